@@ -1,0 +1,95 @@
+package archive
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"sync"
+)
+
+// blockSize trades compression against how much must be decoded to reach one line.
+const blockSize = 64 << 10
+
+var buffers = sync.Pool{New: func() any { return new(make([]byte, blockSize)) }}
+
+func newBuffer() *[]byte { return buffers.Get().(*[]byte) }
+
+func releaseBuffer(b *[]byte) { buffers.Put(b) }
+
+func (p *pass) readFile(s stream) {
+	if p.Want != nil && !p.Want(s.path) {
+		return
+	}
+	f := &File{Path: s.path, ModTime: s.modTime, place: s.place, store: p.store}
+	if err := p.cutIntoBlocks(f, s.r, p.Visit); err != nil {
+		f.Cut = true
+		p.report(Problem{File: f.Path, Line: max(f.Lines, 1), Damage: true, Message: describe(err)})
+	}
+	p.Progress.Files.Add(1)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.files = append(p.files, f)
+}
+
+// cutIntoBlocks hands the content of f to the workers. After an error, f holds what came before it.
+func (p *pass) cutIntoBlocks(f *File, r io.Reader, start func(*File, []byte) BlockFunc) error {
+	var visit BlockFunc
+	line, continued := 1, false
+	buf := newBuffer()
+	defer func() { releaseBuffer(buf) }()
+	for carried := (*buf)[:0]; ; {
+		data, end, err := readLines(r, carried)
+		if end > 0 {
+			if !p.countUnpacked(end) {
+				return p.ctx.Err()
+			}
+			if len(f.extents) == 0 && start != nil {
+				visit = start(f, data[:end])
+			}
+			j := job{block: Block{len(f.extents), line, continued, data[:end]}, buf: buf, visit: visit}
+			e := &extent{offset: f.Size, line: line, size: end, continued: continued}
+			if f.place == nil {
+				j.extent = e
+			}
+			f.extents = append(f.extents, e)
+			f.Size += int64(end)
+			line += bytes.Count(data[:end], []byte{'\n'})
+			continued = data[end-1] != '\n'
+			if f.Lines = line - 1; continued {
+				f.Lines++
+			}
+			buf = newBuffer()
+			carried = append((*buf)[:0], data[end:]...)
+			p.pending.Add(1)
+			p.jobs <- j
+		}
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+	}
+}
+
+// readLines extends data, the start of a line, to about a block. data[:end] is
+// whole lines, or the end of the input, or a piece of a line longer than MaxLine.
+func readLines(r io.Reader, data []byte) (_ []byte, end int, err error) {
+	for size := blockSize; ; size = min(size+blockSize, MaxLine+1) {
+		searched := len(data)
+		if size > cap(data) {
+			data = append(make([]byte, 0, min(2*size, MaxLine+1)), data...)
+		}
+		var n int
+		n, err = fill(r, data[searched:max(size, searched)])
+		data = data[:searched+n]
+		if err != nil {
+			return data, len(data), err
+		}
+		if i := bytes.LastIndexByte(data[searched:], '\n'); i >= 0 {
+			return data, searched + i + 1, nil
+		}
+		if len(data) > MaxLine {
+			return data, len(data), nil
+		}
+	}
+}

@@ -1,0 +1,158 @@
+package archive
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"sort"
+	"time"
+)
+
+// A File is one regular file of an archive, after any decompression.
+// Size, Lines and Cut are final only once the pass has ended.
+type File struct {
+	Path    string // nested archives are joined with "!/"
+	ModTime time.Time
+	Size    int64
+	Lines   int
+	Cut     bool // its end is lost, and a Problem says so
+
+	extents []*extent
+	place   *place // set where the content can be read again from disk
+	store   *store
+}
+
+// A Block is a run of whole lines, except that a line longer than MaxLine is
+// spread over several blocks. The same content always gives the same blocks.
+type Block struct {
+	Index     int
+	Line      int  // number of its first line, from 1
+	Continued bool // it starts in the middle of a line
+	Data      []byte
+}
+
+// extent is where one block lies in its file and, if stored, in the store.
+type extent struct {
+	offset    int64
+	line      int
+	size      int
+	continued bool
+	stored    location
+}
+
+// place is a position in a file on disk.
+type place struct {
+	path   string
+	offset int64
+}
+
+func (p *place) plus(n int64) *place {
+	if p == nil {
+		return nil
+	}
+	return &place{p.path, p.offset + n}
+}
+
+// Blocks returns the number of blocks in f.
+func (f *File) Blocks() int { return len(f.extents) }
+
+// BlockOfLine returns the index of the block in which a line starts.
+func (f *File) BlockOfLine(line int) int {
+	after := sort.Search(len(f.extents), func(i int) bool {
+		e := f.extents[i]
+		return e.line > line || e.line == line && e.continued
+	})
+	return max(after-1, 0)
+}
+
+// ReadBlock reads block i, into buf if that is large enough.
+func (f *File) ReadBlock(i int, buf []byte) (Block, error) {
+	if i < 0 || i >= len(f.extents) {
+		return Block{}, fmt.Errorf("%s: no block %d", f.Path, i)
+	}
+	e := f.extents[i]
+	buf = slices.Grow(buf[:0], e.size)[:e.size]
+	var err error
+	if f.place != nil {
+		err = f.readInPlace(buf, e.offset)
+	} else {
+		err = f.store.get(e.stored, buf)
+	}
+	if err != nil {
+		return Block{}, fmt.Errorf("%s: %w", f.Path, err)
+	}
+	return Block{Index: i, Line: e.line, Continued: e.continued, Data: buf}, nil
+}
+
+func (f *File) readInPlace(buf []byte, offset int64) error {
+	disk, err := os.Open(f.place.path)
+	if err != nil {
+		return err
+	}
+	defer disk.Close()
+	_, err = disk.ReadAt(buf, f.place.offset+offset)
+	if errors.Is(err, io.EOF) {
+		return errors.New("the file has shrunk since it was opened")
+	}
+	return err
+}
+
+// ReadAt implements io.ReaderAt.
+func (f *File) ReadAt(p []byte, offset int64) (int, error) {
+	if offset < 0 {
+		return 0, fmt.Errorf("%s: negative offset", f.Path)
+	}
+	r := f.readerAt(offset)
+	n, err := io.ReadFull(r, p)
+	if len(r.rest) > 0 {
+		releaseBuffer(r.buf)
+	}
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		err = io.EOF
+	}
+	return n, err
+}
+
+// Open returns a reader of the whole content.
+func (f *File) Open() io.Reader { return f.readerAt(0) }
+
+func (f *File) readerAt(offset int64) *fileReader {
+	i := sort.Search(len(f.extents), func(i int) bool {
+		return f.extents[i].offset+int64(f.extents[i].size) > offset
+	})
+	r := &fileReader{file: f, next: i}
+	if i < len(f.extents) {
+		r.skip = int(offset - f.extents[i].offset)
+	}
+	return r
+}
+
+type fileReader struct {
+	file *File
+	next int // block to read next
+	skip int // bytes of it to pass over
+	buf  *[]byte
+	rest []byte
+}
+
+func (r *fileReader) Read(p []byte) (int, error) {
+	if len(r.rest) == 0 {
+		if r.next == len(r.file.extents) {
+			return 0, io.EOF
+		}
+		r.buf = newBuffer()
+		b, err := r.file.ReadBlock(r.next, *r.buf)
+		if err != nil {
+			return 0, err
+		}
+		r.rest, r.skip = b.Data[r.skip:], 0
+		r.next++
+	}
+	n := copy(p, r.rest)
+	if r.rest = r.rest[n:]; len(r.rest) == 0 {
+		releaseBuffer(r.buf)
+	}
+	return n, nil
+}

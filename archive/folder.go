@@ -1,0 +1,73 @@
+package archive
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// readFolder reads the regular files under root. Links are never followed: what
+// a link inside root leads to is read under its own name.
+func (p *pass) readFolder(root string) error {
+	root, err := filepath.EvalSymlinks(root)
+	if err == nil {
+		root, err = filepath.Abs(root)
+	}
+	if err != nil {
+		return withoutPath(err)
+	}
+	var found []stream
+	err = filepath.WalkDir(root, func(full string, entry fs.DirEntry, err error) error {
+		if full == root {
+			return withoutPath(err)
+		}
+		name, _ := filepath.Rel(root, full)
+		name = filepath.ToSlash(name)
+		switch {
+		case !p.countMember():
+			return fs.SkipAll
+		case err != nil:
+			p.damage(name, "cannot be listed: %v", withoutPath(err))
+		case entry.IsDir():
+			if p.Want != nil && !p.Want(name+"/") {
+				return fs.SkipDir
+			}
+		case entry.Type()&fs.ModeSymlink != 0:
+			if leadsOutside(root, full) {
+				p.report(Problem{File: name, Message: "a link out of the folder, not followed"})
+			}
+		case !entry.Type().IsRegular():
+			p.report(Problem{File: name, Message: "a pipe, socket or device, not opened"})
+		case p.Want == nil || p.Want(name) || namedAsArchive(name):
+			s := stream{path: name, place: &place{path: full}}
+			if info, err := entry.Info(); err == nil {
+				s.size, s.modTime = info.Size(), info.ModTime()
+			}
+			p.Progress.Total.Add(s.size)
+			found = append(found, s)
+		}
+		return nil
+	})
+	p.inParallel(len(found), func(i int) { p.readFromDisk(found[i]) })
+	return err
+}
+
+func (p *pass) readFromDisk(s stream) {
+	f, err := os.Open(s.place.path)
+	if err != nil {
+		p.damage(s.path, "cannot be opened: %v", withoutPath(err))
+		return
+	}
+	defer f.Close()
+	s.r = p.metered(f)
+	p.readStream(s)
+}
+
+func leadsOutside(root, link string) bool {
+	target, err := filepath.EvalSymlinks(link)
+	if err != nil {
+		return false
+	}
+	rel, err := filepath.Rel(root, target)
+	return err != nil || !filepath.IsLocal(rel)
+}

@@ -1,0 +1,128 @@
+package archive
+
+import (
+	"bytes"
+	"path"
+	"strconv"
+	"strings"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/encoding/unicode/utf32"
+)
+
+type format int
+
+const (
+	plainFormat format = iota
+	tarFormat
+	zipFormat
+	gzipFormat
+	zstdFormat
+	xzFormat
+	bzip2Format
+)
+
+const tarBlock = 512
+
+func sniff(head []byte) format {
+	has := func(magic string) bool { return bytes.HasPrefix(head, []byte(magic)) }
+	switch {
+	case has("\x1f\x8b"):
+		return gzipFormat
+	case has("\x28\xb5\x2f\xfd"), len(head) > 4 && head[0]&0xf0 == 0x50 && string(head[1:4]) == "\x2a\x4d\x18":
+		return zstdFormat
+	case has("\xfd7zXZ\x00"):
+		return xzFormat
+	case has("BZh") && len(head) > 10 && (string(head[4:10]) == "1AY&SY" || head[4] == 0x17):
+		return bzip2Format
+	case has("PK\x03\x04"), has("PK\x05\x06"):
+		return zipFormat
+	case isTarHeader(head):
+		return tarFormat
+	}
+	return plainFormat
+}
+
+// isTarHeader goes by the magic or, for the oldest tar format, by the checksum.
+func isTarHeader(b []byte) bool {
+	if len(b) < tarBlock {
+		return false
+	}
+	if magic := string(b[257:265]); magic[:6] == "ustar\x00" || magic == "ustar  \x00" {
+		return true
+	}
+	if b[99] != 0 || b[0] == 0 {
+		return false
+	}
+	want, err := strconv.ParseInt(strings.Trim(string(b[148:156]), " \x00"), 8, 64)
+	sum := int64(8 * ' ')
+	for i, c := range b[:tarBlock] {
+		if i < 148 || i >= 156 {
+			sum += int64(c)
+		}
+	}
+	return err == nil && sum == want
+}
+
+// impostor says what a file is that was sent as an archive but cannot be read as one.
+func impostor(head []byte) string {
+	text := strings.ToLower(strings.TrimLeft(string(head), "\ufeff \t\r\n"))
+	switch {
+	case strings.HasPrefix(text, "<") && (strings.Contains(text, "<html") || strings.Contains(text, "<!doctype html")):
+		return "is an HTML page, not an archive: the download probably ended at a login or error page"
+	case bytes.HasPrefix(head, []byte("7z\xbc\xaf\x27\x1c")):
+		return "is a 7-Zip archive, which cannot be read: unpack it first"
+	case bytes.HasPrefix(head, []byte("Rar!\x1a\x07")):
+		return "is a RAR archive, which cannot be read: unpack it first"
+	}
+	return ""
+}
+
+func namedAsArchive(name string) bool {
+	name = strings.ToLower(name)
+	switch path.Ext(name) {
+	case ".tar", ".tgz", ".txz", ".tbz2", ".tzst", ".zip", ".7z", ".rar":
+		return true
+	}
+	return strings.Contains(path.Base(name), ".tar.")
+}
+
+// isLeftover reports whether name is litter from macOS or Windows.
+func isLeftover(name string) bool {
+	base := path.Base(name)
+	return strings.HasPrefix(base, "._") || base == ".DS_Store" || base == "Thumbs.db" || base == "desktop.ini" ||
+		strings.HasSuffix(base, ":Zone.Identifier") || strings.Contains("/"+name, "/__MACOSX/")
+}
+
+// cleanName makes a member's name relative, with forward slashes.
+func cleanName(name string) string {
+	return path.Clean("/" + strings.ReplaceAll(name, `\`, "/"))[1:]
+}
+
+// wideEncoding returns the encoding of UTF-16 or UTF-32 text, else nil.
+func wideEncoding(head []byte) encoding.Encoding {
+	has := func(bom string) bool { return bytes.HasPrefix(head, []byte(bom)) }
+	switch {
+	case has("\xff\xfe\x00\x00"), has("\x00\x00\xfe\xff"):
+		return utf32.UTF32(utf32.LittleEndian, utf32.UseBOM)
+	case has("\xff\xfe"), asciiBetweenZeros(head, 0):
+		return unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)
+	case has("\xfe\xff"), asciiBetweenZeros(head, 1):
+		return unicode.UTF16(unicode.BigEndian, unicode.UseBOM)
+	}
+	return nil
+}
+
+func asciiBetweenZeros(head []byte, first int) bool {
+	const sample = 16
+	if len(head) < sample {
+		return false
+	}
+	for i := 0; i < sample; i += 2 {
+		if c := head[i+first]; c < '\t' || c > '~' || head[i+1-first] != 0 {
+			return false
+		}
+	}
+	return true
+}

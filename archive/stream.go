@@ -1,0 +1,157 @@
+package archive
+
+import (
+	"bufio"
+	"bytes"
+	"compress/bzip2"
+	"errors"
+	"io"
+	"sync"
+	"time"
+
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zstd"
+	"github.com/ulikunitz/xz"
+)
+
+// A stream is bytes of a format that is not yet known.
+type stream struct {
+	path    string
+	r       io.Reader
+	modTime time.Time
+	top     bool   // it is the input itself
+	nesting int    // archives around it
+	layers  int    // compressions already taken off it
+	place   *place // where it lies on disk as it is, if it does
+	size    int64  // known only with place
+}
+
+// member describes a file inside the archive s.
+func (s stream) member(name string, modTime time.Time, r io.Reader) stream {
+	if name = cleanName(name); !s.top {
+		name = s.path + "!/" + name
+	}
+	return stream{path: name, r: r, modTime: modTime, nesting: s.nesting + 1}
+}
+
+func (p *pass) readStream(s stream) {
+	if !s.top && isLeftover(s.path) {
+		return
+	}
+	if p.Closed != nil && p.Closed(s.path) {
+		p.readFile(s)
+		return
+	}
+	var head []byte
+	head, s.r = peek(s.r, tarBlock)
+	switch format := sniff(head); {
+	case format == plainFormat:
+		p.readPlain(s, head)
+	case format != tarFormat && format != zipFormat:
+		p.readCompressed(s, format)
+	case s.nesting > maxNesting:
+		p.damage(s.path, "skipped: archives are nested more than %d deep", maxNesting)
+	case format == tarFormat:
+		p.readTar(s)
+	default:
+		p.readZip(s)
+	}
+}
+
+func (p *pass) readPlain(s stream, head []byte) {
+	if s.top || namedAsArchive(s.path) {
+		if what := impostor(head); what != "" {
+			p.damage(s.path, "%s", what)
+			return
+		}
+		if !s.top && s.layers == 0 && len(head) > 0 {
+			p.damage(s.path, "is named as an archive, but does not start as one")
+		}
+	}
+	const utf8BOM = "\ufeff"
+	if wide := wideEncoding(head); wide != nil {
+		s.r, s.place = wide.NewDecoder().Reader(s.r), nil
+	} else if bytes.HasPrefix(head, []byte(utf8BOM)) {
+		_, s.r = take(s.r, len(utf8BOM))
+		s.place = s.place.plus(int64(len(utf8BOM)))
+	}
+	p.readFile(s)
+}
+
+var (
+	inputBuffers = sync.Pool{New: func() any { return bufio.NewReaderSize(nil, 128<<10) }}
+	gzipReaders  = sync.Pool{New: func() any { return new(gzip.Reader) }}
+)
+
+func (p *pass) readCompressed(s stream, format format) {
+	if s.layers == maxLayers {
+		p.damage(s.path, "skipped: compressed more than %d times over", maxLayers)
+		return
+	}
+	in := inputBuffers.Get().(*bufio.Reader)
+	defer inputBuffers.Put(in)
+	in.Reset(s.r)
+	s.place = nil
+	s.layers++
+	var err error
+	switch format {
+	case gzipFormat:
+		z := gzipReaders.Get().(*gzip.Reader)
+		defer gzipReaders.Put(z)
+		s.r, err = z, z.Reset(in)
+	case zstdFormat:
+		var z *zstd.Decoder
+		if z, err = zstd.NewReader(in, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(2<<30)); err == nil {
+			defer z.Close()
+		}
+		s.r = z
+	case xzFormat:
+		s.r, err = xz.NewReader(in)
+	default:
+		s.r = bzip2.NewReader(in)
+	}
+	if err != nil {
+		p.damage(s.path, "%s", describe(err))
+		return
+	}
+	p.readStream(s)
+}
+
+// describe words a read error for the person who has to ask for the file again.
+func describe(err error) string {
+	if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) {
+		return "cut short: the data ends unexpectedly"
+	}
+	return "corrupt or unreadable: " + withoutPath(err).Error()
+}
+
+// peek returns up to n first bytes of r, and a reader of all of r.
+func peek(r io.Reader, n int) ([]byte, io.Reader) {
+	head, rest := take(r, n)
+	return head, io.MultiReader(bytes.NewReader(head), rest)
+}
+
+// take returns up to n first bytes of r, and a reader of the rest. An error met
+// on the way is left for that reader to return.
+func take(r io.Reader, n int) ([]byte, io.Reader) {
+	head := make([]byte, n)
+	n, err := fill(r, head)
+	if err != nil {
+		r = failed{err}
+	}
+	return head[:n], r
+}
+
+// fill is io.ReadFull that keeps a clean end apart from a cut one.
+func fill(r io.Reader, buf []byte) (n int, err error) {
+	for n < len(buf) && err == nil {
+		var got int
+		got, err = r.Read(buf[n:])
+		n += got
+	}
+	return n, err
+}
+
+type failed struct{ err error }
+
+func (f failed) Read([]byte) (int, error) { return 0, f.err }
