@@ -1,0 +1,89 @@
+package index
+
+import (
+	"cmp"
+	"slices"
+)
+
+// Cluster is what the ClusterVersion and Infrastructure objects say.
+type Cluster struct {
+	// Object is the ClusterVersion, or nil where the archive has none.
+	Object   *Object
+	ID, Name string
+	Platform string
+	// Version is the last completed version, and Desired the one being applied.
+	Version, Desired string
+	History          []Update // newest first; the last is the install, unless the list was pruned
+	Conditions       Conditions
+}
+
+// An Update is one item of the cluster's version history.
+type Update struct {
+	Version, State string
+	// Completed is also set on an update that was abandoned.
+	Started, Completed Time
+	Entry              *Entry
+}
+
+// Done reports whether the update reached its version.
+func (u Update) Done() bool { return u.State == "Completed" }
+
+func (l *loader) readCluster() {
+	for _, o := range l.Objects("Infrastructure") {
+		status := l.pool[0].decode(o).Get("status")
+		l.Cluster.Name = status.Text("infrastructureName")
+		l.Cluster.Platform = cmp.Or(status.Text("platformStatus", "type"), status.Text("platform"))
+	}
+	l.decodeAll("ClusterVersion", func(o *Object, v *Value) {
+		conditions := l.readConditions(SourceVersion, o, v, versionSeverity)
+		if c := &l.Cluster; c.Object == nil {
+			c.Object, c.Conditions = o, conditions
+			c.ID, c.Desired = v.Text("spec", "clusterID"), v.Text("status", "desired", "version")
+			l.readHistory(o, v.Each("status", "history"))
+		}
+	})
+}
+
+func versionSeverity(condition, status string) Severity {
+	switch condition + "=" + status {
+	case "Failing=True", "Available=False", "Invalid=True", "ReleaseAccepted=False":
+		return Error
+	case "Upgradeable=False":
+		return Warning
+	}
+	return Info
+}
+
+func (l *loader) readHistory(o *Object, items []*Value) {
+	c := &l.Cluster
+	for i, item := range items {
+		u := Update{
+			Version: item.Text("version"), State: item.Text("state"),
+			Started: ParseTime(item.Text("startedTime")), Completed: ParseTime(item.Text("completionTime")),
+		}
+		l.saw(max(u.Started, u.Completed))
+		e := Entry{Time: u.Started, End: u.Completed, Object: o.Ref, Reason: u.State, Origin: o.Origin.At(item), Source: SourceVersion}
+		if e.Message = "Install of " + u.Version; i+1 < len(items) {
+			e.Message = "Update from " + items[i+1].Text("version") + " to " + u.Version
+		}
+		if !u.Done() && i > 0 {
+			e.Message, e.Severity = e.Message+", which never completed", Warning
+		}
+		u.Entry = l.add(e, u.Version)
+		if c.History = append(c.History, u); c.Version == "" && u.Done() {
+			c.Version = u.Version
+		}
+	}
+	state := ""
+	for i, u := range slices.Backward(c.History) {
+		if u.Started == 0 {
+			continue
+		}
+		done := u.Done() && u.Completed != 0
+		l.record(o.Ref, Updating, change{at: u.Started, from: state, to: True, reason: u.Version, current: i == 0 && !u.Done()})
+		if state = True; done {
+			state = False
+			l.record(o.Ref, Updating, change{at: u.Completed, from: True, to: False, reason: u.Version, current: i == 0})
+		}
+	}
+}

@@ -1,0 +1,224 @@
+package index
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"inquest/internal/match"
+)
+
+// A field is the name in a term name:value.
+type field struct {
+	names   []string // the first is the one to show
+	example string
+	parse   func(value string) (func(*Index) test, error)
+	// values lists what to offer for completion.
+	values func(*Index) []string
+}
+
+// aroundWidth is how far "around" reaches to either side.
+const aroundWidth = time.Minute
+
+var fields = []*field{
+	textField("ns namespace", "openshift-etcd*", func(e *Entry) string { return e.Object.scope() }),
+	{[]string{"kind"}, "pod", parseKind, kindValues},
+	textField("name", "etcd-*", func(e *Entry) string { return e.Object.Name }),
+	{[]string{"node"}, "master-0", parseNode, valuesOf(func(e *Entry) string { return e.Node })},
+	{[]string{"operator"}, "etcd", parseOperator, namesOf("ClusterOperator")},
+	{[]string{"pool"}, "worker", parsePool, namesOf("MachineConfigPool")},
+	{[]string{"source"}, "event", parseSource, fixedValues(sourceNames[:]...)},
+	textField("reason verb", "Unhealthy", func(e *Entry) string { return e.Reason }),
+	{[]string{"sev", "severity"}, "warning", parseSeverity, fixedValues(severityNames[:]...)},
+	{[]string{"count"}, ">20", parseCount, fixedValues(">1", ">20")},
+	timeField("since", func(e *Entry, t Time) bool { return max(e.End, e.Time) >= t }),
+	timeField("until", func(e *Entry, t Time) bool { return e.Time <= t }),
+	timeField("around", func(e *Entry, t Time) bool {
+		return e.Time <= t.Add(aroundWidth) && max(e.End, e.Time) >= t.Add(-aroundWidth)
+	}),
+	hashField("hmsg", "cf99229525", func(e *Entry) string {
+		if e.Source != SourceEvent {
+			return ""
+		}
+		return e.HMsg()
+	}),
+	textField("container unit user", "kubelet", func(e *Entry) string { return e.Actor }),
+	textField("condition", "Degraded", func(e *Entry) string { return e.Condition }),
+	textField("status code", "True", func(e *Entry) string { return e.Status }),
+	numberField("pattern", func(e *Entry) uint64 { return e.pattern }),
+	numberField("id", func(e *Entry) uint64 { return uint64(e.ID) }),
+}
+
+func fieldNamed(name string) *field {
+	for _, f := range fields {
+		if slices.Contains(f.names, strings.ToLower(name)) {
+			return f
+		}
+	}
+	return nil
+}
+
+func unbound(t test) func(*Index) test { return func(*Index) test { return t } }
+
+func hashField(names, example string, get func(*Entry) string) *field {
+	return &field{strings.Fields(names), example, func(value string) (func(*Index) test, error) {
+		is := match.Glob(value)
+		return unbound(func(e *Entry) bool {
+			text := get(e)
+			return text != "" && is(text)
+		}), nil
+	}, fixedValues()}
+}
+
+func textField(names, example string, get func(*Entry) string) *field {
+	f := hashField(names, example, get)
+	f.values = valuesOf(get)
+	return f
+}
+
+func numberField(name string, get func(*Entry) uint64) *field {
+	return &field{[]string{name}, "3f9c0a5d17e2b864", func(value string) (func(*Index) test, error) {
+		n, err := strconv.ParseUint(value, 16, 64)
+		if err != nil {
+			return nil, fmt.Errorf("%q is not 16 hexadecimal digits", value)
+		}
+		return unbound(func(e *Entry) bool { return get(e) == n }), nil
+	}, fixedValues()}
+}
+
+func timeField(name string, holds func(*Entry, Time) bool) *field {
+	return &field{[]string{name}, "09:20", func(value string) (func(*Index) test, error) {
+		_, err := ParseMoment(value, 0)
+		return func(ix *Index) test {
+			t, _ := ParseMoment(value, ix.Now)
+			return func(e *Entry) bool { return holds(e, t) }
+		}, err
+	}, fixedValues("-15m", "-1h", "-1d")}
+}
+
+func parseKind(value string) (func(*Index) test, error) {
+	return func(ix *Index) test {
+		if k := ix.Kind(value); k != nil {
+			return func(e *Entry) bool { return e.Object.Kind == k.Name && e.Object.Group == k.Group }
+		}
+		// Entries also name kinds of which the archive holds no object.
+		is, singular := match.Glob(value), strings.TrimSuffix(value, "s")
+		return func(e *Entry) bool { return is(e.Object.Kind) || strings.EqualFold(e.Object.Kind, singular) }
+	}, nil
+}
+
+// parseNode also accepts a host name without its domain, as journals write it.
+func parseNode(value string) (func(*Index) test, error) {
+	is := match.Glob(value)
+	return unbound(func(e *Entry) bool { return e.Node != "" && (is(e.Node) || is(stem(e.Node))) }), nil
+}
+
+func parseOperator(value string) (func(*Index) test, error) {
+	is := match.Glob(value)
+	return func(ix *Index) test {
+		return func(e *Entry) bool {
+			name := "machine-config"
+			if e.Source != SourcePool {
+				name = ix.OperatorOf(e.Object)
+			}
+			return name != "" && is(name)
+		}
+	}, nil
+}
+
+func parsePool(value string) (func(*Index) test, error) {
+	is := match.Glob(value)
+	return func(ix *Index) test {
+		return func(e *Entry) bool {
+			r := e.Object
+			if strings.HasPrefix(r.Name, "machine-config-daemon-") {
+				r = Ref{Kind: "Node", Name: e.Node}
+			}
+			return slices.ContainsFunc(ix.PoolsOf(r), is)
+		}
+	}, nil
+}
+
+func parseSource(value string) (func(*Index) test, error) {
+	is := match.Glob(value)
+	var chosen [len(sourceNames)]bool
+	for i, name := range sourceNames {
+		chosen[i] = is(name) || is(name+"s")
+	}
+	if !slices.Contains(chosen[:], true) {
+		return nil, fmt.Errorf("%q is not a source; use %s", value, strings.Join(sourceNames[:], ", "))
+	}
+	return unbound(func(e *Entry) bool { return chosen[e.Source] }), nil
+}
+
+func parseSeverity(value string) (func(*Index) test, error) {
+	for i, name := range severityNames {
+		if lower := strings.ToLower(value); lower == name || len(lower) >= 3 && strings.HasPrefix(name, lower) {
+			return unbound(func(e *Entry) bool { return e.Severity >= Severity(i) }), nil
+		}
+	}
+	return nil, fmt.Errorf("%q is not a severity; use info, warning or error", value)
+}
+
+func parseCount(value string) (func(*Index) test, error) {
+	number := strings.TrimLeft(value, "<>=")
+	accepted, ok := map[string][]int{"": {0}, "=": {0}, ">": {1}, ">=": {0, 1}, "<": {-1}, "<=": {-1, 0}}[value[:len(value)-len(number)]]
+	n, err := strconv.Atoi(number)
+	if !ok || err != nil {
+		return nil, fmt.Errorf("%q is not a count; write 20, >20, >=20, <20 or <=20", value)
+	}
+	return unbound(func(e *Entry) bool { return slices.Contains(accepted, cmp.Compare(e.Count, n)) }), nil
+}
+
+func fixedValues(values ...string) func(*Index) []string {
+	return func(*Index) []string { return values }
+}
+
+func namesOf(kind string) func(*Index) []string {
+	return func(ix *Index) (names []string) {
+		for _, o := range ix.Objects(kind) {
+			names = append(names, o.Name)
+		}
+		return names
+	}
+}
+
+// valuesOf lists the values that entries have, the most frequent first.
+func valuesOf(get func(*Entry) string) func(*Index) []string {
+	return func(ix *Index) []string {
+		counts := map[string]int{}
+		for _, e := range ix.Entries {
+			counts[get(e)]++
+		}
+		delete(counts, "")
+		return slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) })
+	}
+}
+
+func kindValues(ix *Index) []string {
+	kinds := valuesOf(func(e *Entry) string { return e.Object.Kind })(ix)
+	for i, kind := range kinds {
+		kinds[i] = strings.ToLower(kind)
+	}
+	return kinds
+}
+
+// QueryFields returns the names of the query language's fields.
+func QueryFields() (names []string) {
+	for _, f := range fields {
+		names = append(names, f.names[0])
+	}
+	return names
+}
+
+// QueryValues returns the values worth offering for a field. It may read every entry.
+func (ix *Index) QueryValues(field string) []string {
+	if f := fieldNamed(field); f != nil {
+		return f.values(ix)
+	}
+	return nil
+}

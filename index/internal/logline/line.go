@@ -1,0 +1,152 @@
+// Package logline takes log lines apart without allocating: an envelope from the
+// collector around a payload from the program.
+package logline
+
+import "strings"
+
+// Level is how bad a line says it is.
+type Level uint8
+
+// The levels, in rising order. A line that names none is Info.
+const (
+	Info Level = iota
+	Warning
+	Error
+	Fatal
+	Panic // the first line of a Go panic or runtime abort
+)
+
+// A Line is one parsed log line. Its strings are parts of the scanned text.
+type Line struct {
+	Number  int
+	Time    int64 // 0 if it has none; negative until ResolveYear if it has no year
+	Level   Level
+	Raw     string // as in the file; the pieces of a split CRI line are joined
+	Payload string // without the envelope
+	Text    string // without the payload's header, where that is cheap to find
+	Host    string // from a journal
+	Unit    string // from a journal
+	// TooLong is set where the line goes on past the end of the text.
+	TooLong bool
+
+	format payloadFormat
+}
+
+// A Scanner reads the lines of one block of a log.
+type Scanner struct {
+	Line
+	rest            string
+	next            int
+	dates, yearless dayCache
+}
+
+// Reset starts on text, whose first line has the given number. If continued,
+// that line began earlier and is passed over.
+func (s *Scanner) Reset(text string, number int, continued bool) {
+	s.rest, s.next = text, number
+	if continued {
+		s.take()
+	}
+}
+
+// Unread returns how many bytes of the text lie after the current line.
+func (s *Scanner) Unread() int { return len(s.rest) }
+
+// MaxLine is the length at which a line is cut.
+const MaxLine = 1 << 20
+
+func (s *Scanner) take() string {
+	line := s.rest
+	if i := strings.IndexByte(line, '\n'); i >= 0 {
+		line, s.rest = line[:i], line[i+1:]
+	} else {
+		s.rest = ""
+	}
+	s.next++
+	if n := len(line); n > 0 && line[n-1] == '\r' {
+		return line[:n-1]
+	}
+	return line
+}
+
+// Next parses the next line into s.Line.
+func (s *Scanner) Next() bool {
+	if s.rest == "" {
+		return false
+	}
+	s.Line = Line{Number: s.next}
+	if s.Raw = s.take(); len(s.Raw) > MaxLine {
+		s.Raw, s.TooLong = s.Raw[:MaxLine], true
+	}
+	if partial := s.envelope(); partial {
+		s.joinPieces()
+	}
+	s.payload()
+	return true
+}
+
+// envelope reports whether the line is a CRI piece that the next line continues.
+func (s *Scanner) envelope() (partial bool) {
+	raw := s.Raw
+	s.Payload = raw
+	t, n := s.dates.dated(raw)
+	if n > 0 {
+		// A space for the T, or no zone, marks a time that the program itself wrote.
+		if raw[10] != 'T' || n < len(raw) && raw[n] != ' ' {
+			return false
+		}
+		s.Time, s.Payload = t, raw[min(n+1, len(raw)):]
+		if rest, tag := cutCRI(s.Payload); tag != 0 {
+			s.Payload = rest
+			return tag == 'P'
+		}
+		if raw[n-1] != 'Z' && raw[n-3] != ':' { // journalctl -o short-iso
+			s.journal(s.Payload)
+		}
+	} else if t, n := s.yearless.syslog(raw); n > 0 && n < len(raw) {
+		s.Time, s.Payload = t, raw[n+1:]
+		s.journal(s.Payload)
+	}
+	return false
+}
+
+// cutCRI takes "stderr F " off s. The tag is 0 if that is not there.
+func cutCRI(s string) (rest string, tag byte) {
+	if len(s) < 8 || s[0] != 's' || s[:7] != "stderr " && s[:7] != "stdout " || s[7] != 'F' && s[7] != 'P' || len(s) > 8 && s[8] != ' ' {
+		return s, 0
+	}
+	return s[min(9, len(s)):], s[7]
+}
+
+// journal reads "host unit[pid]: payload".
+func (s *Scanner) journal(rest string) {
+	host := strings.IndexByte(rest, ' ')
+	if host <= 0 {
+		return
+	}
+	tag, payload, _ := strings.Cut(rest[host+1:], " ")
+	if len(tag) < 2 || tag[len(tag)-1] != ':' {
+		return
+	}
+	s.Unit, _, _ = strings.Cut(tag[:len(tag)-1], "[")
+	s.Host, s.Payload = rest[:host], payload
+}
+
+func (s *Scanner) joinPieces() {
+	header := len(s.Raw) - len(s.Payload)
+	joined := []byte(s.Raw)
+	for tag := byte('P'); tag == 'P' && s.rest != "" && len(joined) < MaxLine; {
+		rest, next := s.rest, s.next
+		_, piece, _ := strings.Cut(s.take(), " ")
+		if piece, tag = cutCRI(piece); tag == 0 {
+			s.rest, s.next = rest, next
+			break
+		}
+		joined = append(joined, piece...)
+	}
+	s.Raw = string(joined)
+	s.Payload = s.Raw[header:]
+}
+
+// IsJournalHeader reports whether l is a note from journalctl, such as "-- Reboot --".
+func (l *Line) IsJournalHeader() bool { return l.Time == 0 && strings.HasPrefix(l.Raw, "-- ") }

@@ -1,0 +1,218 @@
+package yamlscan
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"io"
+	"strings"
+	"sync"
+)
+
+// A Piece is a part of a file that can be parsed on its own: one item of a
+// top-level "items" list, or a document without those items.
+type Piece struct {
+	Text   string
+	Offset int64
+	Line   int
+	Item   bool
+	// List is set on a document whose items came before it as Pieces.
+	List bool
+	// Suspect is set on an item that may lack its end: garbage or a cut follows it.
+	Suspect bool
+	// Err is set, in place of Text, where a part had to be left out.
+	Err *Error
+}
+
+// Parse reads the piece.
+func (p Piece) Parse(want Fields) (*Node, *Error) {
+	n, err := Parse(p.Text, p.Line, want)
+	if err == nil && p.Item && n.IsList() && len(n.kids) == 1 && !LooksLikeJSON(p.Text) {
+		n = &n.kids[0]
+	}
+	return n, err
+}
+
+// Kind guesses the piece's "kind" without parsing it.
+func (p Piece) Kind() string {
+	key := "\nkind: "
+	if p.Item {
+		key = "\n  kind: "
+	}
+	_, rest, _ := strings.Cut(p.Text, key)
+	kind, _, _ := strings.Cut(rest, "\n")
+	return kind
+}
+
+var splitters = sync.Pool{New: func() any { return &splitter{in: bufio.NewReaderSize(nil, 64<<10)} }}
+
+// Split streams r as Pieces, so that a list of any length needs the memory of
+// one item and a bad item spoils no other. It returns only r's errors.
+func Split(r io.Reader, emit func(Piece)) error {
+	s := splitters.Get().(*splitter)
+	defer splitters.Put(s)
+	s.in.Reset(r)
+	*s = splitter{in: s.in, emit: emit, line: 1, doc: gathered{buf: s.doc.buf[:0]}, item: gathered{buf: s.item.buf[:0]}}
+	if head, _ := s.in.Peek(512); LooksLikeJSON(string(head)) {
+		return s.splitJSON()
+	}
+	return s.splitYAML()
+}
+
+type splitter struct {
+	in        *bufio.Reader
+	emit      func(Piece)
+	offset    int64
+	line      int
+	doc, item gathered
+
+	list    bool // the document has an items list
+	inItems bool
+	dash    int  // column of the items' dashes; -1 until the first
+	closed  bool // a key followed the items
+	garbage bool // lines are being passed over until the next item or key
+}
+
+// gathered is the text of a piece so far.
+type gathered struct {
+	buf      []byte
+	offset   int64
+	line     int
+	tooLarge bool
+}
+
+func (s *splitter) add(g *gathered, text []byte) {
+	if g.line == 0 {
+		g.offset, g.line = s.offset, s.line
+	}
+	if g.tooLarge = g.tooLarge || len(g.buf)+len(text) > MaxSize; !g.tooLarge {
+		g.buf = append(g.buf, text...)
+	}
+}
+
+func (s *splitter) flush(g *gathered, p Piece) {
+	if g.line == 0 {
+		return
+	}
+	if p.Offset, p.Line = g.offset, g.line; g.tooLarge {
+		p.Err = &Error{Line: g.line, Reason: errTooLarge.Error()}
+	} else {
+		p.Text = string(g.buf)
+	}
+	*g = gathered{buf: g.buf[:0]}
+	s.emit(p)
+}
+
+func (s *splitter) fail(line int, reason string) {
+	s.emit(Piece{Line: line, Err: &Error{Line: line, Reason: reason}})
+}
+
+func (s *splitter) splitYAML() error {
+	var into *gathered
+	for fresh := true; ; {
+		text, err := s.in.ReadSlice('\n')
+		if len(text) > 0 {
+			if fresh {
+				into = s.route(text)
+			}
+			if into != nil {
+				s.add(into, text)
+			}
+			s.offset += int64(len(text))
+			if fresh = text[len(text)-1] == '\n'; fresh {
+				s.line++
+			}
+		}
+		if err != nil && !errors.Is(err, bufio.ErrBufferFull) {
+			s.endDocument(!fresh)
+			return ignoreEOF(err)
+		}
+	}
+}
+
+func ignoreEOF(err error) error {
+	if errors.Is(err, io.EOF) {
+		return nil
+	}
+	return err
+}
+
+// route says which piece a line belongs to, ending the pieces before it.
+func (s *splitter) route(line []byte) *gathered {
+	col := 0
+	for col < len(line) && line[col] == ' ' {
+		col++
+	}
+	if !s.inItems && col > 0 {
+		return &s.doc
+	}
+	if s.inItems && s.dash >= 0 && col > s.dash && !s.garbage {
+		return &s.item
+	}
+	rest := bytes.TrimRight(line[col:], " \t\r\n")
+	switch {
+	case col == 0 && isMarker(rest):
+		s.endDocument(false)
+		return nil
+	case len(rest) == 0 || rest[0] == '#' || rest[0] == '%' && s.doc.line == 0:
+		if s.item.line != 0 {
+			return &s.item
+		} else if s.inItems || s.doc.line == 0 {
+			return nil
+		}
+	case !s.inItems:
+		if key, value := topKey(rest); key == "items" && (value == "" || value[0] == '#') {
+			s.inItems, s.dash = true, -1
+		}
+	case (s.dash < 0 || col == s.dash) && rest[0] == '-' && (len(rest) == 1 || rest[1] == ' '):
+		s.flush(&s.item, Piece{Item: true})
+		s.list, s.dash, s.garbage = true, col, false
+		return &s.item
+	default:
+		if key, _ := topKey(rest); s.dash >= 0 && (col > 0 || key != "kind" && key != "metadata" && key != "apiVersion") {
+			if !s.garbage {
+				s.flush(&s.item, Piece{Item: true, Suspect: true})
+				s.fail(s.line, "not valid YAML: this line belongs to no item of the list")
+			}
+			s.garbage = true
+			return nil
+		}
+		s.flush(&s.item, Piece{Item: true})
+		s.inItems, s.closed, s.garbage = false, true, false
+	}
+	return &s.doc
+}
+
+// isMarker reports whether line only starts or ends a document.
+func isMarker(line []byte) bool {
+	if !bytes.HasPrefix(line, []byte("---")) && !bytes.HasPrefix(line, []byte("...")) {
+		return false
+	}
+	rest := bytes.TrimLeft(line[3:], " \t")
+	return len(rest) == 0 || rest[0] == '#'
+}
+
+func topKey(line []byte) (key, value string) {
+	const enough = 32
+	key, value, _ = strings.Cut(string(line[:min(len(line), enough)]), ":")
+	return strings.Trim(key, `"' `), strings.TrimSpace(value)
+}
+
+// endDocument ends the open pieces. As oc writes "kind" after the items, a list
+// that has not said its kind by now was cut.
+func (s *splitter) endDocument(midLine bool) {
+	cut := s.inItems && !s.closed && !bytes.Contains(s.doc.buf, []byte("kind"))
+	if cut && midLine && s.item.line != 0 {
+		s.item.buf = s.item.buf[:bytes.LastIndexByte(s.item.buf, '\n')+1]
+	}
+	s.flush(&s.item, Piece{Item: true, Suspect: cut})
+	if cut && !s.garbage && bytes.Contains(s.doc.buf, []byte("apiVersion")) {
+		last := s.line
+		if !midLine {
+			last--
+		}
+		s.fail(last, "cut short: the list ends before its kind")
+	}
+	s.flush(&s.doc, Piece{List: s.list})
+	s.list, s.inItems, s.closed, s.garbage = false, false, false, false
+}

@@ -1,0 +1,285 @@
+package index
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"inquest/archive"
+	"inquest/index/internal/logline"
+)
+
+// A Log is one log file that is not empty.
+type Log struct {
+	// Object is its pod, the node of a journal that has one host, or a Ref of kind "Log".
+	Object    Ref
+	Container string
+	Unit      string   // set for a journal
+	Nodes     []string // where its lines were written
+	// Previous is set for the log of the container's last dead instance.
+	Previous    bool
+	First, Last Time // 0 where no line has a time
+	Origin      Origin
+
+	ix      *Index
+	file    *archive.File
+	ordinal int    // position among all logs, to order lines of the same time
+	rank    int    // where files of a stream overlap, the lowest rank counts
+	stream  []*Log // the files of its container or unit, itself included
+	hidden  []overlap
+	audit   bool
+
+	mu     sync.Mutex // guards blocks during the pass
+	blocks []*logBlock
+}
+
+// Ranks of the files of one container.
+const (
+	currentRank = iota
+	previousRank
+	rotatedRank
+	insecureRank
+)
+
+// An overlap is a stretch of time that a better file of the same stream covers, for its nodes.
+type overlap struct {
+	from, to Time
+	nodes    []string // nil for all
+}
+
+// Name says whose log it is: a container, a unit or a file.
+func (log *Log) Name() string {
+	switch {
+	case log.Unit != "":
+		return log.Unit
+	case log.Container != "":
+		return log.Object.Name + "/" + log.Container
+	}
+	return log.Object.Name
+}
+
+// Stream returns all files of the same container or unit, oldest first.
+func (log *Log) Stream() []*Log { return log.stream }
+
+// Lines returns the number of lines in the file.
+func (log *Log) Lines() int { return log.file.Lines }
+
+// LogAt returns the log that o lies in, or nil.
+func (ix *Index) LogAt(o Origin) *Log { return ix.logByFile[ix.File(o)] }
+
+// LogsOf returns the logs of a pod, or the journals with lines of a node.
+func (ix *Index) LogsOf(r Ref) (logs []*Log) {
+	for _, log := range ix.Logs {
+		if log.Object == r || r.Kind == "Node" && log.Unit != "" && slices.Contains(log.Nodes, r.Name) {
+			logs = append(logs, log)
+		}
+	}
+	return logs
+}
+
+func (log *Log) at(line int) Origin { return Origin{log.Origin.Archive, log.Origin.File, line} }
+
+// isEvidence tells the log of a cluster from any text that is named like one.
+func (log *Log) isEvidence() bool {
+	return hintOf(log.Origin.File).log || slices.ContainsFunc(log.blocks, func(b *logBlock) bool { return b != nil && b.end != 0 })
+}
+
+func (log *Log) lastYearless(ref Time) (last Time) {
+	for _, b := range log.blocks {
+		last = max(last, b.yearless.first.inYearOf(ref), b.yearless.last.inYearOf(ref))
+	}
+	return last
+}
+
+func (t Time) inYearOf(ref Time) Time { return Time(logline.ResolveYear(int64(t), int64(ref))) }
+
+// settleLogs completes what the pass could not know: whose each log is, its
+// years, and which of its lines another file repeats.
+func (l *loader) settleLogs() {
+	byPath := func(a, b *Log) int { return a.Origin.compare(b.Origin) }
+	slices.SortFunc(l.Logs, byPath)
+	slices.SortFunc(l.audits, byPath)
+	all := slices.Concat(l.Logs, l.audits)
+	l.each(len(all), func(w *worker, i int) {
+		l.settleTimes(w, all[i])
+		l.identifyLog(all[i])
+	})
+	type streamKey struct {
+		object    Ref
+		container string
+	}
+	streams := map[streamKey][]*Log{}
+	for _, log := range all {
+		key := streamKey{log.Object, log.Container}
+		if log.Unit != "" {
+			key = streamKey{container: log.Unit}
+		} else if log.Object.Kind == "Log" { // only a name to go by: the same name must also start at the same time
+			key.container = log.First.String()
+		}
+		streams[key] = append(streams[key], log)
+		l.logByFile[log.file] = log
+	}
+	for _, stream := range streams {
+		findOverlaps(stream)
+	}
+	l.each(len(all), func(w *worker, i int) { l.rescanOverlaps(w, all[i]) })
+	all = slices.Clone(all)
+	slices.SortStableFunc(all, func(a, b *Log) int { return cmp.Or(cmp.Compare(a.Name(), b.Name()), cmp.Compare(a.First, b.First)) })
+	for i, log := range all {
+		log.ordinal = i
+	}
+}
+
+// identifyLog reads whose log it is from its path.
+func (l *loader) identifyLog(log *Log) {
+	name := log.Origin.File
+	base, h := path.Base(name), hintOf(name)
+	owner, _, _ := strings.Cut(strings.TrimSuffix(strings.TrimSuffix(base, ".gz"), ".txt"), ".log")
+	owner, previous := strings.CutSuffix(owner, "-previous")
+	log.Object, log.Previous = Ref{Kind: "Log", Namespace: h.namespace, Name: owner}, previous || strings.HasPrefix(base, "previous.")
+	switch {
+	case strings.Contains(base, ".insecure."):
+		log.rank = insecureRank
+	case inFolder(name, "rotated"):
+		log.rank = rotatedRank
+	case log.Previous:
+		log.rank = previousRank
+	}
+	switch node, unit, perNode := strings.Cut(owner, "_logs_"); {
+	case log.audit:
+		log.Object.Namespace, log.Nodes = path.Base(path.Dir(name)), l.nodeIn(owner)
+	case h.container != "":
+		log.Object, log.Container = RefTo("Pod", h.namespace, h.pod), h.container
+	case perNode:
+		if log.Unit, log.rank = unit, previousRank; len(log.Nodes) == 0 {
+			log.Nodes = []string{l.nodeOf(node)}
+		}
+	case inFolder(name, "host_service_logs"), len(log.Nodes) > 0:
+		log.Unit = strings.TrimSuffix(strings.TrimSuffix(owner, "_service"), ".service")
+	case inFolder(name, "static-pods"):
+		component := path.Base(path.Dir(name))
+		cut := max(strings.LastIndexByte(owner, '-'), 0)
+		log.Object, log.Container = RefTo("Pod", "openshift-"+component, component+"-"+owner[:cut]), strings.TrimPrefix(owner[cut:], "-")
+	default:
+		l.matchPod(log, h.namespace, owner)
+	}
+	if log.Unit != "" && len(log.Nodes) == 1 {
+		log.Object = RefTo("Node", "", log.Nodes[0])
+	} else if pod := l.Pod(log.Object); pod != nil && pod.Node != "" {
+		log.Nodes = []string{pod.Node}
+	} else if log.Unit == "" && !log.audit {
+		log.Nodes = l.nodeIn(log.Object.Name)
+	}
+}
+
+// matchPod finds the pod that a file named <pod> or <pod>-<container> is of.
+func (l *loader) matchPod(log *Log, namespace, name string) {
+	var best *Pod
+	for _, p := range l.Pods {
+		rest, ok := strings.CutPrefix(name, p.Name)
+		if ok && (rest == "" || strings.ContainsRune("-_.", rune(rest[0]))) && (namespace == "" || namespace == p.Namespace) &&
+			(best == nil || len(p.Name) > len(best.Name)) {
+			best = p
+		}
+	}
+	if best != nil {
+		log.Object, log.Container = best.Ref, strings.TrimLeft(name[len(best.Name):], "-_.")
+	}
+}
+
+// nodeIn returns the node whose name is part of name, as in those of static pods, or nil.
+func (l *loader) nodeIn(name string) []string {
+	var best string
+	for _, node := range l.nodeByHost {
+		if node != "" && (len(node) > len(best) || len(node) == len(best) && node < best) && strings.Contains("-"+name+"-", "-"+node+"-") {
+			best = node
+		}
+	}
+	if best != "" {
+		return []string{best}
+	}
+	for _, prefix := range staticPodPrefix {
+		if node, ok := strings.CutPrefix(name, prefix); ok && len(l.Nodes) == 0 && !strings.Contains(name, "operator") && !strings.Contains(name, "guard") {
+			return []string{node}
+		}
+	}
+	return nil
+}
+
+// settleTimes gives years to the times of a log, and times to its lines that have none.
+func (l *loader) settleTimes(w *worker, log *Log) {
+	var carry Time
+	for i, b := range log.blocks {
+		if b.yearless.first.inYearOf(l.Now) > b.yearless.last.inYearOf(l.Now) { // it spans the turn of the year
+			b = l.rescan(w, log, i, carry)
+		}
+		b.settle(l.Now, carry)
+		carry = b.end
+		if b.dated.first != 0 {
+			log.First, log.Last = min(cmp.Or(log.First, b.dated.first), b.dated.first), max(log.Last, b.dated.last)
+		}
+		for _, host := range b.hosts {
+			if node := l.nodeOf(host); !slices.Contains(log.Nodes, node) {
+				log.Nodes = append(log.Nodes, node)
+			}
+		}
+		b.hosts = nil
+	}
+	slices.Sort(log.Nodes)
+	// Lines before the first time are given that time.
+	for _, b := range log.blocks {
+		if b.start != 0 {
+			break
+		}
+		b.settle(l.Now, cmp.Or(log.First, l.Now))
+	}
+}
+
+// findOverlaps hides from each file of a stream the time that better files cover.
+func findOverlaps(stream []*Log) {
+	slices.SortStableFunc(stream, func(a, b *Log) int {
+		return cmp.Or(a.rank-b.rank, cmp.Compare(b.Last, a.Last), cmp.Compare(b.file.Size, a.file.Size))
+	})
+	for i, log := range stream {
+		log.stream = stream
+		for _, better := range stream[:i] {
+			o := overlap{from: better.First, to: better.Last}
+			if log.Unit != "" {
+				o.nodes = better.Nodes
+			}
+			shared := o.nodes == nil || slices.ContainsFunc(log.Nodes, func(n string) bool { return slices.Contains(o.nodes, n) })
+			if shared && better.First != 0 && o.from <= log.Last && o.to >= log.First {
+				log.hidden = append(log.hidden, o)
+			}
+		}
+	}
+	slices.SortStableFunc(stream, func(a, b *Log) int { return cmp.Compare(a.First, b.First) })
+}
+
+func (log *Log) hides(t Time, host string) bool {
+	for _, o := range log.hidden {
+		if t >= o.from && t <= o.to && (o.nodes == nil || slices.Contains(o.nodes, log.nodeOfLine(host))) {
+			return true
+		}
+	}
+	return false
+}
+
+func (log *Log) nodeOfLine(host string) string {
+	if host == "" && len(log.Nodes) == 1 {
+		return log.Nodes[0]
+	}
+	return log.ix.nodeOf(host)
+}
+
+func (l *loader) rescanOverlaps(w *worker, log *Log) {
+	for i, b := range log.blocks {
+		touches := func(o overlap) bool { return o.from <= b.span().last && o.to >= b.span().first }
+		if len(b.bursts)+len(b.sightings) > 0 && slices.ContainsFunc(log.hidden, touches) {
+			again := l.rescan(w, log, i, b.start)
+			b.bursts, b.sightings, log.blocks[i] = again.bursts, again.sightings, b
+		}
+	}
+}

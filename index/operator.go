@@ -1,0 +1,110 @@
+package index
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"inquest/index/internal/grammar"
+)
+
+// An Operator is a ClusterOperator.
+type Operator struct {
+	*Object
+	Version    string
+	Conditions Conditions
+
+	related []*Value
+}
+
+// Degraded returns the Degraded condition, or Failing, its name in the first releases, or nil.
+func (o *Operator) Degraded() *Condition {
+	degraded, failing := o.Conditions.Get("Degraded"), o.Conditions.Get("Failing")
+	if degraded == nil || failing.Is(True) && !degraded.Is(True) {
+		return failing
+	}
+	return degraded
+}
+
+// Operator returns the ClusterOperator of a name, or nil.
+func (ix *Index) Operator(name string) *Operator {
+	return findNamed(ix.Operators, name, func(o *Operator) string { return o.Name })
+}
+
+func findNamed[T any](sorted []*T, name string, nameOf func(*T) string) *T {
+	i, found := slices.BinarySearchFunc(sorted, name, func(item *T, name string) int { return strings.Compare(nameOf(item), name) })
+	if !found {
+		return nil
+	}
+	return sorted[i]
+}
+
+func (l *loader) readOperators() {
+	l.decodeAll("ClusterOperator", func(o *Object, v *Value) {
+		op := &Operator{Object: o, Conditions: l.readConditions(SourceOperator, o, v, operatorSeverity), related: v.Each("status", "relatedObjects")}
+		for _, version := range v.Each("status", "versions") {
+			if version.Text("name") == "operator" {
+				op.Version = version.Text("version")
+			}
+		}
+		if !o.Past {
+			l.Operators = append(l.Operators, op)
+		}
+	})
+}
+
+func operatorSeverity(condition, status string) Severity {
+	switch condition + "=" + status {
+	case "Degraded=True", "Failing=True", "Available=False":
+		return Error
+	case "Upgradeable=False":
+		return Warning
+	}
+	return Info
+}
+
+// addOperatorEntries recovers earlier changes of status and version from events.
+func (l *loader) addOperatorEntries(events []event) {
+	for _, e := range events {
+		switch e.Reason {
+		case "OperatorStatusChanged":
+			name, clauses, _ := grammar.StatusChange(e.Message)
+			for i, clause := range clauses {
+				if clause.Kind == grammar.StatusChanged || clause.Kind == grammar.StatusSet {
+					l.addStatusChange(e, RefTo("ClusterOperator", "", name), clause, i)
+				}
+			}
+		case "OperatorVersionChanged":
+			if v, ok := grammar.ParseVersionChange(e.Message); ok {
+				d := e.derive(SourceOperator, RefTo("ClusterOperator", "", v.Operator))
+				verb := "changed"
+				if v.Started {
+					verb = "started to change"
+				}
+				d.Reason = "VersionChanged"
+				d.Message = fmt.Sprintf("%s version %s from %s to %s", v.Operand, verb, cmp.Or(v.From, "none"), v.To)
+				l.add(d, e.ID.String())
+			}
+		}
+	}
+}
+
+func (l *loader) addStatusChange(e event, operator Ref, clause grammar.Clause, position int) {
+	l.recordEvent(e, operator, clause.Condition, change{from: clause.From, to: clause.To})
+	d := e.derive(SourceOperator, operator)
+	d.Condition, d.Status, d.Severity = clause.Condition, clause.To, operatorSeverity(clause.Condition, clause.To)
+	if clause.Kind == grammar.StatusSet && d.Severity == Info {
+		return
+	}
+	d.Reason, d.Message = "", clause.Condition+" changed from "+clause.From+" to "+clause.To
+	if clause.Kind == grammar.StatusSet {
+		d.Message = clause.Condition + " set to " + clause.To
+	}
+	if clause.Message != "" {
+		d.Message += ": " + clause.Message
+	}
+	d.order += int64(position)
+	l.add(d, e.ID.String(), strconv.Itoa(position))
+}

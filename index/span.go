@@ -1,0 +1,150 @@
+package index
+
+import (
+	"cmp"
+	"slices"
+	"sort"
+	"time"
+)
+
+// A Span is the status of one condition of an object over a stretch of time.
+type Span struct {
+	Object                    Ref
+	Condition, Status, Reason string
+	From, To                  Time
+}
+
+// NoRecord is the Reason of a Span, with status Unknown, about which the archive says nothing.
+const NoRecord = "NoRecord"
+
+// Conditions of spans that no object states as such.
+const (
+	// Updating is True while the cluster installs or updates, or a node moves to a new config.
+	Updating = "Updating"
+	// Revision has, as its status, the revision of a static pod.
+	Revision = "Revision"
+)
+
+// SpansOf returns the spans of one object, by condition and time.
+func (ix *Index) SpansOf(r Ref) []Span {
+	first := sort.Search(len(ix.Spans), func(i int) bool { return ix.Spans[i].Object.Compare(r) >= 0 })
+	last := sort.Search(len(ix.Spans), func(i int) bool { return ix.Spans[i].Object.Compare(r) > 0 })
+	return ix.Spans[first:last]
+}
+
+type series struct {
+	object    Ref
+	condition string
+}
+
+// A change is a record that a series took a status. The status is known to
+// last until the next change only if that change says it came from there.
+type change struct {
+	at       Time
+	from, to string // from is "" where the record does not say
+	reason   string
+	lossy    bool // changes after it are known to be missing
+	until    Time // if set, it is known to have lasted this long
+	current  bool // it is the object's present state
+}
+
+func (l *loader) record(object Ref, condition string, c change) {
+	key := series{object, condition}
+	l.changes[key] = append(l.changes[key], c)
+}
+
+func (l *loader) recordEvent(e event, object Ref, condition string, c change) {
+	times, complete := e.occurrences()
+	for i, at := range times {
+		c.at, c.lossy = at, !complete && i == 0
+		l.record(object, condition, c)
+	}
+}
+
+func (l *loader) recordCurrent(o *Object, conditions Conditions) {
+	for _, c := range conditions {
+		l.record(o.Ref, c.Type, change{at: cmp.Or(c.Since, l.Now), to: c.Status, reason: c.Reason, current: true})
+	}
+}
+
+func (l *loader) buildSpans() {
+	for _, o := range l.Operators {
+		l.recordCurrent(o.Object, o.Conditions)
+	}
+	for _, p := range l.Pools {
+		l.recordCurrent(p.Object, p.Conditions)
+	}
+	for _, n := range l.Nodes {
+		l.recordCurrent(n.Object, n.Conditions)
+	}
+	if l.Cluster.Object != nil {
+		l.recordCurrent(l.Cluster.Object, l.Cluster.Conditions)
+	}
+	for key, changes := range l.changes {
+		var born Time
+		if o := l.Object(key.object); o != nil && key.condition != Revision {
+			born = o.Created
+		}
+		l.Spans = append(l.Spans, spansOf(key, changes, born, l.Now)...)
+	}
+	slices.SortStableFunc(l.Spans, func(a, b Span) int {
+		return cmp.Or(a.Object.Compare(b.Object), cmp.Compare(a.Condition, b.Condition))
+	})
+}
+
+// spansOf covers the time from born, or the first change, to now without a gap.
+func spansOf(key series, changes []change, born, now Time) (spans []Span) {
+	changes = endWithCurrent(changes)
+	extend := func(status, reason string, from, to Time) {
+		if n := len(spans); n > 0 && spans[n-1].Status == status && (spans[n-1].Reason == NoRecord) == (reason == NoRecord) &&
+			(spans[n-1].Reason == reason || spans[n-1].Reason == "") {
+			spans[n-1].To, spans[n-1].Reason = to, reason
+		} else {
+			spans = append(spans, Span{key.object, key.condition, status, reason, from, to})
+		}
+	}
+	if born != 0 && born < changes[0].at {
+		extend(Unknown, NoRecord, born, changes[0].at)
+	}
+	for i, c := range changes {
+		end, known := max(now, c.at), c.current
+		if i+1 < len(changes) {
+			next := changes[i+1]
+			end, known = next.at, !c.lossy && next.from == c.to
+		}
+		knownUntil := min(max(c.at, c.until), end)
+		if known {
+			knownUntil = end
+		}
+		if extend(c.to, c.reason, c.at, knownUntil); knownUntil < end {
+			extend(Unknown, NoRecord, knownUntil, end)
+		}
+	}
+	return spans
+}
+
+// endWithCurrent sorts changes, and folds the records of the last transition into the present state.
+func endWithCurrent(changes []change) []change {
+	slices.SortStableFunc(changes, func(a, b change) int { return cmp.Compare(a.at, b.at) })
+	i := slices.IndexFunc(changes, func(c change) bool { return c.current })
+	if i < 0 {
+		return changes
+	}
+	current := changes[i]
+	const sameTransition = 2 * time.Second
+	for i > 0 && (changes[i-1].at == current.at || changes[i-1].to == current.to && current.at.Sub(changes[i-1].at) <= sameTransition) {
+		i--
+	}
+	if at := slices.IndexFunc(changes[i:], func(c change) bool { return c.from != "" }); at >= 0 && current.from == "" {
+		current.from = changes[i+at].from
+	}
+	return append(changes[:i], current)
+}
+
+// opposite is the status that a two-state series leaves to reach status.
+func opposite(status string) string {
+	if status == True {
+		return False
+	}
+	return True
+}

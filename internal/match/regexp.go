@@ -1,0 +1,84 @@
+package match
+
+import (
+	"regexp"
+	"regexp/syntax"
+	"slices"
+	"strings"
+)
+
+// A Regexp runs only on text that holds one of the literals that every match needs.
+type Regexp struct {
+	*regexp.Regexp
+	needs   []func(string) bool
+	literal bool // the needs say it all
+}
+
+// Compile parses expr in Go's syntax.
+func Compile(expr string, ignoreCase bool) (*Regexp, error) {
+	if _, err := syntax.Parse(expr, syntax.Perl); err != nil {
+		return nil, err
+	}
+	if ignoreCase {
+		expr = "(?i)" + expr
+	}
+	compiled, err := regexp.Compile(expr)
+	if err != nil {
+		return nil, err
+	}
+	tree, err := syntax.Parse(expr, syntax.Perl)
+	if err != nil {
+		return nil, err
+	}
+	re := &Regexp{Regexp: compiled, literal: tree.Op == syntax.OpLiteral}
+	for _, need := range neededLiterals(tree) {
+		if text := string(need.Rune); need.Flags&syntax.FoldCase != 0 {
+			re.needs = append(re.needs, NewWord(text).In)
+		} else {
+			re.needs = append(re.needs, func(s string) bool { return strings.Contains(s, text) })
+		}
+	}
+	return re, nil
+}
+
+// MayBeIn is false only where no part of s can match.
+func (re *Regexp) MayBeIn(s string) bool {
+	return re.needs == nil || slices.ContainsFunc(re.needs, func(in func(string) bool) bool { return in(s) })
+}
+
+// In reports whether s holds a match.
+func (re *Regexp) In(s string) bool { return re.MayBeIn(s) && (re.literal || re.MatchString(s)) }
+
+// neededLiterals returns literals of which each match holds at least one, or nil.
+func neededLiterals(re *syntax.Regexp) (literals []*syntax.Regexp) {
+	switch re.Op {
+	case syntax.OpLiteral:
+		return []*syntax.Regexp{re}
+	case syntax.OpCapture, syntax.OpPlus:
+		return neededLiterals(re.Sub[0])
+	case syntax.OpConcat:
+		for _, sub := range re.Sub {
+			if found := neededLiterals(sub); shortest(found) > shortest(literals) {
+				literals = found
+			}
+		}
+	case syntax.OpAlternate:
+		for _, sub := range re.Sub {
+			found := neededLiterals(sub)
+			if found == nil {
+				return nil
+			}
+			literals = append(literals, found...)
+		}
+	}
+	return literals
+}
+
+func shortest(literals []*syntax.Regexp) (length int) {
+	for i, l := range literals {
+		if i == 0 || len(l.Rune) < length {
+			length = len(l.Rune)
+		}
+	}
+	return length
+}
