@@ -64,6 +64,7 @@ func (l *Line) detach() {
 type blockReader struct {
 	logline.Scanner
 	log  *Log
+	hidden []overlap
 	at   Time
 	year Time // added to a yearless time, while it stays near the last
 	last int64
@@ -82,7 +83,7 @@ func (r *blockReader) next(line *Line) bool {
 			}
 			r.at = Time(t) + r.year
 		}
-		if r.log.hidden == nil || !r.log.hides(r.at, r.Host) {
+		if !r.log.hides(r.hidden, r.at, r.Host) {
 			*line = Line{r.log, r.Number, r.at, r.log.nodeOfLine(r.Host), severityOf(r.Level), r.Raw, r.Payload}
 			return true
 		}
@@ -91,10 +92,11 @@ func (r *blockReader) next(line *Line) bool {
 }
 
 // Read yields the lines of the file in their order, from the line of a number on.
-// It leaves out those that a better file of the same stream repeats.
+// It leaves out those that a better file of the same instance of the container repeats.
 func (log *Log) Read(from int) iter.Seq2[Line, error] {
 	return func(yield func(Line, error) bool) {
 		var buf []byte
+		hidden := log.overlapsWith(func(other *Log) bool { return other.Previous == log.Previous })
 		for i := log.file.BlockOfLine(from); i < len(log.blocks); i++ {
 			block, err := log.file.ReadBlock(i, buf)
 			if err != nil {
@@ -102,7 +104,7 @@ func (log *Log) Read(from int) iter.Seq2[Line, error] {
 				return
 			}
 			buf = block.Data
-			r := blockReader{log: log, at: log.blocks[i].start}
+			r := blockReader{log: log, hidden: hidden, at: log.blocks[i].start}
 			r.Reset(string(buf), block.Line, block.Continued)
 			for line := (Line{}); r.next(&line); {
 				if line.Number >= from && !yield(line, nil) {

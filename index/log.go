@@ -45,6 +45,7 @@ const (
 
 // An overlap is a stretch of time that a better file of the same stream covers, for its nodes.
 type overlap struct {
+	by *Log
 	from, to Time
 	nodes    []string // nil for all
 }
@@ -245,7 +246,7 @@ func findOverlaps(stream []*Log) {
 	for i, log := range stream {
 		log.stream = stream
 		for _, better := range stream[:i] {
-			o := overlap{from: better.First, to: better.Last}
+			o := overlap{by: better, from: better.First, to: better.Last}
 			if log.Unit != "" {
 				o.nodes = better.Nodes
 			}
@@ -258,8 +259,13 @@ func findOverlaps(stream []*Log) {
 	slices.SortStableFunc(stream, func(a, b *Log) int { return cmp.Compare(a.First, b.First) })
 }
 
-func (log *Log) hides(t Time, host string) bool {
-	for _, o := range log.hidden {
+// overlapsWith returns the overlaps with the files that are read along with log.
+func (log *Log) overlapsWith(read func(*Log) bool) []overlap {
+	return slices.DeleteFunc(slices.Clone(log.hidden), func(o overlap) bool { return !read(o.by) })
+}
+
+func (log *Log) hides(overlaps []overlap, t Time, host string) bool {
+	for _, o := range overlaps {
 		if t >= o.from && t <= o.to && (o.nodes == nil || slices.Contains(o.nodes, log.nodeOfLine(host))) {
 			return true
 		}

@@ -131,7 +131,7 @@ func (s *blockScan) scan(block archive.Block) *logBlock {
 			s.out.hosts = append(s.out.hosts, s.keep(line.Host))
 		}
 		switch {
-		case s.log.hidden != nil && s.log.hides(s.at, line.Host):
+		case s.log.hidden != nil && s.log.hides(s.log.hidden, s.at, line.Host):
 			continue
 		case s.log.audit:
 			s.addRequest(line)

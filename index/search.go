@@ -155,6 +155,7 @@ func (m *merger) read(c *cursor) {
 		return
 	}
 	r := blockReader{log: c.log, at: c.log.blocks[c.index].start}
+	r.hidden = c.log.overlapsWith(func(other *Log) bool { return slices.Contains(m.Logs, other) })
 	r.Reset(text, block.Line, block.Continued)
 	hits := c.all[:0]
 	for line := (Line{}); r.next(&line); {

@@ -1,0 +1,122 @@
+package diagnose
+
+import (
+	"cmp"
+	"crypto/x509"
+	"encoding/base64"
+	"encoding/pem"
+	"slices"
+	"strings"
+	"time"
+
+	"inquest/index"
+	"inquest/internal/prose"
+)
+
+var csrPending = &Rule{
+	ID:       "csr-pending",
+	Summary:  "Nodes wait for certificates that nobody approves",
+	LooksFor: "Node certificate requests without any condition after 10 minutes, with the approver's reason where it logged one.",
+	Ignores:  "A fresh request, and old ones of a node that later got its certificate.",
+	run:      findPendingCSRs,
+}
+
+type nodeRequest struct {
+	*index.Object
+	node    string
+	serving bool
+}
+
+func findPendingCSRs(p *pass) {
+	var pending, approved []nodeRequest
+	for _, o := range p.present("CertificateSigningRequest") {
+		v := p.decode(o)
+		r := nodeRequest{o, requestingNode(v), strings.HasSuffix(v.Text("spec", "signerName"), "kubelet-serving") ||
+			slices.ContainsFunc(v.Each("spec", "usages"), func(u *index.Value) bool { return u.Text() == "server auth" })}
+		switch conditions := index.ConditionsOf(o, v); {
+		case r.node == "" && !strings.HasSuffix(v.Text("spec", "username"), ":node-bootstrapper"):
+		case len(conditions) == 0:
+			pending = append(pending, r)
+		case conditions.Get("Approved") != nil:
+			approved = append(approved, r)
+		}
+	}
+	pending = slices.DeleteFunc(pending, func(r nodeRequest) bool {
+		// Approved requests are deleted after an hour, but a ready node shows that it has its client certificate.
+		joined := !r.serving && p.Node(r.node) != nil && !isDown(p.Node(r.node)) && p.lasted(r.Created, time.Hour)
+		return joined || slices.ContainsFunc(approved, func(a nodeRequest) bool { return a.node == r.node && a.serving == r.serving && a.Created >= r.Created })
+	})
+	slices.SortStableFunc(pending, func(a, b nodeRequest) int { return cmp.Compare(a.Created, b.Created) })
+	for _, requests := range groupBy(pending, func(r nodeRequest) bool { return r.serving }) {
+		f := &Finding{Severity: Warning, Time: requests[0].Created}
+		for _, ofNode := range groupBy(requests, func(r nodeRequest) string { return r.node }) {
+			oldest, newest := ofNode[0], ofNode[len(ofNode)-1]
+			// A kubelet that still waits asks again every 15 minutes.
+			if p.lasted(oldest.Created, 10*time.Minute) && (!p.lasted(newest.Created, 3*time.Hour) || p.Node(oldest.node) == nil && len(ofNode) > 1) {
+				f.about(nodeRef(oldest.node))
+				f.citeField(oldest.Object, p.decode(oldest.Object).Get("metadata", "name"), "The oldest of %s from %s, pending%s",
+					prose.Count(len(ofNode), "request"), cmp.Or(oldest.node, "a joining node"), p.since(oldest.Created))
+			}
+		}
+		if len(f.Evidence) > 0 {
+			p.describePending(f, requests)
+			p.report(f)
+		}
+	}
+}
+
+func requestingNode(csr *index.Value) string {
+	name := csr.Text("spec", "username")
+	text, _ := base64.StdEncoding.DecodeString(csr.Text("spec", "request"))
+	if block, _ := pem.Decode(text); block != nil && !strings.HasPrefix(name, "system:node:") {
+		if request, err := x509.ParseCertificateRequest(block.Bytes); err == nil {
+			name = request.Subject.CommonName
+		}
+	}
+	if node, ok := strings.CutPrefix(name, "system:node:"); ok {
+		return node
+	}
+	return ""
+}
+
+func (p *pass) describePending(f *Finding, requests []nodeRequest) {
+	nodes := f.names("Node")
+	f.Facts = Facts{"nodes": append([]string{}, nodes...), "pending": len(requests)}
+	if len(nodes) == 0 {
+		f.about(requests[0].Ref)
+		nodes = []string{"of " + requests[0].Short()}
+	}
+	if f.key = "client"; requests[0].serving {
+		f.key = "serving"
+		f.Title = capitalized(subjectAnd(nodes, "node", "has", "have")) + " no serving certificate: the requests are not approved"
+		f.explain("Without one, logs, exec and metrics fail for every pod on %s. That is why the archive lacks those pods' logs.", prose.List(nodes))
+	} else {
+		f.Severity = Critical
+		f.Title = capitalized(subjectAnd(nodes, "node", "cannot", "cannot")) + " join: the client certificate requests are not approved"
+		f.explain("A kubelet cannot reach the API server until its request is approved.")
+	}
+	refusals := map[string]bool{}
+	for line := range p.lines(f.Time, inNamespace("openshift-cluster-machine-approver"),
+		"not authorized", "ailed to find machine", "nable to find machine", "o target machine", "cannot approve", "not in machine", "too many recent") {
+		if pattern := line.Pattern(); len(refusals) < 2 && !refusals[pattern] {
+			if refusals[pattern] = true; len(refusals) == 1 {
+				f.explain("The approver refuses: %s.", strings.TrimSuffix(gist(line.Message()), "."))
+			}
+			f.citeLine(line, "The approver's reason")
+		}
+	}
+	var unlinked []string
+	for _, machine := range p.present("Machine") {
+		if v := p.decode(machine); v.Get("status", "nodeRef") == nil {
+			unlinked = append(unlinked, machine.Name)
+			f.citeField(machine, v.Get("metadata", "name"), "A Machine without a node")
+		}
+	}
+	if len(unlinked) > 0 {
+		f.explain("It approves only what it can match to a Machine, and %s %s no node.", prose.List(unlinked), prose.Pick(len(unlinked), "has", "have"))
+	} else if len(refusals) == 0 {
+		f.explain("The archive does not show why. A cluster without Machines needs each request approved by hand.")
+	}
+	f.advise("Compare each request with the machines that you expect: oc get csr; oc get machines -n openshift-machine-api -o wide")
+	f.advise("Approve a request only after confirming that it comes from one of your own nodes; never approve them all at once.")
+}

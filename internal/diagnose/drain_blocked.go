@@ -1,0 +1,162 @@
+package diagnose
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"inquest/index"
+	"inquest/internal/prose"
+)
+
+var drainBlocked = &Rule{
+	ID:      "drain-blocked",
+	Summary: "A node cannot be drained for its update",
+	LooksFor: "Nodes that gave up draining, or an updating node from which one pod has refused to go for 10 minutes. " +
+		"It names the pod and its PodDisruptionBudget where the archive has them.",
+	Ignores: "A few retries of an eviction, and a budget at zero while no drain is under way.",
+	run:     findBlockedDrains,
+}
+
+var (
+	refusedPod  = regexp.MustCompile(`error when (?:evicting|waiting for) pods?[/ ]\\*"([^"\\]+)\\*"(?: (?:-n|in namespace) \\*"([^"\\]+))?`)
+	drainedNode = regexp.MustCompile(`\] node (\S+): `)
+)
+
+// A refusal is one pod that would not leave its node.
+type refusal struct {
+	pod         index.Ref
+	node        string
+	first, last index.Line
+	count       int
+}
+
+func findBlockedDrains(p *pass) {
+	failures := p.failuresOf(drainFailure)
+	f := p.fromFailures(failures)
+	draining := f.names("Node")
+	for _, n := range p.Nodes {
+		if n.Draining || n.Cordoned && isUpdating(n) && !isDown(n) {
+			draining = appendNew(draining, n.Name)
+		}
+	}
+	if len(draining) == 0 {
+		return
+	}
+	gaveUp := f.Evidence
+	f.Evidence = nil
+	refusals := p.findRefusals(draining)
+	var blockers []string
+	for _, r := range refusals {
+		f.about(nodeRef(r.node), r.pod)
+		for _, pool := range p.PoolsOf(nodeRef(r.node)) {
+			f.about(poolRef(pool))
+		}
+		f.during(r.first.Time, 0)
+		f.citeLine(r.first, "%s has refused to go %s since %s", r.pod.Short(), prose.Count(r.count, "time"), r.first.Time)
+		blockers = append(blockers, p.describeRefusal(f, r))
+	}
+	if len(failures)+len(refusals) == 0 {
+		return
+	}
+	for _, e := range gaveUp {
+		f.add(e)
+	}
+	nodes := f.names("Node")
+	if len(nodes) == 0 {
+		nodes = draining
+	}
+	f.Title = capitalized(subjectAnd(nodes, "node", "cannot be drained", "cannot be drained"))
+	f.Facts = Facts{"nodes": nodes, "pods": append([]string{}, f.names("Pod")...), "budgets": append([]string{}, f.names("PodDisruptionBudget")...)}
+	if len(failures) > 0 || p.lasted(f.Time, time.Hour) {
+		f.Severity = Critical
+	}
+	if len(refusals) == 0 {
+		f.explain("The drain of %s gave up, and the pool cannot update past %s. The archive does not show which pods stay; a PodDisruptionBudget is the usual reason.",
+			prose.List(nodes), prose.Pick(len(nodes), "it", "them"))
+		f.advise("Find the pods: oc logs -n %s -c machine-config-controller deploy/machine-config-controller | grep 'error when'", mcoNamespace)
+		f.advise("Look for budgets that allow no disruption: oc get pdb -A")
+	} else {
+		f.Title += ": " + prose.List(blockers)
+		f.advise("Ask the workload's owner to add a healthy replica or relax the budget. Deleting the pod by force would take away the availability that the budget protects.")
+	}
+	p.report(f)
+}
+
+// findRefusals returns the pods that have been refusing eviction for a while, and still were at the gather.
+func (p *pass) findRefusals(draining []string) (refusals []*refusal) {
+	const pause = 20 * time.Minute // the controller backs off between rounds
+	latest := map[index.Ref]*refusal{}
+	for line := range p.lines(0, inNamespace(mcoNamespace), "error when evicting", "error when waiting for pod") {
+		for _, m := range refusedPod.FindAllStringSubmatch(line.Payload, -1) {
+			pod := p.podNamed(m[2], m[1])
+			r := latest[pod]
+			if r == nil || line.Time.Sub(r.last.Time) > pause {
+				r = &refusal{pod: pod, first: line}
+				latest[pod], refusals = r, append(refusals, r)
+			}
+			r.last, r.count, r.node = line, r.count+1, cmp.Or(r.node, capture(drainedNode, line.Payload))
+		}
+	}
+	return slices.DeleteFunc(refusals, func(r *refusal) bool {
+		if pod := p.Pod(r.pod); pod != nil {
+			r.node = pod.Node
+		} else if r.node == "" && says(r.first.Log.Object.Name, "daemon") {
+			r.node = r.first.Node
+		} else if r.node == "" && len(draining) == 1 {
+			r.node = draining[0]
+		}
+		return p.lasted(r.last.Time, pause) || r.last.Time.Sub(r.first.Time) < 10*time.Minute || r.node != "" && !slices.Contains(draining, r.node)
+	})
+}
+
+// podNamed fills in the namespace that older messages leave out.
+func (p *pass) podNamed(namespace, name string) index.Ref {
+	for _, pod := range p.Pods {
+		if namespace == "" && pod.Name == name {
+			return pod.Ref
+		}
+	}
+	return index.RefTo("Pod", namespace, name)
+}
+
+func (p *pass) describeRefusal(f *Finding, r *refusal) string {
+	where := cmp.Or(r.node, "A draining node")
+	if !says(r.last.Payload+r.first.Payload, "disruption budget") {
+		f.explain("%s has been held by %s since %s: the pod does not terminate.", where, r.pod, r.first.Time)
+		f.advise("See what keeps it, such as a finalizer or a volume: oc describe %s", r.pod)
+		return r.pod.Short() + " does not terminate"
+	}
+	for _, budget := range p.present("PodDisruptionBudget") {
+		v := p.decode(budget)
+		status := v.Get("status")
+		if budget.Namespace != r.pod.Namespace || status.Int("disruptionsAllowed") > 0 || !p.mayGuard(v, r.pod) {
+			continue
+		}
+		f.about(budget.Ref)
+		numbers := fmt.Sprintf("%d healthy of %d expected, %d required", status.Int("currentHealthy"), status.Int("expectedPods"), status.Int("desiredHealthy"))
+		for _, key := range []string{"minAvailable", "maxUnavailable"} {
+			if value := v.Text("spec", key); value != "" {
+				numbers = key + " " + value + "; " + numbers
+			}
+		}
+		f.citeField(budget, status.Get("disruptionsAllowed"), "%s (%s) allows this many disruptions", budget.Short(), numbers)
+		f.explain("%s has been blocked since %s by %s, under budget %s, which allows 0 disruptions (%s).", where, r.first.Time, r.pod, budget.Name, numbers)
+		f.advise("See the budget: oc describe %s", budget.Ref)
+		return r.pod.Short() + " is held by " + budget.Short()
+	}
+	f.explain("%s has been blocked since %s by %s, under a disruption budget that is not in the archive.", where, r.first.Time, r.pod)
+	f.advise("Collect the budget: %s", strings.TrimSuffix("oc get pdb -o yaml -n "+r.pod.Namespace, " -n "))
+	return r.pod.Short() + " is held by a disruption budget"
+}
+
+// mayGuard is false where the pod's labels are known and the budget does not select them.
+func (p *pass) mayGuard(budget *index.Value, pod index.Ref) bool {
+	labels := p.decode(p.Object(pod)).Get("metadata", "labels")
+	return labels == nil || !slices.ContainsFunc(budget.Each("spec", "selector", "matchLabels"), func(want *index.Value) bool {
+		return labels.Text(want.Key()) != want.Text()
+	})
+}

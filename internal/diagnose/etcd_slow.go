@@ -1,0 +1,87 @@
+package diagnose
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"time"
+
+	"inquest/index"
+	"inquest/internal/prose"
+)
+
+var etcdSlow = &Rule{
+	ID:      "etcd-slow",
+	Summary: "etcd's storage is too slow",
+	LooksFor: "In the last 6 hours: 5 slow disk syncs, 5 heartbeats missed by a second or 50 by less, or 50 requests that took " +
+		"a second to apply. It gives the count, median and worst of each.",
+	Ignores: "Applies of a few hundred milliseconds, elections, and anything during the install.",
+	run:     findSlowEtcd,
+}
+
+var delay = regexp.MustCompile(`"(?:took|exceeded-duration)":\s*"([^"]+)"|sync duration of (\S+),|timeout for ([\d.a-zµ]+)|took too long \(([^)]+)\)`)
+
+// A delaySeries is the occurrences of one of etcd's warnings.
+type delaySeries struct {
+	name, fact string
+	signs      []string
+	least      time.Duration // shorter delays are ordinary
+	delays     []time.Duration
+	worst      index.Line
+}
+
+func (s *delaySeries) atLeast(d time.Duration) (n int) {
+	for _, delay := range s.delays {
+		n += boolRank(delay >= d)
+	}
+	return n
+}
+
+func findSlowEtcd(p *pass) {
+	syncs := &delaySeries{name: "slow disk sync", fact: "fsync", signs: []string{"slow fdatasync", "sync duration of"}}
+	beats := &delaySeries{name: "missed heartbeat", fact: "heartbeat", signs: []string{"failed to send out heartbeat"}}
+	applies := &delaySeries{name: "slow request", fact: "apply", signs: []string{"request took too long", ") to execute"}, least: time.Second}
+	all := []*delaySeries{syncs, beats, applies}
+	f := &Finding{Severity: Warning, Facts: Facts{}}
+	isEtcd := func(log *index.Log) bool {
+		return log.Container == "etcd" || log.Container == "etcd-member" || log.Object.Kind == "Log" && says(log.Object.Name, "etcd")
+	}
+	for line := range p.lines(max(p.installEnd, p.Now.Add(-6*time.Hour)), isEtcd, slices.Concat(syncs.signs, beats.signs, applies.signs)...) {
+		s := all[slices.IndexFunc(all, func(s *delaySeries) bool { return says(line.Payload, s.signs...) })]
+		d, err := time.ParseDuration(capture(delay, line.Payload))
+		if err != nil || d < s.least {
+			continue
+		}
+		if s.delays = append(s.delays, d); d >= s.delays[0] { // the worst is kept in front
+			s.delays[0], s.delays[len(s.delays)-1], s.worst = d, s.delays[0], line
+		}
+		f.about(line.Log.Object)
+		f.during(line.Time, line.Time)
+	}
+	if len(syncs.delays) < 5 && beats.atLeast(time.Second) < 5 && len(beats.delays) < 50 && len(applies.delays) < 50 {
+		return
+	}
+	slices.SortFunc(f.Subjects, index.Ref.Compare)
+	for _, s := range all {
+		if len(s.delays) == 0 {
+			continue
+		}
+		slices.Sort(s.delays)
+		median, worst := s.delays[len(s.delays)/2].Round(time.Millisecond), s.delays[len(s.delays)-1].Round(time.Millisecond)
+		summary := fmt.Sprintf("%s, median %s, worst %s", prose.Count(len(s.delays), s.name), median, worst)
+		f.Title = cmp.Or(f.Title, "etcd's storage is too slow: "+summary)
+		f.explain("%s.", summary)
+		f.Facts[s.fact] = Facts{"count": len(s.delays), "medianSeconds": median.Seconds(), "worstSeconds": worst.Seconds()}
+		f.citeLine(s.worst, "The worst %s, on %s", s.name, s.worst.Log.Object.Name)
+	}
+	if len(syncs.delays) == 0 {
+		f.Confidence = Likely
+		f.explain("No slow sync was logged, so a starved CPU could also explain it.")
+	}
+	f.Over = p.lasted(f.End, 30*time.Minute)
+	f.explain("Every write to the API waits for etcd, so other components time out and restart with it.")
+	f.advise("Check the disks' latency: the 99th percentile of etcd_disk_wal_fsync_duration_seconds should stay under 10 ms.")
+	f.advise("Give etcd faster storage, or move what competes with it off the masters' disks.")
+	p.report(f)
+}

@@ -1,0 +1,113 @@
+package diagnose
+
+import (
+	"slices"
+	"strings"
+
+	"inquest/index"
+	"inquest/internal/prose"
+)
+
+var gatherIncomplete = &Rule{
+	ID:      "gather-incomplete",
+	Summary: "The archive lacks data that conclusions depend on",
+	LooksFor: "Missing kinds of object, logs or journals, operators without conditions, damage, and errors that the collector logged. " +
+		"It is a warning where a must-gather lost data or lacks the cluster's own state, and info for loose files.",
+	Ignores: "Empty files, and what a must-gather never holds, such as users' namespaces and workers' journals.",
+	run:     findMissingData,
+}
+
+type gap struct {
+	what, weakens string
+	missing       bool
+	essential     bool
+}
+
+func (p *pass) gaps() []gap {
+	hasLog := func(keep func(*index.Log) bool) bool { return slices.ContainsFunc(p.Logs, keep) }
+	return []gap{
+		{"the ClusterVersion", "the state of an update is unknown, and install noise cannot be told from faults", p.Cluster.Object == nil, true},
+		{"ClusterOperators", "nothing is known of the operators' health", len(p.Operators) == 0, true},
+		{"nodes", "a node that is down would go unnoticed", len(p.Nodes) == 0, true},
+		{"MachineConfigPools", "a stuck rollout would go unnoticed", len(p.Pools) == 0, false},
+		{"MachineConfigs", "stale and missing configs cannot be found", len(p.Objects("MachineConfig")) == 0, false},
+		{"pods", "crash loops and failed pulls cannot be found", len(p.Pods) == 0, true},
+		{"events", "loops, flapping and earlier changes may be missed", len(p.Objects("Event")) == 0, true},
+		{"Secrets", "certificates cannot be checked", len(p.Objects("Secret")) == 0, false},
+		{"pod logs", "slow etcd, panics and the reasons for a blocked drain cannot be found", !hasLog(func(l *index.Log) bool { return l.Unit == "" }), true},
+		{"journals", "the kubelets' own errors cannot be seen", !hasLog(func(l *index.Log) bool { return l.Unit != "" }), false},
+	}
+}
+
+func findMissingData(p *pass) {
+	f := &Finding{}
+	gathered := slices.ContainsFunc(p.Archives, func(a *index.Archive) bool { return a.GatherEnd != 0 })
+	missing := []string{}
+	for _, g := range p.gaps() {
+		if g.missing {
+			missing = append(missing, g.what)
+			f.explain("Without %s, %s.", g.what, g.weakens)
+			if g.essential && gathered && p.Cluster.Object == nil {
+				f.Severity = Warning
+			}
+		}
+	}
+	for _, op := range p.Operators {
+		if op.Conditions.Get("Available").State() == index.Unknown && !p.installing {
+			missing = append(missing, "the status of "+op.Short())
+			f.explain("%s does not say whether it is available, so it cannot be called healthy.", op.Short())
+			f.citeField(op.Object, p.decode(op.Object).Get("metadata", "name"), "An operator of unknown health")
+		}
+	}
+	if nodes := p.nodesWithoutLogs(); len(nodes) > 0 {
+		missing = append(missing, "the pod logs of "+prose.List(nodes))
+		f.explain("No pod on %s has a log, so the collector could not reach %s.", prose.List(nodes), prose.Pick(len(nodes), "its kubelet", "their kubelets"))
+	}
+	if lost := p.citeLosses(f); lost != "" {
+		f.Severity, missing = Warning, append(missing, lost)
+	}
+	if len(missing) == 0 {
+		return
+	}
+	f.Title, f.Facts = "The archive lacks "+prose.List(missing), Facts{"missing": missing}
+	f.explain("Where there is no finding about these, that does not mean that they are healthy.")
+	f.advise("Collect a whole must-gather: oc adm must-gather")
+	p.report(f)
+}
+
+func (p *pass) nodesWithoutLogs() (names []string) {
+	logged := map[string]bool{}
+	for _, log := range p.Logs {
+		if log.Unit == "" && log.Last != 0 {
+			logged[strings.Join(log.Nodes, "")] = true
+		}
+	}
+	running := map[string]int{}
+	for _, pod := range p.Pods {
+		running[pod.Node] += boolRank(pod.Phase == "Running")
+	}
+	for _, n := range p.Nodes {
+		if len(logged) > 0 && !logged[n.Name] && running[n.Name] >= 3 {
+			names = append(names, n.Name)
+		}
+	}
+	return names
+}
+
+// citeLosses returns words for what was damaged or never collected, or "".
+func (p *pass) citeLosses(f *Finding) (lost string) {
+	for _, a := range p.Archives {
+		for _, note := range a.GatherErrors {
+			lost = "what the collector failed on"
+			f.add(Evidence{Note: "The collector reports", Quote: note.Text, Origin: note.Origin})
+		}
+	}
+	if lost != "" {
+		f.explain("The gather did not finish, so any part may be missing.")
+	}
+	if p.Damaged() {
+		lost = "the damaged parts listed under problems"
+		f.explain("Whatever the damaged files held could not be judged.")
+	}
+	return lost
+}

@@ -1,0 +1,120 @@
+package diagnose
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"inquest/index"
+	"inquest/internal/prose"
+)
+
+var operatorFlapping = &Rule{
+	ID:      "operator-flapping",
+	Summary: "An operator's condition keeps changing back and forth",
+	LooksFor: "After the install, 6 or more changes of Degraded or Available in close succession, or more than 20 flips of " +
+		"the message alone between the same two texts.",
+	Ignores: "A few changes of message, the many different messages of a rollout, and one change there and back for each node reboot.",
+	run:     findFlappingOperators,
+}
+
+type flip struct {
+	index.Change
+	entry *index.Entry
+}
+
+func findFlappingOperators(p *pass) {
+	var flips []flip
+	for _, e := range p.From(index.SourceEvent) {
+		if e.Reason != "OperatorStatusChanged" || p.inInstall(e.End) || e.Combined() {
+			continue
+		}
+		for _, c := range e.Changes() {
+			if c.From+c.To != "" && (c.Condition == "Degraded" || c.Condition == "Failing" || c.Condition == "Available") {
+				flips = append(flips, flip{c, e})
+			}
+		}
+	}
+	entry := func(f flip) *index.Entry { return f.entry }
+	for _, ofOperator := range groupBy(flips, func(f flip) string { return f.Operator }) {
+		var worst []flip // of the runs that flap, the last
+		for _, alike := range groupBy(ofOperator, flipKind) {
+			for _, run := range inRuns(alike, 20*time.Minute, entry) {
+				if p.flaps(run) && (worst == nil || worst[0].MessageOnly && !run[0].MessageOnly || flipTally(run).to > flipTally(worst).to && worst[0].MessageOnly == run[0].MessageOnly) {
+					worst = run
+				}
+			}
+		}
+		if worst != nil {
+			p.reportFlapping(worst, ofOperator)
+		}
+	}
+}
+
+// flipKind is the same for a change and its reverse.
+func flipKind(f flip) string {
+	if !f.MessageOnly {
+		return f.Condition
+	}
+	from, to := patternOf(f.From), patternOf(f.To)
+	return f.Condition + "\n" + min(from, to) + "\n" + max(from, to)
+}
+
+func flipEntries(flips []flip) (entries []*index.Entry) {
+	for _, f := range flips {
+		entries = append(entries, f.entry)
+	}
+	return entries
+}
+
+func flipTally(flips []flip) tally { return tallyOf(flipEntries(flips)) }
+
+func (p *pass) flaps(run []flip) bool {
+	t := flipTally(run)
+	if t.length() > time.Duration(t.count)*10*time.Minute {
+		return false
+	}
+	if run[0].MessageOnly {
+		return t.count > repeatLimit
+	}
+	reboots := p.entries(index.SourcePool, func(e *index.Entry) bool { return e.Reason == "Reboot" && e.Time >= t.from.Add(-recent) && e.Time <= t.to })
+	return t.count >= 6+2*len(reboots)
+}
+
+func (p *pass) reportFlapping(run, all []flip) {
+	first, t := run[0], flipTally(run)
+	f := &Finding{Severity: Warning, Time: t.from, End: t.to, Over: p.lasted(t.to, recent)}
+	if p.lasted(t.to, 24*time.Hour) {
+		f.Severity = Info
+	}
+	f.about(operatorRef(first.Operator))
+	for _, e := range mostFrequentFirst(flipEntries(run)) {
+		p.explained[e] = true
+		f.cite(e, "hmsg/%s", e.HMsg())
+		f.text += e.Message + "\n"
+	}
+	changed := slices.ContainsFunc(all, func(o flip) bool {
+		return !o.MessageOnly && o.Condition == first.Condition && o.entry.End >= t.from && o.entry.Time <= t.to
+	})
+	f.Facts = Facts{"condition": first.Condition, "flips": t.count, "statusChanged": changed}
+	if first.MessageOnly {
+		f.Title = fmt.Sprintf("%s's %s message flipped %s times in %s", first.Operator, first.Condition, prose.Number(t.count), prose.Duration(t.length()))
+		if !changed {
+			f.explain("The status itself never changed.")
+		}
+		f.explain("What comes and goes in the message is: %s", gist(cmp.Or(linesOnlyIn(first.To, first.From), linesOnlyIn(first.From, first.To))))
+	} else {
+		f.Title = fmt.Sprintf("%s's %s status changed %s times in %s", first.Operator, first.Condition, prose.Number(t.count), prose.Duration(t.length()))
+		f.explain("Whatever it depends on fails and recovers repeatedly, so a single look at it may show it healthy.")
+	}
+	f.advise("See what happens at each change: inquest timeline ARCHIVE -q 'operator:%s since:%s'", first.Operator, t.from.UTC().Format(time.RFC3339))
+	p.report(f)
+}
+
+func linesOnlyIn(text, other string) string {
+	others := strings.Split(other, "\n")
+	only := slices.DeleteFunc(strings.Split(text, "\n"), func(line string) bool { return slices.Contains(others, line) || says(line, "all is well") })
+	return strings.Join(only, "\n")
+}

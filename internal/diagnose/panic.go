@@ -1,0 +1,112 @@
+package diagnose
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"inquest/index"
+	"inquest/internal/prose"
+)
+
+var panicking = &Rule{
+	ID:      "panic",
+	Summary: "A Go program crashes with a panic",
+	LooksFor: "A looping container whose log or termination message ends in a panic. It names the first frame of the program's own code. " +
+		"A crash that the container has got over is info.",
+	Ignores: "Panics that a handler recovered from, and stack dumps without a panic.",
+	run:     findPanics,
+}
+
+func findPanics(p *pass) {
+	reported := map[index.Ref]bool{}
+	for _, group := range p.byWorkload(func(c failingContainer) bool { return p.crashOf(c).Quote != "" }) {
+		f, name := p.fromContainers(group)
+		crash := p.crashOf(group[0])
+		describePanic(f, name+" panics in a loop", crash)
+		f.citeExits(group)
+		if isOperatorPod(group[0].pod.Ref) {
+			f.explain("While an operator crashes it does none of its work, and its ClusterOperator may go on looking healthy.")
+		}
+		f.advise("Read the whole stack: %s", previousLogCommand(group[0]))
+		for _, c := range group {
+			reported[c.pod.Ref] = true
+		}
+		p.report(f)
+	}
+	others := p.entries(index.SourceLog, func(e *index.Entry) bool { return e.Reason == index.ReasonPanic && !reported[e.Object] })
+	for _, entries := range groupBy(others, func(e *index.Entry) string { return e.Actor + ownFrame(e.Message) }) {
+		last, t := entries[len(entries)-1], tallyOf(entries)
+		f := &Finding{Over: true, Time: t.from, End: t.to, Facts: Facts{}, key: ownFrame(last.Message)}
+		for _, e := range entries {
+			f.about(e.Object)
+		}
+		describePanic(f, cmp.Or(last.Actor, last.Object.Name)+" panicked "+prose.Count(t.count, "time"), Evidence{Quote: last.Message, Entry: last, Origin: last.Origin})
+		if p.Pod(last.Object) == nil && p.current(last) {
+			f.Severity, f.Confidence, f.Over = Warning, Likely, false
+			f.explain("The archive has no pod status that says whether it has recovered.")
+		}
+		f.advise("Report it as a bug, with the stack at %s", last.Origin)
+		p.report(f)
+	}
+}
+
+// crashOf finds the panic that ended the container's last instance. Its Quote is the whole stack, or "" for none.
+func (p *pass) crashOf(c failingContainer) Evidence {
+	exit := c.exit()
+	for _, reason := range []string{index.ReasonPanic, index.ReasonObservedPanic} {
+		for _, e := range slices.Backward(p.logEntriesOf(c)) {
+			// An observed panic counts only if the process ended right after it, as a Go panic ends it.
+			fatal := reason == index.ReasonPanic || exit.ExitCode == 2 && exit.Finished.Sub(e.End).Abs() <= 5*time.Second
+			if e.Reason == reason && fatal && (e.End >= exit.Started.Add(-time.Hour) || exit.Started == 0) {
+				return Evidence{Quote: e.Message, Entry: e, Origin: e.Origin}
+			}
+		}
+	}
+	// A termination message is the log's last 2 KB, so only frames may be left.
+	if at := panicStart.FindStringIndex(exit.Message); at != nil {
+		return Evidence{Quote: exit.Message[at[0]:], Entry: exit.Entry, Origin: exit.Entry.Origin}
+	} else if exit.ExitCode == 2 && ownFrame(exit.Message) != "" {
+		return Evidence{Quote: exit.Message, Entry: exit.Entry, Origin: exit.Entry.Origin}
+	}
+	return Evidence{}
+}
+
+var (
+	panicStart = regexp.MustCompile(`(?m)^(?:panic|fatal error): `)
+	stackFrame = regexp.MustCompile(`(?m)^([^\s(]+(?:\(\*?[\w\[\].]+\))?[^\s(]*)\(.*\)\n\s+\S+\.go:\d+`)
+)
+
+// ownFrame returns the first function of a stack outside the runtime, the standard library and the crash handlers.
+func ownFrame(stack string) string {
+	for _, m := range stackFrame.FindAllStringSubmatch(stack, -1) {
+		function := m[1]
+		if _, vendored, ok := strings.Cut(function, "/vendor/"); ok {
+			function = vendored
+		}
+		host, _, hasPath := strings.Cut(function, "/")
+		if (hasPath && strings.Contains(host, ".") || strings.HasPrefix(function, "main.")) && !says(function, "k8s.io/apimachinery/", "k8s.io/klog") {
+			return function[strings.LastIndexByte(function, '/')+1:]
+		}
+	}
+	return ""
+}
+
+func describePanic(f *Finding, title string, crash Evidence) {
+	frame := ownFrame(crash.Quote)
+	value, _, _ := strings.Cut(crash.Quote, "\n")
+	f.text, f.Facts["frame"] = crash.Quote, frame
+	if crash.Note, crash.Quote = "The panic", value; !says(value, "panic", "fatal error") {
+		value, crash.Note, crash.Quote = "", "The end of its stack", frame
+	}
+	f.add(crash)
+	if frame != "" {
+		title += " in " + frame
+		f.explain("The first frame of its own code is %s.", frame)
+	} else {
+		f.explain("The archive does not hold enough of the stack to name a frame.")
+	}
+	f.Title = withCause(title, prose.Clip(strings.TrimSuffix(strings.TrimPrefix(value, "panic: "), " [recovered]"), 120))
+}

@@ -1,0 +1,264 @@
+package diagnose
+
+import (
+	"cmp"
+	"context"
+	"iter"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"inquest/index"
+	"inquest/internal/prose"
+)
+
+// A pass is one diagnosis: the index, the facts that rules share, and what they have found.
+type pass struct {
+	*index.Index
+	ctx      context.Context
+	rule     *Rule
+	findings []*Finding
+	problems []index.Problem
+
+	// installEnd is when the noise of the install ends, or 0 if that is not known.
+	installEnd index.Time
+	// installing is set during an install that is still within its budget.
+	installing bool
+	// update is the install or update under way, or nil.
+	update *index.Update
+
+	decoded   map[*index.Object]*index.Value
+	explained map[*index.Entry]bool // repeated events that a finding accounts for
+	taken map[*index.Container]bool // failing containers that a finding accounts for
+
+	nodeFailures func() []nodeFailure
+	failing      func() []failingContainer
+}
+
+const (
+	installBudget = 75 * time.Minute
+	// recent is how lately something must have been seen to count as still going on.
+	recent = 15 * time.Minute
+)
+
+func newPass(ctx context.Context, ix *index.Index) *pass {
+	p := &pass{Index: ix, ctx: ctx, decoded: map[*index.Object]*index.Value{}, explained: map[*index.Entry]bool{}, taken: map[*index.Container]bool{}}
+	p.nodeFailures, p.failing = sync.OnceValue(p.findNodeFailures), sync.OnceValue(p.findFailingContainers)
+	if history := ix.Cluster.History; len(history) > 0 {
+		if !history[0].Done() {
+			p.update = &history[0]
+		}
+		install := history[len(history)-1]
+		p.installEnd = cmp.Or(install.Completed, install.Started.Add(installBudget))
+		p.installing = len(history) == 1 && !install.Done() && p.Now < p.installEnd
+	}
+	return p
+}
+
+func (p *pass) age(t index.Time) time.Duration { return p.Now.Sub(t) }
+
+// lasted reports whether something has held since t for d. An unknown start counts as long ago.
+func (p *pass) lasted(t index.Time, d time.Duration) bool { return t == 0 || p.age(t) >= d }
+
+// since words how long something has held: " for 2h10m", or "" where that is not known.
+func (p *pass) since(t index.Time) string {
+	if t == 0 || t > p.Now {
+		return ""
+	}
+	return " for " + prose.Duration(p.age(t))
+}
+
+func (p *pass) inInstall(t index.Time) bool { return t <= p.installEnd }
+
+// current reports whether e was still being seen at the gather, and not just by the install.
+func (p *pass) current(e *index.Entry) bool { return !p.inInstall(e.End) && p.age(e.End) <= recent }
+
+// updateAt returns the update, not the install, that was running at t, or nil.
+func (p *pass) updateAt(t index.Time) *index.Update {
+	history := p.Cluster.History
+	for i := range max(len(history)-1, 0) {
+		if u := &history[i]; t >= u.Started && (u.Completed == 0 || t <= u.Completed) {
+			return u
+		}
+	}
+	return nil
+}
+
+// rolling reports whether the cluster or a pool is updating, when brief outages are normal.
+func (p *pass) rolling() bool { return p.update != nil || slices.ContainsFunc(p.Nodes, isUpdating) }
+
+func isUpdating(n *index.Node) bool { return n.CurrentConfig != n.DesiredConfig || n.State == "Working" }
+
+func isDown(n *index.Node) bool {
+	ready := n.Conditions.Get("Ready")
+	return ready != nil && !ready.Is(index.True)
+}
+
+// decode returns the content of o, which may be nil.
+func (p *pass) decode(o *index.Object) *index.Value {
+	if o == nil {
+		return nil
+	}
+	v, seen := p.decoded[o]
+	if !seen {
+		var err error
+		if v, err = o.Decode(); err != nil {
+			p.problems = append(p.problems, index.Problem{Origin: o.Origin, Damage: true, Message: err.Error()})
+		}
+		p.decoded[o] = v
+	}
+	return v
+}
+
+// present returns the objects of a kind that the newest gather has.
+func (p *pass) present(kind string) []*index.Object {
+	return slices.DeleteFunc(slices.Clone(p.Objects(kind)), func(o *index.Object) bool { return o.Past })
+}
+
+// entries returns the entries of a source that keep accepts.
+func (p *pass) entries(source index.Source, keep func(*index.Entry) bool) (kept []*index.Entry) {
+	for _, e := range p.From(source) {
+		if keep(e) {
+			kept = append(kept, e)
+		}
+	}
+	return kept
+}
+
+// currentSaying returns the current events and log entries that hold one of the lower-case fragments.
+func (p *pass) currentSaying(fragments ...string) []*index.Entry {
+	keep := func(e *index.Entry) bool { return p.current(e) && says(e.Message, fragments...) }
+	return append(p.entries(index.SourceEvent, keep), p.entries(index.SourceLog, keep)...)
+}
+
+// lines yields the raw lines, from a time on, that hold one of the fragments in the logs that choose accepts.
+func (p *pass) lines(from index.Time, choose func(*index.Log) bool, fragments ...string) iter.Seq[index.Line] {
+	holds := func(text string) bool {
+		return slices.ContainsFunc(fragments, func(f string) bool { return strings.Contains(text, f) })
+	}
+	s := index.Search{From: index.Position{Time: from}, Sieve: holds, Match: func(l *index.Line) bool { return holds(l.Payload) }}
+	for _, log := range p.Logs {
+		if choose(log) {
+			s.Logs = append(s.Logs, log)
+		}
+	}
+	return p.search(s)
+}
+
+func (p *pass) search(s index.Search) iter.Seq[index.Line] {
+	return func(yield func(index.Line) bool) {
+		for line, err := range p.Search(p.ctx, s) {
+			if err != nil {
+				p.unreadable(err)
+				return
+			}
+			if !yield(line) {
+				return
+			}
+		}
+	}
+}
+
+func (p *pass) unreadable(err error) {
+	if p.ctx.Err() == nil {
+		p.problems = append(p.problems, index.Problem{Damage: true, Message: err.Error()})
+	}
+}
+
+func inNamespace(namespace string) func(*index.Log) bool {
+	return func(log *index.Log) bool { return log.Object.Namespace == namespace }
+}
+
+// A complaint is a condition by which an operator says that it is degraded or unavailable.
+type complaint struct {
+	operator *index.Operator
+	*index.Condition
+}
+
+func complaintsOf(op *index.Operator) (list []complaint) {
+	if c := op.Conditions.Get("Available"); c.Is(index.False) {
+		list = append(list, complaint{op, c})
+	}
+	if c := op.Degraded(); c.Is(index.True) {
+		list = append(list, complaint{op, c})
+	}
+	return list
+}
+
+// complaints returns those of all operators that hold one of the lower-case fragments.
+func (p *pass) complaints(fragments ...string) (list []complaint) {
+	for _, op := range p.Operators {
+		for _, c := range complaintsOf(op) {
+			if says(c.Reason+" "+c.Message, fragments...) {
+				list = append(list, c)
+			}
+		}
+	}
+	return list
+}
+
+// citeComplaint quotes the line of the complaint that holds one of the fragments.
+func (f *Finding) citeComplaint(c complaint, fragments ...string) {
+	f.quote(c.Entry, cmp.Or(lineSaying(c.Message, fragments...), c.Message, c.Reason, c.Type), "%s is %s=%s", c.operator.Short(), c.Type, c.Status)
+}
+
+// groupBy splits items by a key, keeping the order in which keys first appear.
+func groupBy[T any, K comparable](items []T, key func(T) K) (groups [][]T) {
+	positions := map[K]int{}
+	for _, item := range items {
+		k := key(item)
+		if _, seen := positions[k]; !seen {
+			positions[k], groups = len(groups), append(groups, nil)
+		}
+		groups[positions[k]] = append(groups[positions[k]], item)
+	}
+	return groups
+}
+
+// inRuns splits items, which are in time order, wherever none is seen for longer than gap.
+func inRuns[T any](items []T, gap time.Duration, entry func(T) *index.Entry) (runs [][]T) {
+	var end index.Time
+	for _, item := range items {
+		e := entry(item)
+		if len(runs) == 0 || e.Time.Sub(end) > gap {
+			runs = append(runs, nil)
+		}
+		runs[len(runs)-1], end = append(runs[len(runs)-1], item), max(end, e.End)
+	}
+	return runs
+}
+
+// A tally sums up entries.
+type tally struct {
+	count    int
+	from, to index.Time
+}
+
+func tallyOf(entries []*index.Entry) (t tally) {
+	for _, e := range entries {
+		t = tally{t.count + e.Count, min(cmp.Or(t.from, e.Time), e.Time), max(t.to, e.End)}
+	}
+	return t
+}
+
+func (t tally) length() time.Duration { return t.to.Sub(t.from) }
+
+func mostFrequentFirst(entries []*index.Entry) []*index.Entry {
+	return slices.SortedStableFunc(slices.Values(entries), func(a, b *index.Entry) int { return b.Count - a.Count })
+}
+
+func appendNew[T comparable](list []T, items ...T) []T {
+	for _, item := range items {
+		var none T
+		if item != none && !slices.Contains(list, item) {
+			list = append(list, item)
+		}
+	}
+	return list
+}
+
+func nodeRef(name string) index.Ref     { return index.RefTo("Node", "", name) }
+func poolRef(name string) index.Ref     { return index.RefTo("MachineConfigPool", "", name) }
+func configRef(name string) index.Ref   { return index.RefTo("MachineConfig", "", name) }
+func operatorRef(name string) index.Ref { return index.RefTo("ClusterOperator", "", name) }

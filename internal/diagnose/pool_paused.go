@@ -1,0 +1,35 @@
+package diagnose
+
+var poolPaused = &Rule{
+	ID:       "pool-paused",
+	Summary:  "A paused pool is holding back a change",
+	LooksFor: "spec.paused on a pool that has nodes, while a config is pending or the cluster is updating.",
+	Ignores:  "A paused pool with nothing pending, and empty pools.",
+	run:      findPausedPools,
+}
+
+func findPausedPools(p *pass) {
+	for _, pool := range p.Pools {
+		pending := pool.DesiredConfig != "" && pool.DesiredConfig != pool.CurrentConfig
+		if !pool.Paused || pool.MachineCount+len(pool.Nodes) == 0 || !pending && p.update == nil {
+			continue
+		}
+		f := &Finding{Severity: Warning, Title: "Pool " + pool.Name + " is paused while the cluster updates"}
+		f.about(pool.Ref)
+		f.citeField(pool.Object, p.decode(pool.Object).Get("spec", "paused"), "%s has spec.paused", pool.Short())
+		if pending {
+			f.Title = "Pool " + pool.Name + " is paused with " + pool.DesiredConfig + " pending"
+			f.citeField(pool.Object, p.decode(pool.Object).Get("spec", "configuration", "name"), "It is at %s, and should move to", pool.CurrentConfig)
+			if config := p.Object(configRef(pool.DesiredConfig)); config != nil {
+				f.Time = config.Created
+			}
+		}
+		if pool.Name == "master" {
+			f.explain("An update cannot finish while this pool is paused.")
+		} else {
+			f.explain("Pausing workers is often deliberate, but they get no fixes until the pool resumes.")
+		}
+		f.advise(`When its nodes may reboot, resume it: oc patch mcp %s --type merge -p '{"spec":{"paused":false}}'`, pool.Name)
+		p.report(f)
+	}
+}

@@ -1,0 +1,146 @@
+package diagnose
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"inquest/index"
+)
+
+// A Rule looks for one kind of fault.
+type Rule struct {
+	ID      string
+	Summary string
+	// LooksFor and Ignores are its help: what makes it report, and the healthy look-alikes that do not.
+	LooksFor, Ignores string
+
+	run func(*pass)
+}
+
+// Rules returns the built-in rules in the order in which they run. A rule may
+// look at what those before it have found.
+func Rules() []*Rule {
+	return []*Rule{
+		nodeNotReady, nodePressure,
+		staleMachineConfig, drainBlocked, configDrift, renderedConfigMissing, renderFailed, nodeUpdateFailed, poolPaused, poolStarved,
+		csrPending, machineFailed,
+		oomKilled, panicking, sccMismatch, crashLoop, imagePull, unschedulable, missingConfigField,
+		certExpired, certNotRotating, etcdSlow, etcdUnhealthy, clockSkew,
+		ingressCertificate, ingressUnreachable, podNetwork, webhookBlocking,
+		falseAlarm, revisionStuck, upgradeRefused, upgradeStalled, operatorDegraded,
+		writeLoop, operatorFlapping, repeatedEvent, managedFields, alertFiring, gatherIncomplete,
+	}
+}
+
+// A Diagnosis is the outcome of all rules.
+type Diagnosis struct {
+	// Findings holds each chain from its root cause down, the worst chain first.
+	Findings []*Finding
+	// Progress is nil unless an install or update is under way.
+	Progress *Progress
+	// Problems are the index's, and those of rules that could not finish.
+	Problems []index.Problem
+}
+
+// Count returns the number of findings of a severity.
+func (d *Diagnosis) Count(s Severity) (n int) {
+	for _, f := range d.Findings {
+		if f.Severity == s {
+			n++
+		}
+	}
+	return n
+}
+
+// Run applies the built-in rules, and then extra.
+func Run(ctx context.Context, ix *index.Index, extra ...*Rule) *Diagnosis {
+	p := newPass(ctx, ix)
+	for _, p.rule = range append(Rules(), extra...) {
+		if ctx.Err() == nil {
+			p.runRule()
+		}
+	}
+	p.link()
+	return &Diagnosis{Findings: inChains(p.findings), Progress: p.progress(), Problems: slices.Concat(ix.Problems, p.problems)}
+}
+
+func (p *pass) runRule() {
+	defer func() {
+		if cause := recover(); cause != nil {
+			p.problems = append(p.problems, index.Problem{Message: fmt.Sprintf("rule %s failed, so its findings may be missing: %v", p.rule.ID, cause)})
+		}
+	}()
+	p.rule.run(p)
+}
+
+func (p *pass) report(f *Finding) {
+	f.Rule = p.rule.ID
+	if !f.Over {
+		f.End = max(f.End, p.Now)
+	}
+	f.Time = cmp.Or(f.Time, f.End)
+	f.End = max(f.End, f.Time)
+	for f.ID = f.identify(); slices.ContainsFunc(p.findings, func(o *Finding) bool { return o.ID == f.ID }); f.ID = f.identify() {
+		f.key += "+"
+	}
+	p.findings = append(p.findings, f)
+}
+
+// found returns what earlier rules have reported above Info.
+func (p *pass) found(rules ...string) (findings []*Finding) {
+	for _, f := range p.findings {
+		if f.Severity > Info && slices.Contains(rules, f.Rule) {
+			findings = append(findings, f)
+		}
+	}
+	return findings
+}
+
+// covered reports whether one of the rules has a finding about r.
+func (p *pass) covered(r index.Ref, rules ...string) bool {
+	return slices.ContainsFunc(p.found(rules...), func(f *Finding) bool { return slices.Contains(f.Subjects, r) })
+}
+
+// inChains orders linked findings for reading, and sets their Effects and Depth.
+func inChains(findings []*Finding) []*Finding {
+	type weight struct {
+		worst Severity
+		size  int
+	}
+	weights := map[*Finding]weight{}
+	for _, symptom := range findings {
+		for _, f := range findings {
+			if w := weights[f]; f == symptom || symptom.stemsFrom(f) {
+				weights[f] = weight{max(w.worst, symptom.Severity), w.size + 1}
+			}
+		}
+	}
+	slices.SortStableFunc(findings, func(a, b *Finding) int {
+		return cmp.Or(int(weights[b].worst-weights[a].worst), boolRank(a.Over)-boolRank(b.Over), weights[b].size-weights[a].size,
+			int(b.Severity-a.Severity), cmp.Compare(a.Time, b.Time))
+	})
+	var ordered []*Finding
+	placed := map[*Finding]bool{}
+	var place func(f *Finding, depth int)
+	place = func(f *Finding, depth int) {
+		f.Depth, placed[f], ordered = depth, true, append(ordered, f)
+		for _, symptom := range findings {
+			if !placed[symptom] && slices.Contains(symptom.CausedBy, f) {
+				f.Effects = append(f.Effects, symptom)
+				place(symptom, depth+1)
+			}
+		}
+	}
+	for _, f := range findings {
+		if len(f.CausedBy) == 0 {
+			place(f, 0)
+		}
+	}
+	return ordered
+}
+
+func (f *Finding) stemsFrom(cause *Finding) bool {
+	return slices.ContainsFunc(f.CausedBy, func(c *Finding) bool { return c == cause || c.stemsFrom(cause) })
+}

@@ -1,0 +1,143 @@
+package diagnose
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"inquest/index"
+	"inquest/internal/prose"
+)
+
+// says reports whether text holds one of the lower-case fragments, in any case.
+func says(text string, fragments ...string) bool {
+	text = strings.ToLower(text)
+	return slices.ContainsFunc(fragments, func(f string) bool { return strings.Contains(text, f) })
+}
+
+func lineSaying(text string, fragments ...string) string {
+	for line := range strings.Lines(text) {
+		if says(line, fragments...) {
+			return strings.TrimSpace(line)
+		}
+	}
+	return ""
+}
+
+// mentions reports whether text holds name, and not as a part of a longer name.
+// A prefix is allowed, as in the pod etcd-<node>.
+func mentions(text, name string) bool {
+	for name != "" {
+		before, after, found := strings.Cut(text, name)
+		if !found {
+			break
+		}
+		if (before == "" || !isAlphanumeric(before[len(before)-1]) || strings.HasSuffix(before, `\n`)) &&
+			(after == "" || !isAlphanumeric(after[0]) && after[0] != '-') {
+			return true
+		}
+		text = text[len(before)+1:]
+	}
+	return false
+}
+
+func isAlphanumeric(c byte) bool { return c|0x20 >= 'a' && c|0x20 <= 'z' || c >= '0' && c <= '9' }
+
+// capture returns the first group of re that matches something in text, or "".
+func capture(re *regexp.Regexp, text string) string {
+	for i, group := range re.FindStringSubmatch(text) {
+		if i > 0 && group != "" {
+			return group
+		}
+	}
+	return ""
+}
+
+func patternOf(text string) string { return (&index.Entry{Message: text}).Pattern() }
+
+var (
+	subCondition = regexp.MustCompile(`^\w+(?:Degraded|Available|Failing|Progressing|Upgradeable): `)
+	fileMismatch = regexp.MustCompile(`(?:content|mode) mismatch for file:? \\*"?(/[^\s"\\:;,]+)(?:\\*")?`)
+)
+
+// withoutFileContent cuts a drift report after the file's path. What follows is
+// the file itself, which may be the pull secret.
+func withoutFileContent(text string) string {
+	if at := fileMismatch.FindStringIndex(text); at != nil {
+		return text[:at[1]]
+	}
+	return text
+}
+
+// gist returns the part of a message that says most: of its first line that
+// reports anything, the innermost quoted error.
+func gist(message string) string {
+	var line string
+	for l := range strings.Lines(withoutFileContent(message)) {
+		l = strings.TrimSpace(subCondition.ReplaceAllString(l, ""))
+		if l != "" && (line == "" || says(line, "all master nodes are ready", "no unhealthy members", "all is well")) {
+			line = l
+		}
+	}
+	for inner := innerError(line); inner != ""; inner = innerError(line) {
+		line, _, _ = strings.Cut(inner, "\n")
+	}
+	const limit = 150
+	// Errors wrap from the left, so the cause is at the end.
+	for len(line) > limit {
+		_, cause, ok := strings.Cut(line, ": ")
+		if !ok || len(cause) < limit/2 {
+			break
+		}
+		line = cause
+	}
+	return prose.Clip(line, limit)
+}
+
+// innerError returns the first quoted sentence that follows a colon or "err=", unquoted, or "".
+func innerError(text string) string {
+	for from := 0; ; {
+		i := strings.IndexByte(text[from:], '"')
+		if i < 0 {
+			return ""
+		}
+		from += i
+		quoted, err := strconv.QuotedPrefix(text[from:])
+		if err != nil {
+			if strings.HasSuffix(text[:from], ": ") && len(text) > from+20 { // its end was cut off
+				return strings.NewReplacer(`\"`, `"`, `\\`, `\`).Replace(text[from+1:])
+			}
+			return ""
+		}
+		inner, _ := strconv.Unquote(quoted)
+		if before := text[:from]; strings.Count(inner, " ") >= 3 &&
+			(strings.HasSuffix(before, ": ") || strings.HasSuffix(before, "err=") || strings.HasSuffix(before, "error=")) {
+			return inner
+		}
+		from += len(quoted)
+	}
+}
+
+// subjectAnd words "node a is" or "3 nodes are".
+func subjectAnd(names []string, noun, one, many string) string {
+	if len(names) == 1 {
+		return noun + " " + names[0] + " " + one
+	}
+	return prose.Count(len(names), noun) + " " + many
+}
+
+func capitalized(s string) string { return strings.ToUpper(s[:min(len(s), 1)]) + s[min(len(s), 1):] }
+
+// withCause appends ": cause" to a title, if there is a cause.
+func withCause(title, cause string) string {
+	if cause == "" {
+		return title
+	}
+	return title + ": " + cause
+}
+
+func shortHash(hash string) string { return hash[:min(len(hash), 10)] }
+
+// timeFact writes a time as the JSON output does.
+func timeFact(t index.Time) string { return t.UTC().Format("2006-01-02T15:04:05.000000000Z") }

@@ -1,0 +1,77 @@
+package diagnose
+
+import (
+	"cmp"
+	"regexp"
+	"strings"
+
+	"inquest/index"
+	"inquest/internal/prose"
+)
+
+var upgradeRefused = &Rule{
+	ID:       "upgrade-refused",
+	Summary:  "A requested update was not accepted",
+	LooksFor: "ReleaseAccepted=False, its older forms under Failing, or Upgradeable=False while a minor update is requested and has not begun.",
+	Ignores:  "RetrievedUpdates=False, and Upgradeable=False with no update, or only a patch update, requested.",
+	run:      findRefusedUpgrade,
+}
+
+func refusedByPrecondition(c *index.Condition) bool {
+	return c.Reason == "ImageVerificationFailed" || c.Reason == "UpgradePreconditionCheckFailed"
+}
+
+var (
+	minorVersion = regexp.MustCompile(`^\d+\.\d+`)
+	editedSCCs   = regexp.MustCompile(`SecurityContextConstraints[^\[]*\[([^\]]+)\]`)
+)
+
+func findRefusedUpgrade(p *pass) {
+	cluster := p.Cluster
+	request := p.decode(cluster.Object).Get("spec", "desiredUpdate")
+	wanted := cmp.Or(request.Text("version"), request.Text("image"), cluster.Desired)
+	minor := request.Text("version") != "" && cluster.Version != "" && minorVersion.FindString(wanted) != minorVersion.FindString(cluster.Version)
+	refusal := cluster.Conditions.Get("ReleaseAccepted")
+	if failing := cluster.Conditions.Get("Failing"); failing.Is(index.True) && refusedByPrecondition(failing) {
+		refusal = failing
+	} else if !refusal.Is(index.False) {
+		refusal = cluster.Conditions.Get("Upgradeable")
+		if !refusal.Is(index.False) || !minor || p.update != nil || request.Bool("force") {
+			return
+		}
+	}
+	f := &Finding{Severity: Warning, Time: refusal.Since, Facts: Facts{"version": wanted, "reason": refusal.Reason}}
+	f.about(cluster.Object.Ref)
+	f.explain("The update never began, and the running cluster is unaffected: it stays at %s.", cluster.Version)
+	cause := gist(refusal.Message)
+	if refusal.Type == "Upgradeable" || says(refusal.Reason+refusal.Message, "precondition", "upgradeable") {
+		cause = cmp.Or(citeBlockingOperators(p, f), cause)
+	}
+	f.citeCondition(refusal, "The cluster version is %s=%s", refusal.Type, refusal.Status)
+	f.citeField(cluster.Object, cmp.Or(request.Get("version"), request.Get("image")), "The requested update")
+	f.Title = withCause("The update to "+wanted+" was refused", cause)
+	if says(refusal.Message, "verif", "signature") {
+		f.advise("Give the release by digest, and make its signature reachable; on a disconnected cluster, apply the signature ConfigMap from the mirror.")
+	}
+	f.advise("Mend the cause and the update starts by itself, or withdraw the request: oc adm upgrade --clear. Do not force it past the check.")
+	p.report(f)
+}
+
+func citeBlockingOperators(p *pass, f *Finding) (cause string) {
+	for _, op := range p.Operators {
+		c := op.Conditions.Get("Upgradeable")
+		if !c.Is(index.False) {
+			continue
+		}
+		f.about(op.Ref)
+		f.citeCondition(c, "%s is Upgradeable=False", op.Short())
+		cause = cmp.Or(cause, withCause(op.Name+" forbids it", gist(c.Message)))
+		if names := strings.Fields(strings.ReplaceAll(capture(editedSCCs, c.Message), ",", " ")); len(names) > 0 {
+			for _, name := range names {
+				f.about(index.RefTo("SecurityContextConstraints", "", name))
+			}
+			f.advise("Move the changes to %s into an SCC of your own, then restore the default: oc get scc %s -o yaml", prose.List(names), names[0])
+		}
+	}
+	return cause
+}

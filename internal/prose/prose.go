@@ -1,0 +1,130 @@
+// Package prose words counts, lists, durations and quotations for people, and makes an archive's text safe to print.
+package prose
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Duration gives d in its two largest units: 45s, 12m, 2h10m, 3d4h.
+func Duration(d time.Duration) string {
+	const day = 24 * time.Hour
+	two := func(large, small time.Duration, largeUnit, smallUnit string) string {
+		if rest := d % large / small; rest > 0 {
+			return fmt.Sprintf("%d%s%d%s", d/large, largeUnit, rest, smallUnit)
+		}
+		return fmt.Sprintf("%d%s", d/large, largeUnit)
+	}
+	switch {
+	case d < time.Minute:
+		return fmt.Sprintf("%ds", max(d, 0)/time.Second)
+	case d < time.Hour:
+		return fmt.Sprintf("%dm", d/time.Minute)
+	case d < 2*day:
+		return two(time.Hour, time.Minute, "h", "m")
+	}
+	return two(day, time.Hour, "d", "h")
+}
+
+// Number groups the digits of n, which is not negative.
+func Number(n int) string {
+	s := strconv.Itoa(n)
+	for i := len(s) - 3; i > 0; i -= 3 {
+		s = s[:i] + "," + s[i:]
+	}
+	return s
+}
+
+// Bytes gives a size in decimal units.
+func Bytes(n int64) string {
+	switch {
+	case n >= 1e9:
+		return fmt.Sprintf("%.1f GB", float64(n)/1e9)
+	case n >= 1e6:
+		return fmt.Sprintf("%d MB", n/1e6)
+	}
+	return fmt.Sprintf("%d kB", (n+999)/1e3)
+}
+
+// Count gives "1 node" or "3 nodes".
+func Count(n int, noun string) string {
+	if stem, ok := strings.CutSuffix(noun, "ry"); ok && n != 1 {
+		return Number(n) + " " + stem + "ries"
+	}
+	return Number(n) + " " + noun + Pick(n, "", "s")
+}
+
+// Pick returns one where n is 1, else many.
+func Pick(n int, one, many string) string {
+	if n == 1 {
+		return one
+	}
+	return many
+}
+
+// List gives "a, b and c", or the first few of a long list and how many more there are.
+func List(items []string) string {
+	const most = 4
+	switch n := len(items); {
+	case n <= 1:
+		return strings.Join(items, "")
+	case n > most:
+		return fmt.Sprintf("%s and %d more", strings.Join(items[:most-1], ", "), n-most+1)
+	default:
+		return strings.Join(items[:n-1], ", ") + " and " + items[n-1]
+	}
+}
+
+// Clip puts s on one line of about limit bytes. It cuts between words only, so
+// that a credential is either whole, and can be masked, or gone.
+func Clip(s string, limit int) string {
+	var out strings.Builder
+	for word := range strings.FieldsSeq(s) {
+		if out.Len()+len(word) >= limit && (out.Len() > 0 || len(word) > 4*limit) {
+			return out.String() + " …"
+		}
+		if out.Len() > 0 {
+			out.WriteByte(' ')
+		}
+		out.WriteString(word)
+	}
+	return out.String()
+}
+
+// Printable spells out control characters, direction overrides and invalid
+// bytes, which could otherwise command a terminal. It keeps tabs and line feeds.
+func Printable(s string) string {
+	clean := 0
+	for clean < len(s) && (s[clean] >= ' ' && s[clean] < 0x7f || s[clean] == '\n' || s[clean] == '\t') {
+		clean++
+	}
+	if clean == len(s) {
+		return s
+	}
+	out := append(make([]byte, 0, len(s)+16), s[:clean]...)
+	for i := clean; i < len(s); {
+		r, size := utf8.DecodeRuneInString(s[i:])
+		switch {
+		case r == '\n' || r == '\t':
+			out = append(out, s[i])
+		case r == '\r' && strings.HasPrefix(s[i:], "\r\n"):
+		case size == 1 && (r < ' ' || r >= 0x7f):
+			out = fmt.Appendf(out, `\x%02x`, s[i])
+		case unicode.IsControl(r) || unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp):
+			out = fmt.Appendf(out, `\u%04x`, r)
+		default:
+			out = append(out, s[i:i+size]...)
+		}
+		i += size
+	}
+	return string(out)
+}
+
+// OneLine is Printable for text that must stay on its line.
+func OneLine(s string) string { return lineBreaks.Replace(Printable(s)) }
+
+var lineBreaks = strings.NewReplacer("\n", " ⏎ ", "\t", " ")
