@@ -41,7 +41,9 @@ type Entry struct {
 // An ID hashes the identity of an entry. It is the same in every run, packaging and later gather.
 type ID uint64
 
-func (id ID) String() string { return hex.EncodeToString(binary.BigEndian.AppendUint64(nil, uint64(id))) }
+func (id ID) String() string {
+	return hex.EncodeToString(binary.BigEndian.AppendUint64(nil, uint64(id)))
+}
 
 func identify(source Source, at Time, r Ref, parts ...string) ID {
 	var room [256]byte

@@ -63,11 +63,11 @@ func (l *Line) detach() {
 // A blockReader yields the lines of one settled block, without those that another file repeats.
 type blockReader struct {
 	logline.Scanner
-	log  *Log
+	log    *Log
 	hidden []overlap
-	at   Time
-	year Time // added to a yearless time, while it stays near the last
-	last int64
+	at     Time
+	year   Time // added to a yearless time, while it stays near the last
+	last   int64
 
 	before int // bytes that were unread before the current line
 }

@@ -45,7 +45,7 @@ const (
 
 // An overlap is a stretch of time that a better file of the same stream covers, for its nodes.
 type overlap struct {
-	by *Log
+	by       *Log
 	from, to Time
 	nodes    []string // nil for all
 }

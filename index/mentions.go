@@ -111,7 +111,9 @@ func (t *nameTable) resolve(word string, kind *Kind, namespace string, stated bo
 		return nil
 	}
 	// A namespace is named in every other message, and says little.
-	return only(func(r Ref) bool { return r.Kind != "Namespace" && (kind != nil || r.Name != operand && r.Name != namespace) })
+	return only(func(r Ref) bool {
+		return r.Kind != "Namespace" && (kind != nil || r.Name != operand && r.Name != namespace)
+	})
 }
 
 // holdsName reports whether text holds name as a whole word.

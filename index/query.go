@@ -68,7 +68,9 @@ func (p *queryParser) fail(at int, format string, args ...any) error {
 	return &QueryError{p.text, utf8.RuneCountInString(p.text[:at]) + 1, fmt.Sprintf(format, args...)}
 }
 
-func (p *queryParser) ended() bool { return p.at == len(p.text) || strings.IndexByte(" \t\r\n", p.text[p.at]) >= 0 }
+func (p *queryParser) ended() bool {
+	return p.at == len(p.text) || strings.IndexByte(" \t\r\n", p.text[p.at]) >= 0
+}
 
 func (p *queryParser) term() (err error) {
 	var t term

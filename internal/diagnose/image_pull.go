@@ -41,7 +41,9 @@ type failedPull struct {
 	event    *index.Entry
 }
 
-func (f failedPull) catalog() bool { return f.pod.Namespace == "openshift-marketplace" && !strings.HasPrefix(f.pod.Name, "marketplace-operator") }
+func (f failedPull) catalog() bool {
+	return f.pod.Namespace == "openshift-marketplace" && !strings.HasPrefix(f.pod.Name, "marketplace-operator")
+}
 
 func findImagePulls(p *pass) {
 	var pulls []failedPull

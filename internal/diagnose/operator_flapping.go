@@ -79,7 +79,9 @@ func (p *pass) flaps(run []flip) bool {
 	if run[0].MessageOnly {
 		return t.count > repeatLimit
 	}
-	reboots := p.entries(index.SourcePool, func(e *index.Entry) bool { return e.Reason == "Reboot" && e.Time >= t.from.Add(-recent) && e.Time <= t.to })
+	reboots := p.entries(index.SourcePool, func(e *index.Entry) bool {
+		return e.Reason == "Reboot" && e.Time >= t.from.Add(-recent) && e.Time <= t.to
+	})
 	return t.count >= 6+2*len(reboots)
 }
 

@@ -29,8 +29,8 @@ type pass struct {
 	update *index.Update
 
 	decoded   map[*index.Object]*index.Value
-	explained map[*index.Entry]bool // repeated events that a finding accounts for
-	taken map[*index.Container]bool // failing containers that a finding accounts for
+	explained map[*index.Entry]bool     // repeated events that a finding accounts for
+	taken     map[*index.Container]bool // failing containers that a finding accounts for
 
 	nodeFailures func() []nodeFailure
 	failing      func() []failingContainer
@@ -88,7 +88,9 @@ func (p *pass) updateAt(t index.Time) *index.Update {
 // rolling reports whether the cluster or a pool is updating, when brief outages are normal.
 func (p *pass) rolling() bool { return p.update != nil || slices.ContainsFunc(p.Nodes, isUpdating) }
 
-func isUpdating(n *index.Node) bool { return n.CurrentConfig != n.DesiredConfig || n.State == "Working" }
+func isUpdating(n *index.Node) bool {
+	return n.CurrentConfig != n.DesiredConfig || n.State == "Working"
+}
 
 func isDown(n *index.Node) bool {
 	ready := n.Conditions.Get("Ready")

@@ -50,7 +50,9 @@ func (p *pass) findMismatch() (m mismatch) {
 	return m
 }
 
-func (m mismatch) namesFragment() bool { return m.config != "" && !strings.HasPrefix(m.config, "rendered-") }
+func (m mismatch) namesFragment() bool {
+	return m.config != "" && !strings.HasPrefix(m.config, "rendered-")
+}
 
 func findStaleConfigs(p *pass) {
 	m := p.findMismatch()

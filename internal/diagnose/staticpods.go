@@ -21,7 +21,9 @@ type nodeRevision struct {
 }
 
 // failing is false for a failure that the node has since got past.
-func (n nodeRevision) failing() bool { return n.failed > n.current && (n.target == 0 || n.failed >= n.target) }
+func (n nodeRevision) failing() bool {
+	return n.failed > n.current && (n.target == 0 || n.failed >= n.target)
+}
 
 func (p *pass) rolloutOf(operator string) rollout {
 	r := rollout{Object: p.Object(index.RefTo(staticPodKinds[operator], "", "cluster"))}

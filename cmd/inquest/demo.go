@@ -1,0 +1,54 @@
+package main
+
+import (
+	"bytes"
+	"cmp"
+
+	"github.com/spf13/cobra"
+
+	"inquest/internal/synth"
+)
+
+func (a *app) demoCommand() *cobra.Command {
+	opts := new(diagnoseFlags)
+	cmd := &cobra.Command{
+		Use:   "demo",
+		Short: "Open a made-up cluster with a fault in it",
+		Long:  "Open a made-up cluster with a fault in it. By default that is an update blocked by a leftover MachineConfig.",
+		Example: `  inquest demo
+  inquest demo --list
+  inquest demo --scenario drain-blocked --save drain.tar.gz`,
+		Args: arguments(0, 0, ""),
+	}
+	a.addDiagnoseFlags(cmd, opts)
+	name := cmd.Flags().String("scenario", "", "the fault, by `NAME`; the five founding incidents are also A to E")
+	save := cmd.Flags().String("save", "", "write the cluster to `FILE` as a .tar.gz instead of opening it")
+	list := cmd.Flags().Bool("list", false, "list the scenarios")
+	var names []string
+	var rows [][]string
+	for _, s := range synth.Scenarios() {
+		names, rows = append(names, s.Name), append(rows, []string{s.Name, s.Incident, s.Story})
+	}
+	_ = cmd.RegisterFlagCompletionFunc("scenario", cobra.FixedCompletions(names, cobra.ShellCompDirectiveNoFileComp)) // the flag is there
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		if page := a.page(); *list {
+			page.Table([]string{"SCENARIO", "INCIDENT", "WHAT HAPPENS"}, rows)
+			return page.Err
+		}
+		scenario, ok := synth.Find(cmp.Or(*name, "C"))
+		if !ok {
+			return usageErrorf("no scenario is called %q; inquest demo --list shows them", *name)
+		}
+		files := scenario.Build(0).Files()
+		if *save != "" {
+			return a.writeTo(*save, files.WriteTarGz)
+		}
+		var tarball bytes.Buffer
+		if err := files.WriteTar(&tarball); err != nil {
+			return err
+		}
+		a.stdin, opts.title = &tarball, "demo "+scenario.Name+" (made up)"
+		return a.explore(cmd, "-", opts)
+	}
+	return cmd
+}

@@ -1,0 +1,50 @@
+package main
+
+import (
+	"cmp"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"inquest/internal/report"
+)
+
+func (a *app) exportCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "export ARCHIVE",
+		Short: "Write everything as one JSON document",
+		Long:  "Write the cluster's state, findings, spans and entries as one JSON document. A query narrows the entries only.",
+		Example: `  inquest export must-gather.tar.gz --out case.json
+  inquest export must-gather.tar.gz -q sev:warning -o intervals`,
+		Args: arguments(1, 1, "ARCHIVE"),
+	}
+	a.addInput(cmd)
+	a.addShowSecrets(cmd)
+	var rules []string
+	addRules(cmd, &rules)
+	query, output := addQuery(cmd), addOutput(cmd, "json", "intervals")
+	out := cmd.Flags().String("out", "", "write to `FILE` instead of stdout")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		q, err := a.parseQuery(*query)
+		if err := cmp.Or(err, checkOutput(*out, a.input.paths(args[0]))); err != nil {
+			return err
+		}
+		ix, d, err := a.examine(cmd.Context(), args[0], rules)
+		if err != nil {
+			return err
+		}
+		defer ix.Close()
+		entries, err := ix.Filter(cmd.Context(), q)
+		if err != nil {
+			return err
+		}
+		r := report.New(ix, a.showSecrets)
+		return a.writeTo(*out, func(w io.Writer) error {
+			if output.value == "intervals" {
+				return r.Intervals(w, entries)
+			}
+			return r.Export(w, d, entries)
+		})
+	}
+	return cmd
+}

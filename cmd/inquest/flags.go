@@ -1,0 +1,91 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"inquest/index"
+)
+
+// A choice is a flag with a fixed set of values. A value that ends in "=" takes any text after it.
+type choice struct {
+	value   string
+	allowed []string
+}
+
+func (c *choice) String() string { return c.value }
+func (c *choice) Type() string   { return strings.Join(c.allowed, "|") }
+
+func (c *choice) Set(value string) error {
+	if !slices.ContainsFunc(c.allowed, func(a string) bool { return a == value || strings.HasSuffix(a, "=") && strings.HasPrefix(value, a) }) {
+		return fmt.Errorf("use one of %s", strings.Join(c.allowed, ", "))
+	}
+	c.value = value
+	return nil
+}
+
+func addChoice(cmd *cobra.Command, name, short, usage string, allowed ...string) *choice {
+	c := &choice{allowed: allowed}
+	cmd.Flags().VarP(c, name, short, usage)
+	// It fails only for a flag that is missing or already has a completion.
+	_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(allowed, cobra.ShellCompDirectiveNoFileComp))
+	return c
+}
+
+// addOutput adds -o. Its default is the first format.
+func addOutput(cmd *cobra.Command, formats ...string) *choice {
+	return addChoice(cmd, "output", "o", "output format (default "+formats[0]+")", formats...)
+}
+
+// A size is a flag such as 512MiB or 2G. Zero stands for the default.
+type size int64
+
+var sizeSyntax = regexp.MustCompile(`^(\d+(?:\.\d+)?) ?(?:([kmgt])(i?)(b?)|b?)$`)
+
+func (s *size) String() string { return strings.TrimPrefix(strconv.FormatInt(int64(*s), 10), "0") }
+func (s *size) Type() string   { return "SIZE" }
+
+func (s *size) Set(value string) error {
+	m := sizeSyntax.FindStringSubmatch(strings.ToLower(value))
+	if m == nil {
+		return errors.New("write a size such as 512MiB or 2G")
+	}
+	n, _ := strconv.ParseFloat(m[1], 64)
+	unit := 1024.0
+	if m[3] == "" && m[4] != "" {
+		unit = 1000
+	}
+	for range len(m[2]) * (strings.Index("kmgt", m[2]) + 1) {
+		n *= unit
+	}
+	*s = size(max(min(n, 1<<62), 1))
+	return nil
+}
+
+func addQuery(cmd *cobra.Command) *string {
+	return cmd.Flags().StringP("query", "q", "", "keep what matches `QUERY`, such as 'operator:etcd sev:warning since:-1h'")
+}
+
+// parseQuery runs before the archive is read, so that a slip costs no time.
+func (a *app) parseQuery(text string) (*index.Query, error) {
+	q, err := index.ParseQuery(text)
+	if bad, ok := errors.AsType[*index.QueryError](err); ok {
+		return nil, usageErrorf("bad query: %v\n%s", bad, bad.Pointer())
+	} else if err != nil {
+		return nil, err
+	}
+	for _, hint := range q.Hints {
+		a.warn("%s", hint)
+	}
+	return q, nil
+}
+
+func (a *app) addShowSecrets(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&a.showSecrets, "show-secrets", false, "do not mask credentials")
+}

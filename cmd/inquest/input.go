@@ -1,0 +1,147 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/charmbracelet/x/ansi"
+	"github.com/spf13/cobra"
+
+	"inquest/archive"
+	"inquest/index"
+	"inquest/internal/atomicfile"
+	"inquest/internal/prose"
+	"inquest/internal/report"
+)
+
+// inputFlags say how to read an archive.
+type inputFlags struct {
+	with            []string
+	now, root       string
+	maxSize, memory size
+	workers         int
+}
+
+// addLimits adds the flags of every command that reads archives.
+func (a *app) addLimits(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringVar(&a.input.now, "now", "", "count ages from `TIME` instead of the end of the gather")
+	flags.StringVar(&a.input.root, "root", "", "read the cluster in the folder `PATH`, where the archive holds several")
+	flags.Var(&a.input.maxSize, "max-size", "refuse input that unpacks to more than this (default 200GiB)")
+	flags.Var(&a.input.memory, "memory", "hold this much file content in memory, and the rest in a temporary file (default 512MiB)")
+	flags.IntVar(&a.input.workers, "workers", 0, "parse with `N` workers (default: one for each core)")
+}
+
+// addInput adds the flags of the commands that build one timeline.
+func (a *app) addInput(cmd *cobra.Command) {
+	a.addLimits(cmd)
+	cmd.Flags().StringArrayVar(&a.input.with, "with", nil, "merge `PATH`, more of the same cluster; repeatable")
+}
+
+func (f *inputFlags) paths(first string) []string { return append([]string{first}, f.with...) }
+
+func (f *inputFlags) options(stdin io.Reader) (index.Options, error) {
+	opts := index.Options{Root: f.root, Read: archive.Options{MaxSize: int64(f.maxSize), Memory: int64(f.memory), Workers: f.workers, Stdin: stdin}}
+	if f.workers < 0 || f.workers > 256 {
+		return opts, usageErrorf("--workers: %d is not between 1 and 256", f.workers)
+	}
+	if f.now != "" {
+		// Only a time with a date reads the same from two starting points.
+		now, err := index.ParseMoment(f.now, 0)
+		if other, _ := index.ParseMoment(f.now, index.Time(48*time.Hour)); err != nil || other != now {
+			return opts, usageErrorf("--now: %q is not a date and time such as 2021-08-03T10:14:13Z", f.now)
+		}
+		opts.Now = now
+	}
+	return opts, nil
+}
+
+// open reads path and the --with paths, and lists their problems on stderr.
+func (a *app) open(ctx context.Context, path string, only *index.Selection) (*index.Index, error) {
+	opts, err := a.input.options(a.stdin)
+	if err != nil {
+		return nil, err
+	}
+	opts.Only, opts.Read.Progress = only, new(archive.Progress)
+	stop := a.showProgress(opts.Read.Progress)
+	ix, err := index.Open(ctx, a.input.paths(path), opts)
+	if stop(); err != nil {
+		return nil, err
+	}
+	a.listProblems(ix, ix.Problems)
+	return ix, nil
+}
+
+func (a *app) listProblems(ix *index.Index, problems []index.Problem) {
+	const most = 20
+	if len(problems) == 0 {
+		return
+	}
+	// Damage goes first, so that it is never among what is left unlisted.
+	isNote := func(p index.Problem) bool { return !p.Damage }
+	damage := slices.DeleteFunc(slices.Clone(problems), isNote)
+	notes := slices.DeleteFunc(slices.Clone(problems), func(p index.Problem) bool { return p.Damage })
+	if len(damage) > 0 {
+		a.status = max(a.status, exitDamaged)
+	}
+	r := report.New(ix, a.showSecrets)
+	for _, p := range append(damage, notes...)[:min(len(problems), most)] {
+		a.warn("%s", prose.OneLine(r.Mask(report.ProblemText(ix, p))))
+	}
+	if more := len(problems) - most; more > 0 {
+		a.warn("%s more; diagnose -o json lists them all", prose.Count(more, "problem"))
+	}
+}
+
+// showProgress draws a line on a terminal's stderr until stop is called.
+func (a *app) showProgress(p *archive.Progress) (stop func()) {
+	width := terminalWidth(a.stderr)
+	if width == 0 {
+		return func() {}
+	}
+	done := make(chan struct{})
+	var drawing sync.WaitGroup
+	drawing.Go(func() {
+		defer fmt.Fprint(a.stderr, "\r"+ansi.EraseLineRight)
+		for tick := time.Tick(100 * time.Millisecond); ; {
+			select {
+			case <-done:
+				return
+			case <-tick:
+				fmt.Fprint(a.stderr, "\r", ansi.Truncate(report.Loading(p), width-1, ""), ansi.EraseLineRight)
+			}
+		}
+	})
+	return func() {
+		close(done)
+		drawing.Wait()
+	}
+}
+
+// checkOutput refuses to write over an input.
+func checkOutput(out string, inputs []string) error {
+	target, err := os.Stat(out)
+	for _, input := range inputs {
+		if source, missing := os.Stat(input); err == nil && missing == nil && os.SameFile(source, target) {
+			return usageErrorf("%s is the input, and would be overwritten", out)
+		}
+	}
+	if _, err := os.Stat(filepath.Dir(out)); err != nil {
+		return fmt.Errorf("cannot write %s: its folder does not exist", out)
+	}
+	return nil
+}
+
+// writeTo writes to the file out, whole or not at all, or to stdout where out is "" or "-".
+func (a *app) writeTo(out string, fill func(io.Writer) error) error {
+	if out == "" || out == "-" {
+		return fill(a.out)
+	}
+	return atomicfile.Write(out, fill)
+}

@@ -1,0 +1,106 @@
+// Command inquest diagnoses OpenShift must-gather archives without unpacking them.
+package main
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"golang.org/x/term"
+
+	"inquest/internal/prose"
+	"inquest/internal/report"
+)
+
+// Exit codes. Where several apply, exitFindings wins over exitDamaged, which wins over exitNotFound.
+const (
+	exitFailed   = 1
+	exitUsage    = 2
+	exitDamaged  = 3
+	exitFindings = 4
+	exitNotFound = 5
+)
+
+func main() {
+	signal.Ignore(syscall.SIGPIPE) // a closed pipe comes back as an error, and ends the run quietly
+	tuneCollector()
+	os.Exit(run(context.Background(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+}
+
+// An app is one run: its streams, its shared flags, and what decides its exit code.
+type app struct {
+	stdin          io.Reader
+	stdout, stderr io.Writer
+	out            *bufio.Writer
+	input          inputFlags
+	showSecrets    bool
+	status         int
+}
+
+func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	a := &app{stdin: stdin, stdout: stdout, stderr: stderr, out: bufio.NewWriterSize(stdout, 64<<10)}
+	root := a.rootCommand()
+	root.SetArgs(args)
+	err := root.ExecuteContext(ctx)
+	if flushErr := a.out.Flush(); err == nil {
+		err = flushErr
+	}
+	if err == nil || errors.Is(err, syscall.EPIPE) {
+		return a.status
+	}
+	a.warn("%v", err)
+	code := exitCode(err)
+	if code == exitNotFound && a.status != 0 {
+		return a.status
+	}
+	return code
+}
+
+// An exitError is an error with an exit code other than exitFailed.
+type exitError struct {
+	error
+	code int
+}
+
+func exitCode(err error) int {
+	if exit, ok := errors.AsType[exitError](err); ok {
+		return exit.code
+	}
+	return exitFailed
+}
+
+func usageErrorf(format string, args ...any) error {
+	return exitError{fmt.Errorf(format, args...), exitUsage}
+}
+
+func notFoundf(format string, args ...any) error {
+	return exitError{fmt.Errorf(format, args...), exitNotFound}
+}
+
+// warn writes to stderr, after whatever stdout holds.
+func (a *app) warn(format string, args ...any) {
+	_ = a.out.Flush() // the writer keeps its error for run
+	fmt.Fprintln(a.stderr, "inquest: "+prose.Printable(fmt.Sprintf(format, args...)))
+}
+
+// terminalWidth returns 0 where w is no terminal.
+func terminalWidth(w io.Writer) int {
+	f, ok := w.(*os.File)
+	if !ok || !term.IsTerminal(int(f.Fd())) {
+		return 0
+	}
+	if width, _, err := term.GetSize(int(f.Fd())); err == nil && width > 0 {
+		return width
+	}
+	return 80
+}
+
+func (a *app) page() *report.Page {
+	width := terminalWidth(a.stdout)
+	return &report.Page{Out: a.out, Width: width, Colour: width > 0 && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"}
+}

@@ -1,0 +1,38 @@
+package main
+
+import (
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"inquest/internal/report"
+)
+
+func (a *app) reportCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "report ARCHIVE --out FILE",
+		Short:   "Write one self-contained HTML page to attach to a case",
+		Example: "  inquest report must-gather.tar.gz --out case.html",
+		Args:    arguments(1, 1, "ARCHIVE"),
+	}
+	a.addInput(cmd)
+	a.addShowSecrets(cmd)
+	var rules []string
+	addRules(cmd, &rules)
+	out := cmd.Flags().String("out", "", "write to `FILE`, or - for stdout")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if *out == "" {
+			return usageErrorf("report needs --out FILE")
+		}
+		if err := checkOutput(*out, a.input.paths(args[0])); err != nil {
+			return err
+		}
+		ix, d, err := a.examine(cmd.Context(), args[0], rules)
+		if err != nil {
+			return err
+		}
+		defer ix.Close()
+		return a.writeTo(*out, func(w io.Writer) error { return report.New(ix, a.showSecrets).HTML(w, d) })
+	}
+	return cmd
+}

@@ -1,0 +1,104 @@
+package main
+
+import (
+	"cmp"
+	"os"
+	"runtime/debug"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"inquest/internal/diagnose"
+	"inquest/internal/match"
+	"inquest/tui"
+)
+
+// version is set by the Makefile.
+var version string
+
+func buildVersion() string {
+	if info, ok := debug.ReadBuildInfo(); ok && version == "" && strings.HasPrefix(info.Main.Version, "v") {
+		return info.Main.Version
+	}
+	return cmp.Or(version, "devel")
+}
+
+func (a *app) rootCommand() *cobra.Command {
+	opts := new(diagnoseFlags)
+	root := &cobra.Command{
+		Use:   "inquest ARCHIVE",
+		Short: "Say what went wrong in an OpenShift must-gather",
+		Long: `inquest reads a must-gather as it is, puts all that happened on one timeline, and says what
+went wrong first and what followed, with the file and line behind every claim.
+
+ARCHIVE is a tarball, a zip, a folder, a single YAML or log file, or - for standard input.
+Without a command, inquest opens the terminal UI, or prints the diagnosis where stdout is no terminal.
+
+Exit codes: 0 done; 1 nothing could be done; 2 bad flags, query or rules; 3 done, but part of
+the input is damaged; 4 a finding reached --fail-on; 5 grep, logs or get NAME found nothing.`,
+		Example: `  inquest must-gather.tar.gz
+  inquest diagnose must-gather.tar.gz
+  inquest demo`,
+		Version: buildVersion(), Args: arguments(1, 1, "ARCHIVE"), SilenceErrors: true, SilenceUsage: true,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			var names []string
+			for _, sub := range cmd.Commands() {
+				names = append(names, sub.Name())
+			}
+			if _, err := os.Stat(args[0]); err != nil && match.Closest(args[0], names) != "" {
+				return usageErrorf("%q is no command and no file; did you mean %s?", args[0], match.Closest(args[0], names))
+			}
+			return a.explore(cmd, args[0], opts)
+		},
+	}
+	root.SetOut(a.out)
+	root.SetErr(a.stderr)
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return usageErrorf("%v; see %s --help", err, cmd.CommandPath())
+	})
+	a.addDiagnoseFlags(root, opts)
+	root.AddCommand(a.diagnoseCommand(), a.timelineCommand(), a.relatedCommand(), a.exportCommand(), a.reportCommand(), a.getCommand(),
+		a.logsCommand(), a.grepCommand(), a.auditCommand(), a.diffCommand(), a.batchCommand(), a.rulesCommand(), a.demoCommand())
+	root.InitDefaultCompletionCmd()
+	if completion, _, err := root.Find([]string{"completion"}); err == nil {
+		completion.Example = "  inquest completion bash"
+	}
+	return root
+}
+
+// explore opens the terminal UI, unless there is no terminal or the flags ask for a printed answer.
+func (a *app) explore(cmd *cobra.Command, path string, opts *diagnoseFlags) error {
+	if terminalWidth(a.stdout) == 0 || cmd.Flags().Changed("output") || opts.failOn.value != "" || opts.all {
+		return a.diagnose(cmd.Context(), path, opts)
+	}
+	if _, err := diagnose.LoadRules(opts.rules...); err != nil {
+		return usageErrorf("%v", err)
+	}
+	options, err := a.input.options(a.stdin)
+	if err != nil {
+		return err
+	}
+	damaged, err := tui.Run(cmd.Context(), tui.Options{Paths: a.input.paths(path), Index: options, Rules: opts.rules, Title: opts.title, ShowSecrets: a.showSecrets})
+	if damaged {
+		a.status = exitDamaged
+	}
+	return err
+}
+
+// arguments checks the number of arguments. most is -1 for any number.
+func arguments(least, most int, names string) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		switch {
+		case len(args) < least:
+			return usageErrorf("%s needs %s; see %[1]s --help", cmd.CommandPath(), names)
+		case most >= 0 && len(args) > most && !cmd.HasParent():
+			if suggestions := cmd.SuggestionsFor(args[0]); len(suggestions) > 0 {
+				return usageErrorf("unknown command %q; did you mean %s?", args[0], suggestions[0])
+			}
+			return usageErrorf("unknown command %q, or more than one ARCHIVE (add others with --with); see inquest --help", args[0])
+		case most >= 0 && len(args) > most:
+			return usageErrorf("unexpected argument %q; see %s --help", args[most], cmd.CommandPath())
+		}
+		return nil
+	}
+}

@@ -1,0 +1,156 @@
+package diff
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"inquest/index"
+	"inquest/internal/ignition"
+	"inquest/internal/report"
+)
+
+// isConfiguration picks the objects that people change, as against those that controllers churn.
+func isConfiguration(r index.Ref) bool {
+	switch r.Kind {
+	case "ClusterOperator", "MachineConfigNode", "ControllerConfig", "OperatorCondition", "InstallPlan", "ClusterServiceVersion":
+		return false
+	case "ConfigMap":
+		return r.Namespace == "openshift-config" || strings.HasSuffix(r.Name, "monitoring-config")
+	case "Secret":
+		return r.Namespace == "openshift-config"
+	case "MachineSet", "MachineHealthCheck", "ControlPlaneMachineSet", "StorageClass", "SecurityContextConstraints", "OAuthClient":
+		return true
+	}
+	return strings.HasSuffix(r.Group, "operator.openshift.io") && r.Group != "controlplane.operator.openshift.io" || slices.Contains([]string{
+		"config.openshift.io", "machineconfiguration.openshift.io", "admissionregistration.k8s.io", "operators.coreos.com",
+	}, r.Group)
+}
+
+func (d *Diff) compareConfiguration(before, after *index.Index, c comparer) error {
+	type side struct {
+		objects map[index.Ref]*index.Object
+		kinds   map[string]bool
+	}
+	var sides [2]side
+	for i, ix := range []*index.Index{before, after} {
+		sides[i] = side{map[index.Ref]*index.Object{}, map[string]bool{}}
+		for _, k := range ix.Kinds() {
+			for _, o := range ix.OfKind(k) {
+				if isConfiguration(o.Ref) {
+					sides[i].objects[o.Ref] = o
+				}
+				sides[i].kinds[o.Group+"/"+o.Kind] = true
+			}
+		}
+	}
+	// A whole gather lacks a kind because the cluster does; loose files, because nobody asked for it.
+	whole := len(before.Pods) > 0 && len(after.Pods) > 0
+	for _, ref := range keysOf(sides[0].objects, sides[1].objects, index.Ref.Compare) {
+		was, is := sides[0].objects[ref], sides[1].objects[ref]
+		if kind := ref.Group + "/" + ref.Kind; !whole && (!sides[0].kinds[kind] || !sides[1].kinds[kind]) {
+			d.NotCompared = slices.Compact(append(d.NotCompared, ref.Kind))
+			continue
+		}
+		var fields []Field
+		if was != nil && is != nil {
+			var err error
+			if fields, err = c.objects(was, is); err != nil {
+				return err
+			}
+		}
+		if change, differs := changeOf(ref, was != nil, is != nil, fields); differs {
+			d.Objects = append(d.Objects, change)
+		}
+	}
+	return nil
+}
+
+type comparer struct{ mask *report.Masker }
+
+func (c comparer) objects(before, after *index.Object) ([]Field, error) {
+	was, errBefore := flatten(before)
+	is, errAfter := flatten(after)
+	return c.fields(was, is, after.Kind == "Secret"), cmp.Or(errBefore, errAfter)
+}
+
+// noise matches the paths that change without anyone changing anything.
+var noise = regexp.MustCompile(`^(?:apiVersion|kind|metadata\.(?:name|resourceVersion|uid|generation|creationTimestamp|managedFields|selfLink|ownerReferences)|` +
+	`metadata\.annotations\.(?:kubectl\.kubernetes\.io/last-applied-configuration|control-plane\.alpha\.kubernetes\.io/leader|.*-hash))$`)
+
+func flatten(o *index.Object) (flat, error) {
+	v, err := o.Decode()
+	out := flat{}
+	for _, top := range v.Each() {
+		// Infrastructure keeps its settings in its status.
+		if top.Key() != "status" || o.Kind == "Infrastructure" {
+			out.add(top.Key(), top)
+		}
+	}
+	if o.Kind == "MachineConfig" {
+		for path := range out {
+			if strings.HasSuffix(path, ".contents") || strings.Contains(path, "].contents.") {
+				delete(out, path)
+			}
+		}
+		for _, f := range ignition.Files(v) {
+			out["file "+f.Path] = strings.TrimSuffix(f.Content, "\n") + "\n"
+		}
+	}
+	return out, err
+}
+
+// add names the items of a list by their name or path where they have one, so that an insertion shifts nothing.
+func (f flat) add(path string, v *index.Value) {
+	if noise.MatchString(path) {
+		return
+	}
+	if !v.IsMap() && !v.IsList() && (v.Text() != "" || strings.HasPrefix(path, "metadata.labels.")) {
+		f[path] = v.Text()
+	}
+	seen := map[string]bool{}
+	for i, kid := range v.Each() {
+		name := cmp.Or(kid.Text("path"), kid.Text("name"))
+		if name == "" || seen[name] {
+			name = strconv.Itoa(i)
+		}
+		if seen[name] = true; v.IsMap() {
+			f.add(path+"."+kid.Key(), kid)
+		} else {
+			f.add(path+"["+name+"]", kid)
+		}
+	}
+}
+
+var sensitivePath = regexp.MustCompile(`(?i)(?:\.|^)(?:httpSecret|password|passwordHash|token|clientSecret)$|^secret$|^additionalSecrets`)
+
+func (c comparer) fields(before, after flat, secret bool) []Field {
+	fields := []Field{}
+	for _, path := range keysOf(before, after, strings.Compare) {
+		was, had := before[path]
+		is, has := after[path]
+		if was == is && had == has {
+			continue
+		}
+		if was, is = c.mask.Mask(was), c.mask.Mask(is); c.mask != nil && (secret && !strings.HasPrefix(path, "metadata.") || sensitivePath.MatchString(path)) {
+			was, is = report.Redacted, report.Redacted
+		}
+		field := Field{Path: path}
+		if had {
+			field.Before = &was
+		}
+		if has {
+			field.After = &is
+		}
+		if strings.Contains(was+is, "\n") {
+			lines := strings.SplitAfterN(udiff.Unified("", "", was, is), "\n", 3) // without the two lines that name the files
+			field = Field{Path: path, Diff: cmp.Or(lines[len(lines)-1], "only masked text differs\n")}
+		}
+		fields = append(fields, field)
+	}
+	return fields
+}

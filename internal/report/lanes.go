@@ -1,0 +1,173 @@
+package report
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"inquest/index"
+)
+
+// State is what a lane shows at one time. Where several hold, the highest is drawn.
+type State int
+
+// The states, from the least to the most pressing.
+const (
+	Healthy State = iota
+	Unknown
+	Busy
+	Degraded
+	Down
+)
+
+func (s State) String() string {
+	return [...]string{"healthy", "unknown", "changing", "degraded", "down"}[s]
+}
+
+// A Lane is one object's state over time.
+type Lane struct {
+	Name   string
+	Object index.Ref
+	// Nested is set on a node under its pool.
+	Nested bool
+	// Segments are in time order. Time outside them is unknown.
+	Segments []Segment
+}
+
+// A Segment is a stretch of one state.
+type Segment struct {
+	From, To index.Time
+	State    State
+	Label    string // the condition behind it, or a revision
+}
+
+// Now returns the lane's last state.
+func (l *Lane) Now() State {
+	if len(l.Segments) == 0 {
+		return Unknown
+	}
+	return l.Segments[len(l.Segments)-1].State
+}
+
+// Worst returns the most pressing segment that overlaps from up to to. Its state is Unknown where there is none.
+func (l *Lane) Worst(from, to index.Time) Segment {
+	worst := Segment{State: Unknown}
+	first, _ := slices.BinarySearchFunc(l.Segments, from, func(s Segment, t index.Time) int { return cmp.Compare(s.To, t) })
+	for i, s := range l.Segments[first:] {
+		if s.From > to {
+			break
+		}
+		if i == 0 || s.State >= worst.State {
+			worst = s
+		}
+	}
+	return worst
+}
+
+// Lanes returns the lanes of the cluster version, operators, pools with their nodes, and static pods, the unhealthy first.
+func Lanes(ix *index.Index) []Lane {
+	var groups [][]Lane
+	lane := func(r index.Ref, nested bool) Lane { return Lane{r.Short(), r, nested, segments(ix.SpansOf(r))} }
+	if o := ix.Cluster.Object; o != nil {
+		groups = append(groups, []Lane{lane(o.Ref, false)})
+	}
+	for _, op := range ix.Operators {
+		groups = append(groups, []Lane{lane(op.Ref, false)})
+	}
+	for _, pool := range ix.Pools {
+		group := []Lane{lane(pool.Ref, false)}
+		for _, n := range pool.Nodes {
+			group = append(group, lane(n.Ref, true))
+		}
+		slices.SortStableFunc(group[1:], func(a, b Lane) int { return urgency(b) - urgency(a) })
+		groups = append(groups, group)
+	}
+	for _, n := range ix.Nodes {
+		if ix.Pool(n.Pool) == nil {
+			groups = append(groups, []Lane{lane(n.Ref, false)})
+		}
+	}
+	for i, s := range ix.Spans {
+		if s.Condition == index.Revision && (i == 0 || ix.Spans[i-1].Object != s.Object) {
+			groups = append(groups, []Lane{lane(s.Object, false)})
+		}
+	}
+	worst := func(group []Lane) int {
+		return urgency(slices.MaxFunc(group, func(a, b Lane) int { return urgency(a) - urgency(b) }))
+	}
+	slices.SortStableFunc(groups, func(a, b []Lane) int { return worst(b) - worst(a) })
+	return slices.Concat(groups...)
+}
+
+func urgency(l Lane) int {
+	if l.Now() == Unknown {
+		return 0
+	}
+	return int(l.Now())
+}
+
+// stateOf reads one span. Conditions that say nothing of health are not counted.
+func stateOf(s index.Span) (state State, counts bool) {
+	switch is := s.Condition + "=" + s.Status; {
+	case s.Condition == index.Revision:
+		return State(boolToInt(s.Reason == index.NoRecord)), true
+	case is == "Available=False", s.Condition == "Ready" && s.Status != index.True && s.Reason != index.NoRecord:
+		return Down, true
+	case is == "Degraded=True", is == "Failing=True", strings.HasSuffix(is, "Pressure=True"):
+		return Degraded, true
+	case is == "Progressing=True", is == "Updating=True":
+		return Busy, true
+	case slices.Contains([]string{"Available", "Degraded", "Failing", "Ready"}, s.Condition):
+		return State(boolToInt(s.Status == index.Unknown)), true
+	}
+	return Healthy, false
+}
+
+// segments overlays the spans of one object.
+func segments(spans []index.Span) (out []Segment) {
+	type edge struct {
+		at    index.Time
+		span  int
+		opens bool
+	}
+	var edges []edge
+	for i, s := range spans {
+		if _, counts := stateOf(s); counts {
+			edges = append(edges, edge{s.From, i, true}, edge{s.To, i, false})
+		}
+	}
+	slices.SortStableFunc(edges, func(a, b edge) int { return cmp.Or(cmp.Compare(a.at, b.at), boolToInt(b.opens)-boolToInt(a.opens)) })
+	var open []int
+	for i, e := range edges[:max(len(edges)-1, 0)] {
+		if open = append(open, e.span); !e.opens {
+			open = slices.DeleteFunc(open, func(span int) bool { return span == e.span })
+		}
+		next := edges[i+1]
+		// A state that lasts no time still shows, as a change whose end is not known.
+		if instant := e.opens && spans[e.span].From == spans[e.span].To; next.at == e.at && !instant {
+			continue
+		}
+		segment := Segment{From: e.at, To: next.at, State: Unknown}
+		for n, span := range open {
+			if state, _ := stateOf(spans[span]); n == 0 || state > segment.State {
+				segment.State, segment.Label = state, label(spans[span], state)
+			}
+		}
+		if last := len(out) - 1; last >= 0 && out[last].State == segment.State && out[last].Label == segment.Label {
+			out[last].To = segment.To
+		} else {
+			out = append(out, segment)
+		}
+	}
+	return out
+}
+
+func label(s index.Span, state State) string {
+	switch {
+	case state == Healthy && s.Condition == index.Revision:
+		return s.Status
+	case state <= Unknown:
+		return ""
+	}
+	return strings.TrimSpace(s.Condition + "=" + s.Status + " " + s.Reason)
+}
