@@ -92,7 +92,7 @@ func (e Evidence) Text() string {
 }
 
 const (
-	quoteLength  = 320
+	quoteLength  = 480
 	mostEvidence = 24
 )
 

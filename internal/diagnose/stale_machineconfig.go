@@ -119,7 +119,7 @@ func (p *pass) describeStale(f *Finding, expected, actual string) {
 		pools = appendNew(pools, p.PoolsOf(r)...)
 	}
 	if len(pools) > 0 && !slices.ContainsFunc(pools, func(name string) bool { return p.Pool(name).DegradedMachineCount > 0 }) {
-		f.explain("The nodes are fine: none of pool %s is degraded.", prose.List(pools))
+		f.explain("The nodes are fine: no node of %s %s is degraded.", prose.Pick(len(pools), "pool", "pools"), prose.List(pools))
 	}
 	f.advise("Save a copy, and see what it sets and what owns it: oc get mc %s -o yaml", strings.Join(names, " "))
 	f.advise("If a KubeletConfig or ContainerRuntimeConfig owns it, mend that. If nothing needs it, removing it unblocks the pool, but reboots the nodes if its content differs from the defaults.")

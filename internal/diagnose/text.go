@@ -71,12 +71,13 @@ func withoutFileContent(text string) string {
 }
 
 // gist returns the part of a message that says most: of its first line that
-// reports anything, the innermost quoted error.
+// reports anything in words, the innermost quoted error.
 func gist(message string) string {
 	var line string
 	for l := range strings.Lines(withoutFileContent(message)) {
 		l = strings.TrimSpace(subCondition.ReplaceAllString(l, ""))
-		if l != "" && (line == "" || says(line, "all master nodes are ready", "no unhealthy members", "all is well")) {
+		isDump := strings.Count(line, "{") > 1 && !strings.Contains(l, "{")
+		if l != "" && (line == "" || isDump || says(line, "all master nodes are ready", "no unhealthy members", "all is well")) {
 			line = l
 		}
 	}
@@ -84,15 +85,22 @@ func gist(message string) string {
 		line, _, _ = strings.Cut(inner, "\n")
 	}
 	const limit = 150
-	// Errors wrap from the left, so the cause is at the end.
-	for len(line) > limit {
-		_, cause, ok := strings.Cut(line, ": ")
-		if !ok || len(cause) < limit/2 {
-			break
+	// Errors wrap from the left, so the cause is near the end; it is usually the longest part there.
+	if parts := strings.Split(line, ": "); len(line) > limit {
+		cause := len(parts) - 1
+		for i := cause - 1; i >= max(len(parts)-4, 0); i-- {
+			if len(parts[i]) > len(parts[cause])+len(parts[cause])/8 {
+				cause = i
+			}
 		}
-		line = cause
+		line = strings.Join(parts[cause:], ": ")
 	}
-	return prose.Clip(line, limit)
+	for _, brackets := range []string{"[]", "()", "{}"} {
+		if strings.Count(line, brackets[1:]) > strings.Count(line, brackets[:1]) {
+			line = strings.TrimSuffix(line, brackets[1:])
+		}
+	}
+	return strings.TrimSuffix(prose.Clip(line, limit), ":")
 }
 
 // innerError returns the first quoted sentence that follows a colon or "err=", unquoted, or "".

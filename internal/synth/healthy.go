@@ -190,6 +190,12 @@ func (c *Cluster) addNoise() {
 	for _, node := range c.nodes() {
 		c.Log(c.daemon(node), "I", c.Ago(30), "Certificate was synced from controllerconfig")
 	}
+	for _, when := range spread(c.Ago(165), c.Ago(15), 6) {
+		pod := c.AddPod("openshift-marketplace", "catalog-refresh-"+c.suffix(5), "refresh", c.Workers[1], when)
+		c.Emit(Event{About: pod, Reason: "Started", Message: "Started container refresh", At: when, Host: c.Workers[1]})
+		at(pod, "status")["phase"] = "Succeeded"
+		setContainer(pod, 0, Map{"terminated": Map{"exitCode": 0, "reason": "Completed", "startedAt": when, "finishedAt": when.Add(20 * time.Second)}}, nil, when)
+	}
 	c.Alert("Watchdog", "none", "firing", c.Ago(300), Map{}, "This alert always fires, to show that alerting works.")
 }
 

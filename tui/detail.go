@@ -1,0 +1,79 @@
+package tui
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"inquest/index"
+	"inquest/internal/prose"
+	"inquest/internal/report"
+)
+
+// describe returns the rows of an entry's detail.
+func (m *model) describe(s *screen, e *index.Entry, width int) []string {
+	facts := []string{e.Severity.String() + " " + e.Source.String(), m.fullTime(e.Time)}
+	if e.Count > 1 {
+		facts = append(facts, prose.Count(e.Count, "time")+" in "+prose.Duration(e.End.Sub(e.Time)))
+	}
+	if e.Node != "" && e.Object.Kind != "Node" {
+		facts = append(facts, "on "+e.Node)
+	}
+	if e.Derived {
+		facts = append(facts, "derived")
+	}
+	if e.Source == index.SourceEvent {
+		facts = append(facts, "hmsg "+e.HMsg())
+	}
+	var rows []string
+	if i := m.marks.find(e); i >= 0 && m.marks[i].Note != "" {
+		rows = s.wrap(magenta, "* "+m.marks[i].Note, width)
+	}
+	message := m.changeRows(s, e, width)
+	if message == nil {
+		message = s.wrap("", m.Mask(report.Headline(e)), width)
+	}
+	return slices.Concat(rows, message, s.wrap(faint, strings.Join(facts, ", "), width), []string{m.place(s, e.Origin, width)})
+}
+
+// changeRows shows an operator's changed message as a diff of its lines. It returns nil for any other entry.
+func (m *model) changeRows(s *screen, e *index.Entry, width int) (rows []string) {
+	changes := e.Changes()
+	if !slices.ContainsFunc(changes, func(c index.Change) bool { return c.MessageOnly }) {
+		return nil
+	}
+	for _, c := range changes {
+		if !c.MessageOnly {
+			rows = append(rows, s.wrap(bold, c.Operator+" "+c.Condition+": "+c.From+" → "+c.To, width)...)
+			continue
+		}
+		rows = append(rows, s.wrap(bold, c.Operator+" "+c.Condition+" message changed", width)...)
+		before, after := strings.Split(m.Mask(c.From), "\n"), strings.Split(m.Mask(c.To), "\n")
+		for _, line := range before {
+			if line != "" && !slices.Contains(after, line) {
+				rows = append(rows, indent(s.styled(red, "- "), s.wrap(red, line, width-2))...)
+			}
+		}
+		for _, line := range after {
+			if slices.Contains(before, line) {
+				rows = append(rows, "  "+s.paint(faint, line))
+			} else if line != "" {
+				rows = append(rows, indent(s.styled(green, "+ "), s.wrap(green, line, width-2))...)
+			}
+		}
+	}
+	return rows
+}
+
+// place gives an origin on one row. A long path loses its start, as its end says most.
+func (m *model) place(s *screen, o index.Origin, width int) string {
+	return s.styled(cyan, tail(prose.OneLine(m.paths.Short(o)), width))
+}
+
+func tail(text string, width int) string {
+	if over := ansi.StringWidth(text) - width; over > 0 {
+		return ansi.TruncateLeft(text, over+1, "…")
+	}
+	return text
+}

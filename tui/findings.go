@@ -1,0 +1,146 @@
+package tui
+
+import (
+	"slices"
+	"strings"
+
+	"inquest/internal/diagnose"
+	"inquest/internal/prose"
+	"inquest/internal/report"
+)
+
+// findingsView shows the summary, the chains, and the chosen finding with its evidence.
+type findingsView struct {
+	list       cursor
+	detail     cursor // 0 is the explanation, then each piece of evidence, then the next steps
+	inEvidence bool
+}
+
+func (v *findingsView) finding(m *model) *diagnose.Finding {
+	if v.list.at >= len(m.diagnosis.Findings) {
+		return nil
+	}
+	return m.diagnosis.Findings[v.list.at]
+}
+
+// evidence returns the chosen piece, or the first while the finding as a whole is chosen.
+func (v *findingsView) evidence(m *model) *diagnose.Evidence {
+	if f := v.finding(m); f != nil && len(f.Evidence) > 0 {
+		return &f.Evidence[clamp(v.detail.at-1, 0, len(f.Evidence)-1)]
+	}
+	return nil
+}
+
+// follow turns to a finding that cites the selection, if the chosen one does not.
+func (v *findingsView) follow(m *model) {
+	cites := func(f *diagnose.Finding) bool {
+		return slices.ContainsFunc(f.Evidence, func(e diagnose.Evidence) bool { return e.Origin == m.selection.origin })
+	}
+	if i := slices.IndexFunc(m.diagnosis.Findings, cites); i >= 0 && !cites(v.finding(m)) {
+		*v = findingsView{}
+		v.list.jump(i)
+	}
+}
+
+func (v *findingsView) work(*model) {}
+
+func (v *findingsView) move(m *model, by int) {
+	if v.inEvidence {
+		v.detail.move(by, len(v.finding(m).Evidence)+2)
+	} else {
+		v.list.move(by, len(m.diagnosis.Findings))
+		v.detail = cursor{}
+	}
+	f, e := v.finding(m), v.evidence(m)
+	if f == nil {
+		return
+	}
+	m.selection = selection{text: f.Title}
+	if len(f.Subjects) > 0 {
+		m.selection.object = f.Subjects[0]
+	}
+	if m.setMoment(f.Time); e != nil && e.Entry != nil {
+		m.selectEntry(e.Entry)
+	}
+	if e != nil {
+		m.selection.origin, m.selection.text = e.Origin, f.Title+"\n"+e.Text()+"\n"+e.Origin.String()
+	}
+}
+
+func (v *findingsView) focus(m *model, evidence bool) {
+	if v.inEvidence = evidence && v.finding(m) != nil; v.inEvidence && v.detail.at == 0 {
+		v.detail = cursor{1, farthest}
+	}
+	v.move(m, 0)
+}
+
+func (v *findingsView) actions(m *model) []action {
+	pane := action{keyPane, "", "between the findings and the evidence", func(press) { v.focus(m, !v.inEvidence) }}
+	if !v.inEvidence {
+		return []action{{keyEnter, "evidence", "go to the finding's evidence", func(press) { v.focus(m, true) }}, pane}
+	}
+	return []action{
+		{keyEnter, "open", "open the evidence on the timeline, or in its file", func(press) {
+			if e := v.evidence(m); e != nil && e.Entry != nil {
+				m.openEntry(e.Entry)
+			} else if e != nil {
+				m.openSource(e.Origin)
+			}
+		}},
+		{keyEscape, "findings", "back to the findings", func(press) { v.focus(m, false) }}, pane,
+	}
+}
+
+func (v *findingsView) draw(m *model, s *screen, a area) {
+	facts, findings := m.summary, m.diagnosis.Findings
+	if a.height < 28 && len(findings) > 0 { // the header already gives the version
+		facts = slices.DeleteFunc(slices.Clone(facts), func(f report.Fact) bool { return f.Name != "Progress" && f.Name != "Health" })
+	}
+	top, a := a.cutTop(len(facts))
+	for row, fact := range facts {
+		s.put(top, row, "  "+s.paint(faint, report.Pad(fact.Name, 10))+s.paint("", m.Mask(fact.Value)))
+	}
+	title := prose.Count(len(findings), "finding")
+	if m.diagnosis.Count(diagnose.Info) == len(findings) {
+		title = "No faults found; " + title + " for information"
+	}
+	a = s.heading(a, title, !v.inEvidence)
+	top, a = a.cutTop(min(len(findings), max(a.height/3, 3)))
+	s.drawList(top, list{&v.list, len(findings), !v.inEvidence, func(i int) []string {
+		f := findings[i]
+		emphasis := map[bool]style{true: bold}[i == v.list.at]
+		return []string{s.paint(severityStyles[f.Severity], report.Pad(strings.ToUpper(f.Severity.String()), 9)) + branch(findings, i) + s.paint(emphasis, m.Mask(f.Title))}
+	}, func(by int) { v.inEvidence = false; v.move(m, by) }})
+	if f := v.finding(m); f != nil {
+		a = s.heading(a, report.Tags(f), v.inEvidence)
+		s.drawList(a, list{&v.detail, len(f.Evidence) + 2, v.inEvidence, func(i int) []string { return v.part(m, s, f, i, a.width-gutter) },
+			func(by int) { v.inEvidence = true; v.move(m, by) }})
+	}
+}
+
+// branch draws a finding's place in its tree.
+func branch(findings []*diagnose.Finding, i int) string {
+	var out strings.Builder
+	for depth := 1; depth <= findings[i].Depth; depth++ {
+		next := slices.IndexFunc(findings[i+1:], func(f *diagnose.Finding) bool { return f.Depth <= depth })
+		more, own := next >= 0 && findings[i+1+next].Depth == depth, depth == findings[i].Depth
+		out.WriteString(map[[2]bool]string{{true, true}: "├─ ", {false, true}: "└─ ", {true, false}: "│  ", {false, false}: "   "}[[2]bool{more, own}])
+	}
+	return out.String()
+}
+
+func (v *findingsView) part(m *model, s *screen, f *diagnose.Finding, i, width int) (rows []string) {
+	const readable = 140
+	switch width = min(width, readable); {
+	case i == 0:
+		return slices.Concat(s.wrap(bold, m.Mask(f.Title), width), s.wrap("", m.Mask(f.Explanation), width), []string{""})
+	case i <= len(f.Evidence):
+		e := f.Evidence[i-1]
+		return indent("- ", append(s.wrap("", m.Mask(e.Text()), width-2), m.place(s, e.Origin, width-2)))
+	}
+	rows = []string{""}
+	for _, next := range f.Next {
+		rows = append(rows, indent(s.styled(bold, "Next: "), s.wrap("", m.Mask(next), width-6))...)
+	}
+	return rows
+}

@@ -1,0 +1,110 @@
+package tui
+
+import (
+	"slices"
+	"strings"
+
+	tea "github.com/charmbracelet/bubbletea"
+)
+
+// A key is the keystrokes that mean one thing. Each is defined here, once;
+// the footer and the help are built from the actions that use them.
+type key struct {
+	label   string
+	strokes []string
+}
+
+func newKey(strokes ...string) key { return key{strings.Join(strokes, " "), strokes} }
+
+func (k key) as(label string) key { return key{label, k.strokes} }
+
+func (k key) matches(msg tea.KeyMsg) bool { return slices.Contains(k.strokes, msg.String()) }
+
+// A key with two directions lists its strokes in pairs: forward, then back.
+var (
+	keyView      = newKey("1", "2", "3", "4", "5").as("1-5")
+	keyPane      = newKey("tab", "shift+tab").as("tab")
+	keyLine      = newKey("j", "k", "down", "up").as("j k ↓ ↑")
+	keyPage      = newKey("pgdown", "pgup", "ctrl+f", "ctrl+b", " ", "b").as("pgdn pgup")
+	keyEnds      = newKey("G", "g", "end", "home").as("G g")
+	keySideways  = newKey("right", "left").as("← →")
+	keyEnter     = newKey("enter")
+	keyEscape    = newKey("esc")
+	keyFilter    = newKey("/")
+	keyMatch     = newKey("n", "N")
+	keyLikeThis  = newKey("f", "F")
+	keyError     = newKey("e", "E")
+	keyWarning   = newKey("w", "W")
+	keyObject    = newKey("o", "O")
+	keyHistory   = newKey("]", "[").as("[ ]")
+	keyGoTo      = newKey("ctrl+p")
+	keyTime      = newKey("t")
+	keyZoom      = newKey("z", "Z")
+	keyClock     = newKey("T")
+	keySource    = newKey("y")
+	keyLog       = newKey("l")
+	keyAllLogs   = newKey("L")
+	keyLevel     = newKey("v")
+	keyWrap      = newKey("r")
+	keyMark      = newKey("m")
+	keyNextMark  = newKey("u", "U")
+	keyCopy      = newKey("c")
+	keySave      = newKey("ctrl+s")
+	keyProblems  = newKey("!")
+	keyHelp      = newKey("?")
+	keyQuit      = newKey("q")
+	keyInterrupt = newKey("ctrl+c")
+	keyChoose    = newKey("down", "up", "ctrl+n", "ctrl+p").as("↓ ↑")
+)
+
+// A press says which of a key's strokes was typed.
+type press int
+
+// direction is 1 for the first stroke of a pair, and -1 for the second.
+func (p press) direction() int { return 1 - 2*int(p%2) }
+
+// An action is what a key does in one place.
+type action struct {
+	key
+	// hint, if set, is shown in the footer. help is shown under "?".
+	hint, help string
+	do         func(press)
+}
+
+func perform(actions []action, msg tea.KeyMsg) bool {
+	for _, a := range actions {
+		if i := slices.Index(a.strokes, msg.String()); i >= 0 {
+			a.do(press(i))
+			return true
+		}
+	}
+	return false
+}
+
+const farthest = 1 << 40
+
+// globalActions work in every view that does not use their keys itself.
+func (m *model) globalActions() []action {
+	return []action{
+		{keyView, "", "switch view, keeping the moment and the selection", func(p press) { m.show(viewID(p)) }},
+		{keyLine, "", "move; so do the wheel and a click", func(p press) { m.current().move(m, p.direction()) }},
+		{keyPage, "", "move by a page", func(p press) { m.current().move(m, p.direction()*max(m.height-8, 1)) }},
+		{keyEnds, "", "go to the end, or the start", func(p press) { m.current().move(m, p.direction()*farthest) }},
+		{keyFilter, "", "filter the timeline", func(press) { m.show(timelineID); m.timeline.editFilter(m) }},
+		{keySource, "source", "the selection's file, at its line", func(press) { m.openSource(m.selection.origin) }},
+		{keyLog, "log", "the selection's log at this moment", func(press) { m.openOwnLog() }},
+		{keyAllLogs, "", "all logs at this moment, merged", func(press) { m.openLogs(nil) }},
+		{keyHistory, "back, forward", "back and forward through jumps", func(p press) { m.travel(p.direction()) }},
+		{keyEscape, "", "back", func(press) { m.travel(-1) }},
+		{keyGoTo, "go to", "go to any object, finding or file", func(press) { m.openPicker() }},
+		{keyTime, "", "go to a time", func(press) { m.askTime() }},
+		{keyClock, "", "show times as UTC, local, or relative to the selection", func(press) { m.nextClock() }},
+		{keyMark, "mark", "mark the selection with a note, or unmark it", func(press) { m.toggleMark() }},
+		{keyNextMark, "", "next or previous mark", func(p press) { m.stepToMark(p.direction()) }},
+		{keyCopy, "", "copy the selection", func(press) { m.copySelection() }},
+		{keySave, "", "save the marks, or the timeline as filtered", func(press) { m.askSave(len(m.marks) > 0) }},
+		{keyProblems, "", "list the problems with the input", func(press) { m.openProblems() }},
+		{keyHelp, "", "this help", func(press) { m.openHelp() }},
+		{keyQuit, "", "quit; it asks first where marks are unsaved", func(press) { m.askQuit() }},
+	}
+}

@@ -1,0 +1,164 @@
+package tui
+
+import (
+	"slices"
+	"strings"
+
+	"inquest/index"
+	"inquest/internal/prose"
+	"inquest/internal/report"
+)
+
+// lanesView draws each operator's, pool's, node's and static pod's state as a bar over time.
+type lanesView struct {
+	list cursor
+}
+
+var (
+	stateGlyphs = []rune("─·░▒█")
+	stateStyles = [...]style{green, faint, cyan, yellow, red}
+)
+
+func (m *model) allLanes() []report.Lane {
+	if m.cache.lanes == nil {
+		m.cache.lanes = report.Lanes(m.Index)
+	}
+	return m.cache.lanes
+}
+
+func (v *lanesView) lane(m *model) *report.Lane {
+	if lanes := m.allLanes(); v.list.at < len(lanes) {
+		return &lanes[v.list.at]
+	}
+	return nil
+}
+
+func (v *lanesView) follow(m *model) {
+	for _, r := range []index.Ref{m.selection.object, index.RefTo("ClusterOperator", "", m.OperatorOf(m.selection.object))} {
+		if i := slices.IndexFunc(m.allLanes(), func(l report.Lane) bool { return l.Object == r }); i >= 0 {
+			v.list = cursor{i, farthest}
+			return
+		}
+	}
+}
+
+func (v *lanesView) work(*model) {}
+
+func (v *lanesView) move(m *model, by int) {
+	v.list.move(by, len(m.allLanes()))
+	if lane := v.lane(m); lane != nil {
+		m.selection = selection{object: lane.Object, text: lane.Object.String()}
+		if o := m.Object(lane.Object); o != nil {
+			m.selection.origin = o.Origin
+		}
+	}
+}
+
+func (v *lanesView) goTo(m *model, t index.Time) {
+	m.selection.entry = nil
+	m.setMoment(min(t, m.Now))
+}
+
+// step goes to the next start of a state at least as bad as least.
+func (v *lanesView) step(m *model, direction int, least report.State) {
+	if lane := v.lane(m); lane != nil {
+		segments := slices.Clone(lane.Segments)
+		if direction < 0 {
+			slices.Reverse(segments)
+		}
+		for _, s := range segments {
+			if s.State >= least && (s.From-m.moment)*index.Time(direction) > 0 {
+				v.goTo(m, s.From)
+				return
+			}
+		}
+	}
+	m.say("No more of that in this lane")
+}
+
+func (v *lanesView) open(m *model) {
+	lane := v.lane(m)
+	if lane == nil {
+		return
+	}
+	m.remember()
+	field := map[string]string{"ClusterOperator": "operator:", "MachineConfigPool": "pool:", "Node": "node:", "Pod": "name:"}[lane.Object.Kind]
+	if m.timeline.query = field + index.QuoteValue(lane.Object.Name); field == "" {
+		m.timeline.query = "source:version,operator"
+	}
+	m.selection.entry, m.timeline.pane = nil, listPane
+	m.show(timelineID)
+}
+
+func (v *lanesView) actions(m *model) []action {
+	return []action{
+		{keyEnter, "timeline", "open this lane's timeline at this moment", func(press) { v.open(m) }},
+		{keySideways, "time", "move through time", func(p press) { v.goTo(m, m.moment+m.window.length()/50*index.Time(p.direction())) }},
+		{keyZoom, "zoom", "zoom in or out", m.zoom},
+		{keyError, "fault", "next or previous time that the lane turned degraded or down", func(p press) { v.step(m, p.direction(), report.Degraded) }},
+		{keyObject, "", "next or previous change in the lane", func(p press) { v.step(m, p.direction(), report.Healthy) }},
+	}
+}
+
+func (v *lanesView) draw(m *model, s *screen, a area) {
+	lanes := m.allLanes()
+	if len(lanes) == 0 {
+		s.put(a, 1, "  The archive has no operators, pools or nodes, so their state is unknown.")
+		return
+	}
+	nameWidth := clamp(a.width/4, 20, 50)
+	columns := max(a.width-gutter-nameWidth-2, 1)
+	here := m.window.column(m.moment, columns)
+	axis, a := a.cutTop(2)
+	a, status := a.cutTop(a.height - 2)
+	_, axis = axis.cutLeft(gutter + nameWidth + 1)
+	s.spread(axis, 0, s.styled(faint, m.fullTime(m.window.from)), s.styled(faint, "+"+prose.Duration(m.window.to.Sub(m.window.from))+" "))
+	s.put(axis, 1, strings.Repeat(" ", here)+s.styled(bold, "▼"))
+	s.onClick(axis, 1, func(x int) { v.goTo(m, m.window.start(x, columns)) })
+	s.drawList(a, list{&v.list, len(lanes), true, func(i int) []string {
+		name := prose.OneLine(lanes[i].Name)
+		if lanes[i].Nested {
+			name = "  " + name
+		}
+		emphasis := map[bool]style{true: bold}[i == v.list.at]
+		return []string{report.Pad(s.styled(emphasis, report.Shorten(name, nameWidth)), nameWidth+1) + v.bar(m, s, &lanes[i], columns, here)}
+	}, func(by int) { v.move(m, by) }})
+	if lane := v.lane(m); lane != nil {
+		s.put(status, 0, "  "+s.paint(bold, lane.Name)+" "+s.paint("", describeSegment(m, lane.Worst(m.moment, m.moment))))
+	}
+	var legend string
+	for state, glyph := range stateGlyphs {
+		legend += "  " + s.styled(stateStyles[state], strings.Repeat(string(glyph), 2)) + " " + s.styled(faint, report.State(state).String())
+	}
+	s.put(status, 1, legend+s.styled(faint, "  7 revision"))
+}
+
+func describeSegment(m *model, s report.Segment) string {
+	switch {
+	case s.State == report.Unknown:
+		return "is unknown at this moment: the archive has no record"
+	case s.State == report.Healthy && s.Label != "":
+		return "is at revision " + s.Label + " since " + m.fullTime(s.From)
+	}
+	return strings.TrimSuffix("is "+s.State.String()+" for "+prose.Duration(s.To.Sub(s.From))+" from "+m.fullTime(s.From)+": "+s.Label, ": ")
+}
+
+func (v *lanesView) bar(m *model, s *screen, lane *report.Lane, columns, here int) string {
+	var bar runs
+	var revision string
+	var digits []rune
+	for column := range columns {
+		segment := lane.Worst(m.window.start(column, columns), m.window.start(column+1, columns)-1)
+		glyph, st := stateGlyphs[segment.State], stateStyles[segment.State]
+		if segment.State == report.Healthy && segment.Label != revision {
+			revision, digits = segment.Label, []rune(prose.OneLine(segment.Label))
+		}
+		if len(digits) > 0 {
+			glyph, digits, st = digits[0], digits[1:], ""
+		} else if column == here && segment.State <= report.Unknown {
+			glyph = []rune("┼┊")[segment.State]
+		}
+		bar.add(st, glyph)
+	}
+	return bar.paint(s)
+}

@@ -1,0 +1,245 @@
+package tui
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"inquest/index"
+	"inquest/internal/diagnose"
+	"inquest/internal/report"
+)
+
+type viewID int
+
+const (
+	findingsID viewID = iota
+	timelineID
+	lanesID
+	objectsID
+	logsID
+	pagerID // shown over the others, and has no tab
+)
+
+var viewNames = []string{"Findings", "Timeline", "Lanes", "Objects", "Logs"}
+
+// A view is the model of one screen.
+type view interface {
+	// follow brings the view to the shared selection and moment.
+	follow(m *model)
+	move(m *model, by int)
+	actions(m *model) []action
+	// work asks for the jobs whose results the view lacks.
+	work(m *model)
+	draw(m *model, s *screen, a area)
+}
+
+// A state is all that a jump changes. Its slices are never written to, so a copy can be restored.
+type state struct {
+	view, tab viewID
+	selection selection
+	moment    index.Time
+	window    window
+
+	findings findingsView
+	timeline timelineView
+	lanes    lanesView
+	objects  objectsView
+	logs     logsView
+	pager    pagerView
+}
+
+// A selection is what all views share: an entry, or failing that an object or a place.
+type selection struct {
+	entry  *index.Entry
+	object index.Ref
+	origin index.Origin
+	text   string // to copy, where there is no entry
+}
+
+type model struct {
+	*report.Report
+	state
+	ctx       context.Context
+	diagnosis *diagnose.Diagnosis
+	summary   []report.Fact
+	paths     report.Paths
+	title     string
+	colour    bool
+	terminal  io.Writer // for what is not drawing
+
+	width, height int
+	back, forward []state
+	prompt        *prompt
+	notice        string
+	clock         clock
+	marks, saved  markList
+	savedTo       string
+	cache         cache
+	jobs          map[string]job
+	commands      []tea.Cmd
+	spots         []spot
+}
+
+func newModel(ctx context.Context, r *report.Report, d *diagnose.Diagnosis) *model {
+	m := &model{
+		Report: r, ctx: ctx, diagnosis: d, summary: report.Summary(r.Index, d), paths: report.PathsOf(r.Index),
+		terminal: os.Stdout, jobs: map[string]job{}, cache: cache{values: map[string][]string{}},
+	}
+	m.moment, m.window = r.Now, window{report.Opening(r.Index), r.Now}
+	m.findings.move(m, 0)
+	return m
+}
+
+func (m *model) current() view {
+	return [...]view{&m.findings, &m.timeline, &m.lanes, &m.objects, &m.logs, &m.pager}[m.view]
+}
+
+func (m *model) Init() tea.Cmd { return nil }
+
+func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+	switch msg := msg.(type) {
+	case tea.WindowSizeMsg:
+		m.width, m.height = msg.Width, msg.Height
+	case tea.KeyMsg:
+		m.handleKey(msg)
+	case tea.MouseMsg:
+		m.handleMouse(msg)
+	case resultMsg:
+		m.finish(msg)
+	}
+	m.prepare()
+	if m.current().work(m); m.prompt != nil && m.prompt.work != nil {
+		m.prompt.work()
+	}
+	commands := m.commands
+	m.commands = nil
+	return m, tea.Batch(commands...)
+}
+
+func (m *model) handleKey(msg tea.KeyMsg) {
+	switch m.notice = ""; {
+	case keyInterrupt.matches(msg):
+		m.quit()
+	case m.prompt != nil:
+		m.prompt.handle(m, msg)
+	case msg.Type == tea.KeyRunes && len(msg.Runes) > 1 && !msg.Paste: // fast typing arrives in one message
+		for _, r := range msg.Runes {
+			m.handleKey(tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune{r}})
+		}
+	default:
+		perform(m.actions(), msg)
+	}
+}
+
+// actions returns the view's own, and then the global ones whose keys are still free.
+func (m *model) actions() []action {
+	own := m.current().actions(m)
+	return slices.Concat(own, slices.DeleteFunc(m.globalActions(), func(global action) bool {
+		return slices.ContainsFunc(own, func(a action) bool { return a.label == global.label })
+	}))
+}
+
+func (m *model) handleMouse(msg tea.MouseMsg) {
+	const notch = 3
+	switch {
+	case m.prompt != nil || msg.Action != tea.MouseActionPress:
+	case msg.Button == tea.MouseButtonWheelDown:
+		m.current().move(m, notch)
+	case msg.Button == tea.MouseButtonWheelUp:
+		m.current().move(m, -notch)
+	case msg.Button == tea.MouseButtonLeft:
+		for _, s := range m.spots {
+			if msg.Y == s.y && msg.X >= s.x && msg.X < s.x+s.width {
+				m.spots = nil // they describe the frame that the click is about to change
+				s.click(msg.X - s.x)
+				return
+			}
+		}
+	}
+}
+
+func (m *model) quit() { m.commands = append(m.commands, tea.Quit) }
+
+func (m *model) say(format string, args ...any) { m.notice = fmt.Sprintf(format, args...) }
+
+func (m *model) selectEntry(e *index.Entry) {
+	m.selection = selection{entry: e, object: e.Object, origin: e.Origin}
+	m.setMoment(e.Time)
+}
+
+func (m *model) setMoment(t index.Time) {
+	m.moment = cmp.Or(t, m.moment)
+	m.window = m.window.including(m.moment, m.Now)
+}
+
+func (m *model) show(id viewID) {
+	if m.view = id; id != pagerID {
+		m.tab = id
+	}
+	m.current().follow(m)
+}
+
+// remember makes what follows a jump, from which "[" comes back.
+func (m *model) remember() {
+	const longest = 100
+	m.back, m.forward = append(m.back[max(len(m.back)-longest, 0):], m.state), nil
+}
+
+func (m *model) travel(direction int) {
+	from, to := &m.forward, &m.back
+	if direction < 0 {
+		from, to = to, from
+	}
+	if len(*from) == 0 {
+		m.say("No jump to go %s to", map[int]string{-1: "back", 1: "forward"}[direction])
+		return
+	}
+	*to = append(*to, m.state)
+	m.state, *from = (*from)[len(*from)-1], (*from)[:len(*from)-1]
+}
+
+// openEntry jumps to an entry on the timeline, dropping a filter that would hide it.
+func (m *model) openEntry(e *index.Entry) {
+	m.remember()
+	m.selectEntry(e)
+	if q, err := index.ParseQuery(m.timeline.query); err != nil || !m.Matcher(q)(e) {
+		m.timeline.query = ""
+		m.say("The filter hid this entry, and was dropped; [ brings it back")
+	}
+	m.timeline.pane = listPane
+	m.show(timelineID)
+}
+
+func (m *model) openObject(r index.Ref) {
+	o := m.Object(r)
+	if o == nil {
+		m.say("%s is not in the archive", r)
+		return
+	}
+	m.remember()
+	m.selection = selection{object: r, origin: o.Origin, text: r.String()}
+	m.show(objectsID)
+}
+
+func (m *model) askTime() {
+	m.ask(&prompt{label: "Go to time (09:21, -15m, 2021-08-03T09:21): ", accept: func(text string) {
+		t, err := index.ParseMoment(text, m.Now)
+		if err != nil {
+			m.say("%v", err)
+			return
+		}
+		m.remember()
+		m.selection.entry = nil
+		if m.setMoment(t); m.view == lanesID || m.view == logsID {
+			m.logs.goTo(index.Position{Time: t})
+		} else {
+			m.show(timelineID)
+		}
+	}})
+}

@@ -1,0 +1,115 @@
+package tui
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"strconv"
+
+	"inquest/index"
+	"inquest/internal/prose"
+)
+
+// A reader pages through a document, with search.
+type reader struct {
+	doc document
+	lineStyle
+	line     cursor
+	numbered bool
+}
+
+func (r *reader) actions(m *model, moved func()) []action {
+	return append([]action{
+		{keyFilter, "search", "search as you type", func(press) {
+			start := r.line
+			m.ask(&prompt{label: "Search: ", accept: func(string) {},
+				change: func(text string) { r.search = text; r.find(m, start.at, 1, moved) },
+				cancel: func() { m.cancel("find"); r.search, r.line = "", start; moved() }})
+		}},
+		{keyMatch, "next", "next or previous match", func(p press) { r.find(m, r.line.at+p.direction(), p.direction(), moved) }},
+	}, r.lineStyle.actions()...)
+}
+
+func (r *reader) find(m *model, from, direction int, moved func()) {
+	doc, text, view, object := r.doc, r.search, m.view, m.selection.object
+	if text == "" {
+		m.cancel("find")
+		return
+	}
+	m.need("find", [3]any{text, from, direction}, func(ctx context.Context) func() {
+		found := doc.find(ctx, text, from, direction)
+		return func() {
+			if found < 0 {
+				m.say("%q is not here", text)
+			} else if m.view == view && r.doc.file == doc.file && r.search == text && (doc.file != nil || m.selection.object == object) {
+				r.line.jump(found)
+				moved()
+			}
+		}
+	})
+}
+
+func (r *reader) draw(s *screen, a area, focused bool, click func(by int)) {
+	digits := len(strconv.Itoa(r.doc.length()))
+	s.drawList(a, list{&r.line, r.doc.length(), focused, func(i int) []string {
+		number, width := "", a.width-gutter
+		if r.numbered {
+			number, width = s.styled(faint, fmt.Sprintf("%*d ", digits, i+1)), width-digits-1
+		}
+		return indent(number, r.rows(s, r.doc.line(i), "", width, i == r.line.at || r.doc.file == nil, r.doc.yaml))
+	}, click})
+}
+
+// pagerView shows a source file, the help or the problems over the other views.
+type pagerView struct {
+	reader
+	title  string
+	origin index.Origin // of a file
+}
+
+func (m *model) openSource(o index.Origin) {
+	file := m.File(o)
+	if file == nil {
+		m.say("The selection has no file in the archive")
+		return
+	}
+	m.remember()
+	ext := path.Ext(o.File)
+	m.pager = pagerView{reader: reader{doc: document{file: file, yaml: ext == ".yaml" || ext == ".yml" || ext == ".json"}, numbered: true}, origin: o}
+	m.pager.line = cursor{max(o.Line-1, 0), 2}
+	m.selection.origin = o
+	m.show(pagerID)
+}
+
+func (m *model) openText(title string, lines []string) {
+	m.remember()
+	m.pager = pagerView{reader: reader{doc: document{lines: lines}}, title: title}
+	m.show(pagerID)
+}
+
+func (v *pagerView) follow(*model) {}
+func (v *pagerView) work(*model)   {}
+
+func (v *pagerView) move(m *model, by int) {
+	v.line.move(by, v.doc.length())
+	if v.doc.file == nil {
+		v.line.row = 0 // text scrolls at once, as there is nothing to choose in it
+		return
+	}
+	if v.origin.Line = v.line.at + 1; v.origin != m.selection.origin {
+		m.selection = selection{object: m.selection.object, origin: v.origin, text: v.doc.line(v.line.at) + "\n" + v.origin.String()}
+	}
+}
+
+func (v *pagerView) actions(m *model) []action {
+	back := func(press) { m.travel(-1) }
+	return append([]action{{keyEscape, "back", "back", back}, {keyQuit, "", "back", back}}, v.reader.actions(m, func() { v.move(m, 0) })...)
+}
+
+func (v *pagerView) draw(m *model, s *screen, a area) {
+	title := v.title
+	if v.doc.file != nil {
+		title = tail(prose.OneLine(m.paths.Short(v.origin)), a.width-6)
+	}
+	v.reader.draw(s, s.heading(a, title, true), true, func(by int) { v.move(m, by) })
+}

@@ -1,0 +1,134 @@
+package tui
+
+import (
+	"slices"
+	"strings"
+
+	bubblecursor "github.com/charmbracelet/bubbles/cursor"
+	"github.com/charmbracelet/bubbles/textinput"
+	tea "github.com/charmbracelet/bubbletea"
+	"github.com/charmbracelet/x/ansi"
+	"github.com/sahilm/fuzzy"
+
+	"inquest/internal/prose"
+)
+
+// A prompt takes all keys until it is accepted or cancelled. Only accept is required.
+type prompt struct {
+	label, text string
+	// confirm makes it a question that "y" accepts and any other key cancels.
+	confirm        bool
+	accept, change func(text string)
+	cancel, tab    func()
+	work           func()
+	// choices are offered above it, in up to rows rows.
+	choices fuzzy.Matches
+	chosen  cursor
+	rows    int
+	remark  string
+
+	input textinput.Model
+}
+
+func (m *model) ask(p *prompt) {
+	p.input = textinput.New()
+	p.input.KeyMap.Paste.SetEnabled(false) // the terminal's own paste works, and needs no helper program
+	p.input.Cursor.SetMode(bubblecursor.CursorStatic)
+	p.input.Focus()
+	p.input.SetValue(p.text)
+	m.prompt = p
+}
+
+func (p *prompt) setText(text string) {
+	p.input.SetValue(text)
+	p.input.CursorEnd()
+	p.edited()
+}
+
+func (p *prompt) edited() {
+	if p.input.Value() != p.text {
+		if p.text, p.chosen = p.input.Value(), (cursor{}); p.change != nil {
+			p.change(p.text)
+		}
+	}
+}
+
+func (p *prompt) handle(m *model, msg tea.KeyMsg) {
+	accept := func(press) { m.prompt = nil; p.accept(p.text) }
+	cancel := func(press) {
+		if m.prompt = nil; p.cancel != nil {
+			p.cancel()
+		}
+	}
+	switch {
+	case p.confirm && strings.EqualFold(msg.String(), "y"):
+		accept(0)
+	case p.confirm:
+		cancel(0)
+	case perform([]action{
+		{key: keyEnter, do: accept}, {key: keyEscape, do: cancel},
+		{key: keyChoose, do: func(k press) { p.chosen.move(k.direction(), len(p.choices)) }},
+		{key: keyPane, do: func(press) {
+			if p.tab != nil {
+				p.tab()
+			}
+		}},
+	}, msg):
+	default:
+		p.input, _ = p.input.Update(msg)
+		p.edited()
+	}
+}
+
+func (p *prompt) choice() (fuzzy.Match, bool) {
+	if p.chosen.at >= len(p.choices) {
+		return fuzzy.Match{}, false
+	}
+	return p.choices[p.chosen.at], true
+}
+
+// draw puts the prompt on the bottom row and its choices above, and returns what is left of body.
+func (p *prompt) draw(s *screen, body, bottom area) area {
+	runes := []rune(p.text + " ")
+	at := min(p.input.Position(), len(runes)-1)
+	label, before := " "+s.paint(bold, p.label), prose.OneLine(string(runes[:at]))
+	remark := s.paint(faint, p.remark+" ")
+	if ansi.StringWidth(label+before+remark)+2 > bottom.width {
+		remark = ""
+	}
+	if over := ansi.StringWidth(label+before) + 4 - bottom.width; over > 0 {
+		before = ansi.TruncateLeft(before, over, "…")
+	}
+	s.spread(bottom, 0, label+before+s.paint(reversed, string(runes[at]))+s.paint("", string(runes[at+1:])), remark)
+	if len(p.choices) == 0 {
+		return body
+	}
+	body, menu := body.cutTop(body.height - min(p.rows, len(p.choices)) - 1)
+	menu = s.heading(menu, keyChoose.label+" choose", false)
+	s.drawList(menu, list{&p.chosen, len(p.choices), true, func(i int) []string { return []string{s.markMatches(p.choices[i])} }, nil})
+	return body
+}
+
+func (s *screen) markMatches(m fuzzy.Match) string {
+	var out strings.Builder
+	for i, r := range prefix(m.Str, 2*s.width) {
+		if slices.Contains(m.MatchedIndexes, i) {
+			out.WriteString(s.paint(matched, string(r)))
+		} else {
+			out.WriteString(s.paint("", string(r)))
+		}
+	}
+	return out.String()
+}
+
+// fuzzyFind ranks the candidates. An empty pattern keeps their order.
+func fuzzyFind(pattern string, candidates []string, most int) (matches fuzzy.Matches) {
+	if pattern != "" {
+		matches = fuzzy.Find(pattern, candidates)
+		return matches[:min(len(matches), most)]
+	}
+	for i, text := range candidates[:min(len(candidates), most)] {
+		matches = append(matches, fuzzy.Match{Str: text, Index: i})
+	}
+	return matches
+}

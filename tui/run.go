@@ -1,0 +1,136 @@
+// Package tui is inquest's terminal UI.
+//
+// One model holds a state, which holds a model for each view. States are plain
+// values, so the jump history is a stack of copies. Slow work runs as jobs, off
+// the drawing loop; see jobs.go.
+package tui
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"inquest/archive"
+	"inquest/index"
+	"inquest/internal/diagnose"
+	"inquest/internal/report"
+	"inquest/tui/internal/startup"
+)
+
+func init() { startup.Done() }
+
+// Options says what to open.
+type Options struct {
+	// Paths and Index are passed to index.Open.
+	Paths []string
+	Index index.Options
+	// Rules are the paths of users' own rules.
+	Rules []string
+	// Title, if set, replaces the archive's name in the header.
+	Title string
+	// ShowSecrets turns off masking, on the screen and in what is saved or copied.
+	ShowSecrets bool
+}
+
+// Run shows the UI on the terminal until the user quits. It reports whether part of the input is damaged.
+func Run(ctx context.Context, opts Options) (damaged bool, err error) {
+	if len(opts.Paths) == 0 {
+		return false, errors.New("no archive to open")
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	if opts.Index.Read.Progress == nil {
+		opts.Index.Read.Progress = new(archive.Progress)
+	}
+	l := &loading{ctx: ctx, opts: opts}
+	if _, err := tea.NewProgram(l, tea.WithAltScreen(), tea.WithMouseCellMotion(), tea.WithContext(ctx)).Run(); err != nil && !errors.Is(err, tea.ErrInterrupted) {
+		return false, err
+	}
+	if l.ready == nil {
+		return false, l.err
+	}
+	defer l.ready.Close()
+	return l.ready.Damaged(), nil
+}
+
+// loading is the screen shown while the archive is read.
+type loading struct {
+	ctx   context.Context
+	opts  Options
+	size  tea.WindowSizeMsg
+	ready *model
+	err   error
+}
+
+type (
+	tickMsg   struct{}
+	loadedMsg struct {
+		ready *model
+		err   error
+	}
+)
+
+func tick() tea.Cmd {
+	return tea.Tick(100*time.Millisecond, func(time.Time) tea.Msg { return tickMsg{} })
+}
+
+func (l *loading) Init() tea.Cmd {
+	return tea.Batch(tick(), func() tea.Msg {
+		ready, err := load(l.ctx, l.opts)
+		return loadedMsg{ready, err}
+	})
+}
+
+func load(ctx context.Context, opts Options) (*model, error) {
+	rules, err := diagnose.LoadRules(opts.Rules...)
+	if err != nil {
+		return nil, err
+	}
+	ix, err := index.Open(ctx, opts.Paths, opts.Index)
+	if err != nil {
+		return nil, err
+	}
+	m := newModel(ctx, report.New(ix, opts.ShowSecrets), diagnose.Run(ctx, ix, rules...))
+	m.title, m.colour = opts.title(), os.Getenv("NO_COLOR") == ""
+	return m, nil
+}
+
+func (opts Options) title() string { return cmp.Or(opts.Title, filepath.Base(opts.Paths[0])) }
+
+func (l *loading) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+	switch msg := msg.(type) {
+	case tea.WindowSizeMsg:
+		l.size = msg
+	case tickMsg:
+		return l, tick()
+	case tea.KeyMsg:
+		if keyInterrupt.matches(msg) || keyQuit.matches(msg) {
+			return l, tea.Quit
+		}
+	case loadedMsg:
+		if l.ready, l.err = msg.ready, msg.err; l.err != nil {
+			return l, tea.Quit
+		}
+		return l.ready.Update(l.size)
+	}
+	return l, nil
+}
+
+func (l *loading) View() string {
+	p, s := l.opts.Index.Read.Progress, newScreen(l.size.Width, l.size.Height, false)
+	lines := []string{s.paint(bold, "inquest") + "  " + s.paint("", l.opts.title()), "", report.Loading(p), "", "", "ctrl+c stops"}
+	if total, width := p.Total.Load(), min(max(l.size.Width-4, 0), 60); total > 0 {
+		done := int(int64(width) * min(p.Read.Load(), total) / total)
+		lines[3] = strings.Repeat("█", done) + strings.Repeat("░", width-done)
+	}
+	for i, line := range lines {
+		s.put(s.area, max(s.height/2-3, 0)+i, "  "+line)
+	}
+	return s.String()
+}

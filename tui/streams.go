@@ -1,0 +1,82 @@
+package tui
+
+import (
+	"slices"
+	"strings"
+
+	"inquest/index"
+	"inquest/internal/match"
+	"inquest/internal/prose"
+)
+
+// streamChooser lists the containers and units that have a log.
+type streamChooser struct {
+	list   cursor
+	filter string
+}
+
+func streamName(log *index.Log) string {
+	switch {
+	case log == nil:
+		return "All logs, merged"
+	case log.Unit != "":
+		return "journal/" + log.Unit
+	}
+	return strings.TrimPrefix(log.Object.Namespace+"/"+log.Name(), "/")
+}
+
+// A stream is a container's or unit's first file, and the name to choose it by. A nil log stands for all.
+type stream struct {
+	name string
+	log  *index.Log
+}
+
+func (c *streamChooser) choices(m *model) []stream {
+	if m.cache.streams == nil {
+		m.cache.streams = []stream{{name: streamName(nil)}}
+		for _, log := range m.Logs {
+			if log.Stream()[0] == log {
+				m.cache.streams = append(m.cache.streams, stream{streamName(log), log})
+			}
+		}
+	}
+	if c.filter == "" {
+		return m.cache.streams
+	}
+	word := match.NewWord(c.filter)
+	return slices.DeleteFunc(slices.Clone(m.cache.streams), func(s stream) bool { return !word.In(s.name) })
+}
+
+func (c *streamChooser) actions(m *model, v *logsView) []action {
+	closeList := func(press) { v.choosing = false }
+	return []action{
+		{keyEnter, "open", "open this log at this moment", func(press) {
+			if choices := c.choices(m); c.list.at < len(choices) {
+				v.choosing = false
+				m.remember()
+				v.wanted.stream, v.wanted.node = choices[c.list.at].log, ""
+				v.goTo(index.Position{Time: m.moment})
+			}
+		}},
+		{keyFilter, "narrow", "narrow the list as you type", func(press) {
+			set := func(text string) { *c = streamChooser{filter: strings.TrimSpace(text)} }
+			m.ask(&prompt{label: "Narrow: ", text: c.filter, change: set, cancel: func() { set("") }, accept: func(string) {}})
+		}},
+		{keyEscape, "back", "back to the lines", closeList}, {keyPane, "", "back to the lines", closeList},
+	}
+}
+
+func (c *streamChooser) draw(m *model, s *screen, a area) {
+	choices := c.choices(m)
+	a = s.heading(a, strings.TrimSpace("Logs "+c.filter), true)
+	s.drawList(a, list{&c.list, len(choices), true, func(i int) []string {
+		row, lines := s.paint("", choices[i].name), 0
+		if choices[i].log == nil {
+			return []string{row}
+		}
+		for _, file := range choices[i].log.Stream() {
+			lines += file.Lines()
+		}
+		return []string{row + "  " + s.styled(faint, prose.Count(lines, "line"))}
+	}, func(by int) { c.list.move(by, len(choices)) }})
+}

@@ -1,0 +1,261 @@
+package tui
+
+import (
+	"context"
+	"slices"
+
+	"inquest/index"
+	"inquest/internal/prose"
+	"inquest/internal/report"
+)
+
+type pane int
+
+const (
+	listPane pane = iota
+	relatedPane
+	detailPane
+	panes
+)
+
+// timelineView lists the entries that match the filter, beside the chosen one's detail and links.
+type timelineView struct {
+	query  string
+	shown  *filtered // nil until the first result; it may be of an earlier query
+	list   cursor
+	pane   pane
+	scroll int // of the detail
+
+	links    []index.Link
+	linksFor *index.Entry
+	link     cursor
+}
+
+// filtered is the result of a query, with running counts for the histogram.
+type filtered struct {
+	query   string
+	entries []*index.Entry
+	counts  [][2]int32 // warnings and errors before each position
+}
+
+func newFiltered(query string, entries []*index.Entry) *filtered {
+	f := &filtered{query, entries, make([][2]int32, len(entries)+1)}
+	for i, e := range entries {
+		if f.counts[i+1] = f.counts[i]; e.Severity > index.Info {
+			f.counts[i+1][e.Severity-index.Warning]++
+		}
+	}
+	return f
+}
+
+func (v *timelineView) entries() []*index.Entry {
+	if v.shown == nil {
+		return nil
+	}
+	return v.shown.entries
+}
+
+func (v *timelineView) entry() *index.Entry {
+	if entries := v.entries(); v.list.at < len(entries) {
+		return entries[v.list.at]
+	}
+	return nil
+}
+
+func (v *timelineView) follow(m *model) {
+	entries := v.entries()
+	if v.shown == nil || v.shown.query != v.query || len(entries) == 0 {
+		return // it follows when its result arrives
+	}
+	at := index.FirstAt(entries, m.moment)
+	if e := m.selection.entry; e != nil {
+		if i, found := slices.BinarySearchFunc(entries, e, (*index.Entry).Compare); found {
+			at = i
+		}
+	}
+	if at = min(at, len(entries)-1); at != v.list.at {
+		v.list.jump(at)
+	}
+	// While a filter is being typed, the selection stays, so that a passing query does not lose the place.
+	if m.prompt == nil {
+		m.selectEntry(entries[at])
+	}
+}
+
+func (v *timelineView) work(m *model) {
+	ix, text := m.Index, v.query
+	if q, err := index.ParseQuery(text); err == nil && (v.shown == nil || v.shown.query != text) {
+		m.need("filter", text, func(ctx context.Context) func() {
+			entries, _ := ix.Filter(ctx, q) // a cancelled job's result is dropped
+			result := newFiltered(text, entries)
+			return func() {
+				if v.query == text {
+					if v.shown = result; m.view == timelineID {
+						v.follow(m)
+					}
+				}
+			}
+		})
+	}
+	if e := v.entry(); e != nil && e != v.linksFor && m.cache.prepared && !m.busy("filter") {
+		m.need("related", e, func(ctx context.Context) func() {
+			var links []index.Link
+			if ctx.Err() == nil {
+				links = ix.Related(e, 40)
+			}
+			return func() { v.links, v.linksFor, v.link = links, e, cursor{} }
+		})
+	}
+}
+
+// related returns the links of the chosen entry, once they are known.
+func (v *timelineView) related() []index.Link {
+	if v.linksFor != v.entry() {
+		return nil
+	}
+	return v.links
+}
+
+func (v *timelineView) move(m *model, by int) {
+	switch v.pane {
+	case relatedPane:
+		v.link.move(by, len(v.related()))
+	case detailPane:
+		v.scroll = max(v.scroll+by, 0)
+	default:
+		v.list.move(by, len(v.entries()))
+		if v.scroll = 0; v.entry() != nil {
+			m.selectEntry(v.entry())
+		}
+	}
+}
+
+// step goes to the next entry in a direction that is wanted.
+func (v *timelineView) step(m *model, direction int, what string, wanted func(*index.Entry) bool) {
+	entries := v.entries()
+	for i := v.list.at + direction; i >= 0 && i < len(entries); i += direction {
+		if wanted(entries[i]) {
+			v.pane = listPane
+			v.move(m, i-v.list.at)
+			return
+		}
+	}
+	m.say("No %s %s", map[int]string{-1: "earlier", 1: "later"}[direction], what)
+}
+
+func (v *timelineView) enter(m *model) {
+	switch links := v.related(); {
+	case v.pane != relatedPane:
+		v.pane = relatedPane
+	case v.link.at >= len(links):
+	case links[v.link.at].Entry != nil:
+		m.openEntry(links[v.link.at].Entry)
+	default:
+		m.openObject(links[v.link.at].Object)
+	}
+}
+
+func (v *timelineView) escape(m *model) {
+	switch {
+	case v.pane != listPane:
+		v.pane = listPane
+	case len(m.back) == 0 && v.query != "":
+		v.query = ""
+	default:
+		m.travel(-1)
+	}
+}
+
+func (v *timelineView) actions(m *model) []action {
+	stepTo := func(what string, wanted func(*index.Entry) bool) func(press) {
+		return func(p press) { v.step(m, p.direction(), what, wanted) }
+	}
+	return []action{
+		{keyFilter, "filter", "filter as you type; tab completes, enter keeps, esc drops", func(press) { v.editFilter(m) }},
+		{keyEnter, map[bool]string{true: "open", false: "related"}[v.pane == relatedPane], "go to the related list, and from there to the entry", func(press) { v.enter(m) }},
+		{keyError, "error", "next or previous error", stepTo("error", func(e *index.Entry) bool { return e.Severity == index.Error })},
+		{keyWarning, "", "next or previous warning", stepTo("warning", func(e *index.Entry) bool { return e.Severity == index.Warning })},
+		{keyObject, "", "next or previous entry of the same object", stepTo("entry of this object", func(e *index.Entry) bool { return e.Object == v.entry().Object })},
+		{keyLikeThis, "", "keep only, or hide, entries like this one", func(p press) { v.likeThis(m, p.direction() > 0) }},
+		{keyZoom, "", "zoom the histogram in or out", m.zoom},
+		{keySideways, "", "move through time by a twentieth of the histogram", func(p press) { v.goTo(m, m.moment+m.window.length()/20*index.Time(p.direction()), p.direction()) }},
+		{keyPane, "", "between the list, the related entries and the detail", func(p press) { v.pane = (v.pane + panes + pane(p.direction())) % panes }},
+		{keyEscape, "", "back to the list, then back", func(press) { v.escape(m) }},
+	}
+}
+
+// goTo moves to the first entry from t on or, going back, to the last one before t.
+func (v *timelineView) goTo(m *model, t index.Time, direction int) {
+	v.pane = listPane
+	v.move(m, index.FirstAt(v.entries(), t)+min(direction, 0)-v.list.at)
+}
+
+func (v *timelineView) draw(m *model, s *screen, a area) {
+	top, a := a.cutTop(3)
+	v.drawHistogram(m, s, top)
+	v.drawFilter(m, s, top, 2)
+	const wide = 150
+	var entries, detail, related area
+	switch {
+	case a.width >= wide:
+		entries, detail = a.cutLeft(a.width * 3 / 5)
+	case v.pane != listPane: // on a small screen, the pane with the focus gets the room
+		entries, detail = a.cutTop(min(a.height/4, 5))
+	default:
+		entries, detail = a.cutTop(a.height * 3 / 5)
+	}
+	v.drawEntries(m, s, entries)
+	if a.width >= wide {
+		detail = s.divider(detail)
+	}
+	e := v.entry()
+	if e == nil {
+		return
+	}
+	rows := m.describe(s, e, detail.width)
+	share := [...]int{listPane: 6, relatedPane: 3, detailPane: 8}[v.pane]
+	detail, related = detail.cutTop(min(len(rows)+1, max(detail.height*share/10, 4)))
+	s.drawText(s.heading(detail, e.Object.String(), v.pane == detailPane), rows, &v.scroll)
+	v.drawLinks(m, s, related)
+}
+
+func (v *timelineView) drawEntries(m *model, s *screen, a area) {
+	entries := v.entries()
+	if len(entries) == 0 && !m.busy("filter") {
+		s.put(a, 0, "  No entry matches. Entries hold only warnings and errors of logs; L shows every line.")
+	}
+	s.drawList(a, list{&v.list, len(entries), v.pane == listPane, func(i int) []string {
+		return []string{m.entryRow(s, entries[i], a.width-gutter, i == v.list.at)}
+	}, func(by int) { v.pane = listPane; v.move(m, by) }})
+}
+
+func (v *timelineView) drawLinks(m *model, s *screen, a area) {
+	links := v.related()
+	a = s.heading(a, "Related", v.pane == relatedPane)
+	s.drawList(a, list{&v.link, len(links), v.pane == relatedPane, func(i int) []string {
+		link := links[i]
+		row := s.paint(cyan, link.Object.String()) + " has no entries"
+		if link.Entry != nil {
+			row = m.entryRow(s, link.Entry, a.width-gutter, false)
+		}
+		if i > 0 && links[i-1].Why == link.Why {
+			return []string{row}
+		}
+		return []string{s.paint(magenta, link.Why), row}
+	}, func(by int) { v.pane = relatedPane; v.move(m, by) }})
+}
+
+// entryRow is an entry on one row. The source is left out where room is short.
+func (m *model) entryRow(s *screen, e *index.Entry, width int, chosen bool) string {
+	mark, source := " ", ""
+	if m.marks.find(e) >= 0 {
+		mark = s.styled(magenta, "*")
+	}
+	if width >= 100 {
+		source = s.styled(faint, report.Pad(e.Source.String(), 9))
+	}
+	room := clamp(width/4, 12, 44)
+	return s.styled(faint, m.rowTime(e.Time)) + mark + s.styled(severityStyles[e.Severity], report.Letter(e.Severity)) + " " + source +
+		report.Pad(s.styled(cyan, report.Shorten(prose.OneLine(report.ObjectName(e)), room)), room+1) +
+		s.paint(map[bool]style{true: bold}[chosen], m.Mask(prose.Clip(report.Headline(e), 2*width)))
+}
