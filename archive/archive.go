@@ -8,6 +8,7 @@ package archive
 import (
 	"cmp"
 	"context"
+	"errors"
 	"io"
 	"runtime"
 	"slices"
@@ -27,7 +28,7 @@ type Options struct {
 	// Memory is the most file content to hold in memory. The rest goes to an
 	// unlinked temporary file.
 	Memory int64
-	// Workers is the number of goroutines that call BlockFuncs.
+	// Workers is the number of goroutines that call Visitors.
 	Workers int
 	// Stdin is read where the path is "-".
 	Stdin io.Reader
@@ -37,17 +38,25 @@ type Options struct {
 	// Closed, if set, chooses files to keep as they are, even if they are archives.
 	Closed func(path string) bool
 	// Visit is called with the first block of each file that is not empty, and
-	// returns what to call for each of its blocks, or nil. It may be called from
+	// returns what to do with the file. It may be called from
 	// several goroutines at once, and must not keep head.
-	Visit func(f *File, head []byte) BlockFunc
+	Visit func(f *File, head []byte) Visitor
 	// Progress, if set, is updated during the pass.
 	Progress *Progress
 }
 
-// A BlockFunc sees the blocks of one file, concurrently and in any order. Calls
-// with the same worker number never overlap. It must not keep b.Data. If it
-// returns false, the block cannot be read again afterwards.
-type BlockFunc func(worker int, b Block) (keep bool)
+// A Visitor says what the workers do with one file. Either function may be nil.
+// Calls with the same worker number never overlap.
+type Visitor struct {
+	// Block sees the file's blocks, concurrently and in any order, and must not
+	// keep b.Data. If it returns false, reading the block again may give ErrNotKept.
+	Block func(worker int, b Block) (keep bool)
+	// Done is called once the whole file can be read.
+	Done func(worker int)
+}
+
+// ErrNotKept is wrapped by the error for reading a block that its Visitor let go.
+var ErrNotKept = errors.New("this part was not kept")
 
 // Progress counts the work of a pass. It is safe to read while the pass runs.
 type Progress struct {

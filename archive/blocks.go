@@ -21,9 +21,14 @@ func (p *pass) readFile(s stream) {
 		return
 	}
 	f := &File{Path: s.path, ModTime: s.modTime, place: s.place, store: p.store}
-	if err := p.cutIntoBlocks(f, s.r, p.Visit); err != nil {
+	v := new(visit)
+	v.unfinished.Add(1)
+	if err := p.cutIntoBlocks(f, s.r, v); err != nil {
 		f.Cut = true
 		p.report(Problem{File: f.Path, Line: max(f.Lines, 1), Damage: true, Message: describe(err)})
+	}
+	if v.Done != nil {
+		p.send(job{visit: v})
 	}
 	p.Progress.Files.Add(1)
 	p.mu.Lock()
@@ -32,8 +37,7 @@ func (p *pass) readFile(s stream) {
 }
 
 // cutIntoBlocks hands the content of f to the workers. After an error, f holds what came before it.
-func (p *pass) cutIntoBlocks(f *File, r io.Reader, start func(*File, []byte) BlockFunc) error {
-	var visit BlockFunc
+func (p *pass) cutIntoBlocks(f *File, r io.Reader, v *visit) error {
 	line, continued := 1, false
 	buf := newBuffer()
 	defer func() { releaseBuffer(buf) }()
@@ -43,10 +47,10 @@ func (p *pass) cutIntoBlocks(f *File, r io.Reader, start func(*File, []byte) Blo
 			if !p.countUnpacked(end) {
 				return p.ctx.Err()
 			}
-			if len(f.extents) == 0 && start != nil {
-				visit = start(f, data[:end])
+			if len(f.extents) == 0 && p.Visit != nil {
+				v.Visitor = p.Visit(f, data[:end])
 			}
-			j := job{block: Block{len(f.extents), line, continued, data[:end]}, buf: buf, visit: visit}
+			j := job{block: Block{len(f.extents), line, continued, data[:end]}, buf: buf, visit: v}
 			e := &extent{offset: f.Size, line: line, size: end, continued: continued}
 			if f.place == nil {
 				j.extent = e
@@ -60,8 +64,8 @@ func (p *pass) cutIntoBlocks(f *File, r io.Reader, start func(*File, []byte) Blo
 			}
 			buf = newBuffer()
 			carried = append((*buf)[:0], data[end:]...)
-			p.pending.Add(1)
-			p.jobs <- j
+			v.unfinished.Add(1)
+			p.send(j)
 		}
 		if errors.Is(err, io.EOF) {
 			return nil

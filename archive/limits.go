@@ -3,6 +3,7 @@ package archive
 import (
 	"errors"
 	"fmt"
+	"io"
 )
 
 // MaxLine is the length past which a line is spread over several blocks.
@@ -49,12 +50,18 @@ func (p *pass) countMember() bool {
 	return p.ctx.Err() == nil
 }
 
-// unpackedCounter counts bytes that are unpacked only to be thrown away.
-type unpackedCounter struct{ p *pass }
-
-func (c unpackedCounter) Write(b []byte) (int, error) {
-	if !c.p.countUnpacked(len(b)) {
-		return 0, c.p.ctx.Err()
+// discard reads the rest of r, which counts towards the limits although nobody wants it.
+func (p *pass) discard(r io.Reader) error {
+	buf := newBuffer()
+	defer releaseBuffer(buf)
+	for {
+		n, err := r.Read(*buf)
+		if !p.countUnpacked(n) {
+			return p.ctx.Err()
+		} else if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
 	}
-	return len(b), nil
 }

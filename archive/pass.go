@@ -37,7 +37,14 @@ type job struct {
 	block  Block
 	buf    *[]byte
 	extent *extent // nil where the block need not be stored
-	visit  BlockFunc
+	*visit
+}
+
+// A visit is a file's Visitor, and how many of its jobs are unfinished. A last
+// job without a block marks the end of the file.
+type visit struct {
+	Visitor
+	unfinished atomic.Int64
 }
 
 // queueLength lets the decompressor run ahead through a scheduler time slice.
@@ -55,15 +62,25 @@ func startPass(ctx context.Context, opts Options) *pass {
 func (p *pass) work(worker int) {
 	var scratch []byte
 	for j := range p.jobs {
-		if p.ctx.Err() == nil && (j.visit == nil || j.visit(worker, j.block)) && j.extent != nil {
-			var err error
-			if j.extent.stored, err = p.store.put(j.block.Data, &scratch); err != nil {
-				p.abort(err)
+		if j.buf != nil {
+			if p.ctx.Err() == nil && (j.Block == nil || j.Block(worker, j.block)) && j.extent != nil {
+				var err error
+				if j.extent.stored, err = p.store.put(j.block.Data, &scratch); err != nil {
+					p.abort(err)
+				}
 			}
+			releaseBuffer(j.buf)
 		}
-		releaseBuffer(j.buf)
+		if j.unfinished.Add(-1) == 0 && p.ctx.Err() == nil {
+			j.Done(worker)
+		}
 		p.pending.Done()
 	}
+}
+
+func (p *pass) send(j job) {
+	p.pending.Add(1)
+	p.jobs <- j
 }
 
 // finish waits for the workers and returns what made the pass useless, if anything.

@@ -90,7 +90,7 @@ func (s *store) get(at location, buf []byte) error {
 	case s.closed:
 		return errors.New("the archive is closed")
 	case at.size == 0:
-		return errors.New("this part was not kept")
+		return ErrNotKept
 	case at.slab == inSpill:
 		scratch := newBuffer()
 		defer releaseBuffer(scratch)

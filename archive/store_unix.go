@@ -10,7 +10,11 @@ import (
 // allocateSlab maps memory outside the Go heap, where it would raise the
 // collector's threshold and so double its own cost.
 func allocateSlab() ([]byte, error) {
-	return syscall.Mmap(-1, 0, slabSize, syscall.PROT_READ|syscall.PROT_WRITE, syscall.MAP_ANON|syscall.MAP_PRIVATE)
+	slab, err := syscall.Mmap(-1, 0, slabSize, syscall.PROT_READ|syscall.PROT_WRITE, syscall.MAP_ANON|syscall.MAP_PRIVATE)
+	if err == nil {
+		preferHugePages(slab)
+	}
+	return slab, err
 }
 
 func freeSlab(slab []byte) { _ = syscall.Munmap(slab) }

@@ -92,7 +92,7 @@ func (p *pass) readMembers(s stream, in *tarInput, last *string) error {
 			}
 			p.readStream(m)
 		}
-		if _, err := io.Copy(unpackedCounter{p}, tr); err != nil {
+		if err := p.discard(tr); err != nil {
 			return err
 		}
 	}

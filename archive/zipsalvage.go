@@ -49,7 +49,7 @@ func (p *pass) salvageZip(s stream, r io.Reader) {
 			p.readStream(s.member(name, h.modTime(), content))
 		}
 		// The zip is already reported as damaged; an error here adds nothing.
-		_, _ = io.Copy(unpackedCounter{p}, content)
+		_ = p.discard(content)
 	}
 }
 

@@ -19,23 +19,23 @@ const (
 	auditFile
 )
 
-// visit sorts a file by its first block. Logs are scanned as they pass; documents
-// are parsed afterwards, as their items do not end where blocks do.
-func (l *loader) visit(f source, head []byte) archive.BlockFunc {
+// visit sorts a file by its first block. Logs are scanned block by block; a
+// document is parsed once it is all there, as its items do not end where blocks do.
+func (l *loader) visit(f source, head []byte) archive.Visitor {
 	class := classify(f.Path, view(head))
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	switch only := l.opts.Only; {
 	case class == documentFile:
-		l.documents = append(l.documents, f)
+		return archive.Visitor{Done: func(worker int) { (&documentReader{worker: l.pool[worker], file: f}).read() }}
 	case class == recordFile:
 		l.records = append(l.records, f)
 	case class == logFile && (only == nil || only.Logs), class == auditFile && (only == nil || only.Audit):
-		return l.startLog(f, class == auditFile)
+		return archive.Visitor{Block: l.startLog(f, class == auditFile)}
 	case class != otherFile:
 		l.skipped = true
 	}
-	return nil
+	return archive.Visitor{}
 }
 
 func classify(name, head string) fileClass {

@@ -3,7 +3,6 @@ package index
 import (
 	"cmp"
 	"io"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -45,12 +44,6 @@ var (
 )
 
 func decoderFor(kind string) *decoder { return cmp.Or(decoders[kind], plainDecoder) }
-
-func (l *loader) readDocuments() {
-	// Large files go first, so that no worker is left alone with one at the end.
-	slices.SortFunc(l.documents, func(a, b source) int { return cmp.Compare(b.Size, a.Size) })
-	l.each(len(l.documents), func(w *worker, i int) { (&documentReader{worker: w, file: l.documents[i]}).read() })
-}
 
 // A documentReader finds the objects in one YAML or JSON file.
 type documentReader struct {
@@ -114,13 +107,13 @@ func (r *documentReader) readPiece(p yamlscan.Piece) {
 	case p.List:
 		r.endList(v)
 	case !p.Item && (v.IsList() || v.Get("items").IsList() && v.Text("metadata", "name") == ""):
-		if v, err = p.Parse(nil); err == nil {
+		if v, err = p.Clone().Parse(nil); err == nil {
 			r.readWhole(v)
 		}
 	case v.Text("metadata", "name") == "":
 		r.readOther(p, v)
 	case kind == "" && p.Item:
-		r.kindless = append(r.kindless, p)
+		r.kindless = append(r.kindless, p.Clone())
 	case kind != "":
 		if r.lastKind = r.keep(kind); decoderFor(kind) != guess {
 			v, _ = p.Parse(decoderFor(kind).fields)

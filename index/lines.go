@@ -2,11 +2,8 @@ package index
 
 import (
 	"cmp"
-	"context"
 	"iter"
 	"strings"
-
-	"github.com/cespare/xxhash/v2"
 
 	"inquest/index/internal/logline"
 )
@@ -113,15 +110,4 @@ func (log *Log) Read(from int) iter.Seq2[Line, error] {
 			}
 		}
 	}
-}
-
-// LinesOf yields the lines that a log entry stands for.
-func (ix *Index) LinesOf(ctx context.Context, e *Entry) iter.Seq2[Line, error] {
-	s := Search{From: Position{Time: e.Time}, Until: e.End, Match: func(l *Line) bool {
-		return l.Severity != Info && l.Node == e.Node && xxhash.Sum64(l.parse().AppendPattern(nil)) == e.pattern
-	}}
-	if log := ix.LogAt(e.Origin); log != nil && e.Source == SourceLog {
-		s.Logs = log.stream
-	}
-	return ix.Search(ctx, s)
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"runtime"
 	"slices"
 	"strings"
@@ -26,6 +27,10 @@ type Options struct {
 	Root string
 	// Only, if set, narrows what is read.
 	Only *Selection
+	// KeepLogs, if set, names the namespaces whose log lines will be read after
+	// Open. All logs are indexed alike, but the text of the others need not be
+	// kept, which saves time and memory.
+	KeepLogs []string
 }
 
 // ErrNoCluster is wrapped by the error for input that holds neither objects nor logs.
@@ -40,11 +45,26 @@ func Open(ctx context.Context, paths []string, opts Options) (*Index, error) {
 	for range workers {
 		l.pool = append(l.pool, newWorker())
 	}
-	if err := l.load(paths); err != nil {
+	if !canReadTwice(paths) {
+		l.opts.KeepLogs = nil
+	}
+	err := l.load(paths)
+	if err == nil && l.opts.KeepLogs != nil && slices.ContainsFunc(l.pool, func(w *worker) bool { return w.missedText }) {
+		l.Close() // rare: the index itself needs text that was let go
+		opts.KeepLogs = nil
+		return Open(ctx, paths, opts)
+	} else if err != nil {
 		l.Close()
 		return nil, err
 	}
 	return l.Index, nil
+}
+
+func canReadTwice(paths []string) bool {
+	return !slices.ContainsFunc(paths, func(path string) bool {
+		info, err := os.Stat(path)
+		return path == "-" || err != nil || !info.IsDir() && !info.Mode().IsRegular()
+	})
 }
 
 // A loader holds what is needed only while an Index is being built.
@@ -54,10 +74,9 @@ type loader struct {
 	opts Options
 	pool []*worker
 
-	mu        sync.Mutex // guards the next fields, and Logs and audits, during the pass
-	documents []source   // YAML and JSON files
-	records   []source   // the collector's own files
-	skipped   bool       // Only passed over a part of a must-gather
+	mu      sync.Mutex // guards the next fields, and Logs and audits, during the pass
+	records []source   // the collector's own files
+	skipped bool       // Only passed over a part of a must-gather
 
 	latest  Time      // the newest moment at which something is said to have happened
 	earlier []*Object // copies from another archive that a newer copy replaced
@@ -80,7 +99,6 @@ func (l *loader) load(paths []string) error {
 		}
 	}
 	l.readRecords()
-	l.readDocuments()
 	if err := l.ctx.Err(); err != nil {
 		return err
 	}
@@ -107,7 +125,7 @@ func (l *loader) readArchive(path string, of int) error {
 	opts.Workers, opts.Closed = l.workers, isClosed
 	opts.Memory = max(cmp.Or(opts.Memory, archive.DefaultMemory)/int64(of), 1)
 	opts.Want = func(path string) bool { return l.wants(position, path) }
-	opts.Visit = func(f *archive.File, head []byte) archive.BlockFunc { return l.visit(source{f, position}, head) }
+	opts.Visit = func(f *archive.File, head []byte) archive.Visitor { return l.visit(source{f, position}, head) }
 	a, err := archive.Read(l.ctx, path, opts)
 	if err != nil {
 		return err

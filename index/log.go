@@ -138,7 +138,7 @@ func (l *loader) identifyLog(log *Log) {
 	name := log.Origin.File
 	base, h := path.Base(name), hintOf(name)
 	owner, _, _ := strings.Cut(strings.TrimSuffix(strings.TrimSuffix(base, ".gz"), ".txt"), ".log")
-	owner, previous := strings.CutSuffix(owner, "-previous")
+	owner, previous := strings.CutSuffix(strings.TrimSuffix(owner, ".insecure"), "-previous")
 	log.Object, log.Previous = Ref{Kind: "Log", Namespace: h.namespace, Name: owner}, previous || strings.HasPrefix(base, "previous.")
 	switch {
 	case strings.Contains(base, ".insecure."):
@@ -283,7 +283,12 @@ func (log *Log) nodeOfLine(host string) string {
 func (l *loader) rescanOverlaps(w *worker, log *Log) {
 	for i, b := range log.blocks {
 		touches := func(o overlap) bool { return o.from <= b.span().last && o.to >= b.span().first }
-		if len(b.bursts)+len(b.sightings) > 0 && slices.ContainsFunc(log.hidden, touches) {
+		covers := func(o overlap) bool {
+			return o.from <= b.span().first && o.to >= b.span().last && (o.nodes == nil || slices.Equal(o.nodes, log.Nodes))
+		}
+		if slices.ContainsFunc(log.hidden, covers) {
+			b.bursts, b.sightings = nil, nil
+		} else if len(b.bursts)+len(b.sightings) > 0 && slices.ContainsFunc(log.hidden, touches) {
 			again := l.rescan(w, log, i, b.start)
 			b.bursts, b.sightings, log.blocks[i] = again.bursts, again.sightings, b
 		}

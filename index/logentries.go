@@ -128,18 +128,11 @@ func (l *loader) burstEntry(w *worker, b *burst, log *Log, node string) *Entry {
 	if log.Unit != "" && node != "" {
 		e.Object = RefTo("Node", "", node)
 	}
-	switch {
-	case b.level == logline.Panic:
-		e.Reason = ReasonPanic
-	case strings.HasPrefix(strings.TrimPrefix(b.message, `"`), "Observed a panic"):
-		e.Reason = ReasonObservedPanic
-	case b.level == logline.Fatal:
+	if e.Reason = b.panicReason(); e.Reason != "" {
+		e.Message = w.keep(clip(e.Message + stackAfter(w, log, b.line, node)))
+	} else if b.level == logline.Fatal {
 		e.Reason = ReasonFatal
-		return e
-	default:
-		return e
 	}
-	e.Message = w.keep(clip(e.Message + stackAfter(w, log, b.line, node)))
 	return e
 }
 
@@ -150,7 +143,7 @@ func stackAfter(w *worker, log *Log, number int, node string) string {
 	goroutines := 0
 	for line, err := range log.Read(number + 1) {
 		if err != nil {
-			w.damage(log.at(number), err.Error())
+			w.unreadable(log.at(number), err)
 			break
 		}
 		text := line.Payload

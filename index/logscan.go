@@ -68,14 +68,14 @@ type sighting struct {
 	text string // "" for a reboot
 }
 
-func (l *loader) startLog(f source, audit bool) archive.BlockFunc {
+func (l *loader) startLog(f source, audit bool) func(int, archive.Block) bool {
 	log := &Log{Origin: f.at(1), ix: l.Index, file: f.File, audit: audit}
 	if audit {
 		l.audits = append(l.audits, log)
 	} else {
 		l.Logs = append(l.Logs, log)
 	}
-	only := l.opts.Only
+	only, keep := l.opts.Only, audit || l.keepsText(f.Path)
 	return func(worker int, block archive.Block) bool {
 		s := blockScan{worker: l.pool[worker], log: log, timesOnly: only != nil}
 		b := s.scan(block)
@@ -86,17 +86,39 @@ func (l *loader) startLog(f source, audit bool) archive.BlockFunc {
 			log.blocks = append(log.blocks, nil)
 		}
 		log.blocks[block.Index] = b
-		return !b.dropped
+		return !b.dropped && (keep || b.needsText())
 	}
+}
+
+// keepsText is false only for a log that is unlikely to be hidden by another,
+// and that Options.KeepLogs does not ask for.
+func (l *loader) keepsText(name string) bool {
+	if h := hintOf(name); l.opts.KeepLogs != nil && h.container != "" {
+		return slices.Contains(l.opts.KeepLogs, h.namespace) || !strings.HasSuffix(name, "/current.log")
+	}
+	return l.opts.KeepLogs == nil || !inFolder(name, "host_service_logs")
+}
+
+// needsText reports whether the block will be read again: for the stack of a panic, or to date lines around New Year.
+func (b *logBlock) needsText() bool {
+	return b.yearless.last.Sub(b.yearless.first) > 180*24*time.Hour || slices.ContainsFunc(b.bursts, func(b burst) bool { return b.panicReason() != "" })
+}
+
+func (b *burst) panicReason() string {
+	switch {
+	case b.level == logline.Panic:
+		return ReasonPanic
+	case strings.HasPrefix(strings.TrimPrefix(b.message, `"`), "Observed a panic"):
+		return ReasonObservedPanic
+	}
+	return ""
 }
 
 // rescan scans a block again, now that years and overlaps are known.
 func (l *loader) rescan(w *worker, log *Log, i int, start Time) *logBlock {
 	block, err := log.file.ReadBlock(i, w.block)
 	if err != nil {
-		if !log.blocks[i].dropped {
-			w.damage(log.Origin, err.Error())
-		}
+		w.unreadable(log.Origin, err)
 		return log.blocks[i]
 	}
 	w.block = block.Data

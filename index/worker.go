@@ -1,11 +1,13 @@
 package index
 
 import (
+	"errors"
 	"strings"
 	"unsafe"
 
 	"github.com/cespare/xxhash/v2"
 
+	"inquest/archive"
 	"inquest/index/internal/logline"
 )
 
@@ -16,6 +18,7 @@ type worker struct {
 	alerts      []*Alert
 	credentials []string
 	latest      Time
+	missedText  bool // it tried to read a block that was not kept
 
 	kept    [1 << 16]string
 	scanner logline.Scanner
@@ -42,6 +45,14 @@ func (w *worker) keep(s string) string {
 
 func (w *worker) damage(at Origin, message string) {
 	w.problems = append(w.problems, Problem{at, true, message})
+}
+
+func (w *worker) unreadable(at Origin, err error) {
+	if errors.Is(err, archive.ErrNotKept) {
+		w.missedText = true
+	} else {
+		w.damage(at, err.Error())
+	}
 }
 
 // time reads the time at path, and notes that something happened then.

@@ -49,13 +49,12 @@ func (m *model) changeRows(s *screen, e *index.Entry, width int) (rows []string)
 			continue
 		}
 		rows = append(rows, s.wrap(bold, c.Operator+" "+c.Condition+" message changed", width)...)
-		before, after := strings.Split(m.Mask(c.From), "\n"), strings.Split(m.Mask(c.To), "\n")
-		for _, line := range before {
-			if line != "" && !slices.Contains(after, line) {
-				rows = append(rows, indent(s.styled(red, "- "), s.wrap(red, line, width-2))...)
-			}
+		from, to := m.Mask(c.From), m.Mask(c.To)
+		for _, line := range prose.LinesOnlyIn(from, to) {
+			rows = append(rows, indent(s.styled(red, "- "), s.wrap(red, line, width-2))...)
 		}
-		for _, line := range after {
+		before := strings.Split(from, "\n")
+		for line := range strings.SplitSeq(to, "\n") {
 			if slices.Contains(before, line) {
 				rows = append(rows, "  "+s.paint(faint, line))
 			} else if line != "" {

@@ -141,9 +141,13 @@ func printable(text string) string { return strings.ReplaceAll(prose.Printable(t
 // wrap breaks text between words into painted rows.
 func (s *screen) wrap(st style, text string, width int) []string {
 	const longest = 32 << 10
-	rows := strings.Split(ansi.Wrap(printable(prefix(text, longest)), max(width, 1), ""), "\n")
-	for i, row := range rows {
-		rows[i] = s.styled(st, row)
+	var rows []string
+	for line := range strings.SplitSeq(printable(prefix(text, longest)), "\n") {
+		for _, row := range prose.Wrap(line, width) {
+			for piece := range strings.SplitSeq(ansi.Hardwrap(row, max(width, 1), true), "\n") {
+				rows = append(rows, s.styled(st, piece))
+			}
+		}
 	}
 	return rows
 }

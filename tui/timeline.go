@@ -101,7 +101,7 @@ func (v *timelineView) work(m *model) {
 		m.need("related", e, func(ctx context.Context) func() {
 			var links []index.Link
 			if ctx.Err() == nil {
-				links = ix.Related(e, 40)
+				links = report.ByReason(ix.Related(e, 30))
 			}
 			return func() { v.links, v.linksFor, v.link = links, e, cursor{} }
 		})
@@ -257,5 +257,5 @@ func (m *model) entryRow(s *screen, e *index.Entry, width int, chosen bool) stri
 	room := clamp(width/4, 12, 44)
 	return s.styled(faint, m.rowTime(e.Time)) + mark + s.styled(severityStyles[e.Severity], report.Letter(e.Severity)) + " " + source +
 		report.Pad(s.styled(cyan, report.Shorten(prose.OneLine(report.ObjectName(e)), room)), room+1) +
-		s.paint(map[bool]style{true: bold}[chosen], m.Mask(prose.Clip(report.Headline(e), 2*width)))
+		s.paint(map[bool]style{true: bold}[chosen], m.Mask(prose.Clip(report.Brief(e), 2*width)))
 }

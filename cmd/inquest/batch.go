@@ -70,7 +70,7 @@ archive failed or is damaged.`,
 		if b.options, err = a.input.options(a.stdin); err != nil {
 			return err
 		}
-		b.showSecrets = a.showSecrets
+		b.showSecrets, b.options.KeepLogs = a.showSecrets, diagnose.LogsRead(b.rules...)
 		b.options.Read.Memory = max(cmp.Or(b.options.Read.Memory, archive.DefaultMemory)/int64(min(b.jobs, len(args))), 1)
 		if err := os.MkdirAll(b.outDir, 0o777); err != nil {
 			return err

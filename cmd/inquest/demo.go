@@ -47,7 +47,7 @@ func (a *app) demoCommand() *cobra.Command {
 		if err := files.WriteTar(&tarball); err != nil {
 			return err
 		}
-		a.stdin, opts.title = &tarball, "demo "+scenario.Name+" (made up)"
+		a.stdin, opts.title = &tarball, "made-up cluster"
 		return a.explore(cmd, "-", opts)
 	}
 	return cmd

@@ -59,7 +59,7 @@ func (a *app) examine(ctx context.Context, path string, rulePaths []string) (*in
 	if err != nil {
 		return nil, nil, usageErrorf("%v", err)
 	}
-	ix, err := a.open(ctx, path, nil)
+	ix, err := a.open(ctx, path, nil, rules...)
 	if err != nil {
 		return nil, nil, err
 	}

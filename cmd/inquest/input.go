@@ -16,6 +16,7 @@ import (
 	"inquest/archive"
 	"inquest/index"
 	"inquest/internal/atomicfile"
+	"inquest/internal/diagnose"
 	"inquest/internal/prose"
 	"inquest/internal/report"
 )
@@ -62,13 +63,17 @@ func (f *inputFlags) options(stdin io.Reader) (index.Options, error) {
 	return opts, nil
 }
 
-// open reads path and the --with paths, and lists their problems on stderr.
-func (a *app) open(ctx context.Context, path string, only *index.Selection) (*index.Index, error) {
+// open reads path and the --with paths, and lists their problems on stderr. Without
+// a selection, it keeps only the log text that the built-in rules and the given ones read.
+func (a *app) open(ctx context.Context, path string, only *index.Selection, rules ...*diagnose.Rule) (*index.Index, error) {
 	opts, err := a.input.options(a.stdin)
 	if err != nil {
 		return nil, err
 	}
 	opts.Only, opts.Read.Progress = only, new(archive.Progress)
+	if only == nil {
+		opts.KeepLogs = diagnose.LogsRead(rules...)
+	}
 	stop := a.showProgress(opts.Read.Progress)
 	ix, err := index.Open(ctx, a.input.paths(path), opts)
 	if stop(); err != nil {

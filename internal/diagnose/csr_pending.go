@@ -96,7 +96,7 @@ func (p *pass) describePending(f *Finding, requests []nodeRequest) {
 		f.explain("A kubelet cannot reach the API server until its request is approved.")
 	}
 	refusals := map[string]bool{}
-	for line := range p.lines(f.Time, inNamespace("openshift-cluster-machine-approver"),
+	for line := range p.lines(f.Time, inNamespace(approverNamespace),
 		"not authorized", "ailed to find machine", "nable to find machine", "o target machine", "cannot approve", "not in machine", "too many recent") {
 		if pattern := line.Pattern(); len(refusals) < 2 && !refusals[pattern] {
 			if refusals[pattern] = true; len(refusals) == 1 {

@@ -45,7 +45,8 @@ func findSlowEtcd(p *pass) {
 	all := []*delaySeries{syncs, beats, applies}
 	f := &Finding{Severity: Warning, Facts: Facts{}}
 	isEtcd := func(log *index.Log) bool {
-		return log.Container == "etcd" || log.Container == "etcd-member" || log.Object.Kind == "Log" && says(log.Object.Name, "etcd")
+		return log.Object.Namespace == etcdNamespace && (log.Container == "etcd" || log.Container == "etcd-member") ||
+			log.Object.Kind == "Log" && says(log.Object.Name, "etcd")
 	}
 	for line := range p.lines(max(p.installEnd, p.Now.Add(-6*time.Hour)), isEtcd, slices.Concat(syncs.signs, beats.signs, applies.signs)...) {
 		s := all[slices.IndexFunc(all, func(s *delaySeries) bool { return says(line.Payload, s.signs...) })]

@@ -8,10 +8,7 @@ import (
 	"inquest/index"
 )
 
-const (
-	mcoNamespace = "openshift-machine-config-operator"
-	mcoPrefix    = "machineconfiguration.openshift.io/"
-)
+const mcoPrefix = "machineconfiguration.openshift.io/"
 
 // A nodeFailure is an error that the machine config daemon reports for its node.
 type nodeFailure struct {

@@ -1,7 +1,6 @@
 package diagnose
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -106,17 +105,11 @@ func (p *pass) reportFlapping(run, all []flip) {
 		if !changed {
 			f.explain("The status itself never changed.")
 		}
-		f.explain("What comes and goes in the message is: %s", gist(cmp.Or(linesOnlyIn(first.To, first.From), linesOnlyIn(first.From, first.To))))
+		f.explain("What comes and goes in the message is: %s", gist(strings.Join(append(prose.LinesOnlyIn(first.To, first.From), prose.LinesOnlyIn(first.From, first.To)...), "\n")))
 	} else {
 		f.Title = fmt.Sprintf("%s's %s status changed %s times in %s", first.Operator, first.Condition, prose.Number(t.count), prose.Duration(t.length()))
 		f.explain("Whatever it depends on fails and recovers repeatedly, so a single look at it may show it healthy.")
 	}
 	f.advise("See what happens at each change: inquest timeline ARCHIVE -q 'operator:%s since:%s'", first.Operator, t.from.UTC().Format(time.RFC3339))
 	p.report(f)
-}
-
-func linesOnlyIn(text, other string) string {
-	others := strings.Split(other, "\n")
-	only := slices.DeleteFunc(strings.Split(text, "\n"), func(line string) bool { return slices.Contains(others, line) || says(line, "all is well") })
-	return strings.Join(only, "\n")
 }

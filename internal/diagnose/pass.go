@@ -135,6 +135,7 @@ func (p *pass) currentSaying(fragments ...string) []*index.Entry {
 }
 
 // lines yields the raw lines, from a time on, that hold one of the fragments in the logs that choose accepts.
+// Those must be in a namespace that LogsRead lists.
 func (p *pass) lines(from index.Time, choose func(*index.Log) bool, fragments ...string) iter.Seq[index.Line] {
 	holds := func(text string) bool {
 		return slices.ContainsFunc(fragments, func(f string) bool { return strings.Contains(text, f) })

@@ -17,7 +17,23 @@ type Rule struct {
 	LooksFor, Ignores string
 
 	run func(*pass)
+	// readsAllLogs is set on a user's rule that searches raw lines.
+	readsAllLogs bool
 }
+
+// LogsRead returns index.Options.KeepLogs for a Run with the extra rules.
+func LogsRead(extra ...*Rule) []string {
+	if slices.ContainsFunc(extra, func(r *Rule) bool { return r.readsAllLogs }) {
+		return nil
+	}
+	return []string{mcoNamespace, etcdNamespace, approverNamespace}
+}
+
+const (
+	mcoNamespace      = "openshift-machine-config-operator"
+	etcdNamespace     = "openshift-etcd"
+	approverNamespace = "openshift-cluster-machine-approver"
+)
 
 // Rules returns the built-in rules in the order in which they run. A rule may
 // look at what those before it have found.

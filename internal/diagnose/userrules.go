@@ -104,7 +104,7 @@ func appendRules(rules []*Rule, list *yaml.Node) ([]*Rule, error) {
 		if slices.ContainsFunc(append(Rules(), rules...), func(o *Rule) bool { return o.ID == r.id }) {
 			return nil, errorAt(item, "the id %q is already taken", r.id)
 		}
-		rules = append(rules, &Rule{ID: r.id, Summary: r.title, LooksFor: "What matches: " + r.queryText, run: r.run})
+		rules = append(rules, &Rule{ID: r.id, Summary: r.title, LooksFor: "What matches: " + r.queryText, run: r.run, readsAllLogs: r.query.Names("source", "log")})
 	}
 	return rules, nil
 }

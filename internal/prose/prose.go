@@ -3,11 +3,14 @@ package prose
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/charmbracelet/x/ansi"
 )
 
 // Duration gives d in its two largest units: 45s, 12m, 2h10m, 3d4h.
@@ -93,6 +96,27 @@ func Clip(s string, limit int) string {
 		out.WriteString(word)
 	}
 	return out.String()
+}
+
+// LinesOnlyIn returns the lines of text that other lacks, without empty ones.
+func LinesOnlyIn(text, other string) []string {
+	others := strings.Split(other, "\n")
+	return slices.DeleteFunc(strings.Split(text, "\n"), func(line string) bool { return line == "" || slices.Contains(others, line) })
+}
+
+// Wrap breaks one line at spaces into rows of at most width columns. A longer
+// word, such as a path, gets a row of its own; names are never broken at hyphens.
+func Wrap(line string, width int) (rows []string) {
+	start, used := 0, 0
+	for at := 0; at < len(line); {
+		word, _, _ := strings.Cut(line[at:], " ")
+		columns := ansi.StringWidth(word)
+		if used > 0 && used+columns > width {
+			rows, start, used = append(rows, strings.TrimRight(line[start:at], " ")), at, 0
+		}
+		at, used = at+len(word)+1, used+columns+1
+	}
+	return append(rows, line[start:])
 }
 
 // Printable spells out control characters, direction overrides and invalid

@@ -48,18 +48,10 @@ func (p *Page) Line(parts ...string) {
 func (p *Page) paragraph(first, rest, style, text string) {
 	const widest = 120
 	room := max(min(p.Width, widest), widest*boolToInt(p.Width == 0))
-	line := ""
-	for word := range strings.FieldsSeq(prose.OneLine(text)) {
-		if line != "" && ansi.StringWidth(first+line+word) >= room {
-			p.Line(first, p.Paint(style, line))
-			first, line = rest, ""
-		}
-		if line != "" {
-			line += " "
-		}
-		line += word
+	for _, row := range prose.Wrap(prose.OneLine(text), max(room-ansi.StringWidth(first), 20)) {
+		p.Line(first, p.Paint(style, row))
+		first = rest
 	}
-	p.Line(first, p.Paint(style, line))
 }
 
 // Pad fills text with spaces to width columns.

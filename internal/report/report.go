@@ -5,6 +5,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"inquest/archive"
@@ -51,6 +52,37 @@ func Headline(e *index.Entry) string {
 		text = "×" + prose.Number(e.Count) + " " + text
 	}
 	return text + e.Message
+}
+
+// Brief is Headline for one row. Of an operator's changed message, it gives only what is new.
+func Brief(e *index.Entry) string {
+	if e.Reason != "OperatorStatusChanged" {
+		return Headline(e)
+	}
+	var parts []string
+	changes := e.Changes()
+	for _, c := range changes {
+		switch added, removed := prose.LinesOnlyIn(c.To, c.From), prose.LinesOnlyIn(c.From, c.To); {
+		case !c.MessageOnly:
+			parts = append(parts, strings.TrimSpace(c.Condition+" "+c.From)+" → "+c.To)
+		case len(added) > 0:
+			parts = append(parts, c.Condition+" message + "+added[0])
+		default:
+			parts = append(parts, c.Condition+" message − "+strings.Join(removed, " "))
+		}
+	}
+	if len(parts) == 0 {
+		return Headline(e)
+	}
+	return Headline(&index.Entry{Count: e.Count, Reason: changes[0].Operator, Message: strings.Join(parts, "; ")})
+}
+
+// ByReason brings together the links that have one reason, in the order of the best of each.
+func ByReason(links []index.Link) []index.Link {
+	first := func(link index.Link) int {
+		return slices.IndexFunc(links, func(other index.Link) bool { return other.Why == link.Why })
+	}
+	return slices.SortedStableFunc(slices.Values(links), func(a, b index.Link) int { return first(a) - first(b) })
 }
 
 // ObjectName is the entry's object for a narrow column: its node's domain is left out.

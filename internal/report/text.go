@@ -137,11 +137,11 @@ func objectWidth(p *Page, entries []*index.Entry) (width int) {
 func (r *Report) entryLine(p *Page, e *index.Entry, width int, paths Paths) {
 	style := severityStyles[e.Severity]
 	line := p.Paint(Faint, e.Time.String()+" "+e.ID.String()[:shortID]) + " " + p.Paint(style, Letter(e.Severity)+" "+Pad(e.Source.String(), 8)) + " " +
-		Pad(p.Paint(Cyan, Shorten(prose.OneLine(ObjectName(e)), width)), width) + "  " + p.Paint("", r.Mask(Headline(e)))
+		Pad(p.Paint(Cyan, Shorten(prose.OneLine(ObjectName(e)), width)), width) + "  "
 	if p.Width > 0 {
-		p.Line(ansi.Truncate(line, p.Width, "…"))
+		p.Line(ansi.Truncate(line+p.Paint("", r.Mask(Brief(e))), p.Width, "…"))
 	} else {
-		p.Line(line, "  ", p.Paint(Faint, "["+paths.Short(e.Origin)+"]"))
+		p.Line(line, p.Paint("", r.Mask(Headline(e))), "  ", p.Paint(Faint, "["+paths.Short(e.Origin)+"]"))
 	}
 }
 
@@ -165,6 +165,7 @@ func (r *Report) RelatedText(p *Page, e *index.Entry, links []index.Link) {
 	}
 	paths, width := PathsOf(r.Index), objectWidth(p, entries)
 	r.entryLine(p, e, width, paths)
+	links = ByReason(links)
 	for i, link := range links {
 		if i == 0 || link.Why != links[i-1].Why {
 			p.Line()

@@ -3,7 +3,7 @@ package logline
 import "strings"
 
 // patternLength is how much of a message decides its pattern.
-const patternLength = 600
+const patternLength = 400
 
 // AppendPattern appends the line's pattern to buf. Of a structured line, only
 // the message and the error count.
@@ -58,32 +58,27 @@ var classes = func() (table [256]uint8) {
 // AppendPattern appends text to buf with numbers, hashes, addresses, times and
 // generated names replaced by "#".
 func AppendPattern(buf []byte, text string) []byte {
-	limit, blankEnd := len(buf)+patternLength, -1
-	for i := 0; i < len(text) && len(buf) < limit; {
-		if classes[text[i]]&inWord == 0 {
-			buf = append(buf, text[i])
-			i++
-			continue
-		}
+	limit := len(buf) + patternLength
+	copied := 0 // text before it is in buf, and ends in a blank unless it is empty
+	for i := 0; i < len(text) && len(buf)+i-copied < limit; i++ {
 		start, seen := i, uint8(0)
-		for ; i < len(text) && classes[text[i]]&inWord != 0; i++ {
-			seen |= classes[text[i]]
+		for ; i < len(text); i++ {
+			class := classes[text[i]]
+			if class&inWord == 0 {
+				break
+			}
+			seen |= class
 		}
-		var before byte
-		if start > 0 {
-			before = text[start-1]
-		}
-		if !varies(text[start:i], seen, before) {
-			buf = append(buf, text[start:i]...)
+		const ordinary = notHex | notRandom
+		if i == start || seen&(isDigit|ordinary) == ordinary || !varies(text[start:i], seen, text[max(start-1, 0)]) {
 			continue
 		}
-		if gap := len(buf) - blankEnd; blankEnd >= 0 && gap <= 2 && classes[buf[blankEnd]]&classes[buf[len(buf)-1]]&joins != 0 {
-			buf = buf[:blankEnd]
-		} else {
-			buf = append(buf, '#')
-			blankEnd = len(buf)
+		if gap := text[copied:start]; copied == 0 || len(gap) > 2 || classes[gap[0]]&classes[gap[len(gap)-1]]&joins == 0 {
+			buf = append(append(buf, gap...), '#')
 		}
+		copied = i
 	}
+	buf = append(buf, text[copied:min(len(text), copied+patternLength)]...)
 	return buf[:min(len(buf), limit)]
 }
 

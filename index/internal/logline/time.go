@@ -1,6 +1,7 @@
 package logline
 
 import (
+	"encoding/binary"
 	"strings"
 	"time"
 )
@@ -50,6 +51,17 @@ func twoDigits(a, b byte) int {
 	return int(a)*10 + int(b)
 }
 
+// eightDigits converts all eight at once: pairs, then fours, then the whole.
+func eightDigits(s string) (n uint64, ok bool) {
+	const zeros, highs = 0x3030303030303030, 0xf0f0f0f0f0f0f0f0
+	w := binary.LittleEndian.Uint64([]byte(s))
+	ok = w&highs == zeros && (w+0x0606060606060606)&highs == zeros
+	w -= zeros
+	w = (w*10 + w>>8) & 0x00ff00ff00ff00ff
+	w = (w*100 + w>>16) & 0x0000ffff0000ffff
+	return (w*10000 + w>>32) & 0xffffffff, ok
+}
+
 // clock reads "15:04:05" with any fraction. Its length is 0 if s starts otherwise.
 func clock(s string) (nanos int64, length int) {
 	if len(s) < 8 || s[2] != ':' || s[5] != ':' {
@@ -60,6 +72,11 @@ func clock(s string) (nanos int64, length int) {
 		return 0, 0
 	}
 	nanos, length = int64(h*3600+m*60+sec)*1e9, 8
+	if len(s) > 18 && s[8] == '.' && s[18] == 'Z' { // every line of a pod log
+		if first, ok := eightDigits(s[9:17]); ok && s[17]-'0' <= 9 {
+			return nanos + int64(first)*10 + int64(s[17]-'0'), 18
+		}
+	}
 	if len(s) > 9 && (s[8] == '.' || s[8] == ',') && s[9]-'0' <= 9 {
 		fraction := int64(0)
 		for length = 9; length < len(s) && s[length]-'0' <= 9; length++ {

@@ -17,12 +17,13 @@ type scanner struct {
 	col     int    // column of rest, or atEnd
 	rest    string // what is left of the current line
 	hasTabs bool
-	stack   []Node // children of the open maps and lists
+	stack   []Node          // children of the open maps and lists
+	open    *[MaxDepth]Node // the child being read at each depth
 }
 
 const atEnd = -2
 
-var scanners = sync.Pool{New: func() any { return new(scanner) }}
+var scanners = sync.Pool{New: func() any { return &scanner{open: new([MaxDepth]Node)} }}
 
 // scan returns nil, and the line where it stopped, if it is unsure.
 func scan(text string, line int, want Fields) (_ *Node, stop int) {
@@ -37,7 +38,7 @@ func scan(text string, line int, want Fields) (_ *Node, stop int) {
 	}
 	s := scanners.Get().(*scanner)
 	defer scanners.Put(s)
-	*s = scanner{text: text, line: line - 1, hasTabs: strings.IndexByte(text, '\t') >= 0, stack: s.stack[:0]}
+	*s = scanner{text: text, line: line - 1, hasTabs: strings.IndexByte(text, '\t') >= 0, stack: s.stack[:0], open: s.open}
 	s.advance()
 	n := new(Node)
 	if s.col == atEnd || !s.block(n, want, 0) || s.col != atEnd {
@@ -122,11 +123,11 @@ func (s *scanner) block(n *Node, want Fields, depth int) bool {
 		kind = List
 	}
 	for col := s.col; s.col == col && isDash(s.rest) == (kind == List); {
-		var kid Node
-		into, ok := &kid, false
-		if n == nil {
-			into = nil
+		var into *Node
+		if n != nil {
+			into, s.open[depth] = &s.open[depth], Node{}
 		}
+		var ok bool
 		if kind == List {
 			ok = s.element(into, want, depth)
 		} else {
@@ -136,7 +137,7 @@ func (s *scanner) block(n *Node, want Fields, depth int) bool {
 			return false
 		}
 		if into != nil {
-			s.stack = append(s.stack, kid)
+			s.stack = append(s.stack, *into)
 		}
 	}
 	if n != nil {

@@ -7,11 +7,13 @@ import (
 	"io"
 	"strings"
 	"sync"
+	"unsafe"
 )
 
 // A Piece is a part of a file that can be parsed on its own: one item of a
 // top-level "items" list, or a document without those items.
 type Piece struct {
+	// Text, and all that is parsed from it, is valid only until the next piece. See Clone.
 	Text   string
 	Offset int64
 	Line   int
@@ -22,6 +24,12 @@ type Piece struct {
 	Suspect bool
 	// Err is set, in place of Text, where a part had to be left out.
 	Err *Error
+}
+
+// Clone returns a piece that stays valid.
+func (p Piece) Clone() Piece {
+	p.Text = strings.Clone(p.Text)
+	return p
 }
 
 // Parse reads the piece.
@@ -97,7 +105,7 @@ func (s *splitter) flush(g *gathered, p Piece) {
 	if p.Offset, p.Line = g.offset, g.line; g.tooLarge {
 		p.Err = &Error{Line: g.line, Reason: errTooLarge.Error()}
 	} else {
-		p.Text = string(g.buf)
+		p.Text = unsafe.String(unsafe.SliceData(g.buf), len(g.buf))
 	}
 	*g = gathered{buf: g.buf[:0]}
 	s.emit(p)

@@ -1,0 +1,32 @@
+//go:build unix
+
+package archive_test
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"syscall"
+	"testing"
+
+	"inquest/archive"
+	"inquest/internal/synth"
+	. "inquest/internal/testkit"
+)
+
+func TestFolderLinksAndPipesAreNotOpened(t *testing.T) {
+	files := synth.Files{"a.log": []byte("x\n")}
+	dir, outside := Folder(t, files), File(t, "outside.log", []byte("y\n"))
+	Must(t, errors.Join(
+		os.Symlink(outside, filepath.Join(dir, "out.log")), os.Symlink("nowhere", filepath.Join(dir, "dangling")),
+		os.Symlink(".", filepath.Join(dir, "loop")), syscall.Mkfifo(filepath.Join(dir, "pipe.log"), 0o600),
+	))
+	a, err := archive.Read(t.Context(), dir, archive.Options{})
+	Must(t, err)
+	defer a.Close()
+	Equal(t, "files", contents(t, a), files)
+	Equal(t, "problems", a.Problems, []archive.Problem{
+		{File: "out.log", Message: "a link out of the folder, not followed"},
+		{File: "pipe.log", Message: "a pipe, socket or device, not opened"},
+	})
+}

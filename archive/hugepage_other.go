@@ -1,0 +1,5 @@
+//go:build unix && !linux
+
+package archive
+
+func preferHugePages([]byte) {}

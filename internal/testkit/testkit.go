@@ -1,0 +1,186 @@
+// Package testkit gives tests the real samples, and made-up clusters as archives and indexes.
+package testkit
+
+import (
+	"archive/tar"
+	"bufio"
+	"bytes"
+	"errors"
+	"flag"
+	"io"
+	"os"
+	"path"
+	"path/filepath"
+	"runtime"
+	"sync"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/ulikunitz/xz"
+
+	"inquest/archive"
+	"inquest/index"
+	"inquest/internal/synth"
+)
+
+// Samples are the names of the whole must-gathers.
+var Samples = []string{"aws-4.8", "metal-4.9"}
+
+// Dumps gives, for each set of loose upgrade dumps, the --now that it needs, or "".
+var Dumps = map[string]string{
+	"4.14-degraded": "2023-11-03T17:27:05Z", "4.16-drain-blocked": "", "4.15-mco-unavailable": "2023-11-24T15:48:23Z",
+	"4.14-three-pools": "", "4.16-compact": "", "4.15-early": "2023-11-21T15:04:15Z", "4.14-idle": "2023-11-02T13:11:40Z",
+}
+
+// InProject returns a path from the project's root.
+func InProject(name string) string {
+	_, here, _, _ := runtime.Caller(0)
+	return filepath.Join(filepath.Dir(here), "..", "..", name)
+}
+
+// Missing skips the test for want of something, or fails it in CI, where everything is required.
+func Missing(t testing.TB, what string) {
+	t.Helper()
+	if os.Getenv("CI") != "" {
+		t.Fatalf("%s is required in CI", what)
+	}
+	t.Skipf("skipped: %s is not here", what)
+}
+
+// SamplePath returns the path of a real sample, which lies beside the project in ../shared/samples.
+func SamplePath(t testing.TB, name string) string {
+	t.Helper()
+	path := InProject("../shared/samples/" + name)
+	if _, err := os.Stat(path); err != nil {
+		Missing(t, "the sample ../shared/samples/"+name)
+	}
+	return path
+}
+
+// Must stops the test on an error.
+func Must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// Equal reports any difference between got and want.
+func Equal[T any](t testing.TB, what string, got, want T) {
+	t.Helper()
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("%s (-want +got):\n%.3000s", what, diff)
+	}
+}
+
+var unpacked sync.Map
+
+// SampleFiles unpacks a whole sample without the archive package, so that tests can check against it. The result is shared.
+func SampleFiles(t testing.TB, name string) synth.Files {
+	t.Helper()
+	if files, ok := unpacked.Load(name); ok {
+		return files.(synth.Files)
+	}
+	f, err := os.Open(SamplePath(t, name+".tar.xz"))
+	Must(t, err)
+	defer f.Close()
+	plain, err := xz.NewReader(bufio.NewReader(f))
+	Must(t, err)
+	files := synth.Files{}
+	for tr := tar.NewReader(plain); ; {
+		h, err := tr.Next()
+		if errors.Is(err, io.EOF) {
+			unpacked.Store(name, files)
+			return files
+		}
+		if Must(t, err); h.Typeflag == tar.TypeReg {
+			files[path.Clean(h.Name)], err = io.ReadAll(tr)
+			Must(t, err)
+		}
+	}
+}
+
+// Tar packs files as a plain tar.
+func Tar(t testing.TB, files synth.Files) []byte {
+	t.Helper()
+	var out bytes.Buffer
+	Must(t, files.WriteTar(&out))
+	return out.Bytes()
+}
+
+// File writes content to a new temporary file.
+func File(t testing.TB, name string, content []byte) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), name)
+	Must(t, os.WriteFile(path, content, 0o600))
+	return path
+}
+
+// Folder writes files to a new temporary folder.
+func Folder(t testing.TB, files synth.Files) string {
+	t.Helper()
+	dir := t.TempDir()
+	Must(t, files.WriteFolder(dir))
+	return dir
+}
+
+// Open indexes paths until the test ends.
+func Open(t testing.TB, opts index.Options, paths ...string) *index.Index {
+	t.Helper()
+	ix, err := index.Open(t.Context(), paths, opts)
+	Must(t, err)
+	t.Cleanup(ix.Close)
+	return ix
+}
+
+// Index indexes files until the test ends.
+func Index(t testing.TB, files synth.Files) *index.Index {
+	t.Helper()
+	return Open(t, index.Options{Read: archive.Options{Stdin: bytes.NewReader(Tar(t, files))}}, "-")
+}
+
+// Dump indexes one set of upgrade dumps.
+func Dump(t testing.TB, name string) *index.Index {
+	t.Helper()
+	return Open(t, index.Options{Now: index.ParseTime(Dumps[name])}, SamplePath(t, "upgrades/"+name))
+}
+
+// Scenario builds a made-up cluster with the named fault.
+func Scenario(t testing.TB, name string, seed uint64) *synth.Cluster {
+	t.Helper()
+	s, ok := synth.Find(name)
+	if !ok {
+		t.Fatalf("no scenario %q", name)
+	}
+	return s.Build(seed)
+}
+
+// Filter returns the entries that match a query.
+func Filter(t testing.TB, ix *index.Index, query string) []*index.Entry {
+	t.Helper()
+	q, err := index.ParseQuery(query)
+	Must(t, err)
+	entries, err := ix.Filter(t.Context(), q)
+	Must(t, err)
+	return entries
+}
+
+// Golden compares got with a file of the project. With UPDATE=1 it writes the file instead.
+func Golden(t testing.TB, name, got string) {
+	t.Helper()
+	path := InProject(name)
+	if os.Getenv("UPDATE") != "" {
+		Must(t, os.MkdirAll(filepath.Dir(path), 0o755))
+		Must(t, os.WriteFile(path, []byte(got), 0o644))
+	}
+	want, err := os.ReadFile(path)
+	Must(t, err)
+	Equal(t, name+" is out of date; UPDATE=1 go test rewrites it", got, string(want))
+}
+
+// SeedProperties makes rapid's property tests repeatable, unless a seed was asked for.
+func SeedProperties(t testing.TB) {
+	if seed := flag.Lookup("rapid.seed"); seed != nil && seed.Value.String() == "0" {
+		Must(t, errors.Join(seed.Value.Set("1"), flag.Set("rapid.nofailfile", "true")))
+	}
+}
