@@ -57,7 +57,7 @@ func (p *pass) readTar(s stream) {
 			continue
 		}
 		// ErrHeader here is padding behind a member whose checksum was good.
-		if !errors.Is(in.err, io.EOF) && !errors.Is(in.err, gzip.ErrHeader) {
+		if in.err != nil && !errors.Is(in.err, io.EOF) && !errors.Is(in.err, gzip.ErrHeader) {
 			p.damage(s.path, "the archive is %s; its files could not be verified", describe(in.err))
 		}
 		return

@@ -163,7 +163,8 @@ func (l *loader) collectFromWorkers() (objects []*Object) {
 func (l *loader) checkNotEmpty(objects []*Object) error {
 	for i, a := range l.Archives {
 		inLog := func(log *Log) bool { return log.Origin.Archive == i && log.isEvidence() }
-		if l.skipped || slices.ContainsFunc(l.Logs, inLog) || slices.ContainsFunc(l.audits, inLog) ||
+		if l.skipped || i > 0 && slices.ContainsFunc(l.records, func(f source) bool { return f.archive == i }) ||
+			slices.ContainsFunc(l.Logs, inLog) || slices.ContainsFunc(l.audits, inLog) ||
 			slices.ContainsFunc(objects, func(o *Object) bool { return o.Origin.Archive == i }) ||
 			slices.ContainsFunc(l.Alerts, func(alert *Alert) bool { return alert.Origin.Archive == i }) {
 			continue

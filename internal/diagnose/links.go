@@ -190,8 +190,10 @@ func namesPool(text, pool string) bool {
 }
 
 func (p *pass) waitsForPool(s, c *Finding) bool {
-	return p.concerns(s, "machine-config") &&
-		(namesSubject(p, s, c) || slices.ContainsFunc(c.names("MachineConfigPool"), func(pool string) bool { return namesPool(s.text, pool) }))
+	ofNamedPool := func(r index.Ref) bool {
+		return slices.ContainsFunc(p.PoolsOf(r), func(pool string) bool { return namesPool(s.text, pool) })
+	}
+	return p.concerns(s, "machine-config") && (namesSubject(p, s, c) || slices.ContainsFunc(c.Subjects, ofNamedPool))
 }
 
 func (p *pass) blocksUpdate(s, c *Finding) bool { return p.concerns(c, s.names("ClusterOperator")...) }

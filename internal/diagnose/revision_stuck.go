@@ -105,7 +105,7 @@ func (p *pass) citeInstaller(f *Finding, operator string, n nodeRevision, failed
 		for _, c := range pod.Containers {
 			if c.State.ExitCode != 0 {
 				failedAt = cmp.Or(c.State.Finished, failedAt, c.State.Started)
-				f.cite(c.State.Entry, "%s exited with code %d", pod.Short(), c.State.ExitCode)
+				f.quote(c.State.Entry, cmp.Or(c.State.Message, c.State.Reason), "%s exited with code %d", pod.Short(), c.State.ExitCode)
 			}
 		}
 	}

@@ -1,0 +1,49 @@
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
+PREFIX ?= $(HOME)/.local
+FUZZTIME ?= 2m
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
+BUILD = CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)'
+
+.PHONY: build demo test race lint fuzz bench bench-shapes install dist clean
+
+build:
+	$(BUILD) -o inquest ./cmd/inquest
+
+demo: build
+	./inquest demo
+
+test:
+	go test -timeout 30m $(TESTFLAGS) ./...
+
+race:
+	go test -timeout 60m -race -short ./...
+
+lint:
+	golangci-lint run ./...
+
+fuzz:
+	go test ./index/internal/yamlscan -run - -fuzz FuzzScanner -fuzztime $(FUZZTIME)
+	go test ./index/internal/logline -run - -fuzz FuzzLine -fuzztime $(FUZZTIME)
+	go test ./index/internal/grammar -run - -fuzz FuzzMessages -fuzztime $(FUZZTIME)
+	go test ./index -run - -fuzz FuzzQuery -fuzztime $(FUZZTIME)
+
+bench: build
+	go run ./internal/bench ./inquest $(ARCHIVE)
+	ARCHIVE=$(abspath $(ARCHIVE)) go test ./tui -run - -bench Interaction
+
+bench-shapes: build
+	go run ./internal/bench ./inquest shapes
+
+install:
+	$(BUILD) -o $(DESTDIR)$(PREFIX)/bin/inquest ./cmd/inquest
+
+dist:
+	rm -rf dist
+	for platform in $(PLATFORMS); do \
+		os=$${platform%/*} arch=$${platform#*/}; \
+		GOOS=$$os GOARCH=$$arch $(BUILD) -o dist/inquest-$$os-$$arch$$([ $$os != windows ] || echo .exe) ./cmd/inquest || exit 1; \
+	done
+	cd dist && $$(command -v sha256sum || echo shasum -a 256) inquest-* > SHA256SUMS
+
+clean:
+	rm -rf inquest dist

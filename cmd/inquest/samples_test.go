@@ -1,0 +1,53 @@
+package main
+
+import (
+	"bytes"
+	"path"
+	"strings"
+	"testing"
+
+	"gopkg.in/yaml.v3"
+
+	. "inquest/internal/testkit"
+)
+
+func decode(t *testing.T, text string) (v map[string]any) {
+	Must(t, yaml.Unmarshal([]byte(text), &v))
+	return v
+}
+
+func TestGetLogsAndGrepAgreeWithTheUnpackedFiles(t *testing.T) {
+	for _, name := range Samples {
+		files := SampleFiles(t, name)
+		folder := Folder(t, files)
+		pods, logs, hits := 0, 0, 0
+		for _, file := range files.Paths() {
+			content, parts := string(files[file]), strings.Split(file, "/")
+			switch {
+			case strings.Contains(file, "/clusteroperators/"):
+				object := "co/" + strings.TrimSuffix(path.Base(file), ".yaml")
+				for _, format := range []string{"yaml", "json"} {
+					Equal(t, object+" as "+format, decode(t, output(t, "get", folder, object, "-o", format))["status"], decode(t, content)["status"])
+				}
+			case len(parts) == 7 && parts[4] == "pods":
+				pods++
+			case strings.HasSuffix(file, ".log") && content != "":
+				for line := range bytes.Lines(files[file]) {
+					hits += min(bytes.Count(line, []byte("connection refused")), 1)
+				}
+				if logs++; parts[2] == "namespaces" && logs%8 == 0 {
+					got := output(t, "logs", folder, parts[5], "-n", parts[3], "-c", parts[6], "--previous="+map[bool]string{true: "true", false: "false"}[strings.HasPrefix(parts[9], "previous")])
+					Equal(t, file, got == strings.ReplaceAll(strings.TrimSuffix(content, "\n"), "\r\n", "\n")+"\n", true)
+				}
+			}
+		}
+		Equal(t, "pods", strings.Count(output(t, "get", folder, "pods", "-A", "--no-headers"), "\n"), pods)
+		found := strings.Split(strings.TrimSuffix(output(t, "grep", SamplePath(t, name+".tar.xz"), "-F", "connection refused"), "\n"), "\n")
+		Equal(t, "hits", len(found), hits)
+		for i := 1; i < len(found); i++ {
+			if found[i][:len(lineTime)] < found[i-1][:len(lineTime)] {
+				t.Fatalf("out of order: %s", found[i])
+			}
+		}
+	}
+}

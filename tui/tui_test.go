@@ -1,0 +1,178 @@
+package tui
+
+import (
+	"encoding/base64"
+	"math/rand/v2"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"unicode"
+
+	tea "github.com/charmbracelet/bubbletea"
+	"github.com/charmbracelet/x/ansi"
+
+	"inquest/index"
+	"inquest/internal/synth"
+	"inquest/internal/testkit"
+)
+
+func TestGoldenScreens(t *testing.T) {
+	for name, c := range map[string]struct {
+		scenario      string
+		width, height int
+		keys          []string
+	}{
+		"findings":       {"C", 100, 26, nil},
+		"findings-small": {"node-not-ready", 80, 24, []string{"j", "enter"}},
+		"timeline":       {"C", 100, 26, []string{"j", "2", "/", "operator:machine-config sev:warning since:-2h", "enter", "enter"}},
+		"timeline-wide":  {"A", 170, 36, []string{"j", "2"}},
+		"lanes":          {"drain-blocked", 100, 18, []string{"j", "3"}},
+		"objects":        {"C", 80, 24, []string{"4"}},
+		"objects-wide":   {"C", 250, 70, []string{"4", "esc"}},
+		"logs":           {"D", 100, 24, []string{"j", "l"}},
+		"source":         {"C", 80, 24, []string{"y"}},
+		"goto":           {"C", 80, 24, []string{"ctrl+p", "97kubelet"}},
+		"help":           {"C", 80, 45, []string{"2", "?"}},
+	} {
+		testkit.Golden(t, "testdata/screens/"+name+".txt", driveScenario(t, c.scenario, c.width, c.height).press(c.keys...).screen())
+	}
+}
+
+func TestRootEvidenceIsWithinFiveKeys(t *testing.T) {
+	for incident, want := range map[string][]string{
+		"A": {"events.yaml", "message: Updated Secret/kube-controller-manager-client-cert-key"},
+		"B": {"kube-scheduler.yaml", "0 nodes are failing on revision 1"},
+		"C": {"97-master-generated-kubelet.yaml", "generated-by-controller-version"},
+		"D": {"infrastructures/cluster.yaml", "apiServerURL"},
+		"E": {"current.log", "SHOULD NOT HAPPEN"},
+	} {
+		driveScenario(t, incident, 80, 24).press("y").shows(want...)
+		driveScenario(t, incident, 80, 24).press("enter", "enter", "y").shows(want...)
+	}
+}
+
+func TestFilterCompletesAndJumpsRestoreIt(t *testing.T) {
+	d := driveScenario(t, "C", 120, 30).press("2", "/", "opera", "tab", "mchconf").chosen("").shows("▶ machine-config")
+	d.press("tab", "sev:loud").shows("column 29").press("enter", "ctrl+w", "reason:Required*", "enter").chosen("Degraded=True").shows("1 of ")
+	d.press("enter").chosen("mc/97-master-generated-kubelet is named here").press("enter").chosen("Created").shows("/ no filter")
+	d.press("[").shows("/ operator:machine-config reason:Required*").press("]").chosen("Created")
+	d.press("/", "zzz").shows("No entry matches").press("esc").chosen("Created")
+}
+
+func TestMovingThroughTheTimeline(t *testing.T) {
+	d := driveScenario(t, "C", 140, 30).press("2", "g", "e").chosen(" E ").press("w").chosen(" W ").press("G", "E").chosen(" E ")
+	d.press("t", "05:23", "enter").chosen("05:23:00").press("T", "T").chosen("+0.00s").press("T", "z").shows(" 1h22m")
+	d.press("/", "source:log unit:kubelet", "enter")
+	all := len(d.timeline.entries())
+	object := d.selection.object
+	testkit.Equal(t, "o stays on the object", d.press("o").selection.object, object)
+	testkit.Equal(t, "entries like this one", len(d.press("f").timeline.entries()), all)
+	testkit.Equal(t, "entries unlike it", len(d.press("[", "F").timeline.entries()), 0)
+}
+
+func TestAChangedMessageIsADiff(t *testing.T) {
+	driveScenario(t, "A", 170, 40).press("j", "2").shows("Degraded message changed", "  NodeControllerDegraded: All master", "+ ResourceSyncControllerDegraded:")
+}
+
+func TestViewsShareTheSelection(t *testing.T) {
+	d := driveScenario(t, "node-not-ready", 120, 40)
+	d.press("3").chosen("node/master-2").shows("is down for 55m").press("enter").shows("/ node:master-2").chosen("Ready=Unknown")
+	d.press("4").shows("[node/master-2]").press("/", "nodestatusunk", "enter").chosen("reason: NodeStatusUnknown")
+	d.press("5").shows("journal/kubelet on master-2").press("v", "v").chosen(" E ").press("v", "g", "/", "not found", "enter").chosen("ContainerStatus")
+	d.press("L").shows("All logs, merged").press("tab", "/", "etcd-master-0", "enter", "enter").shows("etcd-master-0/etcd", "apply request")
+	d.press("ctrl+p", "router-certs", "enter").shows("[secret/router-certs-default", "0 entries")
+}
+
+func TestLogsPageThroughAWholeFile(t *testing.T) {
+	c := synth.New(0, "4.14.8")
+	for i := range 3000 {
+		c.Write(c.Pod("a", "long", ""), "current", c.Ago(float64(3000-i)/100), "line "+strings.Repeat("0", i%7)+index.ID(i).String())
+	}
+	d := drive(t, testkit.Index(t, c.Files()), 100, 28).press("5", "tab", "/", "a/long", "enter", "enter", "g")
+	d.press(slices.Repeat([]string{"pgdown"}, 60)...).chosen(index.ID(1200).String()).press("G").chosen(index.ID(2999).String())
+	d.press(slices.Repeat([]string{"pgup"}, 30)...).chosen(index.ID(2399).String())
+}
+
+func TestStaleResultsAreDropped(t *testing.T) {
+	d := driveScenario(t, "C", 120, 30).press("2")
+	d.holding = true
+	d.press("/", "e", "t", "c", "d")
+	slices.Reverse(d.queue) // the newest finishes first
+	d.settle()
+	testkit.Equal(t, "the query whose result is shown", d.timeline.shown.query, "etcd")
+}
+
+func TestMarksAreSavedMaskedAndGuarded(t *testing.T) {
+	c := testkit.Scenario(t, "C", 0)
+	c.Degrade("dns", 3, "Proxy", "cannot reach http://me:hunter22@proxy.example")
+	d := drive(t, testkit.Index(t, c.Files()), 120, 30)
+	t.Chdir(t.TempDir())
+	var clipboard strings.Builder
+	d.terminal = &clipboard
+	d.press("2", "/", "reason:Proxy", "enter", "m", "the proxy", "enter", "c", "/", "esc", "g", "m", "enter", "u").chosen("*E").shows("2 marks", "* the proxy")
+	testkit.Equal(t, "it quit with unsaved marks", d.press("q").shows("not saved").press("n").quitted, false)
+	d.press("ctrl+s", "enter").shows("Saved 2 entries").press("ctrl+s", "ctrl+u", "case.json", "enter")
+	copied, err := base64.StdEncoding.DecodeString(strings.TrimSuffix(strings.TrimPrefix(clipboard.String(), "\x1b]52;c;"), "\a"))
+	testkit.Must(t, err)
+	for _, name := range []string{"case-timeline.md", "case.json", ""} {
+		saved := copied
+		if name != "" {
+			saved, err = os.ReadFile(name)
+			testkit.Must(t, err)
+		}
+		if text := string(saved); strings.Contains(text, "hunter22") || !strings.Contains(text, "dns.yaml") || name != "" && !strings.Contains(text, "the proxy") {
+			t.Errorf("%q holds:\n%s", name, saved)
+		}
+	}
+	testkit.Equal(t, "it quits once they are saved", d.press("q").quitted, true)
+}
+
+func hostileCluster(t *testing.T) *index.Index {
+	c := testkit.Scenario(t, "D", 0)
+	text := "\x1b]0;title\a\x1b[2J\u009b31m\u202e tab\there 漢字テスト 👩‍👩‍👧 \r" + strings.Repeat("界x", 6500)
+	c.Degrade("dns", 30, "Odd\x1b[5m", text)
+	c.Log(c.AddPod("odd\x1b[1m", "漢字\a", "c\x1b", "n\x1b", c.Ago(9)), "E", c.Ago(5), text+"\xff")
+	files := c.Files()
+	files["bad\x1b[7m.yaml"] = []byte("a: b: c\n")
+	return testkit.Index(t, files)
+}
+
+func TestDamageIsVisible(t *testing.T) {
+	drive(t, hostileCluster(t), 80, 24).shows("DAMAGED").press("!").shows(`damaged: bad\x1b[7m.yaml:1`)
+}
+
+var ownStyles = regexp.MustCompile("\x1b\\[(0|1|2|7|1;4|3[1-6])m")
+
+func TestRandomKeysNeverBreakTheScreen(t *testing.T) {
+	t.Chdir(t.TempDir())
+	keys := strings.Fields("1 2 3 4 5 tab shift+tab j j k G g pgdown pgup left right enter enter enter esc esc / n N f F e E w W o O [ ] ctrl+p t z Z T y l L v r m u U c ! ? q " +
+		"down up backspace sev: -5m 漢 ctrl+s")
+	for seed, ix := range []*index.Index{hostileCluster(t), hostileCluster(t), testkit.Index(t, synth.Files{"a.log": []byte("2023-01-01T00:00:00Z one line\n")})} {
+		rng, d := rand.New(rand.NewPCG(uint64(seed), 0)), drive(t, ix, 80, 24)
+		d.colour = seed == 0
+		for step := range map[bool]int{true: 400, false: 4000}[testing.Short()] {
+			switch n := rng.IntN(40); n {
+			case 0:
+				d.send(tea.WindowSizeMsg{Width: rng.IntN(260), Height: rng.IntN(72)})
+			case 1:
+				d.send(tea.MouseMsg{X: rng.IntN(d.width + 1), Y: rng.IntN(d.height + 1), Button: tea.MouseButton(1 + rng.IntN(5))})
+			case 2:
+				d.holding = !d.holding
+			default:
+				if key := keys[rng.IntN(len(keys))]; key != "/" || d.prompt == nil { // a slash would let it save outside the folder
+					d.press(key)
+				}
+			}
+			frame := d.View()
+			rows := strings.Split(ownStyles.ReplaceAllString(frame, ""), "\n")
+			broken := slices.IndexFunc(rows, func(row string) bool {
+				return ansi.StringWidth(row) > d.width || strings.ContainsFunc(row, func(r rune) bool { return unicode.IsControl(r) || r == '\u202e' })
+			})
+			if broken >= 0 || len(rows) > max(d.height, 1) || !d.colour && strings.Contains(frame, "\x1b[3") {
+				t.Fatalf("seed %d, step %d, %dx%d: row %d is broken in %q", seed, step, d.width, d.height, broken, rows[max(broken, 0)])
+			}
+		}
+	}
+}
