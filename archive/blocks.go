@@ -28,7 +28,7 @@ func (p *pass) readFile(s stream) {
 		p.report(Problem{File: f.Path, Line: max(f.Lines, 1), Damage: true, Message: describe(err)})
 	}
 	if v.Done != nil {
-		p.send(job{visit: v})
+		p.release(v)
 	}
 	p.Progress.Files.Add(1)
 	p.mu.Lock()

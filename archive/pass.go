@@ -18,12 +18,10 @@ import (
 // visit and store them. The first fatal error cancels ctx, and all wind down.
 type pass struct {
 	Options
-	ctx     context.Context
-	abort   context.CancelCauseFunc
-	store   *store
-	jobs    chan job
-	pending sync.WaitGroup // jobs sent and not yet done
-	workers sync.WaitGroup
+	ctx   context.Context
+	abort context.CancelCauseFunc
+	store *store
+	crew
 
 	input, unpacked, count atomic.Int64
 
@@ -33,63 +31,20 @@ type pass struct {
 	links    []hardLink
 }
 
-type job struct {
-	block  Block
-	buf    *[]byte
-	extent *extent // nil where the block need not be stored
-	*visit
-}
-
-// A visit is a file's Visitor, and how many of its jobs are unfinished. A last
-// job without a block marks the end of the file.
-type visit struct {
-	Visitor
-	unfinished atomic.Int64
-}
-
-// queueLength lets the decompressor run ahead through a scheduler time slice.
-const queueLength = 192
-
 func startPass(ctx context.Context, opts Options) *pass {
-	p := &pass{Options: opts, store: &store{budget: opts.Memory}, jobs: make(chan job, queueLength)}
+	p := &pass{Options: opts, store: &store{budget: opts.Memory}}
 	p.ctx, p.abort = context.WithCancelCause(ctx)
-	for worker := range opts.Workers {
-		p.workers.Go(func() { p.work(worker) })
-	}
+	p.startWorkers()
 	return p
-}
-
-func (p *pass) work(worker int) {
-	var scratch []byte
-	for j := range p.jobs {
-		if j.buf != nil {
-			if p.ctx.Err() == nil && (j.Block == nil || j.Block(worker, j.block)) && j.extent != nil {
-				var err error
-				if j.extent.stored, err = p.store.put(j.block.Data, &scratch); err != nil {
-					p.abort(err)
-				}
-			}
-			releaseBuffer(j.buf)
-		}
-		if j.unfinished.Add(-1) == 0 && p.ctx.Err() == nil {
-			j.Done(worker)
-		}
-		p.pending.Done()
-	}
-}
-
-func (p *pass) send(j job) {
-	p.pending.Add(1)
-	p.jobs <- j
 }
 
 // finish waits for the workers and returns what made the pass useless, if anything.
 func (p *pass) finish(err error) error {
-	if err == nil {
+	if p.stopWorkers(); err == nil && len(p.links) > 0 { // their targets can be read only now
+		p.startWorkers()
 		p.readHardLinks()
+		p.stopWorkers()
 	}
-	close(p.jobs)
-	p.workers.Wait()
 	defer p.abort(nil)
 	if p.ctx.Err() != nil {
 		return context.Cause(p.ctx)

@@ -132,10 +132,6 @@ type hardLink struct {
 }
 
 func (p *pass) readHardLinks() {
-	if len(p.links) == 0 {
-		return
-	}
-	p.pending.Wait()
 	byPath := make(map[string]*File, len(p.files))
 	for _, f := range p.files {
 		byPath[f.Path] = f

@@ -37,27 +37,42 @@ func (l *loader) keepNewest(objects []*Object) {
 
 // dropCopies also returns the dropped copies that show an earlier state from another archive.
 func dropCopies(objects []*Object) (kept, earlier []*Object) {
-	identity := compareIdentity
 	if objects[0].Event() != nil {
-		identity = func(a, b *Object) int { return cmp.Compare(a.Event().ID, b.Event().ID) }
+		return dropEventCopies(objects), nil
 	}
 	slices.SortFunc(objects, func(a, b *Object) int {
-		if c := identity(a, b); c != 0 {
+		if c := compareIdentity(a, b); c != 0 {
 			return c
 		}
 		return newestFirst(a, b)
 	})
 	for _, o := range objects {
-		if len(kept) == 0 || identity(o, kept[len(kept)-1]) != 0 {
+		if len(kept) == 0 || compareIdentity(o, kept[len(kept)-1]) != 0 {
 			kept = append(kept, o)
-		} else if newest := kept[len(kept)-1]; o.Origin.Archive != newest.Origin.Archive && o.version != newest.version && o.Event() == nil {
+		} else if newest := kept[len(kept)-1]; o.Origin.Archive != newest.Origin.Archive && o.version != newest.version {
 			o.Past, earlier = true, append(earlier, o)
 		}
 	}
-	if objects[0].Event() != nil {
-		slices.SortStableFunc(kept, compareIdentity)
-	}
 	return kept, earlier
+}
+
+// dropEventCopies goes by uid, as an event's name can be used again.
+func dropEventCopies(events []*Object) (kept []*Object) {
+	positions := make(map[ID]int, len(events))
+	for _, o := range events {
+		if i, seen := positions[o.Event().ID]; !seen {
+			positions[o.Event().ID], kept = len(kept), append(kept, o)
+		} else if newestFirst(o, kept[i]) < 0 {
+			kept[i] = o
+		}
+	}
+	slices.SortFunc(kept, func(a, b *Object) int {
+		if c := compareIdentity(a, b); c != 0 {
+			return c
+		}
+		return cmp.Compare(a.Event().ID, b.Event().ID)
+	})
+	return kept
 }
 
 func compareIdentity(a, b *Object) int { return compareNames(&a.Ref, &b.Ref) }

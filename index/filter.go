@@ -24,13 +24,21 @@ func (ix *Index) Matcher(q *Query) func(*Entry) bool {
 	}
 }
 
+// chunk is how many entries or values a worker takes at a time.
+const chunk = 4096
+
 // Filter returns the entries that match q, in time order. Its only error is that of ctx.
 func (ix *Index) Filter(ctx context.Context, q *Query) ([]*Entry, error) {
 	if len(q.terms) == 0 {
 		return ix.Entries, nil
 	}
-	const chunk = 4096
-	matches := ix.Matcher(q)
+	var matches func(i int) bool
+	if table := ix.table.Load(); table != nil {
+		matches = table.matcher(ctx, ix, q)
+	} else {
+		test := ix.Matcher(q)
+		matches = func(i int) bool { return test(ix.Entries[i]) }
+	}
 	parts := make([][]*Entry, (len(ix.Entries)+chunk-1)/chunk)
 	parallel.Each(ix.workers, len(parts), func(_, i int) {
 		if ctx.Err() != nil {
@@ -38,9 +46,9 @@ func (ix *Index) Filter(ctx context.Context, q *Query) ([]*Entry, error) {
 		}
 		var room [chunk]*Entry
 		found := room[:0]
-		for _, e := range ix.Entries[i*chunk : min((i+1)*chunk, len(ix.Entries))] {
-			if matches(e) {
-				found = append(found, e)
+		for at := i * chunk; at < min((i+1)*chunk, len(ix.Entries)); at++ {
+			if matches(at) {
+				found = append(found, ix.Entries[at])
 			}
 		}
 		parts[i] = slices.Clone(found)
@@ -65,7 +73,7 @@ func (ix *Index) SearchFor(q *Query) Search {
 	var perLog Query // the terms that all lines of a pod's log answer alike
 	var sieves []func(string) bool
 	for _, t := range q.terms {
-		if slices.Contains([]string{"ns", "kind", "name", "node", "operator", "pool", "source", "container"}, t.field) {
+		if t.aboutSubject() {
 			perLog.terms = append(perLog.terms, t)
 		} else if t.sieve != nil && !t.negated && !slices.ContainsFunc(ix.Logs, func(log *Log) bool {
 			return t.sieve(log.Object.Name) || slices.ContainsFunc(log.Nodes, t.sieve)

@@ -8,6 +8,7 @@ package index
 import (
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"inquest/archive"
 )
@@ -48,6 +49,7 @@ type Index struct {
 	byObject  func() map[Ref][]*Entry
 	byPattern func() map[uint64][]*Entry
 	names     func() *nameTable
+	table     atomic.Pointer[filterTable]
 }
 
 // An Archive is one input of an Index.
@@ -98,8 +100,10 @@ func (ix *Index) From(s Source) []*Entry { return ix.bySource[s] }
 // EntriesOf returns the entries about one object, in time order.
 func (ix *Index) EntriesOf(r Ref) []*Entry { return ix.byObject()[r] }
 
-// Prepare builds the tables that EntriesOf and Related otherwise build on first use.
+// Prepare is for interactive use. It builds the tables that EntriesOf and Related
+// otherwise build on first use, and one that makes Filter faster.
 func (ix *Index) Prepare() {
+	ix.table.Store(newFilterTable(ix.Entries))
 	ix.byObject()
 	ix.byPattern()
 	ix.names()

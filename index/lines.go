@@ -103,7 +103,8 @@ func (log *Log) Read(from int) iter.Seq2[Line, error] {
 			buf = block.Data
 			r := blockReader{log: log, hidden: hidden, at: log.blocks[i].start}
 			r.Reset(string(buf), block.Line, block.Continued)
-			for line := (Line{}); r.next(&line); {
+			var line Line
+			for r.next(&line) {
 				if line.Number >= from && !yield(line, nil) {
 					return
 				}

@@ -25,6 +25,8 @@ type term struct {
 	values  []string
 	negated bool
 	bind    func(ix *Index) test
+	// inLabel and inMessage are set for text. A label is a reason or an object's name.
+	inLabel, inMessage func(string) bool
 	// sieve, if set, accepts any text that holds a match.
 	sieve func(string) bool
 }
@@ -195,10 +197,14 @@ func anyOf[T any, F ~func(T) bool](tests []F) F {
 	return func(v T) bool { return slices.ContainsFunc(tests, func(t F) bool { return t(v) }) }
 }
 
-func (t *term) searchText(in func(string) bool) {
-	t.bind = func(*Index) test {
-		return func(e *Entry) bool { return in(e.Reason) || in(e.Object.Name) || in(e.Message) }
-	}
+func (t *term) searchText(inLabel, inMessage func(string) bool) {
+	t.inLabel, t.inMessage = inLabel, inMessage
+	t.bind = unbound(func(e *Entry) bool { return inLabel(e.Reason) || inLabel(e.Object.Name) || inMessage(e.Message) })
+}
+
+// aboutSubject reports whether the term looks only at an entry's object, node, actor and source.
+func (t *term) aboutSubject() bool {
+	return slices.Contains([]string{"ns", "kind", "name", "node", "operator", "pool", "source", "container"}, t.field)
 }
 
 func (p *queryParser) words(t *term) error {
@@ -212,7 +218,7 @@ func (p *queryParser) words(t *term) error {
 		return nil
 	})
 	t.sieve = anyOf(words)
-	t.searchText(t.sieve)
+	t.searchText(t.sieve, t.sieve)
 	return err
 }
 
@@ -236,7 +242,7 @@ func (p *queryParser) regexp(t *term) error {
 	}
 	p.at++
 	t.sieve = re.MayBeIn
-	t.searchText(re.In)
+	t.searchText(re.In, re.In)
 	return nil
 }
 
@@ -247,11 +253,7 @@ func (p *queryParser) fuzzy(t *term) error {
 		return p.fail(p.at-1, "nothing follows the ~")
 	}
 	text = strings.ToLower(text)
-	t.bind = func(*Index) test {
-		return func(e *Entry) bool { // nearly any letters occur in order somewhere in a long message
-			return match.Fuzzy(e.Object.Name, text, len(e.Object.Name)) || match.Fuzzy(e.Reason, text, len(e.Reason)) ||
-				match.Fuzzy(e.Message, text, 2*len(text))
-		}
-	}
+	// Nearly any letters occur in order somewhere in a long message, so there they must lie close together.
+	t.searchText(func(s string) bool { return match.Fuzzy(s, text, len(s)) }, func(s string) bool { return match.Fuzzy(s, text, 2*len(text)) })
 	return err
 }

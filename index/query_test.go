@@ -38,12 +38,15 @@ var queries = map[string]string{
 
 func TestQueries(t *testing.T) {
 	ix := smallCluster(t)
-	for query, want := range queries {
-		got := ""
-		for _, e := range Filter(t, ix, query) {
-			got += e.Message[:1]
+	for _, way := range []string{"plain", "prepared"} {
+		for query, want := range queries {
+			got := ""
+			for _, e := range Filter(t, ix, query) {
+				got += e.Message[:1]
+			}
+			Equal(t, way+" "+query, got, want)
 		}
-		Equal(t, query, got, want)
+		ix.Prepare()
 	}
 }
 

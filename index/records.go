@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"cmp"
 	"io"
+	"math"
 	"path"
 	"slices"
 	"strings"
@@ -75,8 +76,9 @@ func (l *loader) readRecords() {
 	}
 	newest := Time(-1)
 	for i, a := range l.Archives {
-		if a.GatherEnd > newest && len(etcd[i].Endpoints)+len(etcd[i].Alarms) > 0 {
-			l.Etcd, newest = etcd[i], a.GatherEnd
+		// Loose files have no date, and are sent after the gather.
+		if at := cmp.Or(a.GatherEnd, math.MaxInt64); at > newest && len(etcd[i].Endpoints)+len(etcd[i].Alarms) > 0 {
+			l.Etcd, newest = etcd[i], at
 		}
 	}
 }

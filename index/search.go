@@ -158,7 +158,8 @@ func (m *merger) read(c *cursor) {
 	r.hidden = c.log.overlapsWith(func(other *Log) bool { return slices.Contains(m.Logs, other) })
 	r.Reset(text, block.Line, block.Continued)
 	hits := c.all[:0]
-	for line := (Line{}); r.next(&line); {
+	var line Line
+	for r.next(&line) {
 		at := line.Position()
 		inRange := (at.Compare(m.From) < 0) == m.Backward && (m.Until == 0 || cmp.Compare(at.Time, m.Until) != m.direction)
 		if inRange && (m.Match == nil || m.Match(&line)) {

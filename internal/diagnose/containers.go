@@ -117,13 +117,22 @@ func (p *pass) podSeverity(pods []*index.Pod) Severity {
 		if operator == "" || slices.Contains(optionalOperators, operator) || strings.HasSuffix(workload.Kind, "Job") {
 			continue
 		}
-		if !slices.ContainsFunc(p.Pods, func(other *index.Pod) bool {
-			return other.Ready && other.Namespace == pod.Namespace && !slices.Contains(pods, other) && p.workloadOf(other) == workload
-		}) {
+		if !slices.ContainsFunc(p.readyPods()[workload], func(other *index.Pod) bool { return !slices.Contains(pods, other) }) {
 			return Critical
 		}
 	}
 	return Warning
+}
+
+func (p *pass) findReadyPods() map[index.Ref][]*index.Pod {
+	ready := map[index.Ref][]*index.Pod{}
+	for _, pod := range p.Pods {
+		if pod.Ready {
+			workload := p.workloadOf(pod)
+			ready[workload] = append(ready[workload], pod)
+		}
+	}
+	return ready
 }
 
 func isOperatorPod(r index.Ref) bool {

@@ -68,7 +68,8 @@ type Finding struct {
 	// text is what the cluster said of the fault, which links search for causes.
 	text string
 	// key tells apart findings of one rule that have the same subjects.
-	key string
+	key    string
+	listed map[index.Ref]bool // the Subjects
 }
 
 // Facts are a finding's figures, for scripts. Each rule has its own.
@@ -98,8 +99,11 @@ const (
 
 func (f *Finding) about(refs ...index.Ref) {
 	for _, r := range refs {
-		if r.Name != "" && !slices.Contains(f.Subjects, r) {
-			f.Subjects = append(f.Subjects, r)
+		if f.listed == nil {
+			f.listed = map[index.Ref]bool{}
+		}
+		if r.Name != "" && !f.listed[r] {
+			f.Subjects, f.listed[r] = append(f.Subjects, r), true
 		}
 	}
 }
@@ -113,8 +117,11 @@ func (f *Finding) during(from, to index.Time) {
 }
 
 func (f *Finding) add(e Evidence) {
+	if len(f.Evidence) == mostEvidence {
+		return
+	}
 	e.Quote = prose.Clip(withoutFileContent(e.Quote), quoteLength)
-	if len(f.Evidence) < mostEvidence && !slices.Contains(f.Evidence, e) {
+	if !slices.Contains(f.Evidence, e) {
 		f.Evidence = append(f.Evidence, e)
 	}
 }

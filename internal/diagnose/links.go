@@ -97,8 +97,8 @@ func (p *pass) link() {
 		})
 	}
 	for _, symptom := range p.findings {
-		for _, cause := range p.findings {
-			if symptom.Severity == Critical && !cause.Over && cause.Rule != "false-alarm" && symptom.stemsFrom(cause) {
+		for _, cause := range symptom.ancestors() {
+			if symptom.Severity == Critical && !cause.Over && cause.Rule != "false-alarm" {
 				cause.Severity = Critical // a fault weighs as much as the worst thing that it brings on
 			}
 		}
@@ -127,12 +127,12 @@ func symptomSays(fragments ...string) func(*pass, *Finding, *Finding) bool {
 // shareSubject leaves out nodes and pools, which findings about pods list only as places.
 func shareSubject(_ *pass, s, c *Finding) bool {
 	return slices.ContainsFunc(c.Subjects, func(r index.Ref) bool {
-		return slices.Contains(s.Subjects, r) && (r.Kind != "Node" || !strings.Contains(podFaults, c.Rule))
+		return s.listed[r] && (r.Kind != "Node" || !strings.Contains(podFaults, c.Rule))
 	})
 }
 
 func shareNode(_ *pass, s, c *Finding) bool {
-	return slices.ContainsFunc(c.names("Node"), func(node string) bool { return slices.Contains(s.Subjects, nodeRef(node)) })
+	return slices.ContainsFunc(c.names("Node"), func(node string) bool { return s.listed[nodeRef(node)] })
 }
 
 // namesSubject goes by name alone, as a synced Secret or ConfigMap keeps its name in another namespace.
@@ -201,7 +201,7 @@ func (p *pass) blocksUpdate(s, c *Finding) bool { return p.concerns(c, s.names("
 // holdsUpPool links an update that waits for a pool to a fault of that pool or its nodes.
 func (p *pass) holdsUpPool(s, c *Finding) bool {
 	return slices.ContainsFunc(c.Subjects, func(r index.Ref) bool {
-		return slices.ContainsFunc(p.PoolsOf(r), func(pool string) bool { return slices.Contains(s.Subjects, poolRef(pool)) })
+		return slices.ContainsFunc(p.PoolsOf(r), func(pool string) bool { return s.listed[poolRef(pool)] })
 	})
 }
 

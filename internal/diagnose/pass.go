@@ -19,6 +19,7 @@ type pass struct {
 	ctx      context.Context
 	rule     *Rule
 	findings []*Finding
+	ids      map[string]bool
 	problems []index.Problem
 
 	// installEnd is when the noise of the install ends, or 0 if that is not known.
@@ -34,6 +35,7 @@ type pass struct {
 
 	nodeFailures func() []nodeFailure
 	failing      func() []failingContainer
+	readyPods    func() map[index.Ref][]*index.Pod // by workload
 }
 
 const (
@@ -43,8 +45,9 @@ const (
 )
 
 func newPass(ctx context.Context, ix *index.Index) *pass {
-	p := &pass{Index: ix, ctx: ctx, decoded: map[*index.Object]*index.Value{}, explained: map[*index.Entry]bool{}, taken: map[*index.Container]bool{}}
+	p := &pass{Index: ix, ctx: ctx, ids: map[string]bool{}, decoded: map[*index.Object]*index.Value{}, explained: map[*index.Entry]bool{}, taken: map[*index.Container]bool{}}
 	p.nodeFailures, p.failing = sync.OnceValue(p.findNodeFailures), sync.OnceValue(p.findFailingContainers)
+	p.readyPods = sync.OnceValue(p.findReadyPods)
 	if history := ix.Cluster.History; len(history) > 0 {
 		if !history[0].Done() {
 			p.update = &history[0]

@@ -71,7 +71,7 @@ func (p *pass) explainBootstrapMismatch(f *Finding) {
 		role := p.decode(o).Get("metadata", "labels", mcoPrefix+"role")
 		fromInstaller := strings.HasSuffix(o.Name, "-ssh") || strings.HasPrefix(o.Name, "99-installer-")
 		if p.annotation(o, controllerVersion) == nil && !fromInstaller && !strings.HasPrefix(o.Name, "rendered-") &&
-			(role == nil || slices.Contains(f.Subjects, poolRef(role.Text()))) {
+			(role == nil || f.listed[poolRef(role.Text())]) {
 			suspects = append(suspects, o.Name)
 			f.citeField(o, p.decode(o).Get("metadata", "name"), "A hand-made MachineConfig")
 		}

@@ -98,10 +98,10 @@ func (p *pass) report(f *Finding) {
 	}
 	f.Time = cmp.Or(f.Time, f.End)
 	f.End = max(f.End, f.Time)
-	for f.ID = f.identify(); slices.ContainsFunc(p.findings, func(o *Finding) bool { return o.ID == f.ID }); f.ID = f.identify() {
+	for f.ID = f.identify(); p.ids[f.ID]; f.ID = f.identify() {
 		f.key += "+"
 	}
-	p.findings = append(p.findings, f)
+	p.findings, p.ids[f.ID] = append(p.findings, f), true
 }
 
 // found returns what earlier rules have reported above Info.
@@ -116,7 +116,7 @@ func (p *pass) found(rules ...string) (findings []*Finding) {
 
 // covered reports whether one of the rules has a finding about r.
 func (p *pass) covered(r index.Ref, rules ...string) bool {
-	return slices.ContainsFunc(p.found(rules...), func(f *Finding) bool { return slices.Contains(f.Subjects, r) })
+	return slices.ContainsFunc(p.found(rules...), func(f *Finding) bool { return f.listed[r] })
 }
 
 // inChains orders linked findings for reading, and sets their Effects and Depth.
@@ -127,10 +127,8 @@ func inChains(findings []*Finding) []*Finding {
 	}
 	weights := map[*Finding]weight{}
 	for _, symptom := range findings {
-		for _, f := range findings {
-			if w := weights[f]; f == symptom || symptom.stemsFrom(f) {
-				weights[f] = weight{max(w.worst, symptom.Severity), w.size + 1}
-			}
+		for _, f := range append(symptom.ancestors(), symptom) {
+			weights[f] = weight{max(weights[f].worst, symptom.Severity), weights[f].size + 1}
 		}
 	}
 	slices.SortStableFunc(findings, func(a, b *Finding) int {
@@ -155,6 +153,14 @@ func inChains(findings []*Finding) []*Finding {
 		}
 	}
 	return ordered
+}
+
+// ancestors returns the causes of f, and theirs.
+func (f *Finding) ancestors() (all []*Finding) {
+	for _, cause := range f.CausedBy {
+		all = appendNew(all, append(cause.ancestors(), cause)...)
+	}
+	return all
 }
 
 func (f *Finding) stemsFrom(cause *Finding) bool {

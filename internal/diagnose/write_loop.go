@@ -144,7 +144,7 @@ func (p *pass) nameAuditedWriters(f *Finding) {
 	for r, err := range p.Requests(p.ctx, sieve) {
 		if err != nil {
 			p.unreadable(err)
-		} else if r.Writes() && slices.Contains(f.Subjects, r.Object) && r.Time >= f.Time.Add(-time.Minute) && r.Time <= f.End.Add(time.Minute) {
+		} else if r.Writes() && f.listed[r.Object] && r.Time >= f.Time.Add(-time.Minute) && r.Time <= f.End.Add(time.Minute) {
 			who := r.User + " using " + r.UserAgent
 			if counts[who]++; counts[who] == 1 {
 				first[who], users, agents = r, appendNew(users, r.User), appendNew(agents, r.UserAgent)

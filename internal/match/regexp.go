@@ -7,11 +7,11 @@ import (
 	"strings"
 )
 
-// A Regexp runs only on text that holds one of the literals that every match needs.
+// A Regexp runs only on text that holds the literals that every match needs.
 type Regexp struct {
 	*regexp.Regexp
-	needs   []func(string) bool
-	literal bool // the needs say it all
+	needs   [][]func(string) bool // of each group, one must be there
+	literal bool                  // the needs say it all
 }
 
 // Compile parses expr in Go's syntax.
@@ -31,11 +31,21 @@ func Compile(expr string, ignoreCase bool) (*Regexp, error) {
 		return nil, err
 	}
 	re := &Regexp{Regexp: compiled, literal: tree.Op == syntax.OpLiteral}
-	for _, need := range neededLiterals(tree) {
-		if text := string(need.Rune); need.Flags&syntax.FoldCase != 0 {
-			re.needs = append(re.needs, NewWord(text).In)
-		} else {
-			re.needs = append(re.needs, func(s string) bool { return strings.Contains(s, text) })
+	parts := []*syntax.Regexp{tree}
+	if tree.Op == syntax.OpConcat {
+		parts = tree.Sub
+	}
+	for _, part := range parts {
+		var group []func(string) bool
+		for _, need := range neededLiterals(part) {
+			if text := string(need.Rune); need.Flags&syntax.FoldCase != 0 {
+				group = append(group, NewWord(text).In)
+			} else {
+				group = append(group, func(s string) bool { return strings.Contains(s, text) })
+			}
+		}
+		if group != nil {
+			re.needs = append(re.needs, group)
 		}
 	}
 	return re, nil
@@ -43,7 +53,12 @@ func Compile(expr string, ignoreCase bool) (*Regexp, error) {
 
 // MayBeIn is false only where no part of s can match.
 func (re *Regexp) MayBeIn(s string) bool {
-	return re.needs == nil || slices.ContainsFunc(re.needs, func(in func(string) bool) bool { return in(s) })
+	for _, group := range re.needs {
+		if !slices.ContainsFunc(group, func(in func(string) bool) bool { return in(s) }) {
+			return false
+		}
+	}
+	return true
 }
 
 // In reports whether s holds a match.
