@@ -55,9 +55,6 @@ func (p *place) plus(n int64) *place {
 	return &place{p.path, p.offset + n}
 }
 
-// Blocks returns the number of blocks in f.
-func (f *File) Blocks() int { return len(f.extents) }
-
 // BlockOfLine returns the index of the block in which a line starts.
 func (f *File) BlockOfLine(line int) int {
 	after := sort.Search(len(f.extents), func(i int) bool {

@@ -2,6 +2,7 @@ package index
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"inquest/archive"
@@ -31,7 +32,7 @@ func (l *loader) visit(f source, head []byte) archive.Visitor {
 	case class == recordFile:
 		l.records = append(l.records, f)
 	case class == logFile && (only == nil || only.Logs), class == auditFile && (only == nil || only.Audit):
-		return archive.Visitor{Block: l.startLog(f, class == auditFile)}
+		return archive.Visitor{Block: l.startLog(f, view(head), class == auditFile)}
 	case class != otherFile:
 		l.skipped = true
 	}
@@ -45,7 +46,6 @@ func classify(name, head string) fileClass {
 	}
 	ext := path.Ext(base)
 	namedDocument := ext == ".yaml" || ext == ".yml" || ext == ".json"
-	first, _, _ := strings.Cut(head, "\n")
 	switch h := hintOf(name); {
 	case h.inLayout && namedDocument && !h.log:
 		return documentFile
@@ -55,7 +55,7 @@ func classify(name, head string) fileClass {
 		return otherFile
 	case base == "timestamp", base == "must-gather.logs", base == "gather.logs", etcdFiles[base] != nil:
 		return recordFile
-	case strings.Contains(first, `"auditID"`) && strings.Contains(first, "audit.k8s.io/") && !hasEnvelope(first),
+	case startsAsAuditLog(head),
 		inFolder(name, "audit_logs") && strings.Contains(base, "audit") && strings.Contains(head, `"auditID"`):
 		return auditFile
 	case startsAsDocument(head):
@@ -72,11 +72,17 @@ func classify(name, head string) fileClass {
 	return otherFile
 }
 
-func hasEnvelope(line string) bool { return line != "" && line[0] >= '0' && line[0] <= '9' }
+// startsAsAuditLog allows for a first line that was cut. A pod's log of audit records stays a pod's log.
+func startsAsAuditLog(head string) bool {
+	return slices.ContainsFunc(strings.SplitN(head, "\n", 3)[:min(strings.Count(head, "\n")+1, 2)], func(line string) bool {
+		return strings.Contains(line, `"auditID"`) && strings.Contains(line, "audit.k8s.io/") && ParseTime(line) == 0
+	})
+}
 
 // startsAsDocument recognises objects and alerts, under any file name.
 func startsAsDocument(head string) bool {
 	head = head[:min(len(head), 4096)]
+	head = head[yamlscan.Preamble(head):]
 	if yamlscan.LooksLikeJSON(head) {
 		first, rest, _ := strings.Cut(head, "\n")
 		if rest != "" && strings.HasSuffix(strings.TrimSpace(first), "}") {

@@ -2,6 +2,7 @@ package index
 
 import (
 	"encoding/base64"
+	"slices"
 	"strings"
 )
 
@@ -46,13 +47,16 @@ func holdsCredential(path string) bool {
 		strings.HasSuffix(path, "pull-secret.json") || strings.HasSuffix(path, ".key")
 }
 
+// plainKeys hold settings that sit beside a credential, and whose values are ordinary words elsewhere.
+var plainKeys = []string{"namespace", "region", "username", "user", "database", "host", "port", "type"}
+
 // findSecretValues notes the values that oc did not replace by their length.
 func (w *worker) findSecretValues(secret *Value) {
 	for _, value := range secret.Each("stringData") {
 		w.addCredential(value.Text())
 	}
 	for _, value := range secret.Each("data") {
-		if strings.HasSuffix(value.Key(), ".crt") {
+		if strings.HasSuffix(value.Key(), ".crt") || slices.Contains(plainKeys, value.Key()) {
 			continue
 		}
 		plain, err := base64.StdEncoding.DecodeString(value.Text())

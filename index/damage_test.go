@@ -23,19 +23,21 @@ func TestDamageCostsOnlyTheDamagedPart(t *testing.T) {
 	for name, c := range map[string]struct {
 		content, kept, problem string
 	}{
-		"a bad item":          {head + item(1) + strings.Replace(item(2), "m2", `"open`, 1) + item(3) + foot, "m1 m3", "f.yaml:1"},
-		"binary in an item":   {head + item(1) + strings.Replace(item(2), "m2", "m\x00\x01", 1) + item(3) + foot, "m1 m3", "f.yaml:11: not valid YAML"},
-		"garbage between":     {head + item(1) + "error: connection reset\nby peer\n" + item(3) + foot, "m1 m3", "f.yaml:9: not valid YAML"},
-		"garbage at the end":  {head + item(1) + item(2) + foot + "\x01\x02 ]] garbage\n", "m1 m2", "f.yaml:"},
-		"cut in an item":      {head + item(1) + item(2)[:40], "m1", "f.yaml:11: cut short"},
-		"cut between items":   {head + item(1) + item(2), "m1 m2", "f.yaml:14: cut short"},
-		"a bad JSON item":     {strings.Replace(jsonList, `"m2",`, `"m2 {`, 1), "m1 m3", "f.yaml:9: not valid JSON"},
-		"cut JSON":            {jsonList[:len(jsonList)-50], "m1 m2", "cut short"},
-		"an object too large": {head + item(1) + strings.Replace(item(2), "m2", strings.Repeat("x", 65<<20), 1) + item(3) + foot, "m1 m3", "f.yaml:9: larger than the limit"},
-		"items without kinds": {head + strings.ReplaceAll(item(1)+item(2), "  kind: Event\n", "") + foot, "m1 m2", ""},
-		"shared anchors":      {head + strings.Replace(item(1), "m1", "&a m1", 1) + strings.Replace(item(2), "m2", "*a", 1) + foot, "m1 m1", ""},
-		"null items":          {head + item(1) + foot + "---\napiVersion: v1\nitems: null\nkind: List\n", "m1", ""},
-		"kind first":          {foot + head + item(1), "m1", ""},
+		"a bad item":            {head + item(1) + strings.Replace(item(2), "m2", `"open`, 1) + item(3) + foot, "m1 m3", "f.yaml:1"},
+		"binary in an item":     {head + item(1) + strings.Replace(item(2), "m2", "m\x00\x01", 1) + item(3) + foot, "m1 m3", "f.yaml:11: not valid YAML"},
+		"garbage between":       {head + item(1) + "error: connection reset\nby peer\n" + item(3) + foot, "m1 m3", "f.yaml:9: not valid YAML"},
+		"garbage at the end":    {head + item(1) + item(2) + foot + "\x01\x02 ]] garbage\n", "m1 m2", "f.yaml:"},
+		"cut in an item":        {head + item(1) + item(2)[:40], "m1", "f.yaml:11: cut short"},
+		"cut between items":     {head + item(1) + item(2), "m1 m2", "f.yaml:14: cut short"},
+		"a bad JSON item":       {strings.Replace(jsonList, `"m2",`, `"m2 {`, 1), "m1 m3", "f.yaml:9: not valid JSON"},
+		"cut JSON":              {jsonList[:len(jsonList)-50], "m1 m2", "cut short"},
+		"an object too large":   {head + item(1) + strings.Replace(item(2), "m2", strings.Repeat("x", 65<<20), 1) + item(3) + foot, "m1 m3", "f.yaml:9: larger than the limit"},
+		"items without kinds":   {head + strings.ReplaceAll(item(1)+item(2), "  kind: Event\n", "") + foot, "m1 m2", ""},
+		"shared anchors":        {head + strings.Replace(item(1), "m1", "&a m1", 1) + strings.Replace(item(2), "m2", "*a", 1) + foot, "m1 m1", ""},
+		"null items":            {head + item(1) + foot + "---\napiVersion: v1\nitems: null\nkind: List\n", "m1", ""},
+		"a captured prompt":     {"[me@host ~]$ oc get events -o json\nWarning: deprecated\n" + jsonList, "m1 m2 m3", ""},
+		"an error in its place": {head + item(1) + foot + "---\nerror: You must be logged in\n", "m1", "f.yaml:11: holds a message"},
+		"kind first":            {foot + head + item(1), "m1", ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			ix := Index(t, synth.Files{"f.yaml": []byte(c.content)})

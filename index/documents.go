@@ -131,7 +131,9 @@ func (r *documentReader) readOther(p yamlscan.Piece, v *Value) {
 			r.readAlerts(r.file, v)
 		}
 	case p.Suspect, strings.HasSuffix(kind, "List"), v.Get("items") != nil && kind != "", kind == "Status":
-	case hintOf(r.file.Path).inLayout && (v.Text() != "" || v.IsMap()), p.Item && (kind != "" || v.Get("apiVersion") != nil):
+	case !p.Item && (v.Text() != "" || strings.HasPrefix(strings.ToLower(p.Text), "error")):
+		r.fail(p.Line, "holds a message or a web page where objects were expected")
+	case hintOf(r.file.Path).inLayout && v.IsMap(), p.Item && (kind != "" || v.Get("apiVersion") != nil):
 		r.fail(p.Line, "not a Kubernetes object, or one that is cut short: it has no kind and name")
 	}
 }

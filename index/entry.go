@@ -110,9 +110,6 @@ func (e *Entry) PatternID() string {
 	return ID(e.pattern).String()
 }
 
-// Field returns the value of key=value in the message of a structured log entry, or "".
-func (e *Entry) Field(key string) string { return logline.Field(e.Message, key) }
-
 // A Write is an operator's report that it changed an object, or failed to.
 type Write struct {
 	Verb   string // create, update or delete

@@ -48,7 +48,8 @@ var fields = []*field{
 	}),
 	textField("container unit user", "kubelet", func(e *Entry) string { return e.Actor }),
 	textField("condition", "Degraded", func(e *Entry) string { return e.Condition }),
-	textField("status code", "True", func(e *Entry) string { return e.Status }),
+	textField("status", "True", func(e *Entry) string { return e.Status }),
+	{[]string{"code"}, ">=400", parseCode, fixedValues(">=400", "409", ">=500")},
 	numberField("pattern", func(e *Entry) uint64 { return e.pattern }),
 	numberField("id", func(e *Entry) uint64 { return uint64(e.ID) }),
 }
@@ -165,13 +166,33 @@ func parseSeverity(value string) (func(*Index) test, error) {
 }
 
 func parseCount(value string) (func(*Index) test, error) {
+	holds, err := parseComparison(value)
+	return unbound(func(e *Entry) bool { return holds(e.Count) }), err
+}
+
+func parseCode(value string) (func(*Index) test, error) {
+	if strings.Contains(value, "*") {
+		is := match.Glob(value)
+		return unbound(func(e *Entry) bool { return e.Source == SourceAudit && is(e.Status) }), nil
+	}
+	holds, err := parseComparison(value)
+	return unbound(func(e *Entry) bool {
+		if e.Source != SourceAudit {
+			return false
+		}
+		code, _ := strconv.Atoi(e.Status)
+		return holds(code)
+	}), err
+}
+
+func parseComparison(value string) (func(int) bool, error) {
 	number := strings.TrimLeft(value, "<>=")
 	accepted, ok := map[string][]int{"": {0}, "=": {0}, ">": {1}, ">=": {0, 1}, "<": {-1}, "<=": {-1, 0}}[value[:len(value)-len(number)]]
 	n, err := strconv.Atoi(number)
 	if !ok || err != nil {
-		return nil, fmt.Errorf("%q is not a count; write 20, >20, >=20, <20 or <=20", value)
+		return nil, fmt.Errorf("%q is not a number; write 20, >20, >=20, <20 or <=20", value)
 	}
-	return unbound(func(e *Entry) bool { return slices.Contains(accepted, cmp.Compare(e.Count, n)) }), nil
+	return func(got int) bool { return slices.Contains(accepted, cmp.Compare(got, n)) }, nil
 }
 
 func fixedValues(values ...string) func(*Index) []string {

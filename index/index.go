@@ -57,6 +57,8 @@ type Archive struct {
 	*archive.Archive
 	// GatherStart and GatherEnd come from its timestamp files, and are 0 without one.
 	GatherStart, GatherEnd Time
+	// MustGather is set where it has the version file that only must-gather writes.
+	MustGather bool
 	// GatherErrors are the failures that the collector itself logged.
 	GatherErrors []Note
 }

@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"inquest/archive"
 )
 
 // A Selection narrows what Open reads. Paths in the must-gather layout that
@@ -84,6 +86,8 @@ func inFolder(name string, folders ...string) bool {
 		return strings.HasPrefix(name, folder+"/") || strings.Contains(name, "/"+folder+"/")
 	})
 }
+
+func isVersionFile(f *archive.File) bool { return path.Base(f.Path) == "version" }
 
 // isClosed picks the archives in a must-gather that hold no cluster state, or stale copies of it.
 func isClosed(name string) bool {

@@ -45,9 +45,6 @@ func (l *Line) parse() *logline.Line {
 // Message returns the line's message as a log entry would have it.
 func (l *Line) Message() string { return l.parse().Message() }
 
-// Field returns the value of a field of a structured line, or "".
-func (l *Line) Field(key string) string { return logline.Field(l.Message(), key) }
-
 // Pattern returns the line's message with numbers, hashes, addresses, times and generated names blanked out.
 func (l *Line) Pattern() string { return string(l.parse().AppendPattern(nil)) }
 

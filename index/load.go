@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -41,6 +42,12 @@ var ErrNoCluster = errors.New("holds nothing of a cluster: no Kubernetes objects
 func Open(ctx context.Context, paths []string, opts Options) (*Index, error) {
 	workers := cmp.Or(opts.Read.Workers, runtime.GOMAXPROCS(0))
 	l := &loader{Index: &Index{workers: workers, logByFile: map[*archive.File]*Log{}}, ctx: ctx, opts: opts}
+	if len(paths) == 0 {
+		return nil, ErrNoCluster
+	}
+	if below, err := filepath.Rel(paths[0], opts.Root); err == nil && opts.Root != "" && filepath.IsLocal(below) && paths[0] != "." {
+		l.opts.Root = filepath.ToSlash(below) // as the shell completes it, with the folder in front
+	}
 	l.changes, l.stated = map[series][]change{}, map[ID]bool{}
 	for range workers {
 		l.pool = append(l.pool, newWorker())
@@ -130,7 +137,7 @@ func (l *loader) readArchive(path string, of int) error {
 	if err != nil {
 		return err
 	}
-	l.Archives = append(l.Archives, &Archive{Archive: a})
+	l.Archives = append(l.Archives, &Archive{Archive: a, MustGather: slices.ContainsFunc(a.Files, isVersionFile)})
 	for _, p := range a.Problems {
 		l.Problems = append(l.Problems, Problem{Origin{position, p.File, p.Line}, p.Damage, p.Message})
 	}

@@ -30,6 +30,7 @@ type Log struct {
 	stream  []*Log // the files of its container or unit, itself included
 	hidden  []overlap
 	audit   bool
+	opening uint64 // hashes its first line
 
 	mu     sync.Mutex // guards blocks during the pass
 	blocks []*logBlock
@@ -110,14 +111,17 @@ func (l *loader) settleLogs() {
 	type streamKey struct {
 		object    Ref
 		container string
+		opening   uint64
 	}
 	streams := map[streamKey][]*Log{}
 	for _, log := range all {
-		key := streamKey{log.Object, log.Container}
+		key := streamKey{object: log.Object, container: log.Container}
 		if log.Unit != "" {
 			key = streamKey{container: log.Unit}
-		} else if log.Object.Kind == "Log" { // only a name to go by: the same name must also start at the same time
-			key.container = log.First.String()
+		} else if log.audit { // rotation renames these
+			key = streamKey{opening: log.opening}
+		} else if log.Object.Kind == "Log" { // a name alone does not make two loose files one log
+			key.opening = log.opening
 		}
 		streams[key] = append(streams[key], log)
 		l.logByFile[log.file] = log

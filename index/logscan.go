@@ -19,6 +19,7 @@ type logBlock struct {
 	dated, yearless interval
 	start, end      Time // in force before its first line, and at its last
 	untimedHead     bool // its first line has no time of its own
+	joined          bool // it has a line in pieces, whose whole a Sieve would not see
 	dropped         bool // the Sieve refused it
 	hosts           []string
 	bursts          []burst
@@ -68,8 +69,9 @@ type sighting struct {
 	text string // "" for a reboot
 }
 
-func (l *loader) startLog(f source, audit bool) func(int, archive.Block) bool {
-	log := &Log{Origin: f.at(1), ix: l.Index, file: f.File, audit: audit}
+func (l *loader) startLog(f source, head string, audit bool) func(int, archive.Block) bool {
+	first, _, _ := strings.Cut(head, "\n")
+	log := &Log{Origin: f.at(1), ix: l.Index, file: f.File, audit: audit, opening: xxhash.Sum64String(first)}
 	if audit {
 		l.audits = append(l.audits, log)
 	} else {
@@ -79,7 +81,7 @@ func (l *loader) startLog(f source, audit bool) func(int, archive.Block) bool {
 	return func(worker int, block archive.Block) bool {
 		s := blockScan{worker: l.pool[worker], log: log, timesOnly: only != nil}
 		b := s.scan(block)
-		b.dropped = only != nil && only.Sieve != nil && !only.Sieve(view(block.Data))
+		b.dropped = only != nil && only.Sieve != nil && !b.joined && !only.Sieve(view(block.Data))
 		log.mu.Lock()
 		defer log.mu.Unlock()
 		for len(log.blocks) <= block.Index {
@@ -149,6 +151,7 @@ func (s *blockScan) scan(block archive.Block) *logBlock {
 			s.damage(s.log.at(line.Number), fmt.Sprintf("a line is longer than the limit of %d MiB, and was cut", logline.MaxLine>>20))
 		}
 		s.advance(Time(line.Time))
+		s.out.joined = s.out.joined || line.Joined
 		if line.Host != "" && !slices.Contains(s.out.hosts, line.Host) && len(s.out.hosts) < mostHosts {
 			s.out.hosts = append(s.out.hosts, s.keep(line.Host))
 		}

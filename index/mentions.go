@@ -50,9 +50,9 @@ func inName(c byte) bool {
 	return c|0x20 >= 'a' && c|0x20 <= 'z' || c >= '0' && c <= '9' || c == '-' || c == '.'
 }
 
-// Named returns the objects that a text names, in order. A name such as "master"
+// named returns the objects that a text names, in order. A name such as "master"
 // counts only after its kind. Among objects of one name, those in namespace are preferred.
-func (ix *Index) Named(text, namespace string) (refs []Ref) {
+func (ix *Index) named(text, namespace string) (refs []Ref) {
 	const most = 12
 	table := ix.names()
 	words := strings.FieldsFunc(strings.ReplaceAll(text, `\n`, " "), func(r rune) bool { return r > 127 || !inName(byte(r)) })

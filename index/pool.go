@@ -220,6 +220,9 @@ func (l *loader) recordRollouts() {
 		if n.State == "" {
 			continue
 		}
+		if n.State == "Degraded" || n.State == "Unreconcilable" {
+			l.record(n.Ref, ConfigDegraded, change{at: l.Now, to: True, reason: n.State, current: true})
+		}
 		c := change{at: l.Now, to: False, reason: n.State, current: true}
 		if n.CurrentConfig != n.DesiredConfig || n.State == "Working" {
 			c.to = True

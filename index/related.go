@@ -107,7 +107,7 @@ func (r *relater) linkObject(ref Ref, why string, strength float64) {
 // linkNamed follows names in both directions: from the message to objects, and from other messages to here.
 func (r *relater) linkNamed() {
 	e := r.from
-	named := slices.DeleteFunc(r.ix.Named(e.Message, e.Object.scope()), func(ref Ref) bool { return ref == e.Object })
+	named := slices.DeleteFunc(r.ix.named(e.Message, e.Object.scope()), func(ref Ref) bool { return ref == e.Object })
 	if w, ok := e.Write(); ok && !slices.Contains(named, w.Target) {
 		named = slices.Insert(named, 0, w.Target)
 	}

@@ -151,7 +151,7 @@ func (m *merger) read(c *cursor) {
 	block, err := c.log.file.ReadBlock(c.index, c.data)
 	c.data, c.err, c.hits = block.Data, err, nil
 	text := view(c.data)
-	if err != nil || m.Sieve != nil && !m.Sieve(text) {
+	if err != nil || m.Sieve != nil && !c.log.blocks[c.index].joined && !m.Sieve(text) {
 		return
 	}
 	r := blockReader{log: c.log, at: c.log.blocks[c.index].start}

@@ -21,6 +21,8 @@ const NoRecord = "NoRecord"
 const (
 	// Updating is True while the cluster installs or updates, or a node moves to a new config.
 	Updating = "Updating"
+	// ConfigDegraded is True on a node whose machine config daemon reports a failure.
+	ConfigDegraded = "ConfigDegraded"
 	// Revision has, as its status, the revision of a static pod.
 	Revision = "Revision"
 )

@@ -7,11 +7,13 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -98,7 +100,7 @@ func (a *app) runBatch(ctx context.Context, b *batch, paths []string) (err error
 }
 
 func (b *batch) export(ctx context.Context, path string) outcome {
-	result := outcome{Archive: path, Out: filepath.Join(b.outDir, exportName(path))}
+	result := outcome{Archive: path, Out: filepath.Join(b.outDir, b.exportName(path))}
 	damaged, done := earlierExport(path, result.Out)
 	if result.Skipped = done && !b.force; !result.Skipped {
 		ix, err := index.Open(ctx, []string{path}, b.options)
@@ -118,25 +120,40 @@ func (b *batch) export(ctx context.Context, path string) outcome {
 	return result
 }
 
-// exportName hashes the whole path, so that archives of one name get different files, and the same ones on every run.
-func exportName(path string) string {
+// exportName hashes the whole path and the settings. Archives of one name get different
+// files, a second run finds the same ones, and an unmasked export never stands in for a masked one.
+func (b *batch) exportName(path string) string {
 	if absolute, err := filepath.Abs(path); err == nil {
 		path = absolute
 	}
 	name, _, _ := strings.Cut(strings.TrimSuffix(strings.TrimSuffix(filepath.Base(path), ".zip"), ".tgz"), ".tar")
-	sum := sha256.Sum256([]byte(path))
+	settings := fmt.Sprint(path, b.showSecrets, int64(b.options.Now), b.options.Root)
+	for _, rule := range b.rules {
+		settings += rule.ID + rule.LooksFor
+	}
+	sum := sha256.Sum256([]byte(settings))
 	return fmt.Sprintf("%.100s-%x.json", strings.TrimLeft(name, "."), sum[:4])
+}
+
+// changedSince is also true of a path that cannot be read.
+func changedSince(path string, t time.Time) bool {
+	path, err := filepath.EvalSymlinks(path)
+	return err != nil || filepath.Walk(path, func(_ string, info fs.FileInfo, err error) error {
+		if err == nil && info.ModTime().After(t) {
+			return fs.ErrExist
+		}
+		return err
+	}) != nil
 }
 
 // earlierExport reads the head of an export that is newer than its archive. Exports are written whole or not at all.
 func earlierExport(path, out string) (damaged, done bool) {
-	source, missing := os.Stat(path)
 	f, err := os.Open(out)
 	if err != nil {
 		return false, false
 	}
 	defer f.Close()
-	if export, err := f.Stat(); err != nil || missing != nil || export.ModTime().Before(source.ModTime()) {
+	if export, err := f.Stat(); err != nil || changedSince(path, export.ModTime()) {
 		return false, false
 	}
 	decoder := json.NewDecoder(f)

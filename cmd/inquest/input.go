@@ -133,8 +133,11 @@ func (a *app) showProgress(p *archive.Progress) (stop func()) {
 func checkOutput(out string, inputs []string) error {
 	target, err := os.Stat(out)
 	for _, input := range inputs {
-		if source, missing := os.Stat(input); err == nil && missing == nil && os.SameFile(source, target) {
-			return usageErrorf("%s is the input, and would be overwritten", out)
+		source, missing := os.Stat(input)
+		for at, _ := filepath.Abs(out); err == nil && missing == nil && target.Mode().IsRegular() && at != filepath.Dir(at); at = filepath.Dir(at) {
+			if info, err := os.Stat(at); err == nil && os.SameFile(source, info) {
+				return usageErrorf("%s is part of the input, and would be overwritten", out)
+			}
 		}
 	}
 	if _, err := os.Stat(filepath.Dir(out)); err != nil {

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"iter"
 	"slices"
 	"strings"
 
@@ -72,8 +73,11 @@ func (a *app) logs(ctx context.Context, path, target string, opts *logsFlags) er
 	if err != nil {
 		return err
 	}
-	slices.SortStableFunc(logs, func(a, b *index.Log) int { return cmp.Compare(a.First, b.First) })
-	return a.printLines(ix, logs, node, opts)
+	lines := logs[0].Read(1)
+	if len(logs) > 1 { // the files may overlap in any way, so only time can order them
+		lines = ix.Search(ctx, index.Search{Logs: logs})
+	}
+	return a.printLines(ix, lines, node, opts)
 }
 
 func journalsOf(ix *index.Index, name, unit string) (logs []*index.Log, node string, err error) {
@@ -147,7 +151,7 @@ func defaultContainer(pod *index.Object, logged []string) string {
 	return append(slices.DeleteFunc(names, func(name string) bool { return !slices.Contains(logged, name) }), logged...)[0]
 }
 
-func (a *app) printLines(ix *index.Index, logs []*index.Log, node string, opts *logsFlags) error {
+func (a *app) printLines(ix *index.Index, lines iter.Seq2[index.Line, error], node string, opts *logsFlags) error {
 	since, _ := index.ParseMoment(opts.since, ix.Now)
 	until, _ := index.ParseMoment(opts.until, ix.Now)
 	terminal, found := terminalWidth(a.stdout) > 0, false
@@ -159,24 +163,22 @@ func (a *app) printLines(ix *index.Index, logs []*index.Log, node string, opts *
 		return err
 	}
 	var tail []string
-	for _, log := range logs {
-		for line, err := range log.Read(1) {
-			if err != nil {
-				return err
-			}
-			if line.Time < since || until != 0 && line.Time > until || node != "" && line.Node != node {
-				continue
-			}
-			text := line.Raw
-			if found = true; !opts.timestamps {
-				text = line.Payload
-			}
-			if opts.tail >= 0 {
-				tail = append(tail, text)
-				tail = tail[max(len(tail)-opts.tail, 0):]
-			} else if err := write(text); err != nil {
-				return err
-			}
+	for line, err := range lines {
+		if err != nil {
+			return err
+		}
+		if line.Time < since || until != 0 && line.Time > until || node != "" && line.Node != node {
+			continue
+		}
+		text := line.Raw
+		if found = true; !opts.timestamps {
+			text = line.Payload
+		}
+		if opts.tail >= 0 {
+			tail = append(tail, text)
+			tail = tail[max(len(tail)-opts.tail, 0):]
+		} else if err := write(text); err != nil {
+			return err
 		}
 	}
 	for _, text := range tail {

@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -17,6 +18,13 @@ var certExpired = &Rule{
 	run:     findExpiredCertificates,
 }
 
+// servesRoutes is false for the generated certificate once a custom one has replaced it, after which nothing renews it.
+func (p *pass) servesRoutes(c *index.Certificate) bool {
+	return c.Namespace == "openshift-ingress" && slices.ContainsFunc(p.present("IngressController"), func(o *index.Object) bool {
+		return c.Name == cmp.Or(p.decode(o).Text("spec", "defaultCertificate", "name"), "router-certs-"+o.Name)
+	})
+}
+
 func findExpiredCertificates(p *pass) {
 	f := &Finding{}
 	expired := slices.DeleteFunc(slices.Clone(p.Certificates), func(c *index.Certificate) bool { return c.Expired == nil || c.RevisionCopy })
@@ -25,8 +33,10 @@ func findExpiredCertificates(p *pass) {
 		f.about(c.Ref)
 		f.during(c.NotAfter, 0)
 		f.quote(c.Expired, "", "The certificate in %s ended at %s", c.Ref, c.NotAfter)
-		if f.text += c.Name + "\n"; c.Managed || strings.Contains(c.Issuer, "signer@") || c.Namespace == "openshift-ingress" {
+		if f.text += c.Name + "\n"; c.Managed || p.servesRoutes(c) {
 			f.Severity = Critical
+		} else if strings.Contains(c.Issuer, "service-serving-signer") {
+			f.Severity = max(f.Severity, Warning)
 		}
 	}
 	isExpiry := func(text string) bool { return says(text, "certificate has expired") && !says(text, " is before ") }

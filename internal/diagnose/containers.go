@@ -37,19 +37,27 @@ func (p *pass) findFailingContainers() (failing []failingContainer) {
 	for _, pod := range p.livePods() {
 		for i := range pod.Containers {
 			c := failingContainer{pod, &pod.Containers[i]}
-			exit := c.exit()
 			young := !p.lasted(cmp.Or(pod.ReadyChanged, pod.Created), 5*time.Minute) && c.Restarts < 5
 			stuck := c.State.Reason == "CrashLoopBackOff" || strings.HasPrefix(c.State.Reason, "CreateContainer") || c.State.Reason == "RunContainerError"
-			// A looping container can be caught between two crashes.
-			caught := c.Restarts >= 3 && exit.ExitCode != 0 && !p.inInstall(exit.Finished) && p.age(exit.Finished) <= 10*time.Minute &&
-				(exit.Started != 0 && exit.Finished.Sub(exit.Started) < 10*time.Minute || exit.Reason == "OOMKilled") &&
-				(!c.Ready || c.Restarts >= 5 && (!p.rolling() || exit.Reason == "OOMKilled")) && !(c.Init && c.State.Phase == "terminated" && c.State.ExitCode == 0)
-			if stuck && !(young && p.rolling()) || caught && !young {
+			if stuck && (!young || !p.rolling()) || !young && p.betweenCrashes(c) {
 				failing = append(failing, c)
 			}
 		}
 	}
 	return failing
+}
+
+// betweenCrashes recognises a looping container that the gather caught running, or just ended.
+func (p *pass) betweenCrashes(c failingContainer) bool {
+	exit := c.exit()
+	if c.Restarts < 3 || exit.ExitCode == 0 || p.inInstall(exit.Finished) || p.lasted(exit.Finished, 10*time.Minute) {
+		return false
+	}
+	if exit.Reason == "OOMKilled" {
+		return true
+	}
+	shortRun := exit.Started != 0 && exit.Finished.Sub(exit.Started) < 10*time.Minute
+	return shortRun && (!c.Ready || c.Restarts >= 5 && !p.rolling())
 }
 
 // workloadOf names what a pod is one instance of.

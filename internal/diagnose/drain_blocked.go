@@ -32,6 +32,7 @@ type refusal struct {
 	node        string
 	first, last index.Line
 	count       int
+	byBudget    bool // some line blames a disruption budget
 }
 
 func findBlockedDrains(p *pass) {
@@ -43,7 +44,7 @@ func findBlockedDrains(p *pass) {
 			draining = appendNew(draining, n.Name)
 		}
 	}
-	if len(draining) == 0 {
+	if len(draining) == 0 && len(p.Nodes) > 0 {
 		return
 	}
 	gaveUp := f.Evidence
@@ -69,8 +70,10 @@ func findBlockedDrains(p *pass) {
 	if len(nodes) == 0 {
 		nodes = draining
 	}
-	f.Title = capitalized(subjectAnd(nodes, "node", "cannot be drained", "cannot be drained"))
-	f.Facts = Facts{"nodes": nodes, "pods": append([]string{}, f.names("Pod")...), "budgets": append([]string{}, f.names("PodDisruptionBudget")...)}
+	if f.Title = "A node cannot be drained"; len(nodes) > 0 {
+		f.Title = capitalized(subjectAnd(nodes, "node", "cannot be drained", "cannot be drained"))
+	}
+	f.Facts = Facts{"nodes": append([]string{}, nodes...), "pods": append([]string{}, f.names("Pod")...), "budgets": append([]string{}, f.names("PodDisruptionBudget")...)}
 	if len(failures) > 0 || p.lasted(f.Time, time.Hour) {
 		f.Severity = Critical
 	}
@@ -98,6 +101,7 @@ func (p *pass) findRefusals(draining []string) (refusals []*refusal) {
 				r = &refusal{pod: pod, first: line}
 				latest[pod], refusals = r, append(refusals, r)
 			}
+			r.byBudget = r.byBudget || says(line.Payload, "disruption budget")
 			r.last, r.count, r.node = line, r.count+1, cmp.Or(r.node, capture(drainedNode, line.Payload))
 		}
 	}
@@ -106,10 +110,13 @@ func (p *pass) findRefusals(draining []string) (refusals []*refusal) {
 			r.node = pod.Node
 		} else if r.node == "" && says(r.first.Log.Object.Name, "daemon") {
 			r.node = r.first.Node
-		} else if r.node == "" && len(draining) == 1 {
+		}
+		if r.node == "" && len(draining) == 1 {
 			r.node = draining[0]
 		}
-		return p.lasted(r.last.Time, pause) || r.last.Time.Sub(r.first.Time) < 10*time.Minute || r.node != "" && !slices.Contains(draining, r.node)
+		const fewRetries = 5
+		return p.lasted(r.last.Time, pause) || r.last.Time.Sub(r.first.Time) < 10*time.Minute || r.count < fewRetries ||
+			r.node != "" && len(p.Nodes) > 0 && !slices.Contains(draining, r.node)
 	})
 }
 
@@ -125,17 +132,15 @@ func (p *pass) podNamed(namespace, name string) index.Ref {
 
 func (p *pass) describeRefusal(f *Finding, r *refusal) string {
 	where := cmp.Or(r.node, "A draining node")
-	if !says(r.last.Payload+r.first.Payload, "disruption budget") {
+	if !r.byBudget {
 		f.explain("%s has been held by %s since %s: the pod does not terminate.", where, r.pod, r.first.Time)
 		f.advise("See what keeps it, such as a finalizer or a volume: oc describe %s", r.pod)
 		return r.pod.Short() + " does not terminate"
 	}
-	for _, budget := range p.present("PodDisruptionBudget") {
+	if budgets := p.budgetsGuarding(r.pod); len(budgets) > 0 {
+		budget := budgets[0]
 		v := p.decode(budget)
 		status := v.Get("status")
-		if budget.Namespace != r.pod.Namespace || status.Int("disruptionsAllowed") > 0 || !p.mayGuard(v, r.pod) {
-			continue
-		}
 		f.about(budget.Ref)
 		numbers := fmt.Sprintf("%d healthy of %d expected, %d required", status.Int("currentHealthy"), status.Int("expectedPods"), status.Int("desiredHealthy"))
 		for _, key := range []string{"minAvailable", "maxUnavailable"} {
@@ -145,6 +150,10 @@ func (p *pass) describeRefusal(f *Finding, r *refusal) string {
 		}
 		f.citeField(budget, status.Get("disruptionsAllowed"), "%s (%s) allows this many disruptions", budget.Short(), numbers)
 		f.explain("%s has been blocked since %s by %s, under budget %s, which allows 0 disruptions (%s).", where, r.first.Time, r.pod, budget.Name, numbers)
+		if len(budgets) > 1 {
+			f.Confidence = Likely
+			f.explain("Budget %s could also be the one.", budgets[1].Name)
+		}
 		f.advise("See the budget: oc describe %s", budget.Ref)
 		return r.pod.Short() + " is held by " + budget.Short()
 	}
@@ -153,10 +162,29 @@ func (p *pass) describeRefusal(f *Finding, r *refusal) string {
 	return r.pod.Short() + " is held by a disruption budget"
 }
 
-// mayGuard is false where the pod's labels are known and the budget does not select them.
-func (p *pass) mayGuard(budget *index.Value, pod index.Ref) bool {
+// budgetsGuarding returns the exhausted budgets that may cover a pod. Users' pods
+// are not collected, so without its labels a budget whose name or selector is in the pod's name wins.
+func (p *pass) budgetsGuarding(pod index.Ref) []*index.Object {
 	labels := p.decode(p.Object(pod)).Get("metadata", "labels")
-	return labels == nil || !slices.ContainsFunc(budget.Each("spec", "selector", "matchLabels"), func(want *index.Value) bool {
-		return labels.Text(want.Key()) != want.Text()
-	})
+	var possible, named []*index.Object
+	for _, budget := range p.present("PodDisruptionBudget") {
+		v := p.decode(budget)
+		selector := v.Each("spec", "selector", "matchLabels")
+		excludes := func(want *index.Value) bool { return labels != nil && labels.Text(want.Key()) != want.Text() }
+		if pod.Namespace != "" && budget.Namespace != pod.Namespace || v.Int("status", "disruptionsAllowed") > 0 ||
+			v.Text("status", "expectedPods") == "0" || slices.ContainsFunc(selector, excludes) {
+			continue
+		}
+		if pod.Namespace != "" {
+			possible = append(possible, budget)
+		}
+		if strings.HasPrefix(pod.Name, strings.TrimSuffix(budget.Name, "-pdb")) ||
+			slices.ContainsFunc(selector, func(want *index.Value) bool { return strings.HasPrefix(pod.Name, want.Text()+"-") }) {
+			named = append(named, budget)
+		}
+	}
+	if len(named) > 0 {
+		return named
+	}
+	return possible
 }

@@ -62,7 +62,7 @@ func (p *pass) weighClaim(message string) (zero bool, gone []string, other bool)
 		case line == "", says(line, "all master nodes are ready", "no unhealthy members"):
 		case zeroFailing.MatchString(line):
 			zero = true
-		case node != "" && len(p.Nodes) > 0 && p.Node(node) == nil && !says(line, "not ready"):
+		case node != "" && slices.ContainsFunc(p.Nodes, (*index.Node).IsMaster) && p.Node(node) == nil && !says(line, "not ready"):
 			gone = appendNew(gone, node)
 		default:
 			other = true

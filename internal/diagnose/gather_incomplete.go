@@ -12,7 +12,7 @@ var gatherIncomplete = &Rule{
 	ID:      "gather-incomplete",
 	Summary: "The archive lacks data that conclusions depend on",
 	LooksFor: "Missing kinds of object, logs or journals, operators without conditions, damage, and errors that the collector logged. " +
-		"It is a warning where a must-gather lost data or lacks the cluster's own state, and info for loose files.",
+		"It is a warning where a must-gather lost data or lacks the cluster's own state, and info for loose files and inspect output.",
 	Ignores: "Empty files, and what a must-gather never holds, such as users' namespaces and workers' journals.",
 	run:     findMissingData,
 }
@@ -31,23 +31,24 @@ func (p *pass) gaps() []gap {
 		{"nodes", "a node that is down would go unnoticed", len(p.Nodes) == 0, true},
 		{"MachineConfigPools", "a stuck rollout would go unnoticed", len(p.Pools) == 0, false},
 		{"MachineConfigs", "stale and missing configs cannot be found", len(p.Objects("MachineConfig")) == 0, false},
-		{"pods", "crash loops and failed pulls cannot be found", len(p.Pods) == 0, true},
-		{"events", "loops, flapping and earlier changes may be missed", len(p.Objects("Event")) == 0, true},
+		{"pods", "crash loops and failed pulls cannot be found", len(p.Pods) == 0, false},
+		{"events", "loops, flapping and earlier changes may be missed", len(p.Objects("Event")) == 0, false},
 		{"Secrets", "certificates cannot be checked", len(p.Objects("Secret")) == 0, false},
-		{"pod logs", "slow etcd, panics and the reasons for a blocked drain cannot be found", !hasLog(func(l *index.Log) bool { return l.Unit == "" }), true},
+		{"pod logs", "slow etcd, panics and the reasons for a blocked drain cannot be found", !hasLog(func(l *index.Log) bool { return l.Unit == "" }), false},
 		{"journals", "the kubelets' own errors cannot be seen", !hasLog(func(l *index.Log) bool { return l.Unit != "" }), false},
 	}
 }
 
 func findMissingData(p *pass) {
 	f := &Finding{}
-	gathered := slices.ContainsFunc(p.Archives, func(a *index.Archive) bool { return a.GatherEnd != 0 })
+	// Loose files and inspect output are partial on purpose.
+	gathered := p.Archives[0].MustGather
 	missing := []string{}
 	for _, g := range p.gaps() {
 		if g.missing {
 			missing = append(missing, g.what)
 			f.explain("Without %s, %s.", g.what, g.weakens)
-			if g.essential && gathered && p.Cluster.Object == nil {
+			if g.essential && gathered {
 				f.Severity = Warning
 			}
 		}

@@ -16,6 +16,9 @@ var ingressCertificate = &Rule{
 	run:     findIngressCertificate,
 }
 
+// platformRoutes start the hosts that this cluster's own routers serve, unlike an identity provider's.
+var platformRoutes = []string{"oauth-openshift.", "console-openshift-console.", "canary-openshift-ingress-canary."}
+
 func findIngressCertificate(p *pass) {
 	if p.installing {
 		return
@@ -25,10 +28,11 @@ func findIngressCertificate(p *pass) {
 	setting := p.decode(controller).Get("spec", "defaultCertificate", "name")
 	secret := index.RefTo("Secret", routers, setting.Text())
 	collected := slices.ContainsFunc(p.Objects("Secret"), func(o *index.Object) bool { return o.Namespace == routers })
-	missing := secret.Name != "" && collected && p.Object(secret) == nil
+	unmounted := p.currentSaying(`secret "` + secret.Name + `" not found`)
+	missing := secret.Name != "" && (collected || len(unmounted) > 0) && p.Object(secret) == nil
 	untrusted := []string{"signed by unknown authority", "certificate is valid for"}
 	complaints := slices.DeleteFunc(p.complaints(append(untrusted, "routercerts")...), func(c complaint) bool {
-		return !says(c.Reason+c.Message, "routercerts") && !says(lineSaying(c.Message, untrusted...), ".apps.")
+		return !says(c.Reason+c.Message, "routercerts") && !says(lineSaying(c.Message, untrusted...), platformRoutes...)
 	})
 	if !missing && len(complaints) == 0 {
 		return
@@ -38,6 +42,9 @@ func findIngressCertificate(p *pass) {
 	if missing {
 		f.Title = "The default ingress certificate is set to Secret " + secret.Name + ", which does not exist"
 		f.citeField(controller, setting, "No Secret in %s has the name set in spec.defaultCertificate", routers)
+		for _, e := range unmounted[:min(len(unmounted), 1)] {
+			f.cite(e, "%s cannot mount it", e.Object.Short())
+		}
 		f.advise("Create it in that namespace: oc create secret tls %s -n %s --cert=CHAIN --key=KEY", secret.Name, routers)
 	} else {
 		f.Confidence = Likely

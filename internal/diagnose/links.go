@@ -168,15 +168,18 @@ func (p *pass) suffersFromNode(s, c *Finding) bool {
 		if mentions(s.text, name) {
 			return true
 		}
-		if c.Rule != "node-not-ready" || s.Time.Add(5*time.Minute) < c.Time {
+		if c.Rule != "node-not-ready" {
 			return false
 		}
 		node := p.Node(name)
-		if p.concerns(s, "control-plane-machine-set") {
-			return node == nil || node.IsMaster()
-		}
 		if node != nil && p.concerns(s, "machine-config") && namesPool(s.text, node.Pool) {
 			return !slices.ContainsFunc(p.found(strings.Fields(poolFaults)...), func(f *Finding) bool { return p.waitsForPool(s, f) })
+		}
+		if s.Time.Add(5*time.Minute) < c.Time { // it was unhealthy before the node was
+			return false
+		}
+		if p.concerns(s, "control-plane-machine-set") {
+			return node == nil || node.IsMaster()
 		}
 		return says(s.text, missingPods...) && slices.ContainsFunc(p.Pods, func(pod *index.Pod) bool {
 			return pod.Node == name && pod.Phase != "Succeeded" && p.concerns(s, p.OperatorOf(pod.Ref))
@@ -209,7 +212,8 @@ func (p *pass) holdsUpPool(s, c *Finding) bool {
 func (p *pass) starvedByEtcd(s, _ *Finding) bool {
 	return says(s.text, "etcdserver:") || s.Rule == "etcd-unhealthy" ||
 		p.concerns(s, "etcd", "kube-apiserver", "openshift-apiserver", "authentication", "console", "operator-lifecycle-manager-packageserver") &&
-			says(s.text, "timeout", "timed out", "deadline exceeded", "unable to handle the request", "503", "500", "not ready", "unavailable", "leaderelection lost", "eof")
+			says(s.text, "timeout", "timed out", "deadline exceeded", "unable to handle the request", "503", "500", "not ready", "available",
+				"connection refused", "leaderelection lost", "eof") && !says(s.text, "x509", "no such host")
 }
 
 func (p *pass) hasReadyWorker() bool {

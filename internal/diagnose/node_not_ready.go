@@ -20,7 +20,7 @@ var nodeNotReady = &Rule{
 	run:     findDownNodes,
 }
 
-var reportedNotReady = regexp.MustCompile(`node "([^"]+)" not ready(?: since (\S+ \S+ \S+) \S+)?(?: because (.*))?`)
+var reportedNotReady = regexp.MustCompile(`node(?:\(s\))? "([^"]+)" not ready(?: since (\S+ \S+ \S+) \S+)?(?: because (.*))?`)
 
 // A downNode is a node that is not ready, by its own status or by what operators say of it.
 type downNode struct {
@@ -48,9 +48,11 @@ func findDownNodes(p *pass) {
 	}
 	for _, c := range p.complaints("not ready") {
 		for _, m := range reportedNotReady.FindAllStringSubmatch(strings.ReplaceAll(c.Message, `, node "`, "\nnode \""), -1) {
-			d := downNode{name: m[1], why: m[3], since: cmp.Or(index.ParseTime(m[2]), c.Since)}
-			if p.Node(d.name) == nil && p.lasted(d.since, 15*time.Minute) && !slices.ContainsFunc(down, func(o downNode) bool { return o.name == d.name }) {
-				down = append(down, d)
+			for name := range strings.SplitSeq(m[1], ",") {
+				d := downNode{name: strings.TrimSpace(name), why: m[3], since: cmp.Or(index.ParseTime(m[2]), c.Since)}
+				if p.Node(d.name) == nil && p.lasted(d.since, 15*time.Minute) && !slices.ContainsFunc(down, func(o downNode) bool { return o.name == d.name }) {
+					down = append(down, d)
+				}
 			}
 		}
 	}
@@ -95,6 +97,9 @@ func (p *pass) reportDownNodes(group []downNode) {
 		f.Title += ": the kubelet is silent"
 		f.explain("Nothing has been heard from %s since %s, so the status of the pods there is stale.", prose.List(nodes), f.Time)
 		f.advise("Check the machine's power, console and network; if it answers, collect: journalctl -b -u kubelet -u crio")
+	case first.why == "":
+		f.advise("Check the machine, and read its log if it answers: oc adm node-logs %s -u kubelet -u crio", nodes[0])
+		f.explain("Nothing says why.")
 	default:
 		f.Title = withCause(f.Title, gist(first.why))
 		f.explain("The kubelet runs, and says why it is not ready.")

@@ -111,10 +111,10 @@ func (p *pass) fromFailures(failures []nodeFailure) *Finding {
 	return f
 }
 
-// daemonOf chooses the logs of a node's machine config daemon.
+// daemonOf chooses the logs of a node's machine config daemon, and those of daemons whose node is not known.
 func daemonOf(node string) func(*index.Log) bool {
 	return func(log *index.Log) bool {
-		return log.Object.Namespace == mcoNamespace && says(log.Object.Name, "daemon") && slices.Contains(log.Nodes, node)
+		return log.Object.Namespace == mcoNamespace && says(log.Object.Name, "daemon") && (len(log.Nodes) == 0 || slices.Contains(log.Nodes, node))
 	}
 }
 

@@ -46,6 +46,9 @@ func findPanics(p *pass) {
 		describePanic(f, cmp.Or(last.Actor, last.Object.Name)+" panicked "+prose.Count(t.count, "time"), Evidence{Quote: last.Message, Entry: last, Origin: last.Origin})
 		if p.Pod(last.Object) == nil && p.current(last) {
 			f.Severity, f.Confidence, f.Over = Warning, Likely, false
+			if isOperatorPod(last.Object) {
+				f.Severity = Critical
+			}
 			f.explain("The archive has no pod status that says whether it has recovered.")
 		}
 		f.advise("Report it as a bug, with the stack at %s", last.Origin)

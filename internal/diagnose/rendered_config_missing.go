@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"time"
 
 	"inquest/index"
 	"inquest/internal/prose"
@@ -47,7 +48,8 @@ func findMissingConfigs(p *pass) {
 	}
 	f.Title = capitalized(subjectAnd(nodes, "node", "wants ", "want ")) + prose.List(missing) + ", which does not exist"
 	f.Facts = Facts{"nodes": nodes, "missing": missing}
-	if pool := p.Pool(failures[0].pool); pool != nil && pool.CurrentConfig == "" || says(f.text, "bootstrap") || p.update != nil && len(p.Cluster.History) == 1 {
+	young := len(p.Nodes) > 0 && !slices.ContainsFunc(p.Nodes, func(n *index.Node) bool { return p.lasted(n.Created, 6*time.Hour) })
+	if pool := p.Pool(failures[0].pool); pool == nil && young || pool != nil && pool.CurrentConfig == "" || says(f.text, "bootstrap") || p.update != nil && len(p.Cluster.History) == 1 {
 		f.Severity = Critical
 		p.explainBootstrapMismatch(f)
 	} else {

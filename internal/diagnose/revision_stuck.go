@@ -40,7 +40,13 @@ func findStuckRevisions(p *pass) {
 		if claim != nil && r.Object == nil {
 			revision, _ = strconv.Atoi(capture(nodesFailing, claim.Message))
 			f.Confidence = Likely
-			f.explain("The archive lacks the operator's node statuses, which name the node.")
+			f.explain("The archive lacks the operator's node statuses.")
+			for _, pod := range p.Pods {
+				if pod.Phase == "Failed" && isInstaller(pod, name, revision) && !f.listed[nodeRef(pod.Node)] {
+					f.about(nodeRef(pod.Node))
+					p.citeInstaller(f, name, nodeRevision{node: pod.Node, failed: revision}, 0)
+				}
+			}
 		}
 		if revision == 0 {
 			continue
@@ -96,15 +102,19 @@ func (p *pass) citeStuckNodes(f *Finding, operator string, r rollout, degraded b
 	return revision, cause
 }
 
+func isInstaller(pod *index.Pod, operator string, revision int) bool {
+	return pod.Namespace == "openshift-"+operator && strings.HasPrefix(pod.Name, fmt.Sprintf("installer-%d-", revision))
+}
+
 // citeInstaller adds the failed installer pod, and the reboot that killed it if there was one.
 func (p *pass) citeInstaller(f *Finding, operator string, n nodeRevision, failedAt index.Time) {
 	for _, pod := range p.Pods {
-		if pod.Namespace != "openshift-"+operator || pod.Node != n.node || !strings.HasPrefix(pod.Name, fmt.Sprintf("installer-%d-", n.failed)) {
+		if pod.Node != n.node || !isInstaller(pod, operator, n.failed) {
 			continue
 		}
 		for _, c := range pod.Containers {
 			if c.State.ExitCode != 0 {
-				failedAt = cmp.Or(c.State.Finished, failedAt, c.State.Started)
+				failedAt = cmp.Or(c.State.Finished, failedAt, c.State.Started, pod.Created)
 				f.quote(c.State.Entry, cmp.Or(c.State.Message, c.State.Reason), "%s exited with code %d", pod.Short(), c.State.ExitCode)
 			}
 		}

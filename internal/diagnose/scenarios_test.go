@@ -16,12 +16,12 @@ import (
 )
 
 // run diagnoses ix, and checks what must hold of every diagnosis.
-func run(t *testing.T, ix *index.Index, extra ...*diagnose.Rule) *diagnose.Diagnosis {
+func run(t *testing.T, ix *index.Index) *diagnose.Diagnosis {
 	t.Helper()
-	d := diagnose.Run(t.Context(), ix, extra...)
+	d := diagnose.Run(t.Context(), ix)
 	Equal(t, "problems", d.Problems, nil)
 	for _, f := range d.Findings {
-		if f.Title == "" || f.Explanation == "" || len(f.Evidence) == 0 && f.Rule != "gather-incomplete" || len(f.Next) == 0 && extra == nil || strings.Contains(whole(f), "%!") {
+		if f.Title == "" || f.Explanation == "" || len(f.Evidence) == 0 && f.Rule != "gather-incomplete" || len(f.Next) == 0 || strings.Contains(whole(f), "%!") {
 			t.Errorf("an incomplete finding: %s", whole(f))
 		}
 		for _, e := range f.Evidence {
@@ -192,6 +192,18 @@ func TestIncidentDDatesTheDeadline(t *testing.T) {
 	Equal(t, "deadline", d.Findings[2].Facts["deadline"], "2023-03-05T06:41:00.000000000Z")
 	says(t, d.Findings[2], "internal-loadbalancer-serving-certkey, ends at 2023-03-07")
 	Equal(t, "the first step", strings.HasPrefix(d.Findings[2].Next[0], "Restore status.apiServerInternalURI"), true)
+}
+
+func TestMissingStateIsAWarningOnlyInAMustGather(t *testing.T) {
+	c := synth.New(0, "4.14.8")
+	c.Drop("ClusterOperator")
+	files := c.Files()
+	d := run(t, Index(t, files))
+	Equal(t, "findings in inspect output", outline(d), nil)
+	files[synth.Root+"version"] = []byte("openshift/must-gather\n")
+	d = run(t, Index(t, files))
+	Equal(t, "findings in a must-gather", outline(d), []string{"warning gather-incomplete"})
+	says(t, d.Findings[0], "nothing is known of the operators' health")
 }
 
 func TestIDsSurviveRepacking(t *testing.T) {

@@ -56,7 +56,7 @@ func (m mismatch) namesFragment() bool {
 
 func findStaleConfigs(p *pass) {
 	m := p.findMismatch()
-	expected, settled := m.expected, m.namesFragment()
+	expected := m.expected
 	var fragments []*index.Object
 	for _, o := range p.present("MachineConfig") {
 		hash := p.annotation(o, controllerVersion).Text()
@@ -70,13 +70,8 @@ func findStaleConfigs(p *pass) {
 			fragments = append(fragments, o)
 		}
 	}
-	for _, o := range p.present("MachineConfig") {
-		if strings.HasPrefix(o.Name, "rendered-") && p.annotation(o, controllerVersion).Text() == expected && p.lasted(o.Created, 15*time.Minute) {
-			settled = true
-		}
-	}
 	stale := slices.DeleteFunc(slices.Clone(fragments), func(o *index.Object) bool { return p.annotation(o, controllerVersion).Text() == expected })
-	if expected == "" || !settled || !m.namesFragment() && (len(stale) == 0 || len(stale) == len(fragments)) {
+	if expected == "" || !m.namesFragment() && (len(stale) == 0 || len(stale) == len(fragments) || !p.controllerSettled(expected)) {
 		return
 	}
 	f := &Finding{Severity: Warning}
@@ -106,6 +101,21 @@ func findStaleConfigs(p *pass) {
 	}
 	p.describeStale(f, expected, actual)
 	p.report(f)
+}
+
+// controllerSettled reports whether a controller version has had time to rewrite every fragment.
+func (p *pass) controllerSettled(hash string) bool {
+	const enough = 15 * time.Minute
+	rendered := slices.DeleteFunc(p.present("MachineConfig"), func(o *index.Object) bool {
+		return !strings.HasPrefix(o.Name, "rendered-") || p.annotation(o, controllerVersion).Text() != hash
+	})
+	if len(rendered) > 0 {
+		return slices.ContainsFunc(rendered, func(o *index.Object) bool { return p.lasted(o.Created, enough) })
+	}
+	if op := p.Operator("machine-config"); op != nil && op.Conditions.Get("Progressing").Is(index.True) {
+		return p.lasted(op.Conditions.Get("Progressing").Since, enough)
+	}
+	return p.update == nil || p.lasted(p.update.Started, 3*time.Hour)
 }
 
 func (p *pass) describeStale(f *Finding, expected, actual string) {

@@ -73,6 +73,7 @@ func withoutFileContent(text string) string {
 // gist returns the part of a message that says most: of its first line that
 // reports anything in words, the innermost quoted error.
 func gist(message string) string {
+	const limit = 150
 	var line string
 	for l := range strings.Lines(withoutFileContent(message)) {
 		l = strings.TrimSpace(subCondition.ReplaceAllString(l, ""))
@@ -84,7 +85,11 @@ func gist(message string) string {
 	for inner := innerError(line); inner != ""; inner = innerError(line) {
 		line, _, _ = strings.Cut(inner, "\n")
 	}
-	const limit = 150
+	if _, failure, ok := strings.Cut(line, " failure="); ok {
+		line = failure
+	} else if i := strings.Index(line, "x509: "); i >= 0 {
+		return prose.Clip(line[i:], limit)
+	}
 	// Errors wrap from the left, so the cause is near the end; it is usually the longest part there.
 	if parts := strings.Split(line, ": "); len(line) > limit {
 		cause := len(parts) - 1
@@ -144,8 +149,6 @@ func withCause(title, cause string) string {
 	}
 	return title + ": " + cause
 }
-
-func shortHash(hash string) string { return hash[:min(len(hash), 10)] }
 
 // timeFact writes a time as the JSON output does.
 func timeFact(t index.Time) string { return t.UTC().Format("2006-01-02T15:04:05.000000000Z") }

@@ -3,6 +3,7 @@ package diagnose
 import (
 	"cmp"
 	"regexp"
+	"slices"
 	"strings"
 
 	"inquest/index"
@@ -36,6 +37,11 @@ func findRefusedUpgrade(p *pass) {
 		refusal = failing
 	} else if !refusal.Is(index.False) {
 		refusal = cluster.Conditions.Get("Upgradeable")
+		for _, op := range p.Operators { // the cluster version only repeats what they say
+			if c := op.Conditions.Get("Upgradeable"); refusal == nil && c.Is(index.False) {
+				refusal = c
+			}
+		}
 		if !refusal.Is(index.False) || !minor || p.update != nil || request.Bool("force") {
 			return
 		}
@@ -47,7 +53,9 @@ func findRefusedUpgrade(p *pass) {
 	if refusal.Type == "Upgradeable" || says(refusal.Reason+refusal.Message, "precondition", "upgradeable") {
 		cause = cmp.Or(citeBlockingOperators(p, f), cause)
 	}
-	f.citeCondition(refusal, "The cluster version is %s=%s", refusal.Type, refusal.Status)
+	if slices.Contains(cluster.Conditions, refusal) {
+		f.citeCondition(refusal, "The cluster version is %s=%s", refusal.Type, refusal.Status)
+	}
 	f.citeField(cluster.Object, cmp.Or(request.Get("version"), request.Get("image")), "The requested update")
 	f.Title = withCause("The update to "+wanted+" was refused", cause)
 	if says(refusal.Message, "verif", "signature") {

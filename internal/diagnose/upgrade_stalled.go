@@ -28,7 +28,7 @@ func findStalledUpgrade(p *pass) {
 		return
 	}
 	budget := 45 * time.Minute
-	if slices.Contains(awaited, "machine-config") {
+	if slices.Contains(awaited, "machine-config") || slices.ContainsFunc(p.Nodes, isUpdating) {
 		budget = 90 * time.Minute
 	}
 	moved := p.lastProgress()
@@ -57,7 +57,9 @@ func findStalledUpgrade(p *pass) {
 	f.quote(p.update.Entry, p.update.Version, "The newest history item is %s", p.update.State)
 	if len(awaited) > 0 {
 		f.Title += ", waiting for " + prose.List(awaited)
-		f.explain("Operators update in a fixed order, so any that are still old after %s are only waiting their turn.", prose.List(awaited))
+		if len(p.Cluster.History) > 1 {
+			f.explain("Operators update in a fixed order, so any that are still old after %s are only waiting their turn.", prose.List(awaited))
+		}
 		f.advise("Start with the operator that it waits for: oc describe co %s", awaited[0])
 	}
 	for _, name := range awaited {

@@ -217,7 +217,7 @@ func (r *userRule) run(p *pass) {
 	}
 	matches := p.Matcher(r.query)
 	for _, e := range p.Entries {
-		if !(raw && e.Source == index.SourceLog) && matches(e) && take(e) {
+		if (!raw || e.Source != index.SourceLog) && matches(e) && take(e) {
 			f.cite(e, "%s", strings.TrimSpace(e.Object.Short()+" "+e.Reason))
 		}
 	}

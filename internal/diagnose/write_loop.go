@@ -16,7 +16,7 @@ import (
 var writeLoop = &Rule{
 	ID:      "write-loop",
 	Summary: "Objects are rewritten over and over",
-	LooksFor: "More than 20 updates of one object, at least one a minute, in events or in operators' logs. It names the writers, the rate, " +
+	LooksFor: "More than 20 updates of one object, at two a minute (one, with two writers), in events or in operators' logs. It names the writers, the rate, " +
 		"the update step and each event's hmsg hash; with audit logs, also the users and user agents.",
 	Ignores: "The install, one ordinary certificate rotation, a high count spread over days, and combined events.",
 	run:     findWriteLoops,
@@ -43,7 +43,7 @@ func findWriteLoops(p *pass) {
 	var loops []loop
 	for _, entries := range groupBy(updates, writeTarget) {
 		for _, run := range inRuns(entries, 10*time.Minute, func(e *index.Entry) *index.Entry { return e }) {
-			if t := tallyOf(run); t.count > repeatLimit && float64(t.count) >= t.length().Minutes() {
+			if t := tallyOf(run); t.count > repeatLimit && float64(t.count) >= leastRate(run)*t.length().Minutes() {
 				loops = append(loops, loop{writeTarget(run[0]), run, t})
 			}
 		}
@@ -54,6 +54,14 @@ func findWriteLoops(p *pass) {
 			p.reportWriteLoop(together)
 		}
 	}
+}
+
+// leastRate is in writes a minute. One writer at one a minute is just a controller's periodic resync.
+func leastRate(run []*index.Entry) float64 {
+	if slices.ContainsFunc(run, func(e *index.Entry) bool { return e.Object != run[0].Object }) {
+		return 1
+	}
+	return 2
 }
 
 func writeTarget(e *index.Entry) index.Ref {

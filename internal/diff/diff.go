@@ -86,6 +86,9 @@ func Gathers(before, after Gather, m *report.Masker) (*Diff, error) {
 	d.Pools = c.states(statesOf(before.Pools, poolState), statesOf(after.Pools, poolState))
 	d.Nodes = c.states(statesOf(before.Nodes, nodeState), statesOf(after.Nodes, nodeState))
 	d.sortFindings(before.Diagnosis.Findings, after.Diagnosis.Findings, m)
+	if len(before.Operators) > 0 && len(after.Operators) == 0 || len(before.Pods) > 0 && len(after.Pods) == 0 {
+		d.Findings.Gone, d.NotCompared = d.Findings.Gone[:0], append(d.NotCompared, "earlier findings") // absent data is not recovery
+	}
 	return d, d.compareConfiguration(before.Index, after.Index, c)
 }
 

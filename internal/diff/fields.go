@@ -112,6 +112,9 @@ func (f flat) add(path string, v *index.Value) {
 	if !v.IsMap() && !v.IsList() && (v.Text() != "" || strings.HasPrefix(path, "metadata.labels.")) {
 		f[path] = v.Text()
 	}
+	if v.IsMap() && len(v.Each()) == 0 && strings.Count(path, ".") > 1 { // as in tlsSecurityProfile, an empty map can be a choice
+		f[path] = "{}"
+	}
 	seen := map[string]bool{}
 	for i, kid := range v.Each() {
 		name := cmp.Or(kid.Text("path"), kid.Text("name"))
@@ -126,8 +129,6 @@ func (f flat) add(path string, v *index.Value) {
 	}
 }
 
-var sensitivePath = regexp.MustCompile(`(?i)(?:\.|^)(?:httpSecret|password|passwordHash|token|clientSecret)$|^secret$|^additionalSecrets`)
-
 func (c comparer) fields(before, after flat, secret bool) []Field {
 	fields := []Field{}
 	for _, path := range keysOf(before, after, strings.Compare) {
@@ -136,7 +137,7 @@ func (c comparer) fields(before, after flat, secret bool) []Field {
 		if was == is && had == has {
 			continue
 		}
-		if was, is = c.mask.Mask(was), c.mask.Mask(is); c.mask != nil && (secret && !strings.HasPrefix(path, "metadata.") || sensitivePath.MatchString(path)) {
+		if was, is = c.mask.MaskField(path, was), c.mask.MaskField(path, is); c.mask != nil && secret && !strings.HasPrefix(path, "metadata.") {
 			was, is = report.Redacted, report.Redacted
 		}
 		field := Field{Path: path}

@@ -52,7 +52,7 @@ func (d *Diff) Text(p *report.Page) {
 	}
 	if len(d.NotCompared) > 0 {
 		p.Line()
-		p.Line(p.Paint(report.Faint, "Not compared, as only one side has any: "+strings.Join(d.NotCompared, ", ")))
+		p.Line(p.Paint(report.Faint, "Not compared, as one side lacks the data: "+strings.Join(d.NotCompared, ", ")))
 	}
 }
 

@@ -79,13 +79,11 @@ func printerColumns(kind *index.Kind, items []Item) (columns []column, err error
 			if err != nil {
 				return "<invalid>"
 			}
-			for _, v := range path.Select(r.Interface()) {
-				if c.Text("type") == "date" {
-					return r.age(index.ParseTime(plain(v)))
-				}
-				return plain(v)
+			text := plain(append(path.Select(r.Interface()), nil)[0])
+			if c.Text("type") == "date" && text != "" {
+				return r.age(index.ParseTime(text))
 			}
-			return ""
+			return text
 		}})
 	}
 	if columns == nil {

@@ -113,7 +113,7 @@ func stateOf(s index.Span) (state State, counts bool) {
 		return State(boolToInt(s.Reason == index.NoRecord)), true
 	case is == "Available=False", s.Condition == "Ready" && s.Status != index.True && s.Reason != index.NoRecord:
 		return Down, true
-	case is == "Degraded=True", is == "Failing=True", strings.HasSuffix(is, "Pressure=True"):
+	case is == "Degraded=True", is == "Failing=True", is == index.ConfigDegraded+"=True", strings.HasSuffix(is, "Pressure=True"):
 		return Degraded, true
 	case is == "Progressing=True", is == "Updating=True":
 		return Busy, true

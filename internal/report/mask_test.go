@@ -35,9 +35,12 @@ func TestMasking(t *testing.T) {
 	pull := `{"auths":{"registry.example":{"auth":"` + synth.PullSecret + `"}}}`
 	encode := func(s string) string { return base64.StdEncoding.EncodeToString([]byte(s)) }
 	for text, want := range map[string]string{
-		"by value: hand/dumped+value, from-the-env, proxy-pass": "by value: #, #, #",
-		"q=" + url.QueryEscape("hand/dumped+value"):             "q=#",
-		"in base64 " + encode("x: from-the-env, and more"):      "in base64 #",
+		"by value: hand/dumped+value, from-the-env, proxy-pass":                            "by value: #, #, #",
+		`"httpSecret":string("x1"), password=ab,c1 "password": "a\"b" map[passphrase:[c]]`: `"httpSecret":string("#"), password=# "password": "#" map[passphrase:[#]]`,
+		`{Name:"DB_PASSWORD", Value:"x"} --token t1 ?a=b&sig=x%2B`:                         `{Name:"DB_PASSWORD", Value:"#"} --token # ?a=b&sig=#`,
+		"proxy=me:pw@proxy:3128 http://me:a/b@proxy auth: dXNlcjpwYXNzd29yZA==":            "proxy=me:#@proxy:3128 http://me:#@proxy auth: #",
+		"q=" + url.QueryEscape("hand/dumped+value"):                                        "q=#",
+		"in base64 " + encode("x: from-the-env, and more"):                                 "in base64 #",
 		"pull " + pull: `pull {"auths":{"registry.example":{"auth":"#"}}}`,
 		"source: data:," + url.PathEscape(pull) + " end":                           "source: # end",
 		"data:text/plain;charset=utf-8;base64," + encode(pull):                     "#",
@@ -55,6 +58,7 @@ func TestMasking(t *testing.T) {
 	for _, text := range []string{
 		`secrets "serving-cert" not found`, "secrets: etcd-all-certs-3, secret: Dumped", `secret="openshift-etcd/etcd-client"`, "just-a-name, 12 bytes long",
 		"invalid bearer token, token: expired", "registry.example/a@sha256:" + strings.Repeat("ab12", 16), "rendered-master-0d06a491e6bf03c9d186eb0fd4d170ab",
+		"fetch token: 401 Unauthorized", "open /etc/passwd: no such file", "read password: permission denied", "docker://registry.example:5000/a@sha256:ab12",
 		"RequiredInstallerResourcesMissing", "unable to read token: open /var/run/token: no such file", "data:,plain%20text", "100% done",
 	} {
 		Equal(t, "readable text", m.Mask(text), text)

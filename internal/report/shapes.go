@@ -21,23 +21,40 @@ type shape struct {
 }
 
 var shapes = []shape{
-	{[]string{"private key-----"}, regexp.MustCompile(`(?s)()-----BEGIN [A-Z0-9 ]*PRIVATE KEY-----(?:.*?-----END [A-Z0-9 ]*PRIVATE KEY-----|.*)`)},
-	{[]string{"@"}, regexp.MustCompile(`(://[^\s/:@"']*:)[^\s"'/]+(@)`)},
+	{[]string{"private key"}, regexp.MustCompile(`(?s)()-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----(?:.*?-----END [A-Z0-9 ]*-----|.*)`)},
+	{[]string{"@"}, regexp.MustCompile(`(://[^\s/:@"']*:)(?:[^\s"'/]+|[^\s"'/\d][^\s"':@]*)(@[\w\[.-]+(?:[^\w:]|:\d+\b|$))`)},
+	{[]string{"@"}, regexp.MustCompile(`((?:^|[\s="'])[\w.-]+:)[^\s"'/:@]+(@[\w.-]+:\d{2,5}\b)`)},
+	{[]string{"@"}, regexp.MustCompile(`(://)[\w-]{20,}(@)`)},
+	{[]string{"sig=", "signature="}, regexp.MustCompile(`(?i)((?:[?&]sig|signature)=)[^\s"'&\\]+`)},
 	{[]string{"bearer "}, regexp.MustCompile(`((?i:bearer) +)(?:[\w.~+/=-]{16,}|[\w.~+/=-]*\d[\w.~+/=-]{5,})`)},
-	{[]string{"authorization"}, regexp.MustCompile(`((?i:authorization)\W{1,12}(?i:basic|bearer) +)[\w.~+/=-]{6,}`)},
+	{[]string{"authorization"}, regexp.MustCompile(`((?i:authorization)\W{1,12}(?i:basic|bearer|token) +)[\w.~+/=-]{6,}`)},
 	{[]string{"sha256~"}, regexp.MustCompile(`(sha256~)[\w-]{16,}`)},
 	{[]string{"eyj"}, regexp.MustCompile(`()eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*`)},
 	{[]string{"akia", "asia"}, regexp.MustCompile(`()\b(?:AKIA|ASIA)[0-9A-Z]{16}\b`)},
 	{[]string{"ghp_", "glpat-", "xoxb-"}, regexp.MustCompile(`()\b(?:ghp_|glpat-|xoxb-)[\w-]{16,}`)},
 	{[]string{`auth"`, `auth\`}, regexp.MustCompile(`("auth\\*"\s*:\s*\\*")[^"\\]+`)},
+	{[]string{"auth: "}, regexp.MustCompile(`(\bauth: ['"]?)[A-Za-z0-9+/]*[A-Z\d][A-Za-z0-9+/]{11,}=*`)},
+	{[]string{"--password ", "--token ", "-secret "}, regexp.MustCompile(`(--(?:password|token|client-secret) +)[^\s"'\\-][^\s"'\\]*`)},
+	{[]string{`value"`, `value:`, `value\`}, regexp.MustCompile(`(?i)(name\\*"?: ?\\*"\w*` + credentialWord + `\\*", ?\\*"?value\\*"?: ?\\*")[^"\\]+`)},
 }
 
-// setting finds a credential by the name before it: password=x, "token": "x", --client-secret=x.
+const credentialWord = `(?:passw(?:or)?d(?:hash)?|passphrase|psk|secret|token|(?:api|access|account|secret|private)[_-]?key|key-data)`
+
+// setting finds a credential by the name before it: password=x, "token": "x", --client-secret=x, secret:string("x").
 var (
-	settingSigns = []string{"passw", "secret", "token", "key"}
-	setting      = regexp.MustCompile(`(?i)([\w.-]*(?:passw(?:or)?d(?:hash)?|secret|token|(?:api|access|account|secret|private)[_-]?key|key-data))` +
-		`(\\*["']?[ \t]*[:=][ \t]*)(?:(\\*")([^"\\]+)|(')([^']+)|([^\s"'\\,;&})\]\[{]+))`)
+	settingSigns = []string{"passw", "passphrase", "psk", "secret", "token", "key"}
+	setting      = regexp.MustCompile(`(?i)([\w./-]*` + credentialWord + `)(\\*["']?[ \t]*[:=][ \t]*(?:\*?string\(|\[)?)` +
+		`(?:(")((?:[^"\\]|\\.)+)|(\\+")([^"\\]+)|(')([^']+)|((?:[^\s"'\\,;&})\]\[{]|,\w+(?:\s|$))+))`)
+	credentialField = regexp.MustCompile(`(?i)` + credentialWord + `s?(?:\]?\.value|\[\d+\])?$|\.keys?$`)
 )
+
+// MaskField masks a value that is shown apart from its field's name or its file's path.
+func (m *Masker) MaskField(name, value string) string {
+	if m != nil && credentialField.MatchString(name) && !m.names[value] && value != "true" && value != "false" {
+		return Redacted
+	}
+	return m.Mask(value)
+}
 
 func (m *Masker) maskShapes(text string) string {
 	lower := strings.ToLower(text)
@@ -52,10 +69,14 @@ func (m *Masker) maskShapes(text string) string {
 	}
 	return setting.ReplaceAllStringFunc(text, func(found string) string {
 		g := setting.FindStringSubmatch(found)
-		if g == nil || m.isName(strings.ToLower(g[1]), g[2], g[4]+g[6]+g[7], g[7] == "") {
+		if g == nil {
 			return found
 		}
-		return g[1] + g[2] + g[3] + g[5] + Redacted
+		value := g[4] + g[6] + g[8] + g[9]
+		if m.isName(strings.ToLower(g[1]), strings.TrimSpace(value), g[9] != "" && strings.HasSuffix(g[2], ": ")) {
+			return found
+		}
+		return g[1] + g[2] + g[3] + g[5] + g[7] + Redacted + value[len(strings.TrimRight(value, " \t\n")):]
 	})
 }
 
@@ -73,16 +94,21 @@ func precedesValue(lower, sign string) bool {
 	}
 }
 
-// isName reports whether what follows key is the name of a Secret, or prose, rather than a credential.
-func (m *Masker) isName(key, separator, value string, quoted bool) bool {
-	prose := !quoted && strings.HasSuffix(separator, ": ")
+// errorWord matches how the rest of an error begins, as in "cannot read password: permission denied".
+var errorWord = regexp.MustCompile(`^(?:[45]\d\d|\S+:|no|not|open|read|permission|invalid|unable|failed|error|context|EOF|the|secrets?|empty|missing|required|expired)$`)
+
+// isName reports whether what follows key is a name, a path or prose, rather than a credential.
+func (m *Masker) isName(key, value string, afterColon bool) bool {
 	switch {
-	case m.names[value] || value == Redacted || value == "true" || value == "false" || value == "nil" || value[0] == '/' && !strings.Contains(key, "passw"):
+	case m.names[value], strings.HasPrefix(Redacted, "["+strings.Trim(value, "[]")), value == "true", value == "false", value == "nil",
+		afterColon && (errorWord.MatchString(value) || key[0] == '/'):
 		return true
-	case strings.Contains(key, "passw"):
+	case strings.Contains(key, "pass") && !strings.Contains(key, "htpasswd"):
 		return false
+	case value[0] == '/' && strings.Count(value, "/") > 1:
+		return true
 	case strings.HasSuffix(key, "secret") && !strings.Contains(key, "client") && !strings.Contains(key, "http"):
-		return objectPath.MatchString(value) || prose && len(value) < 16
+		return objectPath.MatchString(value) || afterColon && len(value) < 16
 	}
-	return prose && (len(value) < 16 && !strings.ContainsAny(value, "0123456789") || strings.HasSuffix(value, ":"))
+	return afterColon && len(value) < 16 && !strings.ContainsAny(value, "0123456789")
 }

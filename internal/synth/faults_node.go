@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -91,6 +92,7 @@ func (c *Cluster) servingRequest(node string, minutes float64) Map {
 func leaveUnapproved(c *Cluster) {
 	for _, node := range c.Workers {
 		c.machine(node, 100)
+		maps.DeleteFunc(c.logs, func(path string, _ []logLine) bool { return strings.Contains(path, nameOf(c.daemon(node))) })
 		for minutes := 92.0; minutes > 0; minutes -= 15 {
 			c.Log(c.Pod("openshift-cluster-machine-approver", "machine-approver", ""), "I", c.Ago(minutes),
 				nameOf(c.servingRequest(node, minutes))+": CSR not authorized: failed to find machine for node "+node)

@@ -28,6 +28,8 @@ type Line struct {
 	Unit    string // from a journal
 	// TooLong is set where the line goes on past the end of the text.
 	TooLong bool
+	// Joined is set where the line was put together from pieces.
+	Joined bool
 
 	format payloadFormat
 }
@@ -106,9 +108,13 @@ func (s *Scanner) envelope() (partial bool) {
 	} else if t, n := s.yearless.syslog(raw); n > 0 && n < len(raw) {
 		s.Time, s.Payload = t, raw[n+1:]
 		s.journal(s.Payload)
+	} else if host, record, ok := strings.Cut(raw[:min(len(raw), 300)], " "); ok && strings.HasPrefix(record, auditStart) { // from oc adm node-logs
+		s.Host, s.Payload = host, raw[len(host)+1:]
 	}
 	return false
 }
+
+const auditStart = `{"kind":"Event"`
 
 // cutCRI takes "stderr F " off s. The tag is 0 if that is not there.
 func cutCRI(s string) (rest string, tag byte) {
@@ -144,7 +150,7 @@ func (s *Scanner) joinPieces() {
 		}
 		joined = append(joined, piece...)
 	}
-	s.Raw = string(joined)
+	s.Raw, s.Joined = string(joined), true
 	s.Payload = s.Raw[header:]
 }
 

@@ -74,8 +74,8 @@ func (s *Scanner) klog(p string) bool {
 
 func (s *Scanner) json(p string) {
 	s.format = jsonFormat
-	const usual, audit, received = `{"level":"`, `{"kind":"Event"`, `"requestReceivedTimestamp":"`
-	if strings.HasPrefix(p, audit) {
+	const usual, received = `{"level":"`, `"requestReceivedTimestamp":"`
+	if strings.HasPrefix(p, auditStart) {
 		if i := strings.LastIndex(p, received); i >= 0 && s.Time == 0 {
 			s.Time, _ = s.dates.dated(p[i+len(received):])
 		}

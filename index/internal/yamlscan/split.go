@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"regexp"
 	"strings"
 	"sync"
 	"unsafe"
@@ -61,10 +62,31 @@ func Split(r io.Reader, emit func(Piece)) error {
 	defer splitters.Put(s)
 	s.in.Reset(r)
 	*s = splitter{in: s.in, emit: emit, line: 1, doc: gathered{buf: s.doc.buf[:0]}, item: gathered{buf: s.item.buf[:0]}}
-	if head, _ := s.in.Peek(512); LooksLikeJSON(string(head)) {
+	peeked, _ := s.in.Peek(4096)
+	head := unsafe.String(unsafe.SliceData(peeked), len(peeked))
+	skip := Preamble(head)
+	s.offset, s.line = int64(skip), 1+strings.Count(head[:skip], "\n")
+	isJSON := LooksLikeJSON(head[skip:])
+	if _, err := s.in.Discard(skip); err != nil {
+		return err
+	}
+	if isJSON {
 		return s.splitJSON()
 	}
 	return s.splitYAML()
+}
+
+var preambleLine = regexp.MustCompile(`^(?:(?:\[?[\w.-]+@[^\n$#]*[$#]|[$%>]) +(?:oc|kubectl) |Warning: |[IW]\d{4} \d\d:)[^\n]*\n`)
+
+// Preamble returns the length of the first lines of head that were captured with
+// oc's output: the command itself, and what it printed to stderr.
+func Preamble(head string) (length int) {
+	for range 5 {
+		if rest := head[length:]; rest != "" && !strings.HasPrefix(rest, "---") && !strings.HasPrefix(rest, "apiVersion") {
+			length += len(preambleLine.FindString(rest))
+		}
+	}
+	return length
 }
 
 type splitter struct {
