@@ -32,8 +32,9 @@ type Log struct {
 	audit   bool
 	opening uint64 // hashes its first line
 
-	mu     sync.Mutex // guards blocks during the pass
+	mu     sync.Mutex // guards blocks during the pass, and order
 	blocks []*logBlock
+	order  *[2][]orderedBlock
 }
 
 // Ranks of the files of one container.

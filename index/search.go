@@ -6,6 +6,7 @@ import (
 	"context"
 	"iter"
 	"slices"
+	"sort"
 	"sync"
 
 	"inquest/internal/parallel"
@@ -76,14 +77,14 @@ const mostAhead = 64
 type merger struct {
 	Search
 	direction int
-	waiting   []blockRef // a heap, by when each is needed
+	waiting   []blockRef // each log's next block: a heap, by when it is needed
 	open      cursors
 }
 
 type blockRef struct {
-	needed Time // when the search reaches it, negated going backward
-	log    *Log
-	index  int
+	orderedBlock
+	log  *Log
+	rest []orderedBlock // the log's later ones
 }
 
 // A cursor is a decoded block and its lines that are still to be yielded.
@@ -102,20 +103,51 @@ type hit struct {
 
 var spareCursors = sync.Pool{New: func() any { return new(cursor) }}
 
+// listBlocks puts the first block that each log has for the search on the heap.
 func (m *merger) listBlocks() {
 	for _, log := range m.Logs {
-		for i, b := range log.blocks {
-			switch span := b.span(); {
-			case b.dropped:
-			case m.Backward && span.first <= m.From.Time && span.last >= m.Until:
-				m.waiting = append(m.waiting, blockRef{-span.last, log, i})
-			case !m.Backward && span.last >= m.From.Time && (m.Until == 0 || span.first <= m.Until):
-				m.waiting = append(m.waiting, blockRef{span.first, log, i})
-			}
-		}
+		order := log.blockOrder()[max(-m.direction, 0)]
+		// Blocks are passed over only as far as all of them lie before From.
+		first := sort.Search(len(order), func(i int) bool { return order[i].reach >= m.From.Time*Time(m.direction) })
+		m.wait(log, order[first:])
 	}
 	m.open.direction = m.direction
-	heap.Init((*blockHeap)(&m.waiting))
+}
+
+func (m *merger) wait(log *Log, order []orderedBlock) {
+	if len(order) > 0 && (m.Until == 0 || order[0].needed <= m.Until*Time(m.direction)) {
+		heap.Push((*blockHeap)(&m.waiting), blockRef{order[0], log, order[1:]})
+	}
+}
+
+// An orderedBlock is a block in the order in which a search comes to it. Going backward, its times are negated.
+type orderedBlock struct {
+	index  int
+	needed Time // its first time
+	reach  Time // the last time of it and of all blocks before it
+}
+
+// blockOrder returns the readable blocks for a search forward, and for one backward.
+func (log *Log) blockOrder() *[2][]orderedBlock {
+	log.mu.Lock()
+	defer log.mu.Unlock()
+	if log.order != nil {
+		return log.order
+	}
+	log.order = new([2][]orderedBlock)
+	for i, b := range log.blocks {
+		if span := b.span(); !b.dropped {
+			log.order[0] = append(log.order[0], orderedBlock{i, span.first, span.last})
+			log.order[1] = append(log.order[1], orderedBlock{i, -span.last, -span.first})
+		}
+	}
+	for _, order := range log.order {
+		slices.SortFunc(order, func(a, b orderedBlock) int { return cmp.Compare(a.needed, b.needed) })
+		for i := 1; i < len(order); i++ {
+			order[i].reach = max(order[i].reach, order[i-1].reach)
+		}
+	}
+	return log.order
 }
 
 // mustOpen reports whether a waiting block may hold a line that comes no later than t.
@@ -131,6 +163,7 @@ func (m *merger) openBlocks(atLeast, workers int) error {
 	for len(m.waiting) > 0 && (len(batch) < atLeast || m.mustOpen(m.From.Time)) {
 		c := spareCursors.Get().(*cursor)
 		c.blockRef = heap.Pop((*blockHeap)(&m.waiting)).(blockRef)
+		m.wait(c.log, c.rest)
 		batch = append(batch, c)
 	}
 	parallel.Each(workers, len(batch), func(_, i int) { m.read(batch[i]) })
