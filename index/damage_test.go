@@ -10,7 +10,10 @@ import (
 )
 
 func item(n int) string {
-	return fmt.Sprintf("- apiVersion: v1\n  kind: Event\n  message: m%d\n  metadata:\n    creationTimestamp: \"2023-01-01T00:00:0%[1]dZ\"\n    name: e%[1]d\n", n)
+	return fmt.Sprintf(
+		"- apiVersion: v1\n  kind: Event\n  message: m%d\n  metadata:\n    creationTimestamp: \"2023-01-01T00:00:0%[1]dZ\"\n    name: e%[1]d\n",
+		n,
+	)
 }
 
 func jsonItem(n int) string {

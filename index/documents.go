@@ -59,6 +59,7 @@ type documentReader struct {
 const mostFailures = 20
 
 func (r *documentReader) read() {
+	defer r.survive(r.file.at(1))
 	objects, problems := len(r.objects), len(r.problems)
 	err := yamlscan.Split(r.file.Open(), r.readPiece)
 	if r.aliased && r.file.Size <= yamlscan.MaxSize { // items share anchors, so they must be parsed together

@@ -2,9 +2,7 @@ package index
 
 import (
 	"cmp"
-	"path"
 	"slices"
-	"strings"
 	"sync"
 
 	"inquest/archive"
@@ -44,13 +42,6 @@ const (
 	rotatedRank
 	insecureRank
 )
-
-// An overlap is a stretch of time that a better file of the same stream covers, for its nodes.
-type overlap struct {
-	by       *Log
-	from, to Time
-	nodes    []string // nil for all
-}
 
 // Name says whose log it is: a container, a unit or a file.
 func (log *Log) Name() string {
@@ -138,82 +129,6 @@ func (l *loader) settleLogs() {
 	}
 }
 
-// identifyLog reads whose log it is from its path.
-func (l *loader) identifyLog(log *Log) {
-	name := log.Origin.File
-	base, h := path.Base(name), hintOf(name)
-	owner, _, _ := strings.Cut(strings.TrimSuffix(strings.TrimSuffix(base, ".gz"), ".txt"), ".log")
-	owner, previous := strings.CutSuffix(strings.TrimSuffix(owner, ".insecure"), "-previous")
-	log.Object, log.Previous = Ref{Kind: "Log", Namespace: h.namespace, Name: owner}, previous || strings.HasPrefix(base, "previous.")
-	switch {
-	case strings.Contains(base, ".insecure."):
-		log.rank = insecureRank
-	case inFolder(name, "rotated"):
-		log.rank = rotatedRank
-	case log.Previous:
-		log.rank = previousRank
-	}
-	switch node, unit, perNode := strings.Cut(owner, "_logs_"); {
-	case log.audit:
-		log.Object.Namespace, log.Nodes = path.Base(path.Dir(name)), l.nodeIn(owner)
-	case h.container != "":
-		log.Object, log.Container = RefTo("Pod", h.namespace, h.pod), h.container
-	case perNode:
-		if log.Unit, log.rank = unit, previousRank; len(log.Nodes) == 0 {
-			log.Nodes = []string{l.nodeOf(node)}
-		}
-	case inFolder(name, "host_service_logs"), len(log.Nodes) > 0:
-		log.Unit = strings.TrimSuffix(strings.TrimSuffix(owner, "_service"), ".service")
-	case inFolder(name, "static-pods"):
-		component := path.Base(path.Dir(name))
-		cut := max(strings.LastIndexByte(owner, '-'), 0)
-		log.Object, log.Container = RefTo("Pod", "openshift-"+component, component+"-"+owner[:cut]), strings.TrimPrefix(owner[cut:], "-")
-	default:
-		l.matchPod(log, h.namespace, owner)
-	}
-	if log.Unit != "" && len(log.Nodes) == 1 {
-		log.Object = RefTo("Node", "", log.Nodes[0])
-	} else if pod := l.Pod(log.Object); pod != nil && pod.Node != "" {
-		log.Nodes = []string{pod.Node}
-	} else if log.Unit == "" && !log.audit {
-		log.Nodes = l.nodeIn(log.Object.Name)
-	}
-}
-
-// matchPod finds the pod that a file named <pod> or <pod>-<container> is of.
-func (l *loader) matchPod(log *Log, namespace, name string) {
-	var best *Pod
-	for _, p := range l.Pods {
-		rest, ok := strings.CutPrefix(name, p.Name)
-		if ok && (rest == "" || strings.ContainsRune("-_.", rune(rest[0]))) && (namespace == "" || namespace == p.Namespace) &&
-			(best == nil || len(p.Name) > len(best.Name)) {
-			best = p
-		}
-	}
-	if best != nil {
-		log.Object, log.Container = best.Ref, strings.TrimLeft(name[len(best.Name):], "-_.")
-	}
-}
-
-// nodeIn returns the node whose name is part of name, as in those of static pods, or nil.
-func (l *loader) nodeIn(name string) []string {
-	var best string
-	for _, node := range l.nodeByHost {
-		if node != "" && (len(node) > len(best) || len(node) == len(best) && node < best) && strings.Contains("-"+name+"-", "-"+node+"-") {
-			best = node
-		}
-	}
-	if best != "" {
-		return []string{best}
-	}
-	for _, prefix := range staticPodPrefix {
-		if node, ok := strings.CutPrefix(name, prefix); ok && len(l.Nodes) == 0 && !strings.Contains(name, "operator") && !strings.Contains(name, "guard") {
-			return []string{node}
-		}
-	}
-	return nil
-}
-
 // settleTimes gives years to the times of a log, and times to its lines that have none.
 func (l *loader) settleTimes(w *worker, log *Log) {
 	var carry Time
@@ -243,59 +158,9 @@ func (l *loader) settleTimes(w *worker, log *Log) {
 	}
 }
 
-// findOverlaps hides from each file of a stream the time that better files cover.
-func findOverlaps(stream []*Log) {
-	slices.SortStableFunc(stream, func(a, b *Log) int {
-		return cmp.Or(a.rank-b.rank, cmp.Compare(b.Last, a.Last), cmp.Compare(b.file.Size, a.file.Size))
-	})
-	for i, log := range stream {
-		log.stream = stream
-		for _, better := range stream[:i] {
-			o := overlap{by: better, from: better.First, to: better.Last}
-			if log.Unit != "" {
-				o.nodes = better.Nodes
-			}
-			shared := o.nodes == nil || slices.ContainsFunc(log.Nodes, func(n string) bool { return slices.Contains(o.nodes, n) })
-			if shared && better.First != 0 && o.from <= log.Last && o.to >= log.First {
-				log.hidden = append(log.hidden, o)
-			}
-		}
-	}
-	slices.SortStableFunc(stream, func(a, b *Log) int { return cmp.Compare(a.First, b.First) })
-}
-
-// overlapsWith returns the overlaps with the files that are read along with log.
-func (log *Log) overlapsWith(read func(*Log) bool) []overlap {
-	return slices.DeleteFunc(slices.Clone(log.hidden), func(o overlap) bool { return !read(o.by) })
-}
-
-func (log *Log) hides(overlaps []overlap, t Time, host string) bool {
-	for _, o := range overlaps {
-		if t >= o.from && t <= o.to && (o.nodes == nil || slices.Contains(o.nodes, log.nodeOfLine(host))) {
-			return true
-		}
-	}
-	return false
-}
-
 func (log *Log) nodeOfLine(host string) string {
 	if host == "" && len(log.Nodes) == 1 {
 		return log.Nodes[0]
 	}
 	return log.ix.nodeOf(host)
-}
-
-func (l *loader) rescanOverlaps(w *worker, log *Log) {
-	for i, b := range log.blocks {
-		touches := func(o overlap) bool { return o.from <= b.span().last && o.to >= b.span().first }
-		covers := func(o overlap) bool {
-			return o.from <= b.span().first && o.to >= b.span().last && (o.nodes == nil || slices.Equal(o.nodes, log.Nodes))
-		}
-		if slices.ContainsFunc(log.hidden, covers) {
-			b.bursts, b.sightings = nil, nil
-		} else if len(b.bursts)+len(b.sightings) > 0 && slices.ContainsFunc(log.hidden, touches) {
-			again := l.rescan(w, log, i, b.start)
-			b.bursts, b.sightings, log.blocks[i] = again.bursts, again.sightings, b
-		}
-	}
 }

@@ -140,8 +140,10 @@ type blockScan struct {
 	garbled   bool // a bad audit record of this block has been reported
 }
 
-func (s *blockScan) scan(block archive.Block) *logBlock {
-	s.out, s.bursts = new(logBlock), s.bursts[:0]
+func (s *blockScan) scan(block archive.Block) (out *logBlock) {
+	defer s.survive(s.log.at(block.Line))
+	out = new(logBlock)
+	s.out, s.bursts = out, s.bursts[:0]
 	clear(s.open)
 	lines := &s.scanner
 	lines.Reset(view(block.Data), block.Line, block.Continued)
@@ -177,7 +179,7 @@ func (s *blockScan) scan(block archive.Block) *logBlock {
 	}
 	s.latest = max(s.latest, s.out.dated.last)
 	s.out.end, s.out.bursts = s.at, slices.Clone(s.bursts)
-	return s.out
+	return out
 }
 
 // mostHosts bounds the work on a file that only looks like a journal.

@@ -126,7 +126,13 @@ func TestEveryPackagingGivesTheSameEntries(t *testing.T) {
 		"two image folders":   packed(merged(files, renamed(files, "made-up-image", "other-image"))),
 		"inspect beside it":   packed(merged(files, renamed(files, "made-up-image", "inspect.local.2"))),
 		"leftovers": packed(merged(files, rewrite(files, func(out synth.Files, name string, _ []byte) {
-			out["__MACOSX/"+name], out[path.Dir(name)+"/._"+path.Base(name)], out[path.Dir(name)+"/Thumbs.db"] = []byte("\x00\x05"), []byte("\x00\x05"), []byte("\x00")
+			out["__MACOSX/"+name], out[path.Dir(name)+"/._"+path.Base(name)], out[path.Dir(name)+"/Thumbs.db"] = []byte(
+				"\x00\x05",
+			), []byte(
+				"\x00\x05",
+			), []byte(
+				"\x00",
+			)
 		}))),
 		"insecure repeats": packed(merged(files, renamed(files, ".log", ".insecure.log"))),
 		"rotated logs":     packed(rewrite(files, rotate(t))),
@@ -134,7 +140,9 @@ func TestEveryPackagingGivesTheSameEntries(t *testing.T) {
 		"BOM":              Folder(t, resaved(files, "", func(b []byte) []byte { return append([]byte("\ufeff"), b...) })),
 		"CRLF":             packed(resaved(files, "", func(b []byte) []byte { return bytes.ReplaceAll(b, []byte("\n"), []byte("\r\n")) })),
 		"no final newline": packed(resaved(files, "", func(b []byte) []byte { return bytes.TrimSuffix(b, []byte("\n")) })),
-		"comments":         packed(resaved(files, ".yaml", func(b []byte) []byte { return slices.Concat([]byte("# saved by hand\n"), b, []byte("# end\n---\n")) })),
+		"comments": packed(
+			resaved(files, ".yaml", func(b []byte) []byte { return slices.Concat([]byte("# saved by hand\n"), b, []byte("# end\n---\n")) }),
+		),
 		"UTF-16":           utf16(unicode.LittleEndian, unicode.UseBOM),
 		"UTF-16BE, no BOM": utf16(unicode.BigEndian, unicode.IgnoreBOM),
 		"indented lists":   reformat(yaml.Marshal),
@@ -203,7 +211,12 @@ func TestWithMergesAnEarlierGather(t *testing.T) {
 	checkInvariants(t, ix)
 	Equal(t, "the operator now", ix.Operator("console").Degraded().Status, "False")
 	Equal(t, "its earlier condition", Filter(t, ix, "name:console condition:Degraded status:True reason:Deployment*")[0].Origin.Archive, 1)
-	Equal(t, "a pod that has since gone is still current", slices.ContainsFunc(ix.Pods, func(p *index.Pod) bool { return strings.HasPrefix(p.Name, "downloads-proxy") }), false)
+	Equal(
+		t,
+		"a pod that has since gone is still current",
+		slices.ContainsFunc(ix.Pods, func(p *index.Pod) bool { return strings.HasPrefix(p.Name, "downloads-proxy") }),
+		false,
+	)
 	Equal(t, "log entries are doubled", len(Filter(t, ix, "source:log unit:kubelet")), len(Filter(t, Index(t, earlier.Files()), "source:log unit:kubelet")))
 }
 
@@ -215,7 +228,14 @@ func TestLooseFilesUnderAnyNames(t *testing.T) {
 			log = content
 		}
 	}
-	ix := Index(t, synth.Files{"co.txt": files[synth.Root+"cluster-scoped-resources/config.openshift.io/clusteroperators/etcd.yaml"], "output": log, "notes.txt": []byte("call back\n")})
+	ix := Index(
+		t,
+		synth.Files{
+			"co.txt":    files[synth.Root+"cluster-scoped-resources/config.openshift.io/clusteroperators/etcd.yaml"],
+			"output":    log,
+			"notes.txt": []byte("call back\n"),
+		},
+	)
 	Equal(t, "operators, panics, problems", [3]int{len(ix.Operators), len(Filter(t, ix, "reason:Panic")), len(ix.Problems)}, [3]int{1, 1, 0})
 	Equal(t, "a single log", len(Filter(t, Open(t, index.Options{}, File(t, "operator.log", log)), "reason:Panic")), 1)
 }

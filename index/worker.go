@@ -2,6 +2,7 @@ package index
 
 import (
 	"errors"
+	"fmt"
 	"strings"
 	"unsafe"
 
@@ -45,6 +46,13 @@ func (w *worker) keep(s string) string {
 
 func (w *worker) damage(at Origin, message string) {
 	w.problems = append(w.problems, Problem{at, true, message})
+}
+
+// survive is deferred around the reading of a file, so that a fault in a parser costs that file alone.
+func (w *worker) survive(at Origin) {
+	if cause := recover(); cause != nil {
+		w.damage(at, fmt.Sprintf("inquest failed while reading this, which is a bug: %v", cause))
+	}
 }
 
 func (w *worker) unreadable(at Origin, err error) {

@@ -109,7 +109,9 @@ func (v *findingsView) draw(m *model, s *screen, a area) {
 	s.drawList(top, list{&v.list, len(findings), !v.inEvidence, func(i int) []string {
 		f := findings[i]
 		emphasis := map[bool]style{true: bold}[i == v.list.at]
-		return []string{s.paint(severityStyles[f.Severity], report.Pad(strings.ToUpper(f.Severity.String()), 9)) + branch(findings, i) + s.paint(emphasis, m.Mask(f.Title))}
+		return []string{
+			s.paint(severityStyles[f.Severity], report.Pad(strings.ToUpper(f.Severity.String()), 9)) + branch(findings, i) + s.paint(emphasis, m.Mask(f.Title)),
+		}
 	}, func(by int) { v.inEvidence = false; v.move(m, by) }})
 	if f := v.finding(m); f != nil {
 		a = s.heading(a, report.Tags(f), v.inEvidence)

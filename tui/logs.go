@@ -1,7 +1,6 @@
 package tui
 
 import (
-	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -23,102 +22,6 @@ type logsView struct {
 
 	choosing bool
 	chooser  streamChooser
-}
-
-// A pageKey says which lines to fetch.
-type pageKey struct {
-	stream *index.Log // any file of it; nil for all logs
-	node   string     // within a journal; "" for all
-	least  index.Severity
-	around index.Position
-}
-
-type logPage struct {
-	pageKey
-	lines          []index.Line
-	atStart, atEnd bool
-}
-
-// reach is how many lines a page holds on each side of its position.
-const reach = 200
-
-func (k pageKey) search(ix *index.Index, direction int, from index.Position, wanted func(*index.Line) bool) index.Search {
-	s := index.Search{Logs: ix.Logs, From: from, Backward: direction < 0, Match: func(l *index.Line) bool {
-		return l.Severity >= k.least && (k.node == "" || l.Node == k.node) && (wanted == nil || wanted(l))
-	}}
-	if k.stream != nil {
-		s.Logs = k.stream.Stream()
-	}
-	return s
-}
-
-func (k pageKey) fetch(ctx context.Context, ix *index.Index) (*logPage, error) {
-	var sides [2][]index.Line
-	for side := range sides {
-		for line, err := range ix.Search(ctx, k.search(ix, 2*side-1, k.around, nil)) {
-			if err != nil {
-				return &logPage{k, nil, true, true}, err
-			}
-			if sides[side] = append(sides[side], line); len(sides[side]) == reach {
-				break
-			}
-		}
-	}
-	slices.Reverse(sides[0])
-	return &logPage{k, slices.Concat(sides[0], sides[1]), len(sides[0]) < reach, len(sides[1]) < reach}, nil
-}
-
-// ownLog finds the log that the selection lies in, or else that of its pod or node.
-func (m *model) ownLog() (log *index.Log, node string) {
-	chosen := m.selection
-	if chosen.object.Kind == "Node" {
-		node = chosen.object.Name
-	}
-	if log = m.LogAt(chosen.origin); log == nil {
-		logs := m.LogsOf(chosen.object)
-		if len(logs) == 0 { // an operator or a Deployment speaks through its pods
-			logs = slices.DeleteFunc(slices.Clone(m.Logs), func(l *index.Log) bool {
-				return !slices.Contains(m.OwnersOf(l.Object), chosen.object) && (chosen.object.Kind != "ClusterOperator" || m.OperatorOf(l.Object) != chosen.object.Name)
-			})
-		}
-		if len(logs) == 0 {
-			return nil, ""
-		}
-		log = slices.MaxFunc(logs, func(a, b *index.Log) int { return cmp.Or(m.fit(a)-m.fit(b), a.Lines()-b.Lines()) })
-	}
-	if log.Unit == "" {
-		node = ""
-	}
-	return log, node
-}
-
-// fit scores how likely a log is the one that the selection calls for.
-func (m *model) fit(log *index.Log) (score int) {
-	e := m.selection.entry
-	for _, holds := range []bool{
-		e != nil && e.Actor != "" && log.Container == e.Actor, log.Unit == "kubelet",
-		match.NewWord("operator").In(log.Container), log.First <= m.moment && m.moment <= log.Last,
-	} {
-		if score *= 2; holds {
-			score++
-		}
-	}
-	return score
-}
-
-func (m *model) openOwnLog() {
-	if log, _ := m.ownLog(); log == nil {
-		m.say("The archive has no log of %s; %s shows all logs", cmp.Or(m.selection.object.Short(), "the selection"), keyAllLogs.label)
-		return
-	}
-	m.remember()
-	m.show(logsID)
-}
-
-func (m *model) openLogs(stream *index.Log) {
-	m.remember()
-	m.show(logsID)
-	m.logs.wanted.stream, m.logs.wanted.node = stream, ""
 }
 
 func (v *logsView) follow(m *model) {

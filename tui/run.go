@@ -49,7 +49,9 @@ func Run(ctx context.Context, opts Options) (damaged bool, err error) {
 		opts.Index.Read.Progress = new(archive.Progress)
 	}
 	l := &loading{ctx: ctx, opts: opts}
-	if _, err := tea.NewProgram(l, tea.WithAltScreen(), tea.WithMouseCellMotion(), tea.WithContext(ctx)).Run(); err != nil && !errors.Is(err, tea.ErrInterrupted) {
+	if _, err := tea.NewProgram(l, tea.WithAltScreen(), tea.WithMouseCellMotion(), tea.WithContext(ctx)).
+		Run(); err != nil &&
+		!errors.Is(err, tea.ErrInterrupted) {
 		return false, err
 	}
 	if l.ready == nil {

@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -79,4 +80,58 @@ func (c *streamChooser) draw(m *model, s *screen, a area) {
 		}
 		return []string{row + "  " + s.styled(faint, prose.Count(lines, "line"))}
 	}, func(by int) { c.list.move(by, len(choices)) }})
+}
+
+// ownLog finds the log that the selection lies in, or else that of its pod or node.
+func (m *model) ownLog() (log *index.Log, node string) {
+	chosen := m.selection
+	if chosen.object.Kind == "Node" {
+		node = chosen.object.Name
+	}
+	if log = m.LogAt(chosen.origin); log == nil {
+		logs := m.LogsOf(chosen.object)
+		if len(logs) == 0 { // an operator or a Deployment speaks through its pods
+			logs = slices.DeleteFunc(slices.Clone(m.Logs), func(l *index.Log) bool {
+				return !slices.Contains(m.OwnersOf(l.Object), chosen.object) &&
+					(chosen.object.Kind != "ClusterOperator" || m.OperatorOf(l.Object) != chosen.object.Name)
+			})
+		}
+		if len(logs) == 0 {
+			return nil, ""
+		}
+		log = slices.MaxFunc(logs, func(a, b *index.Log) int { return cmp.Or(m.fit(a)-m.fit(b), a.Lines()-b.Lines()) })
+	}
+	if log.Unit == "" {
+		node = ""
+	}
+	return log, node
+}
+
+// fit scores how likely a log is the one that the selection calls for.
+func (m *model) fit(log *index.Log) (score int) {
+	e := m.selection.entry
+	for _, holds := range []bool{
+		e != nil && e.Actor != "" && log.Container == e.Actor, log.Unit == "kubelet",
+		match.NewWord("operator").In(log.Container), log.First <= m.moment && m.moment <= log.Last,
+	} {
+		if score *= 2; holds {
+			score++
+		}
+	}
+	return score
+}
+
+func (m *model) openOwnLog() {
+	if log, _ := m.ownLog(); log == nil {
+		m.say("The archive has no log of %s; %s shows all logs", cmp.Or(m.selection.object.Short(), "the selection"), keyAllLogs.label)
+		return
+	}
+	m.remember()
+	m.show(logsID)
+}
+
+func (m *model) openLogs(stream *index.Log) {
+	m.remember()
+	m.show(logsID)
+	m.logs.wanted.stream, m.logs.wanted.node = stream, ""
 }

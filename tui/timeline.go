@@ -172,13 +172,28 @@ func (v *timelineView) actions(m *model) []action {
 	}
 	return []action{
 		{keyFilter, "filter", "filter as you type; tab completes, enter keeps, esc drops", func(press) { v.editFilter(m) }},
-		{keyEnter, map[bool]string{true: "open", false: "related"}[v.pane == relatedPane], "go to the related list, and from there to the entry", func(press) { v.enter(m) }},
+		{
+			keyEnter,
+			map[bool]string{true: "open", false: "related"}[v.pane == relatedPane],
+			"go to the related list, and from there to the entry",
+			func(press) { v.enter(m) },
+		},
 		{keyError, "error", "next or previous error", stepTo("error", func(e *index.Entry) bool { return e.Severity == index.Error })},
 		{keyWarning, "", "next or previous warning", stepTo("warning", func(e *index.Entry) bool { return e.Severity == index.Warning })},
-		{keyObject, "", "next or previous entry of the same object", stepTo("entry of this object", func(e *index.Entry) bool { return e.Object == v.entry().Object })},
+		{
+			keyObject,
+			"",
+			"next or previous entry of the same object",
+			stepTo("entry of this object", func(e *index.Entry) bool { return e.Object == v.entry().Object }),
+		},
 		{keyLikeThis, "", "keep only, or hide, entries like this one", func(p press) { v.likeThis(m, p.direction() > 0) }},
 		{keyZoom, "", "zoom the histogram in or out", m.zoom},
-		{keySideways, "", "move through time by a twentieth of the histogram", func(p press) { v.goTo(m, m.moment+m.window.length()/20*index.Time(p.direction()), p.direction()) }},
+		{
+			keySideways,
+			"",
+			"move through time by a twentieth of the histogram",
+			func(p press) { v.goTo(m, m.moment+m.window.length()/20*index.Time(p.direction()), p.direction()) },
+		},
 		{keyPane, "", "between the list, the related entries and the detail", func(p press) { v.pane = (v.pane + panes + pane(p.direction())) % panes }},
 		{keyEscape, "", "back to the list, then back", func(press) { v.escape(m) }},
 	}

@@ -73,7 +73,13 @@ func TestMovingThroughTheTimeline(t *testing.T) {
 }
 
 func TestAChangedMessageIsADiff(t *testing.T) {
-	driveScenario(t, "A", 170, 40).press("j", "2").shows("Degraded message changed", "  NodeControllerDegraded: All master", "+ ResourceSyncControllerDegraded:")
+	driveScenario(
+		t,
+		"A",
+		170,
+		40,
+	).press("j", "2").
+		shows("Degraded message changed", "  NodeControllerDegraded: All master", "+ ResourceSyncControllerDegraded:")
 }
 
 func TestViewsShareTheSelection(t *testing.T) {
@@ -122,7 +128,10 @@ func TestMarksAreSavedMaskedAndGuarded(t *testing.T) {
 			saved, err = os.ReadFile(name)
 			testkit.Must(t, err)
 		}
-		if text := string(saved); strings.Contains(text, "hunter22") || !strings.Contains(text, "dns.yaml") || name != "" && !strings.Contains(text, "the proxy") {
+		if text := string(
+			saved,
+		); strings.Contains(text, "hunter22") || !strings.Contains(text, "dns.yaml") ||
+			name != "" && !strings.Contains(text, "the proxy") {
 			t.Errorf("%q holds:\n%s", name, saved)
 		}
 	}
@@ -147,8 +156,10 @@ var ownStyles = regexp.MustCompile("\x1b\\[(0|1|2|7|1;4|3[1-6])m")
 
 func TestRandomKeysNeverBreakTheScreen(t *testing.T) {
 	t.Chdir(t.TempDir())
-	keys := strings.Fields("1 2 3 4 5 tab shift+tab j j k G g pgdown pgup left right enter enter enter esc esc / n N f F e E w W o O [ ] ctrl+p t z Z T y l L v r m u U c ! ? q " +
-		"down up backspace sev: -5m 漢 ctrl+s")
+	keys := strings.Fields(
+		"1 2 3 4 5 tab shift+tab j j k G g pgdown pgup left right enter enter enter esc esc / n N f F e E w W o O [ ] ctrl+p t z Z T y l L v r m u U c ! ? q " +
+			"down up backspace sev: -5m 漢 ctrl+s",
+	)
 	for seed, ix := range []*index.Index{hostileCluster(t), hostileCluster(t), testkit.Index(t, synth.Files{"a.log": []byte("2023-01-01T00:00:00Z one line\n")})} {
 		rng, d := rand.New(rand.NewPCG(uint64(seed), 0)), drive(t, ix, 80, 24)
 		d.colour = seed == 0

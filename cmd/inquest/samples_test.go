@@ -36,7 +36,17 @@ func TestGetLogsAndGrepAgreeWithTheUnpackedFiles(t *testing.T) {
 					hits += min(bytes.Count(line, []byte("connection refused")), 1)
 				}
 				if logs++; parts[2] == "namespaces" && logs%8 == 0 {
-					got := output(t, "logs", folder, parts[5], "-n", parts[3], "-c", parts[6], "--previous="+map[bool]string{true: "true", false: "false"}[strings.HasPrefix(parts[9], "previous")])
+					got := output(
+						t,
+						"logs",
+						folder,
+						parts[5],
+						"-n",
+						parts[3],
+						"-c",
+						parts[6],
+						"--previous="+map[bool]string{true: "true", false: "false"}[strings.HasPrefix(parts[9], "previous")],
+					)
 					Equal(t, file, got == strings.ReplaceAll(strings.TrimSuffix(content, "\n"), "\r\n", "\n")+"\n", true)
 				}
 			}

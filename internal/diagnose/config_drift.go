@@ -35,7 +35,10 @@ func findConfigDrift(p *pass) {
 				f.add(e)
 			}
 		}
-		f.Title = withCause(capitalized(subjectAnd(nodes, "node", "has drifted from its config", "have drifted from their config")), cmp.Or(path, gist(group[0].text)))
+		f.Title = withCause(
+			capitalized(subjectAnd(nodes, "node", "has drifted from its config", "have drifted from their config")),
+			cmp.Or(path, gist(group[0].text)),
+		)
 		f.Facts = Facts{"nodes": nodes, "path": path}
 		f.explain("%s on %s was changed outside the machine config operator, which will not update the pool until it matches again.",
 			cmp.Or(path, "Something"), prose.List(nodes))

@@ -28,7 +28,8 @@ func (c failingContainer) exit() index.ContainerState {
 func (p *pass) livePods() []*index.Pod {
 	return slices.DeleteFunc(slices.Clone(p.Pods), func(pod *index.Pod) bool {
 		node := p.Node(pod.Node)
-		return p.installing || pod.Deleting || pod.Phase == "Succeeded" || pod.Phase == "Failed" || strings.HasPrefix(pod.Namespace, "openshift-must-gather-") ||
+		return p.installing || pod.Deleting || pod.Phase == "Succeeded" || pod.Phase == "Failed" ||
+			strings.HasPrefix(pod.Namespace, "openshift-must-gather-") ||
 			node != nil && node.Conditions.Get("Ready").Is(index.Unknown)
 	})
 }

@@ -73,18 +73,27 @@ func findBlockedDrains(p *pass) {
 	if f.Title = "A node cannot be drained"; len(nodes) > 0 {
 		f.Title = capitalized(subjectAnd(nodes, "node", "cannot be drained", "cannot be drained"))
 	}
-	f.Facts = Facts{"nodes": append([]string{}, nodes...), "pods": append([]string{}, f.names("Pod")...), "budgets": append([]string{}, f.names("PodDisruptionBudget")...)}
+	f.Facts = Facts{
+		"nodes":   append([]string{}, nodes...),
+		"pods":    append([]string{}, f.names("Pod")...),
+		"budgets": append([]string{}, f.names("PodDisruptionBudget")...),
+	}
 	if len(failures) > 0 || p.lasted(f.Time, time.Hour) {
 		f.Severity = Critical
 	}
 	if len(refusals) == 0 {
-		f.explain("The drain of %s gave up, and the pool cannot update past %s. The archive does not show which pods stay; a PodDisruptionBudget is the usual reason.",
-			prose.List(nodes), prose.Pick(len(nodes), "it", "them"))
+		f.explain(
+			"The drain of %s gave up, and the pool cannot update past %s. The archive does not show which pods stay; a PodDisruptionBudget is the usual reason.",
+			prose.List(nodes),
+			prose.Pick(len(nodes), "it", "them"),
+		)
 		f.advise("Find the pods: oc logs -n %s -c machine-config-controller deploy/machine-config-controller | grep 'error when'", mcoNamespace)
 		f.advise("Look for budgets that allow no disruption: oc get pdb -A")
 	} else {
 		f.Title += ": " + prose.List(blockers)
-		f.advise("Ask the workload's owner to add a healthy replica or relax the budget. Deleting the pod by force would take away the availability that the budget protects.")
+		f.advise(
+			"Ask the workload's owner to add a healthy replica or relax the budget. Deleting the pod by force would take away the availability that the budget protects.",
+		)
 	}
 	p.report(f)
 }

@@ -26,11 +26,19 @@ var pullCauses = []struct {
 	signs          []string
 	cause, meaning string
 }{
-	{[]string{"unauthorized", "authentication required", "denied"}, "the credentials are refused", "Check that the pull secret has a valid entry for this registry."},
+	{
+		[]string{"unauthorized", "authentication required", "denied"},
+		"the credentials are refused",
+		"Check that the pull secret has a valid entry for this registry.",
+	},
 	{[]string{"manifest unknown", "not found"}, "the image is not there", "Check the image's name, and that the mirror holds it."},
 	{[]string{"x509"}, "its certificate is not trusted", "Add the registry's CA to the additionalTrustedCA of images.config.openshift.io/cluster."},
 	{[]string{"no such host", "server misbehaving"}, "its name does not resolve", "Check DNS from the node."},
-	{[]string{"timeout", "connection refused", "no route to host", "unreachable"}, "it cannot be reached", "Check the proxy and firewall between the node and the registry."},
+	{
+		[]string{"timeout", "connection refused", "no route to host", "unreachable"},
+		"it cannot be reached",
+		"Check the proxy and firewall between the node and the registry.",
+	},
 	{[]string{""}, "", "Try the pull on the node with: podman pull"},
 }
 
@@ -49,7 +57,8 @@ func findImagePulls(p *pass) {
 	var pulls []failedPull
 	for _, pod := range p.livePods() {
 		for i, c := range pod.Containers {
-			if slices.Contains([]string{"ImagePullBackOff", "ErrImagePull", "InvalidImageName"}, c.State.Reason) && p.lasted(cmp.Or(pod.ReadyChanged, pod.Created), 5*time.Minute) {
+			if slices.Contains([]string{"ImagePullBackOff", "ErrImagePull", "InvalidImageName"}, c.State.Reason) &&
+				p.lasted(cmp.Or(pod.ReadyChanged, pod.Created), 5*time.Minute) {
 				pulls = append(pulls, p.explainPull(failingContainer{pod, &pod.Containers[i]}))
 			}
 		}
@@ -69,7 +78,10 @@ func findImagePulls(p *pass) {
 			f.during(cmp.Or(pull.pod.ReadyChanged, pull.pod.Created), 0)
 			f.quote(pull.State.Entry, cmp.Or(pull.State.Message, pull.State.Reason), "%s is waiting", pull.pod.Short())
 		}
-		f.Title = withCause(capitalized(subjectAnd(f.names("Pod"), "pod", "cannot", "cannot"))+" pull from "+cmp.Or(first.registry, "the registry"), pullCauses[first.cause].cause)
+		f.Title = withCause(
+			capitalized(subjectAnd(f.names("Pod"), "pod", "cannot", "cannot"))+" pull from "+cmp.Or(first.registry, "the registry"),
+			pullCauses[first.cause].cause,
+		)
 		f.explain("%s cannot start without the image.", capitalized(prose.List(f.names("Pod"))))
 		for _, pod := range pods {
 			f.about(nodeRef(pod.Node))

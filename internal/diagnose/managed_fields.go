@@ -54,7 +54,9 @@ func findManagedFieldErrors(p *pass) {
 		if at.kind == "CertificateSigningRequest" && says(entries[0].Message, "duplicate") {
 			p.blameApprover(f)
 		} else {
-			f.advise("The client that writes this field sends a malformed list. To name it, collect audit logs: oc adm must-gather -- /usr/bin/gather_audit_logs")
+			f.advise(
+				"The client that writes this field sends a malformed list. To name it, collect audit logs: oc adm must-gather -- /usr/bin/gather_audit_logs",
+			)
 		}
 		p.report(f)
 	}

@@ -38,7 +38,8 @@ func findNodePressure(p *pass) {
 			}
 		}
 		for _, entries := range groupBy(p.recentShortages(kind.evictedFor, kind.condition), func(e *index.Entry) string { return e.Node }) {
-			if e := entries[0]; len(entries) >= 3 || e.Reason == "SystemOOM" || len(f.Subjects) > 0 && p.Node(e.Node) != nil && p.Node(e.Node).Conditions.Get(kind.condition).Is(index.True) {
+			if e := entries[0]; len(entries) >= 3 || e.Reason == "SystemOOM" ||
+				len(f.Subjects) > 0 && p.Node(e.Node) != nil && p.Node(e.Node).Conditions.Get(kind.condition).Is(index.True) {
 				f.about(nodeRef(e.Node))
 				f.during(e.Time, entries[len(entries)-1].End)
 				f.cite(e, "%s on %s, the first of %d", e.Reason, e.Node, len(entries))

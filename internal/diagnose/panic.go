@@ -43,7 +43,11 @@ func findPanics(p *pass) {
 		for _, e := range entries {
 			f.about(e.Object)
 		}
-		describePanic(f, cmp.Or(last.Actor, last.Object.Name)+" panicked "+prose.Count(t.count, "time"), Evidence{Quote: last.Message, Entry: last, Origin: last.Origin})
+		describePanic(
+			f,
+			cmp.Or(last.Actor, last.Object.Name)+" panicked "+prose.Count(t.count, "time"),
+			Evidence{Quote: last.Message, Entry: last, Origin: last.Origin},
+		)
 		if p.Pod(last.Object) == nil && p.current(last) {
 			f.Severity, f.Confidence, f.Over = Warning, Likely, false
 			if isOperatorPod(last.Object) {

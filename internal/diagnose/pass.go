@@ -45,7 +45,14 @@ const (
 )
 
 func newPass(ctx context.Context, ix *index.Index) *pass {
-	p := &pass{Index: ix, ctx: ctx, ids: map[string]bool{}, decoded: map[*index.Object]*index.Value{}, explained: map[*index.Entry]bool{}, taken: map[*index.Container]bool{}}
+	p := &pass{
+		Index:     ix,
+		ctx:       ctx,
+		ids:       map[string]bool{},
+		decoded:   map[*index.Object]*index.Value{},
+		explained: map[*index.Entry]bool{},
+		taken:     map[*index.Container]bool{},
+	}
 	p.nodeFailures, p.failing = sync.OnceValue(p.findNodeFailures), sync.OnceValue(p.findFailingContainers)
 	p.readyPods = sync.OnceValue(p.findReadyPods)
 	if history := ix.Cluster.History; len(history) > 0 {
@@ -174,94 +181,6 @@ func (p *pass) unreadable(err error) {
 
 func inNamespace(namespace string) func(*index.Log) bool {
 	return func(log *index.Log) bool { return log.Object.Namespace == namespace }
-}
-
-// A complaint is a condition by which an operator says that it is degraded or unavailable.
-type complaint struct {
-	operator *index.Operator
-	*index.Condition
-}
-
-func complaintsOf(op *index.Operator) (list []complaint) {
-	if c := op.Conditions.Get("Available"); c.Is(index.False) {
-		list = append(list, complaint{op, c})
-	}
-	if c := op.Degraded(); c.Is(index.True) {
-		list = append(list, complaint{op, c})
-	}
-	return list
-}
-
-// complaints returns those of all operators that hold one of the lower-case fragments.
-func (p *pass) complaints(fragments ...string) (list []complaint) {
-	for _, op := range p.Operators {
-		for _, c := range complaintsOf(op) {
-			if says(c.Reason+" "+c.Message, fragments...) {
-				list = append(list, c)
-			}
-		}
-	}
-	return list
-}
-
-// citeComplaint quotes the line of the complaint that holds one of the fragments.
-func (f *Finding) citeComplaint(c complaint, fragments ...string) {
-	f.quote(c.Entry, cmp.Or(lineSaying(c.Message, fragments...), c.Message, c.Reason, c.Type), "%s is %s=%s", c.operator.Short(), c.Type, c.Status)
-}
-
-// groupBy splits items by a key, keeping the order in which keys first appear.
-func groupBy[T any, K comparable](items []T, key func(T) K) (groups [][]T) {
-	positions := map[K]int{}
-	for _, item := range items {
-		k := key(item)
-		if _, seen := positions[k]; !seen {
-			positions[k], groups = len(groups), append(groups, nil)
-		}
-		groups[positions[k]] = append(groups[positions[k]], item)
-	}
-	return groups
-}
-
-// inRuns splits items, which are in time order, wherever none is seen for longer than gap.
-func inRuns[T any](items []T, gap time.Duration, entry func(T) *index.Entry) (runs [][]T) {
-	var end index.Time
-	for _, item := range items {
-		e := entry(item)
-		if len(runs) == 0 || e.Time.Sub(end) > gap {
-			runs = append(runs, nil)
-		}
-		runs[len(runs)-1], end = append(runs[len(runs)-1], item), max(end, e.End)
-	}
-	return runs
-}
-
-// A tally sums up entries.
-type tally struct {
-	count    int
-	from, to index.Time
-}
-
-func tallyOf(entries []*index.Entry) (t tally) {
-	for _, e := range entries {
-		t = tally{t.count + e.Count, min(cmp.Or(t.from, e.Time), e.Time), max(t.to, e.End)}
-	}
-	return t
-}
-
-func (t tally) length() time.Duration { return t.to.Sub(t.from) }
-
-func mostFrequentFirst(entries []*index.Entry) []*index.Entry {
-	return slices.SortedStableFunc(slices.Values(entries), func(a, b *index.Entry) int { return b.Count - a.Count })
-}
-
-func appendNew[T comparable](list []T, items ...T) []T {
-	for _, item := range items {
-		var none T
-		if item != none && !slices.Contains(list, item) {
-			list = append(list, item)
-		}
-	}
-	return list
 }
 
 func nodeRef(name string) index.Ref     { return index.RefTo("Node", "", name) }

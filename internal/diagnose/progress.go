@@ -43,7 +43,10 @@ func (p *pass) progress() *Progress {
 // poolsBehindUpdate returns the pools that began to roll out during the last update, and have not finished.
 func (p *pass) poolsBehindUpdate() (pools []*index.Pool) {
 	for _, pool := range p.Pools {
-		if c := pool.Conditions.Get("Updating"); c.Is(index.True) && c.Since <= p.Now && len(p.Cluster.History) > 1 && p.updateAt(c.Since) == &p.Cluster.History[0] {
+		if c := pool.Conditions.Get(
+			"Updating",
+		); c.Is(index.True) && c.Since <= p.Now && len(p.Cluster.History) > 1 &&
+			p.updateAt(c.Since) == &p.Cluster.History[0] {
 			pools = append(pools, pool)
 		}
 	}

@@ -79,9 +79,19 @@ func TestFaultsOverARealSample(t *testing.T) {
 	base, err := synth.ReadBase(os.DirFS(folder))
 	Must(t, err)
 	cases := [][]string{
-		{"node-not-ready", "image-pull"}, {"stale-machineconfig", "etcd-slow"}, {"drain-blocked", "ingress-certificate"}, {"missing-config-field", "config-drift"},
-		{"write-loop", "csr-pending"}, {"false-alarm", "webhook-blocking"}, {"revision-stuck", "node-pressure"}, {"ingress-unreachable", "oom-killed"},
-		{"upgrade-refused", "crash-loop"}, {"cert-expired", "render-failed"},
+		{
+			"node-not-ready",
+			"image-pull",
+		},
+		{"stale-machineconfig", "etcd-slow"},
+		{"drain-blocked", "ingress-certificate"},
+		{"missing-config-field", "config-drift"},
+		{"write-loop", "csr-pending"},
+		{"false-alarm", "webhook-blocking"},
+		{"revision-stuck", "node-pressure"},
+		{"ingress-unreachable", "oom-killed"},
+		{"upgrade-refused", "crash-loop"},
+		{"cert-expired", "render-failed"},
 	}
 	for _, s := range synth.Scenarios() {
 		if s.Name != "managed-fields" { // the sample has it already

@@ -21,7 +21,8 @@ func run(t *testing.T, ix *index.Index) *diagnose.Diagnosis {
 	d := diagnose.Run(t.Context(), ix)
 	Equal(t, "problems", d.Problems, nil)
 	for _, f := range d.Findings {
-		if f.Title == "" || f.Explanation == "" || len(f.Evidence) == 0 && f.Rule != "gather-incomplete" || len(f.Next) == 0 || strings.Contains(whole(f), "%!") {
+		if f.Title == "" || f.Explanation == "" || len(f.Evidence) == 0 && f.Rule != "gather-incomplete" || len(f.Next) == 0 ||
+			strings.Contains(whole(f), "%!") {
 			t.Errorf("an incomplete finding: %s", whole(f))
 		}
 		for _, e := range f.Evidence {
@@ -166,7 +167,12 @@ func TestIncidentA(t *testing.T) {
 		c.Drop("Event") // only the operators' logs remain
 	}
 	c.AuditCertificateFight()
-	says(t, run(t, Index(t, c.Files())).Findings[0], "localhost-recovery-client using cert-regeneration-controller/v4.19 (40 writes)", "cluster-kube-apiserver-operator/v4.20")
+	says(
+		t,
+		run(t, Index(t, c.Files())).Findings[0],
+		"localhost-recovery-client using cert-regeneration-controller/v4.19 (40 writes)",
+		"cluster-kube-apiserver-operator/v4.20",
+	)
 }
 
 func TestIncidentBWithANodeThatReallyFailed(t *testing.T) {

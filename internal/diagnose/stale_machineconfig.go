@@ -132,12 +132,7 @@ func (p *pass) describeStale(f *Finding, expected, actual string) {
 		f.explain("The nodes are fine: no node of %s %s is degraded.", prose.Pick(len(pools), "pool", "pools"), prose.List(pools))
 	}
 	f.advise("Save a copy, and see what it sets and what owns it: oc get mc %s -o yaml", strings.Join(names, " "))
-	f.advise("If a KubeletConfig or ContainerRuntimeConfig owns it, mend that. If nothing needs it, removing it unblocks the pool, but reboots the nodes if its content differs from the defaults.")
-}
-
-func boolRank(b bool) int {
-	if b {
-		return 1
-	}
-	return 0
+	f.advise(
+		"If a KubeletConfig or ContainerRuntimeConfig owns it, mend that. If nothing needs it, removing it unblocks the pool, but reboots the nodes if its content differs from the defaults.",
+	)
 }

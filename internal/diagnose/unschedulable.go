@@ -18,7 +18,8 @@ var unschedulable = &Rule{
 }
 
 func findUnschedulablePods(p *pass) {
-	draining := slices.ContainsFunc(p.Nodes, func(n *index.Node) bool { return n.Cordoned && isUpdating(n) }) && len(p.found("drain-blocked", "node-not-ready")) == 0
+	draining := slices.ContainsFunc(p.Nodes, func(n *index.Node) bool { return n.Cordoned && isUpdating(n) }) &&
+		len(p.found("drain-blocked", "node-not-ready")) == 0
 	waiting := slices.DeleteFunc(p.livePods(), func(pod *index.Pod) bool {
 		c := pod.Unscheduled
 		return c == nil || c.Reason == "SchedulingGated" || !p.lasted(cmp.Or(c.Since, pod.Created), 10*time.Minute) ||

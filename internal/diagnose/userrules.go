@@ -104,7 +104,10 @@ func appendRules(rules []*Rule, list *yaml.Node) ([]*Rule, error) {
 		if slices.ContainsFunc(append(Rules(), rules...), func(o *Rule) bool { return o.ID == r.id }) {
 			return nil, errorAt(item, "the id %q is already taken", r.id)
 		}
-		rules = append(rules, &Rule{ID: r.id, Summary: r.title, LooksFor: "What matches: " + r.queryText, run: r.run, readsAllLogs: r.query.Names("source", "log")})
+		rules = append(
+			rules,
+			&Rule{ID: r.id, Summary: r.title, LooksFor: "What matches: " + r.queryText, run: r.run, readsAllLogs: r.query.Names("source", "log")},
+		)
 	}
 	return rules, nil
 }
@@ -121,7 +124,12 @@ func parseUserRule(item *yaml.Node) (*userRule, error) {
 		key, value := item.Content[i], cmp.Or(item.Content[i+1].Alias, item.Content[i+1])
 		switch {
 		case !slices.Contains(userRuleKeys, key.Value):
-			return nil, errorAt(key, "unknown key %q; did you mean %s?", key.Value, cmp.Or(match.Closest(key.Value, userRuleKeys), "one of "+strings.Join(userRuleKeys, ", ")))
+			return nil, errorAt(
+				key,
+				"unknown key %q; did you mean %s?",
+				key.Value,
+				cmp.Or(match.Closest(key.Value, userRuleKeys), "one of "+strings.Join(userRuleKeys, ", ")),
+			)
 		case slices.Contains(seen, key.Value):
 			return nil, errorAt(key, "%s is given twice", key.Value)
 		case value.Kind != yaml.ScalarNode && key.Value != "next":

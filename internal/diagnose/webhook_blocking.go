@@ -101,6 +101,8 @@ func (p *pass) reportWebhook(f *Finding, name string) {
 	if service := webhook.Get("clientConfig", "service"); service != nil {
 		f.advise("Check the service behind it: oc get endpoints,pods -n %s", service.Text("namespace"))
 	}
-	f.advise("Ask its owner to mend it, or to leave the openshift-* namespaces out of its scope: oc get validatingwebhookconfigurations,mutatingwebhookconfigurations")
+	f.advise(
+		"Ask its owner to mend it, or to leave the openshift-* namespaces out of its scope: oc get validatingwebhookconfigurations,mutatingwebhookconfigurations",
+	)
 	p.report(f)
 }

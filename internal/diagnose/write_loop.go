@@ -104,7 +104,12 @@ func (p *pass) reportWriteLoop(loops []loop) {
 	}
 	if u, operator := p.updateAt(t.from), p.OperatorOf(entries[0].Object); u != nil {
 		f.Facts["update"], f.Facts["step"] = u.Version, operator
-		f.explain("It began %s into the update to %s%s, when old and new versions run side by side.", prose.Duration(t.from.Sub(u.Started)), u.Version, p.stepAt(operator, t.from))
+		f.explain(
+			"It began %s into the update to %s%s, when old and new versions run side by side.",
+			prose.Duration(t.from.Sub(u.Started)),
+			u.Version,
+			p.stepAt(operator, t.from),
+		)
 	}
 	p.citeConflicts(f)
 	p.nameAuditedWriters(f)

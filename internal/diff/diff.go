@@ -152,8 +152,14 @@ func operatorState(o *index.Operator) (index.Ref, flat) {
 
 func poolState(p *index.Pool) (index.Ref, flat) {
 	return p.Ref, flat{
-		"paused": strconv.FormatBool(p.Paused), "currentConfig": p.CurrentConfig, "desiredConfig": p.DesiredConfig, "machineCount": strconv.Itoa(p.MachineCount),
-		"updatedMachineCount": strconv.Itoa(p.UpdatedMachineCount), "degradedMachineCount": strconv.Itoa(p.DegradedMachineCount),
+		"paused": strconv.FormatBool(
+			p.Paused,
+		),
+		"currentConfig":        p.CurrentConfig,
+		"desiredConfig":        p.DesiredConfig,
+		"machineCount":         strconv.Itoa(p.MachineCount),
+		"updatedMachineCount":  strconv.Itoa(p.UpdatedMachineCount),
+		"degradedMachineCount": strconv.Itoa(p.DegradedMachineCount),
 	}.with(p.Conditions)
 }
 

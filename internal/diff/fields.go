@@ -79,8 +79,10 @@ func (c comparer) objects(before, after *index.Object) ([]Field, error) {
 }
 
 // noise matches the paths that change without anyone changing anything.
-var noise = regexp.MustCompile(`^(?:apiVersion|kind|metadata\.(?:name|resourceVersion|uid|generation|creationTimestamp|managedFields|selfLink|ownerReferences)|` +
-	`metadata\.annotations\.(?:kubectl\.kubernetes\.io/last-applied-configuration|control-plane\.alpha\.kubernetes\.io/leader|.*-hash))$`)
+var noise = regexp.MustCompile(
+	`^(?:apiVersion|kind|metadata\.(?:name|resourceVersion|uid|generation|creationTimestamp|managedFields|selfLink|ownerReferences)|` +
+		`metadata\.annotations\.(?:kubectl\.kubernetes\.io/last-applied-configuration|control-plane\.alpha\.kubernetes\.io/leader|.*-hash))$`,
+)
 
 func flatten(o *index.Object) (flat, error) {
 	v, err := o.Decode()

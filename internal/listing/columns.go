@@ -14,8 +14,10 @@ const none = "<none>"
 
 var (
 	templateColumns = []column{listOf("+CONTAINERS", "spec template spec containers", "name"), listOf("+IMAGES", "spec template spec containers", "image")}
-	replicaColumns  = append([]column{count("DESIRED", "spec replicas"), count("CURRENT", "status replicas"), count("READY", "status readyReplicas"), ageColumn}, templateColumns...)
-	readyReplicas   = column{"READY", func(r row) string {
+	replicaColumns  = append(
+		[]column{count("DESIRED", "spec replicas"), count("CURRENT", "status replicas"), count("READY", "status readyReplicas"), ageColumn},
+		templateColumns...)
+	readyReplicas = column{"READY", func(r row) string {
 		return fmt.Sprintf("%d/%d", r.Int("status", "readyReplicas"), r.Int("spec", "replicas"))
 	}}
 )
@@ -61,9 +63,12 @@ var builtinColumns = map[string][]column{
 	"certificatesigningrequests.certificates.k8s.io": {
 		ageColumn, field("SIGNERNAME", "spec signerName", none), field("REQUESTOR", "spec username", ""), {"CONDITION", requestState},
 	},
-	"deployments.apps":  append([]column{readyReplicas, count("UP-TO-DATE", "status updatedReplicas"), count("AVAILABLE", "status availableReplicas"), ageColumn}, templateColumns...),
-	"statefulsets.apps": append([]column{readyReplicas, ageColumn}, templateColumns...),
-	"replicasets.apps":  replicaColumns, "replicationcontrollers": replicaColumns,
+	"deployments.apps": append(
+		[]column{readyReplicas, count("UP-TO-DATE", "status updatedReplicas"), count("AVAILABLE", "status availableReplicas"), ageColumn},
+		templateColumns...),
+	"statefulsets.apps":      append([]column{readyReplicas, ageColumn}, templateColumns...),
+	"replicasets.apps":       replicaColumns,
+	"replicationcontrollers": replicaColumns,
 	"daemonsets.apps": append([]column{
 		count("DESIRED", "status desiredNumberScheduled"), count("CURRENT", "status currentNumberScheduled"), count("READY", "status numberReady"),
 		count("UP-TO-DATE", "status updatedNumberScheduled"), count("AVAILABLE", "status numberAvailable"),
@@ -82,11 +87,22 @@ var builtinColumns = map[string][]column{
 		field("MIN AVAILABLE", "spec minAvailable", "N/A"), field("MAX UNAVAILABLE", "spec maxUnavailable", "N/A"),
 		count("ALLOWED DISRUPTIONS", "status disruptionsAllowed"), ageColumn,
 	},
-	"services":                  {field("TYPE", "spec type", ""), field("CLUSTER-IP", "spec clusterIP", none), listOf("PORT(S)", "spec ports", "port"), ageColumn, pairs("+SELECTOR", "spec selector")},
-	"routes.route.openshift.io": {field("HOST/PORT", "spec host", ""), field("SERVICES", "spec to name", ""), field("TERMINATION", "spec tls termination", ""), ageColumn},
-	"namespaces":                {field("STATUS", "status phase", ""), ageColumn},
-	"secrets":                   {field("TYPE", "type", ""), size("DATA", "data"), ageColumn},
-	"configmaps":                {size("DATA", "data"), ageColumn},
+	"services": {
+		field("TYPE", "spec type", ""),
+		field("CLUSTER-IP", "spec clusterIP", none),
+		listOf("PORT(S)", "spec ports", "port"),
+		ageColumn,
+		pairs("+SELECTOR", "spec selector"),
+	},
+	"routes.route.openshift.io": {
+		field("HOST/PORT", "spec host", ""),
+		field("SERVICES", "spec to name", ""),
+		field("TERMINATION", "spec tls termination", ""),
+		ageColumn,
+	},
+	"namespaces": {field("STATUS", "status phase", ""), ageColumn},
+	"secrets":    {field("TYPE", "type", ""), size("DATA", "data"), ageColumn},
+	"configmaps": {size("DATA", "data"), ageColumn},
 	"persistentvolumeclaims": {
 		field("STATUS", "status phase", ""), field("VOLUME", "spec volumeName", ""), field("CAPACITY", "status capacity storage", ""),
 		field("STORAGECLASS", "spec storageClassName", ""), ageColumn,

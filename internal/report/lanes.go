@@ -171,3 +171,20 @@ func label(s index.Span, state State) string {
 	}
 	return strings.TrimSpace(s.Condition + "=" + s.Status + " " + s.Reason)
 }
+
+// Opening is where a picture of the timeline starts, so that a few old entries
+// do not squeeze the rest into its last column: the last update, the oldest Event
+// object or the last hour, whichever is earliest within reason.
+func Opening(ix *index.Index) index.Time {
+	const hour = index.Time(3600e9)
+	from := ix.Now - hour
+	if history := ix.Cluster.History; len(history) > 0 && history[0].Started != 0 && (!history[0].Done() || ix.Now-history[0].Completed < 12*hour) {
+		from = min(history[0].Started, ix.Now-hour/6)
+	}
+	for _, e := range ix.Entries[index.FirstAt(ix.Entries, ix.Now-4*hour):] {
+		if e.Source == index.SourceEvent || e.Source == index.SourceLog {
+			return min(from, e.Time)
+		}
+	}
+	return from
+}

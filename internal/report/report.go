@@ -10,7 +10,6 @@ import (
 
 	"inquest/archive"
 	"inquest/index"
-	"inquest/internal/diagnose"
 	"inquest/internal/prose"
 )
 
@@ -97,144 +96,6 @@ func ObjectName(e *index.Entry) string {
 // Letter marks a severity in one column, so that colour is never the only sign of it.
 func Letter(s index.Severity) string { return [...]string{"·", "W", "E"}[s] }
 
-// A Fact is one line of the cluster's summary.
-type Fact struct {
-	Name  string `json:"name"`
-	Value string `json:"value"`
-}
-
-// Summary describes the cluster in a few lines. What was not collected is said to be unknown.
-func Summary(ix *index.Index, d *diagnose.Diagnosis) []Fact {
-	c := ix.Cluster
-	cluster := cmp.Or(strings.TrimSpace(c.Name+" "+c.ID), "unknown")
-	if c.Platform != "" {
-		cluster += " on " + c.Platform
-	}
-	facts := []Fact{{"Cluster", cluster}, {"Version", VersionState(ix, d)}}
-	if p := d.Progress; p != nil {
-		state := fmt.Sprintf("started %s; %d of %d operators at %s", p.Started, p.Updated, p.Operators, p.To)
-		if len(p.WaitingFor) > 0 {
-			state += "; waiting for " + prose.List(p.WaitingFor)
-		}
-		facts = append(facts, Fact{"Progress", state})
-	}
-	return append(facts, Fact{"Health", operatorHealth(ix) + "; " + nodeHealth(ix)}, Fact{"Pools", poolStates(ix)}, Fact{"Gathered", gathered(ix)})
-}
-
-// VersionState gives the version and how its update stands: "4.12.2 → 4.13.0, stalled after 2h10m".
-func VersionState(ix *index.Index, d *diagnose.Diagnosis) string {
-	p := d.Progress
-	if p == nil {
-		if ix.Cluster.Version == "" {
-			return "unknown"
-		}
-		return ix.Cluster.Version + ", no update under way"
-	}
-	state, move := "updating for ", p.From+" → "+p.To
-	if p.From == "" {
-		state, move = "installing for ", p.To
-	}
-	if p.Stalled {
-		state = "stalled after "
-	}
-	return move + ", " + state + prose.Duration(ix.Now.Sub(p.Started))
-}
-
-func operatorHealth(ix *index.Index) string {
-	if len(ix.Operators) == 0 {
-		return "operators unknown"
-	}
-	healthy := 0
-	for _, op := range ix.Operators {
-		healthy += boolToInt(op.Conditions.Get("Available").Is(index.True) && !op.Degraded().Is(index.True))
-	}
-	return fmt.Sprintf("%d of %s healthy", healthy, prose.Count(len(ix.Operators), "operator"))
-}
-
-func nodeHealth(ix *index.Index) string {
-	if len(ix.Nodes) == 0 {
-		return "nodes unknown"
-	}
-	ready := 0
-	for _, n := range ix.Nodes {
-		ready += boolToInt(n.Conditions.Get("Ready").Is(index.True))
-	}
-	return fmt.Sprintf("%d of %s ready", ready, prose.Count(len(ix.Nodes), "node"))
-}
-
-func poolStates(ix *index.Index) string {
-	var states []string
-	for _, p := range ix.Pools {
-		state := fmt.Sprintf("%s %d of %d updated", p.Name, p.UpdatedMachineCount, p.MachineCount)
-		if p.DegradedMachineCount > 0 {
-			state += fmt.Sprintf(", %d degraded", p.DegradedMachineCount)
-		}
-		if p.Paused {
-			state += ", paused"
-		}
-		states = append(states, state)
-	}
-	return cmp.Or(strings.Join(states, "; "), "unknown")
-}
-
-func gathered(ix *index.Index) string {
-	var files int
-	var size int64
-	var end index.Time
-	for _, a := range ix.Archives {
-		files, size, end = files+len(a.Files), size+a.Bytes, max(end, a.GatherEnd)
-	}
-	when := end.String()
-	if end != ix.Now {
-		when += "; ages count from " + ix.Now.String()
-	}
-	if end == 0 {
-		when = "at " + when
-	}
-	return fmt.Sprintf("%s (%s, %s)", when, prose.Count(files, "file"), prose.Bytes(size))
-}
-
-// Paths shortens origins by the folders above the must-gather layout, which in real archives fill a line.
-type Paths struct {
-	// Root is what is left out: "", or a path that ends in "/".
-	Root     string
-	archives []*index.Archive
-}
-
-// PathsOf finds the root of the first archive of ix.
-func PathsOf(ix *index.Index) Paths {
-	p := Paths{archives: ix.Archives}
-	for _, f := range ix.Archives[0].Files {
-		for _, top := range []string{"/cluster-scoped-resources/", "/namespaces/"} {
-			if root, _, found := strings.Cut("/"+f.Path, top); found {
-				p.Root = strings.TrimPrefix(root+"/", "/")
-				return p
-			}
-		}
-	}
-	return p
-}
-
-// Short gives o as file:line, below Root. An origin in a later archive starts with that archive's path.
-func (p Paths) Short(o index.Origin) string {
-	if o.Archive > 0 {
-		return p.archives[o.Archive].Path + "!/" + o.String()
-	}
-	return strings.TrimPrefix(o.String(), p.Root)
-}
-
-// ProblemText gives a problem with its whole path. It is not masked.
-func ProblemText(ix *index.Index, p index.Problem) string {
-	text := p.Message
-	if p.File != "" {
-		text = Paths{archives: ix.Archives}.Short(p.Origin) + ": " + text
-	}
-	if p.Damage {
-		return "damaged: " + text
-	}
-	return "note: " + text
-}
-
 // Loading words the progress of a load.
 func Loading(p *archive.Progress) string {
 	text := fmt.Sprintf("%s, %s", prose.Count(int(p.Files.Load()), "file"), prose.Bytes(p.Unpacked.Load()))
@@ -246,4 +107,11 @@ func Loading(p *archive.Progress) string {
 	default:
 		return fmt.Sprintf("Reading %d%%: %s", 100*read/total, text)
 	}
+}
+
+func boolToInt(b bool) int {
+	if b {
+		return 1
+	}
+	return 0
 }

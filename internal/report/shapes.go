@@ -95,7 +95,9 @@ func precedesValue(lower, sign string) bool {
 }
 
 // errorWord matches how the rest of an error begins, as in "cannot read password: permission denied".
-var errorWord = regexp.MustCompile(`^(?:[45]\d\d|\S+:|no|not|open|read|permission|invalid|unable|failed|error|context|EOF|the|secrets?|empty|missing|required|expired)$`)
+var errorWord = regexp.MustCompile(
+	`^(?:[45]\d\d|\S+:|no|not|open|read|permission|invalid|unable|failed|error|context|EOF|the|secrets?|empty|missing|required|expired)$`,
+)
 
 // isName reports whether what follows key is a name, a path or prose, rather than a credential.
 func (m *Masker) isName(key, value string, afterColon bool) bool {

@@ -41,7 +41,12 @@ func (r *Report) DiagnosisText(p *Page, d *diagnose.Diagnosis, all bool) {
 		}
 	}
 	if len(folded) > 0 {
-		p.paragraph("", "", Faint, fmt.Sprintf("%s folded (%s); --all shows %s.", prose.Count(len(folded), "info finding"), tallyNames(folded), prose.Pick(len(folded), "it", "them")))
+		p.paragraph(
+			"",
+			"",
+			Faint,
+			fmt.Sprintf("%s folded (%s); --all shows %s.", prose.Count(len(folded), "info finding"), tallyNames(folded), prose.Pick(len(folded), "it", "them")),
+		)
 	}
 	if shown > 0 && t.paths.Root != "" {
 		p.Line(p.Paint(Faint, "Paths are under "+t.paths.Root))

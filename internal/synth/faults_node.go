@@ -37,8 +37,13 @@ var nodeFaults = []Scenario{
 	{Name: "clock-skew", Story: "One master's clock is behind",
 		Fault: func(c *Cluster) {
 			for _, when := range spread(c.Ago(40), c.Ago(1), 30) {
-				c.Journal(c.Masters[2], "kubelet", when, Klog("E", when, "Failed to watch pods: x509: certificate has expired or is not yet valid: current time "+
-					when.Format(time.RFC3339)+" is before "+c.Ago(-30).Format(time.RFC3339)))
+				c.Journal(
+					c.Masters[2],
+					"kubelet",
+					when,
+					Klog("E", when, "Failed to watch pods: x509: certificate has expired or is not yet valid: current time "+
+						when.Format(time.RFC3339)+" is before "+c.Ago(-30).Format(time.RFC3339)),
+				)
 			}
 		},
 		LookAlike: func(c *Cluster) {
@@ -54,7 +59,11 @@ func loseMaster(c *Cluster) {
 	node := c.Masters[2]
 	c.silence(node, 55)
 	for _, operator := range slices.Sorted(maps.Keys(staticPodKinds)) {
-		message := fmt.Sprintf("NodeControllerDegraded: The master nodes not ready: node %q not ready since %s because NodeStatusUnknown (Kubelet stopped posting node status.)", node, c.Ago(55))
+		message := fmt.Sprintf(
+			"NodeControllerDegraded: The master nodes not ready: node %q not ready since %s because NodeStatusUnknown (Kubelet stopped posting node status.)",
+			node,
+			c.Ago(55),
+		)
 		if operator == "etcd" {
 			message = "EtcdMembersDegraded: 2 of 3 members are available, " + node + " is unhealthy\n" + message
 		}

@@ -12,7 +12,14 @@ var updateFaults = []Scenario{
 				"Retrieving payload failed: The update cannot be verified: unable to locate a valid signature for one or more sources")
 		},
 		LookAlike: func(c *Cluster) {
-			setCondition(c.Object("ClusterVersion", "", "version"), "RetrievedUpdates", "False", c.Ago(200), "RemoteFailed", "Unable to retrieve available updates")
+			setCondition(
+				c.Object("ClusterVersion", "", "version"),
+				"RetrievedUpdates",
+				"False",
+				c.Ago(200),
+				"RemoteFailed",
+				"Unable to retrieve available updates",
+			)
 		}},
 	{Name: "edited-scc", Rule: "upgrade-refused", Story: "An edited default SCC forbids the requested update",
 		Fault: func(c *Cluster) {
@@ -24,7 +31,14 @@ var updateFaults = []Scenario{
 			c.Degrade("image-registry", 95, "ImagePrunerJobFailed", "ImagePrunerDegraded: Job has reached the specified backoff limit")
 		},
 		LookAlike: func(c *Cluster) {
-			setCondition(c.Object("ClusterOperator", "", "image-registry"), "Degraded", "False", c.Ago(95), "AsExpected", "ImagePrunerDegraded: error: last attempt failed")
+			setCondition(
+				c.Object("ClusterOperator", "", "image-registry"),
+				"Degraded",
+				"False",
+				c.Ago(95),
+				"AsExpected",
+				"ImagePrunerDegraded: error: last attempt failed",
+			)
 		}},
 	{Name: "operator-flapping", Story: "An operator goes degraded and recovers every few minutes",
 		Fault: func(c *Cluster) { flap(c, 6) }, LookAlike: func(c *Cluster) { flap(c, 1) }},
@@ -62,8 +76,10 @@ func flap(c *Cluster, times int) {
 }
 
 func failMounts(c *Cluster, from, to float64) {
-	c.Emit(Event{About: c.Pod("openshift-monitoring", "telemeter-client", ""), Reason: "FailedMount", Warning: true, At: c.Ago(from), Until: c.Ago(to), Count: 64,
-		Host: c.Masters[0], Message: `MountVolume.SetUp failed for volume "serving-certs" : configmap references non-existent config key: service-ca.crt`})
+	c.Emit(
+		Event{About: c.Pod("openshift-monitoring", "telemeter-client", ""), Reason: "FailedMount", Warning: true, At: c.Ago(from), Until: c.Ago(to), Count: 64,
+			Host: c.Masters[0], Message: `MountVolume.SetUp failed for volume "serving-certs" : configmap references non-existent config key: service-ca.crt`},
+	)
 }
 
 func killInstaller(c *Cluster) {
@@ -80,7 +96,16 @@ func killInstaller(c *Cluster) {
 	installer := c.AddPod("openshift-kube-apiserver", fmt.Sprintf("installer-%d-%s", revision, node), "installer", node, c.Ago(71))
 	at(installer, "status")["phase"] = "Failed"
 	setContainer(installer, 0, Map{"terminated": Map{"exitCode": 137, "reason": "Error", "startedAt": c.Ago(71), "finishedAt": c.Ago(70)}}, nil, c.Ago(70))
-	c.Emit(Event{About: c.Object("Node", "", node), Reason: "Rebooted", Warning: true, At: c.Ago(68), Host: node, Message: "Node " + node + " has been rebooted, boot id: " + c.uid()})
+	c.Emit(
+		Event{
+			About:   c.Object("Node", "", node),
+			Reason:  "Rebooted",
+			Warning: true,
+			At:      c.Ago(68),
+			Host:    node,
+			Message: "Node " + node + " has been rebooted, boot id: " + c.uid(),
+		},
+	)
 	c.Degrade("kube-apiserver", 66, "NodeInstaller_InstallerPodFailed", fmt.Sprintf("NodeInstallerDegraded: 1 nodes are failing on revision %d:\n"+
 		"NodeInstallerDegraded: installer: The container could not be located when the pod was terminated", revision))
 }

@@ -128,7 +128,11 @@ func (c *Cluster) staticPod(operator, node string) Map {
 func (c *Cluster) certificate(namespace, name string, age, left float64) Map {
 	secret := c.create("Secret", namespace, name, c.Ago(installed-5))
 	const prefix = "auth.openshift.io/certificate-"
-	at(secret, "metadata")["annotations"] = Map{prefix + "not-before": c.Ago(age * day), prefix + "not-after": c.Ago(-left * day), prefix + "issuer": "kube-apiserver-signer"}
+	at(secret, "metadata")["annotations"] = Map{
+		prefix + "not-before": c.Ago(age * day),
+		prefix + "not-after":  c.Ago(-left * day),
+		prefix + "issuer":     "kube-apiserver-signer",
+	}
 	secret["type"], secret["data"] = "kubernetes.io/tls", Map{"tls.key": base64.StdEncoding.EncodeToString([]byte("1679 bytes long"))}
 	return secret
 }
@@ -194,7 +198,13 @@ func (c *Cluster) addNoise() {
 		pod := c.AddPod("openshift-marketplace", "catalog-refresh-"+c.suffix(5), "refresh", c.Workers[1], when)
 		c.Emit(Event{About: pod, Reason: "Started", Message: "Started container refresh", At: when, Host: c.Workers[1]})
 		at(pod, "status")["phase"] = "Succeeded"
-		setContainer(pod, 0, Map{"terminated": Map{"exitCode": 0, "reason": "Completed", "startedAt": when, "finishedAt": when.Add(20 * time.Second)}}, nil, when)
+		setContainer(
+			pod,
+			0,
+			Map{"terminated": Map{"exitCode": 0, "reason": "Completed", "startedAt": when, "finishedAt": when.Add(20 * time.Second)}},
+			nil,
+			when,
+		)
 	}
 	c.Alert("Watchdog", "none", "firing", c.Ago(300), Map{}, "This alert always fires, to show that alerting works.")
 }
@@ -202,5 +212,10 @@ func (c *Cluster) addNoise() {
 func (c *Cluster) etcdWarns(node string, when time.Time, message, field string, delay time.Duration) {
 	pod := c.staticPod("etcd", node)
 	at(pod, "spec")["containers"] = List{Map{"name": "etcd"}}
-	c.Write(pod, "current", when, fmt.Sprintf(`{"level":"warn","ts":%q,"caller":"etcdserver/util.go:166","msg":%q,%q:%q}`, when.UTC().Format(time.RFC3339Nano), message, field, delay))
+	c.Write(
+		pod,
+		"current",
+		when,
+		fmt.Sprintf(`{"level":"warn","ts":%q,"caller":"etcdserver/util.go:166","msg":%q,%q:%q}`, when.UTC().Format(time.RFC3339Nano), message, field, delay),
+	)
 }

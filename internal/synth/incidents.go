@@ -6,15 +6,57 @@ import (
 )
 
 var incidents = []Scenario{
-	{Name: "write-loop", Incident: "A", Version: "4.19.9", Story: "Two controllers fight over certificates during an update", Fault: certificateFight, LookAlike: oneRotation},
-	{Name: "false-alarm", Incident: "B", Version: "4.1.0", Story: "An operator says that 0 nodes are failing, and calls it a failure", Fault: zeroNodesFailing, LookAlike: func(c *Cluster) {
-		setCondition(c.Object("ClusterOperator", "", "kube-scheduler"), "Failing", "False", c.Ago(30), "AsExpected", "NodeInstallerFailing: 0 nodes are failing on revision 2")
-	}},
-	{Name: "stale-machineconfig", Incident: "C", Version: "4.12.2", Story: "A leftover MachineConfig blocks an update", Fault: leftoverConfig, LookAlike: unfinishedPool},
-	{Name: "missing-config-field", Incident: "D", Version: "4.1.0", Story: "A missing field crashes the operator that rotates certificates", Fault: missingField, LookAlike: dropInternalURI},
-	{Name: "managed-fields", Incident: "E", Version: "4.8.2", Story: "The API server logs SHOULD NOT HAPPEN over approved certificate requests", Fault: doubleApproval, LookAlike: func(c *Cluster) {
-		c.Log(c.staticPod("kube-apiserver", c.Masters[0]), "W", c.Ago(20), "Dropping managedFields of a request that is too large")
-	}},
+	{
+		Name:      "write-loop",
+		Incident:  "A",
+		Version:   "4.19.9",
+		Story:     "Two controllers fight over certificates during an update",
+		Fault:     certificateFight,
+		LookAlike: oneRotation,
+	},
+	{
+		Name:     "false-alarm",
+		Incident: "B",
+		Version:  "4.1.0",
+		Story:    "An operator says that 0 nodes are failing, and calls it a failure",
+		Fault:    zeroNodesFailing,
+		LookAlike: func(c *Cluster) {
+			setCondition(
+				c.Object("ClusterOperator", "", "kube-scheduler"),
+				"Failing",
+				"False",
+				c.Ago(30),
+				"AsExpected",
+				"NodeInstallerFailing: 0 nodes are failing on revision 2",
+			)
+		},
+	},
+	{
+		Name:      "stale-machineconfig",
+		Incident:  "C",
+		Version:   "4.12.2",
+		Story:     "A leftover MachineConfig blocks an update",
+		Fault:     leftoverConfig,
+		LookAlike: unfinishedPool,
+	},
+	{
+		Name:      "missing-config-field",
+		Incident:  "D",
+		Version:   "4.1.0",
+		Story:     "A missing field crashes the operator that rotates certificates",
+		Fault:     missingField,
+		LookAlike: dropInternalURI,
+	},
+	{
+		Name:     "managed-fields",
+		Incident: "E",
+		Version:  "4.8.2",
+		Story:    "The API server logs SHOULD NOT HAPPEN over approved certificate requests",
+		Fault:    doubleApproval,
+		LookAlike: func(c *Cluster) {
+			c.Log(c.staticPod("kube-apiserver", c.Masters[0]), "W", c.Ago(20), "Dropping managedFields of a request that is too large")
+		},
+	},
 }
 
 const conflict = "Operation cannot be fulfilled on secrets %q: the object has been modified; please apply your changes to the latest version and try again"
@@ -44,18 +86,48 @@ func certificateFight(c *Cluster) {
 	flip := c.statusEvent(victim, from.Add(2*time.Second), fmt.Sprintf("Degraded message changed from %q to %q", healthy, troubled))
 	flip.Until, flip.Count = to, 46
 	c.Emit(flip)
-	flip.At, flip.Message = from.Add(3*time.Second), c.statusEvent(victim, from, fmt.Sprintf("Degraded message changed from %q to %q", troubled, healthy)).Message
+	flip.At, flip.Message = from.Add(
+		3*time.Second,
+	), c.statusEvent(
+		victim,
+		from,
+		fmt.Sprintf("Degraded message changed from %q to %q", troubled, healthy),
+	).Message
 	c.Emit(flip)
-	c.Emit(Event{About: c.deployment(victim), Sender: c.operatorPod(victim), Reason: "SecretUpdateFailed", Warning: true, At: from.Add(time.Second), Until: to, Count: 79,
-		Message: fmt.Sprintf("Failed to update Secret/%s -n openshift-%s: "+conflict, synced, victim, synced)})
+	c.Emit(
+		Event{
+			About:   c.deployment(victim),
+			Sender:  c.operatorPod(victim),
+			Reason:  "SecretUpdateFailed",
+			Warning: true,
+			At:      from.Add(time.Second),
+			Until:   to,
+			Count:   79,
+			Message: fmt.Sprintf("Failed to update Secret/%s -n openshift-%s: "+conflict, synced, victim, synced),
+		},
+	)
 }
 
 // AuditCertificateFight adds the audit records of incident A's writers.
 func (c *Cluster) AuditCertificateFight() {
 	secret := c.Object("Secret", "openshift-config-managed", "kube-scheduler-client-cert-key")
 	for i, when := range spread(c.Ago(9), c.Ago(5), 40) {
-		c.Audit(when, "system:serviceaccount:openshift-kube-apiserver-operator:kube-apiserver-operator", "cluster-kube-apiserver-operator/v4.20", "update", secret, 200)
-		c.Audit(when.Add(time.Second), "system:serviceaccount:openshift-kube-apiserver:localhost-recovery-client", "cert-regeneration-controller/v4.19", "update", secret, 200+209*(i%4/3))
+		c.Audit(
+			when,
+			"system:serviceaccount:openshift-kube-apiserver-operator:kube-apiserver-operator",
+			"cluster-kube-apiserver-operator/v4.20",
+			"update",
+			secret,
+			200,
+		)
+		c.Audit(
+			when.Add(time.Second),
+			"system:serviceaccount:openshift-kube-apiserver:localhost-recovery-client",
+			"cert-regeneration-controller/v4.19",
+			"update",
+			secret,
+			200+209*(i%4/3),
+		)
 		c.Audit(when.Add(2*time.Second), "system:kube-scheduler", "kube-scheduler/v1.32", "get", secret, 200)
 	}
 }
@@ -92,9 +164,16 @@ func leftoverConfig(c *Cluster) {
 			at(object, side)["source"] = append(listAt(object, side, "source"), Map{"name": name})
 		}
 	}
-	message := fmt.Sprintf("Unable to apply %s: error during syncRequiredMachineConfigPools: [timed out waiting for the condition, pool %s has not progressed to latest "+
-		"configuration: controller version mismatch for %s expected %s has %s: all 3 nodes are at latest configuration %s, retrying]",
-		c.Version, c.MasterPool, c.pick("97-", "98-")+c.MasterPool+"-generated-kubelet", current, old, text(c.Object("MachineConfigPool", "", c.MasterPool), "status configuration", "name"))
+	message := fmt.Sprintf(
+		"Unable to apply %s: error during syncRequiredMachineConfigPools: [timed out waiting for the condition, pool %s has not progressed to latest "+
+			"configuration: controller version mismatch for %s expected %s has %s: all 3 nodes are at latest configuration %s, retrying]",
+		c.Version,
+		c.MasterPool,
+		c.pick("97-", "98-")+c.MasterPool+"-generated-kubelet",
+		current,
+		old,
+		text(c.Object("MachineConfigPool", "", c.MasterPool), "status configuration", "name"),
+	)
 	c.Degrade("machine-config", 78, "RequiredPoolsFailed", message)
 	for _, when := range spread(c.Ago(78), c.Ago(2), 16) {
 		c.Log(c.operatorPod("machine-config"), "E", when, message)
@@ -112,8 +191,13 @@ func unfinishedPool(c *Cluster) {
 	c.render(c.WorkerPool, current, 20)
 	c.updateNode(c.Masters[0], config, 19)
 	c.startNode(c.Masters[1], config, 4)
-	c.Degrade("machine-config", 5, "RequiredPoolsFailed", fmt.Sprintf("Unable to apply %s: pool %s has not progressed to latest configuration: controller version mismatch "+
-		"for %s expected %s has %s: 1 (ready 1) out of 3 nodes are updating to latest configuration %s, retrying", c.Version, c.MasterPool, before, current, old, config))
+	c.Degrade(
+		"machine-config",
+		5,
+		"RequiredPoolsFailed",
+		fmt.Sprintf("Unable to apply %s: pool %s has not progressed to latest configuration: controller version mismatch "+
+			"for %s expected %s has %s: 1 (ready 1) out of 3 nodes are updating to latest configuration %s, retrying", c.Version, c.MasterPool, before, current, old, config),
+	)
 }
 
 func dropInternalURI(c *Cluster) {
@@ -143,8 +227,13 @@ func missingField(c *Cluster) {
 
 func doubleApproval(c *Cluster) {
 	for i, when := range spread(c.Ago(90), c.Ago(40), 5) {
-		c.Log(c.staticPod("kube-apiserver", c.Masters[i%2]), "E", when, `"[SHOULD NOT HAPPEN] failed to update managedFields" err="failed to convert new object `+
-			`(certificates.k8s.io/v1, Kind=CertificateSigningRequest) to smd typed: .status.conditions: duplicate entries for key [type=\"Approved\"]" VersionKind="/, Kind="`)
+		c.Log(
+			c.staticPod("kube-apiserver", c.Masters[i%2]),
+			"E",
+			when,
+			`"[SHOULD NOT HAPPEN] failed to update managedFields" err="failed to convert new object `+
+				`(certificates.k8s.io/v1, Kind=CertificateSigningRequest) to smd typed: .status.conditions: duplicate entries for key [type=\"Approved\"]" VersionKind="/, Kind="`,
+		)
 	}
 	approved := Map{"type": "Approved", "status": "True", "reason": "NodeCSRApprove", "lastUpdateTime": c.Ago(40)}
 	at(c.servingRequest(c.Workers[0], 41), "status")["conditions"] = List{approved, approved}

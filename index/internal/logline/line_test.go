@@ -21,7 +21,12 @@ var formats = []struct {
 	{"2021-08-03T09:15:33Z stderr P E0803 09:20:53.388639 1 a.go:1] in two\n2021-08-03T09:15:34Z stderr F  pieces", "09:15:33", Error, "in two pieces"},
 	{`Aug 03 09:17:42.743802 host crio[1354]: time="2021-08-03 09:17:42Z" level=warning msg="no \"cni\"" id=7`, "09:17:42.743802", Warning, `no "cni" id=7`},
 	{"Aug  3 09:17:42 host NetworkManager[9]: <warn>  [1627.1] device failed", "09:17:42", Warning, "[1627.1] device failed"},
-	{"Aug 03 09:17:42.1 host systemd[1]: kubelet.service: Failed with result 'exit-code'.", "09:17:42.1", Warning, "kubelet.service: Failed with result 'exit-code'."},
+	{
+		"Aug 03 09:17:42.1 host systemd[1]: kubelet.service: Failed with result 'exit-code'.",
+		"09:17:42.1",
+		Warning,
+		"kubelet.service: Failed with result 'exit-code'.",
+	},
 	{"level=error ts=2021-08-03T09:20:00.5Z caller=a.go:1 msg=oops", "09:20:00.5", Error, "oops"},
 	{`{"level":"warn","ts":"2021-08-03T09:20:00.1Z","msg":"slow","took":"1s"}`, "09:20:00.1", Warning, `slow took="1s"`},
 	{`{"ts":1627982400.5,"level":"error","msg":"zap"}`, "09:20:00.5", Error, "zap"},
