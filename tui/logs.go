@@ -3,6 +3,7 @@ package tui
 import (
 	"context"
 	"math"
+	"regexp"
 	"slices"
 
 	"inquest/index"
@@ -162,6 +163,9 @@ func (v *logsView) title(m *model) string {
 	return title
 }
 
+// klogHeader is the level and time that the row already shows.
+var klogHeader = regexp.MustCompile(`^[IWEF]\d{4} \S+ +\d+ `)
+
 func (v *logsView) draw(m *model, s *screen, a area) {
 	if v.choosing {
 		v.chooser.draw(m, s, a)
@@ -181,9 +185,19 @@ func (v *logsView) draw(m *model, s *screen, a area) {
 			if room = clamp(a.width/5, 12, 40) + 1; line.Log.Unit != "" {
 				name = line.Node + "/" + name
 			}
-			source = report.Pad(s.styled(cyan, report.Shorten(prose.OneLine(name), room-1)), room)
+			source = report.Pad(s.styled(cyan, report.Shorten(prose.OneLine(report.WithoutDomain(name, line.Node)), room-1)), room)
 		}
 		head := s.styled(faint, m.rowTime(line.Time)) + mark + s.styled(severityStyles[line.Severity], report.Letter(line.Severity)) + " " + source
-		return indent(head, v.rows(s, line.Payload, map[bool]style{true: red}[line.Severity == index.Error], a.width-gutter-11-room, i == v.line.at, false))
+		return indent(
+			head,
+			v.rows(
+				s,
+				line.Payload[len(klogHeader.FindString(line.Payload)):],
+				map[bool]style{true: red}[line.Severity == index.Error],
+				a.width-gutter-11-room,
+				i == v.line.at,
+				false,
+			),
+		)
 	}, func(by int) { v.move(m, by) }})
 }

@@ -97,13 +97,15 @@ func rank(ctx context.Context, text string, all []destination) fuzzy.Matches {
 		}
 	}
 	matches := fuzzyFind(pattern, labels, plenty)
-	exact := func(c fuzzy.Match) int {
+	closeness := func(c fuzzy.Match) int {
 		if o := all[positions[c.Index]].object; o != nil && (o.Name == pattern || o.Short() == pattern) {
-			return len(all) - positions[c.Index]
+			return 1 + len(all) - positions[c.Index]
+		} else if match.Fuzzy(c.Str, pattern, len(pattern)+2) {
+			return 1
 		}
 		return 0
 	}
-	slices.SortStableFunc(matches, func(a, b fuzzy.Match) int { return exact(b) - exact(a) })
+	slices.SortStableFunc(matches, func(a, b fuzzy.Match) int { return closeness(b) - closeness(a) })
 	for i := range matches {
 		matches[i].Index = positions[matches[i].Index]
 	}

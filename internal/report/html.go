@@ -46,9 +46,9 @@ type htmlFinding struct {
 }
 
 type htmlLane struct {
-	Name, Filter string
-	Nested       bool
-	Bars         []htmlBar
+	Name   string
+	Nested bool
+	Bars   []htmlBar
 }
 
 type htmlBar struct {
@@ -120,7 +120,7 @@ func (r *Report) addLanes(out *htmlPage) {
 		return 100 * float64(min(max(t, from), r.Now)-from) / float64(max(r.Now-from, 1))
 	}
 	for _, lane := range Lanes(r.Index) {
-		row := htmlLane{Name: prose.Printable(lane.Name), Filter: prose.Printable(lane.Name), Nested: lane.Nested}
+		row := htmlLane{Name: prose.Printable(lane.Name), Nested: lane.Nested}
 		for _, s := range lane.Segments {
 			if s.To >= from && s.From <= r.Now && s.State != Unknown {
 				row.Bars = append(row.Bars, htmlBar{fmt.Sprintf("%.2f", percent(s.From)), fmt.Sprintf("%.2f", percent(s.To)-percent(s.From)),

@@ -67,7 +67,13 @@ func (l *Lane) Worst(from, to index.Time) Segment {
 // Lanes returns the lanes of the cluster version, operators, pools with their nodes, and static pods, the unhealthy first.
 func Lanes(ix *index.Index) []Lane {
 	var groups [][]Lane
-	lane := func(r index.Ref, nested bool) Lane { return Lane{r.Short(), r, nested, segments(ix.SpansOf(r))} }
+	lane := func(r index.Ref, nested bool) Lane {
+		name := r.Short()
+		if r.Kind == "Node" || r.Kind == "Pod" { // a static pod's name ends in its node's
+			name = WithoutDomain(name, r.Name)
+		}
+		return Lane{name, r, nested, segments(ix.SpansOf(r))}
+	}
 	if o := ix.Cluster.Object; o != nil {
 		groups = append(groups, []Lane{lane(o.Ref, false)})
 	}

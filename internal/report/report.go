@@ -84,13 +84,15 @@ func ByReason(links []index.Link) []index.Link {
 	return slices.SortedStableFunc(slices.Values(links), func(a, b index.Link) int { return first(a) - first(b) })
 }
 
-// ObjectName is the entry's object for a narrow column: its node's domain is left out.
-func ObjectName(e *index.Entry) string {
-	name := e.Object.Short()
-	if _, domain, ok := strings.Cut(e.Node, "."); ok && strings.ContainsAny(domain, "abcdefghijklmnopqrstuvwxyz") {
-		name = strings.TrimSuffix(name, "."+domain)
+// ObjectName is the entry's object for a narrow column.
+func ObjectName(e *index.Entry) string { return cmp.Or(WithoutDomain(e.Object.Short(), e.Node), "-") }
+
+// WithoutDomain takes a node's domain out of a name, where it would crowd out what tells names apart.
+func WithoutDomain(name, node string) string {
+	if _, domain, ok := strings.Cut(node, "."); ok && strings.ContainsAny(domain, "abcdefghijklmnopqrstuvwxyz") {
+		return strings.Replace(name, "."+domain, "", 1)
 	}
-	return cmp.Or(name, "-")
+	return name
 }
 
 // Letter marks a severity in one column, so that colour is never the only sign of it.
