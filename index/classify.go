@@ -51,7 +51,8 @@ func classify(name, head string) fileClass {
 		return documentFile
 	case h.log:
 		return logFile
-	case isClosed(name), inFolder(name, "machine_config_ondisk"), ext == ".html", ext == ".stderr":
+	case isClosed(name), inFolder(name, "machine_config_ondisk"), ext == ".html", ext == ".stderr", base == "object_count.json",
+		inFolder(name, "monitoring") && namedDocument && !strings.Contains(base, "alert") && !strings.Contains(base, "rules") && !startsAsDocument(head):
 		return otherFile
 	case base == "timestamp", base == "must-gather.logs", base == "gather.logs", etcdFiles[base] != nil:
 		return recordFile

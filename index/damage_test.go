@@ -61,6 +61,17 @@ func TestDamageCostsOnlyTheDamagedPart(t *testing.T) {
 	}
 }
 
+func TestFilesOfOtherToolsAreNotDamage(t *testing.T) {
+	ix := Index(t, synth.Files{
+		"namespaces/a/core/events.yaml":          []byte("apiVersion: v1\nitems:\n" + item(1) + "kind: EventList\n"),
+		"namespaces/a/plugin/settings.yaml":      []byte("retention: 7d\n"),
+		"monitoring/prometheus/status/tsdb.json": []byte("upstream timed out\n"),
+		"etcd_info/object_count.json":            []byte("{\n secrets: 12,\n"),
+		"etcd_info/endpoint_health.json":         []byte("Error: unhealthy cluster\n"),
+	})
+	Equal(t, "problems", ix.Problems, nil)
+}
+
 func TestALongLineIsCutAndTheRestIsRead(t *testing.T) {
 	const stamp = "2023-01-01T00:00:00Z "
 	ix := Index(t, synth.Files{"a.log": []byte(stamp + "ok\n" + stamp + strings.Repeat("x", 3<<20) + "\n" + stamp + "ERROR after\n")})

@@ -134,7 +134,7 @@ func (r *documentReader) readOther(p yamlscan.Piece, v *Value) {
 	case p.Suspect, strings.HasSuffix(kind, "List"), v.Get("items") != nil && kind != "", kind == "Status":
 	case !p.Item && (v.Text() != "" || strings.HasPrefix(strings.ToLower(p.Text), "error")):
 		r.fail(p.Line, "holds a message or a web page where objects were expected")
-	case hintOf(r.file.Path).inLayout && v.IsMap(), p.Item && (kind != "" || v.Get("apiVersion") != nil):
+	case (p.Item || hintOf(r.file.Path).inLayout) && (kind != "" || v.Get("apiVersion") != nil): // other tools' files have neither
 		r.fail(p.Line, "not a Kubernetes object, or one that is cut short: it has no kind and name")
 	}
 }

@@ -11,7 +11,7 @@ import (
 
 const keysIntroduction = `# Keys
 
-This page is generated from the definitions that the footer and ` + "`?`" + ` show. Of two keys, the first goes forward.
+This page is generated from the definitions that the footer and ` + "`?`" + ` show.
 
 The five views share one selection and moment, so each opens where the last one was. The UI fits from 80x24 up, and takes
 its colours from the terminal; with ` + "`NO_COLOR`" + ` it uses none. In the time column, a date stands for an entry on another day

@@ -16,6 +16,11 @@ func decode(t *testing.T, text string) (v map[string]any) {
 	return v
 }
 
+func TestDiffPutsACertificateOnOneLine(t *testing.T) {
+	out := output(t, "diff", Folder(t, SampleFiles(t, Samples[0])), Folder(t, SampleFiles(t, Samples[1])))
+	Equal(t, "a changed CA is named", strings.Contains(out, "+[certificate of kube-control-plane-signer, serial "), true)
+}
+
 func TestGetLogsAndGrepAgreeWithTheUnpackedFiles(t *testing.T) {
 	for _, name := range Samples {
 		files := SampleFiles(t, name)

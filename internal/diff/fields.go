@@ -2,10 +2,14 @@ package diff
 
 import (
 	"cmp"
+	"crypto/x509"
+	"encoding/pem"
+	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/aymanbagabas/go-udiff"
 
@@ -131,6 +135,23 @@ func (f flat) add(path string, v *index.Value) {
 	}
 }
 
+var certificate = regexp.MustCompile(`(?s)-----BEGIN CERTIFICATE-----.*?-----END CERTIFICATE-----`)
+
+// abridgeCertificates puts each certificate on one line, as its base64 tells a reader nothing.
+func abridgeCertificates(text string) string {
+	return certificate.ReplaceAllStringFunc(text, func(encoded string) string {
+		block, _ := pem.Decode([]byte(encoded))
+		if block == nil {
+			return encoded
+		}
+		c, err := x509.ParseCertificate(block.Bytes)
+		if err != nil {
+			return encoded
+		}
+		return fmt.Sprintf("[certificate of %s, serial %x, until %s]", c.Subject.CommonName, c.SerialNumber, c.NotAfter.UTC().Format(time.DateOnly))
+	})
+}
+
 func (c comparer) fields(before, after flat, secret bool) []Field {
 	fields := []Field{}
 	for _, path := range keysOf(before, after, strings.Compare) {
@@ -142,6 +163,7 @@ func (c comparer) fields(before, after flat, secret bool) []Field {
 		if was, is = c.mask.MaskField(path, was), c.mask.MaskField(path, is); c.mask != nil && secret && !strings.HasPrefix(path, "metadata.") {
 			was, is = report.Redacted, report.Redacted
 		}
+		was, is = abridgeCertificates(was), abridgeCertificates(is)
 		field := Field{Path: path}
 		if had {
 			field.Before = &was
