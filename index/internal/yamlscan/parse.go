@@ -76,8 +76,14 @@ func Salvage(text string) string {
 
 var errorLine = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
 
+// maxGeneralValues bounds yaml.v3, which takes hundreds of bytes for each value that it reads.
+const maxGeneralValues = 1_000_000
+
 // reference reads text with yaml.v3.
 func reference(text string, line int) (*Node, *Error) {
+	if strings.Count(text, ",")+strings.Count(text, "\n") > maxGeneralValues {
+		return nil, &Error{Line: line, Reason: "not in plain block style, and past the limit of a million lines and commas for other YAML"}
+	}
 	var doc yaml.Node
 	if err := yaml.Unmarshal([]byte(text), &doc); err != nil {
 		at, reason := line, err.Error()

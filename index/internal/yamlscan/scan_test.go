@@ -115,7 +115,8 @@ func TestHostileDocumentsAreRefused(t *testing.T) {
 		bomb += fmt.Sprintf("a%d: &a%[1]d [%s]\n", i, strings.Repeat(fmt.Sprintf("*a%d, ", i-1), 9))
 	}
 	for text, says := range map[string]string{
-		bomb: "aliases", "a: &a [*a]": "200 levels", strings.Repeat("- ", 300) + "x": "200 levels", strings.Repeat("[", 300) + strings.Repeat("]", 300): "200 levels",
+		"a: [" + strings.Repeat("1,", 2e6) + "]": "a million",
+		bomb:                                     "aliases", "a: &a [*a]": "200 levels", strings.Repeat("- ", 300) + "x": "200 levels", strings.Repeat("[", 300) + strings.Repeat("]", 300): "200 levels",
 	} {
 		if _, err := Parse(text, 1, Select("kind")); err == nil || !strings.Contains(err.Reason, says) {
 			t.Errorf("%.20q gave %v, want %q", text, err, says)
