@@ -73,6 +73,7 @@ func TestAnyPartOfAFileCanBeReadAgain(t *testing.T) {
 }
 
 func TestLimits(t *testing.T) {
+	Long(t)
 	small := Tar(t, synth.Files{"a.log": bytes.Repeat([]byte("line\n"), 1000)})
 	_, err := read(t, small, archive.Options{MaxSize: 1000})
 	wantError(t, err, "--max-size")
@@ -96,6 +97,7 @@ func TestLimits(t *testing.T) {
 }
 
 func TestTooManyFiles(t *testing.T) {
+	Long(t)
 	folder := Tar(t, synth.Files{"a": nil})[:512]
 	thousand := bytes.Repeat(folder, 1000)
 	var parts []io.Reader

@@ -19,6 +19,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"gopkg.in/yaml.v3"
 
+	"inquest/archive"
 	"inquest/index"
 	"inquest/internal/synth"
 	. "inquest/internal/testkit"
@@ -158,7 +159,7 @@ func TestEveryPackagingGivesTheSameEntries(t *testing.T) {
 	want := lines(Index(t, files), false)
 	for way, path := range ways {
 		t.Run(way, func(t *testing.T) {
-			ix := Open(t, index.Options{KeepLogs: []string{}}, path)
+			ix := Open(t, index.Options{KeepLogs: []string{}, Read: archive.Options{Workers: 4, Memory: 40 << 10}}, path)
 			Equal(t, "problems", ix.Problems, nil)
 			Equal(t, "entries", lines(ix, false), want)
 		})

@@ -78,6 +78,7 @@ func TestScripts(t *testing.T) {
 }
 
 func TestJSONMatchesTheSchema(t *testing.T) {
+	Long(t)
 	check := func(part string, args ...string) {
 		t.Helper()
 		schema, err := jsonschema.NewCompiler().Compile(InProject("docs/inquest.schema.json") + part)
@@ -109,6 +110,7 @@ func TestJSONMatchesTheSchema(t *testing.T) {
 }
 
 func TestCutsAndFlipsNeverPassForWhole(t *testing.T) {
+	Long(t)
 	files := Scenario(t, "C", 0).Files()
 	plain := Tar(t, files)
 	want := inquest(t, plain, "timeline", "-").stdout

@@ -98,9 +98,6 @@ func TestFaultsOverARealSample(t *testing.T) {
 			cases = append(cases, []string{s.Name})
 		}
 	}
-	if testing.Short() {
-		cases = cases[:2]
-	}
 	for _, names := range cases {
 		t.Run(strings.Join(names, "+"), func(t *testing.T) {
 			c := base.Overlay(time.Date(2021, 8, 3, 13, 30, 0, 0, time.UTC))

@@ -12,6 +12,7 @@ import (
 	"path"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"sync"
 	"testing"
 
@@ -47,9 +48,20 @@ func Missing(t testing.TB, what string) {
 	t.Skipf("skipped: %s is not here", what)
 }
 
+// Long skips a test of large input under -short, where the race detector would make it take minutes.
+func Long(t testing.TB) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("skipped with -short")
+	}
+}
+
 // SamplePath returns the path of a real sample, which lies beside the project in ../shared/samples.
 func SamplePath(t testing.TB, name string) string {
 	t.Helper()
+	if strings.HasSuffix(name, ".tar.xz") {
+		Long(t)
+	}
 	path := InProject("../shared/samples/" + name)
 	if _, err := os.Stat(path); err != nil {
 		Missing(t, "the sample ../shared/samples/"+name)
