@@ -70,6 +70,10 @@ func (a *Alert) subject() Ref {
 		return RefTo("Deployment", labels["namespace"], labels["deployment"])
 	case labels["daemonset"] != "":
 		return RefTo("DaemonSet", labels["namespace"], labels["daemonset"])
+	case labels["statefulset"] != "":
+		return RefTo("StatefulSet", labels["namespace"], labels["statefulset"])
+	case labels["job_name"] != "":
+		return RefTo("Job", labels["namespace"], labels["job_name"])
 	case labels["pod"] != "" && (strings.HasPrefix(a.Name, "KubePod") || strings.HasPrefix(a.Name, "KubeContainer")):
 		return RefTo("Pod", labels["namespace"], labels["pod"])
 	case cmp.Or(labels["exported_node"], labels["node"]) != "":

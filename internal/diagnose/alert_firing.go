@@ -3,7 +3,6 @@ package diagnose
 import (
 	"cmp"
 	"slices"
-	"strings"
 	"time"
 
 	"inquest/index"
@@ -13,20 +12,15 @@ import (
 var alertFiring = &Rule{
 	ID:       "alert-firing",
 	Summary:  "An alert is firing that no other finding covers",
-	LooksFor: "Firing alerts, at their own severity. An alert about the subject of another finding becomes evidence of that finding instead.",
-	Ignores:  "Pending alerts. Watchdog, AlertmanagerReceiversNotConfigured, and warnings in their first 30 minutes during an update are info.",
-	run:      findFiringAlerts,
+	LooksFor: "Firing alerts, at their own severity. An alert that another finding accounts for becomes evidence of that finding instead.",
+	Ignores: "Pending alerts. Those that fire on healthy clusters, such as Watchdog, AlertmanagerReceiversNotConfigured and " +
+		"CannotRetrieveUpdates, are info, and so are warnings in their first 30 minutes during an update.",
+	run: findFiringAlerts,
 }
 
-var alwaysFiring = []string{"Watchdog", "AlertmanagerReceiversNotConfigured"}
-
-// alertRules names, by the start of an alert's name, the rules whose findings it restates.
-var alertRules = map[string]string{
-	"etcdHigh": "etcd-slow", "etcdGRPC": "etcd-slow", "etcdMemberCommunicationSlow": "etcd-slow",
-	"etcdMembersDown": "etcd-unhealthy node-not-ready", "etcdInsufficientMembers": "etcd-unhealthy", "etcdDatabaseQuota": "etcd-unhealthy",
-	"MCDDrain": "drain-blocked", "MCCDrain": "drain-blocked", "MCDPivot": "node-update-failed", "MCDReboot": "node-update-failed",
-	"NodeClock": "clock-skew", "MachineWith": "machine-failed csr-pending", "MachineApprover": "csr-pending",
-	"KubeNodeNotReady": "node-not-ready", "KubeNodeUnreachable": "node-not-ready", "KubeletDown": "node-not-ready",
+// expectedAlerts fire on healthy clusters: always, or for being disconnected, or for a setting that was chosen.
+var expectedAlerts = []string{
+	"Watchdog", "AlertmanagerReceiversNotConfigured", "CannotRetrieveUpdates", "ClusterNotUpgradeable", "TechPreviewNoUpgrade",
 }
 
 func findFiringAlerts(p *pass) {
@@ -46,7 +40,7 @@ func findFiringAlerts(p *pass) {
 		f := &Finding{key: first.Name, Facts: Facts{"alert": first.Name}}
 		for _, a := range alerts {
 			severity, _ := ParseSeverity(a.Labels["severity"])
-			if severity == Warning && p.rolling() && !p.lasted(a.Since, 30*time.Minute) || p.installing || slices.Contains(alwaysFiring, a.Name) {
+			if severity == Warning && p.rolling() && !p.lasted(a.Since, 30*time.Minute) || p.installing || slices.Contains(expectedAlerts, a.Name) {
 				severity = Info
 			}
 			f.Severity = max(f.Severity, severity)
@@ -59,27 +53,4 @@ func findFiringAlerts(p *pass) {
 		f.advise("See what happened as it began: inquest related ARCHIVE %s", first.Entry.ID)
 		p.report(f)
 	}
-}
-
-func (p *pass) findingFor(a *index.Alert) *Finding {
-	subject := a.Entry.Object
-	if a.Labels["name"] == "version" {
-		subject = index.RefTo("ClusterVersion", "", "version")
-	}
-	var restated []string
-	for prefix, rules := range alertRules {
-		if strings.HasPrefix(a.Name, prefix) {
-			restated = strings.Fields(rules)
-		}
-	}
-	for _, f := range p.findings {
-		aboutSubject := slices.ContainsFunc(f.Subjects, func(r index.Ref) bool {
-			return r == subject && (r.Kind != "Node" || !strings.Contains(podFaults, f.Rule)) || slices.Contains(p.OwnersOf(r), subject) ||
-				f.Rule == "node-not-ready" && r == nodeRef(a.Entry.Node)
-		})
-		if f.Severity > Info && f.Rule != "managed-fields" && f.Rule != "repeated-event" && (aboutSubject || slices.Contains(restated, f.Rule)) {
-			return f
-		}
-	}
-	return nil
 }

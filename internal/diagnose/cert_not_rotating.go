@@ -34,7 +34,7 @@ func (p *pass) rotatorOf(c *index.Certificate) string {
 }
 
 func (p *pass) operatorIsDown(name string) bool {
-	return slices.ContainsFunc(p.found(strings.Fields(podFaults)...), func(f *Finding) bool {
+	return slices.ContainsFunc(p.found(podFaults), func(f *Finding) bool {
 		return f.Severity == Critical && slices.ContainsFunc(f.Subjects, func(r index.Ref) bool { return isOperatorPod(r) && p.OperatorOf(r) == name })
 	})
 }

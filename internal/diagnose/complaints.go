@@ -12,6 +12,13 @@ type complaint struct {
 	*index.Condition
 }
 
+func (c complaint) state() string {
+	if c.Type == "Available" {
+		return "unavailable"
+	}
+	return "degraded"
+}
+
 func complaintsOf(op *index.Operator) (list []complaint) {
 	if c := op.Conditions.Get("Available"); c.Is(index.False) {
 		list = append(list, complaint{op, c})

@@ -88,11 +88,13 @@ func (p *pass) describePending(f *Finding, requests []nodeRequest) {
 	}
 	if f.key = "client"; requests[0].serving {
 		f.key = "serving"
-		f.Title = capitalized(subjectAnd(nodes, "node", "has", "have")) + " no serving certificate: the requests are not approved"
+		f.Title = capitalized(subjectAnd(nodes, "node", "gets", "get")) + " no serving certificate: the requests are not approved"
 		f.explain("Without one, logs, exec and metrics fail for every pod on %s.", prose.List(nodes))
-		if !slices.ContainsFunc(p.Logs, func(log *index.Log) bool {
+		if slices.ContainsFunc(p.Logs, func(log *index.Log) bool {
 			return log.Last > f.Time && log.Unit == "" && len(log.Nodes) == 1 && slices.Contains(nodes, log.Nodes[0])
 		}) {
+			f.explain("Logs could still be collected there, so an earlier certificate has not run out yet.")
+		} else {
 			f.explain("That is why the archive lacks those pods' logs.")
 		}
 	} else {

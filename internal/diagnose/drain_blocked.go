@@ -16,14 +16,16 @@ var drainBlocked = &Rule{
 	ID:      "drain-blocked",
 	Summary: "A node cannot be drained for its update",
 	LooksFor: "Nodes that gave up draining, or an updating node from which one pod has refused to go for 10 minutes. " +
-		"It names the pod and its PodDisruptionBudget where the archive has them.",
+		"It names the pod, and the PodDisruptionBudget or webhook that holds it, where the archive has them.",
 	Ignores: "A few retries of an eviction, and a budget at zero while no drain is under way.",
 	run:     findBlockedDrains,
 }
 
 var (
-	refusedPod  = regexp.MustCompile(`error when (?:evicting|waiting for) pods?[/ ]\\*"([^"\\]+)\\*"(?: (?:-n|in namespace) \\*"([^"\\]+))?`)
-	drainedNode = regexp.MustCompile(`\] node (\S+): `)
+	refusedPod = regexp.MustCompile(`error when (?:evicting|waiting for) pods?[/ ]\\*"([^"\\]+)\\*"(?: (?:-n|in namespace) \\*"([^"\\]+))?`)
+	// evictionAnswer leaves out timeouts, which are the drain's own.
+	evictionAnswer = regexp.MustCompile(`(?i)cannot evict pod as [^.]*|admission webhook \S+ denied[^\]]*|failed calling webhook[^\]]*|this pod has more than one[^.]*`)
+	drainedNode    = regexp.MustCompile(`\] node (\S+): `)
 )
 
 // A refusal is one pod that would not leave its node.
@@ -32,7 +34,8 @@ type refusal struct {
 	node        string
 	first, last index.Line
 	count       int
-	byBudget    bool // some line blames a disruption budget
+	byBudget    bool   // some line blames a disruption budget
+	answer      string // the API server's last other refusal, such as a webhook's
 }
 
 func findBlockedDrains(p *pass) {
@@ -49,7 +52,7 @@ func findBlockedDrains(p *pass) {
 	}
 	gaveUp := f.Evidence
 	f.Evidence = nil
-	refusals := p.findRefusals(draining)
+	refusals := p.findRefusals(draining, f.names("Node"))
 	var blockers []string
 	for _, r := range refusals {
 		f.about(nodeRef(r.node), r.pod)
@@ -91,15 +94,17 @@ func findBlockedDrains(p *pass) {
 		f.advise("Look for budgets that allow no disruption: oc get pdb -A")
 	} else {
 		f.Title += ": " + prose.List(blockers)
-		f.advise(
-			"Ask the workload's owner to add a healthy replica or relax the budget. Deleting the pod by force would take away the availability that the budget protects.",
-		)
+	}
+	if slices.ContainsFunc(refusals, func(r *refusal) bool { return r.byBudget }) {
+		f.advise("Ask the workload's owner to add a healthy replica or relax the budget. " +
+			"Deleting the pod by force would take away the availability that the budget protects.")
 	}
 	p.report(f)
 }
 
 // findRefusals returns the pods that have been refusing eviction for a while, and still were at the gather.
-func (p *pass) findRefusals(draining []string) (refusals []*refusal) {
+// On a node that has already given up, the log need not reach far back.
+func (p *pass) findRefusals(draining, gaveUp []string) (refusals []*refusal) {
 	const pause = 20 * time.Minute // the controller backs off between rounds
 	latest := map[index.Ref]*refusal{}
 	for line := range p.lines(0, inNamespace(mcoNamespace), "error when evicting", "error when waiting for pod") {
@@ -110,7 +115,11 @@ func (p *pass) findRefusals(draining []string) (refusals []*refusal) {
 				r = &refusal{pod: pod, first: line}
 				latest[pod], refusals = r, append(refusals, r)
 			}
-			r.byBudget = r.byBudget || says(line.Payload, "disruption budget")
+			if answer := evictionAnswer.FindString(line.Payload); says(answer, "disruption budget") {
+				r.byBudget = true
+			} else if answer != "" {
+				r.answer = answer
+			}
 			r.last, r.count, r.node = line, r.count+1, cmp.Or(r.node, capture(drainedNode, line.Payload))
 		}
 	}
@@ -124,8 +133,9 @@ func (p *pass) findRefusals(draining []string) (refusals []*refusal) {
 			r.node = draining[0]
 		}
 		const fewRetries = 5
-		return p.lasted(r.last.Time, pause) || r.last.Time.Sub(r.first.Time) < 10*time.Minute || r.count < fewRetries ||
-			r.node != "" && len(p.Nodes) > 0 && !slices.Contains(draining, r.node)
+		brief := r.last.Time.Sub(r.first.Time) < 10*time.Minute || r.count < fewRetries
+		elsewhere := r.node != "" && len(p.Nodes) > 0 && !slices.Contains(draining, r.node)
+		return p.lasted(r.last.Time, pause) || brief && !slices.Contains(gaveUp, r.node) || elsewhere
 	})
 }
 
@@ -141,6 +151,11 @@ func (p *pass) podNamed(namespace, name string) index.Ref {
 
 func (p *pass) describeRefusal(f *Finding, r *refusal) string {
 	where := cmp.Or(r.node, "A draining node")
+	if !r.byBudget && r.answer != "" {
+		f.explain("%s has been held by %s since %s, as its eviction is refused: %s.", where, r.pod, r.first.Time, strings.TrimSuffix(gist(r.answer), "."))
+		f.advise("See what guards it: oc describe %s; oc get pdb -n %s; oc get validatingwebhookconfigurations", r.pod, cmp.Or(r.pod.Namespace, "NAMESPACE"))
+		return "the eviction of " + r.pod.Short() + " is refused"
+	}
 	if !r.byBudget {
 		f.explain("%s has been held by %s since %s: the pod does not terminate.", where, r.pod, r.first.Time)
 		f.advise("See what keeps it, such as a finalizer or a volume: oc describe %s", r.pod)

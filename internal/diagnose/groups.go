@@ -22,14 +22,14 @@ func groupBy[T any, K comparable](items []T, key func(T) K) (groups [][]T) {
 }
 
 // inRuns splits items, which are in time order, wherever none is seen for longer than gap.
-func inRuns[T any](items []T, gap time.Duration, entry func(T) *index.Entry) (runs [][]T) {
+func inRuns[T any](items []T, gap time.Duration, span func(T) (from, to index.Time)) (runs [][]T) {
 	var end index.Time
 	for _, item := range items {
-		e := entry(item)
-		if len(runs) == 0 || e.Time.Sub(end) > gap {
+		from, to := span(item)
+		if len(runs) == 0 || from.Sub(end) > gap {
 			runs = append(runs, nil)
 		}
-		runs[len(runs)-1], end = append(runs[len(runs)-1], item), max(end, e.End)
+		runs[len(runs)-1], end = append(runs[len(runs)-1], item), max(end, to)
 	}
 	return runs
 }

@@ -32,6 +32,8 @@ var pullCauses = []struct {
 		"Check that the pull secret has a valid entry for this registry.",
 	},
 	{[]string{"manifest unknown", "not found"}, "the image is not there", "Check the image's name, and that the mirror holds it."},
+	{[]string{"toomanyrequests", "too many requests"}, "it limits the rate of pulls", "Wait, pull with credentials, or use a mirror."},
+	{[]string{"no space left"}, "the node's disk is full", "See what fills it: oc debug node/NODE -- chroot /host df -h /var"},
 	{[]string{"x509"}, "its certificate is not trusted", "Add the registry's CA to the additionalTrustedCA of images.config.openshift.io/cluster."},
 	{[]string{"no such host", "server misbehaving"}, "its name does not resolve", "Check DNS from the node."},
 	{
@@ -49,6 +51,8 @@ type failedPull struct {
 	event    *index.Entry
 }
 
+func (f failedPull) explained() bool { return pullCauses[f.cause].cause != "" }
+
 func (f failedPull) catalog() bool {
 	return f.pod.Namespace == "openshift-marketplace" && !strings.HasPrefix(f.pod.Name, "marketplace-operator")
 }
@@ -61,6 +65,13 @@ func findImagePulls(p *pass) {
 				p.lasted(cmp.Or(pod.ReadyChanged, pod.Created), 5*time.Minute) {
 				pulls = append(pulls, p.explainPull(failingContainer{pod, &pod.Containers[i]}))
 			}
+		}
+	}
+	// The event that gives the reason may have expired for some pods of a registry.
+	for i, pull := range pulls {
+		known := slices.IndexFunc(pulls, func(other failedPull) bool { return other.registry == pull.registry && other.explained() })
+		if !pull.explained() && known >= 0 {
+			pulls[i].cause, pulls[i].event = pulls[known].cause, pulls[known].event
 		}
 	}
 	type key struct {

@@ -12,7 +12,7 @@ var ingressCertificate = &Rule{
 	Summary: "The certificate set for the default ingress is missing or wrong",
 	LooksFor: "An IngressController whose defaultCertificate names a Secret that does not exist, or operators that reject " +
 		"the router's certificate.",
-	Ignores: "The generated certificate not being there yet during the install.",
+	Ignores: "The generated certificate not being there yet, during the install or while ingress is down.",
 	run:     findIngressCertificate,
 }
 
@@ -32,7 +32,11 @@ func findIngressCertificate(p *pass) {
 	missing := secret.Name != "" && (collected || len(unmounted) > 0) && p.Object(secret) == nil
 	untrusted := []string{"signed by unknown authority", "certificate is valid for"}
 	complaints := slices.DeleteFunc(p.complaints(append(untrusted, "routercerts")...), func(c complaint) bool {
-		return !says(c.Reason+c.Message, "routercerts") && !says(lineSaying(c.Message, untrusted...), platformRoutes...)
+		if !says(c.Reason+c.Message, "routercerts") {
+			return !says(lineSaying(c.Message, untrusted...), platformRoutes...)
+		}
+		// Without a custom certificate, a Secret that is not there yet means only that ingress has not come up.
+		return controller != nil && setting == nil && !says(c.Message, "x509", "certificate")
 	})
 	if !missing && len(complaints) == 0 {
 		return

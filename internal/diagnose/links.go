@@ -11,14 +11,14 @@ import (
 // A link is a known way in which one fault brings on another. holds checks that
 // the evidence ties these two findings together.
 type link struct {
-	symptoms, causes string // rule ids
+	symptoms, causes ruleSet
 	holds            func(p *pass, symptom, cause *Finding) bool
 }
 
 const (
-	podFaults  = "crash-loop panic oom-killed image-pull unschedulable scc-mismatch"
-	poolFaults = "stale-machineconfig drain-blocked config-drift rendered-config-missing render-failed node-update-failed pool-paused pool-starved"
-	anyFault   = podFaults + " " + poolFaults + ` node-not-ready node-pressure machine-failed csr-pending etcd-unhealthy revision-stuck
+	podFaults  ruleSet = "crash-loop panic oom-killed image-pull unschedulable scc-mismatch"
+	poolFaults ruleSet = "stale-machineconfig drain-blocked config-drift rendered-config-missing render-failed node-update-failed pool-paused pool-starved"
+	anyFault           = podFaults + " " + poolFaults + ` node-not-ready node-pressure machine-failed csr-pending etcd-unhealthy revision-stuck
 		webhook-blocking pod-network ingress-certificate cert-expired write-loop`
 )
 
@@ -43,7 +43,12 @@ var directLinks = []link{
 	}},
 	{"unschedulable", "node-not-ready", symptomSays("unreachable", "not-ready")},
 	{"unschedulable", "node-pressure", symptomSays("-pressure")},
-	{"unschedulable", "drain-blocked", symptomSays("were unschedulable")},
+	{"unschedulable", poolFaults + " node-not-ready", func(p *pass, s, c *Finding) bool {
+		return says(s.text, "were unschedulable") && slices.ContainsFunc(p.nodesOf(c), isCordoned)
+	}},
+	{"crash-loop", "pod-network", func(p *pass, s, c *Finding) bool {
+		return shareNode(p, s, c) && says(s.text, "i/o timeout", "no route to host")
+	}},
 	{"unschedulable", "machine-failed csr-pending", func(p *pass, s, _ *Finding) bool {
 		return says(s.text, "node-role.kubernetes.io/master", "node selector", "affinity/selector", "no nodes available") && !p.hasReadyWorker()
 	}},
@@ -69,18 +74,23 @@ var directLinks = []link{
 	{"operator-degraded crash-loop", "clock-skew", symptomSays(" is before ")},
 	{"operator-degraded crash-loop repeated-event", "webhook-blocking", func(_ *pass, s, c *Finding) bool { return mentions(s.text, c.key) }},
 	{"operator-degraded operator-flapping", "write-loop", namesSubject},
-	{"upgrade-stalled", "operator-degraded false-alarm", (*pass).blocksUpdate},
+	{"upgrade-stalled", "operator-degraded false-alarm", (*pass).shareOperator},
 }
 
 var fallbackLinks = []link{
+	{"operator-degraded", poolFaults + " node-not-ready", (*pass).lacksPodOfEveryNode},
 	{"operator-degraded", "pod-network", symptomSays("503", "i/o timeout", "no route to host", "unable to handle the request", "sandbox")},
 	{"operator-degraded operator-flapping crash-loop etcd-unhealthy ingress-unreachable", "etcd-slow", (*pass).starvedByEtcd},
 	{"operator-degraded", "operator-degraded", func(p *pass, s, c *Finding) bool {
-		return p.concerns(c, "ingress") && p.concerns(s, "authentication", "console") && says(s.text, ".apps.", "route")
+		return p.concerns(c, "ingress") && p.concerns(s, "authentication", "console", "monitoring") && says(s.text, ".apps.", "route")
 	}},
 	{"upgrade-stalled", poolFaults + " node-not-ready", (*pass).holdsUpPool},
-	{"upgrade-stalled", podFaults + " revision-stuck", (*pass).blocksUpdate},
+	{"upgrade-stalled", podFaults + " revision-stuck", (*pass).shareOperator},
 	{"repeated-event operator-flapping", anyFault, func(p *pass, s, c *Finding) bool { return shareSubject(p, s, c) || namesSubject(p, s, c) }},
+	{"repeated-event", "node-not-ready node-pressure pod-network", sentFromItsNodes},
+	{"repeated-event", "operator-degraded", func(p *pass, s, c *Finding) bool {
+		return p.concerns(s, c.names("ClusterOperator")...) && strings.Count(gist(s.text), " ") >= 3 && strings.Contains(c.text, gist(s.text))
+	}},
 }
 
 func (p *pass) link() {
@@ -106,8 +116,8 @@ func (p *pass) link() {
 }
 
 func (p *pass) apply(l link, orphansOnly bool) {
-	causes := p.found(strings.Fields(l.causes)...)
-	for _, symptom := range p.found(strings.Fields(l.symptoms)...) {
+	causes := p.found(l.causes)
+	for _, symptom := range p.found(l.symptoms) {
 		if orphansOnly && len(symptom.CausedBy) > 0 {
 			continue
 		}
@@ -120,6 +130,17 @@ func (p *pass) apply(l link, orphansOnly bool) {
 	}
 }
 
+// cameFirst reports whether the symptom was there before the cause, by more than it takes to notice a fault.
+func cameFirst(s, c *Finding) bool { return s.Time.Add(5*time.Minute) < c.Time }
+
+// nodesOf returns the subjects of f that are nodes of the archive.
+func (p *pass) nodesOf(f *Finding) (nodes []*index.Node) {
+	for _, name := range f.names("Node") {
+		nodes = appendNew(nodes, p.Node(name))
+	}
+	return nodes
+}
+
 func symptomSays(fragments ...string) func(*pass, *Finding, *Finding) bool {
 	return func(_ *pass, s, _ *Finding) bool { return says(s.text, fragments...) }
 }
@@ -127,7 +148,7 @@ func symptomSays(fragments ...string) func(*pass, *Finding, *Finding) bool {
 // shareSubject leaves out nodes and pools, which findings about pods list only as places.
 func shareSubject(_ *pass, s, c *Finding) bool {
 	return slices.ContainsFunc(c.Subjects, func(r index.Ref) bool {
-		return s.listed[r] && (r.Kind != "Node" || !strings.Contains(podFaults, c.Rule))
+		return s.listed[r] && (r.Kind != "Node" || !podFaults.has(c))
 	})
 }
 
@@ -139,7 +160,7 @@ func shareNode(_ *pass, s, c *Finding) bool {
 func namesSubject(_ *pass, s, c *Finding) bool {
 	return slices.ContainsFunc(c.Subjects, func(r index.Ref) bool {
 		return strings.ContainsAny(r.Name, "-.") && r.Kind != "ClusterOperator" && mentions(s.text, r.Name) &&
-			(r.Kind != "Node" || !strings.Contains(podFaults, c.Rule))
+			(r.Kind != "Node" || !podFaults.has(c))
 	})
 }
 
@@ -173,9 +194,9 @@ func (p *pass) suffersFromNode(s, c *Finding) bool {
 		}
 		node := p.Node(name)
 		if node != nil && p.concerns(s, "machine-config") && namesPool(s.text, node.Pool) {
-			return !slices.ContainsFunc(p.found(strings.Fields(poolFaults)...), func(f *Finding) bool { return p.waitsForPool(s, f) })
+			return !slices.ContainsFunc(p.found(poolFaults), func(f *Finding) bool { return p.waitsForPool(s, f) })
 		}
-		if s.Time.Add(5*time.Minute) < c.Time { // it was unhealthy before the node was
+		if cameFirst(s, c) {
 			return false
 		}
 		if p.concerns(s, "control-plane-machine-set") {
@@ -199,7 +220,19 @@ func (p *pass) waitsForPool(s, c *Finding) bool {
 	return p.concerns(s, "machine-config") && (namesSubject(p, s, c) || slices.ContainsFunc(c.Subjects, ofNamedPool))
 }
 
-func (p *pass) blocksUpdate(s, c *Finding) bool { return p.concerns(c, s.names("ClusterOperator")...) }
+// lacksPodOfEveryNode stands in for the pods where they were not collected: a node that is down has
+// no pod of any DaemonSet, and a master that is down or cordoned has no instance of an API server.
+func (p *pass) lacksPodOfEveryNode(s, c *Finding) bool {
+	return len(p.Pods) == 0 && slices.ContainsFunc(p.nodesOf(c), func(n *index.Node) bool {
+		down := isDown(n) && !cameFirst(s, c)
+		return down && says(s.text, "daemonset") || n.IsMaster() && (down || n.Cordoned) && says(s.text, "requested instances are unavailable")
+	})
+}
+
+// sentFromItsNodes holds for events that only the cause's nodes send, and only since it began.
+func sentFromItsNodes(_ *pass, s, c *Finding) bool {
+	return !cameFirst(s, c) && !slices.ContainsFunc(s.Evidence, func(e Evidence) bool { return !c.listed[nodeRef(e.Entry.Node)] })
+}
 
 // holdsUpPool links an update that waits for a pool to a fault of that pool or its nodes.
 func (p *pass) holdsUpPool(s, c *Finding) bool {

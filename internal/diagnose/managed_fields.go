@@ -34,7 +34,7 @@ func findManagedFieldErrors(p *pass) {
 	lines := p.entries(index.SourceLog, func(e *index.Entry) bool { return strings.Contains(e.Message, "failed to update managedFields") })
 	for _, entries := range groupBy(lines, faultOf) {
 		at, t := faultOf(entries[0]), tallyOf(entries)
-		f := &Finding{Severity: Warning, Time: t.from, End: t.to, Over: !p.current(&index.Entry{End: t.to}), key: at.kind + at.field}
+		f := &Finding{Severity: Warning, Time: t.from, End: t.to, Over: !p.ongoing(t.to), key: at.kind + at.field}
 		byNode := map[string]int{}
 		for _, e := range entries {
 			node := cmp.Or(e.Node, "unknown")

@@ -15,7 +15,7 @@ var nodeNotReady = &Rule{
 	ID:      "node-not-ready",
 	Summary: "A node is down",
 	LooksFor: "Ready other than True for 15 minutes, or a master that operators report as not ready and the archive lacks. " +
-		"Nodes that fail alike are one finding; those that never came back from an update's reboot point at the new config.",
+		"Nodes that fail alike within hours of each other are one finding; those that never came back from an update's reboot point at the new config.",
 	Ignores: "A node that has just been added, and the first 30 minutes of one that is rebooting for an update.",
 	run:     findDownNodes,
 }
@@ -29,7 +29,14 @@ type downNode struct {
 	node      *index.Node // nil where the archive lacks it
 }
 
-func (d downNode) afterUpdate() bool { return d.node != nil && isUpdating(d.node) && !d.node.Draining }
+func (d downNode) updating() bool {
+	return d.node != nil && isUpdating(d.node) && !d.node.Draining && d.node.State != "Degraded"
+}
+
+// lostInReboot is false for a kubelet that is back and says why it is not ready.
+func (d downNode) lostInReboot() bool {
+	return d.updating() && (d.node.Conditions.Get("Ready").Is(index.Unknown) || says(d.why, "shutting down"))
+}
 
 func findDownNodes(p *pass) {
 	var down []downNode
@@ -39,7 +46,7 @@ func findDownNodes(p *pass) {
 		}
 		ready := n.Conditions.Get("Ready")
 		d, patience := downNode{n.Name, cmp.Or(ready.Message, ready.Reason), ready.Since, n}, 15*time.Minute
-		if d.afterUpdate() {
+		if d.updating() {
 			patience = 30 * time.Minute
 		}
 		if p.lasted(d.since, patience) && p.lasted(n.Created, 30*time.Minute) && !p.installing {
@@ -56,14 +63,22 @@ func findDownNodes(p *pass) {
 			}
 		}
 	}
-	for _, group := range groupBy(down, func(d downNode) string {
-		if d.afterUpdate() {
-			return ""
+	slices.SortStableFunc(down, func(a, b downNode) int { return cmp.Compare(a.since, b.since) })
+	for _, alike := range groupBy(down, downNode.manner) {
+		for _, group := range inRuns(alike, unrelatedAfter, func(d downNode) (from, to index.Time) { return d.since, d.since }) {
+			p.reportDownNodes(group)
 		}
-		return "because " + patternOf(d.why)
-	}) {
-		p.reportDownNodes(group)
 	}
+}
+
+// unrelatedAfter is the time between two nodes' failures past which they count as two faults.
+const unrelatedAfter = 6 * time.Hour
+
+func (d downNode) manner() string {
+	if d.lostInReboot() {
+		return ""
+	}
+	return "because " + patternOf(d.why)
 }
 
 func (p *pass) reportDownNodes(group []downNode) {
@@ -77,7 +92,7 @@ func (p *pass) reportDownNodes(group []downNode) {
 		} else {
 			ready := d.node.Conditions.Get("Ready")
 			f.citeCondition(ready, "%s is Ready=%s%s", d.node.Short(), ready.Status, p.since(d.since))
-			if pool := p.Pool(d.node.Pool); d.node.IsMaster() || d.afterUpdate() || pool != nil && 2*len(group) >= len(pool.Nodes) {
+			if pool := p.Pool(d.node.Pool); d.node.IsMaster() || d.updating() || pool != nil && 2*len(group) >= len(pool.Nodes) {
 				f.Severity = Critical
 			}
 		}
@@ -91,7 +106,7 @@ func (p *pass) reportDownNodes(group []downNode) {
 	f.Title = capitalized(subjectAnd(nodes, "node", "has", "have")) + " not been ready" + p.since(f.Time)
 	f.Facts = Facts{"nodes": nodes}
 	switch {
-	case first.afterUpdate():
+	case first.lostInReboot():
 		p.explainLostInReboot(f, group)
 	case says(first.why, "stopped posting", "nodestatusunknown"):
 		f.Title += ": the kubelet is silent"
@@ -103,6 +118,9 @@ func (p *pass) reportDownNodes(group []downNode) {
 	default:
 		f.Title = withCause(f.Title, gist(first.why))
 		f.explain("The kubelet runs, and says why it is not ready.")
+		if first.updating() {
+			f.explain("It is moving to %s, so suspect the new config or OS.", first.node.DesiredConfig)
+		}
 		f.advise("Read its log: oc adm node-logs %s -u kubelet -u crio", nodes[0])
 	}
 	if first.node == nil {

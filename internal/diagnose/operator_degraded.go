@@ -13,7 +13,8 @@ var operatorDegraded = &Rule{
 	ID:      "operator-degraded",
 	Summary: "A ClusterOperator is degraded or unavailable",
 	LooksFor: "Degraded=True (Failing=True on the first releases) or Available=False. It is critical where the operator has been " +
-		"unavailable for 5 minutes or holds up a stalled update, and otherwise a warning.",
+		"unavailable for 5 minutes or holds up a stalled update, and otherwise a warning. Outside an update, also a cluster version " +
+		"that has been Failing for 15 minutes without blaming an operator.",
 	Ignores: "Error words under Degraded=False, disabled operators, and false alarms. During an install, and for 10 minutes during an update, it is info.",
 	run:     findDegradedOperators,
 }
@@ -22,6 +23,7 @@ var operatorDegraded = &Rule{
 var optionalOperators = []string{"insights", "openshift-samples", "marketplace"}
 
 func findDegradedOperators(p *pass) {
+	findFailingVersion(p)
 	for _, op := range p.Operators {
 		complaints := complaintsOf(op)
 		if len(complaints) == 0 || op.Conditions.Get("Disabled").Is(index.True) || p.covered(op.Ref, "false-alarm") {
@@ -33,7 +35,7 @@ func findDegradedOperators(p *pass) {
 		f.about(op.Ref)
 		var states []string
 		for _, c := range complaints {
-			states = append(states, map[bool]string{true: "unavailable", false: "degraded"}[c.Type == "Available"])
+			states = append(states, c.state())
 			f.text += c.Reason + " " + c.Message + "\n"
 			f.during(c.Since, 0)
 			f.citeCondition(c.Condition, "%s=%s%s%s", c.Type, c.Status, p.since(c.Since), inBrackets(c.Reason))
@@ -63,6 +65,22 @@ func findDegradedOperators(p *pass) {
 		f.advise("See what led up to it: inquest timeline ARCHIVE -q 'operator:%s sev:warning'", op.Name)
 		p.report(f)
 	}
+}
+
+// findFailingVersion covers the cluster version operator, which has no ClusterOperator of its own.
+func findFailingVersion(p *pass) {
+	failing := p.Cluster.Conditions.Get("Failing")
+	if !failing.Is(index.True) || p.update != nil || !p.lasted(failing.Since, 15*time.Minute) || len(p.blamed()) > 0 ||
+		p.covered(p.Cluster.Object.Ref, "upgrade-refused upgrade-stalled") {
+		return
+	}
+	f := &Finding{Severity: Warning, Time: failing.Since, text: failing.Message}
+	f.Title = withCause("The cluster version operator cannot keep the release in place", cmp.Or(gist(failing.Message), failing.Reason))
+	f.about(p.Cluster.Object.Ref)
+	f.citeCondition(failing, "Failing=True%s%s", p.since(failing.Since), inBrackets(failing.Reason))
+	f.explain("No update is under way and the cluster runs on, but the next update would stop at the same point.")
+	f.advise("Read its log: oc logs -n openshift-cluster-version deploy/cluster-version-operator")
+	p.report(f)
 }
 
 func inBrackets(s string) string {

@@ -24,6 +24,8 @@ type flip struct {
 	entry *index.Entry
 }
 
+func (f flip) span() (from, to index.Time) { return f.entry.Time, f.entry.End }
+
 func findFlappingOperators(p *pass) {
 	var flips []flip
 	for _, e := range p.From(index.SourceEvent) {
@@ -36,13 +38,11 @@ func findFlappingOperators(p *pass) {
 			}
 		}
 	}
-	entry := func(f flip) *index.Entry { return f.entry }
 	for _, ofOperator := range groupBy(flips, func(f flip) string { return f.Operator }) {
-		var worst []flip // of the runs that flap, the last
+		var worst []flip
 		for _, alike := range groupBy(ofOperator, flipKind) {
-			for _, run := range inRuns(alike, 20*time.Minute, entry) {
-				if p.flaps(run) &&
-					(worst == nil || worst[0].MessageOnly && !run[0].MessageOnly || flipTally(run).to > flipTally(worst).to && worst[0].MessageOnly == run[0].MessageOnly) {
+			for _, run := range inRuns(alike, 20*time.Minute, flip.span) {
+				if p.flaps(run) && (worst == nil || mattersMore(run, worst)) {
 					worst = run
 				}
 			}
@@ -51,6 +51,14 @@ func findFlappingOperators(p *pass) {
 			p.reportFlapping(worst, ofOperator)
 		}
 	}
+}
+
+// mattersMore prefers changes of status to those of the message alone, and then the later run.
+func mattersMore(run, other []flip) bool {
+	if run[0].MessageOnly != other[0].MessageOnly {
+		return other[0].MessageOnly
+	}
+	return flipTally(run).to > flipTally(other).to
 }
 
 // flipKind is the same for a change and its reverse.

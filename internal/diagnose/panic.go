@@ -48,7 +48,7 @@ func findPanics(p *pass) {
 			cmp.Or(last.Actor, last.Object.Name)+" panicked "+prose.Count(t.count, "time"),
 			Evidence{Quote: last.Message, Entry: last, Origin: last.Origin},
 		)
-		if p.Pod(last.Object) == nil && p.current(last) {
+		if p.Pod(last.Object) == nil && p.ongoing(last.End) {
 			f.Severity, f.Confidence, f.Over = Warning, Likely, false
 			if isOperatorPod(last.Object) {
 				f.Severity = Critical

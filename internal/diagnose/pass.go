@@ -81,8 +81,8 @@ func (p *pass) since(t index.Time) string {
 
 func (p *pass) inInstall(t index.Time) bool { return t <= p.installEnd }
 
-// current reports whether e was still being seen at the gather, and not just by the install.
-func (p *pass) current(e *index.Entry) bool { return !p.inInstall(e.End) && p.age(e.End) <= recent }
+// ongoing reports whether something last seen at t was still going on at the gather, and not just in the install.
+func (p *pass) ongoing(t index.Time) bool { return !p.inInstall(t) && p.age(t) <= recent }
 
 // updateAt returns the update, not the install, that was running at t, or nil.
 func (p *pass) updateAt(t index.Time) *index.Update {
@@ -101,6 +101,8 @@ func (p *pass) rolling() bool { return p.update != nil || slices.ContainsFunc(p.
 func isUpdating(n *index.Node) bool {
 	return n.CurrentConfig != n.DesiredConfig || n.State == "Working"
 }
+
+func isCordoned(n *index.Node) bool { return n.Cordoned }
 
 func isDown(n *index.Node) bool {
 	ready := n.Conditions.Get("Ready")
@@ -140,7 +142,7 @@ func (p *pass) entries(source index.Source, keep func(*index.Entry) bool) (kept 
 
 // currentSaying returns the current events and log entries that hold one of the lower-case fragments.
 func (p *pass) currentSaying(fragments ...string) []*index.Entry {
-	keep := func(e *index.Entry) bool { return p.current(e) && says(e.Message, fragments...) }
+	keep := func(e *index.Entry) bool { return p.ongoing(e.End) && says(e.Message, fragments...) }
 	return append(p.entries(index.SourceEvent, keep), p.entries(index.SourceLog, keep)...)
 }
 

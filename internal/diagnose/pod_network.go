@@ -25,7 +25,7 @@ func findBrokenPodNetwork(p *pass) {
 	f.about(operatorRef("network"))
 	byNode := map[*index.Entry]string{}
 	signs := p.entries(index.SourceEvent, func(e *index.Entry) bool {
-		if e.Reason != "FailedCreatePodSandBox" && e.Reason != "NetworkNotReady" || !p.current(e) {
+		if e.Reason != "FailedCreatePodSandBox" && e.Reason != "NetworkNotReady" || !p.ongoing(e.End) {
 			return false
 		}
 		pod := p.Pod(e.Object)

@@ -69,7 +69,7 @@ func findRepeatedEvents(p *pass) {
 	}
 	for _, entries := range groupBy(mostFrequentFirst(repeated), func(e *index.Entry) key { return key{e.PatternID(), p.excuse(e) != ""} }) {
 		top, t := entries[0], tallyOf(entries)
-		f := &Finding{Severity: Warning, Time: t.from, End: t.to, Over: !p.current(&index.Entry{End: t.to}), text: top.Message, key: top.PatternID()}
+		f := &Finding{Severity: Warning, Time: t.from, End: t.to, Over: !p.ongoing(t.to), text: top.Message, key: top.PatternID()}
 		for _, e := range entries {
 			f.about(e.Object)
 			f.cite(e, "On %s, hmsg/%s", e.Object.Short(), e.HMsg())

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"inquest/index"
 )
@@ -104,10 +105,22 @@ func (p *pass) report(f *Finding) {
 	p.findings, p.ids[f.ID] = append(p.findings, f), true
 }
 
+// A ruleSet is rule ids, separated by spaces.
+type ruleSet string
+
+func (s ruleSet) has(f *Finding) bool {
+	for id := range strings.FieldsSeq(string(s)) {
+		if id == f.Rule {
+			return true
+		}
+	}
+	return false
+}
+
 // found returns what earlier rules have reported above Info.
-func (p *pass) found(rules ...string) (findings []*Finding) {
+func (p *pass) found(rules ruleSet) (findings []*Finding) {
 	for _, f := range p.findings {
-		if f.Severity > Info && slices.Contains(rules, f.Rule) {
+		if f.Severity > Info && rules.has(f) {
 			findings = append(findings, f)
 		}
 	}
@@ -115,6 +128,6 @@ func (p *pass) found(rules ...string) (findings []*Finding) {
 }
 
 // covered reports whether one of the rules has a finding about r.
-func (p *pass) covered(r index.Ref, rules ...string) bool {
-	return slices.ContainsFunc(p.found(rules...), func(f *Finding) bool { return f.listed[r] })
+func (p *pass) covered(r index.Ref, rules ruleSet) bool {
+	return slices.ContainsFunc(p.found(rules), func(f *Finding) bool { return f.listed[r] })
 }

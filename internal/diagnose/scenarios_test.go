@@ -142,6 +142,11 @@ func TestWhatEachCaseSays(t *testing.T) {
 		"ingress-certificate":     {[]string{"warning ingress-certificate", degraded}, []string{"wildcard-2023", "not in authentication"}},
 		"etcd-slow":               {[]string{"critical etcd-slow", stalled[0], stalled[0]}, []string{"41 missed heartbeats, median 3s, worst 5s"}},
 		"node-not-ready":          {[]string{"critical node-not-ready", degraded, degraded, degraded, degraded}, []string{"kubelet is silent"}},
+		"worker-down":             {[]string{"warning node-not-ready", degraded, degraded}, []string{"Alert TargetDown", "Alert KubeDaemonSetRolloutStuck"}},
+		"no-cni":                  {[]string{"critical node-not-ready", "  warning repeated-event"}, []string{"The kubelet runs", "suspect the new config"}},
+		"wrong-os":                {[]string{"warning node-update-failed", "  warning unschedulable", "    warning operator-degraded"}, []string{"booted another OS"}},
+		"drain-webhook":           {[]string{"warning drain-blocked"}, []string{"eviction.vms.example.com", "cannot be migrated"}},
+		"shared-crash":            {[]string{"critical crash-loop"}, []string{"4 workloads", "172.30.0.1:443: i/o timeout", "All of them are on"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			for seed := range uint64(4) {
@@ -198,6 +203,38 @@ func TestIncidentDDatesTheDeadline(t *testing.T) {
 	Equal(t, "deadline", d.Findings[2].Facts["deadline"], "2023-03-05T06:41:00.000000000Z")
 	says(t, d.Findings[2], "internal-loadbalancer-serving-certkey, ends at 2023-03-07")
 	Equal(t, "the first step", strings.HasPrefix(d.Findings[2].Next[0], "Restore status.apiServerInternalURI"), true)
+}
+
+func TestPodsNeedNotBeCollectedToLinkOperatorsToANode(t *testing.T) {
+	for name, root := range map[string]string{"worker-down": "node-not-ready", "wrong-os": "node-update-failed"} {
+		c := Scenario(t, name, 0)
+		c.Drop("Pod")
+		files := c.Files()
+		delete(files, synth.Root+"monitoring/prometheus/rules.json")
+		Equal(t, name, roots(run(t, Index(t, files))), []string{root})
+	}
+}
+
+func TestNodesThatFailDaysApartAreTwoFaults(t *testing.T) {
+	c := Scenario(t, "worker-down", 0)
+	for _, condition := range c.Object("Node", "", c.Workers[2])["status"].(synth.Map)["conditions"].(synth.List) {
+		if ready := condition.(synth.Map); ready["type"] == "Ready" {
+			ready["status"], ready["message"], ready["lastTransitionTime"] = "Unknown", "Kubelet stopped posting node status.", c.Ago(3*24*60)
+		}
+	}
+	Equal(t, "root causes", roots(run(t, Index(t, c.Files()))), []string{"node-not-ready", "node-not-ready"})
+}
+
+func TestAnAlertFromBeforeANodeFailedStandsAlone(t *testing.T) {
+	c := Scenario(t, "worker-down", 0)
+	c.Alert("TargetDown", "warning", "firing", c.Ago(900), synth.Map{"namespace": "openshift-monitoring", "job": "metrics"}, "Targets are down.")
+	Equal(t, "root causes", roots(run(t, Index(t, c.Files()))), []string{"node-not-ready", "alert-firing"})
+}
+
+func TestRouterCertsThatIngressHasNotMadeAreNoCertificateFault(t *testing.T) {
+	c := synth.New(0, "4.14.8")
+	c.Degrade("authentication", 90, "RouterCerts_NoRouterCertSecret", `RouterCertsDegraded: secret "v4-0-config-system-router-certs" not found`)
+	Equal(t, "root causes", roots(run(t, Index(t, c.Files()))), []string{"operator-degraded"})
 }
 
 func TestMissingStateIsAWarningOnlyInAMustGather(t *testing.T) {

@@ -13,13 +13,14 @@ var unschedulable = &Rule{
 	ID:       "unschedulable",
 	Summary:  "Pods fit on no node",
 	LooksFor: "PodScheduled=False for 10 minutes. Pods that the scheduler refuses for one reason are one finding.",
-	Ignores:  "A pod that waits only for the node that an update has cordoned.",
+	Ignores:  "A pod that waits only for the node that an update has cordoned, while that update goes well.",
 	run:      findUnschedulablePods,
 }
 
 func findUnschedulablePods(p *pass) {
-	draining := slices.ContainsFunc(p.Nodes, func(n *index.Node) bool { return n.Cordoned && isUpdating(n) }) &&
-		len(p.found("drain-blocked", "node-not-ready")) == 0
+	cordoned := slices.DeleteFunc(slices.Clone(p.Nodes), func(n *index.Node) bool { return !n.Cordoned })
+	draining := slices.ContainsFunc(cordoned, isUpdating) &&
+		!slices.ContainsFunc(cordoned, func(n *index.Node) bool { return p.covered(n.Ref, poolFaults+" node-not-ready") })
 	waiting := slices.DeleteFunc(p.livePods(), func(pod *index.Pod) bool {
 		c := pod.Unscheduled
 		return c == nil || c.Reason == "SchedulingGated" || !p.lasted(cmp.Or(c.Since, pod.Created), 10*time.Minute) ||

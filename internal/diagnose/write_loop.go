@@ -42,7 +42,7 @@ func findWriteLoops(p *pass) {
 	})
 	var loops []loop
 	for _, entries := range groupBy(updates, writeTarget) {
-		for _, run := range inRuns(entries, 10*time.Minute, func(e *index.Entry) *index.Entry { return e }) {
+		for _, run := range inRuns(entries, 10*time.Minute, func(e *index.Entry) (from, to index.Time) { return e.Time, e.End }) {
 			if t := tallyOf(run); t.count > repeatLimit && float64(t.count) >= leastRate(run)*t.length().Minutes() {
 				loops = append(loops, loop{writeTarget(run[0]), run, t})
 			}
@@ -50,7 +50,7 @@ func findWriteLoops(p *pass) {
 	}
 	slices.SortStableFunc(loops, func(a, b loop) int { return cmp.Compare(a.from, b.from) })
 	for _, ofOperator := range groupBy(loops, func(l loop) string { return p.OperatorOf(l.entries[0].Object) }) {
-		for _, together := range inRuns(ofOperator, 30*time.Minute, func(l loop) *index.Entry { return &index.Entry{Time: l.from, End: l.to} }) {
+		for _, together := range inRuns(ofOperator, 30*time.Minute, func(l loop) (from, to index.Time) { return l.from, l.to }) {
 			p.reportWriteLoop(together)
 		}
 	}

@@ -34,6 +34,9 @@ func (r *Report) DiagnosisText(p *Page, d *diagnose.Diagnosis, all bool) {
 	p.Line()
 	if d.Count(diagnose.Critical)+d.Count(diagnose.Warning) == 0 {
 		p.Line(p.Paint(Green, "No faults found."))
+		if d.Progress != nil && d.Progress.From == "" {
+			p.paragraph("", "", "", "The install is still running, so operators and pods that are not up yet do not count as faults.")
+		}
 	}
 	for _, f := range d.Findings {
 		if f.Rule == "gather-incomplete" && f.Severity == diagnose.Info && !all {

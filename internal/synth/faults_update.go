@@ -29,6 +29,7 @@ var updateFaults = []Scenario{
 	{Name: "operator-degraded", Story: "The registry is degraded over one failed pruner job, and still available",
 		Fault: func(c *Cluster) {
 			c.Degrade("image-registry", 95, "ImagePrunerJobFailed", "ImagePrunerDegraded: Job has reached the specified backoff limit")
+			c.Alert("KubeJobFailed", "warning", "firing", c.Ago(94), Map{"namespace": "openshift-image-registry", "job_name": "image-pruner-1"}, "A job failed.")
 		},
 		LookAlike: func(c *Cluster) {
 			setCondition(
