@@ -24,7 +24,6 @@ func (p *pass) readFile(s stream) {
 	v := new(visit)
 	v.unfinished.Add(1)
 	if err := p.cutIntoBlocks(f, s.r, v); err != nil {
-		f.Cut = true
 		p.report(Problem{File: f.Path, Line: max(f.Lines, 1), Damage: true, Message: describe(err)})
 	}
 	if v.Done != nil {
@@ -59,7 +58,8 @@ func (p *pass) cutIntoBlocks(f *File, r io.Reader, v *visit) error {
 			f.Size += int64(end)
 			line += bytes.Count(data[:end], []byte{'\n'})
 			continued = data[end-1] != '\n'
-			if f.Lines = line - 1; continued {
+			f.Lines = line - 1
+			if continued {
 				f.Lines++
 			}
 			buf = newBuffer()

@@ -11,13 +11,12 @@ import (
 )
 
 // A File is one regular file of an archive, after any decompression.
-// Size, Lines and Cut are final only once the pass has ended.
+// Size and Lines are final only once the pass has ended.
 type File struct {
 	Path    string // nested archives are joined with "!/"
 	ModTime time.Time
 	Size    int64
 	Lines   int
-	Cut     bool // its end is lost, and a Problem says so
 
 	extents []*extent
 	place   *place // set where the content can be read again from disk
@@ -148,7 +147,8 @@ func (r *fileReader) Read(p []byte) (int, error) {
 		r.next++
 	}
 	n := copy(p, r.rest)
-	if r.rest = r.rest[n:]; len(r.rest) == 0 {
+	r.rest = r.rest[n:]
+	if len(r.rest) == 0 {
 		releaseBuffer(r.buf)
 	}
 	return n, nil

@@ -17,10 +17,8 @@ import (
 func TestFolderLinksAndPipesAreNotOpened(t *testing.T) {
 	files := synth.Files{"a.log": []byte("x\n")}
 	dir, outside := Folder(t, files), File(t, "outside.log", []byte("y\n"))
-	Must(t, errors.Join(
-		os.Symlink(outside, filepath.Join(dir, "out.log")), os.Symlink("nowhere", filepath.Join(dir, "dangling")),
-		os.Symlink(".", filepath.Join(dir, "loop")), syscall.Mkfifo(filepath.Join(dir, "pipe.log"), 0o600),
-	))
+	Must(t, errors.Join(os.Symlink(outside, filepath.Join(dir, "out.log")), os.Symlink("nowhere", filepath.Join(dir, "dangling")),
+		os.Symlink(".", filepath.Join(dir, "loop")), syscall.Mkfifo(filepath.Join(dir, "pipe.log"), 0o600)))
 	a, err := archive.Read(t.Context(), dir, archive.Options{})
 	Must(t, err)
 	defer a.Close()

@@ -40,7 +40,8 @@ func startPass(ctx context.Context, opts Options) *pass {
 
 // finish waits for the workers and returns what made the pass useless, if anything.
 func (p *pass) finish(err error) error {
-	if p.stopWorkers(); err == nil && len(p.links) > 0 { // their targets can be read only now
+	p.stopWorkers()
+	if err == nil && len(p.links) > 0 { // their targets can be read only now
 		p.startWorkers()
 		p.readHardLinks()
 		p.stopWorkers()

@@ -28,7 +28,8 @@ type stream struct {
 
 // member describes a file inside the archive s.
 func (s stream) member(name string, modTime time.Time, r io.Reader) stream {
-	if name = cleanName(name); !s.top {
+	name = cleanName(name)
+	if !s.top {
 		name = s.path + "!/" + name
 	}
 	return stream{path: name, r: r, modTime: modTime, nesting: s.nesting + 1}

@@ -42,18 +42,10 @@ func (w *worker) readAlerts(f source, v *Value) {
 func (a *Alert) identity() string { return fmt.Sprint(a.Labels) }
 
 func (l *loader) collectAlerts() {
+	gathered := func(a *Alert) Time { return l.Archives[a.Origin.Archive].GatherEnd }
 	slices.SortFunc(l.Alerts, func(a, b *Alert) int {
-		return cmp.Or(
-			cmp.Compare(a.Name, b.Name),
-			cmp.Compare(a.identity(), b.identity()),
-			cmp.Compare(b.Since, a.Since),
-			cmp.Compare(
-				l.Archives[b.Origin.Archive].GatherEnd,
-				l.Archives[a.Origin.Archive].GatherEnd,
-			),
-			cmp.Compare(a.Message, b.Message),
-			a.Origin.compare(b.Origin),
-		)
+		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.identity(), b.identity()), cmp.Compare(b.Since, a.Since),
+			cmp.Compare(gathered(b), gathered(a)), cmp.Compare(a.Message, b.Message), a.Origin.compare(b.Origin))
 	})
 	l.Alerts = slices.CompactFunc(l.Alerts, func(a, b *Alert) bool { return a.Since == b.Since && a.identity() == b.identity() })
 }

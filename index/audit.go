@@ -72,7 +72,8 @@ func parseRequest(line string) (r Request, final bool) {
 			r.UserAgent = value.Str
 		case "objectRef":
 			r.Object = Ref{Group: value.Get("apiGroup").Str, Namespace: value.Get("namespace").Str, Name: value.Get("name").Str}
-			if r.Resource = value.Get("resource").Str; value.Get("subresource").Str != "" {
+			r.Resource = value.Get("resource").Str
+			if value.Get("subresource").Str != "" {
 				r.Resource += "/" + value.Get("subresource").Str
 			}
 		case "responseStatus":
@@ -127,8 +128,10 @@ func (l *loader) requestEntry(w *worker, r *Request, at Origin) *Entry {
 func (ix *Index) nameKind(r *Request) {
 	plural, _, _ := strings.Cut(r.Resource, "/")
 	k := ix.byPlural[groupKind{r.Object.Group, plural}]
-	if r.Object.Kind = plural; k != nil {
-		if r.Object.Kind = k.Name; !k.Namespaced {
+	r.Object.Kind = plural
+	if k != nil {
+		r.Object.Kind = k.Name
+		if !k.Namespaced {
 			r.Object.Namespace = ""
 		}
 	}

@@ -41,7 +41,8 @@ func (w *worker) decodeSecret(o *Object, v *Value) {
 		Issuer: w.keep(annotations.Text(prefix + "issuer")), Expiry: o.Origin.At(notAfter), identity: xxhash.Sum64String(crt.Text()),
 		original: v.Get("metadata", "labels", "auth.openshift.io/managed-certificate-type") != nil,
 	}
-	if c.Managed = c.NotAfter != 0; !c.Managed {
+	c.Managed = c.NotAfter != 0
+	if !c.Managed {
 		parsed := parseCertificate(crt.Text())
 		if parsed == nil {
 			return
@@ -105,7 +106,8 @@ func (l *loader) addCertificateEntries() {
 	for _, c := range l.Certificates {
 		e := Entry{Time: cmp.Or(c.NotBefore, c.Created), Object: c.Ref, Reason: "Issued", Origin: c.Expiry, Source: SourceCert}
 		e.Message = fmt.Sprintf("Certificate issued by %s, valid until %s", cmp.Or(c.Issuer, "an unnamed signer"), c.NotAfter)
-		if c.Issued = l.add(e, e.Reason); c.NotAfter > l.Now {
+		c.Issued = l.add(e, e.Reason)
+		if c.NotAfter > l.Now {
 			continue
 		}
 		e.Time, e.Reason, e.Message, e.Severity = c.NotAfter, "Expired", "Certificate expired", Error
@@ -124,7 +126,8 @@ func (l *loader) addCertificateEntries() {
 		l.add(e, e.Reason)
 		for _, c := range ConditionsOf(o, v) {
 			e.Time, e.Reason, e.Message, e.Origin, e.order = cmp.Or(c.Since, o.Created), c.Type, cmp.Or(c.Message, c.Reason), c.Origin, 1
-			if e.Severity = Warning; c.Type == "Approved" {
+			e.Severity = Warning
+			if c.Type == "Approved" {
 				e.Severity = Info
 			}
 			l.add(e, c.Type)

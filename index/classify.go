@@ -95,7 +95,8 @@ func startsAsDocument(head string) bool {
 		if key, _, _ := strings.Cut(line, ":"); key == "apiVersion" || key == "kind" || key == "items" || key == "metadata" {
 			return true
 		}
-		if line = strings.TrimSpace(line); line != "" && line[0] != '#' && line[0] != '%' && !strings.HasPrefix(line, "---") {
+		line = strings.TrimSpace(line)
+		if line != "" && line[0] != '#' && line[0] != '%' && !strings.HasPrefix(line, "---") {
 			return false
 		}
 	}

@@ -63,14 +63,16 @@ func (l *loader) readHistory(o *Object, items []*Value) {
 		}
 		l.saw(max(u.Started, u.Completed))
 		e := Entry{Time: u.Started, End: u.Completed, Object: o.Ref, Reason: u.State, Origin: o.Origin.At(item), Source: SourceVersion}
-		if e.Message = "Install of " + u.Version; i+1 < len(items) {
+		e.Message = "Install of " + u.Version
+		if i+1 < len(items) {
 			e.Message = "Update from " + items[i+1].Text("version") + " to " + u.Version
 		}
 		if !u.Done() && i > 0 {
 			e.Message, e.Severity = e.Message+", which never completed", Warning
 		}
 		u.Entry = l.add(e, u.Version)
-		if c.History = append(c.History, u); c.Version == "" && u.Done() {
+		c.History = append(c.History, u)
+		if c.Version == "" && u.Done() {
 			c.Version = u.Version
 		}
 	}
@@ -81,7 +83,8 @@ func (l *loader) readHistory(o *Object, items []*Value) {
 		}
 		done := u.Done() && u.Completed != 0
 		l.record(o.Ref, Updating, change{at: u.Started, from: state, to: True, reason: u.Version, current: i == 0 && !u.Done()})
-		if state = True; done {
+		state = True
+		if done {
 			state = False
 			l.record(o.Ref, Updating, change{at: u.Completed, from: True, to: False, reason: u.Version, current: i == 0})
 		}

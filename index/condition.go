@@ -71,7 +71,8 @@ func (l *loader) readConditions(source Source, o *Object, v *Value, rate func(co
 			e.Node = o.Name
 		}
 		// A copy from an earlier gather adds only the transitions that the newest copy has lost.
-		if c.Entry = l.add(e, c.Type, c.Status); l.stated[c.Entry.ID] {
+		c.Entry = l.add(e, c.Type, c.Status)
+		if l.stated[c.Entry.ID] {
 			l.Entries = l.Entries[:len(l.Entries)-1]
 		} else if l.stated[c.Entry.ID] = true; o.Past && c.Since != 0 {
 			l.record(o.Ref, c.Type, change{at: c.Since, to: c.Status, reason: c.Reason, until: l.Archives[o.Origin.Archive].GatherEnd})

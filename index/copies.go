@@ -22,7 +22,8 @@ func (l *loader) keepNewest(objects []*Object) {
 		l.markPast(kept[i], l.objects[keys[i]])
 	})
 	for i, key := range keys {
-		if l.objects[key] = kept[i]; kept[i] == nil { // the load was cancelled
+		l.objects[key] = kept[i]
+		if kept[i] == nil { // the load was cancelled
 			delete(l.objects, key)
 		}
 		l.earlier = append(l.earlier, replaced[i]...)

@@ -80,7 +80,8 @@ func (r *documentReader) read() {
 }
 
 func (r *documentReader) fail(line int, reason string) {
-	if r.failures++; r.failures <= mostFailures {
+	r.failures++
+	if r.failures <= mostFailures {
 		r.damage(r.file.at(line), reason)
 	}
 }
@@ -97,10 +98,12 @@ func (r *documentReader) readPiece(p yamlscan.Piece) {
 	v, err := p.Parse(guess.fields)
 	if err != nil {
 		r.fail(err.Line, err.Reason)
-		if r.aliased = r.aliased || err.Alias; p.Item && !p.Suspect {
+		r.aliased = r.aliased || err.Alias
+		if p.Item && !p.Suspect {
 			return
 		}
-		if p.Text, p.Suspect = yamlscan.Salvage(p.Text), true; p.Text != "" {
+		p.Text, p.Suspect = yamlscan.Salvage(p.Text), true
+		if p.Text != "" {
 			v, _ = p.Parse(guess.fields)
 		}
 	}
@@ -116,7 +119,8 @@ func (r *documentReader) readPiece(p yamlscan.Piece) {
 	case kind == "" && p.Item:
 		r.kindless = append(r.kindless, p.Clone())
 	case kind != "":
-		if r.lastKind = r.keep(kind); decoderFor(kind) != guess {
+		r.lastKind = r.keep(kind)
+		if decoderFor(kind) != guess {
 			v, _ = p.Parse(decoderFor(kind).fields)
 		}
 		r.addObject(p, v, v.Text("apiVersion"), kind)

@@ -87,7 +87,8 @@ var knownKinds = func() map[string]*Kind {
 		k := &Kind{Group: group, Name: name, Plural: pluralOf(name), Namespaced: !clusterScoped}
 		for _, short := range names[1:] {
 			short, printed := strings.CutSuffix(short, "!")
-			if k.ShortNames = append(k.ShortNames, short); printed {
+			k.ShortNames = append(k.ShortNames, short)
+			if printed {
 				k.label = short
 			}
 		}

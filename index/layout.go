@@ -39,7 +39,8 @@ func hintOf(name string) (h hint) {
 	for i, part := range parts[:len(parts)-1] {
 		switch rest := parts[i+1:]; part {
 		case "cluster-scoped-resources":
-			if h.inLayout = true; len(rest) > 1 {
+			h.inLayout = true
+			if len(rest) > 1 {
 				h.plural = stem(rest[1])
 			}
 			return h
@@ -56,13 +57,15 @@ func namespacedHint(parts []string) hint {
 	if len(parts) < 2 {
 		return h
 	}
-	switch h.namespace, parts = parts[0], parts[1:]; {
+	h.namespace, parts = parts[0], parts[1:]
+	switch {
 	case len(parts) == 1:
 		if stem(parts[0]) == h.namespace || strings.TrimSuffix(parts[0], ".yaml") == h.namespace {
 			h.plural = "namespaces"
 		}
 	case parts[0] == "pods":
-		if h.plural = "pods"; len(parts) > 2 {
+		h.plural = "pods"
+		if len(parts) > 2 {
 			h.pod = parts[1]
 		}
 		if len(parts) > 3 {
@@ -117,9 +120,11 @@ func underRoot(name, root string) bool {
 		return true
 	}
 	name = "/" + strings.ReplaceAll(name, "!/", "/")
-	if root = path.Clean("/" + strings.ReplaceAll(root+"/", "!/", "/")); root != "/" {
+	root = path.Clean("/" + strings.ReplaceAll(root+"/", "!/", "/"))
+	if root != "/" {
 		_, rest, found := strings.Cut(name, root+"/")
-		if name = "/" + rest; !found {
+		name = "/" + rest
+		if !found {
 			return false
 		}
 	}

@@ -101,7 +101,8 @@ func (l *loader) joinBursts(w *worker, stream []*Log) (entries []*Entry) {
 			e = l.burstEntry(w, p.burst, p.log, key.host)
 		}
 		e.Time, e.End, e.Count, e.pattern = p.first, p.last, p.count, p.pattern
-		if e.ID = identify(e.Source, e.Time, e.Object, e.Actor, e.PatternID()); before != nil && before.Time == e.Time {
+		e.ID = identify(e.Source, e.Time, e.Object, e.Actor, e.PatternID())
+		if before != nil && before.Time == e.Time {
 			e.ID = identify(e.Source, e.Time, e.Object, before.ID.String())
 		}
 		open[key], entries = e, append(entries, e)
@@ -128,7 +129,8 @@ func (l *loader) burstEntry(w *worker, b *burst, log *Log, node string) *Entry {
 	if log.Unit != "" && node != "" {
 		e.Object = RefTo("Node", "", node)
 	}
-	if e.Reason = b.panicReason(); e.Reason != "" {
+	e.Reason = b.panicReason()
+	if e.Reason != "" {
 		e.Message = w.keep(clip(e.Message + stackAfter(w, log, b.line, node)))
 	} else if b.level == logline.Fatal {
 		e.Reason = ReasonFatal

@@ -26,7 +26,8 @@ func (l *loader) identifyLog(log *Log) {
 	case h.container != "":
 		log.Object, log.Container = RefTo("Pod", h.namespace, h.pod), h.container
 	case perNode:
-		if log.Unit, log.rank = unit, previousRank; len(log.Nodes) == 0 {
+		log.Unit, log.rank = unit, previousRank
+		if len(log.Nodes) == 0 {
 			log.Nodes = []string{l.nodeOf(node)}
 		}
 	case inFolder(name, "host_service_logs"), len(log.Nodes) > 0:

@@ -173,7 +173,8 @@ func (s *blockScan) scan(block archive.Block) (out *logBlock) {
 		case booted:
 			s.out.sightings = append(s.out.sightings, sighting{line: line.Number, at: s.at})
 		}
-		if booted = false; line.Level != logline.Info && !grammar.IsLoggedEvent(line.Text) {
+		booted = false
+		if line.Level != logline.Info && !grammar.IsLoggedEvent(line.Text) {
 			s.addToBurst(line)
 		}
 	}

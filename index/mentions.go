@@ -24,7 +24,8 @@ func (ix *Index) buildNameTable() *nameTable {
 			continue
 		}
 		for _, o := range ix.OfKind(k) {
-			if t.objects[o.Name] = append(t.objects[o.Name], o.Ref); o.Owner != nil {
+			t.objects[o.Name] = append(t.objects[o.Name], o.Ref)
+			if o.Owner != nil {
 				t.dependent[*o.Owner] = append(t.dependent[*o.Owner], o.Ref)
 			}
 		}

@@ -32,6 +32,9 @@ func (n *Node) IsMaster() bool {
 	return slices.Contains(n.Roles, "master") || slices.Contains(n.Roles, "control-plane")
 }
 
+// IsUpdating reports whether n is on its way to another config.
+func (n *Node) IsUpdating() bool { return n.CurrentConfig != n.DesiredConfig || n.State == "Working" }
+
 func (l *loader) readNodes() {
 	l.decodeAll("Node", func(o *Object, v *Value) {
 		annotation := func(name string) string {

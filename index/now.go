@@ -12,7 +12,8 @@ func (l *loader) settleNow() {
 	for _, a := range l.Archives {
 		gathered = max(gathered, a.GatherEnd)
 	}
-	if l.Now = cmp.Or(l.opts.Now, gathered, l.latest); l.Now == 0 {
+	l.Now = cmp.Or(l.opts.Now, gathered, l.latest)
+	if l.Now == 0 {
 		l.Now = l.nowFromFileTimes()
 	}
 }

@@ -51,7 +51,8 @@ func merged(all ...synth.Files) synth.Files {
 // resaved converts the files that end in suffix.
 func resaved(files synth.Files, suffix string, convert func([]byte) []byte) synth.Files {
 	return rewrite(files, func(out synth.Files, name string, content []byte) {
-		if out[name] = content; strings.HasSuffix(name, suffix) {
+		out[name] = content
+		if strings.HasSuffix(name, suffix) {
 			out[name] = convert(content)
 		}
 	})
@@ -73,7 +74,8 @@ func shuffledTar(t *testing.T, files synth.Files) []byte {
 // rotate moves the first two thirds of each pod log to a gzipped CRI file, and keeps the last two thirds.
 func rotate(t *testing.T) func(synth.Files, string, []byte) {
 	return func(out synth.Files, name string, content []byte) {
-		if out[name] = content; path.Base(name) != "current.log" {
+		out[name] = content
+		if path.Base(name) != "current.log" {
 			return
 		}
 		lines := strings.SplitAfter(string(content), "\n")
@@ -127,13 +129,9 @@ func TestEveryPackagingGivesTheSameEntries(t *testing.T) {
 		"two image folders":   packed(merged(files, renamed(files, "made-up-image", "other-image"))),
 		"inspect beside it":   packed(merged(files, renamed(files, "made-up-image", "inspect.local.2"))),
 		"leftovers": packed(merged(files, rewrite(files, func(out synth.Files, name string, _ []byte) {
-			out["__MACOSX/"+name], out[path.Dir(name)+"/._"+path.Base(name)], out[path.Dir(name)+"/Thumbs.db"] = []byte(
-				"\x00\x05",
-			), []byte(
-				"\x00\x05",
-			), []byte(
-				"\x00",
-			)
+			for _, litter := range []string{"__MACOSX/" + name, path.Dir(name) + "/._" + path.Base(name), path.Dir(name) + "/Thumbs.db"} {
+				out[litter] = []byte("\x00\x05")
+			}
 		}))),
 		"insecure repeats": packed(merged(files, renamed(files, ".log", ".insecure.log"))),
 		"rotated logs":     packed(rewrite(files, rotate(t))),
@@ -212,12 +210,8 @@ func TestWithMergesAnEarlierGather(t *testing.T) {
 	checkInvariants(t, ix)
 	Equal(t, "the operator now", ix.Operator("console").Degraded().Status, "False")
 	Equal(t, "its earlier condition", Filter(t, ix, "name:console condition:Degraded status:True reason:Deployment*")[0].Origin.Archive, 1)
-	Equal(
-		t,
-		"a pod that has since gone is still current",
-		slices.ContainsFunc(ix.Pods, func(p *index.Pod) bool { return strings.HasPrefix(p.Name, "downloads-proxy") }),
-		false,
-	)
+	Equal(t, "a pod that has since gone is still current",
+		slices.ContainsFunc(ix.Pods, func(p *index.Pod) bool { return strings.HasPrefix(p.Name, "downloads-proxy") }), false)
 	Equal(t, "log entries are doubled", len(Filter(t, ix, "source:log unit:kubelet")), len(Filter(t, Index(t, earlier.Files()), "source:log unit:kubelet")))
 }
 
@@ -229,14 +223,11 @@ func TestLooseFilesUnderAnyNames(t *testing.T) {
 			log = content
 		}
 	}
-	ix := Index(
-		t,
-		synth.Files{
-			"co.txt":    files[synth.Root+"cluster-scoped-resources/config.openshift.io/clusteroperators/etcd.yaml"],
-			"output":    log,
-			"notes.txt": []byte("call back\n"),
-		},
-	)
+	ix := Index(t, synth.Files{
+		"co.txt":    files[synth.Root+"cluster-scoped-resources/config.openshift.io/clusteroperators/etcd.yaml"],
+		"output":    log,
+		"notes.txt": []byte("call back\n"),
+	})
 	Equal(t, "operators, panics, problems", [3]int{len(ix.Operators), len(Filter(t, ix, "reason:Panic")), len(ix.Problems)}, [3]int{1, 1, 0})
 	Equal(t, "a single log", len(Filter(t, Open(t, index.Options{}, File(t, "operator.log", log)), "reason:Panic")), 1)
 }

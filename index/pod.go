@@ -32,7 +32,6 @@ type Pod struct {
 // A Container is the status of one container of a pod.
 type Container struct {
 	Name     string
-	Init     bool
 	Ready    bool
 	Restarts int
 	// State is the present one, and Last how the instance before it ended.
@@ -71,7 +70,8 @@ func (w *worker) decodePod(o *Object, v *Value) {
 		p.IP = w.keep(status.Text("podIP"))
 	}
 	for _, c := range ConditionsOf(o, v) {
-		switch w.latest = max(w.latest, c.Since); {
+		w.latest = max(w.latest, c.Since)
+		switch {
 		case c.Type == "Ready":
 			p.Ready, p.ReadyChanged = c.Is(True), c.Since
 		case c.Type == "PodScheduled" && c.Is(False):
@@ -81,7 +81,7 @@ func (w *worker) decodePod(o *Object, v *Value) {
 	for _, list := range []string{"initContainerStatuses", "containerStatuses"} {
 		for _, c := range status.Each(list) {
 			p.Containers = append(p.Containers, Container{
-				Name: w.keep(c.Text("name")), Init: list != "containerStatuses", Ready: c.Bool("ready"), Restarts: c.Int("restartCount"),
+				Name: w.keep(c.Text("name")), Ready: c.Bool("ready"), Restarts: c.Int("restartCount"),
 				State: w.containerState(c.Get("state")), Last: w.containerState(c.Get("lastState")),
 			})
 		}

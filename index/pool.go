@@ -74,7 +74,8 @@ func (l *loader) readPools() {
 			p.Sources = append(p.Sources, source.Text("name"))
 		}
 		slices.Sort(p.Sources)
-		if p.Sources = slices.Compact(p.Sources); !o.Past {
+		p.Sources = slices.Compact(p.Sources)
+		if !o.Past {
 			l.Pools = append(l.Pools, p)
 		}
 	})
@@ -224,7 +225,7 @@ func (l *loader) recordRollouts() {
 			l.record(n.Ref, ConfigDegraded, change{at: l.Now, to: True, reason: n.State, current: true})
 		}
 		c := change{at: l.Now, to: False, reason: n.State, current: true}
-		if n.CurrentConfig != n.DesiredConfig || n.State == "Working" {
+		if n.IsUpdating() {
 			c.to = True
 		}
 		if changes := l.changes[series{n.Ref, Updating}]; len(changes) > 0 && changes[len(changes)-1].to == c.to {

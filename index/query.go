@@ -49,7 +49,8 @@ func (e *QueryError) Pointer() string { return e.Query + "\n" + strings.Repeat("
 func ParseQuery(text string) (*Query, error) {
 	p := queryParser{text: text, query: new(Query)}
 	for {
-		if p.at = len(text) - len(strings.TrimLeft(text[p.at:], " \t\r\n")); p.at == len(text) {
+		p.at = len(text) - len(strings.TrimLeft(text[p.at:], " \t\r\n"))
+		if p.at == len(text) {
 			// Fields are cheaper to test than text.
 			slices.SortStableFunc(p.query.terms, func(a, b term) int { return min(len(b.field), 1) - min(len(a.field), 1) })
 			return p.query, nil
@@ -76,8 +77,10 @@ func (p *queryParser) ended() bool {
 
 func (p *queryParser) term() (err error) {
 	var t term
-	if t.negated = p.text[p.at] == '-'; t.negated {
-		if p.at++; p.ended() {
+	t.negated = p.text[p.at] == '-'
+	if t.negated {
+		p.at++
+		if p.ended() {
 			return p.fail(p.at-1, "nothing follows the -")
 		}
 	}
@@ -160,7 +163,8 @@ func (p *queryParser) eachValue(visit func(text string, quoted bool, at int) err
 		if err != nil || p.ended() || p.text[p.at] != ',' {
 			return err
 		}
-		if p.at++; p.ended() {
+		p.at++
+		if p.ended() {
 			return nil
 		}
 	}

@@ -19,7 +19,8 @@ func RefTo(kind, namespace, name string) Ref { return normalRef("", kind, namesp
 func normalRef(apiVersion, kind, namespace, name string) Ref {
 	r := Ref{groupOf(apiVersion), kind, namespace, name}
 	if k := knownKinds[kind]; k != nil && (r.Group == "" || r.Group == k.Group) {
-		if r.Group = k.Group; !k.Namespaced {
+		r.Group = k.Group
+		if !k.Namespaced {
 			r.Namespace = ""
 		}
 	}

@@ -81,10 +81,12 @@ func (r *relater) group(entries []*Entry, why string, strength float64, keep fun
 	slices.SortStableFunc(links, func(a, b Link) int { return cmp.Compare(b.score, a.score) })
 	weight := strength / (1 + math.Log10(float64(max(len(links), 1)))/4)
 	for _, link := range links[:min(len(links), perGroup)] {
-		if link.score *= weight; link.score > r.best[link.Entry].score {
+		link.score *= weight
+		if link.score > r.best[link.Entry].score {
 			r.best[link.Entry] = link
 		}
-		if weight *= 0.93; strength < writeStrength {
+		weight *= 0.93
+		if strength < writeStrength {
 			weight *= 0.75
 		}
 	}

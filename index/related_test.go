@@ -46,12 +46,8 @@ func TestEveryKindOfLink(t *testing.T) {
 	} {
 		Equal(t, why, slices.ContainsFunc(links, func(l index.Link) bool { return l.Why == why }), true)
 	}
-	Equal(
-		t,
-		"a named object without entries",
-		slices.ContainsFunc(links, func(l index.Link) bool { return l.Entry == nil && l.Object.Name == "router-certs-default" }),
-		true,
-	)
+	Equal(t, "a named object without entries",
+		slices.ContainsFunc(links, func(l index.Link) bool { return l.Entry == nil && l.Object.Name == "router-certs-default" }), true)
 	links = ix.Related(Filter(t, ix, "unit:kubelet node:master-0")[0], 200)
 	for _, why := range []string{"the same pattern elsewhere", "its pool", "the node's rendered config"} {
 		Equal(t, why, slices.ContainsFunc(links, func(l index.Link) bool { return l.Why == why }), true)

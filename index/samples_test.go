@@ -85,9 +85,7 @@ func checkInvariants(t *testing.T, ix *index.Index) {
 	t.Helper()
 	ids := map[index.ID]bool{}
 	for i, e := range ix.Entries {
-		if f := ix.File(
-			e.Origin,
-		); f == nil || e.Origin.Line < 1 || e.Origin.Line > f.Lines || ids[e.ID] || e.End < e.Time ||
+		if f := ix.File(e.Origin); f == nil || e.Origin.Line < 1 || e.Origin.Line > f.Lines || ids[e.ID] || e.End < e.Time ||
 			i > 0 && e.Time < ix.Entries[i-1].Time {
 			t.Fatalf("out of order, doubled or without a place: %+v", e)
 		}

@@ -18,8 +18,6 @@ type Search struct {
 	// From is the first position to yield. Backward yields the lines before it instead, newest first.
 	From     Position
 	Backward bool
-	// Until, if set, is the last time to yield.
-	Until Time
 	// Sieve and Match, if set, choose blocks of text and then lines. They are
 	// called concurrently, and must not keep what they are given.
 	Sieve func(text string) bool
@@ -115,7 +113,7 @@ func (m *merger) listBlocks() {
 }
 
 func (m *merger) wait(log *Log, order []orderedBlock) {
-	if len(order) > 0 && (m.Until == 0 || order[0].needed <= m.Until*Time(m.direction)) {
+	if len(order) > 0 {
 		heap.Push((*blockHeap)(&m.waiting), blockRef{order[0], log, order[1:]})
 	}
 }
@@ -194,7 +192,7 @@ func (m *merger) read(c *cursor) {
 	var line Line
 	for r.next(&line) {
 		at := line.Position()
-		inRange := (at.Compare(m.From) < 0) == m.Backward && (m.Until == 0 || cmp.Compare(at.Time, m.Until) != m.direction)
+		inRange := (at.Compare(m.From) < 0) == m.Backward
 		if inRange && (m.Match == nil || m.Match(&line)) {
 			hits = append(hits, hit{at, len(text) - r.before})
 		}
@@ -214,7 +212,8 @@ func (m *merger) pop() (line Line) {
 	r.Reset(view(c.data[h.offset:]), h.line, false)
 	r.next(&line)
 	line.detach()
-	if c.hits = c.hits[1:]; len(c.hits) > 0 {
+	c.hits = c.hits[1:]
+	if len(c.hits) > 0 {
 		heap.Fix(&m.open, 0)
 	} else {
 		spareCursors.Put(heap.Pop(&m.open))

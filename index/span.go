@@ -118,7 +118,8 @@ func spansOf(key series, changes []change, born, now Time) (spans []Span) {
 		if known {
 			knownUntil = end
 		}
-		if extend(c.to, c.reason, c.at, knownUntil); knownUntil < end {
+		extend(c.to, c.reason, c.at, knownUntil)
+		if knownUntil < end {
 			extend(Unknown, NoRecord, knownUntil, end)
 		}
 	}

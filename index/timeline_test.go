@@ -65,12 +65,8 @@ func TestRolloutIsRecoveredFromLogs(t *testing.T) {
 		return got
 	}
 	Equal(t, "a node's steps", reasons("source:pool node:worker-1"), []string{"Targeted", "Drain", "Reboot", "Done"})
-	Equal(
-		t,
-		"revisions",
-		reasons("source:revision operator:etcd since:-1d"),
-		[]string{"RevisionCreated", "RevisionArrived", "RevisionArrived", "RevisionArrived"},
-	)
+	Equal(t, "revisions", reasons("source:revision operator:etcd since:-1d"),
+		[]string{"RevisionCreated", "RevisionArrived", "RevisionArrived", "RevisionArrived"})
 }
 
 func TestJournalAcrossNewYear(t *testing.T) {
@@ -117,10 +113,6 @@ func TestAuditBursts(t *testing.T) {
 	for _, e := range Filter(t, Index(t, c.Files()), "source:audit kind:secret") {
 		got = append(got, fmt.Sprint(e.Actor[strings.LastIndexByte(e.Actor, ':')+1:], " ", e.Status, " ×", e.Count, " ", e.Severity))
 	}
-	Equal(
-		t,
-		"bursts",
-		got,
-		[]string{"kube-apiserver-operator 200 ×40 info", "localhost-recovery-client 200 ×30 info", "localhost-recovery-client 409 ×10 warning"},
-	)
+	Equal(t, "bursts", got,
+		[]string{"kube-apiserver-operator 200 ×40 info", "localhost-recovery-client 200 ×30 info", "localhost-recovery-client 409 ×10 warning"})
 }

@@ -37,8 +37,10 @@ func (m *model) rowTime(t index.Time) string {
 	switch d := t.Sub(m.moment); {
 	case m.clock == relativeClock && d.Abs() < time.Minute:
 		return fmt.Sprintf("%+7.2fs", d.Seconds())
+	case m.clock == relativeClock && d < 0:
+		return fmt.Sprintf("%8s", "-"+prose.Duration(-d))
 	case m.clock == relativeClock:
-		return fmt.Sprintf("%8s", map[bool]string{true: "-", false: "+"}[d < 0]+prose.Duration(d.Abs()))
+		return fmt.Sprintf("%8s", "+"+prose.Duration(d))
 	case at.YearDay() != moment.YearDay() || at.Year() != moment.Year():
 		return at.Format("  Jan 02")
 	}

@@ -101,7 +101,8 @@ func (d *driver) shows(texts ...string) *driver {
 func (d *driver) chosen(text string) *driver {
 	d.t.Helper()
 	_, row, _ := strings.Cut(d.screen(), "▶")
-	if row, _, _ = strings.Cut(row, "\n"); !strings.Contains(row, text) {
+	row, _, _ = strings.Cut(row, "\n")
+	if !strings.Contains(row, text) {
 		d.t.Fatalf("the cursor is not on %q:\n%s", text, d.screen())
 	}
 	return d

@@ -45,7 +45,8 @@ func (v *timelineView) editFilter(m *model) {
 func splitLastTerm(text string) (head, field, word string) {
 	term := strings.TrimPrefix(text[strings.LastIndexByte(text, ' ')+1:], "-")
 	field, values, hasField := strings.Cut(term, ":")
-	if word = values[strings.LastIndexByte(values, ',')+1:]; !hasField {
+	word = values[strings.LastIndexByte(values, ',')+1:]
+	if !hasField {
 		field, word = "", term
 	}
 	return text[:len(text)-len(word)], field, word

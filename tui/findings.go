@@ -59,7 +59,8 @@ func (v *findingsView) move(m *model, by int) {
 	if len(f.Subjects) > 0 {
 		m.selection.object = f.Subjects[0]
 	}
-	if m.setMoment(f.Time); e != nil && e.Entry != nil {
+	m.setMoment(f.Time)
+	if e != nil && e.Entry != nil {
 		m.selectEntry(e.Entry)
 	}
 	if e != nil {
@@ -68,7 +69,8 @@ func (v *findingsView) move(m *model, by int) {
 }
 
 func (v *findingsView) focus(m *model, evidence bool) {
-	if v.inEvidence = evidence && v.finding(m) != nil; v.inEvidence && v.detail.at == 0 {
+	v.inEvidence = evidence && v.finding(m) != nil
+	if v.inEvidence && v.detail.at == 0 {
 		v.detail = cursor{1, farthest}
 	}
 	v.move(m, 0)
@@ -108,7 +110,7 @@ func (v *findingsView) draw(m *model, s *screen, a area) {
 	top, a = a.cutTop(min(len(findings), max(a.height/3, 3)))
 	s.drawList(top, list{&v.list, len(findings), !v.inEvidence, func(i int) []string {
 		f := findings[i]
-		emphasis := map[bool]style{true: bold}[i == v.list.at]
+		emphasis := bold.when(i == v.list.at)
 		return []string{
 			s.paint(severityStyles[f.Severity], report.Pad(strings.ToUpper(f.Severity.String()), 9)) + branch(findings, i) + s.paint(emphasis, m.Mask(f.Title)),
 		}
@@ -126,14 +128,24 @@ func branch(findings []*diagnose.Finding, i int) string {
 	for depth := 1; depth <= findings[i].Depth; depth++ {
 		next := slices.IndexFunc(findings[i+1:], func(f *diagnose.Finding) bool { return f.Depth <= depth })
 		more, own := next >= 0 && findings[i+1+next].Depth == depth, depth == findings[i].Depth
-		out.WriteString(map[[2]bool]string{{true, true}: "├─ ", {false, true}: "└─ ", {true, false}: "│  ", {false, false}: "   "}[[2]bool{more, own}])
+		switch {
+		case own && more:
+			out.WriteString("├─ ")
+		case own:
+			out.WriteString("└─ ")
+		case more:
+			out.WriteString("│  ")
+		default:
+			out.WriteString("   ")
+		}
 	}
 	return out.String()
 }
 
 func (v *findingsView) part(m *model, s *screen, f *diagnose.Finding, i, width int) (rows []string) {
 	const readable = 140
-	switch width = min(width, readable); {
+	width = min(width, readable)
+	switch {
 	case i == 0:
 		return slices.Concat(s.wrap(bold, m.Mask(f.Title), width), s.wrap("", m.Mask(f.Explanation), width), []string{""})
 	case i <= len(f.Evidence):

@@ -63,6 +63,13 @@ type press int
 // direction is 1 for the first stroke of a pair, and -1 for the second.
 func (p press) direction() int { return 1 - 2*int(p%2) }
 
+func earlierOrLater(direction int) string {
+	if direction < 0 {
+		return "earlier"
+	}
+	return "later"
+}
+
 // An action is what a key does in one place.
 type action struct {
 	key
@@ -93,7 +100,7 @@ func (m *model) globalActions() []action {
 		{keyFilter, "", "filter the timeline", func(press) { m.show(timelineID); m.timeline.editFilter(m) }},
 		{keySource, "source", "the selection's file, at its line", func(press) { m.openSource(m.selection.origin) }},
 		{keyLog, "log", "the selection's log at this moment", func(press) { m.openOwnLog() }},
-		{keyAllLogs, "", "all logs at this moment, merged", func(press) { m.openLogs(nil) }},
+		{keyAllLogs, "", "all logs at this moment, merged", func(press) { m.openAllLogs() }},
 		{keyHistory, "back, forward", "back and forward through jumps", func(p press) { m.travel(p.direction()) }},
 		{keyEscape, "", "back", func(press) { m.travel(-1) }},
 		{keyGoTo, "go to", "go to any object, finding or file", func(press) { m.openPicker() }},

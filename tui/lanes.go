@@ -83,7 +83,8 @@ func (v *lanesView) open(m *model) {
 	}
 	m.remember()
 	field := map[string]string{"ClusterOperator": "operator:", "MachineConfigPool": "pool:", "Node": "node:", "Pod": "name:"}[lane.Object.Kind]
-	if m.timeline.query = field + index.QuoteValue(lane.Object.Name); field == "" {
+	m.timeline.query = field + index.QuoteValue(lane.Object.Name)
+	if field == "" {
 		m.timeline.query = "source:version,operator"
 	}
 	m.selection.entry, m.timeline.pane = nil, listPane
@@ -120,7 +121,7 @@ func (v *lanesView) draw(m *model, s *screen, a area) {
 		if lanes[i].Nested {
 			name = "  " + name
 		}
-		emphasis := map[bool]style{true: bold}[i == v.list.at]
+		emphasis := bold.when(i == v.list.at)
 		return []string{report.Pad(s.styled(emphasis, report.Shorten(name, nameWidth)), nameWidth+1) + v.bar(m, s, &lanes[i], columns, here)}
 	}, func(by int) { v.move(m, by) }})
 	if lane := v.lane(m); lane != nil {

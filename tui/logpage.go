@@ -41,7 +41,8 @@ func (k pageKey) fetch(ctx context.Context, ix *index.Index) (*logPage, error) {
 			if err != nil {
 				return &logPage{k, nil, true, true}, err
 			}
-			if sides[side] = append(sides[side], line); len(sides[side]) == reach {
+			sides[side] = append(sides[side], line)
+			if len(sides[side]) == reach {
 				break
 			}
 		}

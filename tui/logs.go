@@ -72,7 +72,8 @@ func (v *logsView) lines() []index.Line {
 func (v *logsView) choose(m *model) {
 	if lines := v.lines(); len(lines) > 0 && m.view == logsID {
 		line := &lines[v.line.at]
-		if v.at = line.Position(); m.selection.entry == nil || line.Origin() != m.selection.origin {
+		v.at = line.Position()
+		if m.selection.entry == nil || line.Origin() != m.selection.origin {
 			m.selectEntry(new(line.Entry()))
 		}
 	}
@@ -110,7 +111,7 @@ func (v *logsView) seek(m *model, what string, from index.Position, direction in
 				}
 			}
 		}
-		return func() { m.say("No %s %s", map[int]string{-1: "earlier", 1: "later"}[direction], what) }
+		return func() { m.say("No %s %s", earlierOrLater(direction), what) }
 	})
 }
 
@@ -157,7 +158,8 @@ func (v *logsView) title(m *model) string {
 	if v.wanted.node != "" {
 		title += " on " + v.wanted.node
 	}
-	if title += [...]string{"", ", warnings and errors", ", errors"}[v.wanted.least]; m.busy("seek") {
+	title += [...]string{"", ", warnings and errors", ", errors"}[v.wanted.least]
+	if m.busy("seek") {
 		title += ", searching…"
 	}
 	return title
@@ -182,22 +184,15 @@ func (v *logsView) draw(m *model, s *screen, a area) {
 			mark = s.styled(magenta, "*")
 		}
 		if name := line.Log.Name(); v.page.stream == nil || line.Log.Unit != "" && v.page.node == "" {
-			if room = clamp(a.width/5, 12, 40) + 1; line.Log.Unit != "" {
+			room = clamp(a.width/5, 12, 40) + 1
+			if line.Log.Unit != "" {
 				name = line.Node + "/" + name
 			}
 			source = report.Pad(s.styled(cyan, report.Shorten(prose.OneLine(report.WithoutDomain(name, line.Node)), room-1)), room)
 		}
 		head := s.styled(faint, m.rowTime(line.Time)) + mark + s.styled(severityStyles[line.Severity], report.Letter(line.Severity)) + " " + source
-		return indent(
-			head,
-			v.rows(
-				s,
-				line.Payload[len(klogHeader.FindString(line.Payload)):],
-				map[bool]style{true: red}[line.Severity == index.Error],
-				a.width-gutter-11-room,
-				i == v.line.at,
-				false,
-			),
-		)
+		return indent(head,
+			v.rows(s, line.Payload[len(klogHeader.FindString(line.Payload)):], red.when(line.Severity == index.Error),
+				a.width-gutter-11-room, i == v.line.at, false))
 	}, func(by int) { v.move(m, by) }})
 }

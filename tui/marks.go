@@ -50,7 +50,7 @@ func (m *model) stepToMark(direction int) {
 	i := slices.IndexFunc(marks, func(mark report.Mark) bool { return mark.Entry.Compare(here)*direction > 0 })
 	switch {
 	case i < 0:
-		m.say("No %s mark", map[int]string{-1: "earlier", 1: "later"}[direction])
+		m.say("No %s mark", earlierOrLater(direction))
 	case marks[i].Entry.ID == 0: // a log line
 		m.remember()
 		m.selectEntry(marks[i].Entry)
@@ -134,7 +134,8 @@ func (m *model) save(path string, marks bool) {
 				m.say("%v", err)
 				return
 			}
-			if m.say("Saved %s to %s", prose.Count(len(list), "entry"), path); marks {
+			m.say("Saved %s to %s", prose.Count(len(list), "entry"), path)
+			if marks {
 				m.saved, m.savedTo = list, path
 			}
 		}

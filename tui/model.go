@@ -114,7 +114,8 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		m.finish(msg)
 	}
 	m.prepare()
-	if m.current().work(m); m.prompt != nil && m.prompt.work != nil {
+	m.current().work(m)
+	if m.prompt != nil && m.prompt.work != nil {
 		m.prompt.work()
 	}
 	commands := m.commands
@@ -123,7 +124,8 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 }
 
 func (m *model) handleKey(msg tea.KeyMsg) {
-	switch m.notice = ""; {
+	m.notice = ""
+	switch {
 	case keyInterrupt.matches(msg):
 		m.quit()
 	case m.prompt != nil:
@@ -179,7 +181,8 @@ func (m *model) setMoment(t index.Time) {
 }
 
 func (m *model) show(id viewID) {
-	if m.view = id; id != pagerID {
+	m.view = id
+	if id != pagerID {
 		m.tab = id
 	}
 	m.current().follow(m)
@@ -192,12 +195,12 @@ func (m *model) remember() {
 }
 
 func (m *model) travel(direction int) {
-	from, to := &m.forward, &m.back
+	from, to, way := &m.forward, &m.back, "forward"
 	if direction < 0 {
-		from, to = to, from
+		from, to, way = to, from, "back"
 	}
 	if len(*from) == 0 {
-		m.say("No jump to go %s to", map[int]string{-1: "back", 1: "forward"}[direction])
+		m.say("No jump to go %s to", way)
 		return
 	}
 	*to = append(*to, m.state)
@@ -236,7 +239,8 @@ func (m *model) askTime() {
 		}
 		m.remember()
 		m.selection.entry = nil
-		if m.setMoment(t); m.view == lanesID || m.view == logsID {
+		m.setMoment(t)
+		if m.view == lanesID || m.view == logsID {
 			m.logs.goTo(index.Position{Time: t})
 		} else {
 			m.show(timelineID)

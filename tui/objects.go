@@ -82,7 +82,8 @@ func (v *objectsView) follow(m *model) {
 func (v *objectsView) work(m *model) {
 	ix := m.Index
 	if key := v.wanted(m); key != v.listed && (key.kind == nil || key.filter == "") {
-		if v.listed, v.objects = key, nil; key.kind != nil {
+		v.listed, v.objects = key, nil
+		if key.kind != nil {
 			v.objects = ix.OfKind(key.kind)
 		}
 	} else if key != v.listed {
@@ -121,7 +122,8 @@ func (v *objectsView) move(m *model, by int) {
 	case yamlLevel:
 		v.yaml.line.move(by, v.yaml.doc.length())
 	default:
-		if v.entry.move(by, len(v.entries)); len(v.entries) > 0 {
+		v.entry.move(by, len(v.entries))
+		if len(v.entries) > 0 {
 			m.selectEntry(v.entries[v.entry.at])
 			return
 		}
@@ -135,7 +137,8 @@ func (v *objectsView) focus(m *model, l level, by int) {
 	if l > objectLevel && v.chosen(m) == nil {
 		return
 	}
-	if v.level = l; l > kindLevel || by != 0 {
+	v.level = l
+	if l > kindLevel || by != 0 {
 		v.move(m, by)
 	}
 }
@@ -202,8 +205,11 @@ func (v *objectsView) drawContent(m *model, s *screen, a area) {
 	if o == nil || o != v.opened {
 		return
 	}
-	share := map[bool]int{true: 2, false: 4}[v.level == entryLevel]
-	top, bottom := a.cutTop(a.height - 1 - min(len(v.entries), a.height/share))
+	room := a.height / 4
+	if v.level == entryLevel {
+		room = a.height / 2
+	}
+	top, bottom := a.cutTop(a.height - 1 - min(len(v.entries), room))
 	top = s.heading(top, report.Shorten(prose.OneLine(o.String()), a.width-6), v.level == yamlLevel)
 	v.yaml.draw(s, top, v.level == yamlLevel, func(by int) { v.focus(m, yamlLevel, by) })
 	bottom = s.heading(bottom, prose.Count(len(v.entries), "entry"), v.level == entryLevel)

@@ -96,7 +96,8 @@ func (v *pagerView) move(m *model, by int) {
 		v.line.row = 0 // text scrolls at once, as there is nothing to choose in it
 		return
 	}
-	if v.origin.Line = v.line.at + 1; v.origin != m.selection.origin {
+	v.origin.Line = v.line.at + 1
+	if v.origin != m.selection.origin {
 		m.selection = selection{object: m.selection.object, origin: v.origin, text: v.doc.line(v.line.at) + "\n" + v.origin.String()}
 	}
 }

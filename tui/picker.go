@@ -43,7 +43,8 @@ func (m *model) openPicker() {
 			}
 			choices := rank(ctx, text, all)
 			return func() {
-				if m.cache.destinations, p.choices, ranked = all, choices, &text; waiting && m.prompt == p {
+				m.cache.destinations, p.choices, ranked = all, choices, &text
+				if waiting && m.prompt == p {
 					waiting, m.prompt = false, nil
 					p.accept(p.text)
 				}

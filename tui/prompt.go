@@ -47,7 +47,8 @@ func (p *prompt) setText(text string) {
 
 func (p *prompt) edited() {
 	if p.input.Value() != p.text {
-		if p.text, p.chosen = p.input.Value(), (cursor{}); p.change != nil {
+		p.text, p.chosen = p.input.Value(), (cursor{})
+		if p.change != nil {
 			p.change(p.text)
 		}
 	}
@@ -56,7 +57,8 @@ func (p *prompt) edited() {
 func (p *prompt) handle(m *model, msg tea.KeyMsg) {
 	accept := func(press) { m.prompt = nil; p.accept(p.text) }
 	cancel := func(press) {
-		if m.prompt = nil; p.cancel != nil {
+		m.prompt = nil
+		if p.cancel != nil {
 			p.cancel()
 		}
 	}

@@ -49,9 +49,8 @@ func Run(ctx context.Context, opts Options) (damaged bool, err error) {
 		opts.Index.Read.Progress = new(archive.Progress)
 	}
 	l := &loading{ctx: ctx, opts: opts}
-	if _, err := tea.NewProgram(l, tea.WithAltScreen(), tea.WithMouseCellMotion(), tea.WithContext(ctx)).
-		Run(); err != nil &&
-		!errors.Is(err, tea.ErrInterrupted) {
+	program := tea.NewProgram(l, tea.WithAltScreen(), tea.WithMouseCellMotion(), tea.WithContext(ctx))
+	if _, err := program.Run(); err != nil && !errors.Is(err, tea.ErrInterrupted) {
 		return false, err
 	}
 	if l.ready == nil {
@@ -116,7 +115,8 @@ func (l *loading) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 			return l, tea.Quit
 		}
 	case loadedMsg:
-		if l.ready, l.err = msg.ready, msg.err; l.err != nil {
+		l.ready, l.err = msg.ready, msg.err
+		if l.err != nil {
 			return l, tea.Quit
 		}
 		return l.ready.Update(l.size)

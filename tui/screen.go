@@ -25,6 +25,14 @@ const (
 	cyan     style = "36"
 )
 
+// when returns st if it is to apply, and otherwise no style.
+func (st style) when(applies bool) style {
+	if applies {
+		return st
+	}
+	return ""
+}
+
 var severityStyles = [...]style{faint, yellow, red}
 
 // An area is a rectangle of the screen.

@@ -88,7 +88,8 @@ func (m *model) ownLog() (log *index.Log, node string) {
 	if chosen.object.Kind == "Node" {
 		node = chosen.object.Name
 	}
-	if log = m.LogAt(chosen.origin); log == nil {
+	log = m.LogAt(chosen.origin)
+	if log == nil {
 		logs := m.LogsOf(chosen.object)
 		if len(logs) == 0 { // an operator or a Deployment speaks through its pods
 			logs = slices.DeleteFunc(slices.Clone(m.Logs), func(l *index.Log) bool {
@@ -114,7 +115,8 @@ func (m *model) fit(log *index.Log) (score int) {
 		e != nil && e.Actor != "" && log.Container == e.Actor, log.Unit == "kubelet",
 		match.NewWord("operator").In(log.Container), log.First <= m.moment && m.moment <= log.Last,
 	} {
-		if score *= 2; holds {
+		score *= 2
+		if holds {
 			score++
 		}
 	}
@@ -130,8 +132,8 @@ func (m *model) openOwnLog() {
 	m.show(logsID)
 }
 
-func (m *model) openLogs(stream *index.Log) {
+func (m *model) openAllLogs() {
 	m.remember()
 	m.show(logsID)
-	m.logs.wanted.stream, m.logs.wanted.node = stream, ""
+	m.logs.wanted.stream, m.logs.wanted.node = nil, ""
 }

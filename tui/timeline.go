@@ -41,7 +41,8 @@ type filtered struct {
 func newFiltered(query string, entries []*index.Entry) *filtered {
 	f := &filtered{query, entries, make([][2]int32, len(entries)+1)}
 	for i, e := range entries {
-		if f.counts[i+1] = f.counts[i]; e.Severity > index.Info {
+		f.counts[i+1] = f.counts[i]
+		if e.Severity > index.Info {
 			f.counts[i+1][e.Severity-index.Warning]++
 		}
 	}
@@ -73,7 +74,8 @@ func (v *timelineView) follow(m *model) {
 			at = i
 		}
 	}
-	if at = min(at, len(entries)-1); at != v.list.at {
+	at = min(at, len(entries)-1)
+	if at != v.list.at {
 		v.list.jump(at)
 	}
 	// While a filter is being typed, the selection stays, so that a passing query does not lose the place.
@@ -90,7 +92,8 @@ func (v *timelineView) work(m *model) {
 			result := newFiltered(text, entries)
 			return func() {
 				if v.query == text {
-					if v.shown = result; m.view == timelineID {
+					v.shown = result
+					if m.view == timelineID {
 						v.follow(m)
 					}
 				}
@@ -124,7 +127,8 @@ func (v *timelineView) move(m *model, by int) {
 		v.scroll = max(v.scroll+by, 0)
 	default:
 		v.list.move(by, len(v.entries()))
-		if v.scroll = 0; v.entry() != nil {
+		v.scroll = 0
+		if v.entry() != nil {
 			m.selectEntry(v.entry())
 		}
 	}
@@ -140,7 +144,7 @@ func (v *timelineView) step(m *model, direction int, what string, wanted func(*i
 			return
 		}
 	}
-	m.say("No %s %s", map[int]string{-1: "earlier", 1: "later"}[direction], what)
+	m.say("No %s %s", earlierOrLater(direction), what)
 }
 
 func (v *timelineView) enter(m *model) {
@@ -170,30 +174,22 @@ func (v *timelineView) actions(m *model) []action {
 	stepTo := func(what string, wanted func(*index.Entry) bool) func(press) {
 		return func(p press) { v.step(m, p.direction(), what, wanted) }
 	}
+	enterHint := "related"
+	if v.pane == relatedPane {
+		enterHint = "open"
+	}
+	sameObject := func(e *index.Entry) bool { return e.Object == v.entry().Object }
 	return []action{
 		{keyFilter, "filter", "filter as you type; tab completes, enter keeps, esc drops", func(press) { v.editFilter(m) }},
-		{
-			keyEnter,
-			map[bool]string{true: "open", false: "related"}[v.pane == relatedPane],
-			"go to the related list, and from there to the entry",
-			func(press) { v.enter(m) },
-		},
+		{keyEnter, enterHint, "go to the related list, and from there to the entry", func(press) { v.enter(m) }},
 		{keyError, "error", "next or previous error", stepTo("error", func(e *index.Entry) bool { return e.Severity == index.Error })},
 		{keyWarning, "", "next or previous warning", stepTo("warning", func(e *index.Entry) bool { return e.Severity == index.Warning })},
-		{
-			keyObject,
-			"",
-			"next or previous entry of the same object",
-			stepTo("entry of this object", func(e *index.Entry) bool { return e.Object == v.entry().Object }),
-		},
+		{keyObject, "", "next or previous entry of the same object", stepTo("entry of this object", sameObject)},
 		{keyLikeThis, "", "keep only, or hide, entries like this one", func(p press) { v.likeThis(m, p.direction() > 0) }},
 		{keyZoom, "", "zoom the histogram in or out", m.zoom},
-		{
-			keySideways,
-			"",
-			"move through time by a twentieth of the histogram",
-			func(p press) { v.goTo(m, m.moment+m.window.length()/20*index.Time(p.direction()), p.direction()) },
-		},
+		{keySideways, "", "move through time by a twentieth of the histogram", func(p press) {
+			v.goTo(m, m.moment+m.window.length()/20*index.Time(p.direction()), p.direction())
+		}},
 		{keyPane, "", "between the list, the related entries and the detail", func(p press) { v.pane = (v.pane + panes + pane(p.direction())) % panes }},
 		{keyEscape, "", "back to the list, then back", func(press) { v.escape(m) }},
 	}
@@ -272,5 +268,5 @@ func (m *model) entryRow(s *screen, e *index.Entry, width int, chosen bool) stri
 	room := clamp(width/4, 12, 44)
 	return s.styled(faint, m.rowTime(e.Time)) + mark + s.styled(severityStyles[e.Severity], report.Letter(e.Severity)) + " " + source +
 		report.Pad(s.styled(cyan, report.Shorten(prose.OneLine(report.ObjectName(e)), room)), room+1) +
-		s.paint(map[bool]style{true: bold}[chosen], m.Mask(prose.Clip(report.Brief(e), 2*width)))
+		s.paint(bold.when(chosen), m.Mask(prose.Clip(report.Brief(e), 2*width)))
 }

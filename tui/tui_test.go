@@ -73,12 +73,7 @@ func TestMovingThroughTheTimeline(t *testing.T) {
 }
 
 func TestAChangedMessageIsADiff(t *testing.T) {
-	driveScenario(
-		t,
-		"A",
-		170,
-		40,
-	).press("j", "2").
+	driveScenario(t, "A", 170, 40).press("j", "2").
 		shows("Degraded message changed", "  NodeControllerDegraded: All master", "+ ResourceSyncControllerDegraded:")
 }
 
@@ -128,9 +123,7 @@ func TestMarksAreSavedMaskedAndGuarded(t *testing.T) {
 			saved, err = os.ReadFile(name)
 			testkit.Must(t, err)
 		}
-		if text := string(
-			saved,
-		); strings.Contains(text, "hunter22") || !strings.Contains(text, "dns.yaml") ||
+		if text := string(saved); strings.Contains(text, "hunter22") || !strings.Contains(text, "dns.yaml") ||
 			name != "" && !strings.Contains(text, "the proxy") {
 			t.Errorf("%q holds:\n%s", name, saved)
 		}
@@ -163,7 +156,11 @@ func TestRandomKeysNeverBreakTheScreen(t *testing.T) {
 	for seed, ix := range []*index.Index{hostileCluster(t), hostileCluster(t), testkit.Index(t, synth.Files{"a.log": []byte("2023-01-01T00:00:00Z one line\n")})} {
 		rng, d := rand.New(rand.NewPCG(uint64(seed), 0)), drive(t, ix, 80, 24)
 		d.colour = seed == 0
-		for step := range map[bool]int{true: 400, false: 4000}[testing.Short()] {
+		steps := 4000
+		if testing.Short() {
+			steps = 400
+		}
+		for step := range steps {
 			switch n := rng.IntN(40); n {
 			case 0:
 				d.send(tea.WindowSizeMsg{Width: rng.IntN(260), Height: rng.IntN(72)})

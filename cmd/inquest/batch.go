@@ -89,7 +89,8 @@ func (a *app) runBatch(ctx context.Context, b *batch, paths []string) (err error
 		result := b.export(ctx, paths[i])
 		mu.Lock()
 		defer mu.Unlock()
-		if outcomes[i] = &result; result.Exit != 0 {
+		outcomes[i] = &result
+		if result.Exit != 0 {
 			a.status = exitDamaged
 		}
 		for ; printed < len(paths) && outcomes[printed] != nil; printed++ {
@@ -102,7 +103,8 @@ func (a *app) runBatch(ctx context.Context, b *batch, paths []string) (err error
 func (b *batch) export(ctx context.Context, path string) outcome {
 	result := outcome{Archive: path, Out: filepath.Join(b.outDir, b.exportName(path))}
 	damaged, done := earlierExport(path, result.Out)
-	if result.Skipped = done && !b.force; !result.Skipped {
+	result.Skipped = done && !b.force
+	if !result.Skipped {
 		ix, err := index.Open(ctx, []string{path}, b.options)
 		if err == nil {
 			defer ix.Close()

@@ -85,7 +85,8 @@ func (a *app) diffObjects(ctx context.Context, path string, names []string) (*di
 		if err != nil {
 			return nil, err
 		}
-		if objects[i] = ix.Object(kind.Ref("", r.name)); objects[i] == nil {
+		objects[i] = ix.Object(kind.Ref("", r.name))
+		if objects[i] == nil {
 			return nil, notFoundf("%s: not found among the archive's cluster-scoped objects", names[i])
 		}
 	}

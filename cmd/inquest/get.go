@@ -167,12 +167,8 @@ func (a *app) printObjects(ix *index.Index, sections []section, named bool, temp
 		a.warn("no resources found")
 	default:
 		for i, s := range sections {
-			header, rows, err := listing.Table(
-				ix,
-				s.kind,
-				s.items,
-				listing.TableOptions{Wide: format == "wide", Namespace: opts.namespace == "", Kind: len(sections) > 1},
-			)
+			header, rows, err := listing.Table(ix, s.kind, s.items,
+				listing.TableOptions{Wide: format == "wide", Namespace: opts.namespace == "", Kind: len(sections) > 1})
 			if err != nil {
 				return err
 			}

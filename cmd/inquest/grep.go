@@ -75,7 +75,8 @@ func (a *app) grep(ctx context.Context, path, expr string, opts *grepFlags) erro
 	p := hitPrinter{Page: a.page(), opts: opts, re: re, paths: report.PathsOf(ix), printed: map[*index.Log]int{}}
 	counts, hits := map[string]int{}, 0
 	for line, err := range ix.Search(ctx, search) {
-		if hits++; err == nil && opts.countBy.value != "" {
+		hits++
+		if err == nil && opts.countBy.value != "" {
 			counts[countKey(&line, opts.countBy.value)]++
 		} else if err == nil {
 			err = p.hit(line, search.Match)

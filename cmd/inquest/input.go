@@ -76,7 +76,8 @@ func (a *app) open(ctx context.Context, path string, only *index.Selection, rule
 	}
 	stop := a.showProgress(opts.Read.Progress)
 	ix, err := index.Open(ctx, a.input.paths(path), opts)
-	if stop(); err != nil {
+	stop()
+	if err != nil {
 		return nil, err
 	}
 	a.listProblems(ix, ix.Problems)

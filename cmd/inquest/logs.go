@@ -89,7 +89,8 @@ func journalsOf(ix *index.Index, name, unit string) (logs []*index.Log, node str
 		if log.Unit == "" || i < 0 {
 			continue
 		}
-		if node, units = log.Nodes[i], append(units, log.Unit); strings.EqualFold(log.Unit, unit) {
+		node, units = log.Nodes[i], append(units, log.Unit)
+		if strings.EqualFold(log.Unit, unit) {
 			logs = append(logs, log)
 		}
 	}
@@ -124,7 +125,8 @@ func (a *app) containerLogs(ix *index.Index, name string, opts *logsFlags) ([]*i
 	}
 	container := opts.container
 	if container == "" {
-		if container = defaultContainer(ix.Object(logs[0].Object), containers); len(containers) > 1 {
+		container = defaultContainer(ix.Object(logs[0].Object), containers)
+		if len(containers) > 1 {
 			a.warn("defaulted to container %s, out of: %s", container, strings.Join(containers, ", "))
 		}
 	}
@@ -171,7 +173,8 @@ func (a *app) printLines(ix *index.Index, lines iter.Seq2[index.Line, error], no
 			continue
 		}
 		text := line.Raw
-		if found = true; !opts.timestamps {
+		found = true
+		if !opts.timestamps {
 			text = line.Payload
 		}
 		if opts.tail >= 0 {

@@ -78,10 +78,8 @@ func (a *app) explore(cmd *cobra.Command, path string, opts *diagnoseFlags) erro
 	if err != nil {
 		return err
 	}
-	damaged, err := tui.Run(
-		cmd.Context(),
-		tui.Options{Paths: a.input.paths(path), Index: options, Rules: opts.rules, Title: opts.title, ShowSecrets: a.showSecrets},
-	)
+	damaged, err := tui.Run(cmd.Context(),
+		tui.Options{Paths: a.input.paths(path), Index: options, Rules: opts.rules, Title: opts.title, ShowSecrets: a.showSecrets})
 	if damaged {
 		a.status = exitDamaged
 	}

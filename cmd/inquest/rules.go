@@ -33,7 +33,8 @@ func (a *app) rulesCommand() *cobra.Command {
 		slices.SortFunc(rules, func(a, b *diagnose.Rule) int { return cmp.Compare(a.ID, b.ID) })
 		var rows [][]string
 		for _, rule := range rules {
-			if rows = append(rows, []string{rule.ID, rule.Summary}); len(args) == 1 && rule.ID == args[0] {
+			rows = append(rows, []string{rule.ID, rule.Summary})
+			if len(args) == 1 && rule.ID == args[0] {
 				report.RuleText(page, rule)
 				return page.Err
 			}

@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"path"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -40,18 +41,10 @@ func TestGetLogsAndGrepAgreeWithTheUnpackedFiles(t *testing.T) {
 				for line := range bytes.Lines(files[file]) {
 					hits += min(bytes.Count(line, []byte("connection refused")), 1)
 				}
-				if logs++; parts[2] == "namespaces" && logs%8 == 0 {
-					got := output(
-						t,
-						"logs",
-						folder,
-						parts[5],
-						"-n",
-						parts[3],
-						"-c",
-						parts[6],
-						"--previous="+map[bool]string{true: "true", false: "false"}[strings.HasPrefix(parts[9], "previous")],
-					)
+				logs++
+				if parts[2] == "namespaces" && logs%8 == 0 {
+					got := output(t, "logs", folder, parts[5], "-n", parts[3], "-c", parts[6],
+						"--previous="+strconv.FormatBool(strings.HasPrefix(parts[9], "previous")))
 					Equal(t, file, got == strings.ReplaceAll(strings.TrimSuffix(content, "\n"), "\r\n", "\n")+"\n", true)
 				}
 			}

@@ -35,7 +35,8 @@ func startInTerminal(t *testing.T, stdin *os.File, args ...string) *terminal {
 	x.before, err = term.GetState(int(tty.Fd()))
 	Must(t, err)
 	x.cmd.Env = append(os.Environ(), "TERM=xterm-256color", "CI=", "NO_COLOR=")
-	if x.cmd.Stdin, x.cmd.Stdout, x.cmd.Stderr = tty, tty, tty; stdin != nil {
+	x.cmd.Stdin, x.cmd.Stdout, x.cmd.Stderr = tty, tty, tty
+	if stdin != nil {
 		x.cmd.Stdin = stdin
 	}
 	x.cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true, Ctty: 1}

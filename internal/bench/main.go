@@ -140,11 +140,13 @@ func measureCommands(inquest, archive string) error {
 		var seconds, ratios []float64
 		var peak int64
 		for i, s := range samples[row.name] {
-			if seconds, peak = append(seconds, s.seconds), max(peak, s.peak); row.against != "" {
+			seconds, peak = append(seconds, s.seconds), max(peak, s.peak)
+			if row.against != "" {
 				ratios = append(ratios, s.seconds/samples[row.against][i].seconds)
 			}
 		}
-		if fmt.Printf("%-20s %6.2f s %6d MB", row.name, median(seconds), peak); ratios != nil {
+		fmt.Printf("%-20s %6.2f s %6d MB", row.name, median(seconds), peak)
+		if ratios != nil {
 			fmt.Printf("  %.2f × %s", median(ratios), row.against)
 		}
 		fmt.Println()

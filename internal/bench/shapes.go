@@ -38,16 +38,10 @@ var shapes = []shape{
 		return writeFile(filepath.Join(dir, "events.yaml"), func(w io.Writer) {
 			fmt.Fprint(w, "apiVersion: v1\nitems:\n")
 			for i := range n {
-				fmt.Fprintf(
-					w,
+				fmt.Fprintf(w,
 					"- apiVersion: v1\n  count: %d\n  involvedObject:\n    kind: Pod\n    name: pod-%d\n    namespace: a\n  kind: Event\n  lastTimestamp: %q\n"+
 						"  message: Step %s failed\n  metadata:\n    name: e.%x\n    namespace: a\n    uid: u%[5]d\n  reason: Failed\n  type: Warning\n",
-					1+i%30,
-					i%5000,
-					moment(i).Format(time.RFC3339),
-					word(i%997),
-					i,
-				)
+					1+i%30, i%5000, moment(i).Format(time.RFC3339), word(i%997), i)
 			}
 			fmt.Fprint(w, "kind: EventList\n")
 		})
@@ -67,11 +61,8 @@ func word(i int) string {
 }
 
 func ordinaryLine(i int) string {
-	return synth.Klog(
-		[]string{"E", "I"}[min(i%50, 1)],
-		moment(i),
-		fmt.Sprintf("Request %d from 10.0.%d.7 for configmap settings took %dms to answer", i, i%200, i%900),
-	)
+	return synth.Klog([]string{"E", "I"}[min(i%50, 1)], moment(i),
+		fmt.Sprintf("Request %d from 10.0.%d.7 for configmap settings took %dms to answer", i, i%200, i%900))
 }
 
 func differentError(i int) string {
@@ -115,7 +106,8 @@ func measureShapes(inquest string) error {
 			}
 			for round := 0; round < 3 && err == nil; round++ {
 				var got sample
-				if got, err = timed(exec.Command(inquest, "diagnose", dir)); round == 0 || got.seconds < samples[i].seconds {
+				got, err = timed(exec.Command(inquest, "diagnose", dir))
+				if round == 0 || got.seconds < samples[i].seconds {
 					samples[i] = got
 				}
 			}
@@ -123,14 +115,8 @@ func measureShapes(inquest string) error {
 				return err
 			}
 		}
-		fmt.Printf(
-			"%10d %-20s %6.2f s %6d MB  %.1f × the time of a quarter\n",
-			s.n,
-			s.name,
-			samples[1].seconds,
-			samples[1].peak,
-			samples[1].seconds/samples[0].seconds,
-		)
+		fmt.Printf("%10d %-20s %6.2f s %6d MB  %.1f × the time of a quarter\n", s.n, s.name, samples[1].seconds, samples[1].peak,
+			samples[1].seconds/samples[0].seconds)
 	}
 	return nil
 }

@@ -33,7 +33,8 @@ func findExpiredCertificates(p *pass) {
 		f.about(c.Ref)
 		f.during(c.NotAfter, 0)
 		f.quote(c.Expired, "", "The certificate in %s ended at %s", c.Ref, c.NotAfter)
-		if f.text += c.Name + "\n"; c.Managed || p.servesRoutes(c) {
+		f.text += c.Name + "\n"
+		if c.Managed || p.servesRoutes(c) {
 			f.Severity = Critical
 		} else if strings.Contains(c.Issuer, "service-serving-signer") {
 			f.Severity = max(f.Severity, Warning)
@@ -54,7 +55,8 @@ func findExpiredCertificates(p *pass) {
 		if isExpiry(e.Message) && (len(expired) > 0 || e.Actor == "kubelet" && e.Count >= 10) {
 			f.Severity = max(f.Severity, Warning)
 			f.cite(e, "%s meets an expired certificate", e.Object.Short())
-			if f.text += e.Actor + "\n"; len(expired) == 0 {
+			f.text += e.Actor + "\n"
+			if len(expired) == 0 {
 				f.about(e.Object)
 				f.during(e.Time, 0)
 			}

@@ -71,11 +71,8 @@ func findUnrotatedCertificates(p *pass) {
 		f.explain("The deadline is %s, when %s ends.", first.NotAfter, first.Name)
 		if i := slices.IndexFunc(certs, func(c *index.Certificate) bool { return c.Name == internalLoadBalancer }); i >= 0 {
 			f.Facts["internalLoadBalancerExpiry"] = timeFact(certs[i].NotAfter)
-			f.explain(
-				"The internal load balancer's certificate, %s, ends at %s; from then on kubelets no longer trust the masters.",
-				internalLoadBalancer,
-				certs[i].NotAfter,
-			)
+			f.explain("The internal load balancer's certificate, %s, ends at %s; from then on kubelets no longer trust the masters.",
+				internalLoadBalancer, certs[i].NotAfter)
 		}
 		if len(p.found("missing-config-field")) > 0 {
 			f.advise("Restore status.apiServerInternalURI in Infrastructure first: certificate recovery fails without it.")

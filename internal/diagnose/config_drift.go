@@ -19,7 +19,8 @@ func findConfigDrift(p *pass) {
 	failures := p.failuresOf(driftFailure)
 	paths, logged := map[string]string{}, map[string]Evidence{}
 	for _, failure := range failures {
-		if paths[failure.node] = capture(fileMismatch, failure.text); paths[failure.node] != "" {
+		paths[failure.node] = capture(fileMismatch, failure.text)
+		if paths[failure.node] != "" {
 			continue
 		}
 		for line := range p.lines(0, daemonOf(failure.node), "mismatch for file") {
@@ -35,10 +36,8 @@ func findConfigDrift(p *pass) {
 				f.add(e)
 			}
 		}
-		f.Title = withCause(
-			capitalized(subjectAnd(nodes, "node", "has drifted from its config", "have drifted from their config")),
-			cmp.Or(path, gist(group[0].text)),
-		)
+		f.Title = withCause(capitalized(subjectAnd(nodes, "node", "has drifted from its config", "have drifted from their config")),
+			cmp.Or(path, gist(group[0].text)))
 		f.Facts = Facts{"nodes": nodes, "path": path}
 		f.explain("%s on %s was changed outside the machine config operator, which will not update the pool until it matches again.",
 			cmp.Or(path, "Something"), prose.List(nodes))

@@ -100,7 +100,8 @@ func (p *pass) fromContainers(group []failingContainer) (f *Finding, name string
 		f.about(nodeRef(pod.Node))
 	}
 	f.Severity, f.Facts = p.podSeverity(pods), Facts{"container": group[0].Name, "restarts": restarts, "exitCode": group[0].exit().ExitCode}
-	if name = p.workloadOf(pods[0]).Name; name != group[0].Name {
+	name = p.workloadOf(pods[0]).Name
+	if name != group[0].Name {
 		name += "/" + group[0].Name
 	}
 	if len(pods) > 1 {

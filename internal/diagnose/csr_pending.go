@@ -86,7 +86,8 @@ func (p *pass) describePending(f *Finding, requests []nodeRequest) {
 		f.about(requests[0].Ref)
 		nodes = []string{"of " + requests[0].Short()}
 	}
-	if f.key = "client"; requests[0].serving {
+	f.key = "client"
+	if requests[0].serving {
 		f.key = "serving"
 		f.Title = capitalized(subjectAnd(nodes, "node", "gets", "get")) + " no serving certificate: the requests are not approved"
 		f.explain("Without one, logs, exec and metrics fail for every pod on %s.", prose.List(nodes))
@@ -106,7 +107,8 @@ func (p *pass) describePending(f *Finding, requests []nodeRequest) {
 	for line := range p.lines(f.Time, inNamespace(approverNamespace),
 		"not authorized", "ailed to find machine", "nable to find machine", "o target machine", "cannot approve", "not in machine", "too many recent") {
 		if pattern := line.Pattern(); len(refusals) < 2 && !refusals[pattern] {
-			if refusals[pattern] = true; len(refusals) == 1 {
+			refusals[pattern] = true
+			if len(refusals) == 1 {
 				f.explain("The approver refuses: %s.", strings.TrimSuffix(gist(line.Message()), "."))
 			}
 			f.citeLine(line, "The approver's reason")

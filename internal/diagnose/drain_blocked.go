@@ -24,8 +24,10 @@ var drainBlocked = &Rule{
 var (
 	refusedPod = regexp.MustCompile(`error when (?:evicting|waiting for) pods?[/ ]\\*"([^"\\]+)\\*"(?: (?:-n|in namespace) \\*"([^"\\]+))?`)
 	// evictionAnswer leaves out timeouts, which are the drain's own.
-	evictionAnswer = regexp.MustCompile(`(?i)cannot evict pod as [^.]*|admission webhook \S+ denied[^\]]*|failed calling webhook[^\]]*|this pod has more than one[^.]*`)
-	drainedNode    = regexp.MustCompile(`\] node (\S+): `)
+	evictionAnswer = regexp.MustCompile(
+		`(?i)cannot evict pod as [^.]*|admission webhook \S+ denied[^\]]*|failed calling webhook[^\]]*|this pod has more than one[^.]*`,
+	)
+	drainedNode = regexp.MustCompile(`\] node (\S+): `)
 )
 
 // A refusal is one pod that would not leave its node.
@@ -43,7 +45,7 @@ func findBlockedDrains(p *pass) {
 	f := p.fromFailures(failures)
 	draining := f.names("Node")
 	for _, n := range p.Nodes {
-		if n.Draining || n.Cordoned && isUpdating(n) && !isDown(n) {
+		if n.Draining || n.Cordoned && n.IsUpdating() && !isDown(n) {
 			draining = appendNew(draining, n.Name)
 		}
 	}
@@ -73,7 +75,8 @@ func findBlockedDrains(p *pass) {
 	if len(nodes) == 0 {
 		nodes = draining
 	}
-	if f.Title = "A node cannot be drained"; len(nodes) > 0 {
+	f.Title = "A node cannot be drained"
+	if len(nodes) > 0 {
 		f.Title = capitalized(subjectAnd(nodes, "node", "cannot be drained", "cannot be drained"))
 	}
 	f.Facts = Facts{

@@ -54,7 +54,8 @@ func findSlowEtcd(p *pass) {
 		if err != nil || d < s.least {
 			continue
 		}
-		if s.delays = append(s.delays, d); d >= s.delays[0] { // the worst is kept in front
+		s.delays = append(s.delays, d)
+		if d >= s.delays[0] { // the worst is kept in front
 			s.delays[0], s.delays[len(s.delays)-1], s.worst = d, s.delays[0], line
 		}
 		f.about(line.Log.Object)

@@ -41,7 +41,7 @@ func findUnhealthyEtcd(p *pass) {
 			f.citeComplaint(c, "members are available")
 		}
 	}
-	rebooting := slices.ContainsFunc(p.Nodes, func(n *index.Node) bool { return n.IsMaster() && isUpdating(n) }) && f.Time == 0 ||
+	rebooting := slices.ContainsFunc(p.Nodes, func(n *index.Node) bool { return n.IsMaster() && n.IsUpdating() }) && f.Time == 0 ||
 		p.rolling() && f.Time != 0 && !p.lasted(f.Time, 15*time.Minute)
 	if len(members) == 0 || p.installing || len(members) == 1 && (rebooting || p.covered(nodeRef(members[0]), "node-not-ready")) {
 		return

@@ -142,7 +142,8 @@ func (f *Finding) cite(e *index.Entry, note string, args ...any) {
 
 // quote adds an entry as evidence, quoting a part of what the cluster said.
 func (f *Finding) quote(e *index.Entry, quote, note string, args ...any) {
-	if note = fmt.Sprintf(note, args...); e.Count > 1 {
+	note = fmt.Sprintf(note, args...)
+	if e.Count > 1 {
 		note += fmt.Sprintf(" (×%s)", prose.Number(e.Count))
 	}
 	f.add(Evidence{note, quote, e, e.Origin})

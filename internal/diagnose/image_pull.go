@@ -89,10 +89,8 @@ func findImagePulls(p *pass) {
 			f.during(cmp.Or(pull.pod.ReadyChanged, pull.pod.Created), 0)
 			f.quote(pull.State.Entry, cmp.Or(pull.State.Message, pull.State.Reason), "%s is waiting", pull.pod.Short())
 		}
-		f.Title = withCause(
-			capitalized(subjectAnd(f.names("Pod"), "pod", "cannot", "cannot"))+" pull from "+cmp.Or(first.registry, "the registry"),
-			pullCauses[first.cause].cause,
-		)
+		f.Title = withCause(capitalized(subjectAnd(f.names("Pod"), "pod", "cannot", "cannot"))+" pull from "+cmp.Or(first.registry, "the registry"),
+			pullCauses[first.cause].cause)
 		f.explain("%s cannot start without the image.", capitalized(prose.List(f.names("Pod"))))
 		for _, pod := range pods {
 			f.about(nodeRef(pod.Node))

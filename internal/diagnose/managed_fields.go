@@ -38,7 +38,8 @@ func findManagedFieldErrors(p *pass) {
 		byNode := map[string]int{}
 		for _, e := range entries {
 			node := cmp.Or(e.Node, "unknown")
-			if byNode[node] += e.Count; byNode[node] == e.Count {
+			byNode[node] += e.Count
+			if byNode[node] == e.Count {
 				f.cite(e, "On %s", node)
 			}
 			f.about(e.Object)

@@ -30,7 +30,7 @@ type downNode struct {
 }
 
 func (d downNode) updating() bool {
-	return d.node != nil && isUpdating(d.node) && !d.node.Draining && d.node.State != "Degraded"
+	return d.node != nil && d.node.IsUpdating() && !d.node.Draining && d.node.State != "Degraded"
 }
 
 // lostInReboot is false for a kubelet that is back and says why it is not ready.

@@ -48,7 +48,7 @@ func findUnfinishedNodes(p *pass) {
 	f := &Finding{Severity: Warning, Confidence: Likely, key: "unfinished"}
 	for _, n := range p.Nodes {
 		failed := slices.ContainsFunc(p.nodeFailures(), func(failure nodeFailure) bool { return failure.node == n.Name })
-		if !isUpdating(n) || isDown(n) || failed || p.covered(n.Ref, poolFaults) {
+		if !n.IsUpdating() || isDown(n) || failed || p.covered(n.Ref, poolFaults) {
 			continue
 		}
 		steps := p.entries(index.SourcePool, func(e *index.Entry) bool { return e.Object == n.Ref })

@@ -40,10 +40,8 @@ func findDegradedOperators(p *pass) {
 			f.during(c.Since, 0)
 			f.citeCondition(c.Condition, "%s=%s%s%s", c.Type, c.Status, p.since(c.Since), inBrackets(c.Reason))
 		}
-		f.Title = withCause(
-			op.Name+" is "+strings.Join(states, " and "),
-			cmp.Or(gist(complaints[len(complaints)-1].Message), gist(first.Message), first.Reason),
-		)
+		f.Title = withCause(op.Name+" is "+strings.Join(states, " and "),
+			cmp.Or(gist(complaints[len(complaints)-1].Message), gist(first.Message), first.Reason))
 		switch {
 		case p.installing:
 			f.Severity = Info

@@ -114,10 +114,8 @@ func (p *pass) reportFlapping(run, all []flip) {
 		if !changed {
 			f.explain("The status itself never changed.")
 		}
-		f.explain(
-			"What comes and goes in the message is: %s",
-			gist(strings.Join(append(prose.LinesOnlyIn(first.To, first.From), prose.LinesOnlyIn(first.From, first.To)...), "\n")),
-		)
+		f.explain("What comes and goes in the message is: %s",
+			gist(strings.Join(append(prose.LinesOnlyIn(first.To, first.From), prose.LinesOnlyIn(first.From, first.To)...), "\n")))
 	} else {
 		f.Title = fmt.Sprintf("%s's %s status changed %s times in %s", first.Operator, first.Condition, prose.Number(t.count), prose.Duration(t.length()))
 		f.explain("Whatever it depends on fails and recovers repeatedly, so a single look at it may show it healthy.")

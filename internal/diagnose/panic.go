@@ -43,11 +43,8 @@ func findPanics(p *pass) {
 		for _, e := range entries {
 			f.about(e.Object)
 		}
-		describePanic(
-			f,
-			cmp.Or(last.Actor, last.Object.Name)+" panicked "+prose.Count(t.count, "time"),
-			Evidence{Quote: last.Message, Entry: last, Origin: last.Origin},
-		)
+		describePanic(f, cmp.Or(last.Actor, last.Object.Name)+" panicked "+prose.Count(t.count, "time"),
+			Evidence{Quote: last.Message, Entry: last, Origin: last.Origin})
 		if p.Pod(last.Object) == nil && p.ongoing(last.End) {
 			f.Severity, f.Confidence, f.Over = Warning, Likely, false
 			if isOperatorPod(last.Object) {
@@ -105,7 +102,8 @@ func describePanic(f *Finding, title string, crash Evidence) {
 	frame := ownFrame(crash.Quote)
 	value, _, _ := strings.Cut(crash.Quote, "\n")
 	f.text, f.Facts["frame"] = crash.Quote, frame
-	if crash.Note, crash.Quote = "The panic", value; !says(value, "panic", "fatal error") {
+	crash.Note, crash.Quote = "The panic", value
+	if !says(value, "panic", "fatal error") {
 		value, crash.Note, crash.Quote = "", "The end of its stack", frame
 	}
 	f.add(crash)

@@ -96,10 +96,8 @@ func (p *pass) updateAt(t index.Time) *index.Update {
 }
 
 // rolling reports whether the cluster or a pool is updating, when brief outages are normal.
-func (p *pass) rolling() bool { return p.update != nil || slices.ContainsFunc(p.Nodes, isUpdating) }
-
-func isUpdating(n *index.Node) bool {
-	return n.CurrentConfig != n.DesiredConfig || n.State == "Working"
+func (p *pass) rolling() bool {
+	return p.update != nil || slices.ContainsFunc(p.Nodes, (*index.Node).IsUpdating)
 }
 
 func isCordoned(n *index.Node) bool { return n.Cordoned }

@@ -51,7 +51,8 @@ func findBrokenPodNetwork(p *pass) {
 		f.about(nodeRef(name))
 		f.during(t.from, 0)
 		f.cite(worst, "%s, on or towards %s", worst.Object.Short(), name)
-		if f.text += worst.Message + "\n"; worst.Source == index.SourceLog {
+		f.text += worst.Message + "\n"
+		if worst.Source == index.SourceLog {
 			f.Confidence = Likely
 		}
 	}

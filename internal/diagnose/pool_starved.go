@@ -22,7 +22,7 @@ var poolStarved = &Rule{
 func findStarvedPools(p *pass) {
 	for _, pool := range p.Pools {
 		updating := pool.Conditions.Get("Updating")
-		if pool.Paused || !updating.Is(index.True) || !p.lasted(updating.Since, 15*time.Minute) || slices.ContainsFunc(pool.Nodes, isUpdating) {
+		if pool.Paused || !updating.Is(index.True) || !p.lasted(updating.Since, 15*time.Minute) || slices.ContainsFunc(pool.Nodes, (*index.Node).IsUpdating) {
 			continue
 		}
 		f := &Finding{Severity: Warning, Time: updating.Since}

@@ -43,9 +43,7 @@ func (p *pass) progress() *Progress {
 // poolsBehindUpdate returns the pools that began to roll out during the last update, and have not finished.
 func (p *pass) poolsBehindUpdate() (pools []*index.Pool) {
 	for _, pool := range p.Pools {
-		if c := pool.Conditions.Get(
-			"Updating",
-		); c.Is(index.True) && c.Since <= p.Now && len(p.Cluster.History) > 1 &&
+		if c := pool.Conditions.Get("Updating"); c.Is(index.True) && c.Since <= p.Now && len(p.Cluster.History) > 1 &&
 			p.updateAt(c.Since) == &p.Cluster.History[0] {
 			pools = append(pools, pool)
 		}
@@ -83,7 +81,8 @@ func (p *pass) blamed() (names []string) {
 // awaited returns the operators that the update waits for: those that the
 // cluster version names or else, of those that are old or unhealthy, the first in order.
 func (p *pass) awaited() (names []string) {
-	if names = p.blamed(); len(names) > 0 {
+	names = p.blamed()
+	if len(names) > 0 {
 		return names
 	}
 	for _, op := range p.Operators {

@@ -49,18 +49,15 @@ func findMissingConfigs(p *pass) {
 	f.Title = capitalized(subjectAnd(nodes, "node", "wants ", "want ")) + prose.List(missing) + ", which does not exist"
 	f.Facts = Facts{"nodes": nodes, "missing": missing}
 	young := len(p.Nodes) > 0 && !slices.ContainsFunc(p.Nodes, func(n *index.Node) bool { return p.lasted(n.Created, 6*time.Hour) })
-	if pool := p.Pool(
-		failures[0].pool,
-	); pool == nil && young || pool != nil && pool.CurrentConfig == "" || says(f.text, "bootstrap") ||
-		p.update != nil && len(p.Cluster.History) == 1 {
+	pool := p.Pool(failures[0].pool)
+	neverReached := pool == nil && young || pool != nil && pool.CurrentConfig == ""
+	if neverReached || says(f.text, "bootstrap") || p.update != nil && len(p.Cluster.History) == 1 {
 		f.Severity = Critical
 		p.explainBootstrapMismatch(f)
 	} else {
 		f.explain("The daemon needs that config to check the node and to plan any update. It was probably deleted while still in use.")
-		f.advise(
-			"The node keeps a copy, from which it can be created again: oc debug node/%s -- chroot /host cat /etc/machine-config-daemon/currentconfig",
-			nodes[0],
-		)
+		f.advise("The node keeps a copy, from which it can be created again: oc debug node/%s -- chroot /host cat /etc/machine-config-daemon/currentconfig",
+			nodes[0])
 	}
 	p.report(f)
 }
@@ -85,10 +82,8 @@ func (p *pass) explainBootstrapMismatch(f *Finding) {
 		}
 	}
 	f.Facts["suspects"] = append([]string{}, suspects...)
-	f.explain(
-		"The suspects are the hand-made MachineConfigs, %s.",
-		cmp.Or(prose.List(suspects), "of which the archive has none, and settings changed during the install, such as the proxy"),
-	)
+	f.explain("The suspects are the hand-made MachineConfigs, %s.",
+		cmp.Or(prose.List(suspects), "of which the archive has none, and settings changed during the install, such as the proxy"))
 	f.advise("Compare /etc/mcs-machine-config-content.json on a node with the pool's rendered config: oc get mc")
 	f.advise("Mend the manifest that renders differently, and install again.")
 }

@@ -74,10 +74,8 @@ func findRepeatedEvents(p *pass) {
 			f.about(e.Object)
 			f.cite(e, "On %s, hmsg/%s", e.Object.Short(), e.HMsg())
 		}
-		f.Title = withCause(
-			fmt.Sprintf("%s repeated %s times on %s", cmp.Or(top.Reason, "An event"), prose.Number(top.Count), top.Object.Short()),
-			prose.Clip(gist(top.Message), 100),
-		)
+		f.Title = withCause(fmt.Sprintf("%s repeated %s times on %s", cmp.Or(top.Reason, "An event"), prose.Number(top.Count), top.Object.Short()),
+			prose.Clip(gist(top.Message), 100))
 		f.Facts = Facts{"reason": top.Reason, "count": top.Count, "hmsg": top.HMsg()}
 		f.explain("It ran from %s for %s.", top.Time, prose.Duration(top.End.Sub(top.Time)))
 		if excuse := p.excuse(top); excuse != "" {

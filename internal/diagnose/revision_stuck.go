@@ -60,10 +60,8 @@ func findStuckRevisions(p *pass) {
 		f.Facts = Facts{"revision": revision, "revisions": r.revisions()}
 		f.explain("Revisions go to one node at a time, so later changes to %s wait behind this one.", name)
 		f.advise("Read the installer's log: oc logs -n openshift-%s installer-%d-%s", name, revision, cmp.Or(append(nodes, "NODE")...))
-		f.advise(
-			"Once the cause is gone, a new revision retries it: set spec.forceRedeploymentReason in oc edit %s cluster",
-			strings.ToLower(staticPodKinds[name]),
-		)
+		f.advise("Once the cause is gone, a new revision retries it: set spec.forceRedeploymentReason in oc edit %s cluster",
+			strings.ToLower(staticPodKinds[name]))
 		p.report(f)
 	}
 }

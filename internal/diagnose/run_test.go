@@ -8,12 +8,8 @@ import (
 
 func TestAPanickingRuleIsAProblemAndTheOthersGoOn(t *testing.T) {
 	ix := testkit.Index(t, testkit.Scenario(t, "B", 0).Files())
-	d := Run(
-		t.Context(),
-		ix,
-		&Rule{ID: "broken", run: func(*pass) { panic("boom") }},
-		&Rule{ID: "later", run: func(p *pass) { p.report(&Finding{Severity: Critical}) }},
-	)
+	d := Run(t.Context(), ix, &Rule{ID: "broken", run: func(*pass) { panic("boom") }},
+		&Rule{ID: "later", run: func(p *pass) { p.report(&Finding{Severity: Critical}) }})
 	testkit.Equal(t, "problem", d.Problems[0].Message, "rule broken failed, so its findings may be missing: boom")
 	testkit.Equal(t, "findings", []string{d.Findings[0].Rule, d.Findings[1].Rule}, []string{"later", "false-alarm"})
 }

@@ -172,12 +172,8 @@ func TestIncidentA(t *testing.T) {
 		c.Drop("Event") // only the operators' logs remain
 	}
 	c.AuditCertificateFight()
-	says(
-		t,
-		run(t, Index(t, c.Files())).Findings[0],
-		"localhost-recovery-client using cert-regeneration-controller/v4.19 (40 writes)",
-		"cluster-kube-apiserver-operator/v4.20",
-	)
+	says(t, run(t, Index(t, c.Files())).Findings[0], "localhost-recovery-client using cert-regeneration-controller/v4.19 (40 writes)",
+		"cluster-kube-apiserver-operator/v4.20")
 }
 
 func TestIncidentBWithANodeThatReallyFailed(t *testing.T) {

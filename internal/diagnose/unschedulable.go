@@ -19,7 +19,7 @@ var unschedulable = &Rule{
 
 func findUnschedulablePods(p *pass) {
 	cordoned := slices.DeleteFunc(slices.Clone(p.Nodes), func(n *index.Node) bool { return !n.Cordoned })
-	draining := slices.ContainsFunc(cordoned, isUpdating) &&
+	draining := slices.ContainsFunc(cordoned, (*index.Node).IsUpdating) &&
 		!slices.ContainsFunc(cordoned, func(n *index.Node) bool { return p.covered(n.Ref, poolFaults+" node-not-ready") })
 	waiting := slices.DeleteFunc(p.livePods(), func(pod *index.Pod) bool {
 		c := pod.Unscheduled

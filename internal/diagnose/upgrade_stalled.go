@@ -28,7 +28,7 @@ func findStalledUpgrade(p *pass) {
 		return
 	}
 	budget := 45 * time.Minute
-	if slices.Contains(awaited, "machine-config") || slices.ContainsFunc(p.Nodes, isUpdating) {
+	if slices.Contains(awaited, "machine-config") || slices.ContainsFunc(p.Nodes, (*index.Node).IsUpdating) {
 		budget = 90 * time.Minute
 	}
 	moved := p.lastProgress()

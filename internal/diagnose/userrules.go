@@ -104,10 +104,8 @@ func appendRules(rules []*Rule, list *yaml.Node) ([]*Rule, error) {
 		if slices.ContainsFunc(append(Rules(), rules...), func(o *Rule) bool { return o.ID == r.id }) {
 			return nil, errorAt(item, "the id %q is already taken", r.id)
 		}
-		rules = append(
-			rules,
-			&Rule{ID: r.id, Summary: r.title, LooksFor: "What matches: " + r.queryText, run: r.run, readsAllLogs: r.query.Names("source", "log")},
-		)
+		rules = append(rules,
+			&Rule{ID: r.id, Summary: r.title, LooksFor: "What matches: " + r.queryText, run: r.run, readsAllLogs: r.query.Names("source", "log")})
 	}
 	return rules, nil
 }
@@ -124,12 +122,8 @@ func parseUserRule(item *yaml.Node) (*userRule, error) {
 		key, value := item.Content[i], cmp.Or(item.Content[i+1].Alias, item.Content[i+1])
 		switch {
 		case !slices.Contains(userRuleKeys, key.Value):
-			return nil, errorAt(
-				key,
-				"unknown key %q; did you mean %s?",
-				key.Value,
-				cmp.Or(match.Closest(key.Value, userRuleKeys), "one of "+strings.Join(userRuleKeys, ", ")),
-			)
+			return nil, errorAt(key, "unknown key %q; did you mean %s?", key.Value,
+				cmp.Or(match.Closest(key.Value, userRuleKeys), "one of "+strings.Join(userRuleKeys, ", ")))
 		case slices.Contains(seen, key.Value):
 			return nil, errorAt(key, "%s is given twice", key.Value)
 		case value.Kind != yaml.ScalarNode && key.Value != "next":
@@ -153,7 +147,8 @@ func parseUserRule(item *yaml.Node) (*userRule, error) {
 func (r *userRule) set(key string, value *yaml.Node) (err error) {
 	switch text := strings.TrimSpace(value.Value); key {
 	case "id":
-		if r.id = text; strings.ContainsAny(text, " \t\n") {
+		r.id = text
+		if strings.ContainsAny(text, " \t\n") {
 			return errors.New("must be one word")
 		}
 	case "title":
@@ -162,7 +157,8 @@ func (r *userRule) set(key string, value *yaml.Node) (err error) {
 		r.explanation = text
 	case "severity":
 		var known bool
-		if r.severity, known = ParseSeverity(text); !known {
+		r.severity, known = ParseSeverity(text)
+		if !known {
 			return fmt.Errorf("%q is not info, warning or critical", text)
 		}
 	case "query":
@@ -177,7 +173,8 @@ func (r *userRule) set(key string, value *yaml.Node) (err error) {
 			return fmt.Errorf(`%q is not a range such as ">=4.12 <4.14"`, text)
 		}
 	case "next":
-		if r.next = []string{text}; value.Kind != yaml.ScalarNode && value.Decode(&r.next) != nil {
+		r.next = []string{text}
+		if value.Kind != yaml.ScalarNode && value.Decode(&r.next) != nil {
 			return errors.New("must be a list of texts")
 		}
 	}
@@ -210,7 +207,8 @@ func (r *userRule) run(p *pass) {
 	count := 0
 	take := func(e *index.Entry) (cite bool) {
 		count += e.Count
-		if f.during(e.Time, e.End); len(f.Subjects) < mostSubjects {
+		f.during(e.Time, e.End)
+		if len(f.Subjects) < mostSubjects {
 			f.about(e.Object)
 		}
 		return len(f.Evidence) < mostCited

@@ -104,12 +104,8 @@ func (p *pass) reportWriteLoop(loops []loop) {
 	}
 	if u, operator := p.updateAt(t.from), p.OperatorOf(entries[0].Object); u != nil {
 		f.Facts["update"], f.Facts["step"] = u.Version, operator
-		f.explain(
-			"It began %s into the update to %s%s, when old and new versions run side by side.",
-			prose.Duration(t.from.Sub(u.Started)),
-			u.Version,
-			p.stepAt(operator, t.from),
-		)
+		f.explain("It began %s into the update to %s%s, when old and new versions run side by side.", prose.Duration(t.from.Sub(u.Started)),
+			u.Version, p.stepAt(operator, t.from))
 	}
 	p.citeConflicts(f)
 	p.nameAuditedWriters(f)
@@ -159,7 +155,8 @@ func (p *pass) nameAuditedWriters(f *Finding) {
 			p.unreadable(err)
 		} else if r.Writes() && f.listed[r.Object] && r.Time >= f.Time.Add(-time.Minute) && r.Time <= f.End.Add(time.Minute) {
 			who := r.User + " using " + r.UserAgent
-			if counts[who]++; counts[who] == 1 {
+			counts[who]++
+			if counts[who] == 1 {
 				first[who], users, agents = r, appendNew(users, r.User), appendNew(agents, r.UserAgent)
 			}
 		}

@@ -139,7 +139,8 @@ func versionState(c index.Cluster) flat {
 // with adds conditions, with the reason of those that are not healthy.
 func (f flat) with(conditions index.Conditions) flat {
 	for _, c := range conditions {
-		if f[c.Type] = c.Status; c.Entry != nil && c.Entry.Severity > index.Info && c.Reason != "" {
+		f[c.Type] = c.Status
+		if c.Entry != nil && c.Entry.Severity > index.Info && c.Reason != "" {
 			f[c.Type] += " (" + c.Reason + ")"
 		}
 	}
@@ -152,9 +153,7 @@ func operatorState(o *index.Operator) (index.Ref, flat) {
 
 func poolState(p *index.Pool) (index.Ref, flat) {
 	return p.Ref, flat{
-		"paused": strconv.FormatBool(
-			p.Paused,
-		),
+		"paused":               strconv.FormatBool(p.Paused),
 		"currentConfig":        p.CurrentConfig,
 		"desiredConfig":        p.DesiredConfig,
 		"machineCount":         strconv.Itoa(p.MachineCount),

@@ -127,7 +127,8 @@ func (f flat) add(path string, v *index.Value) {
 		if name == "" || seen[name] {
 			name = strconv.Itoa(i)
 		}
-		if seen[name] = true; v.IsMap() {
+		seen[name] = true
+		if v.IsMap() {
 			f.add(path+"."+kid.Key(), kid)
 		} else {
 			f.add(path+"["+name+"]", kid)
@@ -160,7 +161,8 @@ func (c comparer) fields(before, after flat, secret bool) []Field {
 		if was == is && had == has {
 			continue
 		}
-		if was, is = c.mask.MaskField(path, was), c.mask.MaskField(path, is); c.mask != nil && secret && !strings.HasPrefix(path, "metadata.") {
+		was, is = c.mask.MaskField(path, was), c.mask.MaskField(path, is)
+		if c.mask != nil && secret && !strings.HasPrefix(path, "metadata.") {
 			was, is = report.Redacted, report.Redacted
 		}
 		was, is = abridgeCertificates(was), abridgeCertificates(is)

@@ -39,7 +39,8 @@ func (d *Diff) Text(p *report.Page) {
 		}
 	}
 	for i, objects := range [][]ObjectChange{d.Operators, d.Pools, d.Nodes, d.Objects} {
-		if changes += len(objects); len(objects) > 0 {
+		changes += len(objects)
+		if len(objects) > 0 {
 			heading([]string{"Operators", "Pools", "Nodes", "Configuration"}[i])
 		}
 		for _, o := range objects {

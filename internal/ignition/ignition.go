@@ -61,7 +61,8 @@ func DecodeURL(source string) (string, error) {
 		return "", err
 	}
 	if packed, notGzip := gzip.NewReader(bytes.NewReader(data)); notGzip == nil {
-		if data, err = io.ReadAll(io.LimitReader(packed, maxContent+1)); len(data) > maxContent {
+		data, err = io.ReadAll(io.LimitReader(packed, maxContent+1))
+		if len(data) > maxContent {
 			return "", fmt.Errorf("it unpacks to more than %d MiB", maxContent>>20)
 		}
 	}

@@ -45,7 +45,8 @@ func parseParts(text string) (t Template, rest string, ended bool, err error) {
 		}
 		t = append(t, part{text: text[:at[0]]})
 		inner := strings.TrimSpace(text[at[2]:at[3]])
-		if text = text[at[1]:]; inner == "end" {
+		text = text[at[1]:]
+		if inner == "end" {
 			return t, text, true, nil
 		}
 		var p part
@@ -81,7 +82,8 @@ func parsePath(expr string) (*jsonpath.Path, error) {
 			return strings.ReplaceAll(token, `\.`, ".")
 		}
 		name, descends := strings.CutPrefix(token[1:], ".")
-		if token = "[" + strconv.Quote(strings.ReplaceAll(name, `\`, "")) + "]"; descends {
+		token = "[" + strconv.Quote(strings.ReplaceAll(name, `\`, "")) + "]"
+		if descends {
 			return ".." + token
 		}
 		return token
@@ -97,7 +99,8 @@ func parsePath(expr string) (*jsonpath.Path, error) {
 func (t Template) Apply(data any) string {
 	var out strings.Builder
 	for _, p := range t {
-		if out.WriteString(p.text); p.path == nil {
+		out.WriteString(p.text)
+		if p.path == nil {
 			continue
 		}
 		found := p.path.Select(data)

@@ -69,9 +69,7 @@ func printerColumns(kind *index.Kind, items []Item) (columns []column, err error
 	}
 	listed := definition.Each("spec", "additionalPrinterColumns")
 	for _, version := range definition.Each("spec", "versions") {
-		if own := version.Each(
-			"additionalPrinterColumns",
-		); own != nil &&
+		if own := version.Each("additionalPrinterColumns"); own != nil &&
 			(listed == nil || len(items) > 0 && strings.HasSuffix(items[0].Text("apiVersion"), "/"+version.Text("name"))) {
 			listed = own
 		}

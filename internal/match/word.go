@@ -58,7 +58,8 @@ func (w Word) around(s string, c byte) bool {
 		if i < 0 {
 			return false
 		}
-		if start += i; equalLower(s[start:start+len(w.lower)], w.lower) {
+		start += i
+		if equalLower(s[start:start+len(w.lower)], w.lower) {
 			return true
 		}
 	}

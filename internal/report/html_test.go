@@ -60,7 +60,8 @@ func TestReportInABrowser(t *testing.T) {
 func TestReportOfASampleIsSmallAndSaysWhatItLeavesOut(t *testing.T) {
 	for _, name := range Samples {
 		html := page(t, SampleFiles(t, name))
-		if t.Logf("%s: %d bytes", name, len(html)); len(html) > 5e6 || !bytes.Contains(html, []byte("left out")) {
+		t.Logf("%s: %d bytes", name, len(html))
+		if len(html) > 5e6 || !bytes.Contains(html, []byte("left out")) {
 			t.Error("too large, or silent about what it omits")
 		}
 	}

@@ -69,7 +69,8 @@ func (r *Report) interval(e *index.Entry) (out interval) {
 func locator(e *index.Entry) (kind string, keys map[string]string) {
 	o := e.Object
 	keys = map[string]string{"namespace": o.Namespace, "node": e.Node, cmp.Or(strings.ToLower(o.Kind), "name"): o.Name}
-	switch kind = "Kind"; {
+	kind = "Kind"
+	switch {
 	case e.Source == index.SourceAlert:
 		kind, keys["alert"] = "Alert", e.Reason
 	case o.Kind == "Pod" && e.Source != index.SourceEvent && e.Actor != "":

@@ -33,7 +33,8 @@ func (j *jsonWriter) value(v any, indent, without string) {
 	encoder := json.NewEncoder(&j.buf)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", indent)
-	if j.err = encoder.Encode(v); j.err == nil {
+	j.err = encoder.Encode(v)
+	if j.err == nil {
 		_, j.err = j.w.Write(escapeControls(bytes.TrimSuffix(j.buf.Bytes(), []byte(without+"\n"))))
 	}
 }

@@ -145,7 +145,8 @@ func segments(spans []index.Span) (out []Segment) {
 	slices.SortStableFunc(edges, func(a, b edge) int { return cmp.Or(cmp.Compare(a.at, b.at), boolToInt(b.opens)-boolToInt(a.opens)) })
 	var open []int
 	for i, e := range edges[:max(len(edges)-1, 0)] {
-		if open = append(open, e.span); !e.opens {
+		open = append(open, e.span)
+		if !e.opens {
 			open = slices.DeleteFunc(open, func(span int) bool { return span == e.span })
 		}
 		next := edges[i+1]

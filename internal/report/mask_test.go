@@ -41,6 +41,8 @@ func TestMasking(t *testing.T) {
 		"proxy=me:pw@proxy:3128 http://me:a/b@proxy auth: dXNlcjpwYXNzd29yZA==":            "proxy=me:#@proxy:3128 http://me:#@proxy auth: #",
 		"q=" + url.QueryEscape("hand/dumped+value"):                                        "q=#",
 		"in base64 " + encode("x: from-the-env, and more"):                                 "in base64 #",
+		"oc login -u me -p hunter2 api:6443; curl -sk -u me:hunter2 host":                  "oc login -u me -p # api:6443; curl -sk -u me:# host",
+		`<bindPassword>a b</bindPassword> "Cookie":["session=abc; id=d"]`:                  `<bindPassword>#</bindPassword> "Cookie":["session=#"]`,
 		"pull " + pull: `pull {"auths":{"registry.example":{"auth":"#"}}}`,
 		"source: data:," + url.PathEscape(pull) + " end":                           "source: # end",
 		"data:text/plain;charset=utf-8;base64," + encode(pull):                     "#",
@@ -60,6 +62,7 @@ func TestMasking(t *testing.T) {
 		"invalid bearer token, token: expired", "registry.example/a@sha256:" + strings.Repeat("ab12", 16), "rendered-master-0d06a491e6bf03c9d186eb0fd4d170ab",
 		"fetch token: 401 Unauthorized", "open /etc/passwd: no such file", "read password: permission denied", "docker://registry.example:5000/a@sha256:ab12",
 		"RequiredInstallerResourcesMissing", "unable to read token: open /var/run/token: no such file", "data:,plain%20text", "100% done",
+		"mkdir -p /etc/a; oc login --help", "cookie: not present", "<secretName>tls</secretName>",
 	} {
 		Equal(t, "readable text", m.Mask(text), text)
 	}

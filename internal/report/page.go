@@ -31,7 +31,8 @@ const (
 
 // Paint makes text safe for one line of a terminal, and styles it if colour is on.
 func (p *Page) Paint(style, text string) string {
-	if text = prose.OneLine(text); !p.Colour || style == "" || text == "" {
+	text = prose.OneLine(text)
+	if !p.Colour || style == "" || text == "" {
 		return text
 	}
 	return "\x1b[" + style + "m" + text + "\x1b[0m"
@@ -72,7 +73,8 @@ func (p *Page) Table(header []string, rows [][]string) {
 	for n, row := range rows {
 		cells := make([]string, len(row))
 		for i, cell := range row {
-			if cells[i] = p.Paint(strings.Repeat(Bold, boolToInt(n == 0)), cell); i < len(row)-1 {
+			cells[i] = p.Paint(strings.Repeat(Bold, boolToInt(n == 0)), cell)
+			if i < len(row)-1 {
 				cells[i] = Pad(cells[i], widths[i]+gap)
 			}
 		}

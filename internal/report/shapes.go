@@ -35,6 +35,10 @@ var shapes = []shape{
 	{[]string{`auth"`, `auth\`}, regexp.MustCompile(`("auth\\*"\s*:\s*\\*")[^"\\]+`)},
 	{[]string{"auth: "}, regexp.MustCompile(`(\bauth: ['"]?)[A-Za-z0-9+/]*[A-Z\d][A-Za-z0-9+/]{11,}=*`)},
 	{[]string{"--password ", "--token ", "-secret "}, regexp.MustCompile(`(--(?:password|token|client-secret) +)[^\s"'\\-][^\s"'\\]*`)},
+	{[]string{" login "}, regexp.MustCompile(`(\b(?:oc|podman|docker|skopeo|helm) (?:registry )?login\b[^\n|;&]*? -p[ =]*)[^\s"'\\]+`)},
+	{[]string{"curl "}, regexp.MustCompile(`(\bcurl\b[^\n|;&]*? (?:-u|--user|-U|--proxy-user)[ =]*["']?[^\s:"']+:)[^\s"'\\]+`)},
+	{[]string{"cookie"}, regexp.MustCompile(`(?i)(\bcookie\\*"?: ?\[?\\*"?[\w.-]+=)[^\n"\]\\]+`)},
+	{[]string{"</"}, regexp.MustCompile(`(?i)(<\w*` + credentialWord + `>)[^<]+(</)`)},
 	{[]string{`value"`, `value:`, `value\`}, regexp.MustCompile(`(?i)(name\\*"?: ?\\*"\w*` + credentialWord + `\\*", ?\\*"?value\\*"?: ?\\*")[^"\\]+`)},
 }
 

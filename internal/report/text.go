@@ -44,12 +44,8 @@ func (r *Report) DiagnosisText(p *Page, d *diagnose.Diagnosis, all bool) {
 		}
 	}
 	if len(folded) > 0 {
-		p.paragraph(
-			"",
-			"",
-			Faint,
-			fmt.Sprintf("%s folded (%s); --all shows %s.", prose.Count(len(folded), "info finding"), tallyNames(folded), prose.Pick(len(folded), "it", "them")),
-		)
+		count, them := prose.Count(len(folded), "info finding"), prose.Pick(len(folded), "it", "them")
+		p.paragraph("", "", Faint, fmt.Sprintf("%s folded (%s); --all shows %s.", count, tallyNames(folded), them))
 	}
 	if shown > 0 && t.paths.Root != "" {
 		p.Line(p.Paint(Faint, "Paths are under "+t.paths.Root))
@@ -101,7 +97,8 @@ func (t tree) finding(f *diagnose.Finding, branch, stem string) {
 		p.Line(body, p.Paint(Bold, "Next: "), p.Paint("", t.Mask(next)))
 	}
 	for i, effect := range f.Effects {
-		if p.Line(stem, "│"); i == len(f.Effects)-1 {
+		p.Line(stem, "│")
+		if i == len(f.Effects)-1 {
 			t.finding(effect, stem+"└─ ", stem+"   ")
 		} else {
 			t.finding(effect, stem+"├─ ", stem+"│  ")

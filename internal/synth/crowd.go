@@ -9,7 +9,8 @@ func Crowded(nodes, pods int) *Cluster {
 		name := fmt.Sprint("crowd-", i)
 		node := c.Object("Node", "", name)
 		at(node, "metadata labels")["node-role.kubernetes.io/worker"] = ""
-		if setCondition(node, "Ready", "True", c.Ago(day), "", ""); i%10 == 0 {
+		setCondition(node, "Ready", "True", c.Ago(day), "", "")
+		if i%10 == 0 {
 			c.silence(name, 40)
 		}
 	}

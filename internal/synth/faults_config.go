@@ -10,15 +10,13 @@ var configFaults = []Scenario{
 		LookAlike: func(c *Cluster) { refuseEviction(c, 3) }},
 	{Name: "config-drift", Story: "Someone edits the pull secret on a node by hand", Fault: editOnDisk,
 		LookAlike: func(c *Cluster) {
-			c.Emit(
-				Event{
-					About:   c.Object("Node", "", c.Workers[1]),
-					Sender:  c.daemon(c.Workers[1]),
-					Reason:  "ConfigDriftMonitorStarted",
-					Message: "Config Drift Monitor started",
-					At:      c.Ago(20),
-				},
-			)
+			c.Emit(Event{
+				About:   c.Object("Node", "", c.Workers[1]),
+				Sender:  c.daemon(c.Workers[1]),
+				Reason:  "ConfigDriftMonitorStarted",
+				Message: "Config Drift Monitor started",
+				At:      c.Ago(20),
+			})
 			c.Log(c.daemon(c.Workers[1]), "E", c.Ago(90), `content mismatch for file "/etc/chrony.conf"`)
 		}},
 	{Name: "rendered-config-missing", Story: "Masters want a rendered config that only the bootstrap machine knew", Fault: renderTwice,
@@ -59,16 +57,9 @@ func refuseEviction(c *Cluster, minutes float64) {
 	budget["spec"] = Map{"minAvailable": 1, "selector": Map{"matchLabels": at(pod, "metadata labels")}}
 	budget["status"] = Map{"currentHealthy": 1, "desiredHealthy": 1, "expectedPods": 1, "disruptionsAllowed": 0}
 	for _, when := range spread(c.Ago(minutes), c.Ago(0.5), int(minutes)*2) {
-		c.Log(
-			c.controller(),
-			"E",
-			when,
-			fmt.Sprintf(
-				"error when evicting pods/%q -n %q (will retry after 5s): Cannot evict pod as it would violate the pod's disruption budget.",
-				nameOf(pod),
-				namespace,
-			),
-		)
+		c.Log(c.controller(), "E", when,
+			fmt.Sprintf("error when evicting pods/%q -n %q (will retry after 5s): Cannot evict pod as it would violate the pod's disruption budget.",
+				nameOf(pod), namespace))
 	}
 }
 
@@ -106,14 +97,8 @@ func renderTwice(c *Cluster) {
 }
 
 func (c *Cluster) failRender(minutes float64, cause string) {
-	setCondition(
-		c.Object("MachineConfigPool", "", c.WorkerPool),
-		"RenderDegraded",
-		"True",
-		c.Ago(minutes),
-		"",
-		"Failed to render configuration for pool "+c.WorkerPool+": "+cause,
-	)
+	setCondition(c.Object("MachineConfigPool", "", c.WorkerPool), "RenderDegraded", "True", c.Ago(minutes), "",
+		"Failed to render configuration for pool "+c.WorkerPool+": "+cause)
 }
 
 func (c *Cluster) pause() Map {

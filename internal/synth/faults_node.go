@@ -37,13 +37,9 @@ var nodeFaults = []Scenario{
 	{Name: "clock-skew", Story: "One master's clock is behind",
 		Fault: func(c *Cluster) {
 			for _, when := range spread(c.Ago(40), c.Ago(1), 30) {
-				c.Journal(
-					c.Masters[2],
-					"kubelet",
-					when,
+				c.Journal(c.Masters[2], "kubelet", when,
 					Klog("E", when, "Failed to watch pods: x509: certificate has expired or is not yet valid: current time "+
-						when.Format(time.RFC3339)+" is before "+c.Ago(-30).Format(time.RFC3339)),
-				)
+						when.Format(time.RFC3339)+" is before "+c.Ago(-30).Format(time.RFC3339)))
 			}
 		},
 		LookAlike: func(c *Cluster) {

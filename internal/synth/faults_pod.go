@@ -11,32 +11,18 @@ var podFaults = []Scenario{
 		},
 		LookAlike: func(c *Cluster) {
 			pod := c.operatorPod("ingress")
-			setContainer(
-				pod,
-				5,
-				Map{"running": Map{"startedAt": c.Ago(100)}},
-				Map{"exitCode": 255, "reason": "Error", "startedAt": c.Ago(103), "finishedAt": c.Ago(101)},
-				c.Ago(100),
-			)
+			setContainer(pod, 5, Map{"running": Map{"startedAt": c.Ago(100)}},
+				Map{"exitCode": 255, "reason": "Error", "startedAt": c.Ago(103), "finishedAt": c.Ago(101)}, c.Ago(100))
 			c.Write(pod, "previous", c.Ago(101), Klog("F", c.Ago(101), "leaderelection lost"))
 		}},
 	{Name: "panic", Story: "An operator dereferences nil in a loop",
 		Fault: func(c *Cluster) {
-			c.crash(
-				c.operatorPod("dns"),
-				c.Ago(45),
-				2,
-				"Error",
-				stack("runtime error: invalid memory address or nil pointer dereference", "resolver.(*Reconciler).ensureForwarders"),
-			)
+			c.crash(c.operatorPod("dns"), c.Ago(45), 2, "Error",
+				stack("runtime error: invalid memory address or nil pointer dereference", "resolver.(*Reconciler).ensureForwarders"))
 		},
 		LookAlike: func(c *Cluster) {
-			c.Log(
-				c.operatorPod("dns"),
-				"E",
-				c.Ago(4),
-				"Observed a panic: "+stack("killing connection because serving request timed out", "server.(*Handler).ServeHTTP")[len("panic: "):],
-			)
+			c.Log(c.operatorPod("dns"), "E", c.Ago(4),
+				"Observed a panic: "+stack("killing connection because serving request timed out", "server.(*Handler).ServeHTTP")[len("panic: "):])
 		}},
 	{Name: "oom-killed", Story: "A container outgrows its memory limit",
 		Fault: func(c *Cluster) {
@@ -53,19 +39,13 @@ var podFaults = []Scenario{
 		LookAlike: func(c *Cluster) { failPull(c, "openshift-marketplace", "community-catalog") }},
 	{Name: "unschedulable", Story: "A pod waits for a volume that is never bound",
 		Fault: func(c *Cluster) {
-			unschedule(
-				c.deploy("openshift-monitoring", "metrics-store", c.Ago(50), c.Workers[0]),
-				c.Ago(50),
-				"0/6 nodes are available: 6 pod has unbound immediate PersistentVolumeClaims.",
-			)
+			unschedule(c.deploy("openshift-monitoring", "metrics-store", c.Ago(50), c.Workers[0]), c.Ago(50),
+				"0/6 nodes are available: 6 pod has unbound immediate PersistentVolumeClaims.")
 		},
 		LookAlike: func(c *Cluster) {
 			c.startNode(c.Workers[0], c.render(c.WorkerPool, "", 14), 13)
-			unschedule(
-				c.Pod("openshift-ingress", "router-default", ""),
-				c.Ago(12),
-				"0/6 nodes are available: 1 node(s) were unschedulable, 2 node(s) didn't match pod anti-affinity rules.",
-			)
+			unschedule(c.Pod("openshift-ingress", "router-default", ""), c.Ago(12),
+				"0/6 nodes are available: 1 node(s) were unschedulable, 2 node(s) didn't match pod anti-affinity rules.")
 		}},
 	{Name: "scc-mismatch", Story: "A vendor's SCC captures a platform pod",
 		Fault: func(c *Cluster) {

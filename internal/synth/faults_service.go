@@ -26,12 +26,8 @@ var serviceFaults = []Scenario{
 	{Name: "ingress-certificate", Story: "The default ingress certificate names a Secret that does not exist",
 		Fault: func(c *Cluster) {
 			useCertificate(c)
-			c.Degrade(
-				"authentication",
-				42,
-				"RouterCerts_NoRouterCertSecret",
-				`RouterCertsDegraded: secret/v4-0-config-system-router-certs -n openshift-authentication: could not be retrieved`,
-			)
+			c.Degrade("authentication", 42, "RouterCerts_NoRouterCertSecret",
+				`RouterCertsDegraded: secret/v4-0-config-system-router-certs -n openshift-authentication: could not be retrieved`)
 		},
 		LookAlike: func(c *Cluster) { c.Object("Secret", "openshift-ingress", useCertificate(c)) }},
 	{Name: "ingress-unreachable", Story: "The wildcard DNS record is gone, and three operators fail over it", Fault: loseWildcard,
@@ -110,12 +106,6 @@ func breakWebhook(c *Cluster, policy string) string {
 }
 
 func fillVolume(c *Cluster, state string) {
-	c.Alert(
-		"KubePersistentVolumeFillingUp",
-		"critical",
-		state,
-		c.Ago(20),
-		Map{"namespace": "openshift-monitoring"},
-		"The volume metrics-db has 2% of its space left.",
-	)
+	c.Alert("KubePersistentVolumeFillingUp", "critical", state, c.Ago(20), Map{"namespace": "openshift-monitoring"},
+		"The volume metrics-db has 2% of its space left.")
 }

@@ -12,14 +12,8 @@ var updateFaults = []Scenario{
 				"Retrieving payload failed: The update cannot be verified: unable to locate a valid signature for one or more sources")
 		},
 		LookAlike: func(c *Cluster) {
-			setCondition(
-				c.Object("ClusterVersion", "", "version"),
-				"RetrievedUpdates",
-				"False",
-				c.Ago(200),
-				"RemoteFailed",
-				"Unable to retrieve available updates",
-			)
+			setCondition(c.Object("ClusterVersion", "", "version"), "RetrievedUpdates", "False", c.Ago(200), "RemoteFailed",
+				"Unable to retrieve available updates")
 		}},
 	{Name: "edited-scc", Rule: "upgrade-refused", Story: "An edited default SCC forbids the requested update",
 		Fault: func(c *Cluster) {
@@ -29,17 +23,12 @@ var updateFaults = []Scenario{
 	{Name: "operator-degraded", Story: "The registry is degraded over one failed pruner job, and still available",
 		Fault: func(c *Cluster) {
 			c.Degrade("image-registry", 95, "ImagePrunerJobFailed", "ImagePrunerDegraded: Job has reached the specified backoff limit")
-			c.Alert("KubeJobFailed", "warning", "firing", c.Ago(94), Map{"namespace": "openshift-image-registry", "job_name": "image-pruner-1"}, "A job failed.")
+			job := Map{"namespace": "openshift-image-registry", "job_name": "image-pruner-1"}
+			c.Alert("KubeJobFailed", "warning", "firing", c.Ago(94), job, "A job failed.")
 		},
 		LookAlike: func(c *Cluster) {
-			setCondition(
-				c.Object("ClusterOperator", "", "image-registry"),
-				"Degraded",
-				"False",
-				c.Ago(95),
-				"AsExpected",
-				"ImagePrunerDegraded: error: last attempt failed",
-			)
+			setCondition(c.Object("ClusterOperator", "", "image-registry"), "Degraded", "False", c.Ago(95), "AsExpected",
+				"ImagePrunerDegraded: error: last attempt failed")
 		}},
 	{Name: "operator-flapping", Story: "An operator goes degraded and recovers every few minutes",
 		Fault: func(c *Cluster) { flap(c, 6) }, LookAlike: func(c *Cluster) { flap(c, 1) }},
@@ -97,16 +86,14 @@ func killInstaller(c *Cluster) {
 	installer := c.AddPod("openshift-kube-apiserver", fmt.Sprintf("installer-%d-%s", revision, node), "installer", node, c.Ago(71))
 	at(installer, "status")["phase"] = "Failed"
 	setContainer(installer, 0, Map{"terminated": Map{"exitCode": 137, "reason": "Error", "startedAt": c.Ago(71), "finishedAt": c.Ago(70)}}, nil, c.Ago(70))
-	c.Emit(
-		Event{
-			About:   c.Object("Node", "", node),
-			Reason:  "Rebooted",
-			Warning: true,
-			At:      c.Ago(68),
-			Host:    node,
-			Message: "Node " + node + " has been rebooted, boot id: " + c.uid(),
-		},
-	)
+	c.Emit(Event{
+		About:   c.Object("Node", "", node),
+		Reason:  "Rebooted",
+		Warning: true,
+		At:      c.Ago(68),
+		Host:    node,
+		Message: "Node " + node + " has been rebooted, boot id: " + c.uid(),
+	})
 	c.Degrade("kube-apiserver", 66, "NodeInstaller_InstallerPodFailed", fmt.Sprintf("NodeInstallerDegraded: 1 nodes are failing on revision %d:\n"+
 		"NodeInstallerDegraded: installer: The container could not be located when the pod was terminated", revision))
 }

@@ -198,13 +198,8 @@ func (c *Cluster) addNoise() {
 		pod := c.AddPod("openshift-marketplace", "catalog-refresh-"+c.suffix(5), "refresh", c.Workers[1], when)
 		c.Emit(Event{About: pod, Reason: "Started", Message: "Started container refresh", At: when, Host: c.Workers[1]})
 		at(pod, "status")["phase"] = "Succeeded"
-		setContainer(
-			pod,
-			0,
-			Map{"terminated": Map{"exitCode": 0, "reason": "Completed", "startedAt": when, "finishedAt": when.Add(20 * time.Second)}},
-			nil,
-			when,
-		)
+		setContainer(pod, 0,
+			Map{"terminated": Map{"exitCode": 0, "reason": "Completed", "startedAt": when, "finishedAt": when.Add(20 * time.Second)}}, nil, when)
 	}
 	c.Alert("Watchdog", "none", "firing", c.Ago(300), Map{}, "This alert always fires, to show that alerting works.")
 }
@@ -212,10 +207,6 @@ func (c *Cluster) addNoise() {
 func (c *Cluster) etcdWarns(node string, when time.Time, message, field string, delay time.Duration) {
 	pod := c.staticPod("etcd", node)
 	at(pod, "spec")["containers"] = List{Map{"name": "etcd"}}
-	c.Write(
-		pod,
-		"current",
-		when,
-		fmt.Sprintf(`{"level":"warn","ts":%q,"caller":"etcdserver/util.go:166","msg":%q,%q:%q}`, when.UTC().Format(time.RFC3339Nano), message, field, delay),
-	)
+	c.Write(pod, "current", when,
+		fmt.Sprintf(`{"level":"warn","ts":%q,"caller":"etcdserver/util.go:166","msg":%q,%q:%q}`, when.UTC().Format(time.RFC3339Nano), message, field, delay))
 }

@@ -21,14 +21,8 @@ var incidents = []Scenario{
 		Story:    "An operator says that 0 nodes are failing, and calls it a failure",
 		Fault:    zeroNodesFailing,
 		LookAlike: func(c *Cluster) {
-			setCondition(
-				c.Object("ClusterOperator", "", "kube-scheduler"),
-				"Failing",
-				"False",
-				c.Ago(30),
-				"AsExpected",
-				"NodeInstallerFailing: 0 nodes are failing on revision 2",
-			)
+			setCondition(c.Object("ClusterOperator", "", "kube-scheduler"), "Failing", "False", c.Ago(30), "AsExpected",
+				"NodeInstallerFailing: 0 nodes are failing on revision 2")
 		},
 	},
 	{
@@ -86,48 +80,29 @@ func certificateFight(c *Cluster) {
 	flip := c.statusEvent(victim, from.Add(2*time.Second), fmt.Sprintf("Degraded message changed from %q to %q", healthy, troubled))
 	flip.Until, flip.Count = to, 46
 	c.Emit(flip)
-	flip.At, flip.Message = from.Add(
-		3*time.Second,
-	), c.statusEvent(
-		victim,
-		from,
-		fmt.Sprintf("Degraded message changed from %q to %q", troubled, healthy),
-	).Message
+	flip.At = from.Add(3 * time.Second)
+	flip.Message = c.statusEvent(victim, from, fmt.Sprintf("Degraded message changed from %q to %q", troubled, healthy)).Message
 	c.Emit(flip)
-	c.Emit(
-		Event{
-			About:   c.deployment(victim),
-			Sender:  c.operatorPod(victim),
-			Reason:  "SecretUpdateFailed",
-			Warning: true,
-			At:      from.Add(time.Second),
-			Until:   to,
-			Count:   79,
-			Message: fmt.Sprintf("Failed to update Secret/%s -n openshift-%s: "+conflict, synced, victim, synced),
-		},
-	)
+	c.Emit(Event{
+		About:   c.deployment(victim),
+		Sender:  c.operatorPod(victim),
+		Reason:  "SecretUpdateFailed",
+		Warning: true,
+		At:      from.Add(time.Second),
+		Until:   to,
+		Count:   79,
+		Message: fmt.Sprintf("Failed to update Secret/%s -n openshift-%s: "+conflict, synced, victim, synced),
+	})
 }
 
 // AuditCertificateFight adds the audit records of incident A's writers.
 func (c *Cluster) AuditCertificateFight() {
 	secret := c.Object("Secret", "openshift-config-managed", "kube-scheduler-client-cert-key")
 	for i, when := range spread(c.Ago(9), c.Ago(5), 40) {
-		c.Audit(
-			when,
-			"system:serviceaccount:openshift-kube-apiserver-operator:kube-apiserver-operator",
-			"cluster-kube-apiserver-operator/v4.20",
-			"update",
-			secret,
-			200,
-		)
-		c.Audit(
-			when.Add(time.Second),
-			"system:serviceaccount:openshift-kube-apiserver:localhost-recovery-client",
-			"cert-regeneration-controller/v4.19",
-			"update",
-			secret,
-			200+209*(i%4/3),
-		)
+		c.Audit(when, "system:serviceaccount:openshift-kube-apiserver-operator:kube-apiserver-operator", "cluster-kube-apiserver-operator/v4.20",
+			"update", secret, 200)
+		c.Audit(when.Add(time.Second), "system:serviceaccount:openshift-kube-apiserver:localhost-recovery-client",
+			"cert-regeneration-controller/v4.19", "update", secret, 200+209*(i%4/3))
 		c.Audit(when.Add(2*time.Second), "system:kube-scheduler", "kube-scheduler/v1.32", "get", secret, 200)
 	}
 }

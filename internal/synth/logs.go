@@ -77,21 +77,16 @@ func (c *Cluster) Emit(e Event) {
 	if e.Sender != nil {
 		source = Map{"component": containerOf(e.Sender)}
 		for _, when := range spread(e.At, e.Until, e.Count) {
-			c.Log(
-				e.Sender,
-				"I",
-				when,
-				fmt.Sprintf(
-					`Event(v1.ObjectReference{Kind:%q, Namespace:%q, Name:%q, UID:"", APIVersion:%q, ResourceVersion:"", FieldPath:""}): type: '%s' reason: '%s' %s`,
-					kind,
-					namespace,
-					nameOf(e.About),
-					apiVersions[kind],
-					eventType,
-					e.Reason,
-					e.Message,
-				),
-			)
+			c.Log(e.Sender, "I", when, fmt.Sprintf(
+				`Event(v1.ObjectReference{Kind:%q, Namespace:%q, Name:%q, UID:"", APIVersion:%q, ResourceVersion:"", FieldPath:""}): type: '%s' reason: '%s' %s`,
+				kind,
+				namespace,
+				nameOf(e.About),
+				apiVersions[kind],
+				eventType,
+				e.Reason,
+				e.Message,
+			))
 		}
 	}
 	if c.Now.Sub(e.Until) > eventLifetime {

@@ -23,7 +23,11 @@ func setContainer(pod Map, restarts int, state, last Map, since time.Time) {
 		status["lastState"] = Map{"terminated": last}
 	}
 	at(pod, "status")["containerStatuses"] = List{status}
-	setCondition(pod, "Ready", map[bool]string{true: "True", false: "False"}[state["running"] != nil], since, "", "")
+	ready := "False"
+	if state["running"] != nil {
+		ready = "True"
+	}
+	setCondition(pod, "Ready", ready, since, "", "")
 }
 
 // deploy adds a Deployment with its ReplicaSet, and a pod on each node. It returns the first pod.

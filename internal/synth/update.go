@@ -33,14 +33,8 @@ func (c *Cluster) Update(version string, minutes float64, upTo string) {
 		c.statusChanged(name, c.Ago(minutes), fmt.Sprintf("Progressing changed from False to True (%q)", "Working towards "+version))
 		if name == upTo {
 			c.addHistory(started, time.Time{})
-			setCondition(
-				c.Object("ClusterVersion", "", "version"),
-				"Progressing",
-				"True",
-				started,
-				"",
-				fmt.Sprintf("Working towards %s: waiting on %s", version, name),
-			)
+			setCondition(c.Object("ClusterVersion", "", "version"), "Progressing", "True", started, "",
+				fmt.Sprintf("Working towards %s: waiting on %s", version, name))
 			return
 		}
 		if staticPodKinds[name] != "" {
@@ -76,15 +70,13 @@ func (c *Cluster) rollOut(operator string, start time.Time) {
 		"revision": fmt.Sprint(to),
 		"reason":   "configmap/config has changed",
 	}
-	c.Emit(
-		Event{
-			About:   about,
-			Sender:  sender,
-			Reason:  "RevisionTriggered",
-			At:      start,
-			Message: fmt.Sprintf(`new revision %d triggered by "configmap/config has changed"`, to),
-		},
-	)
+	c.Emit(Event{
+		About:   about,
+		Sender:  sender,
+		Reason:  "RevisionTriggered",
+		At:      start,
+		Message: fmt.Sprintf(`new revision %d triggered by "configmap/config has changed"`, to),
+	})
 	var nodes List
 	for i, node := range c.Masters {
 		when := start.Add(time.Duration(i+1) * 50 * time.Second)
@@ -170,15 +162,13 @@ func (c *Cluster) startNode(node, config string, minutes float64) {
 
 func (c *Cluster) rebootNode(node, config string, minutes float64) {
 	c.annotate(node, "lastAppliedDrain", "drain-"+config)
-	c.Emit(
-		Event{
-			About:   c.Object("Node", "", node),
-			Sender:  c.daemon(node),
-			Reason:  "Reboot",
-			Message: "Node will reboot into config " + config,
-			At:      c.Ago(minutes),
-		},
-	)
+	c.Emit(Event{
+		About:   c.Object("Node", "", node),
+		Sender:  c.daemon(node),
+		Reason:  "Reboot",
+		Message: "Node will reboot into config " + config,
+		At:      c.Ago(minutes),
+	})
 }
 
 func (c *Cluster) updateNode(node, config string, minutes float64) {
@@ -187,15 +177,13 @@ func (c *Cluster) updateNode(node, config string, minutes float64) {
 	c.rebootNode(node, config, minutes-3)
 	c.Emit(Event{About: object, Reason: "NodeNotReady", Message: "Node " + node + " status is now: NodeNotReady", At: c.Ago(minutes - 4), Host: node})
 	c.Emit(Event{About: object, Reason: "NodeReady", Message: "Node " + node + " status is now: NodeReady", At: c.Ago(minutes - 7), Host: node})
-	c.Emit(
-		Event{
-			About:   object,
-			Sender:  c.daemon(node),
-			Reason:  "NodeDone",
-			Message: "Setting node " + node + ", currentConfig " + config + " to Done",
-			At:      c.Ago(minutes - 8),
-		},
-	)
+	c.Emit(Event{
+		About:   object,
+		Sender:  c.daemon(node),
+		Reason:  "NodeDone",
+		Message: "Setting node " + node + ", currentConfig " + config + " to Done",
+		At:      c.Ago(minutes - 8),
+	})
 	setCondition(object, "Ready", "True", c.Ago(minutes-7), "KubeletReady", "kubelet is posting ready status")
 	delete(at(object, "spec"), "unschedulable")
 	for _, name := range []string{"desiredDrain", "lastAppliedDrain"} {

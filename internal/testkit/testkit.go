@@ -105,7 +105,8 @@ func SampleFiles(t testing.TB, name string) synth.Files {
 			unpacked.Store(name, files)
 			return files
 		}
-		if Must(t, err); h.Typeflag == tar.TypeReg {
+		Must(t, err)
+		if h.Typeflag == tar.TypeReg {
 			files[path.Clean(h.Name)], err = io.ReadAll(tr)
 			Must(t, err)
 		}

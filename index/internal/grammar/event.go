@@ -86,7 +86,8 @@ func ParseWrite(message string) (w Write, ok bool) {
 	target, _, _ = strings.Cut(target, "\n")
 	kind, name, _ := strings.Cut(strings.TrimSuffix(target, ":"), "/")
 	w.Kind, w.Group, _ = strings.Cut(kind, ".")
-	if w.Name, c = name, cursor(rest); c.skip("-n ") {
+	w.Name, c = name, cursor(rest)
+	if c.skip("-n ") {
 		w.Namespace = c.word()
 	}
 	return w, w.Name != "" && w.Kind != "" && w.Kind[0] >= 'A' && w.Kind[0] <= 'Z'
@@ -102,7 +103,8 @@ type RevisionMove struct {
 // ParseRevisionMove reads NodeTargetRevisionChanged and NodeCurrentRevisionChanged messages.
 func ParseRevisionMove(message string) (m RevisionMove, ok bool) {
 	c := cursor(message)
-	if m.Arrived = c.skip("Updated node "); !m.Arrived && !c.skip("Updating node ") {
+	m.Arrived = c.skip("Updated node ")
+	if !m.Arrived && !c.skip("Updating node ") {
 		return m, false
 	}
 	m.Node = c.name()

@@ -27,7 +27,7 @@ func MayBeStep(text string) bool {
 	switch text[:5] {
 	case "Pool ", "node ", "initi":
 		return true
-	case "Setti", "Start", "Updat", "In de":
+	case "Setti", "Start", "Updat":
 		return strings.HasPrefix(text, "Setting node ") || strings.HasPrefix(text, "Starting update from ") ||
 			strings.HasPrefix(text, "Update prepared; ") || strings.HasPrefix(text, "Update completed for ")
 	}
@@ -47,11 +47,13 @@ func ParseLoggedStep(text string) (s Step, ok bool) {
 	case s.Pool != "" && c.skip("All nodes are updated"):
 		s.Step = PoolUpdated
 	case c.skip("Setting node "):
-		if s.Node = c.name(); c.skip(" target to ") || c.skip(" to desired config ") {
+		s.Node = c.name()
+		if c.skip(" target to ") || c.skip(" to desired config ") {
 			s.Step = NodeTargeted
 		}
 	case c.skip("node "):
-		switch s.Node = c.name(); {
+		s.Node = c.name()
+		switch {
 		case c.skip(": initiating drain"):
 			s.Step = NodeDrain
 		case c.skip(": Completed update to "), c.skip(" has completed update to "):
@@ -88,7 +90,8 @@ func ParseEventStep(reason, message string) (s Step, ok bool) {
 	case "Reboot":
 		s.Step = NodeReboot
 	case "NodeDone":
-		if s.Step = NodeDone; c.skip("Setting node ") {
+		s.Step = NodeDone
+		if c.skip("Setting node ") {
 			s.Node = c.name()
 		}
 	case "Updating":

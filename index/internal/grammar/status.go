@@ -34,7 +34,8 @@ func StatusChange(message string) (operator string, clauses []Clause, ok bool) {
 	if !c.skip("Status for clusteroperator/") && !c.skip("Status for operator ") {
 		return "", nil, false
 	}
-	if operator = c.word(); operator == "" || !c.skip(" changed: ") {
+	operator = c.word()
+	if operator == "" || !c.skip(" changed: ") {
 		return "", nil, false
 	}
 	for more := true; more; more = c.skip(",") {

@@ -77,7 +77,8 @@ func (s *Scanner) Next() bool {
 		return false
 	}
 	s.Line = Line{Number: s.next}
-	if s.Raw = s.take(); len(s.Raw) > MaxLine {
+	s.Raw = s.take()
+	if len(s.Raw) > MaxLine {
 		s.Raw, s.TooLong = s.Raw[:MaxLine], true
 	}
 	if partial := s.envelope(); partial {
@@ -144,7 +145,8 @@ func (s *Scanner) joinPieces() {
 	for tag := byte('P'); tag == 'P' && s.rest != "" && len(joined) < MaxLine; {
 		rest, next := s.rest, s.next
 		_, piece, _ := strings.Cut(s.take(), " ")
-		if piece, tag = cutCRI(piece); tag == 0 {
+		piece, tag = cutCRI(piece)
+		if tag == 0 {
 			s.rest, s.next = rest, next
 			break
 		}

@@ -83,7 +83,8 @@ func Field(message, key string) string {
 		if i < 0 {
 			return ""
 		}
-		if from += i; from == 0 || message[from-1] == ' ' {
+		from += i
+		if from == 0 || message[from-1] == ' ' {
 			_, value, _ := cutPair(message[from:])
 			return unquote(value)
 		}

@@ -22,7 +22,8 @@ func (s *Scanner) payload() {
 	if p != "" && p[0] == '\x1b' {
 		p = ansi.Strip(p)
 	}
-	if s.Text = p; p == "" || s.klog(p) {
+	s.Text = p
+	if p == "" || s.klog(p) {
 		return
 	}
 	switch c := p[0]; {
@@ -112,7 +113,8 @@ func (s *Scanner) logfmt(p string) {
 	needTime := s.Time == 0
 	for found := false; p != "" && (!found || needTime); {
 		var key, value string
-		switch key, value, p = cutPair(p); key {
+		key, value, p = cutPair(p)
+		switch key {
 		case "level", "lvl":
 			s.Level, _ = levelNamed(strings.Trim(value, `"`))
 			found = true

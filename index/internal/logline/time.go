@@ -42,10 +42,12 @@ func (c *dayCache) midnight(year, month, day int) (int64, bool) {
 
 // twoDigits returns a negative number, also after scaling by 100, for anything but digits.
 func twoDigits(a, b byte) int {
-	if a -= '0'; a > 9 {
+	a -= '0'
+	if a > 9 {
 		return -1_000_000
 	}
-	if b -= '0'; b > 9 {
+	b -= '0'
+	if b > 9 {
 		return -1_000_000
 	}
 	return int(a)*10 + int(b)
@@ -113,14 +115,16 @@ func zone(s string) (offset int64, length int) {
 	if len(s) < 5 || s[0] != '+' && s[0] != '-' {
 		return 0, 0
 	}
-	if length = 5; s[3] == ':' && len(s) > 5 {
+	length = 5
+	if s[3] == ':' && len(s) > 5 {
 		length = 6
 	}
 	h, m := twoDigits(s[1], s[2]), twoDigits(s[length-2], s[length-1])
 	if h|m < 0 {
 		return 0, 0
 	}
-	if offset = int64(h*60+m) * 60e9; s[0] == '-' {
+	offset = int64(h*60+m) * 60e9
+	if s[0] == '-' {
 		offset = -offset
 	}
 	return offset, length

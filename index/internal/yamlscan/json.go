@@ -17,7 +17,8 @@ func LooksLikeJSON(text string) bool {
 func tooDeep(text string) bool {
 	var n nesting
 	for i := range len(text) {
-		if n.step(text[i]); n.depth > MaxDepth {
+		n.step(text[i])
+		if n.depth > MaxDepth {
 			return true
 		}
 	}

@@ -55,7 +55,8 @@ next:
 
 // Text returns the scalar at path, or "".
 func (n *Node) Text(path ...string) string {
-	if n = n.Get(path...); n == nil {
+	n = n.Get(path...)
+	if n == nil {
 		return ""
 	}
 	return n.text
@@ -81,7 +82,8 @@ func (n *Node) Bool(path ...string) bool { return strings.EqualFold(n.Text(path.
 
 // Each returns the elements of the list, or the values of the map, at path.
 func (n *Node) Each(path ...string) []*Node {
-	if n = n.Get(path...); n == nil || len(n.kids) == 0 {
+	n = n.Get(path...)
+	if n == nil || len(n.kids) == 0 {
 		return nil
 	}
 	kids := make([]*Node, len(n.kids))
@@ -159,7 +161,8 @@ func Select(paths string) Fields {
 			if _, ok := at[key]; !ok {
 				at[key] = Fields{}
 			}
-			if at = at[key]; at == nil {
+			at = at[key]
+			if at == nil {
 				break
 			}
 		}

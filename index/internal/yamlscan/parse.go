@@ -116,7 +116,8 @@ type converter struct {
 }
 
 func (c *converter) convert(y *yaml.Node, depth int) (Node, error) {
-	if c.budget -= nodeCost + len(y.Value); c.budget < 0 {
+	c.budget -= nodeCost + len(y.Value)
+	if c.budget < 0 {
 		return Node{}, errAliases
 	}
 	if y.Kind == yaml.AliasNode {

@@ -58,7 +58,8 @@ func TestScannerAgreesOnEverySampleFile(t *testing.T) {
 		}))
 		Equal(t, path+": items left over", len(items), 0)
 	}
-	if t.Logf("the scanner read %d of %d bytes itself", scanned, total); scanned < total/100*95 {
+	t.Logf("the scanner read %d of %d bytes itself", scanned, total)
+	if scanned < total/100*95 {
 		t.Error("too much went to yaml.v3")
 	}
 }

@@ -24,7 +24,8 @@ func (s *scanner) scalar(n *Node, parent int) bool {
 		s.advance()
 	default:
 		kind = Plain
-		if text, ok = s.plain(parent, n != nil); text == "null" || text == "~" || text == "Null" || text == "NULL" {
+		text, ok = s.plain(parent, n != nil)
+		if text == "null" || text == "~" || text == "Null" || text == "NULL" {
 			kind, text = Null, ""
 		}
 	}
@@ -85,7 +86,8 @@ func (s *scanner) plain(parent int, build bool) (string, bool) {
 			folded.WriteString(line)
 		}
 	}
-	if s.skipBlank(); folded.Len() > 0 {
+	s.skipBlank()
+	if folded.Len() > 0 {
 		return folded.String(), true
 	}
 	return first, true
@@ -106,11 +108,13 @@ func (s *scanner) quoted(parent int, build bool) (string, bool) {
 			out = out[:0]
 		}
 		var end lineEnd
-		switch out, end = appendQuoted(out, line, quote); end {
+		out, end = appendQuoted(out, line, quote)
+		switch end {
 		case unsure:
 			return "", false
 		case closed:
-			if s.advance(); !build {
+			s.advance()
+			if !build {
 				return "", true
 			}
 			return string(out), true

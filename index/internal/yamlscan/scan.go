@@ -155,7 +155,8 @@ func (s *scanner) element(n *Node, want Fields, depth int) bool {
 	col := s.col
 	s.eat(1)
 	if s.rest == "" {
-		if s.advance(); s.col <= col {
+		s.advance()
+		if s.col <= col {
 			return false
 		}
 		return s.block(n, want, depth+1)
@@ -178,11 +179,13 @@ func (s *scanner) entry(n *Node, want Fields, depth int) (_ *Node, ok bool) {
 	}
 	if n != nil {
 		var keep bool
-		if want, keep = want.pick(key); !keep {
+		want, keep = want.pick(key)
+		if !keep {
 			n = nil
 		}
 	}
-	if s.eat(length); s.rest != "" {
+	s.eat(length)
+	if s.rest != "" {
 		ok = s.scalar(n, col)
 	} else if s.advance(); s.col > col || s.col == col && isDash(s.rest) {
 		ok = s.block(n, want, depth+1)

@@ -35,8 +35,10 @@ func disagreement(text string) (sure bool, difference string) {
 	got, _ := scan(text, 1, nil)
 	fields := Select("a.b metadata.name kind")
 	part, _ := scan(text, 1, fields)
-	if got == nil || part == nil {
-		return false, map[bool]string{true: "skipping and building judge it differently"}[got != part]
+	if (got == nil) != (part == nil) {
+		return false, "skipping and building judge it differently"
+	} else if got == nil {
+		return false, ""
 	}
 	want, err := reference(text, 1)
 	if err != nil {
@@ -67,7 +69,8 @@ func FuzzScanner(f *testing.F) {
 			t.Errorf("salvaged %q from %q", start, text)
 		}
 		err := Split(strings.NewReader(text), func(p Piece) {
-			if _, _ = p.Parse(nil); p.Item && !strings.HasPrefix(text[p.Offset:], p.Text) {
+			_, _ = p.Parse(nil)
+			if p.Item && !strings.HasPrefix(text[p.Offset:], p.Text) {
 				t.Errorf("the item %q is not at %d of %q", p.Text, p.Offset, text)
 			}
 		})
@@ -100,7 +103,8 @@ func TestScannerAgreesOnGeneratedDocuments(t *testing.T) {
 		if d != "" {
 			t.Fatalf("%q: %s", out.String(), d)
 		}
-		if total++; scanned {
+		total++
+		if scanned {
 			sure++
 		}
 	}

@@ -115,7 +115,8 @@ func (s *splitter) add(g *gathered, text []byte) {
 	if g.line == 0 {
 		g.offset, g.line = s.offset, s.line
 	}
-	if g.tooLarge = g.tooLarge || len(g.buf)+len(text) > MaxSize; !g.tooLarge {
+	g.tooLarge = g.tooLarge || len(g.buf)+len(text) > MaxSize
+	if !g.tooLarge {
 		g.buf = append(g.buf, text...)
 	}
 }
@@ -124,7 +125,8 @@ func (s *splitter) flush(g *gathered, p Piece) {
 	if g.line == 0 {
 		return
 	}
-	if p.Offset, p.Line = g.offset, g.line; g.tooLarge {
+	p.Offset, p.Line = g.offset, g.line
+	if g.tooLarge {
 		p.Err = &Error{Line: g.line, Reason: errTooLarge.Error()}
 	} else {
 		p.Text = unsafe.String(unsafe.SliceData(g.buf), len(g.buf))
@@ -149,7 +151,8 @@ func (s *splitter) splitYAML() error {
 				s.add(into, text)
 			}
 			s.offset += int64(len(text))
-			if fresh = text[len(text)-1] == '\n'; fresh {
+			fresh = text[len(text)-1] == '\n'
+			if fresh {
 				s.line++
 			}
 		}

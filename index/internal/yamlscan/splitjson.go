@@ -51,7 +51,8 @@ func (j *jsonSplitter) take(c byte) {
 		j.garbage = false
 		opensItems := c == '[' && !j.inString && (j.depth == 0 || j.depth == 1 && endsInItemsKey(j.doc.buf))
 		j.add(&j.doc, j.one[:])
-		if j.step(c); opensItems {
+		j.step(c)
+		if opensItems {
 			j.itemDepth, j.list = j.depth, true
 		}
 		j.endIfClosed()
@@ -77,7 +78,8 @@ func (j *jsonSplitter) betweenItems(c byte) {
 		j.garbage = true
 		j.fail(j.line, "not valid JSON: this text belongs to no item of the list")
 	}
-	switch j.step(c); {
+	j.step(c)
+	switch {
 	case between && c == '{':
 		j.itemLine, j.garbage = j.indent, false
 		j.add(&j.item, j.one[:])
