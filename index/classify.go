@@ -56,6 +56,8 @@ func classify(name, head string) fileClass {
 		return otherFile
 	case base == "timestamp", base == "must-gather.logs", base == "gather.logs", etcdFiles[base] != nil:
 		return recordFile
+	case inFolder(name, "nodes", "etcd_info") && namedDocument && !startsAsDocument(head) && !strings.Contains(head, "apiVersion"):
+		return otherFile // the output of tools on a node, which may be anything
 	case startsAsAuditLog(head),
 		inFolder(name, "audit_logs") && strings.Contains(base, "audit") && strings.Contains(head, `"auditID"`):
 		return auditFile

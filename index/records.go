@@ -114,6 +114,9 @@ func (a *Archive) addTimestamp(line Note) {
 
 func (a *Archive) addGatherError(line Note) {
 	const most = 100
+	if strings.Contains(line.Text, "clusteroperator/") { // the collector repeats what operators report
+		return
+	}
 	for _, sign := range []string{
 		"gather did not start", "gather never finished", "gather output not downloaded",
 		"unable to download output", "Falling back to `oc adm inspect", "no space left on device", "Disk usage exceeds",

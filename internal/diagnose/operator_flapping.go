@@ -15,8 +15,9 @@ var operatorFlapping = &Rule{
 	Summary: "An operator's condition keeps changing back and forth",
 	LooksFor: "After the install, 6 or more changes of Degraded or Available in close succession, or more than 20 flips of " +
 		"the message alone between the same two texts.",
-	Ignores: "A few changes of message, the many different messages of a rollout, and one change there and back for each node reboot.",
-	run:     findFlappingOperators,
+	Ignores: "A few changes of message, the many different messages of a rollout, and one change there and back for each node reboot. " +
+		"Up to 20 changes within an update that has completed are info.",
+	run: findFlappingOperators,
 }
 
 type flip struct {
@@ -96,7 +97,9 @@ func (p *pass) flaps(run []flip) bool {
 func (p *pass) reportFlapping(run, all []flip) {
 	first, t := run[0], flipTally(run)
 	f := &Finding{Severity: Warning, Time: t.from, End: t.to, Over: p.lasted(t.to, recent)}
-	if p.lasted(t.to, 24*time.Hour) {
+	update := p.updateAt(t.from)
+	passed := f.Over && update != nil && update.Done() && p.updateAt(t.to) == update && t.count <= repeatLimit
+	if passed || p.lasted(t.to, 24*time.Hour) {
 		f.Severity = Info
 	}
 	f.about(operatorRef(first.Operator))

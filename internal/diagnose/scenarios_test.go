@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 	"unicode"
 
 	"inquest/index"
@@ -231,6 +232,24 @@ func TestRouterCertsThatIngressHasNotMadeAreNoCertificateFault(t *testing.T) {
 	c := synth.New(0, "4.14.8")
 	c.Degrade("authentication", 90, "RouterCerts_NoRouterCertSecret", `RouterCertsDegraded: secret "v4-0-config-system-router-certs" not found`)
 	Equal(t, "root causes", roots(run(t, Index(t, c.Files()))), []string{"operator-degraded"})
+}
+
+func TestACopiedTemplateIsTheStaleOneNotTheTemplates(t *testing.T) {
+	c := synth.New(0, "4.14.8")
+	copied := c.Object("MachineConfig", "", "00-chrony")["metadata"].(synth.Map)
+	copied["annotations"] = synth.Map{"machineconfiguration.openshift.io/generated-by-controller-version": "0123abcd"}
+	config := c.Object("MachineConfigPool", "", "worker")["spec"].(synth.Map)["configuration"].(synth.Map)
+	config["source"] = append(config["source"].(synth.List), synth.Map{"name": "00-chrony"})
+	Equal(t, "subjects", run(t, Index(t, c.Files())).Findings[0].Subjects, []index.Ref{index.RefTo("MachineConfig", "", "00-chrony")})
+}
+
+func TestBlipsWithinAFinishedUpdateAreNoFault(t *testing.T) {
+	c := Scenario(t, "operator-flapping", 0)
+	c.Update("4.15.0", 52, "")
+	c.Now = c.Now.Add(time.Hour)
+	d := run(t, Index(t, c.Files()))
+	Equal(t, "findings", outline(d), nil)
+	Equal(t, "they are noted", slices.ContainsFunc(d.Findings, func(f *diagnose.Finding) bool { return f.Rule == "operator-flapping" }), true)
 }
 
 func TestMissingStateIsAWarningOnlyInAMustGather(t *testing.T) {

@@ -56,20 +56,11 @@ func (m mismatch) namesFragment() bool {
 
 func findStaleConfigs(p *pass) {
 	m := p.findMismatch()
-	expected := m.expected
-	var fragments []*index.Object
-	for _, o := range p.present("MachineConfig") {
-		hash := p.annotation(o, controllerVersion).Text()
-		switch {
-		case hash == "":
-		case strings.HasPrefix(o.Name, "rendered-"):
-		case strings.HasPrefix(o.Name, "00-") && m.Condition == nil: // the templates are rewritten first
-			expected = cmp.Or(expected, hash)
-			fallthrough
-		case len(p.PoolsOf(o.Ref)) > 0 || o.Name == m.config || len(p.Pools) == 0:
-			fragments = append(fragments, o)
-		}
-	}
+	fragments := slices.DeleteFunc(p.present("MachineConfig"), func(o *index.Object) bool {
+		inUse := len(p.PoolsOf(o.Ref)) > 0 || o.Name == m.config || len(p.Pools) == 0
+		return !inUse || strings.HasPrefix(o.Name, "rendered-") || p.annotation(o, controllerVersion).Text() == ""
+	})
+	expected := cmp.Or(m.expected, p.templateVersion())
 	stale := slices.DeleteFunc(slices.Clone(fragments), func(o *index.Object) bool { return p.annotation(o, controllerVersion).Text() == expected })
 	if expected == "" || !m.namesFragment() && (len(stale) == 0 || len(stale) == len(fragments) || !p.controllerSettled(expected)) {
 		return
@@ -101,6 +92,21 @@ func findStaleConfigs(p *pass) {
 	}
 	p.describeStale(f, expected, actual)
 	p.report(f)
+}
+
+// templateVersion is the running controller, which rewrites the templates first. A user's
+// copy of a template may keep its name's start and its annotation, so the most frequent version counts.
+func (p *pass) templateVersion() (version string) {
+	counts := map[string]int{}
+	for _, o := range p.present("MachineConfig") {
+		if hash := p.annotation(o, controllerVersion).Text(); hash != "" && (strings.HasPrefix(o.Name, "00-") || strings.HasPrefix(o.Name, "01-")) {
+			counts[hash]++
+			if counts[hash] > counts[version] {
+				version = hash
+			}
+		}
+	}
+	return version
 }
 
 // controllerSettled reports whether a controller version has had time to rewrite every fragment.

@@ -47,7 +47,9 @@ var serviceFaults = []Scenario{
 			c.extra["must-gather.logs"] = []byte("[must-gather] OUT gather never finished: timed out waiting for the condition\n")
 		},
 		LookAlike: func(c *Cluster) {
-			c.extra["must-gather.logs"] = []byte("[must-gather] OUT downloading gather output\n")
+			c.extra["must-gather.logs"] = []byte("[must-gather] OUT downloading gather output\n" +
+				"clusteroperator/monitoring is progressing: no space left on device\n")
+			c.extra["nodes/"+c.Workers[0]+"/podresources.json"] = []byte("Error: the socket cannot be reached\n")
 			c.extra["namespaces/openshift-dns/core/configmaps.yaml"] = nil
 		}},
 }
