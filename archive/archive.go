@@ -45,12 +45,15 @@ type Options struct {
 	Progress *Progress
 }
 
-// A Visitor says what the workers do with one file. Either function may be nil.
+// A Visitor says what the workers do with one file. Any function may be nil.
 // Calls with the same worker number never overlap.
 type Visitor struct {
 	// Block sees the file's blocks, concurrently and in any order, and must not
 	// keep b.Data. If it returns false, reading the block again may give ErrNotKept.
 	Block func(worker int, b Block) (keep bool)
+	// Continues reports whether the line after this one belongs with it. No block
+	// ends between the two, unless together they would be longer than MaxLine.
+	Continues func(line []byte) bool
 	// Done is called once the whole file can be read.
 	Done func(worker int)
 }

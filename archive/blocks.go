@@ -37,17 +37,26 @@ func (p *pass) readFile(s stream) {
 
 // cutIntoBlocks hands the content of f to the workers. After an error, f holds what came before it.
 func (p *pass) cutIntoBlocks(f *File, r io.Reader, v *visit) error {
-	line, continued := 1, false
+	line, continued, visited := 1, false, false
 	buf := newBuffer()
 	defer func() { releaseBuffer(buf) }()
 	for carried := (*buf)[:0]; ; {
 		data, end, err := readLines(r, carried)
+		if end > 0 && !visited && p.Visit != nil {
+			v.Visitor, visited = p.Visit(f, data[:end]), true
+		}
+		if err == nil && v.Continues != nil {
+			whole := withoutOpenLines(data[:end], v.Continues)
+			if len(whole) > 0 {
+				end = len(whole)
+			} else if len(data) <= MaxLine {
+				carried = data
+				continue
+			}
+		}
 		if end > 0 {
 			if !p.countUnpacked(end) {
 				return p.ctx.Err()
-			}
-			if len(f.extents) == 0 && p.Visit != nil {
-				v.Visitor = p.Visit(f, data[:end])
 			}
 			j := job{block: Block{len(f.extents), line, continued, data[:end]}, buf: buf, visit: v}
 			e := &extent{offset: f.Size, line: line, size: end, continued: continued}
@@ -73,6 +82,18 @@ func (p *pass) cutIntoBlocks(f *File, r io.Reader, v *visit) error {
 			return err
 		}
 	}
+}
+
+// withoutOpenLines takes off the end of text the lines that go on beyond it.
+func withoutOpenLines(text []byte, continues func([]byte) bool) []byte {
+	for len(text) > 0 {
+		start := bytes.LastIndexByte(text[:len(text)-1], '\n') + 1
+		if !continues(text[start:]) {
+			break
+		}
+		text = text[:start]
+	}
+	return text
 }
 
 // readLines extends data, the start of a line, to about a block. data[:end] is

@@ -32,7 +32,7 @@ func (l *loader) visit(f source, head []byte) archive.Visitor {
 	case class == recordFile:
 		l.records = append(l.records, f)
 	case class == logFile && (only == nil || only.Logs), class == auditFile && (only == nil || only.Audit):
-		return archive.Visitor{Block: l.startLog(f, view(head), class == auditFile)}
+		return archive.Visitor{Block: l.startLog(f, view(head), class == auditFile), Continues: func(line []byte) bool { return logline.IsPiece(view(line)) }}
 	case class != otherFile:
 		l.skipped = true
 	}

@@ -110,7 +110,7 @@ func (r *documentReader) readPiece(p yamlscan.Piece) {
 	switch kind := v.Text("kind"); {
 	case p.List:
 		r.endList(v)
-	case !p.Item && (v.IsList() || v.Get("items").IsList() && v.Text("metadata", "name") == ""):
+	case !p.Item && v.IsList(), isList(v):
 		if v, err = p.Clone().Parse(nil); err == nil {
 			r.readWhole(v)
 		}
@@ -126,6 +126,8 @@ func (r *documentReader) readPiece(p yamlscan.Piece) {
 		r.addObject(p, v, v.Text("apiVersion"), kind)
 	}
 }
+
+func isList(v *Value) bool { return v.Get("items").IsList() && v.Text("metadata", "name") == "" }
 
 // readOther deals with a piece that is no named object.
 func (r *documentReader) readOther(p yamlscan.Piece, v *Value) {
@@ -175,7 +177,9 @@ func (r *documentReader) readWhole(list *Value) {
 		items = list.Each()
 	}
 	for _, v := range items {
-		if kind := cmp.Or(v.Text("kind"), listed); kind != "" && v.Text("metadata", "name") != "" {
+		if isList(v) {
+			r.readWhole(v)
+		} else if kind := cmp.Or(v.Text("kind"), listed); kind != "" && v.Text("metadata", "name") != "" {
 			r.addObject(yamlscan.Piece{Line: v.Line()}, v, cmp.Or(v.Text("apiVersion"), apiVersion), kind).whole = v
 		}
 	}

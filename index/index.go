@@ -37,6 +37,7 @@ type Index struct {
 	Credentials []string
 
 	workers    int
+	yearOf     Time // what times without a year are dated by
 	kinds      []*Kind
 	byPlural   map[groupKind]*Kind
 	objects    map[groupKind][]*Object // each sorted by namespace and name

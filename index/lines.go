@@ -73,7 +73,7 @@ func (r *blockReader) next(line *Line) bool {
 		} else if t < 0 {
 			const day = 24 * 3600e9
 			if r.year == 0 || t/day != r.last/day {
-				r.year, r.last = Time(t).inYearOf(r.log.ix.Now)-Time(t), t
+				r.year, r.last = Time(t).inYearOf(r.log.ix.yearOf)-Time(t), t
 			}
 			r.at = Time(t) + r.year
 		}

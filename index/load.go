@@ -203,6 +203,9 @@ func (l *loader) buildTimeline() {
 			e.Time, e.End = l.Now, l.Now
 		}
 	}
+	if history := l.Cluster.History; len(history) > 0 && !history[0].Done() && history[0].Completed == 0 {
+		history[0].Entry.End = max(history[0].Entry.Time, l.Now)
+	}
 	sightings := l.addLogEntries()
 	events := l.addEvents(sightings.events)
 	l.addOperatorEntries(events)

@@ -41,6 +41,7 @@ const (
 	previousRank
 	rotatedRank
 	insecureRank
+	cutRank // a file that ends in mid-line, and whose second try holds more
 )
 
 // Name says whose log it is: a container, a unit or a file.
@@ -133,10 +134,10 @@ func (l *loader) settleLogs() {
 func (l *loader) settleTimes(w *worker, log *Log) {
 	var carry Time
 	for i, b := range log.blocks {
-		if b.yearless.first.inYearOf(l.Now) > b.yearless.last.inYearOf(l.Now) { // it spans the turn of the year
+		if b.yearless.first.inYearOf(l.yearOf) > b.yearless.last.inYearOf(l.yearOf) { // it spans the turn of the year
 			b = l.rescan(w, log, i, carry)
 		}
-		b.settle(l.Now, carry)
+		b.settle(l.yearOf, carry)
 		carry = b.end
 		if b.dated.first != 0 {
 			log.First, log.Last = min(cmp.Or(log.First, b.dated.first), b.dated.first), max(log.Last, b.dated.last)
@@ -154,7 +155,7 @@ func (l *loader) settleTimes(w *worker, log *Log) {
 		if b.start != 0 {
 			break
 		}
-		b.settle(l.Now, cmp.Or(log.First, l.Now))
+		b.settle(l.yearOf, cmp.Or(log.First, l.Now))
 	}
 }
 

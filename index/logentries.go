@@ -54,7 +54,7 @@ func (s *sightings) collect(w *worker, log *Log) {
 					parsed.Node = node
 				}
 				s.steps = append(s.steps, step{Step: parsed, at: n.at, origin: log.at(n.line)})
-			} else if n.text == "" && node != "" { // with several hosts, a journal does not say which one booted
+			} else if node := log.nodeOfLine(n.host); n.text == "" && node != "" {
 				s.boots = append(s.boots, Entry{
 					Time: n.at, Object: RefTo("Node", "", node), Node: node, Actor: log.Unit, Reason: "Rebooted", Origin: log.at(n.line),
 					Message: "The journal starts again after a reboot", Source: SourceNode, Severity: Warning, Derived: true,

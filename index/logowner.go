@@ -23,6 +23,9 @@ func (l *loader) identifyLog(log *Log) {
 	switch node, unit, perNode := strings.Cut(owner, "_logs_"); {
 	case log.audit:
 		log.Object.Namespace, log.Nodes = path.Base(path.Dir(name)), l.nodeIn(owner)
+		if host, _, named := strings.Cut(owner, "-audit"); named && log.Nodes == nil && inFolder(name, "audit_logs") {
+			log.Nodes = []string{l.nodeOf(host)}
+		}
 	case h.container != "":
 		log.Object, log.Container = RefTo("Pod", h.namespace, h.pod), h.container
 	case perNode:

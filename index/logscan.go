@@ -16,14 +16,16 @@ import (
 
 // A logBlock is all that is kept of the lines of one block.
 type logBlock struct {
-	dated, yearless interval
-	start, end      Time // in force before its first line, and at its last
-	untimedHead     bool // its first line has no time of its own
-	joined          bool // it has a line in pieces, whose whole a Sieve would not see
-	dropped         bool // the Sieve refused it
-	hosts           []string
-	bursts          []burst
-	sightings       []sighting
+	dated, yearless     interval
+	start, end          Time   // in force before its first line, and at its last
+	untimedHead         bool   // its first line has no time of its own
+	joined              bool   // it has a line in pieces, whose whole a Sieve would not see
+	dropped             bool   // the Sieve refused it
+	unterminated        bool   // its last line has no end
+	firstLine, lastLine uint64 // hash the payloads
+	hosts               []string
+	bursts              []burst
+	sightings           []sighting
 }
 
 type interval struct{ first, last Time }
@@ -67,6 +69,8 @@ type sighting struct {
 	line int
 	at   Time
 	text string // "" for a reboot
+	// host rebooted. Where several share a journal, the mark of a reboot follows its host's last line.
+	host string
 }
 
 func (l *loader) startLog(f source, head string, audit bool) func(int, archive.Block) bool {
@@ -124,7 +128,7 @@ func (l *loader) rescan(w *worker, log *Log, i int, start Time) *logBlock {
 		return log.blocks[i]
 	}
 	w.block = block.Data
-	s := blockScan{worker: w, log: log, timesOnly: l.opts.Only != nil, now: l.Now, at: start}
+	s := blockScan{worker: w, log: log, timesOnly: l.opts.Only != nil, now: l.yearOf, at: start}
 	log.blocks[i] = s.scan(block)
 	return log.blocks[i]
 }
@@ -147,8 +151,13 @@ func (s *blockScan) scan(block archive.Block) (out *logBlock) {
 	clear(s.open)
 	lines := &s.scanner
 	lines.Reset(view(block.Data), block.Line, block.Continued)
-	for booted := false; lines.Next(); {
+	var boot *sighting // waits for the time of the next line
+	host := ""
+	for lines.Next() {
 		line := &lines.Line
+		if line.Number == block.Line {
+			out.firstLine = xxhash.Sum64String(line.Payload)
+		}
 		if line.TooLong {
 			s.damage(s.log.at(line.Number), fmt.Sprintf("a line is longer than the limit of %d MiB, and was cut", logline.MaxLine>>20))
 		}
@@ -166,18 +175,23 @@ func (s *blockScan) scan(block archive.Block) (out *logBlock) {
 		case s.timesOnly:
 			continue
 		case line.IsJournalHeader():
-			booted = strings.HasPrefix(line.Raw, "-- Reboot") || strings.HasPrefix(line.Raw, "-- Boot ")
+			if strings.HasPrefix(line.Raw, "-- Reboot") || strings.HasPrefix(line.Raw, "-- Boot ") {
+				boot = &sighting{line: line.Number, host: s.keep(host)}
+			}
 			continue
 		case grammar.IsLoggedEvent(line.Text), grammar.MayBeStep(line.Text):
-			s.out.sightings = append(s.out.sightings, sighting{line.Number, s.at, s.keep(line.Text)})
-		case booted:
-			s.out.sightings = append(s.out.sightings, sighting{line: line.Number, at: s.at})
+			s.out.sightings = append(s.out.sightings, sighting{line: line.Number, at: s.at, text: s.keep(line.Text)})
 		}
-		booted = false
+		if boot != nil {
+			boot.at = s.at
+			s.out.sightings = append(s.out.sightings, *boot)
+		}
+		boot, host = nil, line.Host
 		if line.Level != logline.Info && !grammar.IsLoggedEvent(line.Text) {
 			s.addToBurst(line)
 		}
 	}
+	out.lastLine, out.unterminated = xxhash.Sum64String(lines.Payload), !strings.HasSuffix(view(block.Data), "\n")
 	s.latest = max(s.latest, s.out.dated.last)
 	s.out.end, s.out.bursts = s.at, slices.Clone(s.bursts)
 	return out

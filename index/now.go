@@ -16,6 +16,7 @@ func (l *loader) settleNow() {
 	if l.Now == 0 {
 		l.Now = l.nowFromFileTimes()
 	}
+	l.yearOf = cmp.Or(gathered, l.Now)
 }
 
 // nowFromFileTimes is the last resort, where nothing in the input has a year.
@@ -35,7 +36,7 @@ func (l *loader) nowFromFileTimes() Time {
 	if modified.Year() <= 1970 || modified.Year() > 2200 {
 		modified, message = time.Date(2000, 12, 30, 0, 0, 0, 0, time.UTC), "nothing in the input has a year, so 2000 stands in for it; --now sets it"
 	}
-	if len(l.Logs) > 0 {
+	if len(l.Logs) > 0 || l.opts.Only == nil {
 		l.Problems = append(l.Problems, Problem{Origin: newest.at(0), Message: message})
 	}
 	var last Time

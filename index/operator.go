@@ -43,7 +43,7 @@ func findNamed[T any](sorted []*T, name string, nameOf func(*T) string) *T {
 
 func (l *loader) readOperators() {
 	l.decodeAll("ClusterOperator", func(o *Object, v *Value) {
-		op := &Operator{Object: o, Conditions: l.readConditions(SourceOperator, o, v, operatorSeverity), related: v.Each("status", "relatedObjects")}
+		op := &Operator{Object: o, Conditions: l.readConditions(SourceOperator, o, v, statedSeverity), related: v.Each("status", "relatedObjects")}
 		for _, version := range v.Each("status", "versions") {
 			if version.Text("name") == "operator" {
 				op.Version = version.Text("version")
@@ -53,6 +53,14 @@ func (l *loader) readOperators() {
 			l.Operators = append(l.Operators, op)
 		}
 	})
+}
+
+// statedSeverity also marks unknown health, which in earlier changes is only the start of an install.
+func statedSeverity(condition, status string) Severity {
+	if status == Unknown && (condition == "Available" || condition == "Degraded") {
+		return Warning
+	}
+	return operatorSeverity(condition, status)
 }
 
 func operatorSeverity(condition, status string) Severity {

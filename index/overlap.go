@@ -14,6 +14,14 @@ type overlap struct {
 
 // findOverlaps hides from each file of a stream the time that better files cover.
 func findOverlaps(stream []*Log) {
+	for _, log := range stream {
+		retried := func(other *Log) bool {
+			return other.rank == insecureRank && other.Previous == log.Previous && other.First <= log.First && other.file.Size > log.file.Size
+		}
+		if log.rank <= previousRank && log.lastBlock().unterminated && slices.ContainsFunc(stream, retried) {
+			log.rank = cutRank
+		}
+	}
 	slices.SortStableFunc(stream, func(a, b *Log) int {
 		return cmp.Or(a.rank-b.rank, cmp.Compare(b.Last, a.Last), cmp.Compare(b.file.Size, a.file.Size))
 	})
@@ -25,13 +33,28 @@ func findOverlaps(stream []*Log) {
 				o.nodes = better.Nodes
 			}
 			shared := o.nodes == nil || slices.ContainsFunc(log.Nodes, func(n string) bool { return slices.Contains(o.nodes, n) })
-			if shared && better.First != 0 && o.from <= log.Last && o.to >= log.First {
+			if shared && better.repeats(log) {
 				log.hidden = append(log.hidden, o)
 			}
 		}
 	}
 	slices.SortStableFunc(stream, func(a, b *Log) int { return cmp.Compare(a.First, b.First) })
 }
+
+// repeats reports whether log holds lines of other, as far as times and the lines at their ends show.
+func (log *Log) repeats(other *Log) bool {
+	switch {
+	case log.First == 0 || log.First > other.Last || log.Last < other.First:
+		return false
+	case other.First < log.First && other.Last == log.First: // lines on both sides of a rotation can share a time
+		return other.lastBlock().lastLine == log.blocks[0].firstLine
+	case other.Previous && !log.Previous && log.rank != rotatedRank: // it is the same instance only if that died during the gather
+		return other.First >= log.First
+	}
+	return true
+}
+
+func (log *Log) lastBlock() *logBlock { return log.blocks[len(log.blocks)-1] }
 
 // overlapsWith returns the overlaps with the files that are read along with log.
 func (log *Log) overlapsWith(read func(*Log) bool) []overlap {

@@ -238,7 +238,7 @@ func (p *queryParser) regexp(t *term) error {
 	if p.at == len(p.text) {
 		return p.fail(start, "this regular expression is never closed with a /")
 	}
-	re, err := match.Compile(p.text[start+1:p.at], true)
+	re, err := match.Compile(strings.ReplaceAll(p.text[start+1:p.at], "/,/", "|"), true)
 	if bad, ok := errors.AsType[*syntax.Error](err); ok {
 		return p.fail(start+1+max(strings.Index(p.text[start+1:p.at], bad.Expr), 0), "bad regular expression: %s", bad.Code)
 	} else if err != nil {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strconv"
@@ -55,7 +56,7 @@ func (a *app) audit(ctx context.Context, path string, opts *auditFlags) error {
 			return err
 		case !matches(new(request.Entry())):
 		case opts.top.value != "":
-			counts[topKey(&request, opts.top.value)]++
+			counts[r.Mask(topKey(&request, opts.top.value))]++
 		case opts.output.value == "ndjson":
 			page.Err = r.RequestJSON(a.out, &request)
 		default:
@@ -65,8 +66,16 @@ func (a *app) audit(ctx context.Context, path string, opts *auditFlags) error {
 			return page.Err
 		}
 	}
-	if opts.top.value != "" {
+	if opts.top.value != "" && opts.output.value != "ndjson" {
 		printCounts(page, opts.top.value, counts)
+		return page.Err
+	}
+	for _, key := range mostFrequentFirst(counts) {
+		line := struct {
+			Count int    `json:"count"`
+			Value string `json:"value"`
+		}{counts[key], key}
+		page.Err = cmp.Or(page.Err, report.WriteJSON(a.out, line, ""))
 	}
 	return page.Err
 }

@@ -113,9 +113,13 @@ func sourceOf(l *index.Line) string {
 	return strings.TrimPrefix(l.Log.Object.Namespace+"/"+l.Log.Name(), "/")
 }
 
+func mostFrequentFirst(counts map[string]int) []string {
+	return slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) })
+}
+
 func printCounts(p *report.Page, heading string, counts map[string]int) {
 	var rows [][]string
-	for _, key := range slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) }) {
+	for _, key := range mostFrequentFirst(counts) {
 		rows = append(rows, []string{strconv.Itoa(counts[key]), key})
 	}
 	p.Table([]string{"COUNT", strings.ToUpper(heading)}, rows)

@@ -125,6 +125,13 @@ func cutCRI(s string) (rest string, tag byte) {
 	return s[min(9, len(s)):], s[7]
 }
 
+// IsPiece reports whether line is a CRI piece that a later line continues.
+func IsPiece(line string) bool {
+	_, rest, _ := strings.Cut(line[:min(len(line), 64)], " ")
+	_, tag := cutCRI(rest)
+	return tag == 'P'
+}
+
 // journal reads "host unit[pid]: payload".
 func (s *Scanner) journal(rest string) {
 	host := strings.IndexByte(rest, ' ')
@@ -142,11 +149,14 @@ func (s *Scanner) journal(rest string) {
 func (s *Scanner) joinPieces() {
 	header := len(s.Raw) - len(s.Payload)
 	joined := []byte(s.Raw)
+	_, stream, _ := strings.Cut(s.Raw, " ")
+	stream = stream[:len("stderr")]
 	for tag := byte('P'); tag == 'P' && s.rest != "" && len(joined) < MaxLine; {
 		rest, next := s.rest, s.next
 		_, piece, _ := strings.Cut(s.take(), " ")
+		sameStream := strings.HasPrefix(piece, stream)
 		piece, tag = cutCRI(piece)
-		if tag == 0 {
+		if tag == 0 || !sameStream {
 			s.rest, s.next = rest, next
 			break
 		}

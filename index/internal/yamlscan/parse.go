@@ -85,7 +85,7 @@ func reference(text string, line int) (*Node, *Error) {
 		return nil, &Error{Line: line, Reason: "not in plain block style, and past the limit of a million lines and commas for other YAML"}
 	}
 	var doc yaml.Node
-	if err := yaml.Unmarshal([]byte(text), &doc); err != nil {
+	if err := decodeOne(text, &doc); err != nil {
 		at, reason := line, err.Error()
 		if m := errorLine.FindStringSubmatch(reason); m != nil {
 			n, _ := strconv.Atoi(m[1])
@@ -104,6 +104,16 @@ func reference(text string, line int) (*Node, *Error) {
 		return nil, &Error{Line: line, Reason: err.Error()}
 	}
 	return &n, nil
+}
+
+// decodeOne is yaml.Unmarshal, except that it notices text which cannot be part of the document.
+func decodeOne(text string, doc *yaml.Node) error {
+	decoder := yaml.NewDecoder(strings.NewReader(text))
+	err := decoder.Decode(doc)
+	if err == nil {
+		err = decoder.Decode(new(yaml.Node))
+	}
+	return ignoreEOF(err)
 }
 
 // nodeCost is about what a Node weighs in bytes, beside its text.

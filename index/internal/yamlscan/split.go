@@ -25,6 +25,9 @@ type Piece struct {
 	Suspect bool
 	// Err is set, in place of Text, where a part had to be left out.
 	Err *Error
+
+	// gap is how many lines of items were taken out before line gapAt of Text.
+	gap, gapAt int
 }
 
 // Clone returns a piece that stays valid.
@@ -36,6 +39,9 @@ func (p Piece) Clone() Piece {
 // Parse reads the piece.
 func (p Piece) Parse(want Fields) (*Node, *Error) {
 	n, err := Parse(p.Text, p.Line, want)
+	if err != nil && err.Line >= p.gapAt {
+		err.Line += p.gap
+	}
 	if err == nil && p.Item && n.IsList() && len(n.kids) == 1 && !LooksLikeJSON(p.Text) {
 		n = &n.kids[0]
 	}
@@ -96,11 +102,13 @@ type splitter struct {
 	line      int
 	doc, item gathered
 
-	list    bool // the document has an items list
-	inItems bool
-	dash    int  // column of the items' dashes; -1 until the first
-	closed  bool // a key followed the items
-	garbage bool // lines are being passed over until the next item or key
+	list       bool // the document has an items list
+	inItems    bool
+	dash       int  // column of the items' dashes; -1 until the first
+	closed     bool // a key followed the items
+	takesList  bool // the last line at the margin is an element, or a key that may hold a list
+	gap, gapAt int  // of the document's Piece
+	garbage    bool // lines are being passed over until the next item or key
 }
 
 // gathered is the text of a piece so far.
@@ -193,8 +201,15 @@ func (s *splitter) route(line []byte) *gathered {
 		} else if s.inItems || s.doc.line == 0 {
 			return nil
 		}
+	case !s.inItems && s.doc.line != 0 && !s.takesList && bytes.HasPrefix(rest, []byte("- apiVersion:")):
+		s.fail(s.doc.line, "not valid YAML: the start of the list is lost")
+		s.doc = gathered{buf: s.doc.buf[:0]}
+		s.inItems, s.list, s.dash = true, true, 0
+		return &s.item
 	case !s.inItems:
-		if key, value := topKey(rest); key == "items" && (value == "" || value[0] == '#') {
+		key, value := topKey(rest)
+		s.takesList = rest[0] == '-' || rest[len(rest)-1] == ':' || value == "" || strings.IndexByte("#&!", value[0]) >= 0
+		if key == "items" && (value == "" || value[0] == '#') {
 			s.inItems, s.dash = true, -1
 		}
 	case (s.dash < 0 || col == s.dash) && rest[0] == '-' && (len(rest) == 1 || rest[1] == ' '):
@@ -211,7 +226,11 @@ func (s *splitter) route(line []byte) *gathered {
 			return nil
 		}
 		s.flush(&s.item, Piece{Item: true})
-		s.inItems, s.closed, s.garbage = false, true, false
+		s.inItems, s.closed, s.garbage, s.takesList = false, true, false, true
+		if s.doc.line != 0 {
+			s.gapAt = s.doc.line + bytes.Count(s.doc.buf, []byte{'\n'})
+			s.gap = s.line - s.gapAt
+		}
 	}
 	return &s.doc
 }
@@ -246,6 +265,6 @@ func (s *splitter) endDocument(midLine bool) {
 		}
 		s.fail(last, "cut short: the list ends before its kind")
 	}
-	s.flush(&s.doc, Piece{List: s.list})
-	s.list, s.inItems, s.closed, s.garbage = false, false, false, false
+	s.flush(&s.doc, Piece{List: s.list, gap: s.gap, gapAt: s.gapAt})
+	s.list, s.inItems, s.closed, s.garbage, s.takesList, s.gap = false, false, false, false, false, 0
 }
