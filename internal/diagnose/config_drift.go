@@ -41,12 +41,14 @@ func findConfigDrift(p *pass) {
 		f.Facts = Facts{"nodes": nodes, "path": path}
 		f.explain("%s on %s was changed outside the machine config operator, which will not update the pool until it matches again.",
 			cmp.Or(path, "Something"), prose.List(nodes))
-		if path == "" {
+		if says(group[0].text, "kernel argument") {
+			f.advise("Compare the kernel's arguments with the rendered config's: oc debug node/%s -- chroot /host rpm-ostree kargs", nodes[0])
+		} else if path == "" {
 			f.advise("The archive does not name a file. The daemon's log does: %s", daemonLogCommand(nodes[0]))
 		} else {
 			f.advise("Find out who changed it, and whether the change is wanted: oc debug node/%s -- chroot /host stat %s", nodes[0], path)
 		}
-		f.advise("Restore the file to what the rendered config holds. A change that should stay belongs in a MachineConfig.")
+		f.advise("Restore it to what the rendered config holds. A change that should stay belongs in a MachineConfig.")
 		p.report(f)
 	}
 }

@@ -30,7 +30,15 @@ func (p *pass) livePods() []*index.Pod {
 		node := p.Node(pod.Node)
 		return p.installing || pod.Deleting || pod.Phase == "Succeeded" || pod.Phase == "Failed" ||
 			strings.HasPrefix(pod.Namespace, "openshift-must-gather-") ||
-			node != nil && node.Conditions.Get("Ready").Is(index.Unknown)
+			node != nil && node.Conditions.Get("Ready").Is(index.Unknown) && !p.letNodeGoSilent(pod, node)
+	})
+}
+
+// letNodeGoSilent reports whether pod is an operator that was down as a certificate of its own
+// expired, before its node fell silent. Its last status then tells of the cause.
+func (p *pass) letNodeGoSilent(pod *index.Pod, node *index.Node) bool {
+	return isOperatorPod(pod.Ref) && slices.ContainsFunc(p.Certificates, func(c *index.Certificate) bool {
+		return c.Expired != nil && c.Managed && !c.RevisionCopy && c.NotAfter <= p.readySince(node) && p.rotatorOf(c) == p.OperatorOf(pod.Ref)
 	})
 }
 

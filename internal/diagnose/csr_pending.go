@@ -91,13 +91,7 @@ func (p *pass) describePending(f *Finding, requests []nodeRequest) {
 		f.key = "serving"
 		f.Title = capitalized(subjectAnd(nodes, "node", "gets", "get")) + " no serving certificate: the requests are not approved"
 		f.explain("Without one, logs, exec and metrics fail for every pod on %s.", prose.List(nodes))
-		if slices.ContainsFunc(p.Logs, func(log *index.Log) bool {
-			return log.Last > f.Time && log.Unit == "" && len(log.Nodes) == 1 && slices.Contains(nodes, log.Nodes[0])
-		}) {
-			f.explain("Logs could still be collected there, so an earlier certificate has not run out yet.")
-		} else {
-			f.explain("That is why the archive lacks those pods' logs.")
-		}
+		p.explainLogsOf(f, nodes)
 	} else {
 		f.Severity = Critical
 		f.Title = capitalized(subjectAnd(nodes, "node", "cannot", "cannot")) + " join: the client certificate requests are not approved"
@@ -128,4 +122,19 @@ func (p *pass) describePending(f *Finding, requests []nodeRequest) {
 	}
 	f.advise("Compare each request with the machines that you expect: oc get csr; oc get machines -n openshift-machine-api -o wide")
 	f.advise("Approve a request only after confirming that it comes from one of your own nodes; never approve them all at once.")
+}
+
+// explainLogsOf says what the pod logs of nodes that wait for a serving certificate show by being there, or not.
+func (p *pass) explainLogsOf(f *Finding, nodes []string) {
+	var last index.Time
+	for _, log := range p.Logs {
+		if log.Unit == "" && len(log.Nodes) == 1 && slices.Contains(nodes, log.Nodes[0]) {
+			last = max(last, log.Last)
+		}
+	}
+	if last == 0 {
+		f.explain("That is why the archive lacks those pods' logs.")
+	} else if last > f.Time {
+		f.explain("Logs could still be collected there, so an earlier certificate has not run out yet.")
+	}
 }

@@ -2,7 +2,6 @@ package diagnose
 
 import (
 	"cmp"
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -16,7 +15,7 @@ var drainBlocked = &Rule{
 	ID:      "drain-blocked",
 	Summary: "A node cannot be drained for its update",
 	LooksFor: "Nodes that gave up draining, or an updating node from which one pod has refused to go for 10 minutes. " +
-		"It names the pod, and the PodDisruptionBudget or webhook that holds it, where the archive has them.",
+		"Without the logs, a node draining for 30 minutes that has a pod under an exhausted budget. It names the pod, and the PodDisruptionBudget or webhook that holds it, where the archive has them.",
 	Ignores: "A few retries of an eviction, and a budget at zero while no drain is under way.",
 	run:     findBlockedDrains,
 }
@@ -65,7 +64,10 @@ func findBlockedDrains(p *pass) {
 		f.citeLine(r.first, "%s has refused to go %s since %s", r.pod.Short(), prose.Count(r.count, "time"), r.first.Time)
 		blockers = append(blockers, p.describeRefusal(f, r))
 	}
-	if len(failures)+len(refusals) == 0 {
+	if len(refusals) == 0 {
+		blockers = p.inferBlockers(f, draining)
+	}
+	if len(failures)+len(blockers) == 0 {
 		return
 	}
 	for _, e := range gaveUp {
@@ -87,18 +89,18 @@ func findBlockedDrains(p *pass) {
 	if len(failures) > 0 || p.lasted(f.Time, time.Hour) {
 		f.Severity = Critical
 	}
-	if len(refusals) == 0 {
+	if len(blockers) == 0 {
 		f.explain(
 			"The drain of %s gave up, and the pool cannot update past %s. The archive does not show which pods stay; a PodDisruptionBudget is the usual reason.",
 			prose.List(nodes),
 			prose.Pick(len(nodes), "it", "them"),
 		)
-		f.advise("Find the pods: oc logs -n %s -c machine-config-controller deploy/machine-config-controller | grep 'error when'", mcoNamespace)
+		f.advise("Find the pods: %s", evictionLogCommand)
 		f.advise("Look for budgets that allow no disruption: oc get pdb -A")
 	} else {
 		f.Title += ": " + prose.List(blockers)
 	}
-	if slices.ContainsFunc(refusals, func(r *refusal) bool { return r.byBudget }) {
+	if len(f.names("PodDisruptionBudget")) > 0 || slices.ContainsFunc(refusals, func(r *refusal) bool { return r.byBudget }) {
 		f.advise("Ask the workload's owner to add a healthy replica or relax the budget. " +
 			"Deleting the pod by force would take away the availability that the budget protects.")
 	}
@@ -136,7 +138,8 @@ func (p *pass) findRefusals(draining, gaveUp []string) (refusals []*refusal) {
 			r.node = draining[0]
 		}
 		const fewRetries = 5
-		brief := r.last.Time.Sub(r.first.Time) < 10*time.Minute || r.count < fewRetries
+		guard := strings.Contains(r.pod.Name, "-guard-") // each master's update makes these wait for a moment
+		brief := r.last.Time.Sub(r.first.Time) < 10*time.Minute || guard && r.count < fewRetries
 		elsewhere := r.node != "" && len(p.Nodes) > 0 && !slices.Contains(draining, r.node)
 		return p.lasted(r.last.Time, pause) || brief && !slices.Contains(gaveUp, r.node) || elsewhere
 	})
@@ -166,16 +169,7 @@ func (p *pass) describeRefusal(f *Finding, r *refusal) string {
 	}
 	if budgets := p.budgetsGuarding(r.pod); len(budgets) > 0 {
 		budget := budgets[0]
-		v := p.decode(budget)
-		status := v.Get("status")
-		f.about(budget.Ref)
-		numbers := fmt.Sprintf("%d healthy of %d expected, %d required", status.Int("currentHealthy"), status.Int("expectedPods"), status.Int("desiredHealthy"))
-		for _, key := range []string{"minAvailable", "maxUnavailable"} {
-			if value := v.Text("spec", key); value != "" {
-				numbers = key + " " + value + "; " + numbers
-			}
-		}
-		f.citeField(budget, status.Get("disruptionsAllowed"), "%s (%s) allows this many disruptions", budget.Short(), numbers)
+		numbers := p.citeBudget(f, budget)
 		f.explain("%s has been blocked since %s by %s, under budget %s, which allows 0 disruptions (%s).", where, r.first.Time, r.pod, budget.Name, numbers)
 		if len(budgets) > 1 {
 			f.Confidence = Likely
@@ -187,31 +181,4 @@ func (p *pass) describeRefusal(f *Finding, r *refusal) string {
 	f.explain("%s has been blocked since %s by %s, under a disruption budget that is not in the archive.", where, r.first.Time, r.pod)
 	f.advise("Collect the budget: %s", strings.TrimSuffix("oc get pdb -o yaml -n "+r.pod.Namespace, " -n "))
 	return r.pod.Short() + " is held by a disruption budget"
-}
-
-// budgetsGuarding returns the exhausted budgets that may cover a pod. Users' pods
-// are not collected, so without its labels a budget whose name or selector is in the pod's name wins.
-func (p *pass) budgetsGuarding(pod index.Ref) []*index.Object {
-	labels := p.decode(p.Object(pod)).Get("metadata", "labels")
-	var possible, named []*index.Object
-	for _, budget := range p.present("PodDisruptionBudget") {
-		v := p.decode(budget)
-		selector := v.Each("spec", "selector", "matchLabels")
-		excludes := func(want *index.Value) bool { return labels != nil && labels.Text(want.Key()) != want.Text() }
-		if pod.Namespace != "" && budget.Namespace != pod.Namespace || v.Int("status", "disruptionsAllowed") > 0 ||
-			v.Text("status", "expectedPods") == "0" || slices.ContainsFunc(selector, excludes) {
-			continue
-		}
-		if pod.Namespace != "" {
-			possible = append(possible, budget)
-		}
-		if strings.HasPrefix(pod.Name, strings.TrimSuffix(budget.Name, "-pdb")) ||
-			slices.ContainsFunc(selector, func(want *index.Value) bool { return strings.HasPrefix(pod.Name, want.Text()+"-") }) {
-			named = append(named, budget)
-		}
-	}
-	if len(named) > 0 {
-		return named
-	}
-	return possible
 }

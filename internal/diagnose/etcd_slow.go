@@ -14,8 +14,8 @@ import (
 var etcdSlow = &Rule{
 	ID:      "etcd-slow",
 	Summary: "etcd's storage is too slow",
-	LooksFor: "In the last 6 hours: 5 slow disk syncs, 5 heartbeats missed by a second or 50 by less, or 50 requests that took " +
-		"a second to apply. It gives the count, median and worst of each.",
+	LooksFor: "In the last 6 hours: 5 stalls of a second in disk syncs or heartbeats (3 while operators time out), 50 missed heartbeats, " +
+		"or 50 requests that took a second to apply. It gives the count, median and worst of each.",
 	Ignores: "Applies of a few hundred milliseconds, elections, and anything during the install.",
 	run:     findSlowEtcd,
 }
@@ -61,7 +61,11 @@ func findSlowEtcd(p *pass) {
 		f.about(line.Log.Object)
 		f.during(line.Time, line.Time)
 	}
-	if len(syncs.delays) < 5 && beats.atLeast(time.Second) < 5 && len(beats.delays) < 50 && len(applies.delays) < 50 {
+	stalls := 5
+	if len(p.complaints("timeout", "timed out", "deadline exceeded", "etcdserver:")) > 0 {
+		stalls = 3
+	}
+	if len(syncs.delays)+beats.atLeast(time.Second) < stalls && len(beats.delays) < 50 && len(applies.delays) < 50 {
 		return
 	}
 	slices.SortFunc(f.Subjects, index.Ref.Compare)

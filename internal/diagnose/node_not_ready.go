@@ -14,7 +14,7 @@ import (
 var nodeNotReady = &Rule{
 	ID:      "node-not-ready",
 	Summary: "A node is down",
-	LooksFor: "Ready other than True for 15 minutes, or a master that operators report as not ready and the archive lacks. " +
+	LooksFor: "Ready other than True for 15 minutes, or less if operators are degraded over it outside an update. Also a master that operators report as not ready and the archive lacks. " +
 		"Nodes that fail alike within hours of each other are one finding; those that never came back from an update's reboot point at the new config.",
 	Ignores: "A node that has just been added, and the first 30 minutes of one that is rebooting for an update.",
 	run:     findDownNodes,
@@ -49,7 +49,9 @@ func findDownNodes(p *pass) {
 		if d.updating() {
 			patience = 30 * time.Minute
 		}
-		if p.lasted(d.since, patience) && p.lasted(n.Created, 30*time.Minute) && !p.installing {
+		// Where operators' complaints of it will be reported, so must their cause be.
+		blamed := !p.rolling() && slices.ContainsFunc(p.complaints("not ready"), func(c complaint) bool { return mentions(c.Message, n.Name) })
+		if (blamed || p.lasted(d.since, patience)) && p.lasted(n.Created, 30*time.Minute) && !p.installing {
 			down = append(down, d)
 		}
 	}
@@ -120,6 +122,9 @@ func (p *pass) reportDownNodes(group []downNode) {
 		f.explain("The kubelet runs, and says why it is not ready.")
 		if first.updating() {
 			f.explain("It is moving to %s, so suspect the new config or OS.", first.node.DesiredConfig)
+		}
+		if says(first.why, "cni", "networkplugin") {
+			f.advise("Its network plugin is not up: oc get pods -A --field-selector spec.nodeName=%s | grep -E 'ovnkube|sdn|multus'", nodes[0])
 		}
 		f.advise("Read its log: oc adm node-logs %s -u kubelet -u crio", nodes[0])
 	}

@@ -54,7 +54,7 @@ func findDegradedOperators(p *pass) {
 			f.explain("It has been unavailable%s.", p.since(first.Since))
 		case p.covered(op.Ref, "upgrade-stalled"):
 			f.Severity = Critical
-			f.explain("The update cannot pass it while it is in this state.")
+			f.explain("The cluster cannot reach its version while it is in this state.")
 		case !unavailable && op.Conditions.Get("Available").Is(index.True):
 			f.explain("It is still Available, so this is not an outage.")
 		default:

@@ -62,8 +62,12 @@ func findMissingConfigs(p *pass) {
 	p.report(f)
 }
 
-// configsCollected reports whether the archive has everything that the pool itself names.
+// configsCollected reports whether the archive has everything that the pool itself names. Of
+// a pool that has never reached any config, the one that it is meant to reach is enough.
 func (p *pass) configsCollected(pool *index.Pool) bool {
+	if pool != nil && pool.CurrentConfig == "" && p.Object(configRef(pool.DesiredConfig)) != nil {
+		return true
+	}
 	return pool != nil && len(pool.Sources) > 0 && !slices.ContainsFunc(append([]string{pool.DesiredConfig}, pool.Sources...), func(name string) bool {
 		return p.Object(configRef(name)) == nil
 	})

@@ -17,7 +17,7 @@ import (
 var revisionStuck = &Rule{
 	ID:       "revision-stuck",
 	Summary:  "A static pod revision does not reach a control-plane node",
-	LooksFor: "A node whose install of the wanted revision failed, or nodes behind the latest revision with no progress for 20 minutes.",
+	LooksFor: "A node whose install of the wanted revision failed or whose pod did not show up, or nodes behind the latest revision with no progress for 20 minutes.",
 	Ignores:  "Mixed revisions during a rollout, a failure that is being retried, and one that the node has since got past.",
 	run:      findStuckRevisions,
 }
@@ -81,6 +81,7 @@ func (p *pass) citeStuckNodes(f *Finding, operator string, r rollout, degraded b
 	busy := slices.ContainsFunc(r.nodes, func(n nodeRevision) bool { return n.target > n.current || n.failing() })
 	for _, n := range r.nodes {
 		failedAt := index.ParseTime(n.status.Text("lastFailedTime"))
+		missing := p.missingStaticPod(operator, n)
 		switch {
 		case n.failing() && (degraded || idle || p.lasted(failedAt, 10*time.Minute)):
 			revision = max(revision, n.failed)
@@ -91,6 +92,10 @@ func (p *pass) citeStuckNodes(f *Finding, operator string, r rollout, degraded b
 			}
 			f.during(cmp.Or(failedAt, moved), 0)
 			p.citeInstaller(f, operator, n, failedAt)
+		case n.target > n.current && missing != nil:
+			revision, cause = max(revision, n.target), cmp.Or(cause, "its pod did not show up")
+			f.cite(missing, "%s", missing.Reason)
+			f.during(missing.Time, 0)
 		case idle && n.current < r.latest && (n.target > n.current || !busy):
 			revision = max(revision, cmp.Or(n.target, r.latest))
 			f.citeField(r.Object, n.status.Get("currentRevision"), "The latest revision is %d, but%s %s has stayed at", r.latest, p.since(moved), n.node)
@@ -101,6 +106,18 @@ func (p *pass) citeStuckNodes(f *Finding, operator string, r rollout, degraded b
 		f.about(nodeRef(n.node))
 	}
 	return revision, cause
+}
+
+// missingStaticPod returns the operator's current report that the node's target revision never started, or nil.
+func (p *pass) missingStaticPod(operator string, n nodeRevision) *index.Entry {
+	reports := p.entries(index.SourceEvent, func(e *index.Entry) bool {
+		return e.Reason == "MissingStaticPod" && p.ongoing(e.End) && p.OperatorOf(e.Object) == operator &&
+			mentions(e.Message, n.node) && mentions(e.Message, fmt.Sprint("revision: ", n.target))
+	})
+	if len(reports) == 0 {
+		return nil
+	}
+	return reports[0]
 }
 
 func isInstaller(pod *index.Pod, operator string, revision int) bool {

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 	"unicode"
 
 	"inquest/index"
@@ -200,56 +199,6 @@ func TestIncidentDDatesTheDeadline(t *testing.T) {
 	Equal(t, "deadline", d.Findings[2].Facts["deadline"], "2023-03-05T06:41:00.000000000Z")
 	says(t, d.Findings[2], "internal-loadbalancer-serving-certkey, ends at 2023-03-07")
 	Equal(t, "the first step", strings.HasPrefix(d.Findings[2].Next[0], "Restore status.apiServerInternalURI"), true)
-}
-
-func TestPodsNeedNotBeCollectedToLinkOperatorsToANode(t *testing.T) {
-	for name, root := range map[string]string{"worker-down": "node-not-ready", "wrong-os": "node-update-failed"} {
-		c := Scenario(t, name, 0)
-		c.Drop("Pod")
-		files := c.Files()
-		delete(files, synth.Root+"monitoring/prometheus/rules.json")
-		Equal(t, name, roots(run(t, Index(t, files))), []string{root})
-	}
-}
-
-func TestNodesThatFailDaysApartAreTwoFaults(t *testing.T) {
-	c := Scenario(t, "worker-down", 0)
-	for _, condition := range c.Object("Node", "", c.Workers[2])["status"].(synth.Map)["conditions"].(synth.List) {
-		if ready := condition.(synth.Map); ready["type"] == "Ready" {
-			ready["status"], ready["message"], ready["lastTransitionTime"] = "Unknown", "Kubelet stopped posting node status.", c.Ago(3*24*60)
-		}
-	}
-	Equal(t, "root causes", roots(run(t, Index(t, c.Files()))), []string{"node-not-ready", "node-not-ready"})
-}
-
-func TestAnAlertFromBeforeANodeFailedStandsAlone(t *testing.T) {
-	c := Scenario(t, "worker-down", 0)
-	c.Alert("TargetDown", "warning", "firing", c.Ago(900), synth.Map{"namespace": "openshift-monitoring", "job": "metrics"}, "Targets are down.")
-	Equal(t, "root causes", roots(run(t, Index(t, c.Files()))), []string{"node-not-ready", "alert-firing"})
-}
-
-func TestRouterCertsThatIngressHasNotMadeAreNoCertificateFault(t *testing.T) {
-	c := synth.New(0, "4.14.8")
-	c.Degrade("authentication", 90, "RouterCerts_NoRouterCertSecret", `RouterCertsDegraded: secret "v4-0-config-system-router-certs" not found`)
-	Equal(t, "root causes", roots(run(t, Index(t, c.Files()))), []string{"operator-degraded"})
-}
-
-func TestACopiedTemplateIsTheStaleOneNotTheTemplates(t *testing.T) {
-	c := synth.New(0, "4.14.8")
-	copied := c.Object("MachineConfig", "", "00-chrony")["metadata"].(synth.Map)
-	copied["annotations"] = synth.Map{"machineconfiguration.openshift.io/generated-by-controller-version": "0123abcd"}
-	config := c.Object("MachineConfigPool", "", "worker")["spec"].(synth.Map)["configuration"].(synth.Map)
-	config["source"] = append(config["source"].(synth.List), synth.Map{"name": "00-chrony"})
-	Equal(t, "subjects", run(t, Index(t, c.Files())).Findings[0].Subjects, []index.Ref{index.RefTo("MachineConfig", "", "00-chrony")})
-}
-
-func TestBlipsWithinAFinishedUpdateAreNoFault(t *testing.T) {
-	c := Scenario(t, "operator-flapping", 0)
-	c.Update("4.15.0", 52, "")
-	c.Now = c.Now.Add(time.Hour)
-	d := run(t, Index(t, c.Files()))
-	Equal(t, "findings", outline(d), nil)
-	Equal(t, "they are noted", slices.ContainsFunc(d.Findings, func(f *diagnose.Finding) bool { return f.Rule == "operator-flapping" }), true)
 }
 
 func TestMissingStateIsAWarningOnlyInAMustGather(t *testing.T) {

@@ -112,16 +112,20 @@ func (p *pass) templateVersion() (version string) {
 // controllerSettled reports whether a controller version has had time to rewrite every fragment.
 func (p *pass) controllerSettled(hash string) bool {
 	const enough = 15 * time.Minute
+	var progressing *index.Condition
+	if op := p.Operator("machine-config"); op != nil {
+		progressing = op.Conditions.Get("Progressing")
+	}
+	if progressing.Is(index.True) && !p.lasted(progressing.Since, enough) {
+		return false
+	}
 	rendered := slices.DeleteFunc(p.present("MachineConfig"), func(o *index.Object) bool {
 		return !strings.HasPrefix(o.Name, "rendered-") || p.annotation(o, controllerVersion).Text() != hash
 	})
 	if len(rendered) > 0 {
 		return slices.ContainsFunc(rendered, func(o *index.Object) bool { return p.lasted(o.Created, enough) })
 	}
-	if op := p.Operator("machine-config"); op != nil && op.Conditions.Get("Progressing").Is(index.True) {
-		return p.lasted(op.Conditions.Get("Progressing").Since, enough)
-	}
-	return p.update == nil || p.lasted(p.update.Started, 3*time.Hour)
+	return progressing.Is(index.True) || p.update == nil || p.lasted(p.update.Started, 3*time.Hour)
 }
 
 func (p *pass) describeStale(f *Finding, expected, actual string) {

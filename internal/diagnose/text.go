@@ -91,7 +91,7 @@ func gist(message string) string {
 		return prose.Clip(line[i:], limit)
 	}
 	// Errors wrap from the left, so the cause is near the end; it is usually the longest part there.
-	if parts := strings.Split(line, ": "); len(line) > limit {
+	if parts := wrappedErrors(line); len(line) > limit {
 		cause := len(parts) - 1
 		for i := cause - 1; i >= max(len(parts)-4, 0); i-- {
 			if len(parts[i]) > len(parts[cause])+len(parts[cause])/8 {
@@ -106,6 +106,20 @@ func gist(message string) string {
 		}
 	}
 	return strings.TrimSuffix(prose.Clip(line, limit), ":")
+}
+
+var startsAsValue = regexp.MustCompile(`^(?:\(|(?:"[^" ]*"|\d+|true|false)(?:[ ,)]|$))`)
+
+// wrappedErrors splits a line at its colons, but not at those that only lead to a value, as in (ready: 5, unavailable: 1).
+func wrappedErrors(line string) (parts []string) {
+	for part := range strings.SplitSeq(line, ": ") {
+		if last := len(parts) - 1; last >= 0 && startsAsValue.MatchString(part) {
+			parts[last] += ": " + part
+		} else {
+			parts = append(parts, part)
+		}
+	}
+	return parts
 }
 
 // innerError returns the first quoted sentence that follows a colon or "err=", unquoted, or "".

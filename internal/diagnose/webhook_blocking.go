@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"cmp"
 	"maps"
 	"regexp"
 	"slices"
@@ -13,7 +14,7 @@ import (
 var webhookBlocking = &Rule{
 	ID:      "webhook-blocking",
 	Summary: "An admission webhook blocks writes",
-	LooksFor: "Calls to one webhook that have kept failing for 5 minutes, a webhook that an operator blames for being degraded, " +
+	LooksFor: "Calls to one webhook that have kept failing, or denying platform pods, for 5 minutes, a webhook that an operator blames for being degraded, " +
 		"or one that the kube-apiserver operator reports as unreachable.",
 	Ignores: "Webhooks with failurePolicy Ignore, and a webhook that denies a user's bad request.",
 	run:     findBlockingWebhooks,
@@ -24,6 +25,10 @@ var (
 	deniedWebhook = regexp.MustCompile(`admission webhook \\*"([^"\\]+)\\*" denied`)
 )
 
+func webhookIn(text string) string {
+	return cmp.Or(capture(failedWebhook, text), capture(deniedWebhook, text))
+}
+
 func findBlockingWebhooks(p *pass) {
 	findings := map[string]*Finding{}
 	of := func(name string) *Finding {
@@ -33,7 +38,7 @@ func findBlockingWebhooks(p *pass) {
 		return findings[name]
 	}
 	for _, c := range p.complaints("webhook") {
-		if name := capture(failedWebhook, c.Message) + capture(deniedWebhook, c.Message); name != "" {
+		if name := webhookIn(c.Message); name != "" {
 			f := of(name)
 			f.during(c.Since, 0)
 			f.citeComplaint(c, "webhook")
@@ -41,8 +46,11 @@ func findBlockingWebhooks(p *pass) {
 		}
 	}
 	calls := slices.DeleteFunc(p.currentSaying("failed calling"), func(e *index.Entry) bool { return says(e.Message, "failing open") })
-	for _, entries := range groupBy(calls, func(e *index.Entry) string { return capture(failedWebhook, e.Message) }) {
-		name, t := capture(failedWebhook, entries[0].Message), tallyOf(entries)
+	deniedPods := slices.DeleteFunc(p.currentSaying("admission webhook"), func(e *index.Entry) bool {
+		return e.Reason != "FailedCreate" || p.OperatorOf(e.Object) == ""
+	})
+	for _, entries := range groupBy(appendNew(calls, deniedPods...), func(e *index.Entry) string { return webhookIn(e.Message) }) {
+		name, t := webhookIn(entries[0].Message), tallyOf(entries)
 		if name != "" && (findings[name] != nil || t.count >= 5 && t.length() >= 5*time.Minute) {
 			f, worst := of(name), mostFrequentFirst(entries)[0]
 			f.during(t.from, 0)
