@@ -20,7 +20,9 @@ type Fact struct {
 func Summary(ix *index.Index, d *diagnose.Diagnosis) []Fact {
 	c := ix.Cluster
 	cluster := cmp.Or(strings.TrimSpace(c.Name+" "+c.ID), "unknown")
-	if c.Platform != "" {
+	if c.Platform == "None" {
+		cluster += ", with no platform integration"
+	} else if c.Platform != "" {
 		cluster += " on " + c.Platform
 	}
 	facts := []Fact{{"Cluster", cluster}, {"Version", VersionState(ix, d)}}
