@@ -85,11 +85,13 @@ func parseRequest(line string) (r Request, final bool) {
 	return r, final
 }
 
+func isClosedRecord(line string) bool { return strings.HasSuffix(strings.TrimSpace(line), "}") }
+
 func (s *blockScan) addRequest(line *logline.Line) {
 	if strings.TrimSpace(line.Payload) == "" || line.TooLong {
 		return
 	}
-	if line.Time == 0 || !strings.HasSuffix(strings.TrimSpace(line.Payload), "}") {
+	if line.Time == 0 || !isClosedRecord(line.Payload) {
 		if !s.garbled {
 			s.damage(s.log.at(line.Number), "not a whole audit record")
 		}
@@ -149,7 +151,7 @@ func (ix *Index) Requests(ctx context.Context, sieve func(text string) bool) ite
 		}
 		for line, err := range ix.Search(ctx, s) {
 			r, final := parseRequest(line.Payload)
-			if err == nil && (!final || r.Verb == "" || !strings.HasSuffix(strings.TrimSpace(line.Payload), "}")) {
+			if err == nil && (!final || r.Verb == "" || !isClosedRecord(line.Payload)) {
 				continue
 			}
 			if err == nil {

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"strconv"
@@ -56,7 +55,7 @@ func (a *app) audit(ctx context.Context, path string, opts *auditFlags) error {
 			return err
 		case !matches(new(request.Entry())):
 		case opts.top.value != "":
-			counts[r.Mask(topKey(&request, opts.top.value))]++
+			counts[topKey(&request, opts.top.value)]++
 		case opts.output.value == "ndjson":
 			page.Err = r.RequestJSON(a.out, &request)
 		default:
@@ -66,18 +65,32 @@ func (a *app) audit(ctx context.Context, path string, opts *auditFlags) error {
 			return page.Err
 		}
 	}
-	if opts.top.value != "" && opts.output.value != "ndjson" {
-		printCounts(page, opts.top.value, counts)
+	if opts.top.value == "" {
+		return nil
+	}
+	return printTop(page, r.Masker, counts, opts)
+}
+
+// printTop masks each value once, and counts together those that then read alike.
+func printTop(page *report.Page, m *report.Masker, counts map[string]int, opts *auditFlags) error {
+	masked := map[string]int{}
+	for value, n := range counts {
+		masked[m.Mask(value)] += n
+	}
+	if opts.output.value != "ndjson" {
+		printCounts(page, opts.top.value, masked)
 		return page.Err
 	}
-	for _, key := range mostFrequentFirst(counts) {
+	for _, value := range mostFrequentFirst(masked) {
 		line := struct {
 			Count int    `json:"count"`
 			Value string `json:"value"`
-		}{counts[key], key}
-		page.Err = cmp.Or(page.Err, report.WriteJSON(a.out, line, ""))
+		}{masked[value], value}
+		if err := report.WriteJSON(page.Out, line, ""); err != nil {
+			return err
+		}
 	}
-	return page.Err
+	return nil
 }
 
 func topKey(r *index.Request, by string) string {

@@ -66,8 +66,8 @@ archive failed or is damaged.`,
 		if b.outDir == "" || b.jobs < 1 {
 			return usageErrorf("batch needs --out-dir DIR, and --jobs of at least 1")
 		}
-		if b.rules, err = diagnose.LoadRules(rules...); err != nil {
-			return usageErrorf("%v", err)
+		if b.rules, err = loadRules(rules); err != nil {
+			return err
 		}
 		if b.options, err = a.input.options(a.stdin); err != nil {
 			return err

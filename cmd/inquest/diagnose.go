@@ -44,6 +44,15 @@ func addRules(cmd *cobra.Command, paths *[]string) {
 	cmd.Flags().StringArrayVar(paths, "rules", nil, "add your own rules from `FILE`, or a folder; repeatable")
 }
 
+// loadRules counts a bad rules file as a mistake of usage.
+func loadRules(paths []string) ([]*diagnose.Rule, error) {
+	rules, err := diagnose.LoadRules(paths...)
+	if err != nil {
+		return nil, usageErrorf("%v", err)
+	}
+	return rules, nil
+}
+
 func addFailOn(cmd *cobra.Command) *choice {
 	return addChoice(cmd, "fail-on", "", "exit with 4 if a finding is this severe", "warning", "critical")
 }
@@ -55,9 +64,9 @@ func reaches(d *diagnose.Diagnosis, failOn *choice) bool {
 
 // examine opens an archive and runs the rules on it.
 func (a *app) examine(ctx context.Context, path string, rulePaths []string) (*index.Index, *diagnose.Diagnosis, error) {
-	rules, err := diagnose.LoadRules(rulePaths...)
+	rules, err := loadRules(rulePaths)
 	if err != nil {
-		return nil, nil, usageErrorf("%v", err)
+		return nil, nil, err
 	}
 	ix, err := a.open(ctx, path, nil, rules...)
 	if err != nil {

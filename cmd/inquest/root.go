@@ -8,7 +8,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"inquest/internal/diagnose"
 	"inquest/internal/match"
 	"inquest/tui"
 )
@@ -71,8 +70,8 @@ func (a *app) explore(cmd *cobra.Command, path string, opts *diagnoseFlags) erro
 	if terminalWidth(a.stdout) == 0 || cmd.Flags().Changed("output") || opts.failOn.value != "" || opts.all {
 		return a.diagnose(cmd.Context(), path, opts)
 	}
-	if _, err := diagnose.LoadRules(opts.rules...); err != nil {
-		return usageErrorf("%v", err)
+	if _, err := loadRules(opts.rules); err != nil {
+		return err
 	}
 	options, err := a.input.options(a.stdin)
 	if err != nil {

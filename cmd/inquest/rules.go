@@ -25,9 +25,9 @@ func (a *app) rulesCommand() *cobra.Command {
 		cmd.ValidArgs = append(cmd.ValidArgs, rule.ID)
 	}
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		own, err := diagnose.LoadRules(paths...)
+		own, err := loadRules(paths)
 		if err != nil {
-			return usageErrorf("%v", err)
+			return err
 		}
 		rules, page := append(diagnose.Rules(), own...), a.page()
 		slices.SortFunc(rules, func(a, b *diagnose.Rule) int { return cmp.Compare(a.ID, b.ID) })

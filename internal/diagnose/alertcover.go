@@ -3,7 +3,6 @@ package diagnose
 import (
 	"slices"
 	"strings"
-	"time"
 
 	"inquest/index"
 )
@@ -84,9 +83,9 @@ func (p *pass) subjectsOf(a *index.Alert) []index.Ref {
 	return subjects
 }
 
-// isAbout reports whether r is a subject of f, or owns one. Findings about pods list nodes only as places.
+// isAbout reports whether r is a subject of f, or owns one.
 func (p *pass) isAbout(f *Finding, r index.Ref) bool {
-	if r.Kind == "Node" && podFaults.has(f) {
+	if isOnlyAPlace(r, f) {
 		return false
 	}
 	return f.listed[r] || slices.ContainsFunc(f.Subjects, func(subject index.Ref) bool { return slices.Contains(p.OwnersOf(subject), r) })
@@ -94,7 +93,7 @@ func (p *pass) isAbout(f *Finding, r index.Ref) bool {
 
 // takesPodsAway reports whether an alert misses a pod that f has stopped, itself or with its node.
 func (p *pass) takesPodsAway(f *Finding, a *index.Alert) bool {
-	nodeDown := f.Rule == "node-not-ready" && a.Since.Add(5*time.Minute) >= f.Time
+	nodeDown := f.Rule == "node-not-ready" && !predates(a.Since, f)
 	if nodeDown && f.listed[nodeRef(a.Entry.Node)] {
 		return true
 	}

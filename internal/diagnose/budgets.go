@@ -59,11 +59,14 @@ func (p *pass) inferBlockers(f *Finding, draining []string) (blockers []string) 
 		if node == nil || !slices.Contains(draining, pod.Node) || pod.Phase != "Running" || pod.Owner != nil && pod.Owner.Kind == "DaemonSet" {
 			continue
 		}
-		since := p.drainingSince(node)
 		budgets := slices.DeleteFunc(p.budgetsGuarding(pod.Ref), func(budget *index.Object) bool {
 			return p.decode(budget).Get("spec", "selector", "matchLabels") == nil || p.decode(pod.Object).Get("metadata", "labels") == nil
 		})
-		if len(budgets) == 0 || !f.listed[node.Ref] && (since == 0 || !p.lasted(since, 30*time.Minute)) {
+		if len(budgets) == 0 {
+			continue
+		}
+		since := p.drainingSince(node)
+		if !f.listed[node.Ref] && (since == 0 || !p.lasted(since, 30*time.Minute)) {
 			continue
 		}
 		f.Confidence = Likely
@@ -84,10 +87,11 @@ const evictionLogCommand = "oc logs -n " + mcoNamespace + " -c machine-config-co
 
 // drainingSince returns when the node was cordoned, or 0.
 func (p *pass) drainingSince(n *index.Node) (since index.Time) {
-	for _, e := range p.From(index.SourcePool) {
-		if e.Object == n.Ref && e.Reason == "Drain" {
+	for _, e := range p.stepsOf(n) {
+		switch e.Reason {
+		case "Drain":
 			since = e.Time
-		} else if e.Object == n.Ref && e.Reason == "Done" {
+		case "Done":
 			since = 0
 		}
 	}

@@ -68,10 +68,15 @@ func findImagePulls(p *pass) {
 		}
 	}
 	// The event that gives the reason may have expired for some pods of a registry.
+	firstExplained := map[string]failedPull{} // by registry
+	for _, pull := range slices.Backward(pulls) {
+		if pull.explained() {
+			firstExplained[pull.registry] = pull
+		}
+	}
 	for i, pull := range pulls {
-		known := slices.IndexFunc(pulls, func(other failedPull) bool { return other.registry == pull.registry && other.explained() })
-		if !pull.explained() && known >= 0 {
-			pulls[i].cause, pulls[i].event = pulls[known].cause, pulls[known].event
+		if known, ok := firstExplained[pull.registry]; ok && !pull.explained() {
+			pulls[i].cause, pulls[i].event = known.cause, known.event
 		}
 	}
 	type key struct {

@@ -89,7 +89,7 @@ var fallbackLinks = []link{
 	{"repeated-event operator-flapping", anyFault, func(p *pass, s, c *Finding) bool { return shareSubject(p, s, c) || namesSubject(p, s, c) }},
 	{"repeated-event", "node-not-ready node-pressure pod-network", sentFromItsNodes},
 	{"repeated-event", "operator-degraded", func(p *pass, s, c *Finding) bool {
-		return p.concerns(s, c.names("ClusterOperator")...) && strings.Count(gist(s.text), " ") >= 3 && strings.Contains(c.text, gist(s.text))
+		return p.shareOperator(c, s) && strings.Count(gist(s.text), " ") >= 3 && strings.Contains(c.text, gist(s.text))
 	}},
 }
 
@@ -130,8 +130,11 @@ func (p *pass) apply(l link, orphansOnly bool) {
 	}
 }
 
-// cameFirst reports whether the symptom was there before the cause, by more than it takes to notice a fault.
-func cameFirst(s, c *Finding) bool { return s.Time.Add(5*time.Minute) < c.Time }
+// predates reports whether something was there before f, by more than it takes to notice a fault.
+func predates(since index.Time, f *Finding) bool { return since.Add(5*time.Minute) < f.Time }
+
+// isOnlyAPlace reports whether r is a node, and f a finding about pods, which lists nodes only as places.
+func isOnlyAPlace(r index.Ref, f *Finding) bool { return r.Kind == "Node" && podFaults.has(f) }
 
 // nodesOf returns the subjects of f that are nodes of the archive.
 func (p *pass) nodesOf(f *Finding) (nodes []*index.Node) {
@@ -145,10 +148,9 @@ func symptomSays(fragments ...string) func(*pass, *Finding, *Finding) bool {
 	return func(_ *pass, s, _ *Finding) bool { return says(s.text, fragments...) }
 }
 
-// shareSubject leaves out nodes and pools, which findings about pods list only as places.
 func shareSubject(_ *pass, s, c *Finding) bool {
 	return slices.ContainsFunc(c.Subjects, func(r index.Ref) bool {
-		return s.listed[r] && (r.Kind != "Node" || !podFaults.has(c))
+		return s.listed[r] && !isOnlyAPlace(r, c)
 	})
 }
 
@@ -160,7 +162,7 @@ func shareNode(_ *pass, s, c *Finding) bool {
 func namesSubject(_ *pass, s, c *Finding) bool {
 	return slices.ContainsFunc(c.Subjects, func(r index.Ref) bool {
 		return strings.ContainsAny(r.Name, "-.") && r.Kind != "ClusterOperator" && mentions(s.text, r.Name) &&
-			(r.Kind != "Node" || !podFaults.has(c))
+			!isOnlyAPlace(r, c)
 	})
 }
 
@@ -196,7 +198,7 @@ func (p *pass) suffersFromNode(s, c *Finding) bool {
 		if node != nil && p.concerns(s, "machine-config") && namesPool(s.text, node.Pool) {
 			return !slices.ContainsFunc(p.found(poolFaults), func(f *Finding) bool { return p.waitsForPool(s, f) })
 		}
-		if cameFirst(s, c) {
+		if predates(s.Time, c) {
 			return false
 		}
 		if p.concerns(s, "control-plane-machine-set") {
@@ -224,14 +226,14 @@ func (p *pass) waitsForPool(s, c *Finding) bool {
 // no pod of any DaemonSet, and a master that is down or cordoned has no instance of an API server.
 func (p *pass) lacksPodOfEveryNode(s, c *Finding) bool {
 	return len(p.Pods) == 0 && slices.ContainsFunc(p.nodesOf(c), func(n *index.Node) bool {
-		down := isDown(n) && !cameFirst(s, c)
+		down := isDown(n) && !predates(s.Time, c)
 		return down && says(s.text, "daemonset") || n.IsMaster() && (down || n.Cordoned) && says(s.text, "requested instances are unavailable")
 	})
 }
 
 // sentFromItsNodes holds for events that only the cause's nodes send, and only since it began.
 func sentFromItsNodes(_ *pass, s, c *Finding) bool {
-	return !cameFirst(s, c) && !slices.ContainsFunc(s.Evidence, func(e Evidence) bool { return !c.listed[nodeRef(e.Entry.Node)] })
+	return !predates(s.Time, c) && !slices.ContainsFunc(s.Evidence, func(e Evidence) bool { return !c.listed[nodeRef(e.Entry.Node)] })
 }
 
 // holdsUpPool links an update that waits for a pool to a fault of that pool or its nodes.

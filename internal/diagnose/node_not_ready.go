@@ -40,6 +40,7 @@ func (d downNode) lostInReboot() bool {
 
 func findDownNodes(p *pass) {
 	var down []downNode
+	complaints, rolling := p.complaints("not ready"), p.rolling()
 	for _, n := range p.Nodes {
 		if !isDown(n) {
 			continue
@@ -50,12 +51,12 @@ func findDownNodes(p *pass) {
 			patience = 30 * time.Minute
 		}
 		// Where operators' complaints of it will be reported, so must their cause be.
-		blamed := !p.rolling() && slices.ContainsFunc(p.complaints("not ready"), func(c complaint) bool { return mentions(c.Message, n.Name) })
+		blamed := !rolling && slices.ContainsFunc(complaints, func(c complaint) bool { return mentions(c.Message, n.Name) })
 		if (blamed || p.lasted(d.since, patience)) && p.lasted(n.Created, 30*time.Minute) && !p.installing {
 			down = append(down, d)
 		}
 	}
-	for _, c := range p.complaints("not ready") {
+	for _, c := range complaints {
 		for _, m := range reportedNotReady.FindAllStringSubmatch(strings.ReplaceAll(c.Message, `, node "`, "\nnode \""), -1) {
 			for name := range strings.SplitSeq(m[1], ",") {
 				d := downNode{name: strings.TrimSpace(name), why: m[3], since: cmp.Or(index.ParseTime(m[2]), c.Since)}

@@ -51,7 +51,7 @@ func findUnfinishedNodes(p *pass) {
 		if !n.IsUpdating() || isDown(n) || failed || p.covered(n.Ref, poolFaults) {
 			continue
 		}
-		steps := p.entries(index.SourcePool, func(e *index.Entry) bool { return e.Object == n.Ref })
+		steps := p.stepsOf(n)
 		first := slices.IndexFunc(steps, func(e *index.Entry) bool { return strings.HasSuffix(e.Message, n.DesiredConfig) })
 		if first < 0 || !p.lasted(steps[len(steps)-1].Time, 3*time.Hour) || steps[len(steps)-1].Reason == "Done" {
 			continue

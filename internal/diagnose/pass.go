@@ -138,6 +138,11 @@ func (p *pass) entries(source index.Source, keep func(*index.Entry) bool) (kept 
 	return kept
 }
 
+// stepsOf returns the steps of a node's updates, in time order.
+func (p *pass) stepsOf(n *index.Node) []*index.Entry {
+	return p.entries(index.SourcePool, func(e *index.Entry) bool { return e.Object == n.Ref })
+}
+
 // currentSaying returns the current events and log entries that hold one of the lower-case fragments.
 func (p *pass) currentSaying(fragments ...string) []*index.Entry {
 	keep := func(e *index.Entry) bool { return p.ongoing(e.End) && says(e.Message, fragments...) }

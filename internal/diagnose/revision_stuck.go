@@ -92,7 +92,7 @@ func (p *pass) citeStuckNodes(f *Finding, operator string, r rollout, degraded b
 			}
 			f.during(cmp.Or(failedAt, moved), 0)
 			p.citeInstaller(f, operator, n, failedAt)
-		case n.target > n.current && missing != nil:
+		case missing != nil:
 			revision, cause = max(revision, n.target), cmp.Or(cause, "its pod did not show up")
 			f.cite(missing, "%s", missing.Reason)
 			f.during(missing.Time, 0)
@@ -110,6 +110,9 @@ func (p *pass) citeStuckNodes(f *Finding, operator string, r rollout, degraded b
 
 // missingStaticPod returns the operator's current report that the node's target revision never started, or nil.
 func (p *pass) missingStaticPod(operator string, n nodeRevision) *index.Entry {
+	if n.target <= n.current {
+		return nil
+	}
 	reports := p.entries(index.SourceEvent, func(e *index.Entry) bool {
 		return e.Reason == "MissingStaticPod" && p.ongoing(e.End) && p.OperatorOf(e.Object) == operator &&
 			mentions(e.Message, n.node) && mentions(e.Message, fmt.Sprint("revision: ", n.target))

@@ -91,7 +91,8 @@ func gist(message string) string {
 		return prose.Clip(line[i:], limit)
 	}
 	// Errors wrap from the left, so the cause is near the end; it is usually the longest part there.
-	if parts := wrappedErrors(line); len(line) > limit {
+	if len(line) > limit {
+		parts := wrappedErrors(line)
 		cause := len(parts) - 1
 		for i := cause - 1; i >= max(len(parts)-4, 0); i-- {
 			if len(parts[i]) > len(parts[cause])+len(parts[cause])/8 {
@@ -165,4 +166,4 @@ func withCause(title, cause string) string {
 }
 
 // timeFact writes a time as the JSON output does.
-func timeFact(t index.Time) string { return t.UTC().Format("2006-01-02T15:04:05.000000000Z") }
+func timeFact(t index.Time) string { return t.UTC().Format(prose.JSONTime) }

@@ -46,8 +46,8 @@ func findBlockingWebhooks(p *pass) {
 		}
 	}
 	calls := slices.DeleteFunc(p.currentSaying("failed calling"), func(e *index.Entry) bool { return says(e.Message, "failing open") })
-	deniedPods := slices.DeleteFunc(p.currentSaying("admission webhook"), func(e *index.Entry) bool {
-		return e.Reason != "FailedCreate" || p.OperatorOf(e.Object) == ""
+	deniedPods := p.entries(index.SourceEvent, func(e *index.Entry) bool {
+		return e.Reason == "FailedCreate" && p.ongoing(e.End) && says(e.Message, "admission webhook") && p.OperatorOf(e.Object) != ""
 	})
 	for _, entries := range groupBy(appendNew(calls, deniedPods...), func(e *index.Entry) string { return webhookIn(e.Message) }) {
 		name, t := webhookIn(entries[0].Message), tallyOf(entries)

@@ -13,6 +13,9 @@ import (
 	"github.com/charmbracelet/x/ansi"
 )
 
+// JSONTime is the layout of times in JSON. Its nine decimals make them sort as text.
+const JSONTime = "2006-01-02T15:04:05.000000000Z"
+
 // Duration gives d in its two largest units: 45s, 12m, 2h10m, 3d4h.
 func Duration(d time.Duration) string {
 	const day = 24 * time.Hour

@@ -5,6 +5,7 @@ import (
 
 	"inquest/index"
 	"inquest/internal/diagnose"
+	"inquest/internal/prose"
 )
 
 // The types of this file are the JSON contract, which docs/inquest.schema.json describes.
@@ -20,7 +21,7 @@ func (m Moment) MarshalJSON() ([]byte, error) {
 	if m == 0 {
 		return []byte("null"), nil
 	}
-	return index.Time(m).UTC().AppendFormat(make([]byte, 0, 32), `"2006-01-02T15:04:05.000000000Z"`), nil
+	return index.Time(m).UTC().AppendFormat(make([]byte, 0, 32), `"`+prose.JSONTime+`"`), nil
 }
 
 // RefJSON is an index.Ref.

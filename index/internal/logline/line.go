@@ -2,7 +2,11 @@
 // collector around a payload from the program.
 package logline
 
-import "strings"
+import (
+	"strings"
+
+	"inquest/archive"
+)
 
 // Level is how bad a line says it is.
 type Level uint8
@@ -54,8 +58,8 @@ func (s *Scanner) Reset(text string, number int, continued bool) {
 // Unread returns how many bytes of the text lie after the current line.
 func (s *Scanner) Unread() int { return len(s.rest) }
 
-// MaxLine is the length at which a line is cut.
-const MaxLine = 1 << 20
+// MaxLine is the length at which a line is cut: the most of it that one block holds.
+const MaxLine = archive.MaxLine
 
 func (s *Scanner) take() string {
 	line := s.rest
