@@ -9,7 +9,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"inquest/index"
-	"inquest/internal/diagnose"
+	builtin "inquest/internal/diagnose/rules"
 	"inquest/internal/report"
 	"inquest/internal/testkit"
 )
@@ -24,7 +24,7 @@ type driver struct {
 }
 
 func drive(t testing.TB, ix *index.Index, width, height int) *driver {
-	d := &driver{model: newModel(t.Context(), report.New(ix, false), diagnose.Run(t.Context(), ix)), t: t}
+	d := &driver{model: newModel(t.Context(), report.New(ix, false), builtin.Run(t.Context(), ix)), t: t}
 	d.title, d.terminal = "made-up cluster", io.Discard
 	d.send(tea.WindowSizeMsg{Width: width, Height: height})
 	return d

@@ -19,6 +19,7 @@ import (
 	"inquest/archive"
 	"inquest/index"
 	"inquest/internal/diagnose"
+	builtin "inquest/internal/diagnose/rules"
 	"inquest/internal/report"
 	"inquest/tui/internal/startup"
 )
@@ -97,7 +98,7 @@ func load(ctx context.Context, opts Options) (*model, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := newModel(ctx, report.New(ix, opts.ShowSecrets), diagnose.Run(ctx, ix, rules...))
+	m := newModel(ctx, report.New(ix, opts.ShowSecrets), builtin.Run(ctx, ix, rules...))
 	m.title, m.colour = opts.title(), os.Getenv("NO_COLOR") == ""
 	return m, nil
 }

@@ -21,6 +21,7 @@ import (
 	"inquest/index"
 	"inquest/internal/atomicfile"
 	"inquest/internal/diagnose"
+	builtin "inquest/internal/diagnose/rules"
 	"inquest/internal/parallel"
 	"inquest/internal/report"
 )
@@ -72,7 +73,7 @@ archive failed or is damaged.`,
 		if b.options, err = a.input.options(a.stdin); err != nil {
 			return err
 		}
-		b.showSecrets, b.options.KeepLogs = a.showSecrets, diagnose.LogsRead(b.rules...)
+		b.showSecrets, b.options.KeepLogs = a.showSecrets, builtin.LogsRead(b.rules...)
 		b.options.Read.Memory = max(cmp.Or(b.options.Read.Memory, archive.DefaultMemory)/int64(min(b.jobs, len(args))), 1)
 		if err := os.MkdirAll(b.outDir, 0o777); err != nil {
 			return err
@@ -109,7 +110,7 @@ func (b *batch) export(ctx context.Context, path string) outcome {
 		if err == nil {
 			defer ix.Close()
 			damaged, err = ix.Damaged(), atomicfile.Write(result.Out, func(w io.Writer) error {
-				return report.New(ix, b.showSecrets).Export(w, diagnose.Run(ctx, ix, b.rules...), ix.Entries)
+				return report.New(ix, b.showSecrets).Export(w, builtin.Run(ctx, ix, b.rules...), ix.Entries)
 			})
 		}
 		if err != nil {

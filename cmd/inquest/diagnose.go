@@ -8,6 +8,7 @@ import (
 
 	"inquest/index"
 	"inquest/internal/diagnose"
+	builtin "inquest/internal/diagnose/rules"
 	"inquest/internal/report"
 )
 
@@ -72,7 +73,7 @@ func (a *app) examine(ctx context.Context, path string, rulePaths []string) (*in
 	if err != nil {
 		return nil, nil, err
 	}
-	d := diagnose.Run(ctx, ix, rules...)
+	d := builtin.Run(ctx, ix, rules...)
 	a.listProblems(ix, d.Problems[len(ix.Problems):])
 	return ix, d, nil
 }

@@ -17,6 +17,7 @@ import (
 	"inquest/index"
 	"inquest/internal/atomicfile"
 	"inquest/internal/diagnose"
+	builtin "inquest/internal/diagnose/rules"
 	"inquest/internal/prose"
 	"inquest/internal/report"
 )
@@ -72,7 +73,7 @@ func (a *app) open(ctx context.Context, path string, only *index.Selection, rule
 	}
 	opts.Only, opts.Read.Progress = only, new(archive.Progress)
 	if only == nil {
-		opts.KeepLogs = diagnose.LogsRead(rules...)
+		opts.KeepLogs = builtin.LogsRead(rules...)
 	}
 	stop := a.showProgress(opts.Read.Progress)
 	ix, err := index.Open(ctx, a.input.paths(path), opts)

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"inquest/internal/diagnose"
+	builtin "inquest/internal/diagnose/rules"
 	"inquest/internal/match"
 	"inquest/internal/report"
 )
@@ -21,7 +22,7 @@ func (a *app) rulesCommand() *cobra.Command {
 	}
 	var paths []string
 	addRules(cmd, &paths)
-	for _, rule := range diagnose.Rules() {
+	for _, rule := range builtin.All() {
 		cmd.ValidArgs = append(cmd.ValidArgs, rule.ID)
 	}
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -29,7 +30,7 @@ func (a *app) rulesCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		rules, page := append(diagnose.Rules(), own...), a.page()
+		rules, page := append(builtin.All(), own...), a.page()
 		slices.SortFunc(rules, func(a, b *diagnose.Rule) int { return cmp.Compare(a.ID, b.ID) })
 		var rows [][]string
 		for _, rule := range rules {

@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"inquest/internal/diagnose"
+	builtin "inquest/internal/diagnose/rules"
 	"inquest/internal/report"
 	"inquest/internal/synth"
 	. "inquest/internal/testkit"
@@ -18,7 +18,7 @@ import (
 func page(t *testing.T, files synth.Files) []byte {
 	ix := Index(t, files)
 	var out bytes.Buffer
-	Must(t, report.New(ix, false).HTML(&out, diagnose.Run(t.Context(), ix)))
+	Must(t, report.New(ix, false).HTML(&out, builtin.Run(t.Context(), ix)))
 	return out.Bytes()
 }
 

@@ -11,13 +11,12 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"sync"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
-	"github.com/ulikunitz/xz"
+	"github.com/mikelolasagasti/xz"
 
 	"inquest/archive"
 	"inquest/index"
@@ -33,11 +32,20 @@ var Dumps = map[string]string{
 	"4.14-three-pools": "", "4.16-compact": "", "4.15-early": "2023-11-21T15:04:15Z", "4.14-idle": "2023-11-02T13:11:40Z",
 }
 
+// projectRoot is found when the tests start, as some of them change the working directory.
+var projectRoot = func() string {
+	dir, _ := os.Getwd()
+	for dir != filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+			break
+		}
+		dir = filepath.Dir(dir)
+	}
+	return dir
+}()
+
 // InProject returns a path from the project's root.
-func InProject(name string) string {
-	_, here, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(here), "..", "..", name)
-}
+func InProject(name string) string { return filepath.Join(projectRoot, name) }
 
 // Missing skips the test for want of something, or fails it in CI, where everything is required.
 func Missing(t testing.TB, what string) {
@@ -69,6 +77,19 @@ func SamplePath(t testing.TB, name string) string {
 	return path
 }
 
+// CasePath returns the path of an input in ../shared/cases, such as "links/quota.tar.gz".
+func CasePath(t testing.TB, name string) string {
+	t.Helper()
+	if strings.HasPrefix(name, "field/") {
+		Long(t)
+	}
+	path := InProject("../shared/cases/" + name)
+	if _, err := os.Stat(path); err != nil {
+		Missing(t, "the case ../shared/cases/"+name)
+	}
+	return path
+}
+
 // Must stops the test on an error.
 func Must(t testing.TB, err error) {
 	t.Helper()
@@ -96,7 +117,7 @@ func SampleFiles(t testing.TB, name string) synth.Files {
 	f, err := os.Open(SamplePath(t, name+".tar.xz"))
 	Must(t, err)
 	defer f.Close()
-	plain, err := xz.NewReader(bufio.NewReader(f))
+	plain, err := xz.NewReader(bufio.NewReader(f), 0)
 	Must(t, err)
 	files := synth.Files{}
 	for tr := tar.NewReader(plain); ; {
