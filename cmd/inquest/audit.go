@@ -2,12 +2,10 @@ package main
 
 import (
 	"context"
-	"fmt"
-	"strconv"
 
 	"github.com/spf13/cobra"
 
-	"inquest/index"
+	"inquest/internal/casefile"
 	"inquest/internal/report"
 )
 
@@ -40,69 +38,46 @@ func (a *app) audit(ctx context.Context, path string, opts *auditFlags) error {
 	if err != nil {
 		return err
 	}
-	ix, err := a.open(ctx, path, &index.Selection{Audit: true, Kinds: []string{"clusteroperators", "nodes", "crd"}})
+	c, err := a.openCase(ctx, path, casefile.AuditSelection())
 	if err != nil {
 		return err
 	}
-	defer ix.Close()
-	if !ix.HasAudit() {
-		return fmt.Errorf("%s holds no audit logs; collect them with: oc adm must-gather -- /usr/bin/gather_audit_logs", path)
-	}
-	r, page, matches, counts := report.New(ix, a.showSecrets), a.page(), ix.Matcher(q), map[string]int{}
-	for request, err := range ix.Requests(ctx, nil) {
-		switch {
-		case err != nil:
+	defer c.Close()
+	asJSON := opts.output.value == "ndjson"
+	if opts.top.value != "" {
+		tallies, err := c.AuditTop(ctx, q, opts.top.value)
+		if err != nil {
 			return err
-		case !matches(new(request.Entry())):
-		case opts.top.value != "":
-			counts[topKey(&request, opts.top.value)]++
-		case opts.output.value == "ndjson":
+		}
+		return a.printTallies(opts.top.value, tallies, asJSON)
+	}
+	r, page := report.Of(c), a.page()
+	for request, err := range c.Audit(ctx, q) {
+		if err != nil {
+			return err
+		}
+		if asJSON {
 			page.Err = r.RequestJSON(a.out, &request)
-		default:
+		} else {
 			r.RequestText(page, &request)
 		}
 		if page.Err != nil {
 			return page.Err
 		}
 	}
-	if opts.top.value == "" {
-		return nil
-	}
-	return printTop(page, r.Masker, counts, opts)
+	return nil
 }
 
-// printTop masks each value once, and counts together those that then read alike.
-func printTop(page *report.Page, m *report.Masker, counts map[string]int, opts *auditFlags) error {
-	masked := map[string]int{}
-	for value, n := range counts {
-		masked[m.Mask(value)] += n
-	}
-	if opts.output.value != "ndjson" {
-		printCounts(page, opts.top.value, masked)
+func (a *app) printTallies(heading string, tallies []casefile.Tally, asJSON bool) error {
+	if !asJSON {
+		page := a.page()
+		page.Tallies(heading, tallies)
 		return page.Err
 	}
-	for _, value := range mostFrequentFirst(masked) {
-		line := struct {
-			Count int    `json:"count"`
-			Value string `json:"value"`
-		}{masked[value], value}
-		if err := report.WriteJSON(page.Out, line, ""); err != nil {
+	for _, tally := range tallies {
+		if err := report.WriteJSON(a.out, tally, ""); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-func topKey(r *index.Request, by string) string {
-	switch by {
-	case "user":
-		return r.User
-	case "verb":
-		return r.Verb
-	case "resource":
-		return r.Resource
-	case "object":
-		return report.RequestTarget(r)
-	}
-	return strconv.Itoa(r.Code)
 }

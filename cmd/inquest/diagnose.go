@@ -6,9 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"inquest/index"
+	"inquest/internal/casefile"
 	"inquest/internal/diagnose"
-	builtin "inquest/internal/diagnose/rules"
 	"inquest/internal/report"
 )
 
@@ -64,30 +63,30 @@ func reaches(d *diagnose.Diagnosis, failOn *choice) bool {
 }
 
 // examine opens an archive and runs the rules on it.
-func (a *app) examine(ctx context.Context, path string, rulePaths []string) (*index.Index, *diagnose.Diagnosis, error) {
+func (a *app) examine(ctx context.Context, path string, rulePaths []string) (*casefile.Case, *diagnose.Diagnosis, error) {
 	rules, err := loadRules(rulePaths)
 	if err != nil {
 		return nil, nil, err
 	}
-	ix, err := a.open(ctx, path, nil, rules...)
+	c, err := a.openCase(ctx, path, nil, rules...)
 	if err != nil {
 		return nil, nil, err
 	}
-	d := builtin.Run(ctx, ix, rules...)
-	a.listProblems(ix, d.Problems[len(ix.Problems):])
-	return ix, d, nil
+	d := c.Diagnose(ctx)
+	a.listProblems(c, d.Problems[len(c.Problems):])
+	return c, d, nil
 }
 
 func (a *app) diagnose(ctx context.Context, path string, opts *diagnoseFlags) error {
-	ix, d, err := a.examine(ctx, path, opts.rules)
+	c, d, err := a.examine(ctx, path, opts.rules)
 	if err != nil {
 		return err
 	}
-	defer ix.Close()
+	defer c.Close()
 	if reaches(d, opts.failOn) {
 		a.status = exitFindings
 	}
-	r := report.New(ix, a.showSecrets)
+	r := report.Of(c)
 	if opts.output.value == "json" {
 		return r.DiagnosisJSON(a.out, d)
 	}

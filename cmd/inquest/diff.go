@@ -8,6 +8,7 @@ import (
 
 	"inquest/index"
 	"inquest/internal/diff"
+	"inquest/internal/mask"
 	"inquest/internal/report"
 )
 
@@ -44,22 +45,23 @@ func (a *app) diffCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) masker(indexes ...*index.Index) *report.Masker {
-	if a.showSecrets {
-		return nil
+func (a *app) masker(indexes ...*index.Index) *report.Report {
+	r := report.New(indexes[0], true)
+	if !a.showSecrets {
+		r.Masker = mask.New(indexes...)
 	}
-	return report.NewMasker(indexes...)
+	return r
 }
 
 func (a *app) diffGathers(ctx context.Context, paths, rules []string) (*diff.Diff, error) {
 	var sides [2]diff.Gather
 	for i, path := range paths {
-		ix, d, err := a.examine(ctx, path, rules)
+		c, d, err := a.examine(ctx, path, rules)
 		if err != nil {
 			return nil, err
 		}
-		defer ix.Close()
-		sides[i] = diff.Gather{Index: ix, Diagnosis: d}
+		defer c.Close()
+		sides[i] = diff.Gather{Index: c.Index, Diagnosis: d}
 	}
 	before, after := sides[0], sides[1]
 	if x, y := before.Cluster.ID, after.Cluster.ID; x != y && x != "" && y != "" {

@@ -29,16 +29,16 @@ func (a *app) exportCommand() *cobra.Command {
 		if err := cmp.Or(err, checkOutput(*out, a.input.paths(args[0]))); err != nil {
 			return err
 		}
-		ix, d, err := a.examine(cmd.Context(), args[0], rules)
+		c, d, err := a.examine(cmd.Context(), args[0], rules)
 		if err != nil {
 			return err
 		}
-		defer ix.Close()
-		entries, err := ix.Filter(cmd.Context(), q)
+		defer c.Close()
+		entries, err := c.Timeline(cmd.Context(), q)
 		if err != nil {
 			return err
 		}
-		r := report.New(ix, a.showSecrets)
+		r := report.Of(c)
 		return a.writeTo(*out, func(w io.Writer) error {
 			if output.value == "intervals" {
 				return r.Intervals(w, entries)

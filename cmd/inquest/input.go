@@ -16,8 +16,8 @@ import (
 	"inquest/archive"
 	"inquest/index"
 	"inquest/internal/atomicfile"
+	"inquest/internal/casefile"
 	"inquest/internal/diagnose"
-	builtin "inquest/internal/diagnose/rules"
 	"inquest/internal/prose"
 	"inquest/internal/report"
 )
@@ -64,42 +64,59 @@ func (f *inputFlags) options(stdin io.Reader) (index.Options, error) {
 	return opts, nil
 }
 
-// open reads path and the --with paths, and lists their problems on stderr. Without
-// a selection, it keeps only the log text that the built-in rules and the given ones read.
-func (a *app) open(ctx context.Context, path string, only *index.Selection, rules ...*diagnose.Rule) (*index.Index, error) {
+// caseOptions turns the shared flags into the options of a case. Every command that reads an archive starts here.
+func (a *app) caseOptions() (casefile.Options, error) {
 	opts, err := a.input.options(a.stdin)
+	return casefile.Options{Index: opts, Load: a.load, ShowSecrets: a.showSecrets}, err
+}
+
+// openCase reads path and the --with paths, and lists their problems on stderr. Without
+// a selection, it keeps only the log text that the built-in rules and the given ones read.
+func (a *app) openCase(
+	ctx context.Context, path string, only *index.Selection, rules ...*diagnose.Rule,
+) (*casefile.Case, error) {
+	opts, err := a.caseOptions()
 	if err != nil {
 		return nil, err
 	}
-	opts.Only, opts.Read.Progress = only, new(archive.Progress)
-	if only == nil {
-		opts.KeepLogs = builtin.LogsRead(rules...)
-	}
-	stop := a.showProgress(opts.Read.Progress)
-	ix, err := index.Open(ctx, a.input.paths(path), opts)
+	opts.Rules = rules
+	opts.Index.Only = only
+	opts.Index.Read.Progress = new(archive.Progress)
+	stop := a.showProgress(opts.Index.Read.Progress)
+	c, err := casefile.Open(ctx, a.input.paths(path), opts)
 	stop()
 	if err != nil {
 		return nil, err
 	}
-	a.listProblems(ix, ix.Problems)
-	return ix, nil
+	a.listProblems(c, c.Problems)
+	return c, nil
 }
 
-func (a *app) listProblems(ix *index.Index, problems []index.Problem) {
-	const most = 20
-	if len(problems) == 0 {
-		return
+func (a *app) open(ctx context.Context, path string, only *index.Selection) (*index.Index, error) {
+	c, err := a.openCase(ctx, path, only)
+	if err != nil {
+		return nil, err
 	}
-	// Damage goes first, so that it is never among what is left unlisted.
-	isNote := func(p index.Problem) bool { return !p.Damage }
-	damage := slices.DeleteFunc(slices.Clone(problems), isNote)
-	notes := slices.DeleteFunc(slices.Clone(problems), func(p index.Problem) bool { return p.Damage })
+	return c.Raw, nil
+}
+
+func (a *app) listProblems(c *casefile.Case, problems []index.Problem) {
+	const most = 20
+	var damage, notes []index.Problem
+	for _, p := range problems {
+		if p.Damage {
+			damage = append(damage, p)
+		} else {
+			notes = append(notes, p)
+		}
+	}
 	if len(damage) > 0 {
 		a.status = max(a.status, exitDamaged)
 	}
-	r := report.New(ix, a.showSecrets)
-	for _, p := range append(damage, notes...)[:min(len(problems), most)] {
-		a.warn("%s", prose.OneLine(r.Mask(report.ProblemText(ix, p))))
+	// Damage goes first, so that it is never among what is left unlisted.
+	ordered := slices.Concat(damage, notes)
+	for _, p := range ordered[:min(len(ordered), most)] {
+		a.warn("%s", prose.OneLine(c.Mask(report.ProblemText(c.Index, p))))
 	}
 	if more := len(problems) - most; more > 0 {
 		a.warn("%s more; diagnose -o json lists them all", prose.Count(more, "problem"))

@@ -13,6 +13,8 @@ import (
 
 	"golang.org/x/term"
 
+	"inquest/index"
+	"inquest/internal/casefile"
 	"inquest/internal/prose"
 	"inquest/internal/report"
 )
@@ -40,6 +42,10 @@ type app struct {
 	input          inputFlags
 	showSecrets    bool
 	status         int
+	// currentArchive, if set, gives the archive of commands that name none, or "".
+	currentArchive func() string
+	// load, if set, stands in for index.Open.
+	load func(context.Context, []string, index.Options) (*index.Index, error)
 }
 
 func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
@@ -70,6 +76,12 @@ type exitError struct {
 func exitCode(err error) int {
 	if exit, ok := errors.AsType[exitError](err); ok {
 		return exit.code
+	}
+	switch {
+	case errors.Is(err, casefile.ErrInvalid):
+		return exitUsage
+	case errors.Is(err, casefile.ErrNotFound):
+		return exitNotFound
 	}
 	return exitFailed
 }

@@ -19,7 +19,7 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"inquest/index"
-	"inquest/internal/report"
+	"inquest/internal/mask"
 	"inquest/internal/synth"
 	. "inquest/internal/testkit"
 )
@@ -180,7 +180,7 @@ func TestNoCanaryLeaks(t *testing.T) {
 	}
 	Equal(t, "--show-secrets shows one", strings.Contains(output(t, "export", aws, "--rules", citeCanaries(t), "--show-secrets"), "CANARY0"), true)
 	for _, folder := range []string{aws, metal} { // and, whether or not any command prints it today, no line of any file gets past the masker
-		masker, lines := report.NewMasker(Open(t, index.Options{}, folder)), 0
+		masker, lines := mask.New(Open(t, index.Options{}, folder)), 0
 		for name, content := range SampleFiles(t, map[string]string{aws: Samples[0], metal: Samples[1]}[folder]) {
 			for line := range strings.Lines(string(content)) {
 				if strings.Contains(line, "CANARY0") && !strings.Contains(string(content), "PRIVATE KEY") {

@@ -1,12 +1,8 @@
 package main
 
 import (
-	"fmt"
-	"strings"
-
 	"github.com/spf13/cobra"
 
-	"inquest/index"
 	"inquest/internal/report"
 )
 
@@ -23,16 +19,16 @@ func (a *app) relatedCommand() *cobra.Command {
 	output := addOutput(cmd, "text", "json")
 	limit := cmd.Flags().Uint16("limit", 30, "print at most `N` links")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		ix, err := a.open(cmd.Context(), args[0], nil)
+		c, err := a.openCase(cmd.Context(), args[0], nil)
 		if err != nil {
 			return err
 		}
-		defer ix.Close()
-		e, err := findEntry(ix, strings.ToLower(args[1]))
+		defer c.Close()
+		e, links, err := c.RelatedTo(args[1], int(*limit))
 		if err != nil {
 			return err
 		}
-		r, page, links := report.New(ix, a.showSecrets), a.page(), ix.Related(e, int(*limit))
+		r, page := report.Of(c), a.page()
 		if output.value == "json" {
 			return r.RelatedJSON(a.out, links)
 		}
@@ -40,20 +36,4 @@ func (a *app) relatedCommand() *cobra.Command {
 		return page.Err
 	}
 	return cmd
-}
-
-func findEntry(ix *index.Index, prefix string) (found *index.Entry, err error) {
-	for _, e := range ix.Entries {
-		if !strings.HasPrefix(e.ID.String(), prefix) {
-			continue
-		}
-		if found != nil {
-			return nil, usageErrorf("several ids start with %q; give more of it", prefix)
-		}
-		found = e
-	}
-	if found == nil {
-		return nil, fmt.Errorf("no entry has the id %q; timeline prints the ids", prefix)
-	}
-	return found, nil
 }

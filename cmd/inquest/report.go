@@ -27,12 +27,12 @@ func (a *app) reportCommand() *cobra.Command {
 		if err := checkOutput(*out, a.input.paths(args[0])); err != nil {
 			return err
 		}
-		ix, d, err := a.examine(cmd.Context(), args[0], rules)
+		c, d, err := a.examine(cmd.Context(), args[0], rules)
 		if err != nil {
 			return err
 		}
-		defer ix.Close()
-		return a.writeTo(*out, func(w io.Writer) error { return report.New(ix, a.showSecrets).HTML(w, d) })
+		defer c.Close()
+		return a.writeTo(*out, func(w io.Writer) error { return report.Of(c).HTML(w, d) })
 	}
 	return cmd
 }

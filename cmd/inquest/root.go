@@ -56,8 +56,25 @@ the input is damaged; 4 a finding reached --fail-on; 5 grep, logs or get NAME fo
 		return usageErrorf("%v; see %s --help", err, cmd.CommandPath())
 	})
 	a.addDiagnoseFlags(root, opts)
-	root.AddCommand(a.diagnoseCommand(), a.timelineCommand(), a.relatedCommand(), a.exportCommand(), a.reportCommand(), a.getCommand(),
-		a.logsCommand(), a.grepCommand(), a.auditCommand(), a.diffCommand(), a.batchCommand(), a.rulesCommand(), a.demoCommand())
+	root.AddCommand(
+		a.diagnoseCommand(),
+		a.timelineCommand(),
+		a.relatedCommand(),
+		a.exportCommand(),
+		a.reportCommand(),
+		a.getCommand(),
+		a.logsCommand(),
+		a.grepCommand(),
+		a.auditCommand(),
+		a.diffCommand(),
+		a.batchCommand(),
+		a.rulesCommand(),
+		a.demoCommand(),
+	)
+	a.allowCurrentArchive(root)
+	for _, cmd := range root.Commands() {
+		a.allowCurrentArchive(cmd)
+	}
 	root.InitDefaultCompletionCmd()
 	if completion, _, err := root.Find([]string{"completion"}); err == nil {
 		completion.Example = "  inquest completion bash"

@@ -28,16 +28,16 @@ func (a *app) timelineCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		ix, err := a.open(cmd.Context(), args[0], nil)
+		c, err := a.openCase(cmd.Context(), args[0], nil)
 		if err != nil {
 			return err
 		}
-		defer ix.Close()
-		entries, err := ix.Filter(cmd.Context(), q)
+		defer c.Close()
+		entries, err := c.Timeline(cmd.Context(), q)
 		if err != nil {
 			return err
 		}
-		r, page := report.New(ix, a.showSecrets), a.page()
+		r, page := report.Of(c), a.page()
 		switch output.value {
 		case "json":
 			return r.EntriesJSON(a.out, entries)

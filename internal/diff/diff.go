@@ -64,7 +64,7 @@ type Gather struct {
 	Diagnosis *diagnose.Diagnosis
 }
 
-func empty(before, after Gather, m *report.Masker) *Diff {
+func empty(before, after Gather, m *report.Report) *Diff {
 	side := func(g Gather) Side {
 		s := Side{g.Archives[0].Path, report.Moment(g.Now), []report.ProblemJSON{}}
 		for _, p := range g.Problems {
@@ -77,8 +77,8 @@ func empty(before, after Gather, m *report.Masker) *Diff {
 }
 
 // Gathers compares two gathers.
-func Gathers(before, after Gather, m *report.Masker) (*Diff, error) {
-	d, c := empty(before, after, m), comparer{m}
+func Gathers(before, after Gather, m *report.Report) (*Diff, error) {
+	d, c := empty(before, after, m), comparer{m.Masker}
 	if before.Cluster.Object != nil && after.Cluster.Object != nil {
 		d.Version = c.fields(versionState(before.Cluster), versionState(after.Cluster), false)
 	}
@@ -93,10 +93,10 @@ func Gathers(before, after Gather, m *report.Masker) (*Diff, error) {
 }
 
 // Objects compares two objects of one gather.
-func Objects(g Gather, before, after *index.Object, m *report.Masker) (*Diff, error) {
+func Objects(g Gather, before, after *index.Object, m *report.Report) (*Diff, error) {
 	d := empty(g, g, m)
 	d.Before.Path, d.After.Path = before.String(), after.String()
-	fields, err := comparer{m}.objects(before, after)
+	fields, err := comparer{m.Masker}.objects(before, after)
 	if len(fields) > 0 {
 		d.Objects = append(d.Objects, ObjectChange{report.RefJSON(after.Ref), "changed", fields})
 	}
@@ -104,7 +104,7 @@ func Objects(g Gather, before, after *index.Object, m *report.Masker) (*Diff, er
 }
 
 // sortFindings takes a finding as lasting if its rule still reports any of its subjects.
-func (d *Diff) sortFindings(before, after []*diagnose.Finding, m *report.Masker) {
+func (d *Diff) sortFindings(before, after []*diagnose.Finding, m *report.Report) {
 	among := func(f *diagnose.Finding, others []*diagnose.Finding) bool {
 		return slices.ContainsFunc(others, func(o *diagnose.Finding) bool {
 			return o.ID == f.ID || o.Rule == f.Rule && o.Severity > diagnose.Info && f.Severity > diagnose.Info &&

@@ -15,7 +15,7 @@ import (
 
 	"inquest/index"
 	"inquest/internal/ignition"
-	"inquest/internal/report"
+	"inquest/internal/mask"
 )
 
 // isConfiguration picks the objects that people change, as against those that controllers churn.
@@ -74,7 +74,7 @@ func (d *Diff) compareConfiguration(before, after *index.Index, c comparer) erro
 	return nil
 }
 
-type comparer struct{ mask *report.Masker }
+type comparer struct{ mask *mask.Masker }
 
 func (c comparer) objects(before, after *index.Object) ([]Field, error) {
 	was, errBefore := flatten(before)
@@ -163,7 +163,7 @@ func (c comparer) fields(before, after flat, secret bool) []Field {
 		}
 		was, is = c.mask.MaskField(path, was), c.mask.MaskField(path, is)
 		if c.mask != nil && secret && !strings.HasPrefix(path, "metadata.") {
-			was, is = report.Redacted, report.Redacted
+			was, is = mask.Redacted, mask.Redacted
 		}
 		was, is = abridgeCertificates(was), abridgeCertificates(is)
 		field := Field{Path: path}

@@ -210,40 +210,40 @@ func (r *Report) conditionJSON(c *index.Condition) conditionJSON {
 }
 
 // ProblemJSON converts and masks p.
-func (m *Masker) ProblemJSON(p index.Problem) ProblemJSON {
-	return ProblemJSON{originJSON(p.Origin), p.Damage, m.Mask(p.Message)}
+func (r *Report) ProblemJSON(p index.Problem) ProblemJSON {
+	return ProblemJSON{originJSON(p.Origin), p.Damage, r.Mask(p.Message)}
 }
 
 // FindingJSON converts and masks f.
-func (m *Masker) FindingJSON(f *diagnose.Finding) FindingJSON {
+func (r *Report) FindingJSON(f *diagnose.Finding) FindingJSON {
 	var facts any = struct{}{}
 	if text, err := json.Marshal(f.Facts); err == nil && f.Facts != nil && json.Unmarshal(text, &facts) == nil {
-		facts = m.maskAll(facts)
+		facts = r.maskAll(facts)
 	}
 	return FindingJSON{
-		f.ID, f.Rule, f.Severity.String(), f.Confidence.String(), !f.Over, m.Mask(f.Title), m.Mask(f.Explanation), Moment(f.Time), Moment(f.End),
+		f.ID, f.Rule, f.Severity.String(), f.Confidence.String(), !f.Over, r.Mask(f.Title), r.Mask(f.Explanation), Moment(f.Time), Moment(f.End),
 		each(f.Subjects, func(ref index.Ref) RefJSON { return RefJSON(ref) }), each(f.CausedBy, func(c *diagnose.Finding) string { return c.ID }),
 		each(f.Evidence, func(e diagnose.Evidence) evidenceJSON {
-			out := evidenceJSON{Note: m.Mask(e.Text()), Origin: originJSON(e.Origin)}
+			out := evidenceJSON{Note: r.Mask(e.Text()), Origin: originJSON(e.Origin)}
 			if e.Entry != nil {
 				out.Entry = new(e.Entry.ID.String())
 			}
 			return out
 		}),
-		facts, each(f.Next, m.Mask),
+		facts, each(f.Next, r.Mask),
 	}
 }
 
 // maskAll masks the strings of a decoded JSON value.
-func (m *Masker) maskAll(v any) any {
+func (r *Report) maskAll(v any) any {
 	switch v := v.(type) {
 	case string:
-		return m.Mask(v)
+		return r.Mask(v)
 	case []any:
-		return each(v, m.maskAll)
+		return each(v, r.maskAll)
 	case map[string]any:
 		for key, value := range v {
-			v[key] = m.maskAll(value)
+			v[key] = r.maskAll(value)
 		}
 	}
 	return v

@@ -10,22 +10,21 @@ import (
 
 	"inquest/archive"
 	"inquest/index"
+	"inquest/internal/casefile"
 	"inquest/internal/prose"
 )
 
 // A Report writes the output that is made to be passed on.
 type Report struct {
-	*index.Index
-	// Masker is nil where credentials are to be shown.
-	*Masker
+	*casefile.Case
 }
+
+// Of returns the Report of a case.
+func Of(c *casefile.Case) *Report { return &Report{Case: c} }
 
 // New returns a Report of ix that masks credentials unless showSecrets is set.
 func New(ix *index.Index, showSecrets bool) *Report {
-	if showSecrets {
-		return &Report{Index: ix}
-	}
-	return &Report{ix, NewMasker(ix)}
+	return Of(casefile.New(ix, casefile.Options{ShowSecrets: showSecrets}))
 }
 
 // Label is what an entry's line shows before its message: its condition, reason or container.

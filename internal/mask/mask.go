@@ -1,4 +1,5 @@
-package report
+// Package mask takes credentials out of text.
+package mask
 
 import (
 	"cmp"
@@ -22,8 +23,8 @@ type Masker struct {
 	names  map[string]bool // of Secrets, which messages put where a credential could stand
 }
 
-// NewMasker learns the credentials that the indexes' objects hold.
-func NewMasker(indexes ...*index.Index) *Masker {
+// New learns the credentials that the indexes' objects hold.
+func New(indexes ...*index.Index) *Masker {
 	m := &Masker{names: map[string]bool{}}
 	secrets := secretSet{}
 	for _, ix := range indexes {
@@ -126,4 +127,11 @@ func replaceBase64(text string, replace func(string) string) string {
 		return text
 	}
 	return out.String() + text[copied:]
+}
+
+func boolToInt(b bool) int {
+	if b {
+		return 1
+	}
+	return 0
 }

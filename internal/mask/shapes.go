@@ -1,4 +1,4 @@
-package report
+package mask
 
 import (
 	"regexp"

@@ -1,4 +1,4 @@
-package report_test
+package mask_test
 
 import (
 	"encoding/base64"
@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"inquest/internal/report"
+	"inquest/internal/mask"
 	"inquest/internal/synth"
 	. "inquest/internal/testkit"
 )
@@ -31,7 +31,7 @@ spec: {httpProxy: "http://me:proxy-pass@proxy.example:3128"}
 `
 
 func TestMasking(t *testing.T) {
-	m := report.NewMasker(Index(t, synth.Files{"all.yaml": []byte(credentialObjects)}))
+	m := mask.New(Index(t, synth.Files{"all.yaml": []byte(credentialObjects)}))
 	pull := `{"auths":{"registry.example":{"auth":"` + synth.PullSecret + `"}}}`
 	encode := func(s string) string { return base64.StdEncoding.EncodeToString([]byte(s)) }
 	for text, want := range map[string]string{
@@ -55,7 +55,7 @@ func TestMasking(t *testing.T) {
 		"a\n-----BEGIN RSA PRIVATE KEY-----\nAA\n-----END RSA PRIVATE KEY-----\nb": "a\n#\nb",
 		`cut "-----BEGIN PRIVATE KEY-----\nAAAA`:                                   `cut "#`,
 	} {
-		Equal(t, text, m.Mask(text), strings.ReplaceAll(want, "#", report.Redacted))
+		Equal(t, text, m.Mask(text), strings.ReplaceAll(want, "#", mask.Redacted))
 	}
 	for _, text := range []string{
 		`secrets "serving-cert" not found`, "secrets: etcd-all-certs-3, secret: Dumped", `secret="openshift-etcd/etcd-client"`, "just-a-name, 12 bytes long",

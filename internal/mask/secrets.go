@@ -1,4 +1,4 @@
-package report
+package mask
 
 import (
 	"encoding/base64"
