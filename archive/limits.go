@@ -11,8 +11,9 @@ const MaxLine = 1 << 20
 
 const (
 	maxFiles       = 2_000_000
-	maxNesting     = 3 // archives within the outermost one
-	maxLayers      = 4 // compressions around one stream
+	maxNesting     = 3       // archives within the outermost one
+	maxLayers      = 4       // compressions around one stream
+	maxDictionary  = 2 << 30 // of xz and zstd
 	maxExpansion   = 1000
 	expansionGrace = 1 << 30 // unpacked bytes before expansion is judged
 )

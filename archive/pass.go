@@ -97,6 +97,9 @@ func (p *pass) readInput(path string) error {
 	if info.Mode().IsRegular() {
 		p.Progress.Total.Add(info.Size())
 		s.place, s.size = &place{path: path}, info.Size()
+		if isLastOfSplitZip(io.NewSectionReader(f, 0, s.size)) { // it starts in the middle of some file
+			return errors.New(splitZip)
+		}
 	}
 	p.readStream(s)
 	return nil

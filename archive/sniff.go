@@ -65,27 +65,14 @@ func isTarHeader(b []byte) bool {
 	return err == nil && sum == want
 }
 
-// impostor says what a file is that was sent as an archive but cannot be read as one.
-func impostor(head []byte) string {
-	text := strings.ToLower(strings.TrimLeft(string(head), "\ufeff \t\r\n"))
-	switch {
-	case strings.HasPrefix(text, "<") && (strings.Contains(text, "<html") || strings.Contains(text, "<!doctype html")):
-		return "is an HTML page, not an archive: the download probably ended at a login or error page"
-	case bytes.HasPrefix(head, []byte("7z\xbc\xaf\x27\x1c")):
-		return "is a 7-Zip archive, which cannot be read: unpack it first"
-	case bytes.HasPrefix(head, []byte("Rar!\x1a\x07")):
-		return "is a RAR archive, which cannot be read: unpack it first"
-	}
-	return ""
-}
-
 func namedAsArchive(name string) bool {
 	name = strings.ToLower(name)
 	switch path.Ext(name) {
 	case ".tar", ".tgz", ".txz", ".tbz2", ".tzst", ".zip", ".7z", ".rar":
 		return true
 	}
-	return strings.Contains(path.Base(name), ".tar.")
+	base := path.Base(name)
+	return strings.Contains(base, ".tar.") || strings.Contains(base, ".tgz.") || strings.Contains(base, ".zip.")
 }
 
 // isLeftover reports whether name is litter from macOS or Windows.

@@ -4,14 +4,13 @@ import (
 	"bufio"
 	"bytes"
 	"compress/bzip2"
-	"errors"
 	"io"
 	"sync"
 	"time"
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
-	"github.com/ulikunitz/xz"
+	"github.com/mikelolasagasti/xz"
 )
 
 // A stream is bytes of a format that is not yet known.
@@ -60,8 +59,12 @@ func (p *pass) readStream(s stream) {
 }
 
 func (p *pass) readPlain(s stream, head []byte) {
+	if isLZ4(head) {
+		p.damage(s.path, lz4File)
+		return
+	}
 	if s.top || namedAsArchive(s.path) {
-		if what := impostor(head); what != "" {
+		if what := impostor(s.path, head); what != "" {
 			p.damage(s.path, "%s", what)
 			return
 		}
@@ -102,12 +105,12 @@ func (p *pass) readCompressed(s stream, format format) {
 		s.r, err = z, z.Reset(in)
 	case zstdFormat:
 		var z *zstd.Decoder
-		if z, err = zstd.NewReader(in, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(2<<30)); err == nil {
+		if z, err = zstd.NewReader(in, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxDictionary)); err == nil {
 			defer z.Close()
 		}
 		s.r = z
 	case xzFormat:
-		s.r, err = xz.NewReader(in)
+		s.r, err = xz.NewReader(in, maxDictionary)
 	default:
 		s.r = bzip2.NewReader(in)
 	}
@@ -116,14 +119,6 @@ func (p *pass) readCompressed(s stream, format format) {
 		return
 	}
 	p.readStream(s)
-}
-
-// describe words a read error for the person who has to ask for the file again.
-func describe(err error) string {
-	if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) {
-		return "cut short: the data ends unexpectedly"
-	}
-	return "corrupt or unreadable: " + withoutPath(err).Error()
 }
 
 // peek returns up to n first bytes of r, and a reader of all of r.

@@ -4,6 +4,7 @@ import (
 	"archive/tar"
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"strings"
 
@@ -46,7 +47,8 @@ func (p *pass) readTar(s stream) {
 			where = " after " + last
 		}
 		if err != nil && in.err != nil {
-			p.damage(s.path, "the archive is %s%s; any later files are lost", describe(err), where)
+			message := fmt.Sprintf("the archive is %s%s; any later files are lost", describe(err), where)
+			p.damage(s.path, "%s", orSplit(message, s.path))
 			return
 		}
 		more, litter := p.seekHeader(in)
