@@ -3,7 +3,8 @@
 // Command bench times inquest beside its baselines, and prints ratios and peak memory.
 //
 //	bench INQUEST ARCHIVE.tar.gz   the commands, against gzip and zgrep
-//	bench INQUEST shapes           odd shapes of input, each at two sizes
+//	bench INQUEST shapes           odd shapes of input, each at two sizes; SHAPE=WORD picks some
+//	bench write WORD N FOLDER      one of those shapes, to look at or to profile
 package main
 
 import (
@@ -28,10 +29,12 @@ import (
 func main() {
 	var err error
 	switch args := os.Args[1:]; {
+	case len(args) == 4 && args[0] == "write":
+		err = writeShape(args[1], args[2], args[3])
 	case len(args) != 2:
 		err = errors.New("usage: make bench ARCHIVE=FILE.tar.gz, or make bench-shapes")
 	case args[1] == "shapes":
-		err = measureShapes(args[0])
+		err = measureShapes(args[0], os.Getenv("SHAPE"))
 	default:
 		err = measureCommands(args[0], args[1])
 	}
@@ -41,10 +44,11 @@ func main() {
 	}
 }
 
-// A sample is one run's time, and its peak memory in MB.
+// A sample is one run's time, its peak memory in MB and, where they are counted, the lines that it printed.
 type sample struct {
 	seconds float64
 	peak    int64
+	lines   int
 }
 
 func timed(cmd *exec.Cmd) (sample, error) {
@@ -53,7 +57,7 @@ func timed(cmd *exec.Cmd) (sample, error) {
 	if err := cmd.Run(); err != nil {
 		return sample{}, fmt.Errorf("%v: %w", cmd.Args, err)
 	}
-	return sample{time.Since(start).Seconds(), peakOf(cmd)}, nil
+	return sample{seconds: time.Since(start).Seconds(), peak: peakOf(cmd)}, nil
 }
 
 func peakOf(cmd *exec.Cmd) int64 {
@@ -88,7 +92,7 @@ func untilUIReady(inquest, archive string) (sample, error) {
 	if err := cmp.Or(err, quitErr, cmd.Wait()); err != nil {
 		return sample{}, err
 	}
-	return sample{seconds, peakOf(cmd)}, nil
+	return sample{seconds: seconds, peak: peakOf(cmd)}, nil
 }
 
 // inflateOnly is the floor: the library's decompression, and nothing else.

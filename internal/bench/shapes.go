@@ -4,12 +4,16 @@ package main
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/klauspost/compress/gzip"
@@ -17,48 +21,68 @@ import (
 	"inquest/internal/synth"
 )
 
-// A shape writes n of something into a folder.
+// A shape writes n of something into a folder. It is measured at n and at n/part.
 type shape struct {
-	name  string
-	n     int
-	write func(dir string, n int) error
+	name    string
+	n, part int
+	write   func(dir string, n int) error
 }
 
 var shapes = []shape{
-	{"lines in one log", 13_000_000, func(dir string, n int) error { return writeLog(dir, "current.log", 0, n, ordinaryLine) }},
-	{"different errors", 1_000_000, func(dir string, n int) error { return writeLog(dir, "current.log", 0, n, differentError) }},
-	{"rotated .gz logs", 400, func(dir string, n int) (err error) {
-		const lines = 10_000
-		for i := 0; i < n && err == nil; i++ {
-			err = writeLog(dir, fmt.Sprintf("rotated/0.log.%d.gz", i), i*lines, lines, ordinaryLine)
+	{name: "lines in one log", n: 13_000_000, part: 4, write: func(dir string, n int) error {
+		return writeLog(dir, "current.log", 0, n, ordinaryLine)
+	}},
+	{name: "different errors", n: 1_000_000, part: 4, write: func(dir string, n int) error {
+		return writeLog(dir, "current.log", 0, n, differentError)
+	}},
+	{name: "rotated .gz logs", n: 400, part: 4, write: writeRotatedLogs},
+	{name: "events in one file", n: 200_000, part: 4, write: writeEvents},
+	{name: "pods, 40 on a node", n: 20_000, part: 4, write: func(dir string, n int) error {
+		return synth.Crowded(n/40, n).Files().WriteFolder(dir)
+	}},
+	{name: "nodes in an outage", n: 500, part: 10, write: func(dir string, n int) error {
+		return synth.Outage(n).Files().WriteFolder(dir)
+	}},
+}
+
+func writeRotatedLogs(dir string, n int) error {
+	const lines = 10_000
+	for i := range n {
+		if err := writeLog(dir, fmt.Sprintf("rotated/0.log.%d.gz", i), i*lines, lines, ordinaryLine); err != nil {
+			return err
 		}
-		return err
-	}},
-	{"events in one file", 200_000, func(dir string, n int) error {
-		return writeFile(filepath.Join(dir, "events.yaml"), func(w io.Writer) {
-			fmt.Fprint(w, "apiVersion: v1\nitems:\n")
-			for i := range n {
-				fmt.Fprintf(w,
-					"- apiVersion: v1\n  count: %d\n  involvedObject:\n    kind: Pod\n    name: pod-%d\n    namespace: a\n  kind: Event\n  lastTimestamp: %q\n"+
-						"  message: Step %s failed\n  metadata:\n    name: e.%x\n    namespace: a\n    uid: u%[5]d\n  reason: Failed\n  type: Warning\n",
-					1+i%30, i%5000, moment(i).Format(time.RFC3339), word(i%997), i)
-			}
-			fmt.Fprint(w, "kind: EventList\n")
-		})
-	}},
-	{"pods, 40 on a node", 20_000, func(dir string, n int) error { return synth.Crowded(n/40, n).Files().WriteFolder(dir) }},
+	}
+	return nil
+}
+
+const eventItem = `- apiVersion: v1
+  count: %d
+  involvedObject:
+    kind: Pod
+    name: pod-%d
+    namespace: a
+  kind: Event
+  lastTimestamp: %q
+  message: Step %s failed
+  metadata:
+    name: e.%x
+    namespace: a
+    uid: u%[5]d
+  reason: Failed
+  type: Warning
+`
+
+func writeEvents(dir string, n int) error {
+	return writeFile(filepath.Join(dir, "events.yaml"), func(w io.Writer) {
+		fmt.Fprint(w, "apiVersion: v1\nitems:\n")
+		for i := range n {
+			fmt.Fprintf(w, eventItem, 1+i%30, i%5000, moment(i).Format(time.RFC3339), synth.Word(i%997), i)
+		}
+		fmt.Fprint(w, "kind: EventList\n")
+	})
 }
 
 func moment(i int) time.Time { return time.Unix(1675900000, int64(i)*int64(time.Millisecond)).UTC() }
-
-// word spells a number in letters, which patterns do not blank.
-func word(i int) string {
-	out := []byte("xy")
-	for ; i > 0; i /= 20 {
-		out = append(out, byte('g'+i%20))
-	}
-	return string(out)
-}
 
 func ordinaryLine(i int) string {
 	return synth.Klog([]string{"E", "I"}[min(i%50, 1)], moment(i),
@@ -66,7 +90,7 @@ func ordinaryLine(i int) string {
 }
 
 func differentError(i int) string {
-	return synth.Klog("E", moment(i), "Cannot reconcile "+word(i)+": the object is invalid")
+	return synth.Klog("E", moment(i), "Cannot reconcile "+synth.Word(i)+": the object is invalid")
 }
 
 func writeLog(dir, name string, first, n int, line func(int) string) error {
@@ -95,28 +119,64 @@ func writeFile(path string, fill func(io.Writer)) error {
 	return cmp.Or(z.Close(), w.Flush(), f.Close())
 }
 
-// measureShapes diagnoses each shape at a quarter and at full size. Work that grows with its input gives a ratio of 4 or less.
-func measureShapes(inquest string) error {
+// measureShapes diagnoses each shape whose name holds the word only, at two sizes.
+// Work that grows with its input gives a ratio of the shape's part, or less.
+func measureShapes(inquest, only string) error {
 	for _, s := range shapes {
-		var samples [2]sample
-		for i, n := range []int{s.n / 4, s.n} {
-			dir, err := os.MkdirTemp("", "inquest-bench-")
-			if err == nil {
-				err = s.write(dir, n)
-			}
-			for round := 0; round < 3 && err == nil; round++ {
-				var got sample
-				got, err = timed(exec.Command(inquest, "diagnose", dir))
-				if round == 0 || got.seconds < samples[i].seconds {
-					samples[i] = got
-				}
-			}
-			if err := cmp.Or(err, os.RemoveAll(dir)); err != nil {
-				return err
-			}
+		if !strings.Contains(s.name, only) {
+			continue
 		}
-		fmt.Printf("%10d %-20s %6.2f s %6d MB  %.1f × the time of a quarter\n", s.n, s.name, samples[1].seconds, samples[1].peak,
-			samples[1].seconds/samples[0].seconds)
+		small, err := measureShape(inquest, s, s.n/s.part)
+		if err != nil {
+			return err
+		}
+		full, err := measureShape(inquest, s, s.n)
+		if err != nil {
+			return err
+		}
+		fmt.Printf("%10d %-20s %6.2f s %6d MB %6d lines  %4.1f × the time of 1/%d\n",
+			s.n, s.name, full.seconds, full.peak, full.lines, full.seconds/small.seconds, s.part)
 	}
 	return nil
+}
+
+// measureShape returns the best of three runs.
+func measureShape(inquest string, s shape, n int) (best sample, err error) {
+	dir, err := os.MkdirTemp("", "inquest-bench-")
+	if err != nil {
+		return best, err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
+	// Another process writes it: on Linux, a child's peak memory starts at that of its parent.
+	if _, err := timed(exec.Command(os.Args[0], "write", s.name, strconv.Itoa(n), dir)); err != nil {
+		return best, err
+	}
+	for round := range 3 {
+		var text bytes.Buffer
+		cmd := exec.Command(inquest, "diagnose", dir)
+		cmd.Stdout = &text
+		got, err := timed(cmd)
+		if err != nil {
+			return best, err
+		}
+		got.lines = bytes.Count(text.Bytes(), []byte("\n"))
+		if round == 0 || got.seconds < best.seconds {
+			best = got
+		}
+	}
+	return best, nil
+}
+
+// writeShape writes the first shape whose name holds the word.
+func writeShape(word, size, dir string) error {
+	n, err := strconv.Atoi(size)
+	if err != nil {
+		return err
+	}
+	for _, s := range shapes {
+		if strings.Contains(s.name, word) {
+			return s.write(dir, n)
+		}
+	}
+	return fmt.Errorf("no shape is named %q", word)
 }
