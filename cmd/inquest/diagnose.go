@@ -72,9 +72,14 @@ func (a *app) examine(ctx context.Context, path string, rulePaths []string) (*ca
 	if err != nil {
 		return nil, nil, err
 	}
+	return c, a.runRules(ctx, c), nil
+}
+
+// runRules diagnoses c, and lists on stderr the rules that could not finish.
+func (a *app) runRules(ctx context.Context, c *casefile.Case) *diagnose.Diagnosis {
 	d := c.Diagnose(ctx)
 	a.listProblems(c, d.Problems[len(c.Problems):])
-	return c, d, nil
+	return d
 }
 
 func (a *app) diagnose(ctx context.Context, path string, opts *diagnoseFlags) error {

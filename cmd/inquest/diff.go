@@ -7,8 +7,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"inquest/index"
+	"inquest/internal/casefile"
 	"inquest/internal/diff"
-	"inquest/internal/mask"
 	"inquest/internal/report"
 )
 
@@ -45,52 +45,51 @@ func (a *app) diffCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) masker(indexes ...*index.Index) *report.Report {
-	r := report.New(indexes[0], true)
-	if !a.showSecrets {
-		r.Masker = mask.New(indexes...)
+func (a *app) diffGathers(ctx context.Context, paths, rulePaths []string) (*diff.Diff, error) {
+	rules, err := loadRules(rulePaths)
+	if err != nil {
+		return nil, err
 	}
-	return r
-}
-
-func (a *app) diffGathers(ctx context.Context, paths, rules []string) (*diff.Diff, error) {
-	var sides [2]diff.Gather
-	for i, path := range paths {
-		c, d, err := a.examine(ctx, path, rules)
+	var sides []*casefile.Case
+	for _, path := range paths {
+		c, err := a.openCase(ctx, path, nil, rules...)
 		if err != nil {
 			return nil, err
 		}
 		defer c.Close()
-		sides[i] = diff.Gather{Index: c.Index, Diagnosis: d}
+		sides = append(sides, c)
 	}
-	before, after := sides[0], sides[1]
+	before, after := casefile.Together(sides[0], sides[1])
+	a.runRules(ctx, before)
+	a.runRules(ctx, after)
 	if x, y := before.Cluster.ID, after.Cluster.ID; x != y && x != "" && y != "" {
 		a.warn("these are different clusters: %s and %s", x, y)
 	} else if after.Now < before.Now {
 		a.warn("%s is older than %s; BEFORE comes first", paths[1], paths[0])
 	}
-	return diff.Gathers(before, after, a.masker(before.Index, after.Index))
+	return diff.Gathers(ctx, before, after)
 }
 
 func (a *app) diffObjects(ctx context.Context, path string, names []string) (*diff.Diff, error) {
 	if !strings.Contains(names[0], "/") || !strings.Contains(names[1], "/") {
 		return nil, usageErrorf("name the two objects as mc/NAME")
 	}
-	ix, err := a.open(ctx, path, nil)
+	c, err := a.openCase(ctx, path, nil)
 	if err != nil {
 		return nil, err
 	}
-	defer ix.Close()
-	var objects [2]*index.Object
-	for i, r := range requestsOf(names) {
-		kind, err := findKind(ix, r.kind)
+	defer c.Close()
+	var refs [2]index.Ref
+	for i, name := range names {
+		kindName, objectName, _ := strings.Cut(name, "/")
+		kind, err := findKind(c.Index, kindName)
 		if err != nil {
 			return nil, err
 		}
-		objects[i] = ix.Object(kind.Ref("", r.name))
-		if objects[i] == nil {
-			return nil, notFoundf("%s: not found among the archive's cluster-scoped objects", names[i])
+		refs[i] = kind.Ref("", objectName)
+		if c.Object(refs[i]) == nil {
+			return nil, notFoundf("%s: not found among the archive's cluster-scoped objects", name)
 		}
 	}
-	return diff.Objects(diff.Gather{Index: ix}, objects[0], objects[1], a.masker(ix))
+	return diff.Objects(c, refs[0], refs[1])
 }

@@ -35,7 +35,7 @@ type Case struct {
 	// Masker is nil where credentials are to be shown.
 	*mask.Masker
 
-	rules []*diagnose.Rule
+	opts Options
 
 	mu        sync.Mutex
 	diagnosis *diagnose.Diagnosis
@@ -58,12 +58,23 @@ func Open(ctx context.Context, paths []string, opts Options) (*Case, error) {
 }
 
 // New makes a case of an index that is already open.
-func New(ix *index.Index, opts Options) *Case {
-	c := &Case{Index: ix, Raw: ix, rules: opts.Rules}
+func New(ix *index.Index, opts Options) *Case { return newCases(opts, ix)[0] }
+
+// Together returns two cases anew, for comparing them: what is known to be secret in one is masked in both.
+func Together(a, b *Case) (*Case, *Case) {
+	cases := newCases(a.opts, a.Raw, b.Raw)
+	return cases[0], cases[1]
+}
+
+func newCases(opts Options, indexes ...*index.Index) (cases []*Case) {
+	var masker *mask.Masker
 	if !opts.ShowSecrets {
-		c.Masker = mask.New(ix)
+		masker = mask.New(indexes...)
 	}
-	return c
+	for _, ix := range indexes {
+		cases = append(cases, &Case{Index: ix, Raw: ix, Masker: masker, opts: opts})
+	}
+	return cases
 }
 
 // Diagnose runs the rules on its first call, and returns the same findings afterwards.
@@ -74,7 +85,7 @@ func (c *Case) Diagnose(ctx context.Context) *diagnose.Diagnosis {
 	if c.diagnosis != nil {
 		return c.diagnosis
 	}
-	d := rules.Run(ctx, c.Index, c.rules...)
+	d := rules.Run(ctx, c.Index, c.opts.Rules...)
 	if ctx.Err() == nil {
 		c.diagnosis = d
 	}
