@@ -3,6 +3,8 @@ package diagnose
 import (
 	"cmp"
 	"slices"
+
+	"inquest/internal/diagnose/collect"
 )
 
 // inChains orders linked findings for reading, and sets their Effects and Depth.
@@ -13,13 +15,15 @@ func inChains(findings []*Finding) []*Finding {
 	}
 	weights := map[*Finding]weight{}
 	for _, symptom := range findings {
-		for _, f := range append(symptom.ancestors(), symptom) {
-			weights[f] = weight{max(weights[f].worst, symptom.Severity), weights[f].size + 1}
+		for _, f := range append(symptom.Ancestors(), symptom) {
+			weights[f] = weight{worst: max(weights[f].worst, symptom.Severity), size: weights[f].size + 1}
 		}
 	}
 	slices.SortStableFunc(findings, func(a, b *Finding) int {
-		return cmp.Or(int(weights[b].worst-weights[a].worst), boolRank(a.Over)-boolRank(b.Over), weights[b].size-weights[a].size,
-			int(b.Severity-a.Severity), cmp.Compare(a.Time, b.Time))
+		return cmp.Or(int(weights[b].worst-weights[a].worst), collect.Rank(a.Over)-collect.Rank(b.Over),
+			weights[b].size-weights[a].size,
+			int(b.Severity-a.Severity), cmp.Compare(a.Time, b.Time),
+			collect.Rank(len(a.Subjects) == 0)-collect.Rank(len(b.Subjects) == 0))
 	})
 	var ordered []*Finding
 	placed := map[*Finding]bool{}
@@ -41,14 +45,14 @@ func inChains(findings []*Finding) []*Finding {
 	return ordered
 }
 
-// ancestors returns the causes of f, and theirs.
-func (f *Finding) ancestors() (all []*Finding) {
+// Ancestors returns the causes of f, and theirs.
+func (f *Finding) Ancestors() (all []*Finding) {
 	for _, cause := range f.CausedBy {
-		all = appendNew(all, append(cause.ancestors(), cause)...)
+		all = collect.AppendNew(all, append(cause.Ancestors(), cause)...)
 	}
 	return all
 }
 
-func (f *Finding) stemsFrom(cause *Finding) bool {
-	return slices.ContainsFunc(f.CausedBy, func(c *Finding) bool { return c == cause || c.stemsFrom(cause) })
+func (f *Finding) StemsFrom(cause *Finding) bool {
+	return slices.ContainsFunc(f.CausedBy, func(c *Finding) bool { return c == cause || c.StemsFrom(cause) })
 }

@@ -1,7 +1,7 @@
 // Package diagnose says what went wrong in a cluster, and what followed from it.
 //
-// A rule is one value in one file. Rules report findings; links.go alone decides
-// which finding causes which.
+// It holds the driver and knows no single rule: those are in rules/<area>, each one value in one file.
+// Rules report findings; the linker alone decides which finding causes which.
 package diagnose
 
 import (
@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"inquest/index"
+	"inquest/internal/diagnose/message"
 	"inquest/internal/prose"
 )
 
@@ -65,10 +66,10 @@ type Finding struct {
 	Effects []*Finding
 	Depth   int
 
-	// text is what the cluster said of the fault, which links search for causes.
-	text string
-	// key tells apart findings of one rule that have the same subjects.
-	key    string
+	// Text is what the cluster said of the fault, which links search for causes.
+	Text string
+	// Key tells apart findings of one rule that have the same subjects.
+	Key    string
 	listed map[index.Ref]bool // the Subjects
 }
 
@@ -93,11 +94,21 @@ func (e Evidence) Text() string {
 }
 
 const (
-	quoteLength  = 480
+	// QuoteLength is the most bytes that evidence quotes.
+	QuoteLength  = 480
 	mostEvidence = 24
 )
 
-func (f *Finding) about(refs ...index.Ref) {
+// IsAbout reports whether r is one of the Subjects.
+func (f *Finding) IsAbout(r index.Ref) bool { return f.listed[r] }
+
+// IsFrom reports whether one of the rules reported f.
+func (f *Finding) IsFrom(rules ...*Rule) bool {
+	return slices.ContainsFunc(rules, func(rule *Rule) bool { return rule.ID == f.Rule })
+}
+
+// About adds subjects. The first of a finding is the thing to mend.
+func (f *Finding) About(refs ...index.Ref) {
 	for _, r := range refs {
 		if f.listed == nil {
 			f.listed = map[index.Ref]bool{}
@@ -108,26 +119,27 @@ func (f *Finding) about(refs ...index.Ref) {
 	}
 }
 
-// during widens the finding's time to take in from and to.
-func (f *Finding) during(from, to index.Time) {
+// During widens the finding's time to take in from and to.
+func (f *Finding) During(from, to index.Time) {
 	if from != 0 {
 		f.Time = min(cmp.Or(f.Time, from), from)
 	}
 	f.End = max(f.End, to)
 }
 
-func (f *Finding) add(e Evidence) {
+// Add appends evidence, up to a limit and without repeats.
+func (f *Finding) Add(e Evidence) {
 	if len(f.Evidence) == mostEvidence {
 		return
 	}
-	e.Quote = prose.Clip(withoutFileContent(e.Quote), quoteLength)
+	e.Quote = prose.Clip(message.WithoutFileContent(e.Quote), QuoteLength)
 	if !slices.Contains(f.Evidence, e) {
 		f.Evidence = append(f.Evidence, e)
 	}
 }
 
-// cite adds an entry as evidence, quoting its message.
-func (f *Finding) cite(e *index.Entry, note string, args ...any) {
+// Cite adds an entry as evidence, quoting its message.
+func (f *Finding) Cite(e *index.Entry, note string, args ...any) {
 	if e == nil {
 		return
 	}
@@ -137,43 +149,49 @@ func (f *Finding) cite(e *index.Entry, note string, args ...any) {
 	} else if e.Source != index.SourceEvent && e.Source != index.SourceLog { // its message is ours, not the cluster's
 		_, quote, _ = strings.Cut(e.Message, ": ")
 	}
-	f.quote(e, quote, note, args...)
+	f.Quote(e, quote, note, args...)
 }
 
-// quote adds an entry as evidence, quoting a part of what the cluster said.
-func (f *Finding) quote(e *index.Entry, quote, note string, args ...any) {
+// Quote adds an entry as evidence, quoting a part of what the cluster said.
+func (f *Finding) Quote(e *index.Entry, quote, note string, args ...any) {
 	note = fmt.Sprintf(note, args...)
 	if e.Count > 1 {
 		note += fmt.Sprintf(" (×%s)", prose.Number(e.Count))
 	}
-	f.add(Evidence{note, quote, e, e.Origin})
+	f.Add(Evidence{Note: note, Quote: quote, Entry: e, Origin: e.Origin})
 }
 
-// citeField adds one field of an object as evidence. A missing field adds nothing.
-func (f *Finding) citeField(o *index.Object, field *index.Value, note string, args ...any) {
+// CiteField adds one field of an object as evidence. A missing field adds nothing.
+func (f *Finding) CiteField(o *index.Object, field *index.Value, note string, args ...any) {
 	if field != nil {
-		f.add(Evidence{Note: fmt.Sprintf(note, args...), Quote: field.Text(), Origin: o.Origin.At(field)})
+		f.Add(Evidence{Note: fmt.Sprintf(note, args...), Quote: field.Text(), Origin: o.Origin.At(field)})
 	}
 }
 
-func (f *Finding) citeLine(l index.Line, note string, args ...any) {
-	f.add(Evidence{Note: fmt.Sprintf(note, args...), Quote: l.Message(), Origin: l.Origin()})
+// CiteLine adds a raw log line as evidence.
+func (f *Finding) CiteLine(l index.Line, note string, args ...any) {
+	f.Add(Evidence{Note: fmt.Sprintf(note, args...), Quote: l.Message(), Origin: l.Origin()})
 }
 
-func (f *Finding) citeCondition(c *index.Condition, note string, args ...any) {
-	f.add(Evidence{fmt.Sprintf(note, args...), cmp.Or(c.Message, c.Reason, c.Type), c.Entry, c.Origin})
+// CiteCondition adds a condition as evidence, quoting its message.
+func (f *Finding) CiteCondition(c *index.Condition, note string, args ...any) {
+	f.Add(
+		Evidence{Note: fmt.Sprintf(note, args...), Quote: cmp.Or(c.Message, c.Reason, c.Type), Entry: c.Entry, Origin: c.Origin},
+	)
 }
 
-func (f *Finding) explain(format string, args ...any) {
+// Explain adds a sentence to the Explanation.
+func (f *Finding) Explain(format string, args ...any) {
 	f.Explanation = strings.TrimSpace(f.Explanation + " " + fmt.Sprintf(format, args...))
 }
 
-func (f *Finding) advise(format string, args ...any) {
+// Advise adds a next step.
+func (f *Finding) Advise(format string, args ...any) {
 	f.Next = append(f.Next, fmt.Sprintf(format, args...))
 }
 
-// names returns the names of the subjects of one kind.
-func (f *Finding) names(kind string) (names []string) {
+// Names returns the names of the subjects of one kind.
+func (f *Finding) Names(kind string) (names []string) {
 	for _, r := range f.Subjects {
 		if r.Kind == kind {
 			names = append(names, r.Name)
@@ -184,6 +202,9 @@ func (f *Finding) names(kind string) (names []string) {
 
 func (f *Finding) identify() string {
 	hash := sha256.New()
-	fmt.Fprint(hash, f.Rule, f.key, slices.SortedFunc(slices.Values(f.Subjects), index.Ref.Compare))
+	fmt.Fprint(hash, f.Rule, f.Key, slices.SortedFunc(slices.Values(f.Subjects), index.Ref.Compare))
 	return fmt.Sprintf("%x", hash.Sum(nil)[:8])
 }
+
+// TimeFact writes a time as the JSON output does.
+func TimeFact(t index.Time) string { return t.UTC().Format(prose.JSONTime) }

@@ -3,89 +3,153 @@ package diagnose
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"iter"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"inquest/index"
+	"inquest/internal/diagnose/collect"
+	"inquest/internal/diagnose/message"
 	"inquest/internal/prose"
 )
 
-// A pass is one diagnosis: the index, the facts that rules share, and what they have found.
-type pass struct {
+// A Pass is what a rule sees of one diagnosis: the index, the cluster's clock, and the findings that it requires.
+type Pass struct {
 	*index.Index
-	ctx      context.Context
-	rule     *Rule
-	findings []*Finding
+	// InstallEnd is when the noise of the install ends, or 0 if that is not known.
+	InstallEnd index.Time
+	// Installing is set during an install that is still within its budget.
+	Installing bool
+	// Update is the install or update under way, or nil.
+	Update *index.Update
+
+	Ctx      context.Context
+	rule     *Rule // the one that is running
+	findings map[*Rule][]*Finding
 	ids      map[string]bool
+	claims   map[any][]*Rule
+	shared   map[any]any
+	decoded  map[*index.Object]*index.Value
 	problems []index.Problem
-
-	// installEnd is when the noise of the install ends, or 0 if that is not known.
-	installEnd index.Time
-	// installing is set during an install that is still within its budget.
-	installing bool
-	// update is the install or update under way, or nil.
-	update *index.Update
-
-	decoded   map[*index.Object]*index.Value
-	explained map[*index.Entry]bool     // repeated events that a finding accounts for
-	taken     map[*index.Container]bool // failing containers that a finding accounts for
-
-	nodeFailures func() []nodeFailure
-	failing      func() []failingContainer
-	readyPods    func() map[index.Ref][]*index.Pod // by workload
 }
 
 const (
 	installBudget = 75 * time.Minute
-	// recent is how lately something must have been seen to count as still going on.
-	recent = 15 * time.Minute
+	// Recent is how lately something must have been seen to count as still going on.
+	Recent = 15 * time.Minute
 )
 
-func newPass(ctx context.Context, ix *index.Index) *pass {
-	p := &pass{
-		Index:     ix,
-		ctx:       ctx,
-		ids:       map[string]bool{},
-		decoded:   map[*index.Object]*index.Value{},
-		explained: map[*index.Entry]bool{},
-		taken:     map[*index.Container]bool{},
+func newPass(ctx context.Context, ix *index.Index) *Pass {
+	p := &Pass{
+		Index:    ix,
+		Ctx:      ctx,
+		ids:      map[string]bool{},
+		decoded:  map[*index.Object]*index.Value{},
+		findings: map[*Rule][]*Finding{},
+		claims:   map[any][]*Rule{},
+		shared:   map[any]any{},
 	}
-	p.nodeFailures, p.failing = sync.OnceValue(p.findNodeFailures), sync.OnceValue(p.findFailingContainers)
-	p.readyPods = sync.OnceValue(p.findReadyPods)
 	if history := ix.Cluster.History; len(history) > 0 {
 		if !history[0].Done() {
-			p.update = &history[0]
+			p.Update = &history[0]
 		}
 		install := history[len(history)-1]
-		p.installEnd = cmp.Or(install.Completed, install.Started.Add(installBudget))
-		p.installing = len(history) == 1 && !install.Done() && p.Now < p.installEnd
+		p.InstallEnd = cmp.Or(install.Completed, install.Started.Add(installBudget))
+		p.Installing = len(history) == 1 && !install.Done() && p.Now < p.InstallEnd
 	}
 	return p
 }
 
-func (p *pass) age(t index.Time) time.Duration { return p.Now.Sub(t) }
+// Shared makes a fact that several rules use, and that is worked out once in a diagnosis.
+// compute must not depend on findings or claims.
+func Shared[T any](compute func(*Pass) T) func(*Pass) T {
+	key := &compute
+	return func(p *Pass) T {
+		if _, known := p.shared[key]; !known {
+			p.shared[key] = compute(p)
+		}
+		return p.shared[key].(T)
+	}
+}
 
-// lasted reports whether something has held since t for d. An unknown start counts as long ago.
-func (p *pass) lasted(t index.Time, d time.Duration) bool { return t == 0 || p.age(t) >= d }
+// Report adds a finding of the running rule.
+func (p *Pass) Report(f *Finding) {
+	f.Rule = p.rule.ID
+	if !f.Over {
+		f.End = max(f.End, p.Now)
+	}
+	f.Time = cmp.Or(f.Time, f.End)
+	f.End = max(f.End, f.Time)
+	for f.ID = f.identify(); p.ids[f.ID]; f.ID = f.identify() {
+		f.Key += "+"
+	}
+	p.ids[f.ID] = true
+	p.findings[p.rule] = append(p.findings[p.rule], f)
+}
 
-// since words how long something has held: " for 2h10m", or "" where that is not known.
-func (p *pass) since(t index.Time) string {
+// Findings returns every finding of the rules that the running one requires, in their order.
+func (p *Pass) Findings() (findings []*Finding) {
+	for _, rule := range p.rule.Requires {
+		findings = append(findings, p.findings[rule]...)
+	}
+	return findings
+}
+
+// Found returns what some of the required rules have reported above Info.
+func (p *Pass) Found(rules ...*Rule) (findings []*Finding) {
+	for _, rule := range rules {
+		if !slices.Contains(p.rule.Requires, rule) {
+			panic(fmt.Sprintf("it looks at the findings of %s, which it does not require", rule.ID))
+		}
+		for _, f := range p.findings[rule] {
+			if f.Severity > Info {
+				findings = append(findings, f)
+			}
+		}
+	}
+	return findings
+}
+
+// Covered reports whether one of the rules has a finding above Info about r.
+func (p *Pass) Covered(r index.Ref, rules ...*Rule) bool {
+	return slices.ContainsFunc(p.Found(rules...), func(f *Finding) bool { return f.IsAbout(r) })
+}
+
+// Claim says that the running rule accounts for an item, which is a pointer into the index.
+func (p *Pass) Claim(item any) { p.claims[item] = append(p.claims[item], p.rule) }
+
+// Claimed reports whether a rule that supersedes the running one accounts for an item.
+func (p *Pass) Claimed(item any) bool {
+	return slices.ContainsFunc(p.claims[item], func(by *Rule) bool { return slices.Contains(by.Supersedes, p.rule) })
+}
+
+// Context ends when the diagnosis is cancelled.
+func (p *Pass) Context() context.Context { return p.Ctx }
+
+// Age is how long before the gather t was.
+func (p *Pass) Age(t index.Time) time.Duration { return p.Now.Sub(t) }
+
+// Lasted reports whether something has held since t for d. An unknown start counts as long ago.
+func (p *Pass) Lasted(t index.Time, d time.Duration) bool { return t == 0 || p.Age(t) >= d }
+
+// Since words how long something has held: " for 2h10m", or "" where that is not known.
+func (p *Pass) Since(t index.Time) string {
 	if t == 0 || t > p.Now {
 		return ""
 	}
-	return " for " + prose.Duration(p.age(t))
+	return " for " + prose.Duration(p.Age(t))
 }
 
-func (p *pass) inInstall(t index.Time) bool { return t <= p.installEnd }
+// InInstall reports whether t is before the end of the install.
+func (p *Pass) InInstall(t index.Time) bool { return t <= p.InstallEnd }
 
-// ongoing reports whether something last seen at t was still going on at the gather, and not just in the install.
-func (p *pass) ongoing(t index.Time) bool { return !p.inInstall(t) && p.age(t) <= recent }
+// Ongoing reports whether something last seen at t was still going on at the gather, and not just in the install.
+func (p *Pass) Ongoing(t index.Time) bool { return !p.InInstall(t) && p.Age(t) <= Recent }
 
-// updateAt returns the update, not the install, that was running at t, or nil.
-func (p *pass) updateAt(t index.Time) *index.Update {
+// UpdateAt returns the update, not the install, that was running at t, or nil.
+func (p *Pass) UpdateAt(t index.Time) *index.Update {
 	history := p.Cluster.History
 	for i := range max(len(history)-1, 0) {
 		if u := &history[i]; t >= u.Started && (u.Completed == 0 || t <= u.Completed) {
@@ -95,20 +159,13 @@ func (p *pass) updateAt(t index.Time) *index.Update {
 	return nil
 }
 
-// rolling reports whether the cluster or a pool is updating, when brief outages are normal.
-func (p *pass) rolling() bool {
-	return p.update != nil || slices.ContainsFunc(p.Nodes, (*index.Node).IsUpdating)
+// Rolling reports whether the cluster or a pool is updating, when brief outages are normal.
+func (p *Pass) Rolling() bool {
+	return p.Update != nil || slices.ContainsFunc(p.Nodes, (*index.Node).IsUpdating)
 }
 
-func isCordoned(n *index.Node) bool { return n.Cordoned }
-
-func isDown(n *index.Node) bool {
-	ready := n.Conditions.Get("Ready")
-	return ready != nil && !ready.Is(index.True)
-}
-
-// decode returns the content of o, which may be nil.
-func (p *pass) decode(o *index.Object) *index.Value {
+// Decode returns the content of o, which may be nil.
+func (p *Pass) Decode(o *index.Object) *index.Value {
 	if o == nil {
 		return nil
 	}
@@ -123,13 +180,13 @@ func (p *pass) decode(o *index.Object) *index.Value {
 	return v
 }
 
-// present returns the objects of a kind that the newest gather has.
-func (p *pass) present(kind string) []*index.Object {
-	return slices.DeleteFunc(slices.Clone(p.Objects(kind)), func(o *index.Object) bool { return o.Past })
+// Present returns the objects of a kind that the newest gather has.
+func (p *Pass) Present(kind string) []*index.Object {
+	return collect.Without(p.Objects(kind), func(o *index.Object) bool { return o.Past })
 }
 
-// entries returns the entries of a source that keep accepts.
-func (p *pass) entries(source index.Source, keep func(*index.Entry) bool) (kept []*index.Entry) {
+// EntriesWhere returns the entries of a source that keep accepts.
+func (p *Pass) EntriesWhere(source index.Source, keep func(*index.Entry) bool) (kept []*index.Entry) {
 	for _, e := range p.From(source) {
 		if keep(e) {
 			kept = append(kept, e)
@@ -138,37 +195,40 @@ func (p *pass) entries(source index.Source, keep func(*index.Entry) bool) (kept 
 	return kept
 }
 
-// stepsOf returns the steps of a node's updates, in time order.
-func (p *pass) stepsOf(n *index.Node) []*index.Entry {
-	return p.entries(index.SourcePool, func(e *index.Entry) bool { return e.Object == n.Ref })
+// CurrentWith returns the current events and log entries that hold one of the lower-case fragments.
+func (p *Pass) CurrentWith(fragments ...string) []*index.Entry {
+	keep := func(e *index.Entry) bool { return p.Ongoing(e.End) && message.HasAny(e.Message, fragments...) }
+	return append(p.EntriesWhere(index.SourceEvent, keep), p.EntriesWhere(index.SourceLog, keep)...)
 }
 
-// currentSaying returns the current events and log entries that hold one of the lower-case fragments.
-func (p *pass) currentSaying(fragments ...string) []*index.Entry {
-	keep := func(e *index.Entry) bool { return p.ongoing(e.End) && says(e.Message, fragments...) }
-	return append(p.entries(index.SourceEvent, keep), p.entries(index.SourceLog, keep)...)
-}
-
-// lines yields the raw lines, from a time on, that hold one of the fragments in the logs that choose accepts.
-// Those must be in a namespace that LogsRead lists.
-func (p *pass) lines(from index.Time, choose func(*index.Log) bool, fragments ...string) iter.Seq[index.Line] {
+// Lines yields the raw lines, from a time on, that hold one of the fragments in the logs that choose accepts.
+// Those that have a namespace must be in one that the rule Reads.
+func (p *Pass) Lines(from index.Time, choose func(*index.Log) bool, fragments ...string) iter.Seq[index.Line] {
 	holds := func(text string) bool {
 		return slices.ContainsFunc(fragments, func(f string) bool { return strings.Contains(text, f) })
 	}
-	s := index.Search{From: index.Position{Time: from}, Sieve: holds, Match: func(l *index.Line) bool { return holds(l.Payload) }}
+	s := index.Search{
+		From:  index.Position{Time: from},
+		Sieve: holds,
+		Match: func(l *index.Line) bool { return holds(l.Payload) },
+	}
 	for _, log := range p.Logs {
-		if choose(log) {
-			s.Logs = append(s.Logs, log)
+		if !choose(log) {
+			continue
 		}
+		if ns := log.Object.Namespace; ns != "" && !p.rule.ReadsAllLogs && !slices.Contains(p.rule.Reads, ns) {
+			panic(fmt.Sprintf("it searches the logs of %s, which is not in its Reads", ns))
+		}
+		s.Logs = append(s.Logs, log)
 	}
 	return p.search(s)
 }
 
-func (p *pass) search(s index.Search) iter.Seq[index.Line] {
+func (p *Pass) search(s index.Search) iter.Seq[index.Line] {
 	return func(yield func(index.Line) bool) {
-		for line, err := range p.Search(p.ctx, s) {
+		for line, err := range p.Search(p.Ctx, s) {
 			if err != nil {
-				p.unreadable(err)
+				p.Unreadable(err)
 				return
 			}
 			if !yield(line) {
@@ -178,17 +238,9 @@ func (p *pass) search(s index.Search) iter.Seq[index.Line] {
 	}
 }
 
-func (p *pass) unreadable(err error) {
-	if p.ctx.Err() == nil {
+// Unreadable records an error in reading the archive as a problem of the diagnosis.
+func (p *Pass) Unreadable(err error) {
+	if p.Ctx.Err() == nil {
 		p.problems = append(p.problems, index.Problem{Damage: true, Message: err.Error()})
 	}
 }
-
-func inNamespace(namespace string) func(*index.Log) bool {
-	return func(log *index.Log) bool { return log.Object.Namespace == namespace }
-}
-
-func nodeRef(name string) index.Ref     { return index.RefTo("Node", "", name) }
-func poolRef(name string) index.Ref     { return index.RefTo("MachineConfigPool", "", name) }
-func configRef(name string) index.Ref   { return index.RefTo("MachineConfig", "", name) }
-func operatorRef(name string) index.Ref { return index.RefTo("ClusterOperator", "", name) }

@@ -32,8 +32,13 @@ type userRule struct {
 	next                              []string
 }
 
-// LoadRules reads rules files, and the .yaml and .yml files of folders. An error names the file, line and cause.
-func LoadRules(paths ...string) (rules []*Rule, err error) {
+// LoadRules is ReadRules without the built-in rules; front ends call rules.Load instead.
+func LoadRules(paths ...string) ([]*Rule, error) { return ReadRules(nil, paths...) }
+
+// ReadRules reads rules files, and the .yaml and .yml files of folders. Their ids must differ from the built-in rules'.
+// An error names the file, line and cause.
+func ReadRules(builtIn []*Rule, paths ...string) (rules []*Rule, err error) {
+	rules = slices.Clone(builtIn)
 	for _, path := range paths {
 		files := []string{path}
 		if listed, err := os.ReadDir(path); err == nil {
@@ -53,7 +58,7 @@ func LoadRules(paths ...string) (rules []*Rule, err error) {
 			}
 		}
 	}
-	return rules, nil
+	return rules[len(builtIn):], nil
 }
 
 type lineError struct {
@@ -64,7 +69,7 @@ type lineError struct {
 func (e *lineError) Error() string { return fmt.Sprintf("%d: %s", e.line, e.cause) }
 
 func errorAt(n *yaml.Node, format string, args ...any) error {
-	return &lineError{n.Line, fmt.Sprintf(format, args...)}
+	return &lineError{line: n.Line, cause: fmt.Sprintf(format, args...)}
 }
 
 var yamlError = regexp.MustCompile(`^yaml: (?:line (\d+): )?(.*)`)
@@ -84,7 +89,7 @@ func loadRulesFile(path string, rules []*Rule) ([]*Rule, error) {
 			rules, err = appendRules(rules, doc.Content[0])
 		} else if m := yamlError.FindStringSubmatch(err.Error()); m != nil {
 			line, _ := strconv.Atoi(m[1])
-			err = &lineError{max(line, 1), "not valid YAML: " + m[2]}
+			err = &lineError{line: max(line, 1), cause: "not valid YAML: " + m[2]}
 		}
 		if err != nil {
 			return nil, fmt.Errorf("%s:%w", path, err)
@@ -101,11 +106,19 @@ func appendRules(rules []*Rule, list *yaml.Node) ([]*Rule, error) {
 		if err != nil {
 			return nil, err
 		}
-		if slices.ContainsFunc(append(Rules(), rules...), func(o *Rule) bool { return o.ID == r.id }) {
+		if slices.ContainsFunc(rules, func(o *Rule) bool { return o.ID == r.id }) {
 			return nil, errorAt(item, "the id %q is already taken", r.id)
 		}
-		rules = append(rules,
-			&Rule{ID: r.id, Summary: r.title, LooksFor: "What matches: " + r.queryText, run: r.run, readsAllLogs: r.query.Names("source", "log")})
+		rules = append(
+			rules,
+			&Rule{
+				ID:           r.id,
+				Summary:      r.title,
+				LooksFor:     "What matches: " + r.queryText,
+				Run:          r.run,
+				ReadsAllLogs: r.query.Names("source", "log"),
+			},
+		)
 	}
 	return rules, nil
 }
@@ -192,7 +205,7 @@ func (r *userRule) appliesTo(c index.Cluster) (applies, known bool) {
 	return applies || !known, known
 }
 
-func (r *userRule) run(p *pass) {
+func (r *userRule) run(p *Pass) {
 	f := &Finding{Severity: r.severity, Title: r.title, Explanation: r.explanation, Next: slices.Clone(r.next)}
 	if r.versions != nil {
 		applies, known := r.appliesTo(p.Cluster)
@@ -200,16 +213,16 @@ func (r *userRule) run(p *pass) {
 			return
 		} else if !known {
 			f.Confidence = Possible
-			f.explain("The archive does not give the cluster's version, and the rule is for %s.", r.versions)
+			f.Explain("The archive does not give the cluster's version, and the rule is for %s.", r.versions)
 		}
 	}
 	const mostCited, mostSubjects = 5, 50
 	count := 0
 	take := func(e *index.Entry) (cite bool) {
 		count += e.Count
-		f.during(e.Time, e.End)
+		f.During(e.Time, e.End)
 		if len(f.Subjects) < mostSubjects {
-			f.about(e.Object)
+			f.About(e.Object)
 		}
 		return len(f.Evidence) < mostCited
 	}
@@ -217,21 +230,21 @@ func (r *userRule) run(p *pass) {
 	if raw {
 		for line := range p.search(p.SearchFor(r.query)) {
 			if take(new(line.Entry())) {
-				f.citeLine(line, "In the log of %s", line.Log.Name())
+				f.CiteLine(line, "In the log of %s", line.Log.Name())
 			}
 		}
 	}
 	matches := p.Matcher(r.query)
 	for _, e := range p.Entries {
 		if (!raw || e.Source != index.SourceLog) && matches(e) && take(e) {
-			f.cite(e, "%s", strings.TrimSpace(e.Object.Short()+" "+e.Reason))
+			f.Cite(e, "%s", strings.TrimSpace(e.Object.Short()+" "+e.Reason))
 		}
 	}
 	if count >= r.atLeast {
-		f.Over, f.Facts = p.lasted(f.End, recent), Facts{"count": count}
+		f.Over, f.Facts = p.Lasted(f.End, Recent), Facts{"count": count}
 		if f.Explanation == "" {
-			f.explain("The rule's query matched %s.", prose.Count(count, "time"))
+			f.Explain("The rule's query matched %s.", prose.Count(count, "time"))
 		}
-		p.report(f)
+		p.Report(f)
 	}
 }

@@ -6,15 +6,77 @@ import (
 
 	"inquest/index"
 	"inquest/internal/diagnose"
+	"inquest/internal/diagnose/link"
+	"inquest/internal/diagnose/rules/alert"
+	"inquest/internal/diagnose/rules/cert"
+	"inquest/internal/diagnose/rules/etcd"
+	"inquest/internal/diagnose/rules/gather"
+	"inquest/internal/diagnose/rules/network"
+	"inquest/internal/diagnose/rules/node"
+	"inquest/internal/diagnose/rules/noise"
+	"inquest/internal/diagnose/rules/operator"
+	"inquest/internal/diagnose/rules/pool"
+	"inquest/internal/diagnose/rules/update"
+	"inquest/internal/diagnose/rules/workload"
 )
 
-// All returns the built-in rules.
-func All() []*diagnose.Rule { return diagnose.Rules() }
+// All returns the built-in rules. Their order means nothing.
+func All() []*diagnose.Rule {
+	return []*diagnose.Rule{
+		alert.Firing,
+		cert.Expired,
+		cert.NotRotating,
+		cert.ClockSkew,
+		cert.MissingConfigField,
+		etcd.Slow,
+		etcd.Unhealthy,
+		gather.Incomplete,
+		network.IngressCertificate,
+		network.IngressUnreachable,
+		network.PodNetwork,
+		network.WebhookBlocking,
+		node.CSRPending,
+		node.MachineFailed,
+		node.NotReady,
+		node.Pressure,
+		noise.ManagedFields,
+		noise.RepeatedEvent,
+		noise.WriteLoop,
+		operator.FalseAlarm,
+		operator.Degraded,
+		operator.Flapping,
+		operator.RevisionStuck,
+		pool.ConfigDrift,
+		pool.DrainBlocked,
+		pool.NodeUpdateFailed,
+		pool.Paused,
+		pool.Starved,
+		pool.RenderFailed,
+		pool.RenderedConfigMissing,
+		pool.StaleMachineConfig,
+		update.Refused,
+		update.Stalled,
+		workload.CrashLoop,
+		workload.ImagePull,
+		workload.OOMKilled,
+		workload.Panic,
+		workload.SCCMismatch,
+		workload.Unschedulable,
+	}
+}
+
+// Load reads a user's own rules from files, and from the .yaml and .yml files of folders.
+func Load(paths ...string) ([]*diagnose.Rule, error) { return diagnose.ReadRules(All(), paths...) }
 
 // Run applies the built-in rules and a user's own.
 func Run(ctx context.Context, ix *index.Index, own ...*diagnose.Rule) *diagnose.Diagnosis {
-	return diagnose.Run(ctx, ix, own...)
+	return diagnose.Run(ctx, ix, append(All(), own...), conclude)
+}
+
+func conclude(p *diagnose.Pass, d *diagnose.Diagnosis) {
+	link.Link(p)
+	d.Progress = update.ProgressOf(p)
 }
 
 // LogsRead returns index.Options.KeepLogs for a Run with a user's own rules.
-func LogsRead(own ...*diagnose.Rule) []string { return diagnose.LogsRead(own...) }
+func LogsRead(own ...*diagnose.Rule) []string { return diagnose.LogsRead(append(All(), own...)) }

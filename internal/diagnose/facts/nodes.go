@@ -1,0 +1,43 @@
+package facts
+
+import (
+	"slices"
+
+	"inquest/index"
+	"inquest/internal/diagnose"
+)
+
+// HasReadyWorker reports whether a node other than a master is ready.
+func HasReadyWorker(p *diagnose.Pass) bool {
+	return slices.ContainsFunc(p.Nodes, func(n *index.Node) bool { return !n.IsMaster() && !IsDown(n) })
+}
+
+// MCOPrefix starts the annotations and labels of the machine config operator.
+const MCOPrefix = "machineconfiguration.openshift.io/"
+
+// MCOAnnotation returns an annotation of the machine config operator, by its name without the prefix.
+func MCOAnnotation(p *diagnose.Pass, o *index.Object, name string) *index.Value {
+	return p.Decode(o).Get("metadata", "annotations", MCOPrefix+name)
+}
+
+// IsCordoned reports whether n is unschedulable.
+func IsCordoned(n *index.Node) bool { return n.Cordoned }
+
+// IsDown reports whether n has a Ready condition that is not True.
+func IsDown(n *index.Node) bool {
+	ready := n.Conditions.Get("Ready")
+	return ready != nil && !ready.Is(index.True)
+}
+
+// StepsOf returns the steps of a node's updates, in time order.
+func StepsOf(p *diagnose.Pass, n *index.Node) []*index.Entry {
+	return p.EntriesWhere(index.SourcePool, func(e *index.Entry) bool { return e.Object == n.Ref })
+}
+
+// ReadySince returns when a node's Ready condition last changed, or 0.
+func ReadySince(p *diagnose.Pass, n *index.Node) index.Time {
+	if n == nil || n.Conditions.Get("Ready") == nil {
+		return 0
+	}
+	return n.Conditions.Get("Ready").Since
+}

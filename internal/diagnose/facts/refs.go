@@ -1,0 +1,29 @@
+package facts
+
+import (
+	"inquest/index"
+)
+
+// InNamespace chooses the logs of one namespace.
+func InNamespace(namespace string) func(*index.Log) bool {
+	return func(log *index.Log) bool { return log.Object.Namespace == namespace }
+}
+
+// NodeRef refers to a Node.
+func NodeRef(name string) index.Ref { return index.RefTo("Node", "", name) }
+
+// PoolRef refers to a MachineConfigPool.
+func PoolRef(name string) index.Ref { return index.RefTo("MachineConfigPool", "", name) }
+
+// ConfigRef refers to a MachineConfig.
+func ConfigRef(name string) index.Ref { return index.RefTo("MachineConfig", "", name) }
+
+// OperatorRef refers to a ClusterOperator.
+func OperatorRef(name string) index.Ref { return index.RefTo("ClusterOperator", "", name) }
+
+// The namespaces whose logs rules read.
+const (
+	MCONamespace      = "openshift-machine-config-operator"
+	EtcdNamespace     = "openshift-etcd"
+	ApproverNamespace = "openshift-cluster-machine-approver"
+)

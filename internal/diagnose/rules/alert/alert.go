@@ -1,0 +1,2 @@
+// Package alert holds the rules about firing alerts.
+package alert

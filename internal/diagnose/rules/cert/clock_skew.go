@@ -1,0 +1,62 @@
+package cert
+
+import (
+	"slices"
+	"time"
+
+	"inquest/index"
+	"inquest/internal/diagnose"
+	"inquest/internal/diagnose/facts"
+	"inquest/internal/diagnose/message"
+	"inquest/internal/diagnose/rules/etcd"
+	"inquest/internal/prose"
+)
+
+// ClockSkew is the rule clock-skew.
+var ClockSkew = &diagnose.Rule{
+	ID:      "clock-skew",
+	Summary: "Nodes disagree about the time",
+	LooksFor: "Certificates rejected because the current time is before their start, or 10 clock drift warnings from " +
+		"etcd, still going on at the gather.",
+	Ignores:  "A lone drift warning, and drift reported while etcd is overloaded.",
+	Requires: []*diagnose.Rule{etcd.Slow},
+	Run:      findClockSkew,
+}
+
+func findClockSkew(p *diagnose.Pass) {
+	f := &diagnose.Finding{Severity: diagnose.Warning}
+	early := func(text string) bool {
+		return message.HasAny(text, "current time") && message.HasAny(text, " is before ")
+	}
+	for _, c := range facts.UnhealthyConditions(p, " is before ") {
+		if early(c.Message) {
+			f.About(c.Operator.Ref)
+			f.During(c.Since, 0)
+			facts.CiteUnhealthy(f, c, " is before ")
+		}
+	}
+	rejections := slices.DeleteFunc(p.CurrentWith(" is before "), func(e *index.Entry) bool { return !early(e.Message) })
+	drifts := p.CurrentWith("high clock drift", "clock difference against peer")
+	if t := facts.TallyOf(rejections); len(f.Subjects) == 0 && (t.Count < 5 || t.Length() < time.Minute) {
+		rejections = nil
+	}
+	if facts.TallyOf(drifts).Count < 10 || len(p.Found(etcd.Slow)) > 0 {
+		drifts = nil
+	}
+	for _, e := range facts.MostFrequentFirst(slices.Concat(rejections, drifts)) {
+		f.About(facts.NodeRef(e.Node))
+		f.During(e.Time, 0)
+		f.Cite(e, "%s reports", e.Object.Short())
+	}
+	if len(f.Evidence) == 0 {
+		return
+	}
+	f.Title = "Clocks differ between nodes"
+	if nodes := f.Names("Node"); len(nodes) > 0 {
+		f.Title += ", as seen from " + prose.List(nodes)
+	}
+	f.Explain("A node whose clock is behind rejects new certificates as not yet valid. The messages do not say which " +
+		"clock is right.")
+	f.Advise("Compare on each node: oc debug node/NODE -- chroot /host chronyc tracking")
+	p.Report(f)
+}

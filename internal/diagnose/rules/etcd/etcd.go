@@ -1,0 +1,2 @@
+// Package etcd holds the rules about etcd's members and storage.
+package etcd

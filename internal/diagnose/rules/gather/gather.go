@@ -1,0 +1,2 @@
+// Package gather holds the rules about what the archive lacks.
+package gather

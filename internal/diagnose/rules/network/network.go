@@ -1,0 +1,2 @@
+// Package network holds the rules about routes, the pod network and webhooks.
+package network

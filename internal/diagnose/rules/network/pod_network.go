@@ -1,0 +1,84 @@
+package network
+
+import (
+	"regexp"
+	"slices"
+	"time"
+
+	"inquest/index"
+	"inquest/internal/diagnose"
+	"inquest/internal/diagnose/collect"
+	"inquest/internal/diagnose/facts"
+	"inquest/internal/diagnose/message"
+	"inquest/internal/prose"
+)
+
+// PodNetwork is the rule pod-network.
+var PodNetwork = &diagnose.Rule{
+	ID:      "pod-network",
+	Summary: "The pod network is broken on some nodes",
+	LooksFor: "Pods that have failed to get a network for 10 minutes and still do, or aggregated APIs that are " +
+		"unavailable while connections to running pods keep timing out.",
+	Ignores: "The same errors for a few minutes after a boot, and those on nodes that are down.",
+	Run:     findBrokenPodNetwork,
+}
+
+var dialedAddress = regexp.MustCompile(`dial tcp \[?([0-9a-f.:]+?)\]?:\d+: (?:i/o timeout|connect: no route to host)`)
+
+func findBrokenPodNetwork(p *diagnose.Pass) {
+	f := &diagnose.Finding{Severity: diagnose.Warning}
+	f.About(facts.OperatorRef("network"))
+	byNode := map[*index.Entry]string{}
+	signs := p.EntriesWhere(index.SourceEvent, func(e *index.Entry) bool {
+		if e.Reason != "FailedCreatePodSandBox" && e.Reason != "NetworkNotReady" || !p.Ongoing(e.End) {
+			return false
+		}
+		pod := p.Pod(e.Object)
+		byNode[e] = e.Node
+		return message.HasAny(e.Message, "network", "cni") && (pod == nil || pod.Phase == "Pending")
+	})
+	apis := facts.UnhealthyConditions(p, "apiservicesavailable")
+	if len(apis) > 0 {
+		for _, e := range p.CurrentWith("i/o timeout", "no route to host") {
+			address := message.Capture(dialedAddress, e.Message)
+			if i := slices.IndexFunc(
+				p.Pods,
+				func(pod *index.Pod) bool { return pod.IP == address && pod.Ready },
+			); i >= 0 &&
+				address != "" {
+				signs, byNode[e] = append(signs, e), p.Pods[i].Node
+			}
+		}
+	}
+	for _, entries := range collect.GroupBy(signs, func(e *index.Entry) string { return byNode[e] }) {
+		name, t := byNode[entries[0]], facts.TallyOf(entries)
+		node := p.Node(name)
+		if node != nil && facts.IsDown(node) || t.To.Sub(max(t.From, facts.ReadySince(p, node))) < 10*time.Minute {
+			continue
+		}
+		worst := facts.MostFrequentFirst(entries)[0]
+		f.About(facts.NodeRef(name))
+		f.During(t.From, 0)
+		f.Cite(worst, "%s, on or towards %s", worst.Object.Short(), name)
+		f.Text += worst.Message + "\n"
+		if worst.Source == index.SourceLog {
+			f.Confidence = diagnose.Likely
+		}
+	}
+	if len(f.Evidence) == 0 {
+		return
+	}
+	nodes := f.Names("Node")
+	if len(nodes) > 1 || len(apis) > 0 {
+		f.Severity = diagnose.Critical
+	}
+	f.Title = "The pod network is broken"
+	if len(nodes) > 0 {
+		f.Title += " on " + prose.List(nodes)
+	}
+	f.Facts = diagnose.Facts{"nodes": append([]string{}, nodes...)}
+	f.Explain("Pods there cannot get an address or cannot be reached%s: %s.", p.Since(f.Time), message.Gist(f.Text))
+	f.Advise("Look at the network plugin's pods on those nodes: oc get pods -A -o wide | grep -E 'ovnkube|sdn|multus'")
+	f.Advise("Check that UDP ports 6081 and 4789 are open between the nodes.")
+	p.Report(f)
+}

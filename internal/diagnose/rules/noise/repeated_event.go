@@ -1,0 +1,106 @@
+package noise
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"inquest/index"
+	"inquest/internal/diagnose"
+	"inquest/internal/diagnose/collect"
+	"inquest/internal/diagnose/facts"
+	"inquest/internal/diagnose/message"
+	"inquest/internal/prose"
+)
+
+// RepeatedEvent is the rule repeated-event.
+var RepeatedEvent = &diagnose.Rule{
+	ID:      "repeated-event",
+	Summary: "An event repeats more than 20 times",
+	LooksFor: "Events past the count at which OpenShift CI calls them pathological, unless a write loop or a flapping " +
+		"operator accounts for them. Events of one reason and wording are one finding.",
+	Ignores: "Nothing, but it is info where CI tolerates the event, where it was over by the end of the install or an " +
+		"hour before the gather, where it is combined from different messages, or where the count is spread over days.",
+	Run: findRepeatedEvents,
+}
+
+// tolerated lists, by reason, the lower-case fragments that make a repeated event ordinary, or the business of
+// another rule.
+var tolerated = map[string][]string{
+	"Unhealthy":                         {"readiness probe", "startup probe"},
+	"ProbeError":                        {"readiness probe", "startup probe"},
+	"BackOff":                           {"back-off"},
+	"Failed":                            {"imagepullbackoff", "errimagepull"},
+	"FailedScheduling":                  {"affinity/selector"},
+	"FailedCreate":                      {"insufficientinstancecapacity"},
+	"OpenShiftAPICheckFailed":           {""},
+	"DeploymentAwaitingCancellation":    {""},
+	"RequiredInstallerResourcesMissing": {"etcd-all-certs"},
+	"FailedToUpdateEndpointSlices":      {""},
+	"NodeHasNoDiskPressure":             {""},
+	"NodeHasSufficientMemory":           {""},
+	"NodeHasSufficientPID":              {""},
+}
+
+var toleratedInUpdates = []string{"MultipleVersions", "UnhealthyEtcdMember", "NetworkNotReady", "FailedScheduling"}
+
+// excuse says why a repeated event is no fault, or returns "".
+func excuse(p *diagnose.Pass, e *index.Entry) string {
+	switch {
+	case p.InInstall(e.End):
+		return "It was over by the end of the install."
+	case message.HasAny(e.Message, tolerated[e.Reason]...), strings.HasPrefix(e.Object.Namespace,
+		"e2e-"), e.Object.Namespace == "openshift-e2e-loki":
+		return "OpenShift CI tolerates this event."
+	case slices.Contains(toleratedInUpdates, e.Reason) && (p.UpdateAt(e.End) != nil || p.Rolling()):
+		return "It is normal during an update."
+	case e.Combined():
+		return "Its count covers different messages."
+	case e.End.Sub(e.Time) > 24*time.Hour:
+		return "Its count is spread over days."
+	case e.End.Sub(e.Time) > time.Duration(e.Count)*4*time.Minute:
+		return "It comes only every few minutes, as periodic checks do."
+	case p.Lasted(e.End, time.Hour) && (e.Derived || p.UpdateAt(e.End) == nil):
+		return "It ended over an hour before the gather."
+	}
+	return ""
+}
+
+func findRepeatedEvents(p *diagnose.Pass) {
+	repeated := p.EntriesWhere(
+		index.SourceEvent,
+		func(e *index.Entry) bool { return e.Count > facts.RepeatLimit && !p.Claimed(e) },
+	)
+	type key struct {
+		pattern string
+		excused bool
+	}
+	for _, entries := range collect.GroupBy(facts.MostFrequentFirst(repeated), func(e *index.Entry) key { return key{pattern: e.PatternID(), excused: excuse(p, e) != ""} }) {
+		top, t := entries[0], facts.TallyOf(entries)
+		f := &diagnose.Finding{
+			Severity: diagnose.Warning,
+			Time:     t.From,
+			End:      t.To,
+			Over:     !p.Ongoing(t.To),
+			Text:     top.Message,
+			Key:      top.PatternID(),
+		}
+		for _, e := range entries {
+			f.About(e.Object)
+			f.Cite(e, "On %s, hmsg/%s", e.Object.Short(), e.HMsg())
+		}
+		f.Title = prose.WithCause(fmt.Sprintf("%s repeated %s times on %s", cmp.Or(top.Reason, "An event"),
+			prose.Number(top.Count), top.Object.Short()),
+			prose.Clip(message.Gist(top.Message), 100))
+		f.Facts = diagnose.Facts{"reason": top.Reason, "count": top.Count, "hmsg": top.HMsg()}
+		f.Explain("It ran from %s for %s.", top.Time, prose.Duration(top.End.Sub(top.Time)))
+		if excuse := excuse(p, top); excuse != "" {
+			f.Severity = diagnose.Info
+			f.Explain("%s", excuse)
+		}
+		f.Advise("See what surrounds it: inquest related ARCHIVE %s", top.ID)
+		p.Report(f)
+	}
+}

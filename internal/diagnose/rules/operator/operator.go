@@ -1,0 +1,2 @@
+// Package operator holds the rules about ClusterOperators and static pod rollouts.
+package operator

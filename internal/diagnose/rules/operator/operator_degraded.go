@@ -1,0 +1,92 @@
+package operator
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"inquest/index"
+	"inquest/internal/diagnose"
+	"inquest/internal/diagnose/facts"
+	"inquest/internal/diagnose/message"
+	"inquest/internal/diagnose/rules/update"
+	"inquest/internal/prose"
+)
+
+// Degraded is the rule operator-degraded.
+var Degraded = &diagnose.Rule{
+	ID:      "operator-degraded",
+	Summary: "A ClusterOperator is degraded or unavailable",
+	LooksFor: "Degraded=True (Failing=True on the first releases) or Available=False. It is critical where the " +
+		"operator has been unavailable for 5 minutes or holds up a stalled update, and otherwise a warning. Outside an " +
+		"update, also a cluster version " +
+		"that has been Failing for 15 minutes without blaming an operator.",
+	Ignores: "Error words under Degraded=False, disabled operators, and false alarms. During an install, and for 10 " +
+		"minutes during an update, it is info.",
+	Requires: []*diagnose.Rule{FalseAlarm, update.Refused, update.Stalled},
+	Run:      findDegradedOperators,
+}
+
+func findDegradedOperators(p *diagnose.Pass) {
+	findFailingVersion(p)
+	for _, op := range p.Operators {
+		unhealthy := facts.UnhealthyConditionsOf(op)
+		if len(unhealthy) == 0 || op.Conditions.Get("Disabled").Is(index.True) || p.Covered(op.Ref, FalseAlarm) {
+			continue
+		}
+		first := unhealthy[0]
+		unavailable := first.Type == "Available"
+		f := &diagnose.Finding{
+			Severity: diagnose.Warning,
+			Facts:    diagnose.Facts{"available": op.Conditions.Get("Available").State(), "degraded": op.Degraded().State()},
+		}
+		f.About(op.Ref)
+		var states []string
+		for _, c := range unhealthy {
+			states = append(states, c.State())
+			f.Text += c.Reason + " " + c.Message + "\n"
+			f.During(c.Since, 0)
+			f.CiteCondition(c.Condition, "%s=%s%s%s", c.Type, c.Status, p.Since(c.Since), prose.InBrackets(c.Reason))
+		}
+		f.Title = prose.WithCause(op.Name+" is "+strings.Join(states, " and "),
+			cmp.Or(message.Gist(unhealthy[len(unhealthy)-1].Message), message.Gist(first.Message), first.Reason))
+		switch {
+		case p.Installing:
+			f.Severity = diagnose.Info
+			f.Explain("The install is still running, and operators are unhealthy until it reaches them.")
+		case p.Rolling() && !p.Lasted(f.Time, 10*time.Minute) && !p.Covered(op.Ref, update.Stalled):
+			f.Severity = diagnose.Info
+			f.Explain("It has been so only%s, during an update, which is normal.", p.Since(f.Time))
+		case unavailable && p.Lasted(first.Since, 5*time.Minute) && !slices.Contains(facts.OptionalOperators, op.Name):
+			f.Severity = diagnose.Critical
+			f.Explain("It has been unavailable%s.", p.Since(first.Since))
+		case p.Covered(op.Ref, update.Stalled):
+			f.Severity = diagnose.Critical
+			f.Explain("The cluster cannot reach its version while it is in this state.")
+		case !unavailable && op.Conditions.Get("Available").Is(index.True):
+			f.Explain("It is still Available, so this is not an outage.")
+		default:
+			f.Explain("It has been so%s.", p.Since(f.Time))
+		}
+		f.Advise("See what led up to it: inquest timeline ARCHIVE -q 'operator:%s sev:warning'", op.Name)
+		p.Report(f)
+	}
+}
+
+// findFailingVersion covers the cluster version operator, which has no ClusterOperator of its own.
+func findFailingVersion(p *diagnose.Pass) {
+	failing := p.Cluster.Conditions.Get("Failing")
+	if !failing.Is(index.True) || p.Update != nil || !p.Lasted(failing.Since, 15*time.Minute) || len(facts.Blamed(p)) > 0 ||
+		p.Covered(p.Cluster.Object.Ref, update.Refused, update.Stalled) {
+		return
+	}
+	f := &diagnose.Finding{Severity: diagnose.Warning, Time: failing.Since, Text: failing.Message}
+	f.Title = prose.WithCause("The cluster version operator cannot keep the release in place",
+		cmp.Or(message.Gist(failing.Message), failing.Reason))
+	f.About(p.Cluster.Object.Ref)
+	f.CiteCondition(failing, "Failing=True%s%s", p.Since(failing.Since), prose.InBrackets(failing.Reason))
+	f.Explain("No update is under way and the cluster runs on, but the next update would stop at the same point.")
+	f.Advise("Read its log: oc logs -n openshift-cluster-version deploy/cluster-version-operator")
+	p.Report(f)
+}

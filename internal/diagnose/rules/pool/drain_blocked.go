@@ -1,0 +1,199 @@
+package pool
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"inquest/index"
+	"inquest/internal/diagnose"
+	"inquest/internal/diagnose/collect"
+	"inquest/internal/diagnose/facts"
+	"inquest/internal/diagnose/message"
+	"inquest/internal/prose"
+)
+
+// DrainBlocked is the rule drain-blocked.
+var DrainBlocked = &diagnose.Rule{
+	ID:      "drain-blocked",
+	Summary: "A node cannot be drained for its update",
+	LooksFor: "Nodes that gave up draining, or an updating node from which one pod has refused to go for 10 minutes. " +
+		"Without the logs, a node draining for 30 minutes that has a pod under an exhausted budget. It names the pod, " +
+		"and the PodDisruptionBudget or webhook that holds it, where the archive has them.",
+	Ignores: "A few retries of an eviction, and a budget at zero while no drain is under way.",
+	Reads:   []string{facts.MCONamespace},
+	Run:     findBlockedDrains,
+}
+
+var (
+	refusedPod = regexp.MustCompile(
+		`error when (?:evicting|waiting for) pods?[/ ]\\*"([^"\\]+)\\*"(?: (?:-n|in namespace) \\*"([^"\\]+))?`,
+	)
+	// evictionAnswer leaves out timeouts, which are the drain's own.
+	evictionAnswer = regexp.MustCompile(
+		`(?i)cannot evict pod as [^.]*|admission webhook \S+ denied[^\]]*|failed calling webhook[^\]]*|this pod has more than one[^.]*`,
+	)
+	drainedNode = regexp.MustCompile(`\] node (\S+): `)
+)
+
+// A refusal is one pod that would not leave its node.
+type refusal struct {
+	pod         index.Ref
+	node        string
+	first, last index.Line
+	count       int
+	byBudget    bool   // some line blames a disruption budget
+	answer      string // the API server's last other refusal, such as a webhook's
+}
+
+func findBlockedDrains(p *diagnose.Pass) {
+	failures := failuresOf(p, drainFailure)
+	f := fromFailures(p, failures)
+	draining := f.Names("Node")
+	for _, n := range p.Nodes {
+		if n.Draining || n.Cordoned && n.IsUpdating() && !facts.IsDown(n) {
+			draining = collect.AppendNew(draining, n.Name)
+		}
+	}
+	if len(draining) == 0 && len(p.Nodes) > 0 {
+		return
+	}
+	gaveUp := f.Evidence
+	f.Evidence = nil
+	refusals := findRefusals(p, draining, f.Names("Node"))
+	var blockers []string
+	for _, r := range refusals {
+		f.About(facts.NodeRef(r.node), r.pod)
+		for _, pool := range p.PoolsOf(facts.NodeRef(r.node)) {
+			f.About(facts.PoolRef(pool))
+		}
+		f.During(r.first.Time, 0)
+		f.CiteLine(r.first, "%s has refused to go %s since %s", r.pod.Short(), prose.Count(r.count, "time"), r.first.Time)
+		blockers = append(blockers, describeRefusal(p, f, r))
+	}
+	if len(refusals) == 0 {
+		blockers = inferBlockers(p, f, draining)
+	}
+	if len(failures)+len(blockers) == 0 {
+		return
+	}
+	for _, e := range gaveUp {
+		f.Add(e)
+	}
+	nodes := f.Names("Node")
+	if len(nodes) == 0 {
+		nodes = draining
+	}
+	f.Title = "A node cannot be drained"
+	if len(nodes) > 0 {
+		f.Title = prose.Capitalized(prose.Subject(nodes, "node", "cannot be drained", "cannot be drained"))
+	}
+	f.Facts = diagnose.Facts{
+		"nodes":   append([]string{}, nodes...),
+		"pods":    append([]string{}, f.Names("Pod")...),
+		"budgets": append([]string{}, f.Names("PodDisruptionBudget")...),
+	}
+	if len(failures) > 0 || p.Lasted(f.Time, time.Hour) {
+		f.Severity = diagnose.Critical
+	}
+	if len(blockers) == 0 {
+		f.Explain(
+			"The drain of %s gave up, and the pool cannot update past %s. The archive does not show which pods stay; a "+
+				"PodDisruptionBudget is the usual reason.",
+			prose.List(nodes),
+			prose.Pick(len(nodes), "it", "them"),
+		)
+		f.Advise("Find the pods: %s", evictionLogCommand)
+		f.Advise("Look for budgets that allow no disruption: oc get pdb -A")
+	} else {
+		f.Title += ": " + prose.List(blockers)
+	}
+	if len(f.Names("PodDisruptionBudget")) > 0 || slices.ContainsFunc(refusals, func(r *refusal) bool { return r.byBudget }) {
+		f.Advise("Ask the workload's owner to add a healthy replica or relax the budget. " +
+			"Deleting the pod by force would take away the availability that the budget protects.")
+	}
+	p.Report(f)
+}
+
+// findRefusals returns the pods that have been refusing eviction for a while, and still were at the gather.
+// On a node that has already given up, the log need not reach far back.
+func findRefusals(p *diagnose.Pass, draining, gaveUp []string) (refusals []*refusal) {
+	const pause = 20 * time.Minute // the controller backs off between rounds
+	latest := map[index.Ref]*refusal{}
+	for line := range p.Lines(0, facts.InNamespace(facts.MCONamespace), "error when evicting",
+		"error when waiting for pod") {
+		for _, m := range refusedPod.FindAllStringSubmatch(line.Payload, -1) {
+			pod := podNamed(p, m[2], m[1])
+			r := latest[pod]
+			if r == nil || line.Time.Sub(r.last.Time) > pause {
+				r = &refusal{pod: pod, first: line}
+				latest[pod], refusals = r, append(refusals, r)
+			}
+			if answer := evictionAnswer.FindString(line.Payload); message.HasAny(answer, "disruption budget") {
+				r.byBudget = true
+			} else if answer != "" {
+				r.answer = answer
+			}
+			r.last, r.count, r.node = line, r.count+1, cmp.Or(r.node, message.Capture(drainedNode, line.Payload))
+		}
+	}
+	return slices.DeleteFunc(refusals, func(r *refusal) bool {
+		if pod := p.Pod(r.pod); pod != nil {
+			r.node = pod.Node
+		} else if r.node == "" && message.HasAny(r.first.Log.Object.Name, "daemon") {
+			r.node = r.first.Node
+		}
+		if r.node == "" && len(draining) == 1 {
+			r.node = draining[0]
+		}
+		const fewRetries = 5
+		guard := strings.Contains(r.pod.Name, "-guard-") // each master's update makes these wait for a moment
+		brief := r.last.Time.Sub(r.first.Time) < 10*time.Minute || guard && r.count < fewRetries
+		elsewhere := r.node != "" && len(p.Nodes) > 0 && !slices.Contains(draining, r.node)
+		return p.Lasted(r.last.Time, pause) || brief && !slices.Contains(gaveUp, r.node) || elsewhere
+	})
+}
+
+// podNamed fills in the namespace that older messages leave out.
+func podNamed(p *diagnose.Pass, namespace, name string) index.Ref {
+	for _, pod := range p.Pods {
+		if namespace == "" && pod.Name == name {
+			return pod.Ref
+		}
+	}
+	return index.RefTo("Pod", namespace, name)
+}
+
+func describeRefusal(p *diagnose.Pass, f *diagnose.Finding, r *refusal) string {
+	where := cmp.Or(r.node, "A draining node")
+	if !r.byBudget && r.answer != "" {
+		f.Explain("%s has been held by %s since %s, as its eviction is refused: %s.", where, r.pod, r.first.Time,
+			strings.TrimSuffix(message.Gist(r.answer), "."))
+		f.Advise("See what guards it: oc describe %s; oc get pdb -n %s; oc get validatingwebhookconfigurations", r.pod,
+			cmp.Or(r.pod.Namespace, "NAMESPACE"))
+		return "the eviction of " + r.pod.Short() + " is refused"
+	}
+	if !r.byBudget {
+		f.Explain("%s has been held by %s since %s: the pod does not terminate.", where, r.pod, r.first.Time)
+		f.Advise("See what keeps it, such as a finalizer or a volume: oc describe %s", r.pod)
+		return r.pod.Short() + " does not terminate"
+	}
+	if budgets := budgetsGuarding(p, r.pod); len(budgets) > 0 {
+		budget := budgets[0]
+		numbers := citeBudget(p, f, budget)
+		f.Explain("%s has been blocked since %s by %s, under budget %s, which allows 0 disruptions (%s).", where,
+			r.first.Time, r.pod, budget.Name, numbers)
+		if len(budgets) > 1 {
+			f.Confidence = diagnose.Likely
+			f.Explain("Budget %s could also be the one.", budgets[1].Name)
+		}
+		f.Advise("See the budget: oc describe %s", budget.Ref)
+		return r.pod.Short() + " is held by " + budget.Short()
+	}
+	f.Explain("%s has been blocked since %s by %s, under a disruption budget that is not in the archive.", where,
+		r.first.Time, r.pod)
+	f.Advise("Collect the budget: %s", strings.TrimSuffix("oc get pdb -o yaml -n "+r.pod.Namespace, " -n "))
+	return r.pod.Short() + " is held by a disruption budget"
+}

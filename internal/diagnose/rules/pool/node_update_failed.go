@@ -1,0 +1,85 @@
+package pool
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"inquest/index"
+	"inquest/internal/diagnose"
+	"inquest/internal/diagnose/collect"
+	"inquest/internal/diagnose/facts"
+	"inquest/internal/diagnose/message"
+	"inquest/internal/prose"
+)
+
+// NodeUpdateFailed is the rule node-update-failed.
+var NodeUpdateFailed = &diagnose.Rule{
+	ID:      "node-update-failed",
+	Summary: "A node could not apply its new config or OS",
+	LooksFor: "Degraded or Unreconcilable nodes, other than by a drain, drift or a missing config. Nodes with one " +
+		"error are one finding. Also a ready node that has been at one update for 3 hours without reporting an error.",
+	Ignores:  "Nodes that have been Working on an update for less than that.",
+	Requires: otherHoldUps,
+	Reads:    []string{facts.MCONamespace},
+	Run:      findFailedNodeUpdates,
+}
+
+// otherHoldUps are the rules that can say why a node does not get on.
+var otherHoldUps = []*diagnose.Rule{DrainBlocked, ConfigDrift, RenderedConfigMissing}
+
+func findFailedNodeUpdates(p *diagnose.Pass) {
+	findUnfinishedNodes(p)
+	for _, group := range collect.GroupBy(failuresOf(p, updateFailure), func(f nodeFailure) string { return message.Pattern(message.Gist(f.text)) }) {
+		f := fromFailures(p, group)
+		nodes := f.Names("Node")
+		f.Title = prose.WithCause(prose.Capitalized(prose.Subject(nodes, "node", "failed to update", "failed to update")),
+			message.Gist(group[0].text))
+		f.Facts = diagnose.Facts{"nodes": nodes}
+		f.Explain("The pool cannot go on while %s %s degraded.", prose.List(nodes), prose.Pick(len(nodes), "is", "are"))
+		switch {
+		case message.HasAny(f.Text, "can't reconcile"):
+			f.Explain("The change is of a kind that can never be applied to a running node.")
+			f.Advise("Undo the MachineConfig that makes the change: oc get mc --sort-by=.metadata.creationTimestamp")
+		case message.HasAny(f.Text, "osimageurl"):
+			f.Explain("The node booted another OS than it should have, which usually follows an earlier failure.")
+			for line := range p.Lines(0, daemonOf(nodes[0]), "failed to update OS", "Marking Degraded") {
+				f.CiteLine(line, "The daemon's first error")
+				break
+			}
+			f.Advise("See what is staged and booted: oc debug node/%s -- chroot /host rpm-ostree status", nodes[0])
+		}
+		f.Advise("Read the daemon's log from its first error: %s", daemonLogCommand(nodes[0]))
+		p.Report(f)
+	}
+}
+
+// findUnfinishedNodes finds the nodes whose daemon neither gets on nor complains.
+func findUnfinishedNodes(p *diagnose.Pass) {
+	f := &diagnose.Finding{Severity: diagnose.Warning, Confidence: diagnose.Likely, Key: "unfinished"}
+	for _, n := range p.Nodes {
+		failed := slices.ContainsFunc(nodeFailures(p), func(failure nodeFailure) bool { return failure.node == n.Name })
+		if !n.IsUpdating() || facts.IsDown(n) || failed || p.Covered(n.Ref, otherHoldUps...) {
+			continue
+		}
+		steps := facts.StepsOf(p, n)
+		first := slices.IndexFunc(steps, func(e *index.Entry) bool { return strings.HasSuffix(e.Message, n.DesiredConfig) })
+		if first < 0 || !p.Lasted(steps[len(steps)-1].Time, 3*time.Hour) || steps[len(steps)-1].Reason == "Done" {
+			continue
+		}
+		f.About(n.Ref, facts.PoolRef(n.Pool))
+		f.During(steps[first].Time, 0)
+		f.Quote(steps[first], n.DesiredConfig, "At %s, %s began to move to", steps[first].Time, n.Short())
+		f.CiteField(n.Object, facts.MCOAnnotation(p, n.Object, "currentConfig"), "It is still at")
+	}
+	nodes := f.Names("Node")
+	if len(nodes) == 0 {
+		return
+	}
+	f.Title = prose.Capitalized(prose.Subject(nodes, "node", "has", "have")) + " been updating" + p.Since(f.Time) +
+		", without an error"
+	f.Facts = diagnose.Facts{"nodes": nodes}
+	f.Explain("The pool waits for %s, and no condition says so. The daemon may be hung, or not running.", prose.List(nodes))
+	f.Advise("See where it stopped: %s", daemonLogCommand(nodes[0]))
+	p.Report(f)
+}

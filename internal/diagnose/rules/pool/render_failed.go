@@ -1,0 +1,55 @@
+package pool
+
+import (
+	"strings"
+	"time"
+
+	"inquest/index"
+	"inquest/internal/diagnose"
+	"inquest/internal/diagnose/collect"
+	"inquest/internal/diagnose/message"
+	"inquest/internal/prose"
+)
+
+// RenderFailed is the rule render-failed.
+var RenderFailed = &diagnose.Rule{
+	ID:       "render-failed",
+	Summary:  "A pool's MachineConfigs cannot be merged",
+	LooksFor: "RenderDegraded=True on a pool.",
+	Ignores:  "The first 15 minutes of the controller ignoring configs of its predecessor, which happens in every update.",
+	Run:      findRenderFailures,
+}
+
+func findRenderFailures(p *diagnose.Pass) {
+	var failed []*index.Pool
+	for _, pool := range p.Pools {
+		c := pool.Conditions.Get("RenderDegraded")
+		if c.Is(index.True) && !p.Installing && (!ignoredConfig.MatchString(c.Message) || p.Lasted(c.Since, 15*time.Minute)) {
+			failed = append(failed, pool)
+		}
+	}
+	cause := func(pool *index.Pool) string {
+		text := pool.Conditions.Get("RenderDegraded").Message
+		return message.Gist(strings.TrimPrefix(text, "Failed to render configuration for pool "+pool.Name+": "))
+	}
+	for _, pools := range collect.GroupBy(failed, cause) {
+		f := &diagnose.Finding{Severity: diagnose.Warning}
+		for _, pool := range pools {
+			c := pool.Conditions.Get("RenderDegraded")
+			f.About(pool.Ref)
+			f.During(c.Since, 0)
+			f.CiteCondition(c, "%s is RenderDegraded", pool.Short())
+			f.Text += c.Message + "\n"
+		}
+		for _, o := range p.Present("MachineConfig") {
+			if message.Mentions(f.Text, o.Name) {
+				f.About(o.Ref)
+			}
+		}
+		f.Title = prose.WithCause("No config can be rendered for pool "+prose.List(f.Names("MachineConfigPool")),
+			cause(pools[0]))
+		f.Explain("The nodes keep running their present config, but no change or update can reach them.")
+		f.Advise("Mend the MachineConfig that was added or changed last: oc get mc --sort-by=.metadata.creationTimestamp")
+		p.Report(f)
+	}
+}

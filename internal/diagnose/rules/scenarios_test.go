@@ -1,0 +1,234 @@
+package rules_test
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"testing"
+	"unicode"
+
+	"inquest/index"
+	"inquest/internal/diagnose"
+	"inquest/internal/diagnose/rules"
+	"inquest/internal/synth"
+	. "inquest/internal/testkit"
+)
+
+// run diagnoses ix, and checks what must hold of every diagnosis.
+func run(t *testing.T, ix *index.Index) *diagnose.Diagnosis {
+	t.Helper()
+	d := rules.Run(t.Context(), ix)
+	Equal(t, "problems", d.Problems, nil)
+	for _, f := range d.Findings {
+		if f.Title == "" || f.Explanation == "" || len(f.Evidence) == 0 && f.Rule != "gather-incomplete" || len(f.Next) == 0 ||
+			strings.Contains(whole(f), "%!") {
+			t.Errorf("an incomplete finding: %s", whole(f))
+		}
+		for _, e := range f.Evidence {
+			checkEvidence(t, ix, f, e)
+		}
+	}
+	return d
+}
+
+func whole(f *diagnose.Finding) string {
+	text := fmt.Sprintln(f.Rule, f.Title, f.Explanation, f.Subjects, f.Facts, f.Next)
+	for _, e := range f.Evidence {
+		text += e.Text() + "\n"
+	}
+	return text
+}
+
+// letters leaves out the quoting, escapes and folding by which a file's text differs from its value.
+func letters(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			return r
+		}
+		return -1
+	}, strings.NewReplacer(`\n`, "", `\t`, "", "msg", "").Replace(text))
+}
+
+// checkEvidence opens the file, and looks for the quotation in the line, field or list item that starts at the origin.
+func checkEvidence(t *testing.T, ix *index.Index, f *diagnose.Finding, e diagnose.Evidence) {
+	t.Helper()
+	content, err := io.ReadAll(ix.File(e.Origin).Open())
+	Must(t, err)
+	lines := bytes.Split(content, []byte("\n"))[e.Origin.Line-1:]
+	indent := func(line []byte) int { return len(line) - len(bytes.TrimLeft(line, " ")) }
+	end := 1
+	for end < len(lines) && (len(lines[end]) == 0 || indent(lines[end]) > indent(lines[0])) {
+		end++
+	}
+	place := string(bytes.Join(lines[:end], []byte("\n")))
+	want := []string{e.Quote}
+	if e.Quote == "" { // without words to quote, the place must at least be of the right kind
+		want = []string{"not-after", "tls.crt", "reboot", "status:", "dbSize", "alarm"}
+	}
+	if !slices.ContainsFunc(want, func(quote string) bool { return strings.Contains(letters(place), letters(quote)) }) {
+		t.Errorf("%s: %s does not show %q:\n%.600s", f.Rule, e.Origin, e.Text(), place)
+	}
+}
+
+// outline gives the findings above info as a tree: "severity rule", indented by depth.
+func outline(d *diagnose.Diagnosis) (lines []string) {
+	for _, f := range d.Findings {
+		if f.Severity > diagnose.Info {
+			lines = append(lines, strings.Repeat("  ", f.Depth)+f.Severity.String()+" "+f.Rule)
+		}
+	}
+	return lines
+}
+
+func roots(d *diagnose.Diagnosis) (rules []string) {
+	for _, f := range d.Findings {
+		if f.Severity > diagnose.Info && len(f.CausedBy) == 0 {
+			rules = append(rules, f.Rule)
+		}
+	}
+	return rules
+}
+
+func says(t *testing.T, f *diagnose.Finding, fragments ...string) {
+	t.Helper()
+	for _, fragment := range fragments {
+		if !strings.Contains(whole(f), fragment) {
+			t.Errorf("the finding does not say %q:\n%s", fragment, whole(f))
+		}
+	}
+}
+
+func TestEachFaultIsOneChainAndItsLookAlikeIsSilent(t *testing.T) {
+	covered := map[string]bool{}
+	for _, s := range synth.Scenarios() {
+		covered[s.Rule] = true
+		t.Run(s.Name, func(t *testing.T) {
+			for seed := range uint64(3) {
+				d := run(t, Index(t, s.Build(seed).Files()))
+				Equal(t, "root causes", roots(d), []string{s.Rule})
+				Equal(t, "the first finding", d.Findings[0].Rule, s.Rule)
+
+				healthy := synth.New(seed, s.Version)
+				s.LookAlike(healthy)
+				Equal(t, "findings in the look-alike", outline(run(t, Index(t, healthy.Files()))), nil)
+			}
+		})
+	}
+	for _, rule := range rules.All() {
+		Equal(t, rule.ID+" has a scenario and help", covered[rule.ID] && rule.Summary != "" && rule.LooksFor != "" && rule.Ignores != "", true)
+	}
+}
+
+func TestWhatEachCaseSays(t *testing.T) {
+	const degraded = "  warning operator-degraded"
+	stalled := []string{"  critical operator-degraded", "    critical upgrade-stalled"}
+	for name, want := range map[string]struct{ chain, says []string }{
+		"A": {[]string{"warning write-loop", "  warning operator-flapping"}, []string{"cert-regeneration-controller", "kube-apiserver-operator", "writes a minute", "kube-apiserver step", "SecretUpdateFailed"}},
+		"B": {[]string{"warning false-alarm"}, []string{"0 nodes are failing", " at 3", "reporting bug"}},
+		"C": {append([]string{"critical stale-machineconfig"}, stalled...), []string{"The nodes are fine", "expected:", "actual:"}},
+		"D": {[]string{"critical missing-config-field", "  critical panic", "    critical cert-not-rotating"}, []string{"Restore the field first", "https://api-int."}},
+		"E": {[]string{"warning managed-fields"}, []string{"cluster-machine-approver", "4.11", "did not fail", "has a second condition"}},
+
+		"drain-blocked":           {append([]string{"critical drain-blocked"}, stalled...), []string{"pod/image-registry-", "pdb/image-registry", "minAvailable 1; 1 healthy", "blocked since"}},
+		"config-drift":            {[]string{"warning config-drift"}, []string{"/var/lib/kubelet/config.json"}},
+		"rendered-config-missing": {[]string{"critical rendered-config-missing", degraded}, []string{"bootstrap", "suspects:[99-chrony-by-hand]"}},
+		"reboot-lost":             {[]string{"critical node-not-ready"}, []string{"2 nodes", "rather than the hardware", "not in the archive"}},
+		"upgrade-refused":         {[]string{"warning upgrade-refused"}, []string{"never began", "unaffected", "cannot be verified"}},
+		"edited-scc":              {[]string{"warning upgrade-refused"}, []string{"co/kube-apiserver", "scc/anyuid"}},
+		"revision-stuck":          {[]string{"warning revision-stuck", degraded}, []string{"revision 10", "fell in a reboot"}},
+		"operator-degraded":       {[]string{"warning operator-degraded"}, []string{"not an outage"}},
+		"csr-pending":             {[]string{"warning csr-pending"}, []string{"3 nodes", "failed to find machine", "have no node", "lacks those pods' logs", "never approve them all"}},
+		"ingress-certificate":     {[]string{"warning ingress-certificate", degraded}, []string{"wildcard-2023", "not in authentication"}},
+		"etcd-slow":               {[]string{"critical etcd-slow", stalled[0], stalled[0]}, []string{"41 missed heartbeats, median 3s, worst 5s"}},
+		"node-not-ready":          {[]string{"critical node-not-ready", degraded, degraded, degraded, degraded}, []string{"kubelet is silent"}},
+		"worker-down":             {[]string{"warning node-not-ready", degraded, degraded}, []string{"Alert TargetDown", "Alert KubeDaemonSetRolloutStuck"}},
+		"no-cni":                  {[]string{"critical node-not-ready", "  warning repeated-event"}, []string{"The kubelet runs", "suspect the new config"}},
+		"wrong-os":                {[]string{"warning node-update-failed", "  warning unschedulable", "    warning operator-degraded"}, []string{"booted another OS"}},
+		"drain-webhook":           {[]string{"warning drain-blocked"}, []string{"eviction.vms.example.com", "cannot be migrated"}},
+		"shared-crash":            {[]string{"critical crash-loop"}, []string{"4 workloads", "172.30.0.1:443: i/o timeout", "All of them are on"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			for seed := range uint64(4) {
+				d := run(t, Index(t, Scenario(t, name, seed).Files()))
+				Equal(t, "chain", outline(d), want.chain)
+				says(t, d.Findings[0], want.says...)
+				for _, f := range d.Findings {
+					Equal(t, "the drifted file's content is quoted", strings.Contains(whole(f), synth.PullSecret), false)
+				}
+			}
+		})
+	}
+}
+
+func TestIncidentA(t *testing.T) {
+	c := Scenario(t, "A", 0)
+	for range 2 {
+		d := run(t, Index(t, c.Files()))
+		Equal(t, "chain", outline(d), []string{"warning write-loop", "  warning operator-flapping"})
+		Equal(t, "subjects", len(d.Findings[0].Subjects), 3)
+		says(t, d.Findings[0], "cf99229525", "819d5019a3")
+		says(t, d.Findings[1], "co/kube-scheduler", "92 times", "The status itself never changed")
+		c.Drop("Event") // only the operators' logs remain
+	}
+	c.AuditCertificateFight()
+	says(t, run(t, Index(t, c.Files())).Findings[0], "localhost-recovery-client using cert-regeneration-controller/v4.19 (40 writes)",
+		"cluster-kube-apiserver-operator/v4.20")
+}
+
+func TestIncidentBWithANodeThatReallyFailed(t *testing.T) {
+	c := Scenario(t, "B", 0)
+	node := c.Object("KubeScheduler", "", "cluster")["status"].(synth.Map)["nodeStatuses"].(synth.List)[1].(synth.Map)
+	node["currentRevision"], node["targetRevision"], node["lastFailedRevision"] = 2, 3, 3
+	Equal(t, "chain", outline(run(t, Index(t, c.Files()))), []string{"warning revision-stuck", "  warning operator-degraded"})
+}
+
+func TestIncidentCNamesEveryStaleFragmentWhateverTheMessageSays(t *testing.T) {
+	c := Scenario(t, "C", 0)
+	want := []index.Ref{index.RefTo("MachineConfig", "", "97-master-generated-kubelet"), index.RefTo("MachineConfig", "", "97-worker-generated-kubelet")}
+	Equal(t, "subjects", run(t, Index(t, c.Files())).Findings[0].Subjects, want)
+	c.Degrade("machine-config", 70, "RequiredPoolsFailed", "Timed out on MachineConfigPool master")
+	d := run(t, Index(t, c.Files()))
+	Equal(t, "subjects with other wording", d.Findings[0].Subjects, want)
+	Equal(t, "root causes", roots(d), []string{"stale-machineconfig"})
+}
+
+func TestIncidentDDatesTheDeadline(t *testing.T) {
+	d := run(t, Index(t, Scenario(t, "D", 0).Files()))
+	Equal(t, "frame", d.Findings[1].Facts["frame"], "certrotationcontroller.(*CertRotationController).syncInternalLoadBalancerHostnames")
+	Equal(t, "deadline", d.Findings[2].Facts["deadline"], "2023-03-05T06:41:00.000000000Z")
+	says(t, d.Findings[2], "internal-loadbalancer-serving-certkey, ends at 2023-03-07")
+	Equal(t, "the first step", strings.HasPrefix(d.Findings[2].Next[0], "Restore status.apiServerInternalURI"), true)
+}
+
+func TestMissingStateIsAWarningOnlyInAMustGather(t *testing.T) {
+	c := synth.New(0, "4.14.8")
+	c.Drop("ClusterOperator")
+	files := c.Files()
+	d := run(t, Index(t, files))
+	Equal(t, "findings in inspect output", outline(d), nil)
+	files[synth.Root+"version"] = []byte("openshift/must-gather\n")
+	d = run(t, Index(t, files))
+	Equal(t, "findings in a must-gather", outline(d), []string{"warning gather-incomplete"})
+	says(t, d.Findings[0], "nothing is known of the operators' health")
+}
+
+func TestIDsSurviveRepacking(t *testing.T) {
+	files := Scenario(t, "node-not-ready", 1).Files()
+	ids := func(ix *index.Index) (ids []string) {
+		for _, f := range rules.Run(t.Context(), ix).Findings {
+			ids = append(ids, f.ID)
+		}
+		return ids
+	}
+	Equal(t, "ids", ids(Open(t, index.Options{KeepLogs: rules.LogsRead()}, File(t, "a.zip", Zip(t, files, 0)))), ids(Index(t, files)))
+}
+
+func TestRulesReadOnlyTheLogsThatTheyAskFor(t *testing.T) {
+	for _, s := range synth.Scenarios() {
+		packed := File(t, "a.tar.gz", Gzip(t, Tar(t, s.Build(0).Files())))
+		d := rules.Run(t.Context(), Open(t, index.Options{KeepLogs: rules.LogsRead()}, packed))
+		Equal(t, s.Name+" problems", d.Problems, nil)
+	}
+}

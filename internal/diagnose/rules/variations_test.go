@@ -1,0 +1,158 @@
+package rules_test
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"inquest/index"
+	"inquest/internal/diagnose"
+	"inquest/internal/synth"
+	. "inquest/internal/testkit"
+)
+
+func setCondition(object synth.Map, kind, status string, since time.Time, message string) {
+	for _, item := range object["status"].(synth.Map)["conditions"].(synth.List) {
+		if c := item.(synth.Map); c["type"] == kind {
+			c["status"], c["lastTransitionTime"], c["message"] = status, since, message
+		}
+	}
+}
+
+const silent = "Kubelet stopped posting node status."
+
+func TestIncidentDAfterTheDeadline(t *testing.T) {
+	c := Scenario(t, "D", 0)
+	secret := c.Object("Secret", "openshift-kube-apiserver", "internal-loadbalancer-serving-certkey")
+	secret["metadata"].(synth.Map)["annotations"].(synth.Map)["auth.openshift.io/certificate-not-after"] = c.Ago(60)
+	for _, node := range slices.Concat(c.Masters, c.Workers) {
+		setCondition(c.Object("Node", "", node), "Ready", "Unknown", c.Ago(58), silent)
+	}
+	Equal(t, "chain", outline(run(t, Index(t, c.Files()))), []string{
+		"critical missing-config-field", "  critical panic", "    critical cert-not-rotating", "      critical cert-expired", "        critical node-not-ready",
+	})
+}
+
+func TestAnExpiryErrorWithoutASecret(t *testing.T) {
+	for lines, want := range map[int][]string{3: nil, 30: {"warning cert-expired"}} {
+		c := synth.New(0, "4.14.8")
+		for i := range lines {
+			c.Log(
+				c.Pod("openshift-kube-apiserver", "kube-apiserver-", ""),
+				"E",
+				c.Ago(float64(i)),
+				"Unable to authenticate the request: x509: certificate has expired",
+			)
+		}
+		Equal(t, fmt.Sprint(lines, " lines"), outline(run(t, Index(t, c.Files()))), want)
+	}
+}
+
+func TestAnIdleExpiredCertificateIsNotBlamedForAnotherOne(t *testing.T) {
+	ix := Open(t, index.Options{Now: index.ParseTime("2021-09-14T19:00:00Z")}, Folder(t, SampleFiles(t, "metal-4.9")), File(t, "co.yaml", []byte(`
+apiVersion: config.openshift.io/v1
+kind: ClusterOperator
+metadata: {name: insights, resourceVersion: "99999999"}
+status:
+  conditions:
+  - {type: Available, status: "True"}
+  - type: Degraded
+    status: "True"
+    message: "x509: certificate has expired or is not yet valid: current time 2021-09-14T18:50:00Z is after 2021-09-14T18:19:22Z"
+`)))
+	severities := map[string]diagnose.Severity{}
+	for _, f := range run(t, ix).Findings {
+		if f.Rule == "cert-expired" {
+			severities[f.Subjects[0].Name] = f.Severity
+		}
+	}
+	Equal(t, "severities", severities, map[string]diagnose.Severity{"insights": diagnose.Warning, "pprof-cert": diagnose.Info})
+}
+
+func TestABlockedDrainWithoutTheControllersLog(t *testing.T) {
+	files := Scenario(t, "drain-blocked", 0).Files()
+	maps.DeleteFunc(files, func(path string, _ []byte) bool { return strings.HasSuffix(path, ".log") })
+	f := run(t, Index(t, files)).Findings[0]
+	says(t, f, "drain-blocked", "is held by pdb/image-registry", "lacks the log")
+	Equal(t, "confidence", f.Confidence, diagnose.Likely)
+}
+
+func TestAStaticPodThatNeverShowsUp(t *testing.T) {
+	s, _ := synth.Find("revision-stuck")
+	c := synth.New(0, s.Version)
+	s.LookAlike(c)
+	c.Emit(synth.Event{About: c.Object("Namespace", "", "openshift-kube-apiserver"), Reason: "MissingStaticPod", Warning: true, At: c.Ago(1),
+		Message: `static pod lifecycle failure - static pod: "kube-apiserver" for revision: 3 on node: "master-2" didn't show up, waited: 3m0s`})
+	says(t, run(t, Index(t, c.Files())).Findings[0], "revision 3 is stuck on master-2")
+}
+
+func TestOperatorsThatBlameANodeAreOneChainFromTheStart(t *testing.T) {
+	c := Scenario(t, "node-not-ready", 0)
+	c.Now = c.Ago(47)
+	Equal(t, "root causes", roots(run(t, Index(t, c.Files()))), []string{"node-not-ready"})
+}
+
+func TestAWebhookThatDeniesPods(t *testing.T) {
+	for namespace, want := range map[string][]string{"openshift-ingress": {"warning webhook-blocking"}, "shop": nil} {
+		c := synth.New(0, "4.14.8")
+		c.Emit(synth.Event{About: c.Object("ReplicaSet", namespace, "web-1"), Reason: "FailedCreate", At: c.Ago(14), Until: c.Ago(1), Count: 12,
+			Message: `Error creating: admission webhook "policy.example.com" denied the request: a label is missing`})
+		Equal(t, namespace, outline(run(t, Index(t, c.Files()))), want)
+	}
+}
+
+func TestATitleIsNotCutAtACount(t *testing.T) {
+	c := synth.New(0, "4.14.8")
+	c.Degrade("machine-config", 30, "Failed", "Failed to resync 4.14.8 because: error during waitForDaemonsetRollout: timed out waiting for the condition: "+
+		"Daemonset machine-config-daemon is not ready. status: (desired: 6, updated: 6, ready: 5, unavailable: 1)")
+	says(t, run(t, Index(t, c.Files())).Findings[0], "machine-config is degraded: Daemonset machine-config-daemon is not ready")
+}
+
+func TestPodsNeedNotBeCollectedToLinkOperatorsToANode(t *testing.T) {
+	for name, root := range map[string]string{"worker-down": "node-not-ready", "wrong-os": "node-update-failed"} {
+		c := Scenario(t, name, 0)
+		c.Drop("Pod")
+		files := c.Files()
+		delete(files, synth.Root+"monitoring/prometheus/rules.json")
+		Equal(t, name, roots(run(t, Index(t, files))), []string{root})
+	}
+}
+
+func TestNodesThatFailDaysApartAreTwoFaults(t *testing.T) {
+	c := Scenario(t, "worker-down", 0)
+	setCondition(c.Object("Node", "", c.Workers[2]), "Ready", "Unknown", c.Ago(3*24*60), silent)
+	Equal(t, "root causes", roots(run(t, Index(t, c.Files()))), []string{"node-not-ready", "node-not-ready"})
+}
+
+func TestAnAlertFromBeforeANodeFailedStandsAlone(t *testing.T) {
+	c := Scenario(t, "worker-down", 0)
+	c.Alert("TargetDown", "warning", "firing", c.Ago(900), synth.Map{"namespace": "openshift-monitoring", "job": "metrics"}, "Targets are down.")
+	Equal(t, "root causes", roots(run(t, Index(t, c.Files()))), []string{"node-not-ready", "alert-firing"})
+}
+
+func TestRouterCertsThatIngressHasNotMadeAreNoCertificateFault(t *testing.T) {
+	c := synth.New(0, "4.14.8")
+	c.Degrade("authentication", 90, "RouterCerts_NoRouterCertSecret", `RouterCertsDegraded: secret "v4-0-config-system-router-certs" not found`)
+	Equal(t, "root causes", roots(run(t, Index(t, c.Files()))), []string{"operator-degraded"})
+}
+
+func TestACopiedTemplateIsTheStaleOneNotTheTemplates(t *testing.T) {
+	c := synth.New(0, "4.14.8")
+	copied := c.Object("MachineConfig", "", "00-chrony")["metadata"].(synth.Map)
+	copied["annotations"] = synth.Map{"machineconfiguration.openshift.io/generated-by-controller-version": "0123abcd"}
+	config := c.Object("MachineConfigPool", "", "worker")["spec"].(synth.Map)["configuration"].(synth.Map)
+	config["source"] = append(config["source"].(synth.List), synth.Map{"name": "00-chrony"})
+	Equal(t, "subjects", run(t, Index(t, c.Files())).Findings[0].Subjects, []index.Ref{index.RefTo("MachineConfig", "", "00-chrony")})
+}
+
+func TestBlipsWithinAFinishedUpdateAreNoFault(t *testing.T) {
+	c := Scenario(t, "operator-flapping", 0)
+	c.Update("4.15.0", 52, "")
+	c.Now = c.Now.Add(time.Hour)
+	d := run(t, Index(t, c.Files()))
+	Equal(t, "findings", outline(d), nil)
+	Equal(t, "they are noted", slices.ContainsFunc(d.Findings, func(f *diagnose.Finding) bool { return f.Rule == "operator-flapping" }), true)
+}

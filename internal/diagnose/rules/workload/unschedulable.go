@@ -1,0 +1,61 @@
+package workload
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"inquest/index"
+	"inquest/internal/diagnose"
+	"inquest/internal/diagnose/collect"
+	"inquest/internal/diagnose/facts"
+	"inquest/internal/diagnose/message"
+	"inquest/internal/diagnose/rules/node"
+	"inquest/internal/diagnose/rules/pool"
+	"inquest/internal/prose"
+)
+
+// Unschedulable is the rule unschedulable.
+var Unschedulable = &diagnose.Rule{
+	ID:       "unschedulable",
+	Summary:  "Pods fit on no node",
+	LooksFor: "PodScheduled=False for 10 minutes. Pods that the scheduler refuses for one reason are one finding.",
+	Ignores:  "A pod that waits only for the node that an update has cordoned, while that update goes well.",
+	Requires: nodeHoldUps,
+	Run:      findUnschedulablePods,
+}
+
+// nodeHoldUps are the rules that can say why a node stays cordoned.
+var nodeHoldUps = append([]*diagnose.Rule{node.NotReady}, pool.Rules...)
+
+func findUnschedulablePods(p *diagnose.Pass) {
+	cordoned := collect.Without(p.Nodes, func(n *index.Node) bool { return !n.Cordoned })
+	draining := slices.ContainsFunc(cordoned, (*index.Node).IsUpdating) &&
+		!slices.ContainsFunc(cordoned, func(n *index.Node) bool { return p.Covered(n.Ref, nodeHoldUps...) })
+	waiting := slices.DeleteFunc(livePods(p), func(pod *index.Pod) bool {
+		c := pod.Unscheduled
+		return c == nil || c.Reason == "SchedulingGated" || !p.Lasted(cmp.Or(c.Since, pod.Created), 10*time.Minute) ||
+			draining && message.HasAny(c.Message, "were unschedulable", "anti-affinity")
+	})
+	for _, pods := range collect.GroupBy(waiting, func(pod *index.Pod) string { return message.Pattern(pod.Unscheduled.Message) }) {
+		f := &diagnose.Finding{Severity: podSeverity(p, pods), Text: pods[0].Unscheduled.Message}
+		for _, pod := range pods {
+			f.About(pod.Ref)
+			f.During(pod.Unscheduled.Since, 0)
+			f.CiteCondition(pod.Unscheduled, "%s is not scheduled%s", pod.Short(), p.Since(pod.Unscheduled.Since))
+		}
+		f.Title = prose.WithCause(prose.Capitalized(prose.Subject(f.Names("Pod"), "pod", "fits on no node",
+			"fit on no node")), prose.Clip(f.Text, 150))
+		f.Explain("The scheduler has found no place for %s%s.", prose.List(f.Names("Pod")), p.Since(f.Time))
+		switch {
+		case message.HasAny(f.Text, "persistentvolumeclaim"):
+			f.Advise("See why the claim is not bound: oc describe pvc -n %s", pods[0].Namespace)
+		case len(p.Nodes) > 0 && !slices.ContainsFunc(p.Nodes, func(n *index.Node) bool { return slices.Contains(n.Roles, "worker") && !facts.IsDown(n) }):
+			f.Explain("The cluster has no ready worker.")
+			f.Advise("See why no worker has joined: oc get machines -n openshift-machine-api; oc get csr")
+		default:
+			f.Advise("Compare the pod's requests, selector and tolerations with the nodes: oc describe %s", pods[0].Ref)
+		}
+		p.Report(f)
+	}
+}
