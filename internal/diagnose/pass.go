@@ -25,7 +25,7 @@ type Pass struct {
 	// Update is the install or update under way, or nil.
 	Update *index.Update
 
-	Ctx      context.Context
+	ctx      context.Context
 	rule     *Rule // the one that is running
 	findings map[*Rule][]*Finding
 	ids      map[string]bool
@@ -44,7 +44,7 @@ const (
 func newPass(ctx context.Context, ix *index.Index) *Pass {
 	p := &Pass{
 		Index:    ix,
-		Ctx:      ctx,
+		ctx:      ctx,
 		ids:      map[string]bool{},
 		decoded:  map[*index.Object]*index.Value{},
 		findings: map[*Rule][]*Finding{},
@@ -126,7 +126,7 @@ func (p *Pass) Claimed(item any) bool {
 }
 
 // Context ends when the diagnosis is cancelled.
-func (p *Pass) Context() context.Context { return p.Ctx }
+func (p *Pass) Context() context.Context { return p.ctx }
 
 // Age is how long before the gather t was.
 func (p *Pass) Age(t index.Time) time.Duration { return p.Now.Sub(t) }
@@ -226,7 +226,7 @@ func (p *Pass) Lines(from index.Time, choose func(*index.Log) bool, fragments ..
 
 func (p *Pass) search(s index.Search) iter.Seq[index.Line] {
 	return func(yield func(index.Line) bool) {
-		for line, err := range p.Search(p.Ctx, s) {
+		for line, err := range p.Search(p.ctx, s) {
 			if err != nil {
 				p.Unreadable(err)
 				return
@@ -240,7 +240,7 @@ func (p *Pass) search(s index.Search) iter.Seq[index.Line] {
 
 // Unreadable records an error in reading the archive as a problem of the diagnosis.
 func (p *Pass) Unreadable(err error) {
-	if p.Ctx.Err() == nil {
+	if p.ctx.Err() == nil {
 		p.problems = append(p.problems, index.Problem{Damage: true, Message: err.Error()})
 	}
 }

@@ -88,3 +88,6 @@ func inOrder(rules []*Rule) ([]*Rule, error) {
 	}
 	return ordered, nil
 }
+
+// IgnoresText gives Ignores as one paragraph.
+func (r *Rule) IgnoresText() string { return r.Ignores }

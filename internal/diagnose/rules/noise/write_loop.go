@@ -159,7 +159,7 @@ func nameAuditedWriters(p *diagnose.Pass, f *diagnose.Finding) {
 		return slices.ContainsFunc(f.Subjects, func(r index.Ref) bool { return strings.Contains(text, r.Name) })
 	}
 	var users, agents []string
-	for r, err := range p.Requests(p.Ctx, sieve) {
+	for r, err := range p.Requests(p.Context(), sieve) {
 		if err != nil {
 			p.Unreadable(err)
 		} else if r.Writes() && f.IsAbout(r.Object) && r.Time >= f.Time.Add(-time.Minute) &&
