@@ -1,0 +1,7 @@
+apiVersion: v1
+kind: ConfigMap
+metadata: {name: whole, namespace: shop}
+---
+apiVersion: v1
+kind: ConfigMap
+metadata: name: broken: [
