@@ -3,13 +3,14 @@ package ignition
 
 import (
 	"bytes"
-	"cmp"
+	"crypto/sha256"
 	"encoding/base64"
 	"errors"
 	"fmt"
 	"io"
 	"net/url"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/klauspost/compress/gzip"
 
@@ -18,53 +19,120 @@ import (
 
 // A File is a file, unit or drop-in.
 type File struct {
-	Path    string
-	Content string // or, in brackets, why it cannot be shown
+	Path string
+	Type string // file, unit or drop-in
+	// Content is the text or, in brackets, why there is none to show.
+	Content string
+	// Size is the number of bytes written, or -1 where that is not known or nothing is written.
+	Size int
+	// State is a file's mode in octal, or "enabled", "disabled" or "masked" for a unit; "" where it is not set.
+	State string
+	// Source is its item in the MachineConfig.
+	Source *index.Value
 }
+
+const unitFolder = "/etc/systemd/system/"
 
 // Files returns what the MachineConfig writes, in its own order.
 func Files(machineConfig *index.Value) (files []File) {
 	config := machineConfig.Get("spec", "config")
-	for _, f := range config.Each("storage", "files") {
-		content, err := DecodeURL(f.Text("contents", "source"))
-		if err != nil {
-			content = fmt.Sprintf("[not decoded: %v]", err)
-		}
-		files = append(files, File{f.Text("path"), content})
+	for _, item := range config.Each("storage", "files") {
+		files = append(files, fileOf(item))
 	}
-	const units = "/etc/systemd/system/"
-	for _, unit := range config.Each("systemd", "units") {
-		if content := unit.Text("contents"); content != "" {
-			files = append(files, File{units + unit.Text("name"), content})
+	for _, item := range config.Each("systemd", "units") {
+		unit := unitOf(item)
+		if unit.Size > 0 || unit.State != "" {
+			files = append(files, unit)
 		}
-		for _, dropIn := range unit.Each("dropins") {
-			files = append(files, File{units + unit.Text("name") + ".d/" + dropIn.Text("name"), dropIn.Text("contents")})
+		for _, dropIn := range item.Each("dropins") {
+			text := dropIn.Text("contents")
+			path := unit.Path + ".d/" + dropIn.Text("name")
+			files = append(files, File{Path: path, Type: "drop-in", Content: text, Size: len(text), Source: dropIn})
 		}
 	}
 	return files
 }
 
-const maxContent = 16 << 20
+func fileOf(item *index.Value) File {
+	f := File{Path: item.Text("path"), Type: "file", Size: -1, Source: item}
+	if item.Text("mode") != "" {
+		f.State = fmt.Sprintf("%04o", item.Int("mode"))
+	}
+	data, err := decode(item.Text("contents", "source"))
+	if compression := item.Text("contents", "compression"); err == nil && compression != "" {
+		data, err = unpack(data, compression)
+	}
+	switch {
+	case err != nil:
+		f.Content = fmt.Sprintf("[not decoded: %v]", err)
+	case utf8.Valid(data):
+		f.Content, f.Size = string(data), len(data)
+	default:
+		f.Content, f.Size = fmt.Sprintf("[binary: %d bytes, sha256 %x]", len(data), sha256.Sum256(data)), len(data)
+	}
+	return f
+}
 
-// DecodeURL returns the content of a data: URL, unpacked if it is gzip.
+func unitOf(item *index.Value) File {
+	unit := File{Path: unitFolder + item.Text("name"), Type: "unit", Size: -1, Source: item}
+	switch {
+	case item.Bool("mask"):
+		unit.State, unit.Content = "masked", "[masked: a link to /dev/null]"
+		return unit
+	case item.Bool("enabled"), item.Bool("enable"): // the second is Ignition 2's
+		unit.State = "enabled"
+	case item.Text("enabled") != "":
+		unit.State = "disabled"
+	}
+	if text := item.Text("contents"); text != "" {
+		unit.Content, unit.Size = text, len(text)
+	} else {
+		unit.Content = "[" + unit.State + "; its text is left as it is]"
+	}
+	return unit
+}
+
+// DecodeURL returns the content of a data: URL whose compression is not known, unpacked if it is gzip.
 func DecodeURL(source string) (string, error) {
-	header, payload, ok := strings.Cut(cmp.Or(source, "data:,"), ",")
+	data, err := decode(source)
+	if err == nil && bytes.HasPrefix(data, []byte("\x1f\x8b")) {
+		data, err = unpack(data, "gzip")
+	}
+	return string(data), err
+}
+
+func decode(source string) ([]byte, error) {
+	if source == "" {
+		return nil, nil
+	}
+	header, payload, ok := strings.Cut(source, ",")
 	if !ok || !strings.HasPrefix(header, "data:") {
-		return "", errors.New("it is fetched from elsewhere")
+		return nil, errors.New("it is fetched from elsewhere")
 	}
 	text, err := url.PathUnescape(payload)
 	if err != nil || !strings.HasSuffix(header, ";base64") {
-		return text, err
+		return []byte(text), err
 	}
 	data, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(text, "=\n"))
 	if err != nil {
-		return "", err
+		return nil, err
 	}
-	if packed, notGzip := gzip.NewReader(bytes.NewReader(data)); notGzip == nil {
-		data, err = io.ReadAll(io.LimitReader(packed, maxContent+1))
-		if len(data) > maxContent {
-			return "", fmt.Errorf("it unpacks to more than %d MiB", maxContent>>20)
-		}
+	return data, nil
+}
+
+const maxContent = 16 << 20
+
+func unpack(data []byte, compression string) ([]byte, error) {
+	if compression != "gzip" {
+		return nil, fmt.Errorf("unknown compression %q", compression)
 	}
-	return string(data), err
+	packed, err := gzip.NewReader(bytes.NewReader(data))
+	if err != nil {
+		return nil, err
+	}
+	data, err = io.ReadAll(io.LimitReader(packed, maxContent+1))
+	if len(data) > maxContent {
+		return nil, fmt.Errorf("it unpacks to more than %d MiB", maxContent>>20)
+	}
+	return data, err
 }

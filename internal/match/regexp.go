@@ -5,6 +5,7 @@ import (
 	"regexp/syntax"
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 // A Regexp runs only on text that holds the literals that every match needs.
@@ -38,17 +39,35 @@ func Compile(expr string, ignoreCase bool) (*Regexp, error) {
 	for _, part := range parts {
 		var group []func(string) bool
 		for _, need := range neededLiterals(part) {
-			if text := string(need.Rune); need.Flags&syntax.FoldCase != 0 {
-				group = append(group, NewWord(text).In)
-			} else {
-				group = append(group, func(s string) bool { return strings.Contains(s, text) })
-			}
+			group = append(group, literalTest(need))
 		}
 		if group != nil {
 			re.needs = append(re.needs, group)
 		}
 	}
 	return re, nil
+}
+
+// literalTest returns the quickest test for a literal that agrees with regexp.
+func literalTest(literal *syntax.Regexp) func(string) bool {
+	text := string(literal.Rune)
+	folds := literal.Flags&syntax.FoldCase != 0
+	if !folds && !strings.ContainsRune(text, utf8.RuneError) { // to regexp, any invalid byte is a RuneError
+		return func(s string) bool { return strings.Contains(s, text) }
+	}
+	exact := regexp.MustCompile(literal.String())
+	if len(text) > len(literal.Rune) { // outside ASCII, folding is not lowering
+		return exact.MatchString
+	}
+	word := NewWord(text)
+	hasK, hasS := strings.ContainsAny(text, "kK"), strings.ContainsAny(text, "sS")
+	return func(s string) bool {
+		const kelvin, longS = "\u212a", "\u017f" // the only other letters that fold to ASCII ones
+		if word.In(s) {
+			return true
+		}
+		return (hasK && strings.Contains(s, kelvin) || hasS && strings.Contains(s, longS)) && exact.MatchString(s)
+	}
 }
 
 // MayBeIn is false only where no part of s can match.
