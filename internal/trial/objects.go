@@ -215,6 +215,9 @@ func merge(base, patch object) object {
 
 // mergeList merges items by key. The patch replaces the list if it is empty, or if any of its items lacks the key.
 func mergeList(base, patch []any, key string) []any {
+	if len(patch) > 0 && text(asObject(patch[0]), "$merge") != "" {
+		key, patch = text(asObject(patch[0]), "$merge"), patch[1:]
+	}
 	if len(patch) == 0 || slices.ContainsFunc(patch, func(item any) bool { return text(asObject(item), key) == "" }) {
 		return patch
 	}

@@ -8,7 +8,7 @@
 //     object, which must have metadata.creationTimestamp (an Event's firstTimestamp or eventTime will do), so that a misspelt
 //     name is caught; its uid and resourceVersion are made up if left out. "$from: NAME" starts a new object as a copy of
 //     another of that kind and namespace, the sample's or an earlier document's. "$delete: true" removes an object (with a
-//     pod, its logs), or one item of a list that merges.
+//     pod, its logs), or one item of a list that merges. Any list merges by KEY if its first item is "$merge: KEY".
 //   - logs/NS/POD/CONTAINER/current.log or previous.log: lines to append to that log.
 //   - files/PATH: text to append to that file under the gather's image folder. A .gz file gets a further gzip member.
 //   - alerts.yaml: a list of firing alerts, each with labels (alertname among them), annotations and activeAt.
