@@ -84,7 +84,8 @@ type Archive struct {
 	Bytes    int64   // unpacked size of Files
 	Problems []Problem
 
-	store *store
+	store    *store
+	unpacked int64 // as the limits count it
 }
 
 // Read makes the one pass over path: a folder, a file, or "-". Damage that
@@ -101,26 +102,39 @@ func Read(ctx context.Context, path string, opts Options) (*Archive, error) {
 		p.store.close()
 		return nil, &InputError{Path: path, Err: err}
 	}
-	a := &Archive{Path: path, Files: p.files, Problems: p.problems, store: p.store}
+	a := &Archive{Path: path, Files: p.files, Problems: p.problems, store: p.store, unpacked: p.unpacked.Load()}
 	slices.SortStableFunc(a.Files, func(x, y *File) int {
 		return cmp.Or(cmp.Compare(x.Path, y.Path), cmp.Compare(y.Size, x.Size))
 	})
-	slices.SortFunc(a.Problems, func(x, y Problem) int {
-		return cmp.Or(cmp.Compare(x.File, y.File), cmp.Compare(x.Line, y.Line), cmp.Compare(x.Message, y.Message))
-	})
+	sortProblems(a.Problems)
 	for _, f := range a.Files {
 		a.Bytes += f.Size
 	}
 	return a, nil
 }
 
+func sortProblems(problems []Problem) {
+	slices.SortFunc(problems, func(x, y Problem) int {
+		return cmp.Or(cmp.Compare(x.File, y.File), cmp.Compare(x.Line, y.Line), cmp.Compare(x.Message, y.Message))
+	})
+}
+
 // File returns the file at path, or nil.
 func (a *Archive) File(path string) *File {
-	i, ok := slices.BinarySearchFunc(a.Files, path, func(f *File, p string) int { return cmp.Compare(f.Path, p) })
-	if !ok {
-		return nil
+	if files := a.filesAt(path); len(files) > 0 {
+		return files[0]
 	}
-	return a.Files[i]
+	return nil
+}
+
+// filesAt returns the files at path, largest first. A tar may hold several.
+func (a *Archive) filesAt(path string) []*File {
+	from, _ := slices.BinarySearchFunc(a.Files, path, func(f *File, p string) int { return cmp.Compare(f.Path, p) })
+	to := from
+	for to < len(a.Files) && a.Files[to].Path == path {
+		to++
+	}
+	return a.Files[from:to]
 }
 
 // Close releases stored contents. Reading them afterwards is an error.

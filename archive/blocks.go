@@ -24,7 +24,8 @@ func (p *pass) readFile(s stream) {
 	v := new(visit)
 	v.unfinished.Add(1)
 	if err := p.cutIntoBlocks(f, s.r, v); err != nil {
-		p.report(Problem{File: f.Path, Line: max(f.Lines, 1), Damage: true, Message: describe(err)})
+		f.damage = &Problem{File: f.Path, Line: max(f.Lines, 1), Damage: true, Message: describe(err)}
+		p.report(*f.damage)
 	}
 	if v.Done != nil {
 		p.release(v)

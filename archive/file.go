@@ -21,6 +21,7 @@ type File struct {
 	extents []*extent
 	place   *place // set where the content can be read again from disk
 	store   *store
+	damage  *Problem // what ended it early
 }
 
 // A Block is a run of whole lines, except that a line longer than MaxLine is
@@ -74,7 +75,10 @@ func (f *File) ReadBlock(i int, buf []byte) (Block, error) {
 	if f.place != nil {
 		err = f.readInPlace(buf, e.offset)
 	} else {
-		err = f.store.get(e.stored, buf)
+		_, err = f.store.unpack(e.stored, buf)
+	}
+	if errors.Is(err, errCorrupt) {
+		err = f.store.original.readAt(f, buf, e.offset, err)
 	}
 	if err != nil {
 		return Block{}, fmt.Errorf("%s: %w", f.Path, err)

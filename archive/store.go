@@ -3,6 +3,7 @@ package archive
 import (
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"os"
 	"slices"
 	"sync"
@@ -13,7 +14,7 @@ import (
 const slabSize = 16 << 20
 
 // A store holds S2-compressed blocks: in slabs up to its budget, then in a
-// temporary file that has no name.
+// temporary file that has no name. That of a restored archive has them all in saved.
 type store struct {
 	mu      sync.RWMutex
 	budget  int64 // bytes that may still go to slabs
@@ -22,16 +23,27 @@ type store struct {
 	spill   *os.File
 	spilled int64
 	closed  bool
+
+	saved    Saved
+	original *original
 }
 
 // location is where a block lies in a store. Its zero value is nowhere.
 type location struct {
 	offset int64
-	slab   int32 // or inSpill
+	slab   int32 // or inSpill, or inSaved
 	size   int32
+	sum    uint32 // only inSaved
 }
 
-const inSpill = -1
+const (
+	inSpill = -1
+	inSaved = -2
+)
+
+func checksum(packed []byte) uint32 { return crc32.ChecksumIEEE(packed) }
+
+var errClosed = errors.New("the archive is closed")
 
 // put compresses data, using scratch as working space.
 func (s *store) put(data []byte, scratch *[]byte) (location, error) {
@@ -58,7 +70,7 @@ func (s *store) reserve(n int) (at location, room []byte, err error) {
 				return at, nil, spillError(err)
 			}
 		}
-		at = location{s.spilled, inSpill, int32(n)}
+		at = location{offset: s.spilled, slab: inSpill, size: int32(n)}
 		s.spilled += int64(n)
 		return at, nil, nil
 	}
@@ -70,7 +82,8 @@ func (s *store) reserve(n int) (at location, room []byte, err error) {
 		s.slabs, s.used = append(s.slabs, slab), 0
 	}
 	last := len(s.slabs) - 1
-	at, room = location{int64(s.used), int32(last), int32(n)}, s.slabs[last][s.used:s.used+n]
+	at = location{offset: int64(s.used), slab: int32(last), size: int32(n)}
+	room = s.slabs[last][s.used : s.used+n]
 	s.used += n
 	s.budget -= int64(n)
 	return at, room, nil
@@ -81,28 +94,38 @@ func spillError(err error) error {
 		os.TempDir(), withoutPath(err))
 }
 
-// get decodes a block into buf, which has its exact size.
-func (s *store) get(at location, buf []byte) error {
+// unpack decodes a block, into buf if that is large enough.
+func (s *store) unpack(at location, buf []byte) (data []byte, err error) {
+	err = s.withPacked(at, func(packed []byte) (err error) {
+		data, err = s2.Decode(buf, packed)
+		return err
+	})
+	return data, err
+}
+
+// withPacked lends a block, still compressed, to use.
+func (s *store) withPacked(at location, use func(packed []byte) error) error {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
-	var packed []byte
 	switch {
 	case s.closed:
-		return errors.New("the archive is closed")
+		return errClosed
 	case at.size == 0:
 		return ErrNotKept
-	case at.slab == inSpill:
-		scratch := newBuffer()
-		defer releaseBuffer(scratch)
-		packed = slices.Grow((*scratch)[:0], int(at.size))[:at.size]
-		if _, err := s.spill.ReadAt(packed, at.offset); err != nil {
-			return fmt.Errorf("reading the temporary file: %w", withoutPath(err))
-		}
-	default:
-		packed = s.slabs[at.slab][at.offset : at.offset+int64(at.size)]
+	case at.slab >= 0:
+		return use(s.slabs[at.slab][at.offset : at.offset+int64(at.size)])
 	}
-	_, err := s2.Decode(buf, packed)
-	return err
+	scratch := newBuffer()
+	defer releaseBuffer(scratch)
+	packed := slices.Grow((*scratch)[:0], int(at.size))[:at.size]
+	if at.slab == inSaved {
+		if n, _ := s.saved.ReadAt(packed, at.offset); n < len(packed) || checksum(packed) != at.sum {
+			return errCorrupt
+		}
+	} else if _, err := s.spill.ReadAt(packed, at.offset); err != nil {
+		return fmt.Errorf("reading the temporary file: %w", withoutPath(err))
+	}
+	return use(packed)
 }
 
 func (s *store) close() {
@@ -113,6 +136,12 @@ func (s *store) close() {
 	}
 	if s.spill != nil {
 		_ = s.spill.Close() // its content is being thrown away
+	}
+	if s.saved != nil && !s.closed {
+		_ = s.saved.Close() // it was only read
+	}
+	if s.original != nil {
+		s.original.close()
 	}
 	s.slabs, s.spill, s.closed = nil, nil, true
 }

@@ -1,0 +1,190 @@
+// Package codec turns Go values into bytes and back, for a cache that the same build reads again.
+//
+// It follows the types, so a new field is carried without a line being written for it, and a field that cannot
+// be carried is an error. Unlike encoding/gob it takes unexported fields, keeps shared pointers shared and nil
+// apart from empty, and decodes a string without allocating. The bytes hold no description of the types, and
+// no checksum: the caller sees to both.
+package codec
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"reflect"
+	"sync"
+	"unsafe"
+)
+
+// A Codec encodes and decodes values of type T. It is safe for concurrent use.
+type Codec[T any] struct {
+	plan func() *plan
+}
+
+// For returns the codec of T. behindInterfaces has a value of each type that an interface within T may hold.
+func For[T any](behindInterfaces ...any) *Codec[T] {
+	return &Codec[T]{plan: sync.OnceValue(func() *plan {
+		c := &compiler{plans: map[reflect.Type]*plan{}}
+		for _, v := range behindInterfaces {
+			c.concrete = append(c.concrete, reflect.TypeOf(v))
+		}
+		return c.planFor(reflect.TypeFor[*T]())
+	})}
+}
+
+// Encode returns the bytes of v. known are strings and pointers that are not written but referred
+// to; Decode puts in their places what it is given, which must be of the same types.
+func (c *Codec[T]) Encode(v *T, known ...any) ([]byte, error) {
+	e := &encoder{strings: map[string]int{}, pointers: map[target]int{}}
+	for _, k := range known {
+		if s, ok := k.(string); ok {
+			e.rememberString(s)
+		} else {
+			e.rememberPointer(targetOf(k))
+		}
+	}
+	c.plan().encode(e, unsafe.Pointer(&v))
+	return e.out, e.err
+}
+
+// Decode returns the value whose bytes are data. Its strings share memory with data, which must not change afterwards.
+func (c *Codec[T]) Decode(data []byte, known ...any) (*T, error) {
+	d := decoders.Get().(*decoder)
+	defer d.release()
+	d.in = data
+	for _, k := range known {
+		if s, ok := k.(string); ok {
+			d.strings = append(d.strings, s)
+		} else {
+			d.pointers = append(d.pointers, targetOf(k))
+		}
+	}
+	var v *T
+	c.plan().decode(d, unsafe.Pointer(&v))
+	if d.failed || d.at != len(data) || v == nil {
+		return nil, ErrMalformed
+	}
+	return v, nil
+}
+
+// ErrMalformed is the error for bytes that Encode did not write for this type.
+var ErrMalformed = errors.New("malformed data")
+
+// A target is what a pointer leads to. A struct and its first field share an address, but not a type.
+type target struct {
+	address unsafe.Pointer
+	pointer reflect.Type
+}
+
+func targetOf(pointer any) target {
+	return target{address: reflect.ValueOf(pointer).UnsafePointer(), pointer: reflect.TypeOf(pointer)}
+}
+
+// Strings and pointers are numbered in the order in which they first appear, and are later given by their number.
+type encoder struct {
+	out                       []byte
+	strings                   map[string]int
+	pointers                  map[target]int
+	stringCount, pointerCount int
+	err                       error
+}
+
+func (e *encoder) number(n uint64) { e.out = binary.AppendUvarint(e.out, n) }
+
+func (e *encoder) rememberString(s string) {
+	e.strings[s] = e.stringCount
+	e.stringCount++
+}
+
+func (e *encoder) rememberPointer(t target) {
+	e.pointers[t] = e.pointerCount
+	e.pointerCount++
+}
+
+// text writes twice the length of a new string and its bytes, or twice the number of an old one plus 1.
+func (e *encoder) text(s string) {
+	if s == "" {
+		e.number(0)
+	} else if n, seen := e.strings[s]; seen {
+		e.number(uint64(n)<<1 | 1)
+	} else {
+		e.number(uint64(len(s)) << 1)
+		e.out = append(e.out, s...)
+		e.rememberString(s)
+	}
+}
+
+func (e *encoder) failf(format string, args ...any) {
+	if e.err == nil {
+		e.err = fmt.Errorf(format, args...)
+	}
+}
+
+// After a failure a decoder reads only zeros, which end every recursion.
+type decoder struct {
+	in       []byte
+	at       int
+	strings  []string
+	pointers []target
+	failed   bool
+}
+
+var decoders = sync.Pool{New: func() any { return new(decoder) }}
+
+func (d *decoder) release() {
+	clear(d.strings)
+	clear(d.pointers)
+	*d = decoder{strings: d.strings[:0], pointers: d.pointers[:0]}
+	decoders.Put(d)
+}
+
+func (d *decoder) fail() { d.failed, d.at = true, len(d.in) }
+
+func (d *decoder) number() uint64 {
+	if d.at < len(d.in) && d.in[d.at] < 0x80 {
+		d.at++
+		return uint64(d.in[d.at-1])
+	}
+	n, size := binary.Uvarint(d.in[d.at:])
+	if size <= 0 {
+		d.fail()
+		return 0
+	}
+	d.at += size
+	return n
+}
+
+// length reads the length of a slice or map. As an element takes a byte at least, a wrong one cannot exhaust memory.
+func (d *decoder) length() (n int, isNil bool) {
+	plusOne := d.number()
+	if plusOne > uint64(len(d.in)-d.at)+1 {
+		d.fail()
+		return 0, true
+	}
+	return int(plusOne) - 1, plusOne == 0
+}
+
+func (d *decoder) bytes(n uint64) []byte {
+	if n > uint64(len(d.in)-d.at) {
+		d.fail()
+		return nil
+	}
+	d.at += int(n)
+	return d.in[d.at-int(n) : d.at]
+}
+
+func (d *decoder) text() string {
+	code := d.number()
+	switch n := code >> 1; {
+	case code == 0:
+		return ""
+	case code&1 == 0:
+		b := d.bytes(n)
+		s := unsafe.String(unsafe.SliceData(b), len(b))
+		d.strings = append(d.strings, s)
+		return s
+	case n < uint64(len(d.strings)):
+		return d.strings[n]
+	}
+	d.fail()
+	return ""
+}
