@@ -26,6 +26,7 @@ fuzz:
 	go test ./index/internal/logline -run - -fuzz FuzzLine -fuzztime $(FUZZTIME)
 	go test ./index/internal/grammar -run - -fuzz FuzzMessages -fuzztime $(FUZZTIME)
 	go test ./index -run - -fuzz FuzzQuery -fuzztime $(FUZZTIME)
+	go test ./internal/match -run - -fuzz FuzzRegexp -fuzztime $(FUZZTIME)
 
 bench: build
 	go run ./internal/bench ./inquest $(ARCHIVE)

@@ -44,7 +44,7 @@ type extent struct {
 
 // place is a position in a file on disk.
 type place struct {
-	path   string
+	path   string // absolute
 	offset int64
 }
 

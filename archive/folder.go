@@ -4,15 +4,14 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"inquest/internal/realpath"
 )
 
 // readFolder reads the regular files under root. Links are never followed: what
 // a link inside root leads to is read under its own name.
 func (p *pass) readFolder(root string) error {
-	root, err := filepath.EvalSymlinks(root)
-	if err == nil {
-		root, err = filepath.Abs(root)
-	}
+	root, err := realpath.Of(root)
 	if err != nil {
 		return withoutPath(err)
 	}

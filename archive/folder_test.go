@@ -28,3 +28,12 @@ func TestFolderLinksAndPipesAreNotOpened(t *testing.T) {
 		{File: "pipe.log", Message: "a pipe, socket or device, not opened"},
 	})
 }
+
+func TestAWorkingFolderReachedThroughALink(t *testing.T) {
+	dir := Folder(t, synth.Files{"here/a.log": []byte("a\n"), "beside/b.log": []byte("b\n")})
+	link := filepath.Join(t.TempDir(), "link")
+	Must(t, os.Symlink(filepath.Join(dir, "here"), link))
+	t.Chdir(link)
+	Equal(t, ".", contents(t, readPath(t, ".")), synth.Files{"a.log": []byte("a\n")})
+	Equal(t, "../beside", contents(t, readPath(t, "../beside")), synth.Files{"b.log": []byte("b\n")})
+}

@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 
 	"inquest/internal/parallel"
+	"inquest/internal/realpath"
 )
 
 // A pass joins the goroutines that cut files into blocks to the workers that
@@ -96,7 +97,10 @@ func (p *pass) readInput(path string) error {
 	s := stream{path: filepath.Base(path), top: true, modTime: info.ModTime(), r: p.metered(f)}
 	if info.Mode().IsRegular() {
 		p.Progress.Total.Add(info.Size())
-		s.place, s.size = &place{path: path}, info.Size()
+		s.size = info.Size()
+		if whole, err := realpath.Of(path); err == nil { // a file that has lost its name is stored like a pipe
+			s.place = &place{path: whole}
+		}
 		if isLastOfSplitZip(io.NewSectionReader(f, 0, s.size)) { // it starts in the middle of some file
 			return errors.New(splitZip)
 		}

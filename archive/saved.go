@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"path/filepath"
 	"runtime"
 	"sync"
 	"time"
@@ -93,14 +92,7 @@ type trailer struct {
 func (f *File) save(out *chunkWriter, attach func(*File) ([]byte, error)) (savedFile, error) {
 	saved := savedFile{
 		path: f.Path, modTime: [2]int64{f.ModTime.Unix(), int64(f.ModTime.Nanosecond())},
-		size: f.Size, lines: f.Lines, damage: f.damage,
-	}
-	if f.place != nil {
-		path, err := filepath.Abs(f.place.path)
-		if err != nil {
-			return saved, err
-		}
-		saved.place = &place{path: path, offset: f.place.offset}
+		size: f.Size, lines: f.Lines, place: f.place, damage: f.damage,
 	}
 	for _, e := range f.extents {
 		moved := *e
