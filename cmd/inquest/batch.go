@@ -7,33 +7,29 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"inquest/archive"
-	"inquest/index"
 	"inquest/internal/atomicfile"
-	"inquest/internal/diagnose"
-	builtin "inquest/internal/diagnose/rules"
+	"inquest/internal/cache"
+	"inquest/internal/casefile"
 	"inquest/internal/parallel"
 	"inquest/internal/report"
 )
 
 // A batch exports many archives.
 type batch struct {
-	outDir      string
-	jobs        int
-	force       bool
-	showSecrets bool
-	rules       []*diagnose.Rule
-	options     index.Options
+	outDir  string
+	jobs    int
+	force   bool
+	options casefile.Options
+	// madeBy identifies the program and the rules, and is "" where that cannot be done.
+	madeBy string
 }
 
 // An outcome is the line that batch prints for one archive.
@@ -50,8 +46,8 @@ func (a *app) batchCommand() *cobra.Command {
 		Use:   "batch --out-dir DIR ARCHIVE...",
 		Short: "Export many archives, one JSON file for each",
 		Long: `Export each archive into DIR, and print a JSON line {archive, out, exit, error, skipped} for it, in
-the order given. An archive whose export is newer than it is skipped. The exit code is 3 if any
-archive failed or is damaged.`,
+the order given. An export is skipped while its archive, the rules and inquest itself are the same as
+when it was made. The exit code is 3 if any archive failed or is damaged.`,
 		Example: "  inquest batch --out-dir exports before.tar.gz must-gather.tar.gz",
 		Args:    arguments(1, -1, "at least one ARCHIVE"),
 	}
@@ -67,14 +63,15 @@ archive failed or is damaged.`,
 		if b.outDir == "" || b.jobs < 1 {
 			return usageErrorf("batch needs --out-dir DIR, and --jobs of at least 1")
 		}
-		if b.rules, err = loadRules(rules); err != nil {
+		if b.options, err = a.caseOptions(); err != nil {
 			return err
 		}
-		if b.options, err = a.input.options(a.stdin); err != nil {
+		b.madeBy = identifyMaker(rules)
+		if b.options.Rules, err = loadRules(rules); err != nil {
 			return err
 		}
-		b.showSecrets, b.options.KeepLogs = a.showSecrets, builtin.LogsRead(b.rules...)
-		b.options.Read.Memory = max(cmp.Or(b.options.Read.Memory, archive.DefaultMemory)/int64(min(b.jobs, len(args))), 1)
+		read := &b.options.Index.Read
+		read.Memory = max(cmp.Or(read.Memory, archive.DefaultMemory)/int64(min(b.jobs, len(args))), 1)
 		if err := os.MkdirAll(b.outDir, 0o777); err != nil {
 			return err
 		}
@@ -103,24 +100,36 @@ func (a *app) runBatch(ctx context.Context, b *batch, paths []string) (err error
 
 func (b *batch) export(ctx context.Context, path string) outcome {
 	result := outcome{Archive: path, Out: filepath.Join(b.outDir, b.exportName(path))}
-	damaged, done := earlierExport(path, result.Out)
-	result.Skipped = done && !b.force
+	// This is taken first, so that a change during the export shows next time. Opening reports any error.
+	source, err := cache.Fingerprint(path)
+	repeatable := err == nil && b.madeBy != ""
+	done := readReceipt(result.Out)
+	result.Skipped = repeatable && !b.force && done.Archive == source && done.MadeBy == b.madeBy
 	if !result.Skipped {
-		ix, err := index.Open(ctx, []string{path}, b.options)
-		if err == nil {
-			defer ix.Close()
-			damaged, err = ix.Damaged(), atomicfile.Write(result.Out, func(w io.Writer) error {
-				return report.New(ix, b.showSecrets).Export(w, builtin.Run(ctx, ix, b.rules...), ix.Entries)
-			})
+		done = receipt{Archive: source, MadeBy: b.madeBy}
+		done.Damaged, err = b.writeExport(ctx, path, result.Out)
+		if err == nil && repeatable {
+			err = done.write(result.Out)
 		}
 		if err != nil {
 			return outcome{Archive: path, Exit: exitFailed, Error: err.Error()}
 		}
 	}
-	if damaged {
+	if done.Damaged {
 		result.Exit, result.Error = exitDamaged, "part of the archive is damaged; see problems in the export"
 	}
 	return result
+}
+
+func (b *batch) writeExport(ctx context.Context, path, out string) (damaged bool, err error) {
+	c, err := casefile.Open(ctx, []string{path}, b.options)
+	if err != nil {
+		return false, err
+	}
+	defer c.Close()
+	return c.Damaged(), atomicfile.Write(out, func(w io.Writer) error {
+		return report.Of(c).Export(w, c.Diagnose(ctx), c.Entries)
+	})
 }
 
 // exportName hashes the whole path and the settings. Archives of one name get different
@@ -130,41 +139,68 @@ func (b *batch) exportName(path string) string {
 		path = absolute
 	}
 	name, _, _ := strings.Cut(strings.TrimSuffix(strings.TrimSuffix(filepath.Base(path), ".zip"), ".tgz"), ".tar")
-	settings := fmt.Sprint(path, b.showSecrets, int64(b.options.Now), b.options.Root)
-	for _, rule := range b.rules {
+	settings := fmt.Sprint(path, b.options.ShowSecrets, int64(b.options.Index.Now), b.options.Index.Root)
+	for _, rule := range b.options.Rules {
 		settings += rule.ID + rule.LooksFor
 	}
 	sum := sha256.Sum256([]byte(settings))
 	return fmt.Sprintf("%.100s-%x.json", strings.TrimLeft(name, "."), sum[:4])
 }
 
-// changedSince is also true of a path that cannot be read.
-func changedSince(path string, t time.Time) bool {
-	path, err := filepath.EvalSymlinks(path)
-	return err != nil || filepath.Walk(path, func(_ string, info fs.FileInfo, err error) error {
-		if err == nil && info.ModTime().After(t) {
-			return fs.ErrExist
+func identifyMaker(rulePaths []string) string {
+	maker, err := cache.Build()
+	if err != nil {
+		return ""
+	}
+	for _, path := range rulePaths {
+		files := []string{path}
+		if listed, err := os.ReadDir(path); err == nil { // one by one, as they may be links
+			files = nil
+			for _, entry := range listed {
+				if ext := filepath.Ext(entry.Name()); ext == ".yaml" || ext == ".yml" {
+					files = append(files, filepath.Join(path, entry.Name()))
+				}
+			}
 		}
-		return err
-	}) != nil
+		for _, file := range files {
+			fingerprint, err := cache.Fingerprint(file)
+			if err != nil {
+				return ""
+			}
+			maker += " " + fingerprint
+		}
+	}
+	return maker
 }
 
-// earlierExport reads the head of an export that is newer than its archive. Exports are written whole or not at all.
-func earlierExport(path, out string) (damaged, done bool) {
-	f, err := os.Open(out)
-	if err != nil {
-		return false, false
+// A receipt lies hidden beside an export, and says what that was made from.
+type receipt struct {
+	Archive string `json:"archive"`
+	MadeBy  string `json:"madeBy"`
+	Export  string `json:"export"`
+	Damaged bool   `json:"damaged"`
+}
+
+func receiptOf(export string) string {
+	return filepath.Join(filepath.Dir(export), "."+strings.TrimSuffix(filepath.Base(export), ".json")+".done")
+}
+
+// readReceipt returns an empty one unless the export is still the file that it was written for.
+func readReceipt(export string) receipt {
+	var r receipt
+	text, err := os.ReadFile(receiptOf(export))
+	if err != nil || json.Unmarshal(text, &r) != nil {
+		return receipt{}
 	}
-	defer f.Close()
-	if export, err := f.Stat(); err != nil || changedSince(path, export.ModTime()) {
-		return false, false
+	if now, err := cache.Fingerprint(export); err != nil || now != r.Export {
+		return receipt{}
 	}
-	decoder := json.NewDecoder(f)
-	for token, err := decoder.Token(); err == nil; token, err = decoder.Token() {
-		var problems []struct{ Damage bool }
-		if token == "problems" && decoder.Decode(&problems) == nil {
-			return slices.Contains(problems, struct{ Damage bool }{true}), true
-		}
+	return r
+}
+
+func (r receipt) write(export string) (err error) {
+	if r.Export, err = cache.Fingerprint(export); err != nil {
+		return err
 	}
-	return false, false
+	return atomicfile.Write(receiptOf(export), func(w io.Writer) error { return json.NewEncoder(w).Encode(r) })
 }
