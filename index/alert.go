@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"inquest/index/internal/scan"
 )
 
 // An Alert is a firing or pending Prometheus alert.
@@ -18,36 +20,23 @@ type Alert struct {
 	Entry   *Entry
 }
 
-// readAlerts finds alerts wherever they lie in a reply of Prometheus's rules or alerts API.
-func (w *worker) readAlerts(f source, v *Value) {
-	name, state := v.Text("labels", "alertname"), v.Text("state")
-	if name == "" || state != "firing" && state != "pending" {
-		for _, kid := range v.Each() {
-			w.readAlerts(f, kid)
-		}
-		return
-	}
-	text := v.Get("annotations")
-	a := &Alert{
-		Name: w.keep(name), Firing: state == "firing", Labels: map[string]string{}, Since: w.time(v, "activeAt"), Origin: f.at(v.Line()),
-		Message: w.keep(strings.TrimSpace(cmp.Or(text.Text("description"), text.Text("message"), text.Text("summary")))),
-	}
-	for _, label := range v.Each("labels") {
-		a.Labels[w.keep(label.Key())] = w.keep(label.Text())
-	}
-	w.alerts = append(w.alerts, a)
+func newAlert(s scan.Alert, file sourceFile) *Alert {
+	return &Alert{Name: s.Name, Firing: s.Firing, Labels: s.Labels, Message: s.Message, Since: Time(s.Since), Origin: file.at(s.Line)}
 }
+
+var alertSeverities = map[string]Severity{"critical": Error, "warning": Warning}
 
 // identity prints the labels, which fmt sorts.
 func (a *Alert) identity() string { return fmt.Sprint(a.Labels) }
 
-func (l *loader) collectAlerts() {
-	gathered := func(a *Alert) Time { return l.Archives[a.Origin.Archive].GatherEnd }
-	slices.SortFunc(l.Alerts, func(a, b *Alert) int {
+// sortAlerts also keeps one copy of each.
+func sortAlerts(ix *Index) {
+	gathered := func(a *Alert) Time { return ix.Archives[a.Origin.Archive].GatherEnd }
+	slices.SortFunc(ix.Alerts, func(a, b *Alert) int {
 		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.identity(), b.identity()), cmp.Compare(b.Since, a.Since),
 			cmp.Compare(gathered(b), gathered(a)), cmp.Compare(a.Message, b.Message), a.Origin.compare(b.Origin))
 	})
-	l.Alerts = slices.CompactFunc(l.Alerts, func(a, b *Alert) bool { return a.Since == b.Since && a.identity() == b.identity() })
+	ix.Alerts = slices.CompactFunc(ix.Alerts, func(a, b *Alert) bool { return a.Since == b.Since && a.identity() == b.identity() })
 }
 
 // subject is the object that an alert is about. Most carry the labels of the
@@ -75,23 +64,23 @@ func (a *Alert) subject() Ref {
 }
 
 // addAlertEntries also drops from Alerts those that only an earlier gather has.
-func (l *loader) addAlertEntries() {
+func addAlertEntries(a *assembly) {
 	var newest Time
-	for _, a := range l.Alerts {
-		gathered := l.Archives[a.Origin.Archive].GatherEnd
+	for _, alert := range a.ix.Alerts {
+		gathered := a.ix.Archives[alert.Origin.Archive].GatherEnd
 		newest = max(newest, gathered)
 		e := Entry{
-			Time: a.Since, End: cmp.Or(gathered, l.Now), Object: a.subject(), Reason: a.Name, Message: "pending: " + a.Message,
-			Origin: a.Origin, Source: SourceAlert,
+			Time: alert.Since, End: cmp.Or(gathered, a.ix.Now), Object: alert.subject(), Reason: alert.Name, Message: "pending: " + alert.Message,
+			Origin: alert.Origin, Source: SourceAlert,
 		}
-		if a.Firing {
-			e.Message, e.Severity = "firing: "+a.Message, map[string]Severity{"critical": Error, "warning": Warning}[a.Labels["severity"]]
+		if alert.Firing {
+			e.Message, e.Severity = "firing: "+alert.Message, alertSeverities[alert.Labels["severity"]]
 		}
-		l.placeOnNode(&e)
-		a.Entry = l.add(e, a.identity())
+		placeOnNode(a.ix, &e)
+		alert.Entry = a.timeline.add(e, alert.identity())
 	}
-	l.Alerts = slices.DeleteFunc(l.Alerts, func(a *Alert) bool {
-		gathered := l.Archives[a.Origin.Archive].GatherEnd
+	a.ix.Alerts = slices.DeleteFunc(a.ix.Alerts, func(alert *Alert) bool {
+		gathered := a.ix.Archives[alert.Origin.Archive].GatherEnd
 		return gathered != 0 && gathered < newest
 	})
 }

@@ -11,6 +11,9 @@ type Cluster struct {
 	Object   *Object
 	ID, Name string
 	Platform string
+	// Topology is that of the control plane, or "" where it is not stated:
+	// HighlyAvailable, HighlyAvailableArbiter, DualReplica, SingleReplica, or External for a hosted cluster.
+	Topology string
 	// Version is the last completed version, and Desired the one being applied.
 	Version, Desired string
 	History          []Update // newest first; the last is the install, unless the list was pruned
@@ -28,18 +31,19 @@ type Update struct {
 // Done reports whether the update reached its version.
 func (u Update) Done() bool { return u.State == "Completed" }
 
-func (l *loader) readCluster() {
-	for _, o := range l.Objects("Infrastructure") {
-		status := l.pool[0].decode(o).Get("status")
-		l.Cluster.Name = status.Text("infrastructureName")
-		l.Cluster.Platform = cmp.Or(status.Text("platformStatus", "type"), status.Text("platform"))
+func readCluster(a *assembly) {
+	for _, o := range a.ix.Objects("Infrastructure") {
+		status := a.decode(o).Get("status")
+		a.ix.Cluster.Topology = status.Text("controlPlaneTopology")
+		a.ix.Cluster.Name = status.Text("infrastructureName")
+		a.ix.Cluster.Platform = cmp.Or(status.Text("platformStatus", "type"), status.Text("platform"))
 	}
-	l.decodeAll("ClusterVersion", func(o *Object, v *Value) {
-		conditions := l.readConditions(SourceVersion, o, v, versionSeverity)
-		if c := &l.Cluster; c.Object == nil {
+	a.decodeAll("ClusterVersion", func(o *Object, v *Value) {
+		conditions := readConditions(a, SourceVersion, o, v, versionSeverity)
+		if c := &a.ix.Cluster; c.Object == nil {
 			c.Object, c.Conditions = o, conditions
 			c.ID, c.Desired = v.Text("spec", "clusterID"), v.Text("status", "desired", "version")
-			l.readHistory(o, v.Each("status", "history"))
+			readHistory(a, o, v.Each("status", "history"))
 		}
 	})
 }
@@ -54,14 +58,14 @@ func versionSeverity(condition, status string) Severity {
 	return Info
 }
 
-func (l *loader) readHistory(o *Object, items []*Value) {
-	c := &l.Cluster
+func readHistory(a *assembly, o *Object, items []*Value) {
+	c := &a.ix.Cluster
 	for i, item := range items {
 		u := Update{
 			Version: item.Text("version"), State: item.Text("state"),
 			Started: ParseTime(item.Text("startedTime")), Completed: ParseTime(item.Text("completionTime")),
 		}
-		l.saw(max(u.Started, u.Completed))
+		a.saw(max(u.Started, u.Completed))
 		e := Entry{Time: u.Started, End: u.Completed, Object: o.Ref, Reason: u.State, Origin: o.Origin.At(item), Source: SourceVersion}
 		e.Message = "Install of " + u.Version
 		if i+1 < len(items) {
@@ -70,7 +74,7 @@ func (l *loader) readHistory(o *Object, items []*Value) {
 		if !u.Done() && i > 0 {
 			e.Message, e.Severity = e.Message+", which never completed", Warning
 		}
-		u.Entry = l.add(e, u.Version)
+		u.Entry = a.timeline.add(e, u.Version)
 		c.History = append(c.History, u)
 		if c.Version == "" && u.Done() {
 			c.Version = u.Version
@@ -82,11 +86,11 @@ func (l *loader) readHistory(o *Object, items []*Value) {
 			continue
 		}
 		done := u.Done() && u.Completed != 0
-		l.record(o.Ref, Updating, change{at: u.Started, from: state, to: True, reason: u.Version, current: i == 0 && !u.Done()})
+		a.history.record(o.Ref, Updating, change{at: u.Started, from: state, to: True, reason: u.Version, current: i == 0 && !u.Done()})
 		state = True
 		if done {
 			state = False
-			l.record(o.Ref, Updating, change{at: u.Completed, from: True, to: False, reason: u.Version, current: i == 0})
+			a.history.record(o.Ref, Updating, change{at: u.Completed, from: True, to: False, reason: u.Version, current: i == 0})
 		}
 	}
 }

@@ -1,6 +1,6 @@
 package index
 
-import "cmp"
+import "inquest/index/internal/scan"
 
 // The statuses of a condition.
 const (
@@ -44,25 +44,23 @@ func (c *Condition) State() string {
 
 // ConditionsOf reads status.conditions from v, the content of o.
 func ConditionsOf(o *Object, v *Value) (conditions Conditions) {
-	for _, item := range v.Each("status", "conditions") {
-		c := &Condition{
-			Type: item.Text("type"), Status: item.Text("status"), Reason: item.Text("reason"), Message: item.Text("message"),
-			Since: cmp.Or(ParseTime(item.Text("lastTransitionTime")), ParseTime(item.Text("lastUpdateTime"))), Origin: o.Origin.At(item),
-		}
-		// A tool that rewrote the YAML may have taken the status for a boolean.
-		c.Status = cmp.Or(map[string]string{"true": True, "false": False, "": Unknown}[c.Status], c.Status)
-		if c.Type != "" {
-			conditions = append(conditions, c)
-		}
+	for _, c := range scan.Conditions(v) {
+		conditions = append(conditions, newCondition(o, c))
 	}
 	return conditions
 }
 
+func newCondition(o *Object, c scan.Condition) *Condition {
+	return &Condition{
+		Type: c.Type, Status: c.Status, Reason: c.Reason, Message: c.Message, Since: Time(c.Since), Origin: o.Origin.onLine(c.Line),
+	}
+}
+
 // readConditions reads the conditions of o and puts each on the timeline.
-func (l *loader) readConditions(source Source, o *Object, v *Value, rate func(condition, status string) Severity) Conditions {
+func readConditions(a *assembly, source Source, o *Object, v *Value, rate func(condition, status string) Severity) Conditions {
 	conditions := ConditionsOf(o, v)
 	for _, c := range conditions {
-		l.saw(c.Since)
+		a.saw(c.Since)
 		e := Entry{
 			Time: c.Since, Object: o.Ref, Reason: c.Reason, Message: c.Message, Condition: c.Type, Status: c.Status,
 			Origin: c.Origin, Source: source, Severity: rate(c.Type, c.Status),
@@ -71,11 +69,10 @@ func (l *loader) readConditions(source Source, o *Object, v *Value, rate func(co
 			e.Node = o.Name
 		}
 		// A copy from an earlier gather adds only the transitions that the newest copy has lost.
-		c.Entry = l.add(e, c.Type, c.Status)
-		if l.stated[c.Entry.ID] {
-			l.Entries = l.Entries[:len(l.Entries)-1]
-		} else if l.stated[c.Entry.ID] = true; o.Past && c.Since != 0 {
-			l.record(o.Ref, c.Type, change{at: c.Since, to: c.Status, reason: c.Reason, until: l.Archives[o.Origin.Archive].GatherEnd})
+		c.Entry = a.timeline.complete(e, c.Type, c.Status)
+		if a.timeline.addNew(c.Entry) && o.Past && c.Since != 0 {
+			gathered := a.ix.Archives[o.Origin.Archive].GatherEnd
+			a.history.record(o.Ref, c.Type, change{at: c.Since, to: c.Status, reason: c.Reason, until: gathered})
 		}
 	}
 	return conditions

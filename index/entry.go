@@ -5,15 +5,13 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
-	"slices"
 	"sort"
 	"strings"
 
-	"github.com/cespare/xxhash/v2"
-
+	"inquest/index/internal/entryid"
 	"inquest/index/internal/grammar"
+	"inquest/index/internal/kinds"
 	"inquest/index/internal/logline"
-	"inquest/internal/parallel"
 )
 
 // An Entry is one thing that happened.
@@ -46,15 +44,7 @@ func (id ID) String() string {
 }
 
 func identify(source Source, at Time, r Ref, parts ...string) ID {
-	var room [256]byte
-	buf := binary.BigEndian.AppendUint64(append(room[:0], source.String()...), uint64(at))
-	for _, part := range [...]string{r.Group, r.Kind, r.Namespace, r.Name} {
-		buf = append(append(buf, 0), part...)
-	}
-	for _, part := range parts {
-		buf = append(append(buf, 0), part...)
-	}
-	return ID(xxhash.Sum64(buf))
+	return ID(entryid.Hash(source.String(), int64(at), kinds.Ref(r), parts...))
 }
 
 // Source is the kind of record that an entry comes from.
@@ -123,7 +113,7 @@ func (e *Entry) Write() (Write, bool) {
 	if !ok || e.Source != SourceEvent {
 		return Write{}, false
 	}
-	return Write{w.Verb, normalRef(w.Group+"/", w.Kind, w.Namespace, w.Name), w.Failed}, true
+	return Write{Verb: w.Verb, Target: normalRef(w.Group+"/", w.Kind, w.Namespace, w.Name), Failed: w.Failed}, true
 }
 
 // A Change is one change to a ClusterOperator's condition.
@@ -139,7 +129,9 @@ func (e *Entry) Changes() (changes []Change) {
 	operator, clauses, _ := grammar.StatusChange(e.Message)
 	for _, c := range clauses {
 		if c.Kind != grammar.Removed {
-			changes = append(changes, Change{operator, c.Condition, c.From, c.To, c.Kind == grammar.MessageChanged})
+			changes = append(changes, Change{
+				Operator: operator, Condition: c.Condition, From: c.From, To: c.To, MessageOnly: c.Kind == grammar.MessageChanged,
+			})
 		}
 	}
 	return changes
@@ -163,40 +155,4 @@ func (e *Entry) Compare(o *Entry) int {
 // FirstAt returns the position of the first of the entries, which are in time order, at or after t.
 func FirstAt(entries []*Entry, t Time) int {
 	return sort.Search(len(entries), func(i int) bool { return entries[i].Time >= t })
-}
-
-// sortEntries puts entries in time order and keeps one of each id.
-func sortEntries(entries []*Entry, workers int) []*Entry {
-	type keyed struct {
-		at Time
-		e  *Entry
-	}
-	compare := func(a, b keyed) int {
-		if a.at != b.at {
-			return cmp.Compare(a.at, b.at)
-		}
-		return a.e.Compare(b.e)
-	}
-	var halves [2][]keyed
-	parallel.Each(workers, 2, func(_, half int) {
-		part := entries[half*len(entries)/2 : (half+1)*len(entries)/2]
-		halves[half] = make([]keyed, len(part))
-		for i, e := range part {
-			halves[half][i] = keyed{e.Time, e}
-		}
-		slices.SortFunc(halves[half], compare)
-	})
-	sorted := entries[:0]
-	var last keyed
-	for len(halves[0])+len(halves[1]) > 0 {
-		from := &halves[0]
-		if len(halves[0]) == 0 || len(halves[1]) > 0 && compare(halves[1][0], halves[0][0]) < 0 {
-			from = &halves[1]
-		}
-		if next := (*from)[0]; last.e == nil || next.at != last.at || next.e.ID != last.e.ID {
-			sorted, last = append(sorted, next.e), next
-		}
-		*from = (*from)[1:]
-	}
-	return sorted
 }

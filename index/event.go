@@ -7,45 +7,22 @@ import (
 	"strings"
 	"time"
 
-	"github.com/cespare/xxhash/v2"
-
 	"inquest/index/internal/grammar"
 	"inquest/index/internal/logline"
+	"inquest/index/internal/logstore"
+	"inquest/index/internal/scan"
 )
 
-const eventFields = `metadata.uid involvedObject regarding reason message note type source deprecatedSource count deprecatedCount
-	series eventTime firstTimestamp lastTimestamp deprecatedFirstTimestamp deprecatedLastTimestamp
-	reportingComponent reportingController reportingInstance`
-
-func (w *worker) decodeEvent(o *Object, v *Value) {
-	about, source := cmp.Or(v.Get("involvedObject"), v.Get("regarding")), cmp.Or(v.Get("source"), v.Get("deprecatedSource"))
-	last := cmp.Or(w.time(v, "lastTimestamp"), w.time(v, "deprecatedLastTimestamp"))
+// newEvent makes the entry for the Event object o.
+func newEvent(o *Object, s *scan.Event) *Entry {
 	e := &Entry{
-		Time:    cmp.Or(w.time(v, "firstTimestamp"), w.time(v, "deprecatedFirstTimestamp"), w.time(v, "eventTime"), last, o.Created),
-		End:     cmp.Or(w.time(v, "series", "lastObservedTime"), last),
-		Object:  w.keepRef(about.Text("apiVersion"), about.Text("kind"), about.Text("namespace"), about.Text("name")),
-		Node:    w.keep(source.Text("host")),
-		Actor:   w.keep(cmp.Or(source.Text("component"), v.Text("reportingComponent"), v.Text("reportingController"))),
-		Reason:  w.keep(v.Text("reason")),
-		Message: w.keep(cmp.Or(v.Text("message"), v.Text("note"))),
-		Count:   max(v.Int("series", "count"), v.Int("count"), v.Int("deprecatedCount"), 1),
-		Origin:  o.Origin, Source: SourceEvent, Severity: eventSeverity(v.Text("type")),
+		ID: ID(s.ID), Time: Time(s.First), End: Time(s.Last), Object: Ref(s.Object), Node: s.Node, Actor: s.Sender,
+		Reason: s.Reason, Message: s.Message, Count: s.Count,
+		Origin: o.Origin, Source: SourceEvent, Severity: eventSeverity(s.Type), pattern: s.Pattern,
 	}
-	e.End = cmp.Or(e.End, e.Time)
-	if e.Node == "" && e.Actor == "kubelet" {
-		e.Node = w.keep(v.Text("reportingInstance"))
-	}
-	if e.Object == (Ref{}) {
-		e.Object.Namespace = o.Namespace
-	}
-	if uid := v.Text("metadata", "uid"); uid != "" {
-		e.ID = identify(SourceEvent, 0, Ref{}, uid)
-	} else {
-		e.ID = identify(SourceEvent, 0, o.Ref)
-	}
+	// An Event's name ends in the nanoseconds at which it was made.
 	e.order, _ = strconv.ParseInt(o.Name[strings.LastIndexByte(o.Name, '.')+1:], 16, 64)
-	e.pattern = w.eventPattern(e)
-	o.detail = e
+	return e
 }
 
 func eventSeverity(eventType string) Severity {
@@ -56,12 +33,6 @@ func eventSeverity(eventType string) Severity {
 		return Error
 	}
 	return Info
-}
-
-func (w *worker) eventPattern(e *Entry) uint64 {
-	const enough = 200
-	w.pattern = logline.AppendPattern(append(w.pattern[:0], e.Reason...), e.Message[:min(len(e.Message), enough)])
-	return xxhash.Sum64(w.pattern)
 }
 
 // An event is an entry with the times at which logs say that it occurred.
@@ -87,7 +58,9 @@ func (e event) occurrences() (times []Time, complete bool) {
 // the first line of a message is on the log line.
 func eventKey(e *Entry) ID {
 	message, _, _ := strings.Cut(strings.TrimPrefix(e.Message, grammar.CombinedPrefix), "\n")
-	return identify(SourceEvent, 0, Ref{Kind: e.Object.Kind, Name: e.Object.Name, Namespace: e.Object.Namespace}, e.Reason, strings.TrimSpace(message))
+	object := e.Object
+	object.Group = ""
+	return identify(SourceEvent, 0, object, e.Reason, strings.TrimSpace(message))
 }
 
 const (
@@ -98,15 +71,15 @@ const (
 )
 
 // addEvents adds the Event objects, and the logged events that no object accounts for.
-func (l *loader) addEvents(logged []*Entry) []event {
+func addEvents(a *assembly, logged []*Entry) []event {
 	var events []event
-	for _, o := range l.Objects("Event") {
+	for _, o := range a.ix.Objects("Event") {
 		if e := o.Event(); e != nil {
 			events = append(events, event{Entry: e})
 		}
 	}
 	keys := make([]ID, len(events))
-	l.each(len(events), func(_ *worker, i int) { keys[i] = eventKey(events[i].Entry) })
+	a.each(len(events), func(_ worker, i int) { keys[i] = eventKey(events[i].Entry) })
 	stored := make(map[ID][]int32, len(events))
 	for i, key := range keys {
 		stored[key] = append(stored[key], int32(i))
@@ -116,7 +89,7 @@ func (l *loader) addEvents(logged []*Entry) []event {
 		key := line.ID
 		if i := accountsFor(events, stored[key], line.Time); i >= 0 {
 			events[i].logged = append(events[i].logged, line.Time)
-		} else if i, ok := recovered[key]; ok && line.Time.Sub(events[i].End) <= burstGap {
+		} else if i, ok := recovered[key]; ok && line.Time.Sub(events[i].End) <= logstore.BurstGap {
 			if e := &events[i]; line.Time != e.End {
 				if e.logged == nil {
 					e.logged = []Time{e.Time}
@@ -125,15 +98,16 @@ func (l *loader) addEvents(logged []*Entry) []event {
 			}
 		} else {
 			line.ID = identify(SourceEvent, line.Time, Ref{}, key.String())
-			recovered[key], events = len(events), append(events, event{Entry: line})
+			recovered[key] = len(events)
+			events = append(events, event{Entry: line})
 		}
 	}
 	for _, e := range events {
 		if e.Time == 0 {
-			e.Time, e.End = l.Now, l.Now
+			e.Time, e.End = a.ix.Now, a.ix.Now
 		}
-		l.placeOnNode(e.Entry)
-		l.Entries = append(l.Entries, e.Entry)
+		placeOnNode(a.ix, e.Entry)
+		a.timeline.entries = append(a.timeline.entries, e.Entry)
 	}
 	// Only a few reasons tell of state; the rest need not be looked at again.
 	events = slices.DeleteFunc(events, func(e event) bool { return !tellsOfState[e.Reason] })
@@ -161,29 +135,29 @@ func accountsFor(events []event, candidates []int32, t Time) int {
 	return best
 }
 
-func (l *loader) placeOnNode(e *Entry) {
+func placeOnNode(ix *Index, e *Entry) {
 	switch {
 	case e.Object.Kind == "Node":
 		e.Node = e.Object.Name
 	case e.Node == "" && e.Object.Kind == "Pod":
-		if pod := l.Pod(e.Object); pod != nil {
+		if pod := ix.Pod(e.Object); pod != nil {
 			e.Node = pod.Node
 		}
 	}
 }
 
 // loggedEvent makes the entry for one log line that records an event. Its ID is its eventKey for now.
-func (w *worker) loggedEvent(log *Log, n sighting) *Entry {
-	logged, ok := grammar.ParseLoggedEvent(n.text)
+func loggedEvent(log *Log, m logstore.Milestone) *Entry {
+	logged, ok := grammar.ParseLoggedEvent(m.Text)
 	if !ok {
 		return nil
 	}
 	e := &Entry{
-		Time: n.at, End: n.at, Object: normalRef(logged.APIVersion, logged.Kind, logged.Namespace, logged.Name),
+		Time: Time(m.Time), End: Time(m.Time), Object: normalRef(logged.APIVersion, logged.Kind, logged.Namespace, logged.Name),
 		Actor: cmp.Or(log.Container, log.Unit), Reason: logged.Reason, Message: logged.Message, Count: 1,
-		Origin: log.at(n.line), Source: SourceEvent, Severity: eventSeverity(logged.Type), Derived: true,
+		Origin: log.at(m.Line), Source: SourceEvent, Severity: eventSeverity(logged.Type), Derived: true,
 	}
-	e.ID, e.pattern = eventKey(e), w.eventPattern(e)
+	e.ID, e.pattern = eventKey(e), logline.EventPattern(e.Reason, e.Message)
 	return e
 }
 

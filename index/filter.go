@@ -3,20 +3,18 @@ package index
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"inquest/internal/parallel"
 )
 
-// Matcher returns the test of q for entries of ix. It is safe for concurrent use.
-func (ix *Index) Matcher(q *Query) func(*Entry) bool {
+func matcher(ix *Index, q *Query) func(*Entry) bool {
 	tests := make([]test, len(q.terms))
 	for i, t := range q.terms {
 		tests[i] = t.bind(ix)
 	}
 	return func(e *Entry) bool {
 		for i, test := range tests {
-			if test(e) == q.terms[i].negated {
+			if test(e) == q.terms[i].Negated {
 				return false
 			}
 		}
@@ -27,8 +25,7 @@ func (ix *Index) Matcher(q *Query) func(*Entry) bool {
 // chunk is how many entries or values a worker takes at a time.
 const chunk = 4096
 
-// Filter returns the entries that match q, in time order. Its only error is that of ctx.
-func (ix *Index) Filter(ctx context.Context, q *Query) ([]*Entry, error) {
+func filterEntries(ctx context.Context, ix *Index, q *Query) ([]*Entry, error) {
 	if len(q.terms) == 0 {
 		return ix.Entries, nil
 	}
@@ -56,29 +53,16 @@ func (ix *Index) Filter(ctx context.Context, q *Query) ([]*Entry, error) {
 	return slices.Concat(parts...), ctx.Err()
 }
 
-// Names reports whether q has a term field:value that is not negated.
-func (q *Query) Names(field, value string) bool {
-	return slices.ContainsFunc(q.terms, func(t term) bool {
-		return t.field == field && !t.negated && slices.ContainsFunc(t.values, func(v string) bool { return strings.EqualFold(v, value) })
-	})
-}
-
-// Uses reports whether q has a term of the field.
-func (q *Query) Uses(field string) bool {
-	return slices.ContainsFunc(q.terms, func(t term) bool { return t.field == field })
-}
-
-// SearchFor returns the Search for the raw log lines, of every level, that match q.
-func (ix *Index) SearchFor(q *Query) Search {
+func searchFor(ix *Index, q *Query) Search {
 	var perLog Query // the terms that all lines of a pod's log answer alike
 	var sieves []func(string) bool
 	for _, t := range q.terms {
 		if t.aboutSubject() {
 			perLog.terms = append(perLog.terms, t)
-		} else if t.sieve != nil && !t.negated && !slices.ContainsFunc(ix.Logs, func(log *Log) bool {
-			return t.sieve(log.Object.Name) || slices.ContainsFunc(log.Nodes, t.sieve)
+		} else if t.Sieve != nil && !t.Negated && !slices.ContainsFunc(ix.Logs, func(log *Log) bool {
+			return t.Sieve(log.Object.Name) || slices.ContainsFunc(log.Nodes, t.Sieve)
 		}) {
-			sieves = append(sieves, t.sieve)
+			sieves = append(sieves, t.Sieve)
 		}
 	}
 	matches, mayMatch := ix.Matcher(q), ix.Matcher(&perLog)
@@ -89,7 +73,7 @@ func (ix *Index) SearchFor(q *Query) Search {
 		}
 	}
 	for _, log := range ix.Logs {
-		if slices.ContainsFunc(append([]string{log.nodeOfLine("")}, log.Nodes...), func(node string) bool {
+		if slices.ContainsFunc(append([]string{log.store.NodeOf("")}, log.Nodes...), func(node string) bool {
 			return mayMatch(new((&Line{Log: log, Node: node}).Entry()))
 		}) {
 			s.Logs = append(s.Logs, log)

@@ -1,16 +1,16 @@
-// Package index turns the files of a must-gather into an immutable Index:
-// objects, one timeline of entries, spans of state, and queries over them.
-//
-// Everything reachable from an Index is shared between its users and must not
-// be changed. All methods are safe for concurrent use.
 package index
 
 import (
+	"context"
+	"iter"
 	"slices"
+	"sort"
+	"strings"
 	"sync"
 	"sync/atomic"
 
 	"inquest/archive"
+	"inquest/index/internal/logstore"
 )
 
 // An Index is all that one or more archives say of one cluster.
@@ -36,21 +36,22 @@ type Index struct {
 	// Credentials are the values found in fields that are meant to hold one.
 	Credentials []string
 
-	workers    int
-	yearOf     Time // what times without a year are dated by
-	kinds      []*Kind
-	byPlural   map[groupKind]*Kind
-	objects    map[groupKind][]*Object // each sorted by namespace and name
-	bySource   [len(sourceNames)][]*Entry
-	owners     ownership
-	nodeByHost map[string]string
-	audits     []*Log
-	logByFile  map[*archive.File]*Log
+	workers   int
+	yearOf    Time // what times without a year are dated by
+	kinds     []*Kind
+	byPlural  map[groupKind]*Kind
+	objects   map[groupKind][]*Object // each sorted by namespace and name
+	bySource  [len(sourceNames)][]*Entry
+	owners    ownership
+	lists     map[listKey]bool // those that were collected whole
+	hosts     logstore.Hosts
+	audits    []*Log
+	logByFile map[*archive.File]*Log
 
 	byObject  func() map[Ref][]*Entry
 	byPattern func() map[uint64][]*Entry
 	names     func() *nameTable
-	table     atomic.Pointer[filterTable]
+	table     *atomic.Pointer[filterTable]
 }
 
 // An Archive is one input of an Index.
@@ -103,6 +104,192 @@ func (ix *Index) From(s Source) []*Entry { return ix.bySource[s] }
 // EntriesOf returns the entries about one object, in time order.
 func (ix *Index) EntriesOf(r Ref) []*Entry { return ix.byObject()[r] }
 
+// SpansOf returns the spans of one object, by condition and time.
+func (ix *Index) SpansOf(r Ref) []Span {
+	first := sort.Search(len(ix.Spans), func(i int) bool { return ix.Spans[i].Object.Compare(r) >= 0 })
+	last := sort.Search(len(ix.Spans), func(i int) bool { return ix.Spans[i].Object.Compare(r) > 0 })
+	return ix.Spans[first:last]
+}
+
+// Kinds returns the well-known kinds and those of the archive, by name.
+func (ix *Index) Kinds() []*Kind { return ix.kinds }
+
+// Kind finds a kind by its name, plural or short name, each with or without ".group". It returns nil for none.
+func (ix *Index) Kind(name string) *Kind {
+	var best *Kind
+	for _, k := range ix.kinds {
+		if !k.answersTo(name) {
+			continue
+		}
+		if _, group, _ := strings.Cut(name, "."); group != "" && strings.EqualFold(group, k.Group) {
+			return k
+		}
+		if best == nil || k.preference() < best.preference() ||
+			k.preference() == best.preference() && len(ix.OfKind(best)) == 0 && len(ix.OfKind(k)) > 0 {
+			best = k
+		}
+	}
+	return best
+}
+
+// Collected reports whether the List of a kind, even an empty one, was collected whole
+// for a namespace or for the cluster, so that an object which the index lacks did not exist.
+// Objects that were collected one by one prove nothing of the others.
+func (ix *Index) Collected(kind *Kind, namespace string) bool {
+	if kind == nil {
+		return false
+	}
+	inCluster := listKey{group: kind.Group, plural: kind.Plural}
+	inNamespace := listKey{group: kind.Group, plural: kind.Plural, namespace: namespace}
+	return ix.lists[inCluster] || ix.lists[inNamespace]
+}
+
+// Objects returns the objects of a well-known kind, by namespace and name.
+func (ix *Index) Objects(kind string) []*Object {
+	return ix.objects[groupKind{RefTo(kind, "", "").Group, kind}]
+}
+
+// OfKind returns the objects of k, by namespace and name.
+func (ix *Index) OfKind(k *Kind) []*Object { return ix.objects[groupKind{k.Group, k.Name}] }
+
+// Object returns the object that r names, or nil.
+func (ix *Index) Object(r Ref) *Object {
+	objects := ix.objects[groupKind{r.Group, r.Kind}]
+	i, found := slices.BinarySearchFunc(objects, r, func(o *Object, r Ref) int { return compareNames(&o.Ref, &r) })
+	if !found {
+		return nil
+	}
+	return objects[i]
+}
+
+// Operator returns the ClusterOperator of a name, or nil.
+func (ix *Index) Operator(name string) *Operator {
+	return findNamed(ix.Operators, name, func(o *Operator) string { return o.Name })
+}
+
+// Pool returns the pool of a name, or nil.
+func (ix *Index) Pool(name string) *Pool {
+	return findNamed(ix.Pools, name, func(p *Pool) string { return p.Name })
+}
+
+// Node returns the node of a name, or nil.
+func (ix *Index) Node(name string) *Node {
+	return findNamed(ix.Nodes, name, func(n *Node) string { return n.Name })
+}
+
+// Pod returns the pod that r names, or nil.
+func (ix *Index) Pod(r Ref) *Pod {
+	if o := ix.Object(r); o != nil {
+		pod, _ := o.detail.(*Pod)
+		return pod
+	}
+	return nil
+}
+
+func findNamed[T any](sorted []*T, name string, nameOf func(*T) string) *T {
+	i, found := slices.BinarySearchFunc(sorted, name, func(item *T, name string) int { return strings.Compare(nameOf(item), name) })
+	if !found {
+		return nil
+	}
+	return sorted[i]
+}
+
+// PoolsOf returns the names of the pools that r is, is a node of, or is a MachineConfig of.
+func (ix *Index) PoolsOf(r Ref) (names []string) {
+	switch r.Kind {
+	case "MachineConfigPool":
+		return []string{r.Name}
+	case "Node", "MachineConfigNode":
+		if n := ix.Node(r.Name); n != nil && n.Pool != "" {
+			return []string{n.Pool}
+		}
+	case "MachineConfig":
+		if pool := poolOfRendered(r.Name); pool != "" {
+			return []string{pool}
+		}
+		for _, p := range ix.Pools {
+			if slices.Contains(p.Sources, r.Name) {
+				names = append(names, p.Name)
+			}
+		}
+	}
+	return names
+}
+
+// OperatorOf returns the name of the ClusterOperator that answers for r, or "".
+func (ix *Index) OperatorOf(r Ref) string { return operatorOf(ix, r) }
+
+// OwnersOf returns the chain of objects that own r, nearest first.
+func (ix *Index) OwnersOf(r Ref) (chain []Ref) {
+	for o := ix.Object(r); o != nil && o.Owner != nil && !slices.Contains(chain, *o.Owner); o = ix.Object(*o.Owner) {
+		chain = append(chain, *o.Owner)
+	}
+	return chain
+}
+
+// Related returns up to limit links from e, the strongest first.
+func (ix *Index) Related(e *Entry, limit int) []Link { return related(ix, e, limit) }
+
+// Matcher returns the test of q for entries of ix. It is safe for concurrent use.
+func (ix *Index) Matcher(q *Query) func(*Entry) bool { return matcher(ix, q) }
+
+// Filter returns the entries that match q, in time order. Its only error is that of ctx.
+func (ix *Index) Filter(ctx context.Context, q *Query) ([]*Entry, error) {
+	return filterEntries(ctx, ix, q)
+}
+
+// QueryValues returns the values worth offering for a field. It may read every entry.
+func (ix *Index) QueryValues(field string) []string {
+	if f := fieldNamed(field); f != nil {
+		return f.values(ix)
+	}
+	return nil
+}
+
+// LogAt returns the log that o lies in, or nil.
+func (ix *Index) LogAt(o Origin) *Log { return ix.logByFile[ix.File(o)] }
+
+// LogsOf returns the logs of a pod, or the journals with lines of a node.
+func (ix *Index) LogsOf(r Ref) (logs []*Log) {
+	for _, log := range ix.Logs {
+		if log.Object == r || r.Kind == "Node" && log.Unit != "" && slices.Contains(log.Nodes, r.Name) {
+			logs = append(logs, log)
+		}
+	}
+	return logs
+}
+
+// Search yields the lines that s describes. It decodes a block only when the
+// lines yielded so far have reached that block's time, so stopping early is cheap.
+func (ix *Index) Search(ctx context.Context, s Search) iter.Seq2[Line, error] {
+	return searchLogs(ctx, s, ix.workers)
+}
+
+// SearchFor returns the Search for the raw log lines, of every level, that match q.
+func (ix *Index) SearchFor(q *Query) Search { return searchFor(ix, q) }
+
+// HasAudit reports whether the input holds audit logs.
+func (ix *Index) HasAudit() bool { return len(ix.audits) > 0 }
+
+// Requests streams the audit records in time order. If sieve is set, only those whose JSON it accepts.
+func (ix *Index) Requests(ctx context.Context, sieve func(text string) bool) iter.Seq2[Request, error] {
+	return func(yield func(Request, error) bool) {
+		s := Search{Logs: ix.audits, Sieve: sieve}
+		if sieve != nil {
+			s.Match = func(l *Line) bool { return sieve(l.Payload) }
+		}
+		for line, err := range ix.Search(ctx, s) {
+			if err != nil {
+				yield(Request{}, err)
+				return
+			}
+			if r, ok := requestOn(ix, &line); ok && !yield(r, nil) {
+				return
+			}
+		}
+	}
+}
+
 // Prepare is for interactive use. It builds the tables that EntriesOf and Related
 // otherwise build on first use, and one that makes Filter faster.
 func (ix *Index) Prepare() {
@@ -129,5 +316,6 @@ func (ix *Index) deferTables() {
 		}
 		return table
 	})
-	ix.names = sync.OnceValue(ix.buildNameTable)
+	ix.names = sync.OnceValue(func() *nameTable { return newNameTable(ix) })
+	ix.table = new(atomic.Pointer[filterTable])
 }

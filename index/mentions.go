@@ -3,6 +3,9 @@ package index
 import (
 	"slices"
 	"strings"
+
+	"inquest/index/internal/kinds"
+	"inquest/index/internal/layout"
 )
 
 // A nameTable finds objects by the words that messages use for them.
@@ -12,8 +15,8 @@ type nameTable struct {
 	dependent map[Ref][]Ref    // the objects that each one owns
 }
 
-func (ix *Index) buildNameTable() *nameTable {
-	t := &nameTable{map[string][]Ref{}, map[string]*Kind{}, map[Ref][]Ref{}}
+func newNameTable(ix *Index) *nameTable {
+	t := &nameTable{objects: map[string][]Ref{}, kinds: map[string]*Kind{}, dependent: map[Ref][]Ref{}}
 	for _, k := range ix.kinds {
 		for _, word := range []string{strings.ToLower(k.Name), k.Plural, k.FullName()} {
 			if other := t.kinds[word]; other == nil || k.preference() < other.preference() {
@@ -30,10 +33,10 @@ func (ix *Index) buildNameTable() *nameTable {
 			}
 		}
 	}
-	t.kinds["pool"], t.kinds["operator"], t.kinds["operators"] = t.kinds["machineconfigpool"], t.kinds["clusteroperator"], t.kinds["clusteroperator"]
-	t.kinds["mc"] = t.kinds["machineconfig"]
+	t.kinds["pool"], t.kinds["mc"] = t.kinds["machineconfigpool"], t.kinds["machineconfig"]
+	t.kinds["operator"], t.kinds["operators"] = t.kinds["clusteroperator"], t.kinds["clusteroperator"]
 	for _, n := range ix.Nodes {
-		for _, address := range append([]string{stem(n.Name)}, n.Addresses...) {
+		for _, address := range append([]string{layout.Stem(n.Name)}, n.Addresses...) {
 			if !slices.Contains(t.objects[address], n.Ref) {
 				t.objects[address] = append(t.objects[address], n.Ref)
 			}
@@ -53,21 +56,20 @@ func inName(c byte) bool {
 
 // named returns the objects that a text names, in order. A name such as "master"
 // counts only after its kind. Among objects of one name, those in namespace are preferred.
-func (ix *Index) named(text, namespace string) (refs []Ref) {
+func (t *nameTable) named(text, namespace string) (refs []Ref) {
 	const most = 12
-	table := ix.names()
 	words := strings.FieldsFunc(strings.ReplaceAll(text, `\n`, " "), func(r rune) bool { return r > 127 || !inName(byte(r)) })
 	for i, word := range words {
 		word = strings.Trim(word, ".")
 		var kind *Kind
 		if i > 0 {
-			kind = table.kinds[strings.ToLower(words[i-1])]
+			kind = t.kinds[strings.ToLower(words[i-1])]
 		}
 		near := namespace
 		if i+2 < len(words) && words[i+1] == "-n" {
 			near = words[i+2]
 		}
-		for _, r := range table.resolve(word, kind, near, near != namespace) {
+		for _, r := range t.resolve(word, kind, near, near != namespace) {
 			if !slices.Contains(refs, r) && len(refs) < most {
 				refs = append(refs, r)
 			}
@@ -90,7 +92,7 @@ func (t *nameTable) resolve(word string, kind *Kind, namespace string, stated bo
 			return []Ref{kind.Ref(namespace, word)}
 		case len(ofKind) > 0:
 			candidates, distinctive = ofKind, true
-		case len(candidates) == 0 && distinctive && word == strings.ToLower(word) && word[0] != '-' && knownKinds[kind.Name] != nil:
+		case len(candidates) == 0 && distinctive && word == strings.ToLower(word) && word[0] != '-' && kinds.Known[kind.Name] != nil:
 			if !kind.Namespaced {
 				return []Ref{kind.Ref("", word)}
 			}

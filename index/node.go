@@ -5,6 +5,9 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"inquest/index/internal/layout"
+	"inquest/index/internal/logstore"
 )
 
 // A Node is a node, with what the machine config daemon says of it.
@@ -22,11 +25,6 @@ type Node struct {
 	Conditions Conditions
 }
 
-// Node returns the node of a name, or nil.
-func (ix *Index) Node(name string) *Node {
-	return findNamed(ix.Nodes, name, func(n *Node) string { return n.Name })
-}
-
 // IsMaster reports whether n is a control-plane node.
 func (n *Node) IsMaster() bool {
 	return slices.Contains(n.Roles, "master") || slices.Contains(n.Roles, "control-plane")
@@ -35,8 +33,8 @@ func (n *Node) IsMaster() bool {
 // IsUpdating reports whether n is on its way to another config.
 func (n *Node) IsUpdating() bool { return n.CurrentConfig != n.DesiredConfig || n.State == "Working" }
 
-func (l *loader) readNodes() {
-	l.decodeAll("Node", func(o *Object, v *Value) {
+func readNodes(a *assembly) {
+	a.decodeAll("Node", func(o *Object, v *Value) {
 		annotation := func(name string) string {
 			return v.Text("metadata", "annotations", "machineconfiguration.openshift.io/"+name)
 		}
@@ -44,10 +42,10 @@ func (l *loader) readNodes() {
 			Object: o, Cordoned: v.Bool("spec", "unschedulable"), State: annotation("state"), Reason: annotation("reason"),
 			CurrentConfig: annotation("currentConfig"), DesiredConfig: annotation("desiredConfig"),
 			Draining:   strings.HasPrefix(annotation("desiredDrain"), "drain") && annotation("desiredDrain") != annotation("lastAppliedDrain"),
-			Conditions: l.readConditions(SourceNode, o, v, nodeSeverity),
+			Conditions: readConditions(a, SourceNode, o, v, nodeSeverity),
 		}
 		for _, c := range v.Each("status", "conditions") {
-			l.saw(ParseTime(c.Text("lastHeartbeatTime")))
+			a.saw(ParseTime(c.Text("lastHeartbeatTime")))
 		}
 		for _, address := range v.Each("status", "addresses") {
 			n.Addresses = append(n.Addresses, address.Text("address"))
@@ -62,12 +60,13 @@ func (l *loader) readNodes() {
 		if o.Past {
 			return
 		}
-		n.Pool, l.Nodes = l.poolFor(n, labels), append(l.Nodes, n)
-		if p := l.Pool(n.Pool); p != nil {
+		n.Pool = poolFor(a.ix, n, labels)
+		a.ix.Nodes = append(a.ix.Nodes, n)
+		if p := a.ix.Pool(n.Pool); p != nil {
 			p.Nodes = append(p.Nodes, n)
 		}
 	})
-	l.decodeAll("Machine", l.addMachinePhase)
+	a.decodeAll("Machine", func(o *Object, v *Value) { addMachinePhase(a, o, v) })
 }
 
 func nodeSeverity(condition, status string) Severity {
@@ -80,7 +79,7 @@ func nodeSeverity(condition, status string) Severity {
 	return Info
 }
 
-func (l *loader) addMachinePhase(o *Object, v *Value) {
+func addMachinePhase(a *assembly, o *Object, v *Value) {
 	status := v.Get("status")
 	phase := status.Text("phase")
 	if phase == "" {
@@ -94,35 +93,32 @@ func (l *loader) addMachinePhase(o *Object, v *Value) {
 	if phase == "Failed" {
 		e.Severity = Error
 	}
-	l.saw(e.Time)
+	a.saw(e.Time)
 	// lastUpdated moves on without a change of phase, so it is no part of the identity.
-	l.addOnce(e, phase)
+	a.timeline.addOnce(e, phase)
 }
 
-// nodeOf returns the full name of the node that a journal calls host.
-func (ix *Index) nodeOf(host string) string { return cmp.Or(ix.nodeByHost[host], host) }
-
-func (l *loader) nameHosts() {
-	l.nodeByHost = map[string]string{}
-	for _, p := range l.Pods {
-		l.nodeByHost[stem(p.Node)] = p.Node
+func nameHosts(ix *Index) {
+	ix.hosts = logstore.Hosts{}
+	for _, p := range ix.Pods {
+		ix.hosts[layout.Stem(p.Node)] = p.Node
 	}
-	for _, n := range l.Nodes {
-		l.nodeByHost[stem(n.Name)] = n.Name
+	for _, n := range ix.Nodes {
+		ix.hosts[layout.Stem(n.Name)] = n.Name
 	}
-	for _, n := range l.Nodes {
-		l.nodeByHost[n.Name] = n.Name
+	for _, n := range ix.Nodes {
+		ix.hosts[n.Name] = n.Name
 	}
 }
 
 // addNodeEntries recovers reboots and earlier readiness. boots are the reboots that journals show.
-func (l *loader) addNodeEntries(events []event, boots []Entry) {
+func addNodeEntries(a *assembly, events []event, boots []Entry) {
 	const sameBoot = 5 * time.Minute
 	rebooted := map[string][]Time{}
 	addBoot := func(e Entry) {
 		if !slices.ContainsFunc(rebooted[e.Node], func(t Time) bool { return t.Sub(e.Time).Abs() < sameBoot }) || e.Actor == "" {
 			rebooted[e.Node] = append(rebooted[e.Node], e.Time)
-			l.add(e, e.Reason, e.Message)
+			a.timeline.add(e, e.Reason, e.Message)
 		}
 	}
 	for _, e := range events {
@@ -131,9 +127,9 @@ func (l *loader) addNodeEntries(events []event, boots []Entry) {
 		}
 		switch e.Reason {
 		case "NodeReady":
-			l.recordEvent(e, e.Object, "Ready", change{from: False, to: True})
+			a.history.recordEvent(e, e.Object, "Ready", change{from: False, to: True})
 		case "NodeNotReady":
-			l.recordEvent(e, e.Object, "Ready", change{from: True, to: False})
+			a.history.recordEvent(e, e.Object, "Ready", change{from: True, to: False})
 		case "Rebooted":
 			d := e.derive(SourceNode, e.Object)
 			d.Severity, d.Count, d.End = Warning, 1, d.Time // the kubelet repeats it for one boot

@@ -3,45 +3,51 @@ package index
 import (
 	"cmp"
 	"time"
+
+	"inquest/index/internal/logline"
 )
 
-func (l *loader) saw(t Time) { l.latest = max(l.latest, t) }
-
-func (l *loader) settleNow() {
+func settleNow(a *assembly) {
 	var gathered Time
-	for _, a := range l.Archives {
-		gathered = max(gathered, a.GatherEnd)
+	for _, gather := range a.ix.Archives {
+		gathered = max(gathered, gather.GatherEnd)
 	}
-	l.Now = cmp.Or(l.opts.Now, gathered, l.latest)
-	if l.Now == 0 {
-		l.Now = l.nowFromFileTimes()
+	a.ix.Now = cmp.Or(a.opts.Now, gathered, a.latest)
+	if a.ix.Now == 0 {
+		a.ix.Now = nowFromFileTimes(a)
 	}
-	l.yearOf = cmp.Or(gathered, l.Now)
+	a.ix.yearOf = cmp.Or(gathered, a.ix.Now)
 }
 
 // nowFromFileTimes is the last resort, where nothing in the input has a year.
-func (l *loader) nowFromFileTimes() Time {
-	var newest source
-	for i, a := range l.Archives {
-		for _, f := range a.Files {
+func nowFromFileTimes(a *assembly) Time {
+	var newest sourceFile
+	for i, gather := range a.ix.Archives {
+		for _, f := range gather.Files {
 			if newest.File == nil || f.ModTime.After(newest.ModTime) {
-				newest = source{f, i}
+				newest = sourceFile{File: f, archive: i}
 			}
 		}
 	}
 	if newest.File == nil {
 		return 0
 	}
-	modified, message := newest.ModTime, "nothing in the input has a year, so times are dated by this file's modification time; --now sets it"
+	modified := newest.ModTime
+	message := "nothing in the input has a year, so times are dated by this file's modification time; --now sets it"
 	if modified.Year() <= 1970 || modified.Year() > 2200 {
-		modified, message = time.Date(2000, 12, 30, 0, 0, 0, 0, time.UTC), "nothing in the input has a year, so 2000 stands in for it; --now sets it"
+		modified = time.Date(2000, 12, 30, 0, 0, 0, 0, time.UTC)
+		message = "nothing in the input has a year, so 2000 stands in for it; --now sets it"
 	}
-	if len(l.Logs) > 0 || l.opts.Only == nil {
-		l.Problems = append(l.Problems, Problem{Origin: newest.at(0), Message: message})
+	if len(a.ix.Logs) > 0 || a.opts.Only == nil {
+		a.ix.Problems = append(a.ix.Problems, Problem{Origin: newest.at(0), Message: message})
 	}
 	var last Time
-	for _, log := range l.Logs {
-		last = max(last, log.lastYearless(TimeOf(modified)))
+	for _, log := range a.ix.Logs {
+		for _, b := range log.store.Blocks {
+			for _, t := range []int64{b.Yearless.First, b.Yearless.Last} {
+				last = max(last, Time(logline.ResolveYear(t, modified.UnixNano())))
+			}
+		}
 	}
 	return cmp.Or(last, TimeOf(modified))
 }

@@ -1,12 +1,13 @@
 package index
 
 import (
-	"cmp"
+	"errors"
 	"fmt"
-	"slices"
 	"strings"
+	"sync"
 
 	"inquest/archive"
+	"inquest/index/internal/scan"
 	"inquest/index/internal/yamlscan"
 )
 
@@ -26,13 +27,12 @@ type Object struct {
 	Past bool
 
 	suspect bool // it may lack its end
-	item    bool // its text is an element of a list
-	size    int32
-	offset  int64
 	version uint64
 	file    *archive.File
-	whole   *Value // kept where the object cannot be parsed apart from its list
-	detail  detail
+	text    scan.Text
+	// member is set where the object cannot be parsed apart from its list.
+	member func() (*Value, error)
+	detail detail
 }
 
 // A detail is what was taken from an object while its text was at hand: an
@@ -53,8 +53,11 @@ func (o *Object) Event() *Entry {
 // Source returns the text of o as it stands in its file, moved to the left
 // margin if it is an item of a list. It is "" where o has no text of its own.
 func (o *Object) Source() (string, error) {
-	text, err := o.text()
-	if err != nil || !o.item || yamlscan.LooksLikeJSON(text) {
+	if o.member != nil {
+		return "", nil
+	}
+	text, err := readText(o.file, o.text)
+	if err != nil || !o.text.Item || yamlscan.LooksLikeJSON(text) {
 		return text, err
 	}
 	dash := strings.IndexByte(text, '-')
@@ -64,49 +67,84 @@ func (o *Object) Source() (string, error) {
 	return strings.ReplaceAll(body, "\n"+margin, "\n"), nil
 }
 
-func (o *Object) text() (string, error) {
-	if o.whole != nil {
-		return "", nil
+// Decode reads all of o.
+func (o *Object) Decode() (*Value, error) {
+	if o.member != nil {
+		return o.member()
 	}
-	buf := make([]byte, o.size)
-	if n, err := o.file.ReadAt(buf, o.offset); n < len(buf) {
+	return parseText(o.file, o.text)
+}
+
+func readText(file *archive.File, at scan.Text) (string, error) {
+	buf := make([]byte, at.Size)
+	if n, err := file.ReadAt(buf, at.Offset); n < len(buf) {
 		return "", err
 	}
 	return string(buf), nil
 }
 
-// Decode reads all of o.
-func (o *Object) Decode() (*Value, error) {
-	if o.whole != nil {
-		return o.whole, nil
-	}
-	text, err := o.text()
+func parseText(file *archive.File, at scan.Text) (*Value, error) {
+	text, err := readText(file, at)
 	if err != nil {
 		return nil, err
 	}
-	v, parseErr := yamlscan.Piece{Text: text, Line: o.Origin.Line, Item: o.item}.Parse(nil)
+	v, parseErr := yamlscan.Piece{Text: text, Line: int(at.Line), Item: at.Item}.Parse(nil)
 	if parseErr != nil {
-		return nil, fmt.Errorf("%s: %w", o.Origin.File, parseErr)
+		return nil, fmt.Errorf("%s: %w", file.Path, parseErr)
 	}
 	return v, nil
 }
 
-// Objects returns the objects of a well-known kind, by namespace and name.
-func (ix *Index) Objects(kind string) []*Object {
-	return ix.objects[groupKind{RefTo(kind, "", "").Group, kind}]
+// newObjects makes the objects of one file.
+func newObjects(scanned []scan.Object, file sourceFile) []*Object {
+	objects := make([]*Object, len(scanned))
+	var list scan.Text
+	var members func() ([]*Value, error)
+	for i := range scanned {
+		s := &scanned[i]
+		o := &Object{
+			Ref: Ref(s.Ref), Created: Time(s.Created), Origin: file.at(s.Line), Owner: (*Ref)(s.Owner),
+			suspect: s.Suspect, version: s.ResourceVersion, file: file.File, text: s.Text,
+		}
+		if s.Member != 0 {
+			if members == nil || list != s.Text {
+				list, members = s.Text, parseMembersOnce(file.File, s.Text)
+			}
+			o.member = memberAt(members, s.Member-1)
+		}
+		switch {
+		case s.Event != nil:
+			o.detail = newEvent(o, s.Event)
+		case s.Pod != nil:
+			o.detail = newPod(o, s.Pod)
+		case s.Certificate != nil:
+			o.detail = newCertificate(o, s.Certificate)
+		case s.Definition != nil:
+			o.detail = newKind(s.Definition, o)
+		}
+		objects[i] = o
+	}
+	return objects
 }
 
-// OfKind returns the objects of k, by namespace and name.
-func (ix *Index) OfKind(k *Kind) []*Object { return ix.objects[groupKind{k.Group, k.Name}] }
+func parseMembersOnce(file *archive.File, list scan.Text) func() ([]*Value, error) {
+	return sync.OnceValues(func() ([]*Value, error) {
+		v, err := parseText(file, list)
+		return scan.Members(v), err
+	})
+}
 
-// Object returns the object that r names, or nil.
-func (ix *Index) Object(r Ref) *Object {
-	objects := ix.objects[groupKind{r.Group, r.Kind}]
-	i, found := slices.BinarySearchFunc(objects, r, func(o *Object, r Ref) int { return compareNames(&o.Ref, &r) })
-	if !found {
-		return nil
+func memberAt(members func() ([]*Value, error), position int) func() (*Value, error) {
+	return func() (*Value, error) {
+		all, err := members()
+		if err != nil {
+			return nil, err
+		}
+		if position >= len(all) {
+			return nil, errors.New("the file has changed since it was opened")
+		}
+		return all[position], nil
 	}
-	return objects[i]
 }
 
 func compareNames(a, b *Ref) int {
@@ -114,18 +152,4 @@ func compareNames(a, b *Ref) int {
 		return strings.Compare(a.Namespace, b.Namespace)
 	}
 	return strings.Compare(a.Name, b.Name)
-}
-
-// newestFirst orders the copies of one object.
-func newestFirst(a, b *Object) int {
-	if a.suspect != b.suspect {
-		if a.suspect {
-			return 1
-		}
-		return -1
-	}
-	if x, y := a.Event(), b.Event(); a.version == b.version && x != nil && y != nil && x.Count != y.Count {
-		return cmp.Compare(y.Count, x.Count)
-	}
-	return cmp.Or(cmp.Compare(b.version, a.version), a.Origin.compare(b.Origin))
 }

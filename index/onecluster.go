@@ -5,11 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"path"
 	"slices"
-	"strings"
 
 	"inquest/archive"
+	"inquest/index/internal/layout"
 )
 
 // ErrSeveralClusters is wrapped by the error for input that would mix two clusters.
@@ -30,7 +29,7 @@ func (s clusterSign) String() string {
 }
 
 func (s clusterSign) contradicts(o clusterSign) bool {
-	if s.archive == o.archive && s.root != o.root && strings.Contains("/"+s.root+"/"+o.root, "/"+hostedPrefix) && hostedRoot(s.root) != hostedRoot(o.root) {
+	if s.archive == o.archive && layout.HostedRoot(s.root) != layout.HostedRoot(o.root) {
 		return true
 	}
 	if s.id != "" && o.id != "" {
@@ -39,24 +38,25 @@ func (s clusterSign) contradicts(o clusterSign) bool {
 	return s.name != "" && o.name != "" && s.name != o.name
 }
 
-func (l *loader) checkOneCluster(objects []*Object) error {
-	signs := l.clusterSigns(objects)
-	for i, a := range signs {
-		for _, b := range signs[:i] {
-			if !a.contradicts(b) {
+func checkOneCluster(a *assembly, objects []*Object) error {
+	signs := clusterSigns(a, objects)
+	for i, sign := range signs {
+		for _, first := range signs[:i] {
+			if !sign.contradicts(first) {
 				continue
 			}
-			err := fmt.Errorf("%w: it holds %s under %q and %s under %q; pick one with --root PATH", ErrSeveralClusters, b, b.root, a, a.root)
-			if a.archive != b.archive {
-				err = fmt.Errorf("%w: it is of %s, but %s is of %s", ErrSeveralClusters, a, l.Archives[b.archive].Path, b)
+			err := fmt.Errorf("%w: it holds %s under %q and %s under %q; pick one with --root PATH",
+				ErrSeveralClusters, first, first.root, sign, sign.root)
+			if sign.archive != first.archive {
+				err = fmt.Errorf("%w: it is of %s, but %s is of %s", ErrSeveralClusters, sign, a.ix.Archives[first.archive].Path, first)
 			}
-			return &archive.InputError{Path: l.Archives[a.archive].Path, Err: err}
+			return &archive.InputError{Path: a.ix.Archives[sign.archive].Path, Err: err}
 		}
 	}
 	return nil
 }
 
-func (l *loader) clusterSigns(objects []*Object) []clusterSign {
+func clusterSigns(a *assembly, objects []*Object) []clusterSign {
 	byRoot := map[Origin]clusterSign{}
 	var last Origin
 	for _, o := range objects {
@@ -65,14 +65,14 @@ func (l *loader) clusterSigns(objects []*Object) []clusterSign {
 			continue
 		}
 		last = o.Origin
-		key := Origin{Archive: o.Origin.Archive, File: cmp.Or(hostedRoot(o.Origin.File), ".")}
+		key := Origin{Archive: o.Origin.Archive, File: cmp.Or(layout.HostedRoot(o.Origin.File), ".")}
 		if identifies {
-			key.File = rootOf(o.Origin.File)
+			key.File = layout.Locate(o.Origin.File).Root
 		}
 		sign := byRoot[key]
 		sign.archive, sign.root = key.Archive, key.File
 		if identifies {
-			v := l.pool[0].decode(o)
+			v := a.decode(o)
 			id := v.Text("spec", "clusterID")
 			if id != "" && sign.id != "" && id != sign.id { // loose files of two clusters in one folder
 				key.Line, key.File = o.Origin.Line, o.Origin.File
@@ -85,25 +85,4 @@ func (l *loader) clusterSigns(objects []*Object) []clusterSign {
 	return slices.SortedFunc(maps.Values(byRoot), func(a, b clusterSign) int {
 		return cmp.Or(a.archive-b.archive, min(len(b.id), 1)-min(len(a.id), 1), cmp.Compare(a.root, b.root), cmp.Compare(a.id, b.id))
 	})
-}
-
-// hostedRoot is the folder of the hosted cluster that name lies in, or "".
-func hostedRoot(name string) string {
-	i := strings.LastIndex("/"+name, "/"+hostedPrefix)
-	if i < 0 {
-		return ""
-	}
-	folder, _, _ := strings.Cut(name[i:], "/")
-	if path.Ext(folder) == ".yaml" {
-		return ""
-	}
-	return name[:i] + folder
-}
-
-func rootOf(name string) string {
-	root, _, found := strings.Cut("/"+name, "/cluster-scoped-resources/")
-	if !found {
-		return path.Dir(name)
-	}
-	return cmp.Or(strings.TrimPrefix(root, "/"), ".")
 }

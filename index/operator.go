@@ -3,9 +3,7 @@ package index
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strconv"
-	"strings"
 
 	"inquest/index/internal/grammar"
 )
@@ -28,29 +26,16 @@ func (o *Operator) Degraded() *Condition {
 	return degraded
 }
 
-// Operator returns the ClusterOperator of a name, or nil.
-func (ix *Index) Operator(name string) *Operator {
-	return findNamed(ix.Operators, name, func(o *Operator) string { return o.Name })
-}
-
-func findNamed[T any](sorted []*T, name string, nameOf func(*T) string) *T {
-	i, found := slices.BinarySearchFunc(sorted, name, func(item *T, name string) int { return strings.Compare(nameOf(item), name) })
-	if !found {
-		return nil
-	}
-	return sorted[i]
-}
-
-func (l *loader) readOperators() {
-	l.decodeAll("ClusterOperator", func(o *Object, v *Value) {
-		op := &Operator{Object: o, Conditions: l.readConditions(SourceOperator, o, v, statedSeverity), related: v.Each("status", "relatedObjects")}
+func readOperators(a *assembly) {
+	a.decodeAll("ClusterOperator", func(o *Object, v *Value) {
+		op := &Operator{Object: o, Conditions: readConditions(a, SourceOperator, o, v, statedSeverity), related: v.Each("status", "relatedObjects")}
 		for _, version := range v.Each("status", "versions") {
 			if version.Text("name") == "operator" {
 				op.Version = version.Text("version")
 			}
 		}
 		if !o.Past {
-			l.Operators = append(l.Operators, op)
+			a.ix.Operators = append(a.ix.Operators, op)
 		}
 	})
 }
@@ -74,14 +59,14 @@ func operatorSeverity(condition, status string) Severity {
 }
 
 // addOperatorEntries recovers earlier changes of status and version from events.
-func (l *loader) addOperatorEntries(events []event) {
+func addOperatorEntries(a *assembly, events []event) {
 	for _, e := range events {
 		switch e.Reason {
 		case "OperatorStatusChanged":
 			name, clauses, _ := grammar.StatusChange(e.Message)
 			for i, clause := range clauses {
 				if clause.Kind == grammar.StatusChanged || clause.Kind == grammar.StatusSet {
-					l.addStatusChange(e, RefTo("ClusterOperator", "", name), clause, i)
+					addStatusChange(a, e, RefTo("ClusterOperator", "", name), clause, i)
 				}
 			}
 		case "OperatorVersionChanged":
@@ -93,14 +78,14 @@ func (l *loader) addOperatorEntries(events []event) {
 				}
 				d.Reason = "VersionChanged"
 				d.Message = fmt.Sprintf("%s version %s from %s to %s", v.Operand, verb, cmp.Or(v.From, "none"), v.To)
-				l.add(d, e.ID.String())
+				a.timeline.add(d, e.ID.String())
 			}
 		}
 	}
 }
 
-func (l *loader) addStatusChange(e event, operator Ref, clause grammar.Clause, position int) {
-	l.recordEvent(e, operator, clause.Condition, change{from: clause.From, to: clause.To})
+func addStatusChange(a *assembly, e event, operator Ref, clause grammar.Clause, position int) {
+	a.history.recordEvent(e, operator, clause.Condition, change{from: clause.From, to: clause.To})
 	d := e.derive(SourceOperator, operator)
 	d.Condition, d.Status, d.Severity = clause.Condition, clause.To, operatorSeverity(clause.Condition, clause.To)
 	if clause.Kind == grammar.StatusSet && d.Severity == Info {
@@ -114,5 +99,5 @@ func (l *loader) addStatusChange(e event, operator Ref, clause grammar.Clause, p
 		d.Message += ": " + clause.Message
 	}
 	d.order += int64(position)
-	l.add(d, e.ID.String(), strconv.Itoa(position))
+	a.timeline.add(d, e.ID.String(), strconv.Itoa(position))
 }

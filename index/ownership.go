@@ -15,9 +15,9 @@ type ownership struct {
 // sharedNamespaces are listed by many operators and belong to none.
 var sharedNamespaces = []string{"default", "kube-system", "openshift", "openshift-config", "openshift-config-managed"}
 
-func (l *loader) findOwners() {
-	own := ownership{map[Ref]string{}, map[string][]string{}}
-	for _, op := range l.Operators {
+func findOwners(ix *Index) {
+	own := ownership{objects: map[Ref]string{}, namespaces: map[string][]string{}}
+	for _, op := range ix.Operators {
 		claim := func(namespace string) {
 			if !slices.Contains(sharedNamespaces, namespace) && !slices.Contains(own.namespaces[namespace], op.Name) {
 				own.namespaces[namespace] = append(own.namespaces[namespace], op.Name)
@@ -26,7 +26,7 @@ func (l *loader) findOwners() {
 		claim(homeOf(op.Name))
 		claim(homeOf(op.Name) + "-operator")
 		for _, v := range op.related {
-			name, k := v.Text("name"), l.byPlural[groupKind{v.Text("group"), v.Text("resource")}]
+			name, k := v.Text("name"), ix.byPlural[groupKind{v.Text("group"), v.Text("resource")}]
 			if k == nil || name == "" {
 				continue
 			}
@@ -41,7 +41,7 @@ func (l *loader) findOwners() {
 	for namespace, names := range own.namespaces {
 		slices.SortStableFunc(names, func(a, b string) int { return affinity(b, namespace) - affinity(a, namespace) })
 	}
-	l.owners = own
+	ix.owners = own
 }
 
 func homeOf(operator string) string { return "openshift-" + strings.TrimPrefix(operator, "openshift-") }
@@ -57,8 +57,8 @@ func affinity(operator, name string) int {
 	return 0
 }
 
-// OperatorOf returns the name of the ClusterOperator that answers for r, or "".
-func (ix *Index) OperatorOf(r Ref) string {
+// operatorOf returns the name of the ClusterOperator that answers for r, or "".
+func operatorOf(ix *Index, r Ref) string {
 	switch {
 	case r.Kind == "ClusterOperator":
 		return r.Name
@@ -83,12 +83,4 @@ func (ix *Index) OperatorOf(r Ref) string {
 		}
 	}
 	return claimants[0]
-}
-
-// OwnersOf returns the chain of objects that own r, nearest first.
-func (ix *Index) OwnersOf(r Ref) (chain []Ref) {
-	for o := ix.Object(r); o != nil && o.Owner != nil && !slices.Contains(chain, *o.Owner); o = ix.Object(*o.Owner) {
-		chain = append(chain, *o.Owner)
-	}
-	return chain
 }

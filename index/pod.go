@@ -6,11 +6,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-)
 
-const podFields = `metadata.labels.revision metadata.deletionTimestamp metadata.annotations spec.nodeName spec.hostNetwork
-	spec.containers.env spec.containers.name spec.initContainers.env status.phase status.reason status.message status.podIP
-	status.conditions status.containerStatuses status.initContainerStatuses`
+	"inquest/index/internal/scan"
+)
 
 // A Pod is a pod's placement and status.
 type Pod struct {
@@ -31,9 +29,11 @@ type Pod struct {
 
 // A Container is the status of one container of a pod.
 type Container struct {
-	Name     string
-	Ready    bool
-	Restarts int
+	Name string
+	// Init is set for an init container, and Sidecar for one of those that keeps running beside the others.
+	Init, Sidecar bool
+	Ready         bool
+	Restarts      int
 	// State is the present one, and Last how the instance before it ended.
 	State, Last ContainerState
 }
@@ -49,51 +49,28 @@ type ContainerState struct {
 	Entry *Entry
 }
 
-// Pod returns the pod that r names, or nil.
-func (ix *Index) Pod(r Ref) *Pod {
-	if o := ix.Object(r); o != nil {
-		pod, _ := o.detail.(*Pod)
-		return pod
-	}
-	return nil
-}
-
-func (w *worker) decodePod(o *Object, v *Value) {
-	w.findCredentials(o, v.Get("spec"))
-	meta, status := v.Get("metadata"), v.Get("status")
+func newPod(o *Object, s *scan.Pod) *Pod {
 	p := &Pod{
-		Object: o, Node: w.keep(v.Text("spec", "nodeName")), Revision: w.keep(meta.Text("labels", "revision")),
-		SCC: w.keep(meta.Text("annotations", "openshift.io/scc")), Deleting: meta.Text("deletionTimestamp") != "",
-		Phase: w.keep(status.Text("phase")), Reason: w.keep(status.Text("reason")), Message: w.keep(status.Text("message")),
+		Object: o, Node: s.Node, IP: s.IP, Revision: s.Revision, SCC: s.SCC,
+		Phase: s.Phase, Reason: s.Reason, Message: s.Message,
+		Deleting: s.Deleting, Ready: s.Ready, ReadyChanged: Time(s.ReadyChanged),
 	}
-	if !v.Bool("spec", "hostNetwork") {
-		p.IP = w.keep(status.Text("podIP"))
+	if s.Unscheduled != nil {
+		p.Unscheduled = newCondition(o, *s.Unscheduled)
 	}
-	for _, c := range ConditionsOf(o, v) {
-		w.latest = max(w.latest, c.Since)
-		switch {
-		case c.Type == "Ready":
-			p.Ready, p.ReadyChanged = c.Is(True), c.Since
-		case c.Type == "PodScheduled" && c.Is(False):
-			p.Unscheduled = &Condition{"PodScheduled", False, w.keep(c.Reason), w.keep(c.Message), c.Since, c.Origin, nil}
-		}
+	for _, c := range s.Containers {
+		p.Containers = append(p.Containers, Container{
+			Name: c.Name, Init: c.Init, Sidecar: c.Sidecar, Ready: c.Ready, Restarts: c.Restarts,
+			State: newContainerState(c.State), Last: newContainerState(c.Last),
+		})
 	}
-	for _, list := range []string{"initContainerStatuses", "containerStatuses"} {
-		for _, c := range status.Each(list) {
-			p.Containers = append(p.Containers, Container{
-				Name: w.keep(c.Text("name")), Ready: c.Bool("ready"), Restarts: c.Int("restartCount"),
-				State: w.containerState(c.Get("state")), Last: w.containerState(c.Get("lastState")),
-			})
-		}
-	}
-	o.detail = p
+	return p
 }
 
-func (w *worker) containerState(state *Value) ContainerState {
-	v := cmp.Or(state.Get("waiting"), state.Get("running"), state.Get("terminated"))
+func newContainerState(s scan.ContainerState) ContainerState {
 	return ContainerState{
-		Phase: w.keep(v.Key()), Reason: w.keep(v.Text("reason")), Message: w.keep(v.Text("message")), ExitCode: v.Int("exitCode"),
-		Started: w.time(v, "startedAt"), Finished: w.time(v, "finishedAt"), Line: v.Line(),
+		Phase: s.Phase, Reason: s.Reason, Message: s.Message, ExitCode: s.ExitCode,
+		Started: Time(s.Started), Finished: Time(s.Finished), Line: s.Line,
 	}
 }
 
@@ -107,17 +84,16 @@ func (p *Pod) started() (first Time) {
 	return cmp.Or(first, p.Created)
 }
 
-func (l *loader) collectPods() {
-	for _, o := range l.Objects("Pod") {
+func collectPods(ix *Index) {
+	for _, o := range ix.Objects("Pod") {
 		if p, ok := o.detail.(*Pod); ok && !o.Past {
-			l.Pods = append(l.Pods, p)
+			ix.Pods = append(ix.Pods, p)
 		}
 	}
-	l.nameHosts()
 }
 
-func (l *loader) addPodEntries() {
-	for _, o := range slices.Concat(l.Objects("Pod"), l.earlier) {
+func addPodEntries(a *assembly) {
+	for _, o := range slices.Concat(a.ix.Objects("Pod"), a.earlier) {
 		p, ok := o.detail.(*Pod)
 		if !ok {
 			continue
@@ -126,30 +102,30 @@ func (l *loader) addPodEntries() {
 		if c := p.Unscheduled; c != nil {
 			e := base
 			e.Time, e.Reason, e.Message, e.Origin = cmp.Or(c.Since, p.Created), c.Reason, c.Message, c.Origin
-			c.Entry = l.add(e, c.Reason)
+			c.Entry = a.timeline.add(e, c.Reason)
 		}
 		if p.Reason != "" {
 			e := base
 			e.Time, e.Reason, e.Message = cmp.Or(p.ReadyChanged, p.Created), p.Reason, p.Message
-			l.add(e, p.Reason)
+			a.timeline.add(e, p.Reason)
 		}
 		for i := range p.Containers {
 			c := &p.Containers[i]
 			base.Actor = c.Name
-			l.addInstance(base, &c.Last, p, c)
-			l.addInstance(base, &c.State, p, c)
+			addInstance(a, base, &c.Last, p, c)
+			addInstance(a, base, &c.State, p, c)
 		}
 	}
 }
 
-func (l *loader) addInstance(e Entry, s *ContainerState, p *Pod, c *Container) {
+func addInstance(a *assembly, e Entry, s *ContainerState, p *Pod, c *Container) {
 	e.Origin.Line, e.Severity = s.Line, Info
 	if s.Started != 0 {
 		e.Time, e.Reason, e.Message = s.Started, "ContainerStarted", "Container "+c.Name+" started"
 		if s == &c.State && c.Restarts > 0 {
 			e.Message += " (restart " + strconv.Itoa(c.Restarts) + ")"
 		}
-		l.add(e, c.Name, "start")
+		a.timeline.add(e, c.Name, "start")
 	}
 	switch s.Phase {
 	case "terminated":
@@ -170,5 +146,5 @@ func (l *loader) addInstance(e Entry, s *ContainerState, p *Pod, c *Container) {
 	if text := strings.TrimSpace(s.Message); text != "" {
 		e.Message += ": " + text
 	}
-	s.Entry = l.add(e, c.Name, s.Phase)
+	s.Entry = a.timeline.add(e, c.Name, s.Phase)
 }

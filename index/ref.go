@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"strconv"
 	"strings"
+
+	"inquest/index/internal/kinds"
 )
 
 // A Ref names an object, whether or not the archive holds it. The core group is "".
@@ -14,25 +16,8 @@ type Ref struct {
 // RefTo names an object of a well-known kind, filling in its group.
 func RefTo(kind, namespace, name string) Ref { return normalRef("", kind, namespace, name) }
 
-// normalRef mends the references that events carry: they often lack the API
-// version, and give cluster-scoped objects a namespace.
 func normalRef(apiVersion, kind, namespace, name string) Ref {
-	r := Ref{groupOf(apiVersion), kind, namespace, name}
-	if k := knownKinds[kind]; k != nil && (r.Group == "" || r.Group == k.Group) {
-		r.Group = k.Group
-		if !k.Namespaced {
-			r.Namespace = ""
-		}
-	}
-	return r
-}
-
-func groupOf(apiVersion string) string {
-	group, _, versioned := strings.Cut(apiVersion, "/")
-	if !versioned {
-		return ""
-	}
-	return group
+	return Ref(kinds.NewRef(apiVersion, kind, namespace, name))
 }
 
 // Short gives r as oc would accept it, without its namespace: "co/etcd".
@@ -40,8 +25,8 @@ func (r Ref) Short() string {
 	if r.Kind == "" {
 		return r.Name
 	}
-	if k := knownKinds[r.Kind]; k != nil && k.label != "" {
-		return k.label + "/" + r.Name
+	if k := kinds.Known[r.Kind]; k != nil && k.Label != "" {
+		return k.Label + "/" + r.Name
 	}
 	return strings.ToLower(r.Kind) + "/" + r.Name
 }
@@ -84,8 +69,11 @@ func (o Origin) String() string {
 }
 
 // At returns the origin of v, a value of the object that starts at o. For nil it returns o.
-func (o Origin) At(v *Value) Origin {
-	o.Line = cmp.Or(v.Line(), o.Line)
+func (o Origin) At(v *Value) Origin { return o.onLine(v.Line()) }
+
+// onLine moves o to a line of the same file, unless that is 0.
+func (o Origin) onLine(line int) Origin {
+	o.Line = cmp.Or(line, o.Line)
 	return o
 }
 

@@ -35,8 +35,8 @@ const (
 	textWindow = 30_000 // entries on each side whose messages are searched
 )
 
-// Related returns up to limit links from e, the strongest first.
-func (ix *Index) Related(e *Entry, limit int) []Link {
+// related returns up to limit links from e, the strongest first.
+func related(ix *Index, e *Entry, limit int) []Link {
 	r := relater{ix: ix, from: e, best: map[*Entry]Link{}}
 	r.linkNamed()
 	r.linkObject(e.Object, "the same object", sameStrength)
@@ -75,7 +75,7 @@ func (r *relater) group(entries []*Entry, why string, strength float64, keep fun
 	var links []Link
 	for _, e := range entries[max(at-reach, 0):min(at+reach, len(entries))] {
 		if e != r.from && (keep == nil || keep(e)) {
-			links = append(links, Link{why, e, e.Object, r.nearness(e) * (1 + 0.15*float64(e.Severity))})
+			links = append(links, Link{Why: why, Entry: e, Object: e.Object, score: r.nearness(e) * (1 + 0.15*float64(e.Severity))})
 		}
 	}
 	slices.SortStableFunc(links, func(a, b Link) int { return cmp.Compare(b.score, a.score) })
@@ -109,7 +109,7 @@ func (r *relater) linkObject(ref Ref, why string, strength float64) {
 // linkNamed follows names in both directions: from the message to objects, and from other messages to here.
 func (r *relater) linkNamed() {
 	e := r.from
-	named := slices.DeleteFunc(r.ix.named(e.Message, e.Object.scope()), func(ref Ref) bool { return ref == e.Object })
+	named := slices.DeleteFunc(r.ix.names().named(e.Message, e.Object.scope()), func(ref Ref) bool { return ref == e.Object })
 	if w, ok := e.Write(); ok && !slices.Contains(named, w.Target) {
 		named = slices.Insert(named, 0, w.Target)
 	}

@@ -3,7 +3,6 @@ package index
 import (
 	"cmp"
 	"slices"
-	"sort"
 	"time"
 )
 
@@ -27,13 +26,6 @@ const (
 	Revision = "Revision"
 )
 
-// SpansOf returns the spans of one object, by condition and time.
-func (ix *Index) SpansOf(r Ref) []Span {
-	first := sort.Search(len(ix.Spans), func(i int) bool { return ix.Spans[i].Object.Compare(r) >= 0 })
-	last := sort.Search(len(ix.Spans), func(i int) bool { return ix.Spans[i].Object.Compare(r) > 0 })
-	return ix.Spans[first:last]
-}
-
 type series struct {
 	object    Ref
 	condition string
@@ -50,46 +42,49 @@ type change struct {
 	current  bool // it is the object's present state
 }
 
-func (l *loader) record(object Ref, condition string, c change) {
+// A stateHistory collects the changes that spans are made of.
+type stateHistory map[series][]change
+
+func (h stateHistory) record(object Ref, condition string, c change) {
 	key := series{object, condition}
-	l.changes[key] = append(l.changes[key], c)
+	h[key] = append(h[key], c)
 }
 
-func (l *loader) recordEvent(e event, object Ref, condition string, c change) {
+func (h stateHistory) recordEvent(e event, object Ref, condition string, c change) {
 	times, complete := e.occurrences()
 	for i, at := range times {
 		c.at, c.lossy = at, !complete && i == 0
-		l.record(object, condition, c)
+		h.record(object, condition, c)
 	}
 }
 
-func (l *loader) recordCurrent(o *Object, conditions Conditions) {
+func (h stateHistory) recordCurrent(o *Object, conditions Conditions, now Time) {
 	for _, c := range conditions {
-		l.record(o.Ref, c.Type, change{at: cmp.Or(c.Since, l.Now), to: c.Status, reason: c.Reason, current: true})
+		h.record(o.Ref, c.Type, change{at: cmp.Or(c.Since, now), to: c.Status, reason: c.Reason, current: true})
 	}
 }
 
-func (l *loader) buildSpans() {
-	for _, o := range l.Operators {
-		l.recordCurrent(o.Object, o.Conditions)
+func buildSpans(a *assembly) {
+	for _, o := range a.ix.Operators {
+		a.history.recordCurrent(o.Object, o.Conditions, a.ix.Now)
 	}
-	for _, p := range l.Pools {
-		l.recordCurrent(p.Object, p.Conditions)
+	for _, p := range a.ix.Pools {
+		a.history.recordCurrent(p.Object, p.Conditions, a.ix.Now)
 	}
-	for _, n := range l.Nodes {
-		l.recordCurrent(n.Object, n.Conditions)
+	for _, n := range a.ix.Nodes {
+		a.history.recordCurrent(n.Object, n.Conditions, a.ix.Now)
 	}
-	if l.Cluster.Object != nil {
-		l.recordCurrent(l.Cluster.Object, l.Cluster.Conditions)
+	if a.ix.Cluster.Object != nil {
+		a.history.recordCurrent(a.ix.Cluster.Object, a.ix.Cluster.Conditions, a.ix.Now)
 	}
-	for key, changes := range l.changes {
+	for key, changes := range a.history {
 		var born Time
-		if o := l.Object(key.object); o != nil && key.condition != Revision {
+		if o := a.ix.Object(key.object); o != nil && key.condition != Revision {
 			born = o.Created
 		}
-		l.Spans = append(l.Spans, spansOf(key, changes, born, l.Now)...)
+		a.ix.Spans = append(a.ix.Spans, spansOf(key, changes, born, a.ix.Now)...)
 	}
-	slices.SortStableFunc(l.Spans, func(a, b Span) int {
+	slices.SortStableFunc(a.ix.Spans, func(a, b Span) int {
 		return cmp.Or(a.Object.Compare(b.Object), cmp.Compare(a.Condition, b.Condition))
 	})
 }
@@ -102,7 +97,9 @@ func spansOf(key series, changes []change, born, now Time) (spans []Span) {
 			(spans[n-1].Reason == reason || spans[n-1].Reason == "") {
 			spans[n-1].To, spans[n-1].Reason = to, reason
 		} else {
-			spans = append(spans, Span{key.object, key.condition, status, reason, from, to})
+			spans = append(spans, Span{
+				Object: key.object, Condition: key.condition, Status: status, Reason: reason, From: from, To: to,
+			})
 		}
 	}
 	if born != 0 && born < changes[0].at {

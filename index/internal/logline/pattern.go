@@ -1,6 +1,10 @@
 package logline
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/cespare/xxhash/v2"
+)
 
 // patternLength is how much of a message decides its pattern.
 const patternLength = 400
@@ -90,4 +94,11 @@ func varies(word string, seen uint8, before byte) bool {
 		return true
 	}
 	return before == '-' && seen&notRandom == 0 && (len(word) == 5 || len(word) >= 8 && len(word) <= 10)
+}
+
+// EventPattern hashes an event's reason and the pattern of its message.
+func EventPattern(reason, message string) uint64 {
+	const enough = 200
+	var room [512]byte
+	return xxhash.Sum64(AppendPattern(append(room[:0], reason...), message[:min(len(message), enough)]))
 }

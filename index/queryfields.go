@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"inquest/index/internal/layout"
+	"inquest/index/internal/query"
 	"inquest/internal/match"
 )
 
@@ -26,15 +28,15 @@ const aroundWidth = time.Minute
 
 var fields = []*field{
 	textField("ns namespace", "openshift-etcd*", func(e *Entry) string { return e.Object.scope() }),
-	{[]string{"kind"}, "pod", parseKind, kindValues},
+	{names: []string{"kind"}, example: "pod", parse: parseKind, values: kindValues},
 	textField("name", "etcd-*", func(e *Entry) string { return e.Object.Name }),
-	{[]string{"node"}, "master-0", parseNode, valuesOf(func(e *Entry) string { return e.Node })},
-	{[]string{"operator"}, "etcd", parseOperator, namesOf("ClusterOperator")},
-	{[]string{"pool"}, "worker", parsePool, namesOf("MachineConfigPool")},
-	{[]string{"source"}, "event", parseSource, fixedValues(sourceNames[:]...)},
+	{names: []string{"node"}, example: "master-0", parse: parseNode, values: valuesOf(func(e *Entry) string { return e.Node })},
+	{names: []string{"operator"}, example: "etcd", parse: parseOperator, values: namesOf("ClusterOperator")},
+	{names: []string{"pool"}, example: "worker", parse: parsePool, values: namesOf("MachineConfigPool")},
+	{names: []string{"source"}, example: "event", parse: parseSource, values: fixedValues(sourceNames[:]...)},
 	textField("reason verb", "Unhealthy", func(e *Entry) string { return e.Reason }),
-	{[]string{"sev", "severity"}, "warning", parseSeverity, fixedValues(severityNames[:]...)},
-	{[]string{"count"}, ">20", parseCount, fixedValues(">1", ">20")},
+	{names: []string{"sev", "severity"}, example: "warning", parse: parseSeverity, values: fixedValues(severityNames[:]...)},
+	{names: []string{"count"}, example: ">20", parse: parseCount, values: fixedValues(">1", ">20")},
 	timeField("since", func(e *Entry, t Time) bool { return max(e.End, e.Time) >= t }),
 	timeField("until", func(e *Entry, t Time) bool { return e.Time <= t }),
 	timeField("around", func(e *Entry, t Time) bool {
@@ -49,7 +51,7 @@ var fields = []*field{
 	textField("container unit user", "kubelet", func(e *Entry) string { return e.Actor }),
 	textField("condition", "Degraded", func(e *Entry) string { return e.Condition }),
 	textField("status", "True", func(e *Entry) string { return e.Status }),
-	{[]string{"code"}, ">=400", parseCode, fixedValues(">=400", "409", ">=500")},
+	{names: []string{"code"}, example: ">=400", parse: parseCode, values: fixedValues(">=400", "409", ">=500")},
 	numberField("pattern", func(e *Entry) uint64 { return e.pattern }),
 	numberField("id", func(e *Entry) uint64 { return uint64(e.ID) }),
 }
@@ -63,16 +65,29 @@ func fieldNamed(name string) *field {
 	return nil
 }
 
+// fieldSyntax tells the parser of the fields.
+func fieldSyntax() (syntax []query.Field) {
+	for _, f := range fields {
+		check := func(value string) error {
+			_, err := f.parse(value)
+			return err
+		}
+		syntax = append(syntax, query.Field{Names: f.names, Example: f.example, Check: check})
+	}
+	return syntax
+}
+
 func unbound(t test) func(*Index) test { return func(*Index) test { return t } }
 
 func hashField(names, example string, get func(*Entry) string) *field {
-	return &field{strings.Fields(names), example, func(value string) (func(*Index) test, error) {
+	parse := func(value string) (func(*Index) test, error) {
 		is := match.Glob(value)
 		return unbound(func(e *Entry) bool {
 			text := get(e)
 			return text != "" && is(text)
 		}), nil
-	}, fixedValues()}
+	}
+	return &field{names: strings.Fields(names), example: example, parse: parse, values: fixedValues()}
 }
 
 func textField(names, example string, get func(*Entry) string) *field {
@@ -82,23 +97,25 @@ func textField(names, example string, get func(*Entry) string) *field {
 }
 
 func numberField(name string, get func(*Entry) uint64) *field {
-	return &field{[]string{name}, "3f9c0a5d17e2b864", func(value string) (func(*Index) test, error) {
+	parse := func(value string) (func(*Index) test, error) {
 		n, err := strconv.ParseUint(value, 16, 64)
 		if err != nil {
 			return nil, fmt.Errorf("%q is not 16 hexadecimal digits", value)
 		}
 		return unbound(func(e *Entry) bool { return get(e) == n }), nil
-	}, fixedValues()}
+	}
+	return &field{names: []string{name}, example: "3f9c0a5d17e2b864", parse: parse, values: fixedValues()}
 }
 
 func timeField(name string, holds func(*Entry, Time) bool) *field {
-	return &field{[]string{name}, "09:20", func(value string) (func(*Index) test, error) {
+	parse := func(value string) (func(*Index) test, error) {
 		_, err := ParseMoment(value, 0)
 		return func(ix *Index) test {
 			t, _ := ParseMoment(value, ix.Now)
 			return func(e *Entry) bool { return holds(e, t) }
 		}, err
-	}, fixedValues("-15m", "-1h", "-1d")}
+	}
+	return &field{names: []string{name}, example: "09:20", parse: parse, values: fixedValues("-15m", "-1h", "-1d")}
 }
 
 func parseKind(value string) (func(*Index) test, error) {
@@ -115,7 +132,7 @@ func parseKind(value string) (func(*Index) test, error) {
 // parseNode also accepts a host name without its domain, as journals write it.
 func parseNode(value string) (func(*Index) test, error) {
 	is := match.Glob(value)
-	return unbound(func(e *Entry) bool { return e.Node != "" && (is(e.Node) || is(stem(e.Node))) }), nil
+	return unbound(func(e *Entry) bool { return e.Node != "" && (is(e.Node) || is(layout.Stem(e.Node))) }), nil
 }
 
 func parseOperator(value string) (func(*Index) test, error) {
@@ -185,9 +202,12 @@ func parseCode(value string) (func(*Index) test, error) {
 	}), err
 }
 
+// comparisons gives the results of cmp.Compare that each operator accepts.
+var comparisons = map[string][]int{"": {0}, "=": {0}, ">": {1}, ">=": {0, 1}, "<": {-1}, "<=": {-1, 0}}
+
 func parseComparison(value string) (func(int) bool, error) {
 	number := strings.TrimLeft(value, "<>=")
-	accepted, ok := map[string][]int{"": {0}, "=": {0}, ">": {1}, ">=": {0, 1}, "<": {-1}, "<=": {-1, 0}}[value[:len(value)-len(number)]]
+	accepted, ok := comparisons[value[:len(value)-len(number)]]
 	n, err := strconv.Atoi(number)
 	if !ok || err != nil {
 		return nil, fmt.Errorf("%q is not a number; write 20, >20, >=20, <20 or <=20", value)
@@ -234,12 +254,4 @@ func QueryFields() (names []string) {
 		names = append(names, f.names[0])
 	}
 	return names
-}
-
-// QueryValues returns the values worth offering for a field. It may read every entry.
-func (ix *Index) QueryValues(field string) []string {
-	if f := fieldNamed(field); f != nil {
-		return f.values(ix)
-	}
-	return nil
 }

@@ -1,40 +1,45 @@
-package index
+package scan
 
 import (
 	"encoding/base64"
 	"slices"
 	"strings"
+
+	"inquest/index/internal/yamlscan"
 )
 
 // findCredentials notes the values of v that stand in fields meant for one.
-func (w *worker) findCredentials(o *Object, v *Value) {
+func findCredentials(r *fileReader, o *Object, v *yamlscan.Node) {
 	switch {
 	case v.IsMap() && v.Text("value") != "" && namesCredential(v.Text("name")): // an environment variable
-		w.addCredential(v.Text("value"))
+		addCredential(r, v.Text("value"))
 	case v.IsMap() && holdsCredential(v.Text("path")): // a file of a MachineConfig
-		w.addCredential(v.Text("contents", "source"))
+		addCredential(r, v.Text("contents", "source"))
 	}
 	for _, kid := range v.Each() {
 		switch key, text := kid.Key(), kid.Text(); {
-		case key == "httpSecret", key == "passwordHash", key == "secret" && o.Kind == "OAuthClient",
+		case key == "httpSecret", key == "passwordHash", key == "secret" && o.Ref.Kind == "OAuthClient",
 			v.Key() == "additionalSecrets", strings.HasSuffix(key, "Proxy") && strings.Contains(text, "@"):
-			w.addCredential(text)
+			addCredential(r, text)
 		case text == "":
-			w.findCredentials(o, kid)
+			findCredentials(r, o, kid)
 		}
 	}
 }
 
-func (w *worker) addCredential(value string) {
+func addCredential(r *fileReader, value string) {
 	if value != "" {
-		w.credentials = append(w.credentials, w.keep(value))
+		r.out.Credentials = append(r.out.Credentials, r.keep(value))
 	}
 }
 
 // namesCredential tells REGISTRY_HTTP_SECRET from TLS_SECRET_NAME.
 func namesCredential(variable string) bool {
 	variable = strings.ToUpper(variable)
-	for _, ending := range []string{"SECRET", "PASSWORD", "PASSWD", "TOKEN", "SECRETKEY", "SECRET_KEY", "ACCESSKEY", "ACCESS_KEY", "API_KEY", "APIKEY", "ACCOUNTKEY"} {
+	for _, ending := range []string{
+		"SECRET", "PASSWORD", "PASSWD", "TOKEN",
+		"SECRETKEY", "SECRET_KEY", "ACCESSKEY", "ACCESS_KEY", "API_KEY", "APIKEY", "ACCOUNTKEY",
+	} {
 		if strings.HasSuffix(variable, ending) {
 			return true
 		}
@@ -51,9 +56,9 @@ func holdsCredential(path string) bool {
 var plainKeys = []string{"namespace", "region", "username", "user", "database", "host", "port", "type"}
 
 // findSecretValues notes the values that oc did not replace by their length.
-func (w *worker) findSecretValues(secret *Value) {
+func findSecretValues(r *fileReader, secret *yamlscan.Node) {
 	for _, value := range secret.Each("stringData") {
-		w.addCredential(value.Text())
+		addCredential(r, value.Text())
 	}
 	for _, value := range secret.Each("data") {
 		if strings.HasSuffix(value.Key(), ".crt") || slices.Contains(plainKeys, value.Key()) {
@@ -64,7 +69,7 @@ func (w *worker) findSecretValues(secret *Value) {
 			plain = []byte(value.Text())
 		}
 		if text := string(plain); !strings.HasSuffix(text, " bytes long") {
-			w.addCredential(text)
+			addCredential(r, text)
 		}
 	}
 }

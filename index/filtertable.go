@@ -47,11 +47,13 @@ func newFilterTable(entries []*Entry) *filterTable {
 	rows := make([]tableRow, len(entries))
 	for i, e := range entries {
 		rows[i] = tableRow{
-			labels.number(e.Reason, e.Reason), labels.number(e.Object.Name, e.Object.Name), messages.number(e.Message, e.Message),
-			subjects.number(subject{e.Object, e.Node, e.Actor, e.Source}, e),
+			reason:  labels.number(e.Reason, e.Reason),
+			name:    labels.number(e.Object.Name, e.Object.Name),
+			message: messages.number(e.Message, e.Message),
+			subject: subjects.number(subject{object: e.Object, node: e.Node, actor: e.Actor, source: e.Source}, e),
 		}
 	}
-	return &filterTable{labels.values, messages.values, subjects.values, rows}
+	return &filterTable{labels: labels.values, messages: messages.values, subjects: subjects.values, rows: rows}
 }
 
 func testAll[V any](ctx context.Context, workers int, values []V, test func(V) bool) []bool {
@@ -69,9 +71,9 @@ func testAll[V any](ctx context.Context, workers int, values []V, test func(V) b
 func (t *filterTable) matcher(ctx context.Context, ix *Index, q *Query) func(int) bool {
 	var tests []func(int) bool
 	for _, term := range q.terms {
-		switch negated := term.negated; {
-		case term.inMessage != nil:
-			labels, messages := testAll(ctx, ix.workers, t.labels, term.inLabel), testAll(ctx, ix.workers, t.messages, term.inMessage)
+		switch negated := term.Negated; {
+		case term.InMessage != nil:
+			labels, messages := testAll(ctx, ix.workers, t.labels, term.InLabel), testAll(ctx, ix.workers, t.messages, term.InMessage)
 			tests = slices.Insert(tests, 0, func(i int) bool {
 				row := t.rows[i]
 				return negated != (messages[row.message] || labels[row.name] || labels[row.reason])

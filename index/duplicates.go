@@ -7,26 +7,26 @@ import (
 )
 
 // keepNewest files the objects by kind, keeping one copy of each.
-func (l *loader) keepNewest(objects []*Object) {
-	l.objects = map[groupKind][]*Object{}
+func keepNewest(a *assembly, objects []*Object) {
+	a.ix.objects = map[groupKind][]*Object{}
 	for _, o := range objects {
 		key := groupKind{o.Group, o.Kind}
-		l.objects[key] = append(l.objects[key], o)
+		a.ix.objects[key] = append(a.ix.objects[key], o)
 	}
-	keys := slices.SortedFunc(maps.Keys(l.objects), func(a, b groupKind) int {
-		return cmp.Or(len(l.objects[b])-len(l.objects[a]), cmp.Compare(a.kind, b.kind), cmp.Compare(a.group, b.group))
+	keys := slices.SortedFunc(maps.Keys(a.ix.objects), func(x, y groupKind) int {
+		return cmp.Or(len(a.ix.objects[y])-len(a.ix.objects[x]), cmp.Compare(x.kind, y.kind), cmp.Compare(x.group, y.group))
 	})
 	kept, replaced := make([][]*Object, len(keys)), make([][]*Object, len(keys))
-	l.each(len(keys), func(_ *worker, i int) {
-		kept[i], replaced[i] = dropCopies(l.objects[keys[i]])
-		l.markPast(kept[i], l.objects[keys[i]])
+	a.each(len(keys), func(_ worker, i int) {
+		kept[i], replaced[i] = dropCopies(a.ix.objects[keys[i]])
+		markPast(a.ix, kept[i], a.ix.objects[keys[i]])
 	})
 	for i, key := range keys {
-		l.objects[key] = kept[i]
+		a.ix.objects[key] = kept[i]
 		if kept[i] == nil { // the load was cancelled
-			delete(l.objects, key)
+			delete(a.ix.objects, key)
 		}
-		l.earlier = append(l.earlier, replaced[i]...)
+		a.earlier = append(a.earlier, replaced[i]...)
 	}
 }
 
@@ -45,7 +45,8 @@ func dropCopies(objects []*Object) (kept, earlier []*Object) {
 		if len(kept) == 0 || compareIdentity(o, kept[len(kept)-1]) != 0 {
 			kept = append(kept, o)
 		} else if newest := kept[len(kept)-1]; o.Origin.Archive != newest.Origin.Archive && o.version != newest.version {
-			o.Past, earlier = true, append(earlier, o)
+			o.Past = true
+			earlier = append(earlier, o)
 		}
 	}
 	return kept, earlier
@@ -56,7 +57,8 @@ func dropEventCopies(events []*Object) (kept []*Object) {
 	positions := make(map[ID]int, len(events))
 	for _, o := range events {
 		if i, seen := positions[o.Event().ID]; !seen {
-			positions[o.Event().ID], kept = len(kept), append(kept, o)
+			positions[o.Event().ID] = len(kept)
+			kept = append(kept, o)
 		} else if newestFirst(o, kept[i]) < 0 {
 			kept[i] = o
 		}
@@ -73,16 +75,30 @@ func dropEventCopies(events []*Object) (kept []*Object) {
 func compareIdentity(a, b *Object) int { return compareNames(&a.Ref, &b.Ref) }
 
 // markPast marks the objects that a later gather of their kind and namespace no longer found.
-func (l *loader) markPast(kept, all []*Object) {
-	if len(l.Archives) == 1 {
+func markPast(ix *Index, kept, all []*Object) {
+	if len(ix.Archives) == 1 {
 		return
 	}
 	lastLook, lastSeen := map[string]Time{}, map[Ref]Time{}
 	for _, o := range all {
-		at := l.Archives[o.Origin.Archive].GatherEnd
+		at := ix.Archives[o.Origin.Archive].GatherEnd
 		lastLook[o.Namespace], lastSeen[o.Ref] = max(lastLook[o.Namespace], at), max(lastSeen[o.Ref], at)
 	}
 	for _, o := range kept {
 		o.Past = lastSeen[o.Ref] != 0 && lastSeen[o.Ref] < lastLook[o.Namespace]
 	}
+}
+
+// newestFirst orders the copies of one object.
+func newestFirst(a, b *Object) int {
+	if a.suspect != b.suspect {
+		if a.suspect {
+			return 1
+		}
+		return -1
+	}
+	if x, y := a.Event(), b.Event(); a.version == b.version && x != nil && y != nil && x.Count != y.Count {
+		return cmp.Compare(y.Count, x.Count)
+	}
+	return cmp.Or(cmp.Compare(b.version, a.version), a.Origin.compare(b.Origin))
 }

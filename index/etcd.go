@@ -1,0 +1,122 @@
+package index
+
+import (
+	"cmp"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+
+	"inquest/index/internal/layout"
+	"inquest/index/internal/scan"
+)
+
+// Etcd is what etcdctl reported during the gather, and how the cluster sets etcd up.
+type Etcd struct {
+	Endpoints []EtcdEndpoint
+	Alarms    []Note
+	// Members counts those that vote, by etcd's own list, else by its operator's. It is 0 where neither is there.
+	Members int
+	// Quota is the most bytes that a member's database may hold. It is 0 where the archive does not state it.
+	Quota int
+}
+
+// An EtcdEndpoint is one member's address, health and size.
+type EtcdEndpoint struct {
+	URL       string
+	Unhealthy *Note // the health check's error, if it failed
+	DBSize    int
+	Origin    Origin // of the size
+}
+
+func (e *Etcd) endpoint(url string) *EtcdEndpoint {
+	i := slices.IndexFunc(e.Endpoints, func(known EtcdEndpoint) bool { return known.URL == url })
+	if i < 0 {
+		i = len(e.Endpoints)
+		e.Endpoints = append(e.Endpoints, EtcdEndpoint{URL: url})
+	}
+	return &e.Endpoints[i]
+}
+
+// add takes in one report of etcdctl.
+func (e *Etcd) add(report *scan.Etcd, content layout.Content, file sourceFile) {
+	e.Members = cmp.Or(report.Members, e.Members)
+	for _, alarm := range report.Alarms {
+		e.Alarms = append(e.Alarms, Note{Text: alarm.Text, Origin: file.at(alarm.Line)})
+	}
+	for _, item := range report.Endpoints {
+		endpoint := e.endpoint(item.URL)
+		if content == layout.EtcdStatus {
+			endpoint.DBSize, endpoint.Origin = item.DBSize, file.at(item.Line)
+			e.Quota = cmp.Or(item.Quota, e.Quota)
+		} else if item.Unhealthy {
+			endpoint.Unhealthy = &Note{Text: item.Error, Origin: file.at(item.Line)}
+		}
+	}
+}
+
+// readEtcd takes the reports of the newest archive that has any.
+func readEtcd(a *assembly, inputs []scannedArchive) {
+	etcd, newest := &a.ix.Etcd, Time(-1)
+	for position, input := range inputs {
+		var reported Etcd
+		for _, f := range input.Files {
+			if f.Etcd != nil {
+				reported.add(f.Etcd, f.Place.Content, sourceFile{File: input.archive.Files[f.Position], archive: position})
+			}
+		}
+		// Loose files have no date, and are sent after the gather.
+		at := cmp.Or(a.ix.Archives[position].GatherEnd, math.MaxInt64)
+		if at > newest && len(reported.Endpoints)+len(reported.Alarms)+reported.Members > 0 {
+			*etcd, newest = reported, at
+		}
+	}
+	if etcd.Quota == 0 {
+		etcd.Quota = configuredEtcdQuota(a)
+	}
+	if etcd.Members == 0 {
+		etcd.Members = etcdMembersByOperator(a)
+	}
+}
+
+// configuredEtcdQuota prefers what a member runs with to what the operator is asked for.
+func configuredEtcdQuota(a *assembly) int {
+	for _, p := range a.ix.Pods {
+		if p.Namespace != "openshift-etcd" || p.Name != "etcd-"+p.Node {
+			continue
+		}
+		for _, container := range a.decode(p.Object).Each("spec", "containers") {
+			for _, variable := range container.Each("env") {
+				if variable.Text("name") == "ETCD_QUOTA_BACKEND_BYTES" && variable.Int("value") > 0 {
+					return variable.Int("value")
+				}
+			}
+		}
+	}
+	for _, o := range a.ix.Objects("Etcd") {
+		if gibibytes := a.decode(o).Int("spec", "backendQuotaGiB"); gibibytes > 0 {
+			return gibibytes << 30
+		}
+	}
+	return 0
+}
+
+// etcdMemberCount finds "3 members are available" and "2 of 5 members are available".
+var etcdMemberCount = regexp.MustCompile(`(\d+) members are available`)
+
+func etcdMembersByOperator(a *assembly) int {
+	var conditions Conditions
+	if op := a.ix.Operator("etcd"); op != nil {
+		conditions = op.Conditions
+	}
+	for _, o := range a.ix.Objects("Etcd") {
+		conditions = slices.Concat(conditions, ConditionsOf(o, a.decode(o)))
+	}
+	for _, c := range conditions {
+		if found := etcdMemberCount.FindStringSubmatch(c.Message); found != nil {
+			members, _ := strconv.Atoi(found[1])
+			return members
+		}
+	}
+	return 0
+}

@@ -1,0 +1,79 @@
+package logline
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// A Request is one record of an audit log.
+type Request struct {
+	User, UserAgent string
+	Verb            string
+	// Resource is a plural, with "/subresource" if there is one, or the path of a request for no resource.
+	Resource               string
+	Group, Namespace, Name string
+	Code                   int
+}
+
+// ParseRequest reads an audit.k8s.io/v1 Event. The earlier stages of a request are not final.
+func ParseRequest(record string) (r Request, final bool) {
+	final = true
+	var uri string
+	gjson.Parse(record).ForEach(func(key, value gjson.Result) bool {
+		switch key.Str {
+		case "stage":
+			final = value.Str == "ResponseComplete" || value.Str == "Panic"
+		case "verb":
+			r.Verb = value.Str
+		case "requestURI":
+			uri, _, _ = strings.Cut(value.Str, "?")
+		case "user":
+			r.User = value.Get("username").Str
+		case "userAgent":
+			r.UserAgent = value.Str
+		case "objectRef":
+			r.Group, r.Namespace, r.Name = value.Get("apiGroup").Str, value.Get("namespace").Str, value.Get("name").Str
+			r.Resource = value.Get("resource").Str
+			if subresource := value.Get("subresource").Str; subresource != "" {
+				r.Resource += "/" + subresource
+			}
+		case "responseStatus":
+			r.Code = int(value.Get("code").Int())
+		}
+		return final
+	})
+	r.Resource = cmp.Or(r.Resource, uri)
+	return r, final
+}
+
+// Copy returns r with each of its strings passed through clone.
+func (r Request) Copy(clone func(string) string) *Request {
+	return &Request{
+		User: clone(r.User), UserAgent: clone(r.UserAgent), Verb: clone(r.Verb), Resource: clone(r.Resource),
+		Group: clone(r.Group), Namespace: clone(r.Namespace), Name: clone(r.Name), Code: r.Code,
+	}
+}
+
+// IsClosedRecord tells a whole record from one that was cut.
+func IsClosedRecord(record string) bool { return strings.HasSuffix(strings.TrimSpace(record), "}") }
+
+// IsWrite reports whether a verb changes something.
+func IsWrite(verb string) bool {
+	return verb == "create" || verb == "update" || verb == "patch" || strings.HasPrefix(verb, "delete")
+}
+
+// IsFailure reports whether a request with this HTTP code was refused or went wrong.
+func IsFailure(code int) bool { return code >= 400 }
+
+// LevelOfCode takes a 404 for the answer to a question, not a fault.
+func LevelOfCode(code int) Level {
+	switch {
+	case code >= 500:
+		return Error
+	case IsFailure(code) && code != 404:
+		return Warning
+	}
+	return Info
+}

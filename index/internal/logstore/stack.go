@@ -1,0 +1,43 @@
+package logstore
+
+import (
+	"strconv"
+	"strings"
+)
+
+// StackAfter returns the lines of the first goroutine's stack that follow a line.
+func StackAfter(log *Log, number int, node string) (string, error) {
+	const mostLines = 80
+	var stack strings.Builder
+	goroutines := 0
+	for line, err := range log.Read(number + 1) {
+		if err != nil {
+			return stack.String(), err
+		}
+		text := line.Payload
+		if strings.HasPrefix(text, "goroutine ") {
+			goroutines++
+		}
+		if line.Number > number+mostLines || goroutines > 1 || line.Node == node && !inStack(text) {
+			break
+		}
+		if line.Node == node {
+			stack.WriteString("\n" + text)
+		}
+	}
+	return strings.TrimRight(stack.String(), "\n"), nil
+}
+
+func inStack(text string) bool {
+	for _, start := range []string{"\t", " ", "/", "goroutine ", "[signal ", "created by ", "panic(", "runtime stack:"} {
+		if strings.HasPrefix(text, start) {
+			return true
+		}
+	}
+	call, _, _ := strings.Cut(text, "(")
+	if file, line, ok := strings.Cut(text, ".go:"); ok && !strings.Contains(file, " ") {
+		_, err := strconv.Atoi(strings.Fields(line + " x")[0])
+		return err == nil
+	}
+	return text == "" || strings.HasSuffix(text, ")") && strings.Contains(call, ".") && !strings.Contains(call, " ")
+}

@@ -1,0 +1,73 @@
+package logstore
+
+import (
+	"bytes"
+	"slices"
+
+	"inquest/archive"
+)
+
+// Bounds on a Tail. Its last line is kept whatever its length.
+const (
+	tailLines = 40
+	tailBytes = 16 << 10
+)
+
+// A Tail is the last lines of a log.
+type Tail struct {
+	Line int // the number of the first
+	Text string
+}
+
+// A TailSaver finds the Tail of a log whose blocks come in any order. It keeps
+// the ends of the last two, as the very last may hold a single line.
+type TailSaver struct {
+	before, last blockEnd
+}
+
+type blockEnd struct {
+	index int
+	line  int // 0 while there is none
+	text  []byte
+	whole bool // text is all of its block
+}
+
+// Add looks at one more block.
+func (s *TailSaver) Add(block archive.Block) {
+	into := &s.before
+	if s.last.line == 0 || block.Index > s.last.index {
+		s.before, s.last = s.last, s.before
+		into = &s.last
+	} else if s.before.line != 0 && block.Index < s.before.index {
+		return
+	}
+	start := startOfTail(block.Data)
+	*into = blockEnd{
+		index: block.Index,
+		line:  block.Line + bytes.Count(block.Data[:start], []byte{'\n'}),
+		text:  append(into.text[:0], block.Data[start:]...),
+		whole: start == 0,
+	}
+}
+
+// Tail returns the last lines of the blocks that were added.
+func (s *TailSaver) Tail() Tail {
+	line, text := s.last.line, s.last.text
+	if s.last.whole && s.before.line != 0 {
+		line, text = s.before.line, slices.Concat(s.before.text, text)
+	}
+	start := startOfTail(text)
+	return Tail{Line: line + bytes.Count(text[:start], []byte{'\n'}), Text: string(text[start:])}
+}
+
+func startOfTail(text []byte) int {
+	start := len(text)
+	for lines := 0; lines < tailLines && start > 0; lines++ {
+		earlier := bytes.LastIndexByte(text[:start-1], '\n') + 1
+		if lines > 0 && len(text)-earlier > tailBytes {
+			break
+		}
+		start = earlier
+	}
+	return start
+}

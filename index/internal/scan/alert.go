@@ -1,0 +1,32 @@
+package scan
+
+import (
+	"cmp"
+	"strings"
+
+	"inquest/index/internal/yamlscan"
+)
+
+// readAlerts finds alerts wherever they lie in a reply of Prometheus's rules or alerts API.
+func readAlerts(r *fileReader, v *yamlscan.Node) {
+	name, state := v.Text("labels", "alertname"), v.Text("state")
+	if name == "" || state != "firing" && state != "pending" {
+		for _, kid := range v.Each() {
+			readAlerts(r, kid)
+		}
+		return
+	}
+	text := v.Get("annotations")
+	a := Alert{
+		Name:    r.keep(name),
+		Message: r.keep(strings.TrimSpace(cmp.Or(text.Text("description"), text.Text("message"), text.Text("summary")))),
+		Firing:  state == "firing",
+		Labels:  map[string]string{},
+		Since:   r.time(v, "activeAt"),
+		Line:    v.Line(),
+	}
+	for _, label := range v.Each("labels") {
+		a.Labels[r.keep(label.Key())] = r.text(label)
+	}
+	r.out.Alerts = append(r.out.Alerts, a)
+}

@@ -1,0 +1,197 @@
+package scan
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/cespare/xxhash/v2"
+
+	"inquest/archive"
+	"inquest/index/internal/intern"
+	"inquest/index/internal/kinds"
+	"inquest/index/internal/layout"
+	"inquest/index/internal/logline"
+	"inquest/index/internal/logstore"
+	"inquest/index/internal/yamlscan"
+)
+
+// Options adjusts Archive. The zero value reads everything.
+type Options struct {
+	// Read is passed on to the archive. Archive sets its Want, Closed and Visit.
+	Read archive.Options
+	// Root, if set, is the one folder to read.
+	Root string
+	// Only, if set, narrows what is read.
+	Only *Selection
+	// KeepLogs, if set, names the namespaces whose logs' text must stay readable.
+	KeepLogs []string
+}
+
+// Archive makes the one pass over path. The caller closes the archive.
+func Archive(ctx context.Context, path string, opts Options) (*archive.Archive, *Result, error) {
+	read := opts.Read
+	read.Workers = cmp.Or(read.Workers, runtime.GOMAXPROCS(0))
+	p := &pass{Options: opts, files: map[*archive.File]*File{}}
+	for range read.Workers {
+		table := new(intern.Table)
+		p.workers = append(p.workers, worker{strings: table, logs: logstore.NewScanner(table)})
+	}
+	read.Want, read.Visit = p.wants, p.visit
+	read.Closed = func(name string) bool { return layout.Locate(name).Closed }
+	a, err := archive.Read(ctx, path, read)
+	if err != nil {
+		return nil, nil, err
+	}
+	result := &Result{Skipped: p.skipped.Load()}
+	for position, source := range a.Files {
+		if f := p.files[source]; f != nil {
+			f.Position = position
+			result.Files = append(result.Files, f)
+		}
+	}
+	return a, result, nil
+}
+
+type pass struct {
+	Options
+	workers []worker
+	skipped atomic.Bool
+
+	mu    sync.Mutex
+	files map[*archive.File]*File
+}
+
+// A worker is the private state of one goroutine of the pass.
+type worker struct {
+	strings *intern.Table
+	logs    *logstore.Scanner
+}
+
+func (p *pass) wants(name string) bool {
+	if !layout.UnderRoot(name, p.Root) {
+		return false
+	}
+	if p.Only != nil && !p.Only.wantsPath(name) {
+		p.skipped.Store(true)
+		return false
+	}
+	return true
+}
+
+// visit sorts a file by its first block. Logs are scanned block by block; other
+// files are read once they are all there, as their items do not end where blocks do.
+func (p *pass) visit(source *archive.File, head []byte) archive.Visitor {
+	place := layout.Classify(source.Path, intern.View(head))
+	if place.Content == layout.Other {
+		return archive.Visitor{}
+	}
+	if p.Only != nil && !p.Only.wantsContent(place.Content) {
+		p.skipped.Store(true)
+		return archive.Visitor{}
+	}
+	f := &File{Place: place}
+	p.mu.Lock()
+	p.files[source] = f
+	p.mu.Unlock()
+	if place.Content == layout.Log || place.Content == layout.AuditLog {
+		return p.visitLog(f, head)
+	}
+	return archive.Visitor{Done: func(worker int) {
+		r := &fileReader{source: source, out: f, strings: p.workers[worker].strings}
+		r.read()
+	}}
+}
+
+func (p *pass) visitLog(f *File, head []byte) archive.Visitor {
+	first, _, _ := bytes.Cut(head, []byte{'\n'})
+	f.Log = &Log{Opening: xxhash.Sum64(first)}
+	mode := logstore.Mode{Audit: f.Place.Content == layout.AuditLog, TimesOnly: p.Only != nil}
+	keep := mode.Audit || p.keepsText(f.Place)
+	var mu sync.Mutex // guards f and tail
+	var tail logstore.TailSaver
+	return archive.Visitor{
+		Continues: func(line []byte) bool { return logline.IsPiece(intern.View(line)) },
+		Block: func(worker int, block archive.Block) bool {
+			b := p.workers[worker].logs.Scan(block, mode)
+			b.Dropped = p.Only != nil && p.Only.Sieve != nil && !b.Joined && !p.Only.Sieve(intern.View(block.Data))
+			mu.Lock()
+			defer mu.Unlock()
+			for len(f.Log.Blocks) <= block.Index {
+				f.Log.Blocks = append(f.Log.Blocks, nil)
+			}
+			f.Log.Blocks[block.Index] = b
+			f.Latest = max(f.Latest, b.Dated.Last)
+			if !keep {
+				tail.Add(block)
+			}
+			return !b.Dropped && (keep || b.NeedsText())
+		},
+		Done: func(int) { f.Log.Tail = tail.Tail() },
+	}
+}
+
+// keepsText is false only for a log that is unlikely to be hidden by another, and that KeepLogs does not ask for.
+func (p *pass) keepsText(log layout.File) bool {
+	switch {
+	case p.KeepLogs == nil, log.Previous, log.Copy != layout.Original:
+		return true
+	case log.Area == layout.PodLogs && log.Container != "":
+		return slices.Contains(p.KeepLogs, log.Namespace)
+	}
+	return log.Area != layout.HostLogs || log.Unit == ""
+}
+
+// A fileReader fills in the File of anything but a log.
+type fileReader struct {
+	source  *archive.File
+	out     *File
+	strings *intern.Table
+}
+
+func (r *fileReader) read() {
+	defer func() { // a fault in a parser costs this file alone
+		if cause := recover(); cause != nil {
+			r.damage(1, fmt.Sprintf("inquest failed while reading this, which is a bug: %v", cause))
+		}
+	}()
+	var err error
+	switch r.out.Place.Content {
+	case layout.Objects:
+		err = readDocuments(r)
+	case layout.Timestamp:
+		err = readTimestamps(r)
+	case layout.GatherLog:
+		err = readGatherLog(r)
+	case layout.EtcdHealth, layout.EtcdStatus, layout.EtcdAlarms, layout.EtcdMembers:
+		err = readEtcd(r)
+	}
+	if err != nil {
+		r.damage(0, err.Error())
+	}
+}
+
+func (r *fileReader) damage(line int, message string) {
+	r.out.Problems = append(r.out.Problems, Problem{Line: line, Damage: true, Message: message})
+}
+
+// text returns a copy of the scalar at path, which outlives the file's buffer.
+func (r *fileReader) text(v *yamlscan.Node, path ...string) string { return r.keep(v.Text(path...)) }
+
+func (r *fileReader) keep(s string) string { return r.strings.Copy(s) }
+
+// time reads the time at path, and notes that something happened then.
+func (r *fileReader) time(v *yamlscan.Node, path ...string) int64 {
+	t := logline.ParseTime(v.Text(path...))
+	r.out.Latest = max(r.out.Latest, t)
+	return t
+}
+
+func (r *fileReader) ref(apiVersion, kind, namespace, name string) kinds.Ref {
+	return kinds.NewRef(r.keep(apiVersion), r.keep(kind), r.keep(namespace), r.keep(name))
+}

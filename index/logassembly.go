@@ -1,0 +1,174 @@
+package index
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"inquest/archive"
+	"inquest/index/internal/layout"
+	"inquest/index/internal/logstore"
+	"inquest/index/internal/scan"
+)
+
+// A scannedLog is a Log in the making.
+type scannedLog struct {
+	*Log
+	place   layout.File
+	opening uint64 // hashes its first line
+}
+
+func addLog(a *assembly, f *scan.File, file sourceFile) {
+	store := &logstore.Log{
+		File: file.File, Blocks: f.Log.Blocks, SavedTail: f.Log.Tail,
+		Mode:     logstore.Mode{Audit: f.Place.Content == layout.AuditLog, TimesOnly: a.opts.Only != nil},
+		Previous: f.Place.Previous,
+		Rank:     rankOf(f.Place),
+	}
+	log := &Log{Origin: file.at(1), Previous: f.Place.Previous, store: store}
+	a.logs = append(a.logs, scannedLog{Log: log, place: f.Place, opening: f.Log.Opening})
+	if store.Mode.Audit {
+		a.ix.audits = append(a.ix.audits, log)
+	} else {
+		a.ix.Logs = append(a.ix.Logs, log)
+	}
+	for _, b := range store.Blocks {
+		for _, d := range b.Damage {
+			a.ix.Problems = append(a.ix.Problems, Problem{Origin: file.at(d.Line), Damage: true, Message: d.Message})
+		}
+	}
+}
+
+func rankOf(place layout.File) logstore.Rank {
+	switch {
+	case place.Copy == layout.Retry:
+		return logstore.RetryRank
+	case place.Copy == layout.Rotated:
+		return logstore.RotatedRank
+	case place.Copy == layout.Excerpt, place.Previous:
+		return logstore.PreviousRank
+	}
+	return logstore.CurrentRank
+}
+
+// settleLogs completes what the scan could not know: whose each log is, its
+// years, and which of its lines another file repeats.
+func settleLogs(a *assembly) {
+	ix := a.ix
+	a.each(len(a.logs), func(w worker, i int) {
+		log := a.logs[i]
+		log.store.Year, log.store.Hosts = int64(ix.yearOf), ix.hosts
+		a.unreadable(log.Origin, log.store.Settle(w.logs, int64(ix.Now)))
+		log.First, log.Last, log.Nodes = Time(log.store.First), Time(log.store.Last), log.store.Nodes
+		findOwner(ix, log.Log, log.place)
+		log.store.Nodes, log.store.Journal = log.Nodes, log.Unit != ""
+	})
+	ix.logByFile = map[*archive.File]*Log{}
+	streams := map[streamKey][]*logstore.Log{}
+	for _, log := range a.logs {
+		ix.logByFile[log.store.File] = log.Log
+		key := streamOf(log)
+		streams[key] = append(streams[key], log.store)
+	}
+	for _, files := range streams {
+		logstore.HideOverlaps(files)
+		stream := make([]*Log, len(files))
+		for i, file := range files {
+			stream[i] = ix.logByFile[file.File]
+			stream[i].stream = stream
+		}
+	}
+	a.each(len(a.logs), func(w worker, i int) { a.unreadable(a.logs[i].Origin, a.logs[i].store.DropHidden(w.logs)) })
+
+	byName := slices.Concat(ix.Logs, ix.audits)
+	slices.SortStableFunc(byName, func(x, y *Log) int { return cmp.Or(cmp.Compare(x.Name(), y.Name()), cmp.Compare(x.First, y.First)) })
+	for i, log := range byName {
+		log.store.Ordinal = i
+	}
+}
+
+// A streamKey is what the files of one container or unit have in common.
+type streamKey struct {
+	object  Ref
+	actor   string
+	opening uint64
+}
+
+func streamOf(log scannedLog) streamKey {
+	switch {
+	case log.Unit != "":
+		return streamKey{actor: log.Unit}
+	case log.store.Mode.Audit: // rotation renames these
+		return streamKey{opening: log.opening}
+	case log.Object.Kind == "Log": // a name alone does not make two loose files one log
+		return streamKey{object: log.Object, opening: log.opening}
+	}
+	return streamKey{object: log.Object, actor: log.Container}
+}
+
+// findOwner says whose log it is, from its place, the hosts in its lines, and the pods and nodes of the cluster.
+func findOwner(ix *Index, log *Log, place layout.File) {
+	log.Object = Ref{Kind: "Log", Namespace: place.Namespace, Name: place.Name}
+	switch {
+	case log.store.Mode.Audit:
+		log.Object.Namespace, log.Nodes = place.Server, nodeIn(ix, place.Name)
+	case place.Pod != "":
+		log.Object, log.Container = RefTo("Pod", place.Namespace, place.Pod), place.Container
+	case place.Unit != "":
+		log.Unit = place.Unit
+	case len(log.Nodes) > 0:
+		log.Unit = layout.UnitNamed(place.Name)
+	default:
+		matchPod(ix, log, place.Namespace, place.Name)
+	}
+	if len(log.Nodes) == 0 && place.Node != "" {
+		log.Nodes = []string{ix.hosts.Node(place.Node)}
+	}
+	if log.Unit != "" && len(log.Nodes) == 1 {
+		log.Object = RefTo("Node", "", log.Nodes[0])
+	} else if pod := ix.Pod(log.Object); pod != nil && pod.Node != "" {
+		log.Nodes = []string{pod.Node}
+	} else if log.Unit == "" && !log.store.Mode.Audit && place.Node == "" {
+		log.Nodes = nodeIn(ix, log.Object.Name)
+	}
+}
+
+// matchPod finds the pod that a file named <pod> or <pod>-<container> is of.
+func matchPod(ix *Index, log *Log, namespace, name string) {
+	var best *Pod
+	for _, p := range ix.Pods {
+		rest, ok := strings.CutPrefix(name, p.Name)
+		if !ok || namespace != "" && namespace != p.Namespace || rest != "" && !strings.ContainsAny(rest[:1], "-_.") {
+			continue
+		}
+		if best == nil || len(p.Name) > len(best.Name) {
+			best = p
+		}
+	}
+	if best != nil {
+		log.Object, log.Container = best.Ref, strings.TrimLeft(name[len(best.Name):], "-_.")
+	}
+}
+
+// nodeIn returns the node whose name is part of name, as in those of static pods, or nil.
+func nodeIn(ix *Index, name string) []string {
+	var best string
+	for _, node := range ix.hosts {
+		better := len(node) > len(best) || len(node) == len(best) && node < best
+		if better && strings.Contains("-"+name+"-", "-"+node+"-") {
+			best = node
+		}
+	}
+	if best != "" {
+		return []string{best}
+	}
+	if len(ix.Nodes) > 0 || strings.Contains(name, "operator") || strings.Contains(name, "guard") {
+		return nil
+	}
+	for _, prefix := range staticPodPrefix {
+		if node, ok := strings.CutPrefix(name, prefix); ok {
+			return []string{node}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,125 @@
+package index
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"runtime"
+
+	"inquest/archive"
+	"inquest/index/internal/scan"
+)
+
+// Options adjusts Open. The zero value indexes everything.
+type Options struct {
+	// Read holds the limits, the number of workers and the progress counters.
+	// Open sets its Want, Closed and Visit.
+	Read archive.Options
+	// Now, if set, replaces the end of the gather.
+	Now Time
+	// Root picks one cluster's folder in an archive that holds several.
+	Root string
+	// Only, if set, narrows what is read.
+	Only *Selection
+	// KeepLogs, if set, names the namespaces whose log lines will be read after
+	// Open. All logs are indexed alike, but the text of the others need not be
+	// kept, which saves time and memory.
+	KeepLogs []string
+}
+
+// A Selection narrows what Open reads. Paths in a known layout that
+// cannot hold what is selected are passed over; other files are read as usual.
+type Selection struct {
+	// Kinds are the kinds of object to read, as Index.Kind accepts them.
+	Kinds []string
+	// Namespace, if set, limits objects and logs to one namespace.
+	Namespace string
+	// Logs selects logs, but no log entries are made. Pod, if set, limits them to one pod.
+	Logs bool
+	Pod  string
+	// Audit selects audit logs.
+	Audit bool
+	// Sieve, if set, sees each block of a log. Only blocks that it accepts can be read later.
+	Sieve func(text string) bool
+}
+
+// ErrNoCluster is wrapped by the error for input that holds neither objects nor logs.
+var ErrNoCluster = errors.New("holds nothing of a cluster: no Kubernetes objects and no logs")
+
+// Open reads the archives at paths, which must be of one cluster, into an Index.
+// Damage that leaves something readable is listed in Index.Problems.
+func Open(ctx context.Context, paths []string, opts Options) (*Index, error) {
+	if len(paths) == 0 {
+		return nil, ErrNoCluster
+	}
+	opts.Read.Workers = cmp.Or(opts.Read.Workers, runtime.GOMAXPROCS(0))
+	opts.Root = rootWithin(paths[0], opts.Root)
+	if !canReadTwice(paths) {
+		opts.KeepLogs = nil
+	}
+	ix, err := scanAndAssemble(ctx, paths, opts)
+	if errors.Is(err, errTextNeeded) {
+		opts.KeepLogs = nil
+		return scanAndAssemble(ctx, paths, opts)
+	}
+	return ix, err
+}
+
+// errTextNeeded is rare: the index itself needs the text of a log that KeepLogs let go.
+var errTextNeeded = errors.New("the text of a log is needed again")
+
+// A scannedArchive is an archive, and the values that scanning took from its files.
+type scannedArchive struct {
+	archive *archive.Archive
+	*scan.Result
+}
+
+func scanAndAssemble(ctx context.Context, paths []string, opts Options) (ix *Index, err error) {
+	var inputs []scannedArchive
+	defer func() {
+		if err != nil {
+			for _, input := range inputs {
+				input.archive.Close()
+			}
+		}
+	}()
+	for position, path := range paths {
+		a, result, err := scan.Archive(ctx, path, scanOptions(opts, position, len(paths)))
+		if err != nil {
+			return nil, err
+		}
+		inputs = append(inputs, scannedArchive{archive: a, Result: result})
+	}
+	return assemble(ctx, inputs, opts)
+}
+
+// scanOptions gives one of several archives its share of the memory. Root is for the first.
+func scanOptions(opts Options, position, archives int) scan.Options {
+	out := scan.Options{Read: opts.Read, Only: (*scan.Selection)(opts.Only), KeepLogs: opts.KeepLogs}
+	out.Read.Memory = max(cmp.Or(opts.Read.Memory, archive.DefaultMemory)/int64(archives), 1)
+	if position == 0 {
+		out.Root = opts.Root
+	}
+	return out
+}
+
+// rootWithin accepts a root as the shell completes it, with the archive's folder in front.
+func rootWithin(folder, root string) string {
+	below, err := filepath.Rel(folder, root)
+	if err != nil || root == "" || folder == "." || !filepath.IsLocal(below) {
+		return root
+	}
+	return filepath.ToSlash(below)
+}
+
+func canReadTwice(paths []string) bool {
+	for _, path := range paths {
+		info, err := os.Stat(path)
+		if path == "-" || err != nil || !info.IsDir() && !info.Mode().IsRegular() {
+			return false
+		}
+	}
+	return true
+}
