@@ -8,6 +8,7 @@ import (
 
 	"inquest/internal/casefile"
 	"inquest/internal/diagnose"
+	builtin "inquest/internal/diagnose/rules"
 	"inquest/internal/report"
 )
 
@@ -46,7 +47,7 @@ func addRules(cmd *cobra.Command, paths *[]string) {
 
 // loadRules counts a bad rules file as a mistake of usage.
 func loadRules(paths []string) ([]*diagnose.Rule, error) {
-	rules, err := diagnose.LoadRules(paths...)
+	rules, err := builtin.Load(paths...)
 	if err != nil {
 		return nil, usageErrorf("%v", err)
 	}

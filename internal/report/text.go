@@ -187,7 +187,7 @@ func (r *Report) RelatedText(p *Page, e *index.Entry, links []index.Link) {
 // RuleText writes a rule's help.
 func RuleText(p *Page, rule *diagnose.Rule) {
 	p.Line(p.Paint(Bold, rule.ID), ": ", p.Paint("", rule.Summary))
-	for _, part := range []Fact{{"Looks for", rule.LooksFor}, {"Ignores", rule.Ignores}} {
+	for _, part := range []Fact{{"Looks for", rule.LooksFor}, {"Ignores", rule.IgnoresText()}} {
 		if part.Value != "" {
 			p.Line()
 			p.paragraph(p.Paint(Faint, Pad(part.Name, 11)), Pad("", 11), "", part.Value)
