@@ -41,7 +41,9 @@ type app struct {
 	out            *bufio.Writer
 	input          inputFlags
 	showSecrets    bool
-	status         int
+	// allLogs is set by a command that reads log lines after the rules have run.
+	allLogs bool
+	status  int
 	// currentArchive, if set, gives the archive of commands that name none, or "".
 	currentArchive func() string
 	// load, if set, stands in for index.Open.
