@@ -78,7 +78,7 @@ func (f *File) ReadBlock(i int, buf []byte) (Block, error) {
 		_, err = f.store.unpack(e.stored, buf)
 	}
 	if errors.Is(err, errCorrupt) {
-		err = f.store.original.readAt(f, buf, e.offset, err)
+		err = f.store.original.readAt(f, buf, e.offset)
 	}
 	if err != nil {
 		return Block{}, fmt.Errorf("%s: %w", f.Path, err)

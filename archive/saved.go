@@ -25,9 +25,9 @@ type Saved interface {
 	io.ReaderAt
 	io.Closer
 	Size() int64
-	// Damaged is told of a block that turned out corrupt after Restore had returned. If it returns
-	// nil, which says that the original is unchanged, that is read again in its place.
-	Damaged(cause error) error
+	// Damaged is called when a part turns out corrupt. It returns nil if the original is still unchanged,
+	// and may stand in for it.
+	Damaged() error
 }
 
 type savedTable struct {
@@ -138,6 +138,9 @@ func Restore(
 ) (*Archive, error) {
 	a := &Archive{Path: path, store: &store{saved: saved}}
 	if err := a.restore(ctx, opts, attached); err != nil {
+		if errors.Is(err, errCorrupt) {
+			_ = saved.Damaged() // no answer is under way yet, so the original is read whatever its state
+		}
 		a.Close()
 		return nil, err
 	}
@@ -219,9 +222,9 @@ type original struct {
 	err     error
 }
 
-func (o *original) readAt(f *File, buf []byte, offset int64, cause error) error {
+func (o *original) readAt(f *File, buf []byte, offset int64) error {
 	o.once.Do(func() {
-		if o.err = f.store.saved.Damaged(cause); o.err == nil {
+		if o.err = f.store.saved.Damaged(); o.err == nil {
 			opts := Options{MaxSize: o.opts.MaxSize, Memory: o.opts.Memory, Workers: o.opts.Workers, Closed: o.opts.Closed}
 			o.archive, o.err = Read(context.Background(), o.path, opts)
 		}

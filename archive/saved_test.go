@@ -21,7 +21,7 @@ type savedBytes struct {
 
 func (*savedBytes) Close() error { return nil }
 
-func (s *savedBytes) Damaged(error) error {
+func (s *savedBytes) Damaged() error {
 	s.told++
 	return s.damaged
 }
