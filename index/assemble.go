@@ -199,6 +199,7 @@ func buildTimeline(a *assembly) {
 	addCertificateEntries(a)
 	addAlertEntries(a)
 	ix.Entries = sortEntries(a.timeline.entries, ix.workers)
+	markEntries(ix.Entries)
 	for _, e := range ix.Entries {
 		ix.bySource[e.Source] = append(ix.bySource[e.Source], e)
 	}

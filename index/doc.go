@@ -18,6 +18,7 @@
 //	logassembly.go  whose each log is, and which files are one stream
 //	logentries.go   entries from the bursts and milestones of logs
 //	timeline.go     collecting and sorting entries
+//	routine.go      which entries are routine, and which are new
 //
 // # The model
 //
@@ -32,6 +33,7 @@
 //
 //	query.go queryfields.go      what the terms of a query mean
 //	filter.go filtertable.go     applying one to entries and to log lines
+//	suggest.go                   near values, for a query without a match
 //	search.go                    many logs as one, in time order
 //	related.go mentions.go       what has to do with an entry
 //	ownership.go                 which operator answers for what

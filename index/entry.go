@@ -32,8 +32,9 @@ type Entry struct {
 	// Derived is set where the entry was recovered from an event or a log line.
 	Derived bool
 
-	order   int64  // among entries of the same Time
-	pattern uint64 // of a log entry or an event
+	routine, novel bool
+	order          int64  // among entries of the same Time
+	pattern        uint64 // of a log entry or an event
 }
 
 // An ID hashes the identity of an entry. It is the same in every run, packaging and later gather.
@@ -136,6 +137,12 @@ func (e *Entry) Changes() (changes []Change) {
 	}
 	return changes
 }
+
+// Routine reports whether e is what every healthy cluster does all day, or the second telling of one fact.
+func (e *Entry) Routine() bool { return e.routine }
+
+// New reports whether e is the first of its pattern in its log or, for an event or a request, on its object.
+func (e *Entry) New() bool { return e.novel }
 
 // Combined reports whether the event stands for several different messages.
 func (e *Entry) Combined() bool { return strings.HasPrefix(e.Message, grammar.CombinedPrefix) }

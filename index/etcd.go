@@ -15,6 +15,10 @@ import (
 type Etcd struct {
 	Endpoints []EtcdEndpoint
 	Alarms    []Note
+	// AlarmsListed is set where the list of alarms was collected, so that none means none.
+	AlarmsListed bool
+	// MemberList is etcd's own list of members, with its learners.
+	MemberList []EtcdMember
 	// Members counts those that vote, by etcd's own list, else by its operator's. It is 0 where neither is there.
 	Members int
 	// Quota is the most bytes that a member's database may hold. It is 0 where the archive does not state it.
@@ -27,6 +31,24 @@ type EtcdEndpoint struct {
 	Unhealthy *Note // the health check's error, if it failed
 	DBSize    int
 	Origin    Origin // of the size
+	// Checked is set where its health was checked.
+	Checked bool
+
+	// The rest is from its status. Member and Leader are ids.
+	Member, Leader    uint64
+	Version           string
+	Term, DBSizeInUse int
+	Errors            []string
+}
+
+// An EtcdMember is an item of etcd's list of members.
+type EtcdMember struct {
+	ID      uint64
+	Name    string
+	URLs    []string // for clients
+	Learner bool
+	Alarms  []string
+	Origin  Origin
 }
 
 func (e *Etcd) endpoint(url string) *EtcdEndpoint {
@@ -38,18 +60,35 @@ func (e *Etcd) endpoint(url string) *EtcdEndpoint {
 	return &e.Endpoints[i]
 }
 
-// add takes in one report of etcdctl.
-func (e *Etcd) add(report *scan.Etcd, content layout.Content, file sourceFile) {
-	e.Members = cmp.Or(report.Members, e.Members)
+// add takes in one report of etcdctl. alarms collects those of each member; their file sorts before the members'.
+func (e *Etcd) add(report *scan.Etcd, content layout.Content, file sourceFile, alarms map[uint64][]string) {
+	e.AlarmsListed = e.AlarmsListed || content == layout.EtcdAlarms
+	if len(report.Members) > 0 {
+		e.MemberList, e.Members = nil, 0
+	}
+	for _, m := range report.Members {
+		e.MemberList = append(e.MemberList, EtcdMember{
+			ID: m.ID, Name: m.Name, URLs: m.URLs, Learner: m.Learner, Alarms: alarms[m.ID], Origin: file.at(m.Line),
+		})
+		if !m.Learner {
+			e.Members++
+		}
+	}
 	for _, alarm := range report.Alarms {
 		e.Alarms = append(e.Alarms, Note{Text: alarm.Text, Origin: file.at(alarm.Line)})
+		alarms[alarm.Member] = append(alarms[alarm.Member], alarm.Text)
 	}
 	for _, item := range report.Endpoints {
 		endpoint := e.endpoint(item.URL)
 		if content == layout.EtcdStatus {
 			endpoint.DBSize, endpoint.Origin = item.DBSize, file.at(item.Line)
 			e.Quota = cmp.Or(item.Quota, e.Quota)
-		} else if item.Unhealthy {
+			endpoint.Member, endpoint.Leader, endpoint.Version = item.Member, item.Leader, item.Version
+			endpoint.Term, endpoint.DBSizeInUse, endpoint.Errors = item.Term, item.DBSizeInUse, item.Errors
+			continue
+		}
+		endpoint.Checked = true
+		if item.Unhealthy {
 			endpoint.Unhealthy = &Note{Text: item.Error, Origin: file.at(item.Line)}
 		}
 	}
@@ -60,9 +99,10 @@ func readEtcd(a *assembly, inputs []scannedArchive) {
 	etcd, newest := &a.ix.Etcd, Time(-1)
 	for position, input := range inputs {
 		var reported Etcd
+		alarms := map[uint64][]string{}
 		for _, f := range input.Files {
 			if f.Etcd != nil {
-				reported.add(f.Etcd, f.Place.Content, sourceFile{File: input.archive.Files[f.Position], archive: position})
+				reported.add(f.Etcd, f.Place.Content, sourceFile{File: input.archive.Files[f.Position], archive: position}, alarms)
 			}
 		}
 		// Loose files have no date, and are sent after the gather.

@@ -238,6 +238,9 @@ func (ix *Index) Filter(ctx context.Context, q *Query) ([]*Entry, error) {
 	return filterEntries(ctx, ix, q)
 }
 
+// Suggest returns terms to try in place of those of q whose value no entry has: ns:openshift-etcd for ns:etcd.
+func (ix *Index) Suggest(q *Query) []string { return suggest(ix, q) }
+
 // QueryValues returns the values worth offering for a field. It may read every entry.
 func (ix *Index) QueryValues(field string) []string {
 	if f := fieldNamed(field); f != nil {

@@ -118,12 +118,15 @@ func addPodEntries(a *assembly) {
 	}
 }
 
+// restartNote marks the start of a container that has died before.
+const restartNote = " (restart "
+
 func addInstance(a *assembly, e Entry, s *ContainerState, p *Pod, c *Container) {
 	e.Origin.Line, e.Severity = s.Line, Info
 	if s.Started != 0 {
 		e.Time, e.Reason, e.Message = s.Started, "ContainerStarted", "Container "+c.Name+" started"
 		if s == &c.State && c.Restarts > 0 {
-			e.Message += " (restart " + strconv.Itoa(c.Restarts) + ")"
+			e.Message += restartNote + strconv.Itoa(c.Restarts) + ")"
 		}
 		a.timeline.add(e, c.Name, "start")
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"inquest/index/internal/kinds"
 	"inquest/index/internal/query"
 )
 
@@ -38,7 +39,7 @@ func (e *QueryError) Pointer() string { return e.Query + "\n" + strings.Repeat("
 
 // ParseQuery reads a query. A mistake is returned as a *QueryError.
 func ParseQuery(text string) (*Query, error) {
-	parsed, err := query.Parse(text, fieldSyntax())
+	parsed, err := query.Parse(text, fieldSyntax(), isKind)
 	if err != nil {
 		return nil, &QueryError{Query: text, Column: err.Column, Message: err.Message}
 	}
@@ -55,6 +56,8 @@ func ParseQuery(text string) (*Query, error) {
 	return q, nil
 }
 
+func isKind(name string) bool { return kinds.Find(name) != nil }
+
 // QuoteValue writes s so that a query takes it literally.
 func QuoteValue(s string) string { return query.Quote(s) }
 
@@ -68,6 +71,15 @@ func (q *Query) Names(field, value string) bool {
 // Uses reports whether q has a term of the field.
 func (q *Query) Uses(field string) bool {
 	return slices.ContainsFunc(q.terms, func(t term) bool { return t.Field == field })
+}
+
+// AsksForRoutine reports whether q picks entries by what they say, so that a view
+// which hides routine entries should show those that match. Terms of place, time and severity only narrow a view.
+func (q *Query) AsksForRoutine() bool {
+	byContent := []string{"", "kind", "name", "source", "reason", "count", "hmsg", "condition", "status", "code", "pattern", "id"}
+	return q.Names("is", "routine") || slices.ContainsFunc(q.terms, func(t term) bool {
+		return !t.Negated && slices.Contains(byContent, t.Field)
+	})
 }
 
 func textTerm(t query.Term) term {

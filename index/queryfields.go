@@ -37,6 +37,7 @@ var fields = []*field{
 	textField("reason verb", "Unhealthy", func(e *Entry) string { return e.Reason }),
 	{names: []string{"sev", "severity"}, example: "warning", parse: parseSeverity, values: fixedValues(severityNames[:]...)},
 	{names: []string{"count"}, example: ">20", parse: parseCount, values: fixedValues(">1", ">20")},
+	{names: []string{"is"}, example: "new", parse: parseIs, values: fixedValues("routine", "new")},
 	timeField("since", func(e *Entry, t Time) bool { return max(e.End, e.Time) >= t }),
 	timeField("until", func(e *Entry, t Time) bool { return e.Time <= t }),
 	timeField("around", func(e *Entry, t Time) bool {
@@ -180,6 +181,16 @@ func parseSeverity(value string) (func(*Index) test, error) {
 		}
 	}
 	return nil, fmt.Errorf("%q is not a severity; use info, warning or error", value)
+}
+
+func parseIs(value string) (func(*Index) test, error) {
+	switch strings.ToLower(value) {
+	case "routine":
+		return unbound((*Entry).Routine), nil
+	case "new":
+		return unbound((*Entry).New), nil
+	}
+	return nil, fmt.Errorf("%q is not a property of entries; use routine or new", value)
 }
 
 func parseCount(value string) (func(*Index) test, error) {

@@ -25,7 +25,7 @@ const wellKnown = `
 	Pod,po Node*,no Namespace*,ns! Event,ev Secret ConfigMap,cm! Service,svc! Endpoints,ep ServiceAccount,sa!
 	PersistentVolume*,pv! PersistentVolumeClaim,pvc! ReplicationController,rc! ResourceQuota,quota LimitRange,limits
 apps:
-	Deployment,deploy! ReplicaSet,rs! DaemonSet,ds! StatefulSet,sts!
+	Deployment,deploy! ReplicaSet,rs! DaemonSet,ds! StatefulSet,sts! ControllerRevision
 batch:
 	Job CronJob,cj
 policy:
@@ -35,9 +35,13 @@ autoscaling:
 coordination.k8s.io:
 	Lease
 networking.k8s.io:
-	NetworkPolicy,netpol
+	NetworkPolicy,netpol IngressClass*
+discovery.k8s.io:
+	EndpointSlice
+scheduling.k8s.io:
+	PriorityClass*,pc
 storage.k8s.io:
-	StorageClass*,sc
+	StorageClass*,sc CSIDriver* CSINode* VolumeAttachment*
 certificates.k8s.io:
 	CertificateSigningRequest*,csr!
 apiextensions.k8s.io:
@@ -67,7 +71,7 @@ image.openshift.io:
 security.openshift.io:
 	SecurityContextConstraints*,scc!
 operators.coreos.com:
-	ClusterServiceVersion,csv!,csvs Subscription,sub,subs InstallPlan,ip CatalogSource,catsrc
+	ClusterServiceVersion,csv!,csvs Subscription,sub,subs InstallPlan,ip CatalogSource,catsrc OperatorGroup,og
 `
 
 // Known holds the well-known kinds by name.

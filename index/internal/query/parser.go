@@ -1,6 +1,7 @@
 package query
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp/syntax"
@@ -15,6 +16,7 @@ type parser struct {
 	text   string
 	at     int
 	fields []Field
+	isKind func(string) bool
 	query  Query
 }
 
@@ -45,7 +47,7 @@ func (p *parser) term() (err *Error) {
 		}
 	}
 	rest := p.text[p.at:]
-	name, _, hasColon := strings.Cut(strings.Fields(rest + " x")[0], ":")
+	name, value, hasColon := strings.Cut(strings.Fields(rest + " x")[0], ":")
 	switch f := p.fieldNamed(name); {
 	case hasColon && f != nil && strings.HasPrefix(rest, name):
 		p.at += len(name) + 1
@@ -56,7 +58,7 @@ func (p *parser) term() (err *Error) {
 		err = p.fuzzy(&t)
 	default:
 		if hasColon && rest[0] != '"' {
-			p.hintAtField(name)
+			p.hintAtField(name, value)
 		}
 		err = p.words(&t)
 	}
@@ -70,7 +72,12 @@ func isPath(rest string) bool {
 	return strings.Count(word, "/") > 1 && !strings.HasSuffix(word, "/") && !strings.ContainsAny(word, `\()[]|+^$`)
 }
 
-func (p *parser) hintAtField(name string) {
+func (p *parser) hintAtField(name, value string) {
+	if p.isKind(name) {
+		p.query.Hints = append(p.query.Hints, fmt.Sprintf(
+			"%q is not a field, so that term is searched as text; did you mean kind:%s name:%s?", name, name, cmp.Or(value, "NAME")))
+		return
+	}
 	var names []string
 	for _, f := range p.fields {
 		names = append(names, f.Names...)

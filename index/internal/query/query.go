@@ -39,9 +39,9 @@ type Error struct {
 	Message string
 }
 
-// Parse reads a query that may use the given fields.
-func Parse(text string, fields []Field) (Query, *Error) {
-	p := parser{text: text, fields: fields}
+// Parse reads a query that may use the given fields. isKind serves the hint for a term such as pod:etcd-0.
+func Parse(text string, fields []Field, isKind func(string) bool) (Query, *Error) {
+	p := parser{text: text, fields: fields, isKind: isKind}
 	for {
 		p.at = len(text) - len(strings.TrimLeft(text[p.at:], " \t\r\n"))
 		if p.at == len(text) {

@@ -3,6 +3,7 @@ package scan
 import (
 	"cmp"
 	"io"
+	"strconv"
 
 	"inquest/index/internal/layout"
 	"inquest/index/internal/yamlscan"
@@ -35,23 +36,42 @@ func readEtcd(r *fileReader) error {
 		}
 	case layout.EtcdStatus:
 		for _, item := range v.Each() {
+			status := item.Get("Status")
 			etcd.Endpoints = append(etcd.Endpoints, EtcdEndpoint{
 				URL: item.Text("Endpoint"), Line: item.Line(),
-				DBSize: item.Int("Status", "dbSize"), Quota: item.Int("Status", "dbSizeQuota"),
+				Member: memberID(status.Get("header", "member_id")), Leader: memberID(status.Get("leader")),
+				Version: status.Text("version"), Term: status.Int("raftTerm"), Errors: texts(status.Each("errors")),
+				DBSize: status.Int("dbSize"), DBSizeInUse: status.Int("dbSizeInUse"), Quota: status.Int("dbSizeQuota"),
 			})
 		}
 	case layout.EtcdAlarms:
 		for _, item := range v.Each("alarms") {
 			alarm := item.Text("alarm")
-			etcd.Alarms = append(etcd.Alarms, Note{Line: item.Line(), Text: cmp.Or(etcdAlarms[alarm], alarm)})
+			etcd.Alarms = append(etcd.Alarms, EtcdAlarm{
+				Note:   Note{Line: item.Line(), Text: cmp.Or(etcdAlarms[alarm], alarm)},
+				Member: memberID(item.Get("memberID")),
+			})
 		}
 	case layout.EtcdMembers:
 		for _, member := range v.Each("members") {
-			if !member.Bool("isLearner") {
-				etcd.Members++
-			}
+			etcd.Members = append(etcd.Members, EtcdMember{
+				ID: memberID(member.Get("ID")), Name: member.Text("name"), URLs: texts(member.Each("clientURLs")),
+				Learner: member.Bool("isLearner"), Line: member.Line(),
+			})
 		}
 	}
 	r.out.Etcd = etcd
 	return nil
+}
+
+func memberID(v *yamlscan.Node) uint64 {
+	id, _ := strconv.ParseUint(v.Text(), 10, 64)
+	return id
+}
+
+func texts(values []*yamlscan.Node) (all []string) {
+	for _, v := range values {
+		all = append(all, v.Text())
+	}
+	return all
 }

@@ -164,16 +164,34 @@ type Log struct {
 // Etcd is what one call of etcdctl reported.
 type Etcd struct {
 	Endpoints []EtcdEndpoint
-	Alarms    []Note
-	// Members counts those that vote.
-	Members int
+	Alarms    []EtcdAlarm
+	Members   []EtcdMember
+}
+
+// An EtcdAlarm is an alarm that a member has raised.
+type EtcdAlarm struct {
+	Note
+	Member uint64
+}
+
+// An EtcdMember is an item of etcd's list of members.
+type EtcdMember struct {
+	ID      uint64
+	Name    string
+	URLs    []string // for clients
+	Learner bool
+	Line    int
 }
 
 // An EtcdEndpoint is the health or the status of one member.
 type EtcdEndpoint struct {
-	URL           string
-	Line          int
-	Unhealthy     bool
-	Error         string
-	DBSize, Quota int
+	URL                        string
+	Line                       int
+	Unhealthy                  bool
+	Error                      string
+	Member, Leader             uint64
+	Version                    string
+	Term                       int
+	DBSize, DBSizeInUse, Quota int
+	Errors                     []string
 }

@@ -1,0 +1,187 @@
+package index
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"inquest/index/internal/logline"
+	"inquest/index/internal/logstore"
+)
+
+// routineReasons are the events of pods, controllers and operators going about their work.
+var routineReasons = setOf(`
+	Scheduled Pulling Pulled Created Started AddedInterface SuccessfulCreate SuccessfulDelete ScalingReplicaSet
+	Completed SawCompletedJob LeaderElection RegisteredNode CreatedSCCRanges NoPods Synced Update
+	NodeHasSufficientMemory NodeHasNoDiskPressure NodeHasSufficientPID NodeAllocatableEnforced
+	EnsuringLoadBalancer EnsuredLoadBalancer UpdatedLoadBalancer TopologyAwareHintsEnabled TopologyAwareHintsDisabled
+	WaitForFirstConsumer ExternalProvisioning Provisioning ProvisioningSucceeded SuccessfulAttachVolume
+
+	OperatorStatusChanged FastControllerResync FeatureGatesInitialized FileChangeWatchdogStarted ControlPlaneTopology
+	MasterNodeObserved AnnotationChange ConfigDriftMonitorStarted RenderedConfigGenerated
+	RevisionTriggered RevisionCreate StartingNewRevision NodeTargetRevisionChanged StaticPodInstallerCompleted
+	CSRCreated CSRApproval CSRApproved ClientCertificateCreated NoValidCertificateFound
+
+	TerminationPreShutdownHooksFinished TerminationMinimalShutdownDurationFinished TerminationStoppedServing
+	TerminationGracefulTerminationFinished AfterShutdownDelayDuration InFlightRequestsDrained HTTPServerStoppedListening`)
+
+func setOf(words string) map[string]bool {
+	set := map[string]bool{}
+	for word := range strings.FieldsSeq(words) {
+		set[word] = true
+	}
+	return set
+}
+
+// routineLines are parts of the warnings and errors that healthy components log as they start, stop and tidy up.
+var routineLines = []string{
+	"Use of insecure cipher", "Using insecure, self-signed certificates", "cipher is not supported for use with etcd",
+	"Neither --kubeconfig nor --master was specified", "Setting GA feature gate", "unrecognized feature gate",
+	"is deprecated", "has been deprecated", "will be removed in a future release",
+	"Skipping API ", "Failed to release lock: resource name may not be empty",
+	"RemoveStaleState: removing container", "Partial failure issuing cadvisor", "Failed to update stats for container",
+	"Failed to process watch event", "failed to collect filesystem stats", "Failed to clear quota on",
+	"ContainerStatus from runtime service failed", "too old resource version", "watch chan error: etcdserver: mvcc",
+}
+
+// manyRepeats is the count past which OpenShift CI, too, finds an event worth a look.
+const manyRepeats = 20
+
+// sameChange is how far apart a condition and the event about it may be dated.
+const sameChange = 5 * time.Second
+
+// markEntries sets which of the entries, which are in time order, are routine and which are new.
+func markEntries(entries []*Entry) {
+	retold := map[Origin]bool{} // the events that an entry of another source was derived from
+	for _, e := range entries {
+		if e.Derived && e.Source != SourceEvent {
+			retold[e.Origin] = true
+		}
+	}
+	seen := make(map[ID]bool, len(entries)/2)
+	lastChange := map[series]*Entry{}
+	logs := logRepeats{families: map[uint64]logFamily{}, lastShown: map[ID]Time{}}
+	for _, e := range entries {
+		if e.pattern != 0 {
+			writer := ""
+			if e.Source == SourceLog {
+				writer = e.Actor
+			}
+			key := identify(e.Source, Time(e.pattern), e.Object, writer)
+			e.novel = !seen[key]
+			seen[key] = true
+		}
+		switch e.Source {
+		case SourceEvent:
+			e.routine = isRoutineEvent(e) || tellsOfState[e.Reason] && retold[e.Origin]
+		case SourceLog:
+			e.routine = logs.isRoutine(e)
+		case SourceOperator:
+			markSecondTelling(e, lastChange)
+		default:
+			e.routine = e.Severity == Info && isRoutineState(e)
+		}
+	}
+}
+
+func isRoutineEvent(e *Entry) bool {
+	switch {
+	case e.Count > manyRepeats:
+		return false
+	case routineReasons[e.Reason]:
+		return true
+	case e.Severity > Info:
+		return false
+	case e.Reason == "Killing": // as opposed to a kill for a failed probe
+		return strings.HasPrefix(e.Message, "Stopping container")
+	case strings.HasPrefix(e.Reason, "Observe"): // ObservedConfigChanged sums these up
+		return e.Reason != "ObservedConfigChanged"
+	}
+	return strings.HasSuffix(e.Reason, "Created")
+}
+
+// isRoutineState is for entries that are no worse than Info.
+func isRoutineState(e *Entry) bool {
+	switch e.Source {
+	case SourcePod:
+		return !strings.Contains(e.Message, restartNote)
+	case SourceCert:
+		return true
+	case SourceNode:
+		return e.Condition != "" && e.Condition != "Ready" || e.Reason == "Running"
+	case SourceAlert:
+		return e.Reason == "Watchdog"
+	case SourceAudit:
+		return strings.HasPrefix(e.Actor, "system:") && e.Actor != "system:admin"
+	}
+	return false
+}
+
+// markSecondTelling leaves one entry for a change of an operator's condition: the condition itself, if it is there.
+func markSecondTelling(e *Entry, lastChange map[series]*Entry) {
+	if e.Condition == "" {
+		return
+	}
+	key := series{object: e.Object, condition: e.Condition}
+	if before := lastChange[key]; before != nil && before.Status == e.Status {
+		switch {
+		case e.Derived && e.Count == 1 && e.Time.Sub(before.Time) <= sameChange:
+			e.routine = true
+			return
+		case !e.Derived && before.Derived && before.Count == 1 && e.Time.Sub(before.Time) <= sameChange:
+			before.routine = true
+		}
+	}
+	lastChange[key] = e
+}
+
+// logRepeats finds the log entries that tell nothing that their log has not told.
+type logRepeats struct {
+	families  map[uint64]logFamily // by pattern
+	lastShown map[ID]Time          // by log and family
+}
+
+// A logFamily is the patterns that start alike and end in the same cause, such as one failure to watch each of 40 kinds.
+type logFamily struct {
+	key      string
+	harmless bool
+}
+
+func (r *logRepeats) isRoutine(e *Entry) bool {
+	if e.Reason != "" { // a panic or a fatal error
+		return false
+	}
+	family, known := r.families[e.pattern]
+	if !known {
+		family = familyOf(e.Message)
+		r.families[e.pattern] = family
+	}
+	if family.harmless || e.Severity == Warning && !e.novel && e.Count <= manyRepeats {
+		return true
+	}
+	key := identify(SourceLog, Time(e.Severity), e.Object, e.Actor, family.key)
+	if last, shown := r.lastShown[key]; shown && e.Time.Sub(last) <= logstore.BurstGap {
+		return true
+	}
+	r.lastShown[key] = e.Time
+	return false
+}
+
+func familyOf(message string) logFamily {
+	const start, searched, longestCause = 24, 200, 100
+	message, _, _ = strings.Cut(message, "\n")
+	opening := message[:min(len(message), searched)]
+	if message == "" || slices.ContainsFunc(routineLines, func(words string) bool { return strings.Contains(opening, words) }) {
+		return logFamily{harmless: true}
+	}
+	// Go wraps errors from the left, so the cause stands last.
+	cause := message[strings.LastIndex(message, ": ")+1:]
+	if len(cause) == len(message) {
+		return logFamily{key: string(logline.AppendPattern(nil, message))}
+	}
+	if end := strings.Index(cause, `" `); end > 0 { // further fields follow the error
+		cause = cause[:end]
+	}
+	key := logline.AppendPattern(nil, message[:min(len(message), start)])
+	return logFamily{key: string(logline.AppendPattern(key, cause[:min(len(cause), longestCause)]))}
+}
