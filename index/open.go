@@ -27,6 +27,9 @@ type Options struct {
 	// Open. All logs are indexed alike, but the text of the others need not be
 	// kept, which saves time and memory.
 	KeepLogs []string
+	// Cache, if set, returns what Save wrote of the archive at path, or nil. It answers for the
+	// archive being unchanged and for the program being the same build. The Index is the same either way.
+	Cache func(path string) archive.Saved
 }
 
 // A Selection narrows what Open reads. Paths in a known layout that
@@ -86,7 +89,7 @@ func scanAndAssemble(ctx context.Context, paths []string, opts Options) (ix *Ind
 		}
 	}()
 	for position, path := range paths {
-		a, result, err := scan.Archive(ctx, path, scanOptions(opts, position, len(paths)))
+		a, result, err := scanOrRestore(ctx, path, opts.Cache, scanOptions(opts, position, len(paths)))
 		if err != nil {
 			return nil, err
 		}
