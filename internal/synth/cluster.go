@@ -62,21 +62,23 @@ func (c *Cluster) Ago(minutes float64) time.Time {
 func (c *Cluster) Object(kind, namespace, name string) Map {
 	k := key{kind, namespace, name}
 	if c.objects[k] == nil {
-		meta := Map{"name": name, "uid": c.uid(), "creationTimestamp": c.Ago(24 * 60), "resourceVersion": fmt.Sprint(1000 + len(c.objects))}
+		meta := Map{"name": name, "uid": c.uid(), "creationTimestamp": c.Ago(24 * 60),
+			"resourceVersion": fmt.Sprint(1000 + len(c.objects))}
 		if namespace != "" {
 			meta["namespace"] = namespace
 		}
 		c.objects[k] = Map{"apiVersion": apiVersions[kind], "kind": kind, "metadata": meta}
 	}
 	if c.changed != nil {
-		c.changed[k], at(c.objects[k], "metadata")["resourceVersion"] = true, "999999999"
+		c.changed[k], At(c.objects[k], "metadata")["resourceVersion"] = true, "999999999"
 	}
 	return c.objects[k]
 }
 
-func (c *Cluster) create(kind, namespace, name string, created time.Time) Map {
+// Create returns an object to change, and sets when it was created.
+func (c *Cluster) Create(kind, namespace, name string, created time.Time) Map {
 	object := c.Object(kind, namespace, name)
-	at(object, "metadata")["creationTimestamp"] = created
+	At(object, "metadata")["creationTimestamp"] = created
 	return object
 }
 

@@ -8,10 +8,10 @@ func Crowded(nodes, pods int) *Cluster {
 	for i := range nodes {
 		name := fmt.Sprint("crowd-", i)
 		node := c.Object("Node", "", name)
-		at(node, "metadata labels")["node-role.kubernetes.io/worker"] = ""
-		setCondition(node, "Ready", "True", c.Ago(day), "", "")
+		At(node, "metadata labels")["node-role.kubernetes.io/worker"] = ""
+		SetCondition(node, "Ready", "True", c.Ago(day), "", "")
 		if i%10 == 0 {
-			c.silence(name, 40)
+			c.Silence(name, 40)
 		}
 	}
 	const replicas = 4
@@ -20,8 +20,8 @@ func Crowded(nodes, pods int) *Cluster {
 		for r := range replicas {
 			placed = append(placed, fmt.Sprint("crowd-", (i+r*7)%nodes))
 		}
-		if pod := c.deploy("openshift-monitoring", fmt.Sprint("app-", i), c.Ago(day), placed...); i%10 == 3 {
-			c.crash(pod, c.Ago(60), 1, "Error", "Error: cannot start")
+		if pod := c.Deploy("openshift-monitoring", fmt.Sprint("app-", i), c.Ago(day), placed...); i%10 == 3 {
+			c.Crash(pod, c.Ago(60), 1, "Error", "Error: cannot start")
 		}
 	}
 	return c

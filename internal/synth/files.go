@@ -48,7 +48,8 @@ func (c *Cluster) Files() Files {
 	}
 	for path, items := range lists {
 		first := items[0].(Map)
-		files[path] = appendYAML([]byte("---\n"), Map{"apiVersion": first["apiVersion"], "items": items, "kind": first["kind"].(string) + "List"}, "", "")
+		files[path] = appendYAML([]byte("---\n"), Map{"apiVersion": first["apiVersion"], "items": items,
+			"kind": first["kind"].(string) + "List"}, "", "")
 	}
 	for path, lines := range c.logs {
 		slices.SortStableFunc(lines, func(a, b logLine) int { return a.at.Compare(b.at) })
@@ -73,7 +74,9 @@ func (f Files) Paths() []string { return slices.Sorted(maps.Keys(f)) }
 func (f Files) WriteTar(w io.Writer) error {
 	tw := tar.NewWriter(w)
 	for _, path := range f.Paths() {
-		if err := tw.WriteHeader(&tar.Header{Name: path, Size: int64(len(f[path])), Mode: 0o644, ModTime: time.Unix(1e9, 0)}); err != nil {
+		if err := tw.WriteHeader(
+			&tar.Header{Name: path, Size: int64(len(f[path])), Mode: 0o644, ModTime: time.Unix(1e9, 0)},
+		); err != nil {
 			return err
 		}
 		if _, err := tw.Write(f[path]); err != nil {

@@ -20,18 +20,42 @@ const (
 
 // updateOrder lists the operators as an update reaches them.
 var updateOrder = []string{
-	"etcd", "kube-apiserver", "kube-controller-manager", "kube-scheduler", "machine-api", "openshift-apiserver", "authentication",
-	"console", "image-registry", "ingress", "marketplace", "monitoring", "network", "dns", "machine-config",
+	"etcd",
+	"kube-apiserver",
+	"kube-controller-manager",
+	"kube-scheduler",
+	"machine-api",
+	"openshift-apiserver",
+	"authentication",
+	"console",
+	"image-registry",
+	"ingress",
+	"marketplace",
+	"monitoring",
+	"network",
+	"dns",
+	"machine-config",
 }
 
 var staticPodKinds = map[string]string{
-	"etcd": "Etcd", "kube-apiserver": "KubeAPIServer", "kube-controller-manager": "KubeControllerManager", "kube-scheduler": "KubeScheduler",
+	"etcd":                    "Etcd",
+	"kube-apiserver":          "KubeAPIServer",
+	"kube-controller-manager": "KubeControllerManager",
+	"kube-scheduler":          "KubeScheduler",
 }
 
 func newCluster(seed uint64) *Cluster {
 	return &Cluster{
-		rng: rand.New(rand.NewPCG(seed, 1)), varied: seed != 0, MasterPool: "master", WorkerPool: "worker", domain: "demo.example.com",
-		objects: map[key]Map{}, logs: map[string][]logLine{}, extra: Files{},
+		rng: rand.New(
+			rand.NewPCG(seed, 1),
+		),
+		varied:     seed != 0,
+		MasterPool: "master",
+		WorkerPool: "worker",
+		domain:     "demo.example.com",
+		objects:    map[key]Map{},
+		logs:       map[string][]logLine{},
+		extra:      Files{},
 	}
 }
 
@@ -62,25 +86,26 @@ func New(seed uint64, version string) *Cluster {
 
 func (c *Cluster) addNodes() {
 	for i, name := range c.nodes() {
-		node, role := c.create("Node", "", name, c.Ago(installed-5)), "master"
+		node, role := c.Create("Node", "", name, c.Ago(installed-5)), "master"
 		if i >= len(c.Masters) {
 			role = "worker"
 		}
-		at(node, "metadata labels")["node-role.kubernetes.io/"+role] = ""
-		at(node, "status")["addresses"] = List{Map{"type": "InternalIP", "address": address(i)}}
-		at(node, "status nodeInfo")["kubeletVersion"] = fmt.Sprintf("v1.%d.4", c.minor()+13)
+		At(node, "metadata labels")["node-role.kubernetes.io/"+role] = ""
+		At(node, "status")["addresses"] = List{Map{"type": "InternalIP", "address": address(i)}}
+		At(node, "status nodeInfo")["kubeletVersion"] = fmt.Sprintf("v1.%d.4", c.minor()+13)
 		for _, pressure := range []string{"Memory", "Disk", "PID"} {
-			setCondition(node, pressure+"Pressure", "False", c.Ago(installed-5), "", "")
+			SetCondition(node, pressure+"Pressure", "False", c.Ago(installed-5), "", "")
 		}
-		setCondition(node, "Ready", "True", c.Ago(installed-8), "KubeletReady", "kubelet is posting ready status")
-		own(c.AddPod(mcoNamespace, "machine-config-daemon-"+c.suffix(5), "machine-config-daemon", name, c.Ago(updated)), "DaemonSet", "machine-config-daemon")
+		SetCondition(node, "Ready", "True", c.Ago(installed-8), "KubeletReady", "kubelet is posting ready status")
+		Own(c.AddPod(mcoNamespace, "machine-config-daemon-"+c.suffix(5), "machine-config-daemon", name, c.Ago(updated)),
+			"DaemonSet", "machine-config-daemon")
 	}
 	for _, pool := range [][2]string{{c.MasterPool, "master"}, {c.WorkerPool, "worker"}} {
-		object := c.create("MachineConfigPool", "", pool[0], c.Ago(installed-5))
-		at(object, "spec nodeSelector matchLabels")["node-role.kubernetes.io/"+pool[1]] = ""
-		at(object, "spec")["paused"] = false
+		object := c.Create("MachineConfigPool", "", pool[0], c.Ago(installed-5))
+		At(object, "spec nodeSelector matchLabels")["node-role.kubernetes.io/"+pool[1]] = ""
+		At(object, "spec")["paused"] = false
 		for _, kind := range []string{"Degraded", "NodeDegraded", "RenderDegraded"} {
-			setCondition(object, kind, "False", c.Ago(installed-6), "", "")
+			SetCondition(object, kind, "False", c.Ago(installed-6), "", "")
 		}
 	}
 }
@@ -90,30 +115,31 @@ func address(node int) string { return fmt.Sprint("192.0.2.", 10+node) }
 func (c *Cluster) addOperators() {
 	for _, name := range updateOrder {
 		home := "openshift-" + strings.TrimPrefix(name, "openshift-")
-		co := c.create("ClusterOperator", "", name, c.Ago(installed-1))
-		at(co, "status")["relatedObjects"] = List{
-			Map{"group": "", "resource": "namespaces", "name": home}, Map{"group": "", "resource": "namespaces", "name": home + "-operator"},
+		co := c.Create("ClusterOperator", "", name, c.Ago(installed-1))
+		At(co, "status")["relatedObjects"] = List{
+			Map{"group": "", "resource": "namespaces", "name": home}, Map{"group": "", "resource": "namespaces",
+				"name": home + "-operator"},
 			Map{"group": "", "resource": "namespaces", "name": "openshift-config"},
 		}
-		setCondition(co, "Available", "True", c.Ago(installed-25), "AsExpected", "")
-		setCondition(co, c.degradedType(), "False", c.Ago(installed-25), "AsExpected", "")
-		c.operatorPod(name)
+		SetCondition(co, "Available", "True", c.Ago(installed-25), "AsExpected", "")
+		SetCondition(co, c.degradedType(), "False", c.Ago(installed-25), "AsExpected", "")
+		c.OperatorPod(name)
 	}
-	c.deploy(mcoNamespace, "machine-config-controller", c.Ago(updated), c.Masters[1])
-	c.deploy("openshift-cluster-machine-approver", "machine-approver", c.Ago(updated), c.Masters[2])
-	c.deploy("openshift-ingress", "router-default", c.Ago(300), c.Workers[0], c.Workers[1])
-	c.deploy("openshift-image-registry", "image-registry", c.Ago(300), c.Workers[0])
+	c.Deploy(mcoNamespace, "machine-config-controller", c.Ago(updated), c.Masters[1])
+	c.Deploy("openshift-cluster-machine-approver", "machine-approver", c.Ago(updated), c.Masters[2])
+	c.Deploy("openshift-ingress", "router-default", c.Ago(300), c.Workers[0], c.Workers[1])
+	c.Deploy("openshift-image-registry", "image-registry", c.Ago(300), c.Workers[0])
 	c.Object("IngressController", "openshift-ingress-operator", "default")["spec"] = Map{"replicas": 2}
 	c.Object("Secret", "openshift-ingress", "router-certs-default")["type"] = "kubernetes.io/tls"
-	c.create("Infrastructure", "", "cluster", c.Ago(installed))["status"] = Map{
+	c.Create("Infrastructure", "", "cluster", c.Ago(installed))["status"] = Map{
 		"infrastructureName": "demo-" + c.suffix(5), "platform": "AWS",
 		"apiServerURL": "https://api." + c.domain + ":6443", "apiServerInternalURI": "https://api-int." + c.domain + ":6443",
 	}
-	at(c.create("ClusterVersion", "", "version", c.Ago(installed)), "spec")["clusterID"] = c.uid()
+	At(c.Create("ClusterVersion", "", "version", c.Ago(installed)), "spec")["clusterID"] = c.uid()
 }
 
-// staticPod returns an operator's operand on a master.
-func (c *Cluster) staticPod(operator, node string) Map {
+// StaticPod returns an operator's operand on a master.
+func (c *Cluster) StaticPod(operator, node string) Map {
 	name := operator + "-" + node
 	if operator == "kube-scheduler" {
 		name = "openshift-" + name
@@ -124,89 +150,107 @@ func (c *Cluster) staticPod(operator, node string) Map {
 	return c.AddPod("openshift-"+operator, name, operator, node, c.Ago(installed-10))
 }
 
-// certificate adds a Secret that an operator rotates. Its life is given in days around the gather.
-func (c *Cluster) certificate(namespace, name string, age, left float64) Map {
-	secret := c.create("Secret", namespace, name, c.Ago(installed-5))
+// Certificate adds a Secret that an operator rotates. Its life is given in days around the gather.
+func (c *Cluster) Certificate(namespace, name string, age, left float64) Map {
+	secret := c.Create("Secret", namespace, name, c.Ago(installed-5))
 	const prefix = "auth.openshift.io/certificate-"
-	at(secret, "metadata")["annotations"] = Map{
+	At(secret, "metadata")["annotations"] = Map{
 		prefix + "not-before": c.Ago(age * day),
 		prefix + "not-after":  c.Ago(-left * day),
 		prefix + "issuer":     "kube-apiserver-signer",
 	}
-	secret["type"], secret["data"] = "kubernetes.io/tls", Map{"tls.key": base64.StdEncoding.EncodeToString([]byte("1679 bytes long"))}
+	secret["type"], secret["data"] = "kubernetes.io/tls", Map{
+		"tls.key": base64.StdEncoding.EncodeToString([]byte("1679 bytes long")),
+	}
 	return secret
 }
 
 func (c *Cluster) addCertificates() {
-	c.certificate("openshift-kube-apiserver", "internal-loadbalancer-serving-certkey", 4, 26)
-	c.certificate("openshift-kube-apiserver", "kubelet-client", 6, 24)
-	c.certificate("openshift-kube-apiserver", "kubelet-client-2", 36, -6)
-	c.certificate("openshift-kube-apiserver-operator", "loadbalancer-serving-signer", 40, 3610)
-	c.certificate("openshift-config-managed", "kube-scheduler-client-cert-key", 5, 25)
+	c.Certificate("openshift-kube-apiserver", "internal-loadbalancer-serving-certkey", 4, 26)
+	c.Certificate("openshift-kube-apiserver", "kubelet-client", 6, 24)
+	c.Certificate("openshift-kube-apiserver", "kubelet-client-2", 36, -6)
+	c.Certificate("openshift-kube-apiserver-operator", "loadbalancer-serving-signer", 40, 3610)
+	c.Certificate("openshift-config-managed", "kube-scheduler-client-cert-key", 5, 25)
 }
 
 // install leaves in the operators' logs the noise that every install makes.
 func (c *Cluster) install() {
 	for _, name := range slices.Sorted(maps.Keys(staticPodKinds)) {
-		c.Emit(Event{About: c.deployment(name), Sender: c.operatorPod(name), Reason: "RequiredInstallerResourcesMissing", Warning: true,
-			Message: "configmaps: config-0, secrets: serving-cert-0", At: c.Ago(installed - 3), Until: c.Ago(installed - 9), Count: 25})
-		c.statusChanged(name, c.Ago(installed-25), `Available changed from False to True ("")`)
-		c.rollOut(name, c.Ago(installed-20))
+		c.Emit(Event{
+			About:   c.Deployment(name),
+			Sender:  c.OperatorPod(name),
+			Reason:  "RequiredInstallerResourcesMissing",
+			Warning: true,
+			Message: "configmaps: config-0, secrets: serving-cert-0",
+			At:      c.Ago(installed - 3),
+			Until:   c.Ago(installed - 9),
+			Count:   25,
+		})
+		c.StatusChanged(name, c.Ago(installed-25), `Available changed from False to True ("")`)
+		c.RollOut(name, c.Ago(installed-20))
 	}
 }
 
-func (c *Cluster) deployment(operator string) Map {
-	pod := c.operatorPod(operator)
+// Deployment returns an operator's Deployment.
+func (c *Cluster) Deployment(operator string) Map {
+	pod := c.OperatorPod(operator)
 	return c.Object("Deployment", text(pod, "metadata", "namespace"), containerOf(pod))
 }
 
-func (c *Cluster) statusChanged(operator string, when time.Time, clauses string) {
+// StatusChanged emits an operator's OperatorStatusChanged event.
+func (c *Cluster) StatusChanged(operator string, when time.Time, clauses string) {
 	c.Emit(c.statusEvent(operator, when, clauses))
 }
 
 func (c *Cluster) statusEvent(operator string, when time.Time, clauses string) Event {
-	return Event{About: c.deployment(operator), Sender: c.operatorPod(operator), Reason: "OperatorStatusChanged", At: when,
+	return Event{About: c.Deployment(operator), Sender: c.OperatorPod(operator), Reason: "OperatorStatusChanged", At: when,
 		Message: "Status for clusteroperator/" + operator + " changed: " + clauses}
 }
 
 // Degrade makes an operator Degraded since some minutes before the gather.
 func (c *Cluster) Degrade(operator string, minutes float64, reason, message string) {
-	setCondition(c.Object("ClusterOperator", "", operator), c.degradedType(), "True", c.Ago(minutes), reason, message)
-	c.statusChanged(operator, c.Ago(minutes), fmt.Sprintf("%s changed from False to True (%q)", c.degradedType(), message))
+	SetCondition(c.Object("ClusterOperator", "", operator), c.degradedType(), "True", c.Ago(minutes), reason, message)
+	c.StatusChanged(operator, c.Ago(minutes), fmt.Sprintf("%s changed from False to True (%q)", c.degradedType(), message))
 }
 
-func (c *Cluster) makeUnavailable(operator string, minutes float64, reason, message string) {
-	setCondition(c.Object("ClusterOperator", "", operator), "Available", "False", c.Ago(minutes), reason, message)
-	c.statusChanged(operator, c.Ago(minutes), fmt.Sprintf("Available changed from True to False (%q)", message))
+// MakeUnavailable makes an operator unavailable since some minutes before the gather.
+func (c *Cluster) MakeUnavailable(operator string, minutes float64, reason, message string) {
+	SetCondition(c.Object("ClusterOperator", "", operator), "Available", "False", c.Ago(minutes), reason, message)
+	c.StatusChanged(operator, c.Ago(minutes), fmt.Sprintf("Available changed from True to False (%q)", message))
 }
 
 func (c *Cluster) addNoise() {
 	for _, node := range c.Masters {
-		for _, when := range spread(c.Ago(170), c.Ago(1), 30) {
+		for _, when := range Spread(c.Ago(170), c.Ago(1), 30) {
 			c.Journal(node, "kubelet", when, Klog("I", when, "SyncLoop (PLEG): event for pod "+c.uid()))
-			c.Log(c.staticPod("kube-apiserver", node), "I", when, "Trace["+fmt.Sprint(c.rng.IntN(1e9))+"]: list of configmaps took 512ms")
+			c.Log(c.StaticPod("kube-apiserver", node), "I", when,
+				"Trace["+fmt.Sprint(c.rng.IntN(1e9))+"]: list of configmaps took 512ms")
 		}
-		for _, when := range spread(c.Ago(float64(100+c.rng.IntN(60))), c.Ago(float64(5+c.rng.IntN(30))), 4) {
-			c.etcdWarns(node, when, "apply request took too long", "took", time.Duration(100+c.rng.IntN(150))*time.Millisecond)
-			c.Journal(node, "kubelet", when, Klog("E", when, fmt.Sprintf("ContainerStatus from runtime service failed: container %q not found", c.hash(64))))
+		for _, when := range Spread(c.Ago(float64(100+c.rng.IntN(60))), c.Ago(float64(5+c.rng.IntN(30))), 4) {
+			c.EtcdWarns(node, when, "apply request took too long", "took", time.Duration(100+c.rng.IntN(150))*time.Millisecond)
+			c.Journal(node, "kubelet", when, Klog("E", when,
+				fmt.Sprintf("ContainerStatus from runtime service failed: container %q not found", c.hash(64))))
 		}
 	}
 	for _, node := range c.nodes() {
-		c.Log(c.daemon(node), "I", c.Ago(30), "Certificate was synced from controllerconfig")
+		c.Log(c.Daemon(node), "I", c.Ago(30), "Certificate was synced from controllerconfig")
 	}
-	for _, when := range spread(c.Ago(165), c.Ago(15), 6) {
+	for _, when := range Spread(c.Ago(165), c.Ago(15), 6) {
 		pod := c.AddPod("openshift-marketplace", "catalog-refresh-"+c.suffix(5), "refresh", c.Workers[1], when)
 		c.Emit(Event{About: pod, Reason: "Started", Message: "Started container refresh", At: when, Host: c.Workers[1]})
-		at(pod, "status")["phase"] = "Succeeded"
-		setContainer(pod, 0,
-			Map{"terminated": Map{"exitCode": 0, "reason": "Completed", "startedAt": when, "finishedAt": when.Add(20 * time.Second)}}, nil, when)
+		At(pod, "status")["phase"] = "Succeeded"
+		SetContainer(pod, 0,
+			Map{"terminated": Map{"exitCode": 0, "reason": "Completed", "startedAt": when,
+				"finishedAt": when.Add(20 * time.Second)}}, nil, when)
 	}
 	c.Alert("Watchdog", "none", "firing", c.Ago(300), Map{}, "This alert always fires, to show that alerting works.")
 }
 
-func (c *Cluster) etcdWarns(node string, when time.Time, message, field string, delay time.Duration) {
-	pod := c.staticPod("etcd", node)
-	at(pod, "spec")["containers"] = List{Map{"name": "etcd"}}
+// EtcdWarns adds a warning with a duration to the log of a master's etcd.
+func (c *Cluster) EtcdWarns(node string, when time.Time, message, field string, delay time.Duration) {
+	pod := c.StaticPod("etcd", node)
+	At(pod, "spec")["containers"] = List{Map{"name": "etcd"}}
 	c.Write(pod, "current", when,
-		fmt.Sprintf(`{"level":"warn","ts":%q,"caller":"etcdserver/util.go:166","msg":%q,%q:%q}`, when.UTC().Format(time.RFC3339Nano), message, field, delay))
+		fmt.Sprintf(`{"level":"warn","ts":%q,"caller":"etcdserver/util.go:166","msg":%q,%q:%q}`,
+			when.UTC().Format(time.RFC3339Nano), message, field, delay))
 }

@@ -16,8 +16,8 @@ type Map = map[string]any
 // A List is a list within an object.
 type List = []any
 
-// at returns the map at a path of keys separated by spaces, making what is missing.
-func at(m Map, path string) Map {
+// At returns the map at a path of keys separated by spaces, making what is missing.
+func At(m Map, path string) Map {
 	for key := range strings.FieldsSeq(path) {
 		if _, ok := m[key].(Map); !ok {
 			m[key] = Map{}
@@ -28,19 +28,21 @@ func at(m Map, path string) Map {
 }
 
 func text(m Map, path, key string) string {
-	s, _ := at(m, path)[key].(string)
+	s, _ := At(m, path)[key].(string)
 	return s
 }
 
-func nameOf(object Map) string { return text(object, "metadata", "name") }
+// NameOf returns an object's name.
+func NameOf(object Map) string { return text(object, "metadata", "name") }
 
-func listAt(m Map, path, key string) List {
-	list, _ := at(m, path)[key].(List)
+// ListAt returns the list under a key of the map at a path.
+func ListAt(m Map, path, key string) List {
+	list, _ := At(m, path)[key].(List)
 	return list
 }
 
-// setCondition replaces or adds one of the object's conditions.
-func setCondition(object Map, kind, status string, since time.Time, reason, message string) {
+// SetCondition replaces or adds one of the object's conditions.
+func SetCondition(object Map, kind, status string, since time.Time, reason, message string) {
 	c := Map{"type": kind, "status": status, "lastTransitionTime": since}
 	if reason != "" {
 		c["reason"] = reason
@@ -48,8 +50,8 @@ func setCondition(object Map, kind, status string, since time.Time, reason, mess
 	if message != "" {
 		c["message"] = message
 	}
-	others := slices.DeleteFunc(listAt(object, "status", "conditions"), func(v any) bool { return v.(Map)["type"] == kind })
-	at(object, "status")["conditions"] = append(others, c)
+	others := slices.DeleteFunc(ListAt(object, "status", "conditions"), func(v any) bool { return v.(Map)["type"] == kind })
+	At(object, "status")["conditions"] = append(others, c)
 }
 
 var plainScalar = regexp.MustCompile(`^[A-Za-z/][\w./@=,()' -]*[\w.)]$|^\d+[-.]\d+[-.][\w.-]+$|^\d\d-[a-z][\w-]+$`)
@@ -99,7 +101,8 @@ func scalar(v any, indent string) string {
 		return strconv.Quote(v.UTC().Format(time.RFC3339))
 	case string:
 		switch printable := !strings.ContainsFunc(v, func(r rune) bool { return r != '\n' && !strconv.IsPrint(r) }); {
-		case plainScalar.MatchString(v) && !slices.Contains([]string{"true", "false", "null", "yes", "no", "on", "off"}, strings.ToLower(v)):
+		case plainScalar.MatchString(v) && !slices.Contains([]string{"true", "false", "null", "yes", "no", "on", "off"},
+			strings.ToLower(v)):
 			return v
 		case printable && strings.Contains(v, "\n") && v == strings.TrimSpace(v):
 			return "|-" + strings.ReplaceAll("\n"+v, "\n", "\n"+indent+"  ")

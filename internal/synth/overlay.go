@@ -15,8 +15,10 @@ type Base struct {
 	objects map[key]Map
 }
 
-var baseFiles = regexp.MustCompile(`/(clusteroperators|clusterversions|infrastructures|nodes|machineconfigpools|machineconfigs|etcds|kubeapiservers|` +
-	`kubecontrollermanagers|kubeschedulers|ingresscontrollers|pods/[^/]+)(/[^/]+)?\.yaml$`)
+var baseFiles = regexp.MustCompile(
+	`/(clusteroperators|clusterversions|infrastructures|nodes|machineconfigpools|machineconfigs|etcds|kubeapiservers|` +
+		`kubecontrollermanagers|kubeschedulers|ingresscontrollers|pods/[^/]+)(/[^/]+)?\.yaml$`,
+)
 
 // ReadBase reads the objects that faults change from an unpacked must-gather.
 func ReadBase(files fs.FS) (*Base, error) {
@@ -33,11 +35,11 @@ func ReadBase(files fs.FS) (*Base, error) {
 		if err := yaml.Unmarshal(content, &doc); err != nil {
 			return fmt.Errorf("%s: %w", path, err)
 		}
-		for _, item := range append(listAt(doc, "", "items"), doc) {
+		for _, item := range append(ListAt(doc, "", "items"), doc) {
 			object := item.(Map)
 			if kind, _ := object["kind"].(string); apiVersions[kind] == object["apiVersion"] {
-				delete(at(object, "metadata"), "managedFields")
-				b.objects[key{kind, text(object, "metadata", "namespace"), nameOf(object)}] = object
+				delete(At(object, "metadata"), "managedFields")
+				b.objects[key{kind, text(object, "metadata", "namespace"), NameOf(object)}] = object
 			}
 		}
 		return nil
@@ -52,7 +54,7 @@ func (b *Base) Overlay(now time.Time) *Cluster {
 		c.objects[k] = deepCopy(object).(Map)
 	}
 	for _, k := range c.keys("Node") {
-		if _, master := at(c.objects[k], "metadata labels")["node-role.kubernetes.io/master"]; master {
+		if _, master := At(c.objects[k], "metadata labels")["node-role.kubernetes.io/master"]; master {
 			c.Masters = append(c.Masters, k.name)
 		} else {
 			c.Workers = append(c.Workers, k.name)

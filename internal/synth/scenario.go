@@ -32,7 +32,8 @@ func Scenarios() []Scenario {
 // Find returns the scenario of a name or an incident's letter.
 func Find(name string) (Scenario, bool) {
 	for _, s := range Scenarios() {
-		if name != "" && (s.Name == name || strings.EqualFold(s.Incident, strings.TrimPrefix(strings.ToLower(name), "incident-"))) {
+		if name != "" && (s.Name == name || strings.EqualFold(s.Incident,
+			strings.TrimPrefix(strings.ToLower(name), "incident-"))) {
 			return s, true
 		}
 	}

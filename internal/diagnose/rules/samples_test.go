@@ -9,6 +9,7 @@ import (
 
 	"inquest/index"
 	"inquest/internal/diagnose"
+	"inquest/internal/diagnose/ruletest"
 	"inquest/internal/synth"
 	. "inquest/internal/testkit"
 )
@@ -23,10 +24,10 @@ func TestHealthySamplesShowOnlyManagedFields(t *testing.T) {
 		},
 	} {
 		got := map[string]any{}
-		for _, f := range run(t, Index(t, SampleFiles(t, name))).Findings {
+		for _, f := range ruletest.Diagnose(t, Index(t, SampleFiles(t, name))).Findings {
 			if kind, _ := f.Facts["kind"].(string); f.Severity > diagnose.Info {
 				Equal(t, "rule", f.Rule, "managed-fields")
-				Equal(t, "the approver is blamed for a "+kind, strings.Contains(whole(f), "approver"), kind == "CertificateSigningRequest")
+				Equal(t, "the approver is blamed for a "+kind, strings.Contains(ruletest.Whole(f), "approver"), kind == "CertificateSigningRequest")
 				got[kind] = f.Facts["byNode"]
 			}
 		}
@@ -43,8 +44,8 @@ func TestUpgradeDumps(t *testing.T) {
 		"4.14-three-pools":     nil, "4.16-compact": nil, "4.15-early": nil, "4.14-idle": nil,
 	} {
 		t.Run(name, func(t *testing.T) {
-			d := run(t, Dump(t, name))
-			Equal(t, "findings", outline(d), want)
+			d := ruletest.Diagnose(t, Dump(t, name))
+			Equal(t, "findings", ruletest.Outline(d), want)
 			Equal(t, "absent data is reported", d.Findings[len(d.Findings)-1].Rule, "gather-incomplete")
 			Equal(t, "an update is in flight", d.Progress != nil, name != "4.14-idle")
 			errors := objectsInError(t, name)
@@ -107,7 +108,7 @@ func TestFaultsOverARealSample(t *testing.T) {
 				s.Fault(c)
 				want = append(want, s.Rule)
 			}
-			got := roots(run(t, Open(t, index.Options{Now: index.TimeOf(c.Now)}, folder, Folder(t, c.Files()))))
+			got := ruletest.Roots(ruletest.Diagnose(t, Open(t, index.Options{Now: index.TimeOf(c.Now)}, folder, Folder(t, c.Files()))))
 			Equal(t, "root causes", slices.Sorted(slices.Values(got)), slices.Sorted(slices.Values(want)))
 		})
 	}

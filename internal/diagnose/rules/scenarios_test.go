@@ -1,104 +1,15 @@
 package rules_test
 
 import (
-	"bytes"
-	"fmt"
-	"io"
-	"slices"
 	"strings"
 	"testing"
-	"unicode"
 
 	"inquest/index"
-	"inquest/internal/diagnose"
 	"inquest/internal/diagnose/rules"
+	"inquest/internal/diagnose/ruletest"
 	"inquest/internal/synth"
 	. "inquest/internal/testkit"
 )
-
-// run diagnoses ix, and checks what must hold of every diagnosis.
-func run(t *testing.T, ix *index.Index) *diagnose.Diagnosis {
-	t.Helper()
-	d := rules.Run(t.Context(), ix)
-	Equal(t, "problems", d.Problems, nil)
-	for _, f := range d.Findings {
-		if f.Title == "" || f.Explanation == "" || len(f.Evidence) == 0 && f.Rule != "gather-incomplete" || len(f.Next) == 0 ||
-			strings.Contains(whole(f), "%!") {
-			t.Errorf("an incomplete finding: %s", whole(f))
-		}
-		for _, e := range f.Evidence {
-			checkEvidence(t, ix, f, e)
-		}
-	}
-	return d
-}
-
-func whole(f *diagnose.Finding) string {
-	text := fmt.Sprintln(f.Rule, f.Title, f.Explanation, f.Subjects, f.Facts, f.Next)
-	for _, e := range f.Evidence {
-		text += e.Text() + "\n"
-	}
-	return text
-}
-
-// letters leaves out the quoting, escapes and folding by which a file's text differs from its value.
-func letters(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsLetter(r) || unicode.IsDigit(r) {
-			return r
-		}
-		return -1
-	}, strings.NewReplacer(`\n`, "", `\t`, "", "msg", "").Replace(text))
-}
-
-// checkEvidence opens the file, and looks for the quotation in the line, field or list item that starts at the origin.
-func checkEvidence(t *testing.T, ix *index.Index, f *diagnose.Finding, e diagnose.Evidence) {
-	t.Helper()
-	content, err := io.ReadAll(ix.File(e.Origin).Open())
-	Must(t, err)
-	lines := bytes.Split(content, []byte("\n"))[e.Origin.Line-1:]
-	indent := func(line []byte) int { return len(line) - len(bytes.TrimLeft(line, " ")) }
-	end := 1
-	for end < len(lines) && (len(lines[end]) == 0 || indent(lines[end]) > indent(lines[0])) {
-		end++
-	}
-	place := string(bytes.Join(lines[:end], []byte("\n")))
-	want := []string{e.Quote}
-	if e.Quote == "" { // without words to quote, the place must at least be of the right kind
-		want = []string{"not-after", "tls.crt", "reboot", "status:", "dbSize", "alarm"}
-	}
-	if !slices.ContainsFunc(want, func(quote string) bool { return strings.Contains(letters(place), letters(quote)) }) {
-		t.Errorf("%s: %s does not show %q:\n%.600s", f.Rule, e.Origin, e.Text(), place)
-	}
-}
-
-// outline gives the findings above info as a tree: "severity rule", indented by depth.
-func outline(d *diagnose.Diagnosis) (lines []string) {
-	for _, f := range d.Findings {
-		if f.Severity > diagnose.Info {
-			lines = append(lines, strings.Repeat("  ", f.Depth)+f.Severity.String()+" "+f.Rule)
-		}
-	}
-	return lines
-}
-
-func roots(d *diagnose.Diagnosis) (rules []string) {
-	for _, f := range d.Findings {
-		if f.Severity > diagnose.Info && len(f.CausedBy) == 0 {
-			rules = append(rules, f.Rule)
-		}
-	}
-	return rules
-}
-
-func says(t *testing.T, f *diagnose.Finding, fragments ...string) {
-	t.Helper()
-	for _, fragment := range fragments {
-		if !strings.Contains(whole(f), fragment) {
-			t.Errorf("the finding does not say %q:\n%s", fragment, whole(f))
-		}
-	}
-}
 
 func TestEachFaultIsOneChainAndItsLookAlikeIsSilent(t *testing.T) {
 	covered := map[string]bool{}
@@ -106,13 +17,13 @@ func TestEachFaultIsOneChainAndItsLookAlikeIsSilent(t *testing.T) {
 		covered[s.Rule] = true
 		t.Run(s.Name, func(t *testing.T) {
 			for seed := range uint64(3) {
-				d := run(t, Index(t, s.Build(seed).Files()))
-				Equal(t, "root causes", roots(d), []string{s.Rule})
+				d := ruletest.Diagnose(t, Index(t, s.Build(seed).Files()))
+				Equal(t, "root causes", ruletest.Roots(d), []string{s.Rule})
 				Equal(t, "the first finding", d.Findings[0].Rule, s.Rule)
 
 				healthy := synth.New(seed, s.Version)
 				s.LookAlike(healthy)
-				Equal(t, "findings in the look-alike", outline(run(t, Index(t, healthy.Files()))), nil)
+				Equal(t, "findings in the look-alike", ruletest.Outline(ruletest.Diagnose(t, Index(t, healthy.Files()))), nil)
 			}
 		})
 	}
@@ -151,11 +62,11 @@ func TestWhatEachCaseSays(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			for seed := range uint64(4) {
-				d := run(t, Index(t, Scenario(t, name, seed).Files()))
-				Equal(t, "chain", outline(d), want.chain)
-				says(t, d.Findings[0], want.says...)
+				d := ruletest.Diagnose(t, Index(t, Scenario(t, name, seed).Files()))
+				Equal(t, "chain", ruletest.Outline(d), want.chain)
+				ruletest.Says(t, d.Findings[0], want.says...)
 				for _, f := range d.Findings {
-					Equal(t, "the drifted file's content is quoted", strings.Contains(whole(f), synth.PullSecret), false)
+					Equal(t, "the drifted file's content is quoted", strings.Contains(ruletest.Whole(f), synth.PullSecret), false)
 				}
 			}
 		})
@@ -165,15 +76,15 @@ func TestWhatEachCaseSays(t *testing.T) {
 func TestIncidentA(t *testing.T) {
 	c := Scenario(t, "A", 0)
 	for range 2 {
-		d := run(t, Index(t, c.Files()))
-		Equal(t, "chain", outline(d), []string{"warning write-loop", "  warning operator-flapping"})
+		d := ruletest.Diagnose(t, Index(t, c.Files()))
+		Equal(t, "chain", ruletest.Outline(d), []string{"warning write-loop", "  warning operator-flapping"})
 		Equal(t, "subjects", len(d.Findings[0].Subjects), 3)
-		says(t, d.Findings[0], "cf99229525", "819d5019a3")
-		says(t, d.Findings[1], "co/kube-scheduler", "92 times", "The status itself never changed")
+		ruletest.Says(t, d.Findings[0], "cf99229525", "819d5019a3")
+		ruletest.Says(t, d.Findings[1], "co/kube-scheduler", "92 times", "The status itself never changed")
 		c.Drop("Event") // only the operators' logs remain
 	}
 	c.AuditCertificateFight()
-	says(t, run(t, Index(t, c.Files())).Findings[0], "localhost-recovery-client using cert-regeneration-controller/v4.19 (40 writes)",
+	ruletest.Says(t, ruletest.Diagnose(t, Index(t, c.Files())).Findings[0], "localhost-recovery-client using cert-regeneration-controller/v4.19 (40 writes)",
 		"cluster-kube-apiserver-operator/v4.20")
 }
 
@@ -181,24 +92,24 @@ func TestIncidentBWithANodeThatReallyFailed(t *testing.T) {
 	c := Scenario(t, "B", 0)
 	node := c.Object("KubeScheduler", "", "cluster")["status"].(synth.Map)["nodeStatuses"].(synth.List)[1].(synth.Map)
 	node["currentRevision"], node["targetRevision"], node["lastFailedRevision"] = 2, 3, 3
-	Equal(t, "chain", outline(run(t, Index(t, c.Files()))), []string{"warning revision-stuck", "  warning operator-degraded"})
+	Equal(t, "chain", ruletest.Outline(ruletest.Diagnose(t, Index(t, c.Files()))), []string{"warning revision-stuck", "  warning operator-degraded"})
 }
 
 func TestIncidentCNamesEveryStaleFragmentWhateverTheMessageSays(t *testing.T) {
 	c := Scenario(t, "C", 0)
 	want := []index.Ref{index.RefTo("MachineConfig", "", "97-master-generated-kubelet"), index.RefTo("MachineConfig", "", "97-worker-generated-kubelet")}
-	Equal(t, "subjects", run(t, Index(t, c.Files())).Findings[0].Subjects, want)
+	Equal(t, "subjects", ruletest.Diagnose(t, Index(t, c.Files())).Findings[0].Subjects, want)
 	c.Degrade("machine-config", 70, "RequiredPoolsFailed", "Timed out on MachineConfigPool master")
-	d := run(t, Index(t, c.Files()))
+	d := ruletest.Diagnose(t, Index(t, c.Files()))
 	Equal(t, "subjects with other wording", d.Findings[0].Subjects, want)
-	Equal(t, "root causes", roots(d), []string{"stale-machineconfig"})
+	Equal(t, "root causes", ruletest.Roots(d), []string{"stale-machineconfig"})
 }
 
 func TestIncidentDDatesTheDeadline(t *testing.T) {
-	d := run(t, Index(t, Scenario(t, "D", 0).Files()))
+	d := ruletest.Diagnose(t, Index(t, Scenario(t, "D", 0).Files()))
 	Equal(t, "frame", d.Findings[1].Facts["frame"], "certrotationcontroller.(*CertRotationController).syncInternalLoadBalancerHostnames")
 	Equal(t, "deadline", d.Findings[2].Facts["deadline"], "2023-03-05T06:41:00.000000000Z")
-	says(t, d.Findings[2], "internal-loadbalancer-serving-certkey, ends at 2023-03-07")
+	ruletest.Says(t, d.Findings[2], "internal-loadbalancer-serving-certkey, ends at 2023-03-07")
 	Equal(t, "the first step", strings.HasPrefix(d.Findings[2].Next[0], "Restore status.apiServerInternalURI"), true)
 }
 
@@ -206,12 +117,12 @@ func TestMissingStateIsAWarningOnlyInAMustGather(t *testing.T) {
 	c := synth.New(0, "4.14.8")
 	c.Drop("ClusterOperator")
 	files := c.Files()
-	d := run(t, Index(t, files))
-	Equal(t, "findings in inspect output", outline(d), nil)
+	d := ruletest.Diagnose(t, Index(t, files))
+	Equal(t, "findings in inspect output", ruletest.Outline(d), nil)
 	files[synth.Root+"version"] = []byte("openshift/must-gather\n")
-	d = run(t, Index(t, files))
-	Equal(t, "findings in a must-gather", outline(d), []string{"warning gather-incomplete"})
-	says(t, d.Findings[0], "nothing is known of the operators' health")
+	d = ruletest.Diagnose(t, Index(t, files))
+	Equal(t, "findings in a must-gather", ruletest.Outline(d), []string{"warning gather-incomplete"})
+	ruletest.Says(t, d.Findings[0], "nothing is known of the operators' health")
 }
 
 func TestIDsSurviveRepacking(t *testing.T) {

@@ -10,6 +10,7 @@ import (
 
 	"inquest/index"
 	"inquest/internal/diagnose"
+	"inquest/internal/diagnose/ruletest"
 	"inquest/internal/synth"
 	. "inquest/internal/testkit"
 )
@@ -31,7 +32,7 @@ func TestIncidentDAfterTheDeadline(t *testing.T) {
 	for _, node := range slices.Concat(c.Masters, c.Workers) {
 		setCondition(c.Object("Node", "", node), "Ready", "Unknown", c.Ago(58), silent)
 	}
-	Equal(t, "chain", outline(run(t, Index(t, c.Files()))), []string{
+	Equal(t, "chain", ruletest.Outline(ruletest.Diagnose(t, Index(t, c.Files()))), []string{
 		"critical missing-config-field", "  critical panic", "    critical cert-not-rotating", "      critical cert-expired", "        critical node-not-ready",
 	})
 }
@@ -47,7 +48,7 @@ func TestAnExpiryErrorWithoutASecret(t *testing.T) {
 				"Unable to authenticate the request: x509: certificate has expired",
 			)
 		}
-		Equal(t, fmt.Sprint(lines, " lines"), outline(run(t, Index(t, c.Files()))), want)
+		Equal(t, fmt.Sprint(lines, " lines"), ruletest.Outline(ruletest.Diagnose(t, Index(t, c.Files()))), want)
 	}
 }
 
@@ -64,7 +65,7 @@ status:
     message: "x509: certificate has expired or is not yet valid: current time 2021-09-14T18:50:00Z is after 2021-09-14T18:19:22Z"
 `)))
 	severities := map[string]diagnose.Severity{}
-	for _, f := range run(t, ix).Findings {
+	for _, f := range ruletest.Diagnose(t, ix).Findings {
 		if f.Rule == "cert-expired" {
 			severities[f.Subjects[0].Name] = f.Severity
 		}
@@ -75,8 +76,8 @@ status:
 func TestABlockedDrainWithoutTheControllersLog(t *testing.T) {
 	files := Scenario(t, "drain-blocked", 0).Files()
 	maps.DeleteFunc(files, func(path string, _ []byte) bool { return strings.HasSuffix(path, ".log") })
-	f := run(t, Index(t, files)).Findings[0]
-	says(t, f, "drain-blocked", "is held by pdb/image-registry", "lacks the log")
+	f := ruletest.Diagnose(t, Index(t, files)).Findings[0]
+	ruletest.Says(t, f, "drain-blocked", "is held by pdb/image-registry", "lacks the log")
 	Equal(t, "confidence", f.Confidence, diagnose.Likely)
 }
 
@@ -86,13 +87,13 @@ func TestAStaticPodThatNeverShowsUp(t *testing.T) {
 	s.LookAlike(c)
 	c.Emit(synth.Event{About: c.Object("Namespace", "", "openshift-kube-apiserver"), Reason: "MissingStaticPod", Warning: true, At: c.Ago(1),
 		Message: `static pod lifecycle failure - static pod: "kube-apiserver" for revision: 3 on node: "master-2" didn't show up, waited: 3m0s`})
-	says(t, run(t, Index(t, c.Files())).Findings[0], "revision 3 is stuck on master-2")
+	ruletest.Says(t, ruletest.Diagnose(t, Index(t, c.Files())).Findings[0], "revision 3 is stuck on master-2")
 }
 
 func TestOperatorsThatBlameANodeAreOneChainFromTheStart(t *testing.T) {
 	c := Scenario(t, "node-not-ready", 0)
 	c.Now = c.Ago(47)
-	Equal(t, "root causes", roots(run(t, Index(t, c.Files()))), []string{"node-not-ready"})
+	Equal(t, "root causes", ruletest.Roots(ruletest.Diagnose(t, Index(t, c.Files()))), []string{"node-not-ready"})
 }
 
 func TestAWebhookThatDeniesPods(t *testing.T) {
@@ -100,7 +101,7 @@ func TestAWebhookThatDeniesPods(t *testing.T) {
 		c := synth.New(0, "4.14.8")
 		c.Emit(synth.Event{About: c.Object("ReplicaSet", namespace, "web-1"), Reason: "FailedCreate", At: c.Ago(14), Until: c.Ago(1), Count: 12,
 			Message: `Error creating: admission webhook "policy.example.com" denied the request: a label is missing`})
-		Equal(t, namespace, outline(run(t, Index(t, c.Files()))), want)
+		Equal(t, namespace, ruletest.Outline(ruletest.Diagnose(t, Index(t, c.Files()))), want)
 	}
 }
 
@@ -108,7 +109,7 @@ func TestATitleIsNotCutAtACount(t *testing.T) {
 	c := synth.New(0, "4.14.8")
 	c.Degrade("machine-config", 30, "Failed", "Failed to resync 4.14.8 because: error during waitForDaemonsetRollout: timed out waiting for the condition: "+
 		"Daemonset machine-config-daemon is not ready. status: (desired: 6, updated: 6, ready: 5, unavailable: 1)")
-	says(t, run(t, Index(t, c.Files())).Findings[0], "machine-config is degraded: Daemonset machine-config-daemon is not ready")
+	ruletest.Says(t, ruletest.Diagnose(t, Index(t, c.Files())).Findings[0], "machine-config is degraded: Daemonset machine-config-daemon is not ready")
 }
 
 func TestPodsNeedNotBeCollectedToLinkOperatorsToANode(t *testing.T) {
@@ -117,26 +118,26 @@ func TestPodsNeedNotBeCollectedToLinkOperatorsToANode(t *testing.T) {
 		c.Drop("Pod")
 		files := c.Files()
 		delete(files, synth.Root+"monitoring/prometheus/rules.json")
-		Equal(t, name, roots(run(t, Index(t, files))), []string{root})
+		Equal(t, name, ruletest.Roots(ruletest.Diagnose(t, Index(t, files))), []string{root})
 	}
 }
 
 func TestNodesThatFailDaysApartAreTwoFaults(t *testing.T) {
 	c := Scenario(t, "worker-down", 0)
 	setCondition(c.Object("Node", "", c.Workers[2]), "Ready", "Unknown", c.Ago(3*24*60), silent)
-	Equal(t, "root causes", roots(run(t, Index(t, c.Files()))), []string{"node-not-ready", "node-not-ready"})
+	Equal(t, "root causes", ruletest.Roots(ruletest.Diagnose(t, Index(t, c.Files()))), []string{"node-not-ready", "node-not-ready"})
 }
 
 func TestAnAlertFromBeforeANodeFailedStandsAlone(t *testing.T) {
 	c := Scenario(t, "worker-down", 0)
 	c.Alert("TargetDown", "warning", "firing", c.Ago(900), synth.Map{"namespace": "openshift-monitoring", "job": "metrics"}, "Targets are down.")
-	Equal(t, "root causes", roots(run(t, Index(t, c.Files()))), []string{"node-not-ready", "alert-firing"})
+	Equal(t, "root causes", ruletest.Roots(ruletest.Diagnose(t, Index(t, c.Files()))), []string{"node-not-ready", "alert-firing"})
 }
 
 func TestRouterCertsThatIngressHasNotMadeAreNoCertificateFault(t *testing.T) {
 	c := synth.New(0, "4.14.8")
 	c.Degrade("authentication", 90, "RouterCerts_NoRouterCertSecret", `RouterCertsDegraded: secret "v4-0-config-system-router-certs" not found`)
-	Equal(t, "root causes", roots(run(t, Index(t, c.Files()))), []string{"operator-degraded"})
+	Equal(t, "root causes", ruletest.Roots(ruletest.Diagnose(t, Index(t, c.Files()))), []string{"operator-degraded"})
 }
 
 func TestACopiedTemplateIsTheStaleOneNotTheTemplates(t *testing.T) {
@@ -145,14 +146,14 @@ func TestACopiedTemplateIsTheStaleOneNotTheTemplates(t *testing.T) {
 	copied["annotations"] = synth.Map{"machineconfiguration.openshift.io/generated-by-controller-version": "0123abcd"}
 	config := c.Object("MachineConfigPool", "", "worker")["spec"].(synth.Map)["configuration"].(synth.Map)
 	config["source"] = append(config["source"].(synth.List), synth.Map{"name": "00-chrony"})
-	Equal(t, "subjects", run(t, Index(t, c.Files())).Findings[0].Subjects, []index.Ref{index.RefTo("MachineConfig", "", "00-chrony")})
+	Equal(t, "subjects", ruletest.Diagnose(t, Index(t, c.Files())).Findings[0].Subjects, []index.Ref{index.RefTo("MachineConfig", "", "00-chrony")})
 }
 
 func TestBlipsWithinAFinishedUpdateAreNoFault(t *testing.T) {
 	c := Scenario(t, "operator-flapping", 0)
 	c.Update("4.15.0", 52, "")
 	c.Now = c.Now.Add(time.Hour)
-	d := run(t, Index(t, c.Files()))
-	Equal(t, "findings", outline(d), nil)
+	d := ruletest.Diagnose(t, Index(t, c.Files()))
+	Equal(t, "findings", ruletest.Outline(d), nil)
 	Equal(t, "they are noted", slices.ContainsFunc(d.Findings, func(f *diagnose.Finding) bool { return f.Rule == "operator-flapping" }), true)
 }
