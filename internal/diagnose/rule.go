@@ -11,8 +11,10 @@ import (
 type Rule struct {
 	ID      string
 	Summary string
-	// LooksFor and Ignores are its help: what makes it report, and the healthy look-alikes that do not.
-	LooksFor, Ignores string
+	// LooksFor is what makes it report.
+	LooksFor string
+	// Ignores are the healthy look-alikes and the grace periods, a sentence each. Each has a test; see ruletest.
+	Ignores []string
 
 	// Requires are the rules whose findings it may look at. They run before it.
 	Requires []*Rule
@@ -90,4 +92,4 @@ func inOrder(rules []*Rule) ([]*Rule, error) {
 }
 
 // IgnoresText gives Ignores as one paragraph.
-func (r *Rule) IgnoresText() string { return r.Ignores }
+func (r *Rule) IgnoresText() string { return strings.Join(r.Ignores, " ") }

@@ -28,7 +28,7 @@ func TestEachFaultIsOneChainAndItsLookAlikeIsSilent(t *testing.T) {
 		})
 	}
 	for _, rule := range rules.All() {
-		Equal(t, rule.ID+" has a scenario and help", covered[rule.ID] && rule.Summary != "" && rule.LooksFor != "" && rule.Ignores != "", true)
+		Equal(t, rule.ID+" has a scenario and help", covered[rule.ID] && rule.Summary != "" && rule.LooksFor != "" && len(rule.Ignores) > 0, true)
 	}
 }
 

@@ -31,7 +31,7 @@ type Suite struct {
 func For(t *testing.T, rule *diagnose.Rule) *Suite {
 	s := &Suite{Version: "4.14.8", t: t, rule: rule, tested: map[string]bool{}}
 	t.Cleanup(func() {
-		for _, line := range []string{rule.Ignores} {
+		for _, line := range rule.Ignores {
 			if !s.tested[line] {
 				t.Errorf("%s: no test for this line of its Ignores: %s", rule.ID, line)
 			}
@@ -88,7 +88,7 @@ func (s *Suite) Counts(name string, fault Change, want int) {
 func (s *Suite) Ignores(fragment string, fault, lookAlike Change) {
 	s.t.Helper()
 	var lines []string
-	for _, line := range []string{s.rule.Ignores} {
+	for _, line := range s.rule.Ignores {
 		if strings.Contains(line, fragment) {
 			lines = append(lines, line)
 			s.tested[line] = true

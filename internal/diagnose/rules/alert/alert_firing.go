@@ -26,9 +26,12 @@ var Firing = &diagnose.Rule{
 	Summary: "An alert is firing that no other finding covers",
 	LooksFor: "Firing alerts, at their own severity. An alert that another finding accounts for becomes evidence of " +
 		"that finding instead.",
-	Ignores: "Pending alerts. Those that fire on healthy clusters, such as Watchdog, " +
-		"AlertmanagerReceiversNotConfigured and CannotRetrieveUpdates, are info, and so are warnings in their first 30 " +
-		"minutes during an update.",
+	Ignores: []string{
+		"Pending alerts.",
+		"Alerts that fire on healthy clusters, such as Watchdog, AlertmanagerReceiversNotConfigured and CannotRetrieveUpdates, are info.",
+		"So are warnings in their first 30 minutes during an update.",
+		"So is every alert during the install.",
+	},
 	Requires: slices.Concat(
 		[]*diagnose.Rule{node.NotReady, node.Pressure}, pool.Rules, []*diagnose.Rule{node.CSRPending,
 			node.MachineFailed}, workload.Rules,

@@ -21,8 +21,14 @@ var Expired = &diagnose.Rule{
 	Summary: "Certificates in use have expired",
 	LooksFor: "Secrets whose certificate ended before the gather, and operators or programs that keep meeting an " +
 		"expired one. An expired certificate that no operator manages, and nothing complains of, is info.",
-	Ignores: "Copies kept for old revisions, old CAs in bundles, and certificates that are short-lived but fresh.",
-	Run:     findExpiredCertificates,
+	Ignores: []string{
+		"Copies kept for old revisions.",
+		"Certificates that are short-lived but fresh.",
+		"An expired certificate that no operator manages, no route serves and nothing complains of is info.",
+		"Errors about a certificate that is not yet valid, which are clock-skew.",
+		"Where no Secret has expired, fewer than 10 errors, or errors over less than 5 minutes.",
+	},
+	Run: findExpiredCertificates,
 }
 
 // servesRoutes is false for the generated certificate once a custom one has replaced it, after which nothing renews it.

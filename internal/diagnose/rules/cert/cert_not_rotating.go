@@ -20,7 +20,13 @@ var NotRotating = &diagnose.Rule{
 	Summary: "Certificates will expire because nothing renews them",
 	LooksFor: "An operator that is down while it rotates a certificate with under 90 days left, or a managed " +
 		"certificate past 90% of its life, when rotation is due at 80%. facts.deadline is the earliest expiry.",
-	Ignores:  "Certificates that are short-lived but fresh, and copies kept for old revisions.",
+	Ignores: []string{
+		"Certificates that have used under 90% of their life, however short it is.",
+		"Copies kept for old revisions.",
+		"Certificates that no operator manages.",
+		"One that has already ended while its operator runs, which is cert-expired.",
+		"While the operator is down, certificates with over 90 days left.",
+	},
 	Requires: append([]*diagnose.Rule{MissingConfigField}, workload.Rules...),
 	Run:      findUnrotatedCertificates,
 }

@@ -18,7 +18,13 @@ var ClockSkew = &diagnose.Rule{
 	Summary: "Nodes disagree about the time",
 	LooksFor: "Certificates rejected because the current time is before their start, or 10 clock drift warnings from " +
 		"etcd, still going on at the gather.",
-	Ignores:  "A lone drift warning, and drift reported while etcd is overloaded.",
+	Ignores: []string{
+		"Fewer than 10 drift warnings.",
+		"Drift reported while etcd is overloaded.",
+		"Fewer than 5 rejections, or rejections over less than a minute.",
+		"Messages that ended over 15 minutes before the gather.",
+		"An operator's first 10 minutes of it during an install.",
+	},
 	Requires: []*diagnose.Rule{etcd.Slow},
 	Run:      findClockSkew,
 }

@@ -16,7 +16,10 @@ var MissingConfigField = &diagnose.Rule{
 	ID:       "missing-config-field",
 	Summary:  "Infrastructure lacks a field that an operator needs",
 	LooksFor: "An empty status.apiServerInternalURI, together with the kube-apiserver operator's panic or warning over it.",
-	Ignores:  "Fields newer than the cluster's first release, while nothing fails for lack of them.",
+	Ignores: []string{
+		"The missing field, while nothing fails for lack of it.",
+		"The same panic where the field is set.",
+	},
 	Requires: []*diagnose.Rule{workload.Panic},
 	Run:      findMissingField,
 }

@@ -21,9 +21,13 @@ var Slow = &diagnose.Rule{
 	Summary: "etcd's storage is too slow",
 	LooksFor: "In the last 6 hours: 5 stalls of a second in disk syncs or heartbeats (3 while operators time out), 50 " +
 		"missed heartbeats, or 50 requests that took a second to apply. It gives the count, median and worst of each.",
-	Ignores: "Applies of a few hundred milliseconds, elections, and anything during the install.",
-	Reads:   []string{facts.EtcdNamespace},
-	Run:     findSlowEtcd,
+	Ignores: []string{
+		"Applies of a few hundred milliseconds.",
+		"Fewer stalls than that.",
+		"Anything during the install, or over 6 hours before the gather.",
+	},
+	Reads: []string{facts.EtcdNamespace},
+	Run:   findSlowEtcd,
 }
 
 var delay = regexp.MustCompile(

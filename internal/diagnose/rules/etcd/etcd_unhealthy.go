@@ -22,8 +22,13 @@ var Unhealthy = &diagnose.Rule{
 	Summary: "etcd has lost a member, or is full",
 	LooksFor: "A member that fails its health check or that the operator reports as unhealthy, any alarm, or a " +
 		"database past 90% of 8 GiB.",
-	Ignores: "The unixs:// endpoints of 4.8, one member away while its master reboots, and one whose node is already " +
-		"reported as down.",
+	Ignores: []string{
+		"The unixs:// endpoints of 4.8.",
+		"One member away while its master reboots, or for 15 minutes during an update.",
+		"One member whose node is already reported as down.",
+		"Members that are not yet up during the install.",
+		"A database under 90% of its quota.",
+	},
 	Requires: []*diagnose.Rule{node.NotReady},
 	Run:      findUnhealthyEtcd,
 }

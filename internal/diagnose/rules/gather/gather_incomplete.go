@@ -17,8 +17,12 @@ var Incomplete = &diagnose.Rule{
 	LooksFor: "Missing kinds of object, logs or journals, operators without conditions, damage, and errors that the " +
 		"collector logged. It is a warning where a must-gather lost data or lacks the cluster's own state, and info for " +
 		"loose files and inspect output.",
-	Ignores: "Empty files, and what a must-gather never holds, such as users' namespaces and workers' journals.",
-	Run:     findMissingData,
+	Ignores: []string{
+		"Empty files, and what a must-gather never holds, such as users' namespaces and workers' journals.",
+		"Errors that operators' messages carry into the collector's summary.",
+		"Loose files and inspect output, which are partial on purpose, are info.",
+	},
+	Run: findMissingData,
 }
 
 type gap struct {

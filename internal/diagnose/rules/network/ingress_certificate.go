@@ -17,8 +17,13 @@ var IngressCertificate = &diagnose.Rule{
 	Summary: "The certificate set for the default ingress is missing or wrong",
 	LooksFor: "An IngressController whose defaultCertificate names a Secret that does not exist, or operators that " +
 		"reject the router's certificate.",
-	Ignores: "The generated certificate not being there yet, during the install or while ingress is down.",
-	Run:     findIngressCertificate,
+	Ignores: []string{
+		"The generated certificate not being there yet while ingress is down.",
+		"Anything during the install.",
+		"A Secret that may only not have been collected.",
+		"Certificates of other hosts, such as an identity provider's.",
+	},
+	Run: findIngressCertificate,
 }
 
 // platformRoutes start the hosts that this cluster's own routers serve, unlike an identity provider's.

@@ -17,7 +17,11 @@ var IngressUnreachable = &diagnose.Rule{
 	Summary: "Routes cannot be reached from inside the cluster",
 	LooksFor: "Failing ingress canary checks, or both authentication and the console failing to connect to their " +
 		"*.apps addresses.",
-	Ignores:  "Certificate errors, which are ingress-certificate, and the first 10 minutes during an update.",
+	Ignores: []string{
+		"Certificate errors, which are ingress-certificate.",
+		"The first 10 minutes during an update, and the install.",
+		"One operator alone failing to reach its route.",
+	},
 	Requires: []*diagnose.Rule{etcd.Slow},
 	Run:      findUnreachableIngress,
 }

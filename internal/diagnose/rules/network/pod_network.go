@@ -19,8 +19,12 @@ var PodNetwork = &diagnose.Rule{
 	Summary: "The pod network is broken on some nodes",
 	LooksFor: "Pods that have failed to get a network for 10 minutes and still do, or aggregated APIs that are " +
 		"unavailable while connections to running pods keep timing out.",
-	Ignores: "The same errors for a few minutes after a boot, and those on nodes that are down.",
-	Run:     findBrokenPodNetwork,
+	Ignores: []string{
+		"The same errors for under 10 minutes, or in the first 10 after a boot.",
+		"Errors on nodes that are down.",
+		"Pods that have since started.",
+	},
+	Run: findBrokenPodNetwork,
 }
 
 var dialedAddress = regexp.MustCompile(`dial tcp \[?([0-9a-f.:]+?)\]?:\d+: (?:i/o timeout|connect: no route to host)`)

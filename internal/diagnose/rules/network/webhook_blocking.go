@@ -22,8 +22,13 @@ var WebhookBlocking = &diagnose.Rule{
 	Summary: "An admission webhook blocks writes",
 	LooksFor: "Calls to one webhook that have kept failing, or denying platform pods, for 5 minutes, a webhook that " +
 		"an operator blames for being degraded, or one that the kube-apiserver operator reports as unreachable.",
-	Ignores: "Webhooks with failurePolicy Ignore, and a webhook that denies a user's bad request.",
-	Run:     findBlockingWebhooks,
+	Ignores: []string{
+		"Webhooks with failurePolicy Ignore.",
+		"A webhook that denies a user's bad request.",
+		"Fewer than 5 failed calls, or failures over less than 5 minutes.",
+		"Anything during the install.",
+	},
+	Run: findBlockingWebhooks,
 }
 
 var (

@@ -23,9 +23,15 @@ var CSRPending = &diagnose.Rule{
 	Summary: "Nodes wait for certificates that nobody approves",
 	LooksFor: "Node certificate requests without any condition after 10 minutes, with the approver's reason where it " +
 		"logged one.",
-	Ignores: "A fresh request, and old ones of a node that later got its certificate.",
-	Reads:   []string{facts.ApproverNamespace},
-	Run:     findPendingCSRs,
+	Ignores: []string{
+		"A request in its first 10 minutes.",
+		"Old requests of a node that later got its certificate.",
+		"Requests that nobody has repeated for 3 hours.",
+		"Requests that were denied.",
+		"Requests that are not for a node.",
+	},
+	Reads: []string{facts.ApproverNamespace},
+	Run:   findPendingCSRs,
 }
 
 type nodeRequest struct {

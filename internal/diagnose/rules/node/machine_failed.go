@@ -17,7 +17,12 @@ var MachineFailed = &diagnose.Rule{
 	ID:       "machine-failed",
 	Summary:  "A Machine never became a node",
 	LooksFor: "Machines in phase Failed, and those still without a node after 30 minutes.",
-	Ignores:  "Machines that are new or being deleted, and those whose trouble is pending certificate requests.",
+	Ignores: []string{
+		"Machines in their first 30 minutes, or during the install.",
+		"Machines that are being deleted.",
+		"Machines that have a node.",
+		"Machines whose trouble is pending certificate requests.",
+	},
 	Requires: []*diagnose.Rule{CSRPending},
 	Run:      findFailedMachines,
 }

@@ -22,8 +22,13 @@ var NotReady = &diagnose.Rule{
 	LooksFor: "Ready other than True for 15 minutes, or less if operators are degraded over it outside an update. " +
 		"Also a master that operators report as not ready and the archive lacks. Nodes that fail alike within hours of " +
 		"each other are one finding; those that never came back from an update's reboot point at the new config.",
-	Ignores: "A node that has just been added, and the first 30 minutes of one that is rebooting for an update.",
-	Run:     findDownNodes,
+	Ignores: []string{
+		"The first 15 minutes, unless an operator is degraded over the node outside an update.",
+		"The first 30 minutes of a node that is rebooting for an update.",
+		"A node that was added in the last 30 minutes.",
+		"Nodes during the install.",
+	},
+	Run: findDownNodes,
 }
 
 var reportedNotReady = regexp.MustCompile(

@@ -18,8 +18,13 @@ var Pressure = &diagnose.Rule{
 	ID:       "node-pressure",
 	Summary:  "A node is short of disk, memory or process ids",
 	LooksFor: "A pressure condition that is True, or within the last hour a SystemOOM or three evictions from one node.",
-	Ignores:  "The NodeHasNoDiskPressure events and their kin that a kubelet sends when it starts, and older evictions.",
-	Run:      findNodePressure,
+	Ignores: []string{
+		"The NodeHasNoDiskPressure events and their kin that a kubelet sends when it starts.",
+		"Evictions and kills over an hour before the gather.",
+		"One or two evictions.",
+		"The first 10 minutes of pressure during an install.",
+	},
+	Run: findNodePressure,
 }
 
 var lowResource = regexp.MustCompile(`low on resource: ([a-z-]+)|condition: \[(\w+)\]`)

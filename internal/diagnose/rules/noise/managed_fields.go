@@ -22,8 +22,10 @@ var ManagedFields = &diagnose.Rule{
 	Summary: "The API server logs SHOULD NOT HAPPEN over managedFields",
 	LooksFor: "Lines that say \"failed to update managedFields\", as one finding for each kind and field, counted by " +
 		"node in facts.byNode.",
-	Ignores: "Other lines that mention managedFields.",
-	Run:     findManagedFieldErrors,
+	Ignores: []string{
+		"Other lines that mention managedFields.",
+	},
+	Run: findManagedFieldErrors,
 }
 
 var (

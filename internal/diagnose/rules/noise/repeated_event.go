@@ -21,8 +21,14 @@ var RepeatedEvent = &diagnose.Rule{
 	Summary: "An event repeats more than 20 times",
 	LooksFor: "Events past the count at which OpenShift CI calls them pathological, unless a write loop or a flapping " +
 		"operator accounts for them. Events of one reason and wording are one finding.",
-	Ignores: "Nothing, but it is info where CI tolerates the event, where it was over by the end of the install or an " +
-		"hour before the gather, where it is combined from different messages, or where the count is spread over days.",
+	Ignores: []string{
+		"Events that repeat 20 times or fewer.",
+		"It is info where CI tolerates the event.",
+		"It is info where the event is normal during an update.",
+		"It is info where it was over by the end of the install, or an hour before the gather.",
+		"It is info where it is combined from different messages.",
+		"It is info where the count is spread over days, or it comes only every few minutes.",
+	},
 	Run: findRepeatedEvents,
 }
 

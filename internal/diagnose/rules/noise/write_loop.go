@@ -24,7 +24,13 @@ var WriteLoop = &diagnose.Rule{
 	LooksFor: "More than 20 updates of one object, at two a minute (one, with two writers), in events or in " +
 		"operators' logs. It names the writers, the rate, the update step and each event's hmsg hash; with audit logs, " +
 		"also the users and user agents.",
-	Ignores:    "The install, one ordinary certificate rotation, a high count spread over days, and combined events.",
+	Ignores: []string{
+		"Up to 20 updates, as in an ordinary certificate rotation.",
+		"A slower rate, such as a high count spread over days.",
+		"Combined events.",
+		"The install.",
+		"A loop that ended over a day before the gather is info.",
+	},
 	Supersedes: []*diagnose.Rule{RepeatedEvent},
 	Run:        findWriteLoops,
 }

@@ -20,8 +20,13 @@ var FalseAlarm = &diagnose.Rule{
 	Summary: "An operator reports a failure that the cluster contradicts",
 	LooksFor: "A Degraded or Failing condition whose every line says that 0 nodes are failing, while no node has a " +
 		"failed revision, or is about a node that no longer exists.",
-	Ignores: "A node that really failed, which is revision-stuck, and a missing node reported as not ready, which is " +
-		"node-not-ready.",
+	Ignores: []string{
+		"A node that really failed, which is revision-stuck.",
+		"A missing node reported as not ready, which is node-not-ready.",
+		"A message with any other error in it.",
+		"An operator that is also unavailable, or has a failing container.",
+		"Conditions during the install.",
+	},
 	Run: findFalseAlarms,
 }
 

@@ -22,8 +22,14 @@ var Degraded = &diagnose.Rule{
 		"operator has been unavailable for 5 minutes or holds up a stalled update, and otherwise a warning. Outside an " +
 		"update, also a cluster version " +
 		"that has been Failing for 15 minutes without blaming an operator.",
-	Ignores: "Error words under Degraded=False, disabled operators, and false alarms. During an install, and for 10 " +
-		"minutes during an update, it is info.",
+	Ignores: []string{
+		"Error words under Degraded=False.",
+		"Disabled operators.",
+		"False alarms.",
+		"During an install it is info.",
+		"So are the first 10 minutes during an update.",
+		"A cluster version that has been Failing for under 15 minutes.",
+	},
 	Requires: []*diagnose.Rule{FalseAlarm, update.Refused, update.Stalled},
 	Run:      findDegradedOperators,
 }

@@ -21,8 +21,15 @@ var Flapping = &diagnose.Rule{
 	Summary: "An operator's condition keeps changing back and forth",
 	LooksFor: "After the install, 6 or more changes of Degraded or Available in close succession, or more than 20 " +
 		"flips of the message alone between the same two texts.",
-	Ignores: "A few changes of message, the many different messages of a rollout, and one change there and back for " +
-		"each node reboot. Up to 20 changes within an update that has completed are info.",
+	Ignores: []string{
+		"Fewer than 6 changes of status, or 20 flips of a message.",
+		"The many different messages of a rollout.",
+		"Changes that come less often than every 10 minutes.",
+		"One change there and back for each node reboot.",
+		"Changes during the install.",
+		"Up to 20 changes within an update that has completed are info.",
+		"So are those that ended over a day before the gather.",
+	},
 	Supersedes: []*diagnose.Rule{noise.RepeatedEvent},
 	Run:        findFlappingOperators,
 }

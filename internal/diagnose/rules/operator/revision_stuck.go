@@ -23,8 +23,12 @@ var RevisionStuck = &diagnose.Rule{
 	Summary: "A static pod revision does not reach a control-plane node",
 	LooksFor: "A node whose install of the wanted revision failed or whose pod did not show up, or nodes behind the " +
 		"latest revision with no progress for 20 minutes.",
-	Ignores: "Mixed revisions during a rollout, a failure that is being retried, and one that the node has " +
-		"since got past.",
+	Ignores: []string{
+		"Mixed revisions, for 20 minutes after the last step of a rollout.",
+		"A failure in its first 10 minutes, while it is being retried.",
+		"A failure that the node has since got past.",
+		"Rollouts during the install.",
+	},
 	Requires: []*diagnose.Rule{FalseAlarm},
 	Run:      findStuckRevisions,
 }

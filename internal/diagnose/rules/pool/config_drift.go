@@ -16,9 +16,12 @@ var ConfigDrift = &diagnose.Rule{
 	Summary: "A node's files differ from its MachineConfig",
 	LooksFor: "A degraded node that reports an unexpected on-disk state. The path comes from the report or the " +
 		"daemon's log; the file's content, which the log prints next, is never quoted.",
-	Ignores: "The drift monitor starting and stopping, and a mismatch in an old log once the node is Done.",
-	Reads:   []string{facts.MCONamespace},
-	Run:     findConfigDrift,
+	Ignores: []string{
+		"A mismatch in an old log once the node is Done.",
+		"A mismatch of the OS image, which is node-update-failed.",
+	},
+	Reads: []string{facts.MCONamespace},
+	Run:   findConfigDrift,
 }
 
 func findConfigDrift(p *diagnose.Pass) {

@@ -22,9 +22,16 @@ var DrainBlocked = &diagnose.Rule{
 	LooksFor: "Nodes that gave up draining, or an updating node from which one pod has refused to go for 10 minutes. " +
 		"Without the logs, a node draining for 30 minutes that has a pod under an exhausted budget. It names the pod, " +
 		"and the PodDisruptionBudget or webhook that holds it, where the archive has them.",
-	Ignores: "A few retries of an eviction, and a budget at zero while no drain is under way.",
-	Reads:   []string{facts.MCONamespace},
-	Run:     findBlockedDrains,
+	Ignores: []string{
+		"Retries of an eviction for under 10 minutes.",
+		"Retries that ended over 20 minutes before the gather.",
+		"Fewer than 5 retries for a guard pod.",
+		"Refusals on a node that is no longer draining.",
+		"Without the logs, a drain in its first 30 minutes.",
+		"A budget that allows a disruption, or that does not select the pod.",
+	},
+	Reads: []string{facts.MCONamespace},
+	Run:   findBlockedDrains,
 }
 
 var (

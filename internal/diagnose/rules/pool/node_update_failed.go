@@ -19,7 +19,11 @@ var NodeUpdateFailed = &diagnose.Rule{
 	Summary: "A node could not apply its new config or OS",
 	LooksFor: "Degraded or Unreconcilable nodes, other than by a drain, drift or a missing config. Nodes with one " +
 		"error are one finding. Also a ready node that has been at one update for 3 hours without reporting an error.",
-	Ignores:  "Nodes that have been Working on an update for less than that.",
+	Ignores: []string{
+		"Nodes whose last step was under 3 hours ago.",
+		"An unfinished node that is down, or whose drain is blocked.",
+		"An error in its first 10 minutes during an install.",
+	},
 	Requires: otherHoldUps,
 	Reads:    []string{facts.MCONamespace},
 	Run:      findFailedNodeUpdates,

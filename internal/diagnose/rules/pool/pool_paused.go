@@ -10,8 +10,12 @@ var Paused = &diagnose.Rule{
 	ID:       "pool-paused",
 	Summary:  "A paused pool is holding back a change",
 	LooksFor: "spec.paused on a pool that has nodes, while a config is pending or the cluster is updating.",
-	Ignores:  "A paused pool with nothing pending, and empty pools.",
-	Run:      findPausedPools,
+	Ignores: []string{
+		"A paused pool with nothing pending.",
+		"Empty pools.",
+		"Pools that are paused during the install.",
+	},
+	Run: findPausedPools,
 }
 
 func findPausedPools(p *diagnose.Pass) {

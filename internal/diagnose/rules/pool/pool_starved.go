@@ -20,8 +20,14 @@ var Starved = &diagnose.Rule{
 	Summary: "Unrelated cordoned or down nodes use up a pool's update budget",
 	LooksFor: "A pool that has been Updating for 15 minutes with no node at work, and as many cordoned or not ready " +
 		"nodes as maxUnavailable.",
-	Ignores: "Nodes that are out because they are being updated, and cordoned nodes while nothing is pending.",
-	Run:     findStarvedPools,
+	Ignores: []string{
+		"Nodes that are out because they are being updated.",
+		"Cordoned nodes while nothing is pending.",
+		"The first 15 minutes of a rollout.",
+		"Fewer nodes out than maxUnavailable.",
+		"A pool that is paused, or whose image is still being built.",
+	},
+	Run: findStarvedPools,
 }
 
 func findStarvedPools(p *diagnose.Pass) {

@@ -16,8 +16,11 @@ var RenderFailed = &diagnose.Rule{
 	ID:       "render-failed",
 	Summary:  "A pool's MachineConfigs cannot be merged",
 	LooksFor: "RenderDegraded=True on a pool.",
-	Ignores:  "The first 15 minutes of the controller ignoring configs of its predecessor, which happens in every update.",
-	Run:      findRenderFailures,
+	Ignores: []string{
+		"The first 15 minutes of the controller ignoring configs of its predecessor, which happens in every update.",
+		"The first 10 minutes of any error during an install.",
+	},
+	Run: findRenderFailures,
 }
 
 func findRenderFailures(p *diagnose.Pass) {

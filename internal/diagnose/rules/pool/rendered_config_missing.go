@@ -20,8 +20,11 @@ var RenderedConfigMissing = &diagnose.Rule{
 	Summary: "Nodes depend on a rendered config that does not exist",
 	LooksFor: "Nodes that report their rendered config as not found, or whose current or desired config is not among the " +
 		"MachineConfigs although those of their pool were collected.",
-	Ignores: "Archives in which MachineConfigs were not collected, or only in part.",
-	Run:     findMissingConfigs,
+	Ignores: []string{
+		"Archives in which MachineConfigs were not collected, or only in part.",
+		"The first 10 minutes during an install, when nodes are up before the controller has rendered their config.",
+	},
+	Run: findMissingConfigs,
 }
 
 func findMissingConfigs(p *diagnose.Pass) {

@@ -21,8 +21,13 @@ var StaleMachineConfig = &diagnose.Rule{
 	Summary: "A generated MachineConfig was left behind by an earlier controller",
 	LooksFor: "Fragments of a pool whose generated-by-controller-version differs from that of the running controller, " +
 		"once the controller has had 15 minutes to rewrite them.",
-	Ignores: "Old rendered configs, a mismatch on a rendered config (a symptom of an unfinished pool), and users' own " +
-		"MachineConfigs.",
+	Ignores: []string{
+		"Old rendered configs, and a mismatch on one, which is a symptom of an unfinished pool.",
+		"Users' own MachineConfigs.",
+		"Fragments that no pool uses.",
+		"The first 15 minutes of a new controller.",
+		"A fragment that was rewritten after the condition was set.",
+	},
 	Run: findStaleConfigs,
 }
 

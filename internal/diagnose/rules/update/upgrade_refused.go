@@ -18,8 +18,13 @@ var Refused = &diagnose.Rule{
 	Summary: "A requested update was not accepted",
 	LooksFor: "ReleaseAccepted=False, its older forms under Failing, or Upgradeable=False while a minor update is " +
 		"requested and has not begun.",
-	Ignores: "RetrievedUpdates=False, and Upgradeable=False with no update, or only a patch update, requested.",
-	Run:     findRefusedUpgrade,
+	Ignores: []string{
+		"RetrievedUpdates=False.",
+		"Upgradeable=False with no update, or only a patch update, requested.",
+		"Upgradeable=False once the update is forced or has begun.",
+		"The first 10 minutes of waiting for the etcd backup that precedes an update.",
+	},
+	Run: findRefusedUpgrade,
 }
 
 func refusedByPrecondition(c *index.Condition) bool {

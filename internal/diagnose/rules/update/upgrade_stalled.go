@@ -18,8 +18,13 @@ var Stalled = &diagnose.Rule{
 	LooksFor: "The newest history item is Partial, and either the cluster version has been Failing for 15 minutes or " +
 		"no operator or node has moved on for 45 minutes (90 for machine-config). Also a Completed update that left a " +
 		"pool degraded on the way.",
-	Ignores: "An update within its budget, earlier Partial items, and operators that are old only because their turn " +
-		"has not come.",
+	Ignores: []string{
+		"An update that moved on within 45 minutes, or 90 for machine-config.",
+		"The first 15 minutes of Failing, or of a degraded pool.",
+		"An install in its first 75 minutes.",
+		"Earlier Partial items.",
+		"An update that was refused, which is upgrade-refused.",
+	},
 	Run: findStalledUpgrade,
 }
 

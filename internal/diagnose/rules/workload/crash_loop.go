@@ -20,8 +20,14 @@ var CrashLoop = &diagnose.Rule{
 	LooksFor: "CrashLoopBackOff, a failure to create the container, or repeated short runs that ended within the last " +
 		"10 minutes. It is critical where a platform workload has no ready pod left. Three or more workloads that end " +
 		"on one error are one finding.",
-	Ignores: "Restarts from the install or from reboots, the first minutes during an update, and pods on a silent node.",
-	Run:     findCrashLoops,
+	Ignores: []string{
+		"Restarts during the install.",
+		"A container that runs again, if it has restarted under 3 times, last ended over 10 minutes ago, or ran for 10 minutes before that.",
+		"The first 5 minutes during an update.",
+		"Pods on a silent node.",
+		"Pods that have ended or are being deleted.",
+	},
+	Run: findCrashLoops,
 }
 
 func findCrashLoops(p *diagnose.Pass) {

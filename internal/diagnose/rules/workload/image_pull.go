@@ -21,8 +21,12 @@ var ImagePull = &diagnose.Rule{
 	Summary: "Pods cannot pull their images",
 	LooksFor: "Containers that have waited for an image for 5 minutes. Pods that fail at one registry for one reason " +
 		"are one finding.",
-	Ignores: "A pull that succeeded on a retry. Catalog pods, which fail on every disconnected cluster, are info.",
-	Run:     findImagePulls,
+	Ignores: []string{
+		"A pull in its first 5 minutes.",
+		"A pull that succeeded on a retry.",
+		"Catalog pods, which fail on every disconnected cluster, are info.",
+	},
+	Run: findImagePulls,
 }
 
 var pulledImage = regexp.MustCompile(`image \\?"([^"\\]+)`)

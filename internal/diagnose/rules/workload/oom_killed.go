@@ -7,10 +7,13 @@ import (
 
 // OOMKilled is the rule oom-killed.
 var OOMKilled = &diagnose.Rule{
-	ID:         "oom-killed",
-	Summary:    "A container keeps running out of memory",
-	LooksFor:   "A looping container whose last exit has the reason OOMKilled.",
-	Ignores:    "Exit code 137 without that reason, which any SIGKILL gives, and a single kill long ago.",
+	ID:       "oom-killed",
+	Summary:  "A container keeps running out of memory",
+	LooksFor: "A looping container whose last exit has the reason OOMKilled.",
+	Ignores: []string{
+		"Exit code 137 without that reason, which any SIGKILL gives.",
+		"A single kill long ago.",
+	},
 	Supersedes: []*diagnose.Rule{Panic, CrashLoop},
 	Run:        findOOMKills,
 }

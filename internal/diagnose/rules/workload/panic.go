@@ -21,7 +21,11 @@ var Panic = &diagnose.Rule{
 	Summary: "A Go program crashes with a panic",
 	LooksFor: "A looping container whose log or termination message ends in a panic. It names the first frame of the " +
 		"program's own code. A crash that the container has got over is info.",
-	Ignores:    "Panics that a handler recovered from, and stack dumps without a panic.",
+	Ignores: []string{
+		"Panics that a handler recovered from.",
+		"Stack dumps without a panic.",
+		"A crash that the container has got over is info.",
+	},
 	Supersedes: []*diagnose.Rule{CrashLoop},
 	Run:        findPanics,
 }

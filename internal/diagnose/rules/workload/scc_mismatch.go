@@ -18,7 +18,11 @@ var SCCMismatch = &diagnose.Rule{
 	Summary: "Platform pods were admitted under the wrong security policy",
 	LooksFor: "Containers refused because they would run as root, and failing platform pods whose openshift.io/scc " +
 		"annotation names an SCC that OpenShift does not ship.",
-	Ignores:    "Any SCC on a pod that works, such as privileged on node agents.",
+	Ignores: []string{
+		"Any SCC on a pod that works.",
+		"The SCCs that OpenShift ships, such as privileged on node agents.",
+		"Users' own pods under their own SCC.",
+	},
 	Supersedes: []*diagnose.Rule{CrashLoop},
 	Run:        findSCCMismatches,
 }

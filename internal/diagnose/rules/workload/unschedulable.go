@@ -20,7 +20,11 @@ var Unschedulable = &diagnose.Rule{
 	ID:       "unschedulable",
 	Summary:  "Pods fit on no node",
 	LooksFor: "PodScheduled=False for 10 minutes. Pods that the scheduler refuses for one reason are one finding.",
-	Ignores:  "A pod that waits only for the node that an update has cordoned, while that update goes well.",
+	Ignores: []string{
+		"The first 10 minutes.",
+		"Pods behind a scheduling gate.",
+		"A pod that waits only for the node that an update has cordoned, while that update goes well.",
+	},
 	Requires: nodeHoldUps,
 	Run:      findUnschedulablePods,
 }
