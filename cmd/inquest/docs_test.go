@@ -27,6 +27,7 @@ func runShell(t *testing.T, script string) {
 	}
 	cmd := exec.CommandContext(t.Context(), "bash", "-ec", regexp.MustCompile(`(?m)--fail-on.*$`).ReplaceAllString(script, "$0 || [ $$? = 4 ]"))
 	cmd.Dir = t.TempDir()
+	cmd.Env = append(os.Environ(), "XDG_CACHE_HOME="+t.TempDir())
 	caseFiles(t, cmd.Dir)
 	if out, err := cmd.CombinedOutput(); err != nil {
 		t.Errorf("%v: %s\n%s", err, out[max(len(out)-600, 0):], script)

@@ -67,6 +67,7 @@ func (f *inputFlags) options(stdin io.Reader) (index.Options, error) {
 // caseOptions turns the shared flags into the options of a case. Every command that reads an archive starts here.
 func (a *app) caseOptions() (casefile.Options, error) {
 	opts, err := a.input.options(a.stdin)
+	opts.Cache = a.cache.Find
 	return casefile.Options{Index: opts, Load: a.load, AllLogs: a.allLogs, ShowSecrets: a.showSecrets}, err
 }
 

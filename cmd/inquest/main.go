@@ -14,6 +14,7 @@ import (
 	"golang.org/x/term"
 
 	"inquest/index"
+	"inquest/internal/cache"
 	"inquest/internal/casefile"
 	"inquest/internal/prose"
 	"inquest/internal/report"
@@ -44,6 +45,7 @@ type app struct {
 	// allLogs is set by a command that reads log lines after the rules have run.
 	allLogs bool
 	status  int
+	cache   *cache.Cache
 	// currentArchive, if set, gives the archive of commands that name none, or "".
 	currentArchive func() string
 	// load, if set, stands in for index.Open.
@@ -51,7 +53,7 @@ type app struct {
 }
 
 func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	a := &app{stdin: stdin, stdout: stdout, stderr: stderr, out: bufio.NewWriterSize(stdout, 64<<10)}
+	a := &app{stdin: stdin, stdout: stdout, stderr: stderr, out: bufio.NewWriterSize(stdout, 64<<10), cache: cache.New()}
 	root := a.rootCommand()
 	root.SetArgs(args)
 	err := root.ExecuteContext(ctx)

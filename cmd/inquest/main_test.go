@@ -24,7 +24,19 @@ import (
 	. "inquest/internal/testkit"
 )
 
-func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"inquest": main}) }
+func TestMain(m *testing.M) {
+	testscript.Main(withoutUsersCache{m}, map[string]func(){"inquest": main})
+}
+
+// withoutUsersCache keeps the current archive of whoever runs the tests out of them.
+type withoutUsersCache struct{ *testing.M }
+
+func (m withoutUsersCache) Run() int {
+	if err := os.Setenv("XDG_CACHE_HOME", filepath.Join(os.DevNull, "no-cache")); err != nil {
+		return 1
+	}
+	return m.M.Run()
+}
 
 type result struct {
 	stdout, stderr string

@@ -90,12 +90,12 @@ func (a *app) explore(cmd *cobra.Command, path string, opts *diagnoseFlags) erro
 	if _, err := loadRules(opts.rules); err != nil {
 		return err
 	}
-	options, err := a.input.options(a.stdin)
+	options, err := a.caseOptions()
 	if err != nil {
 		return err
 	}
 	damaged, err := tui.Run(cmd.Context(),
-		tui.Options{Paths: a.input.paths(path), Index: options, Rules: opts.rules, Title: opts.title, ShowSecrets: a.showSecrets})
+		tui.Options{Paths: a.input.paths(path), Index: options.Index, Rules: opts.rules, Title: opts.title, ShowSecrets: a.showSecrets})
 	if damaged {
 		a.status = exitDamaged
 	}
