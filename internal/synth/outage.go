@@ -13,10 +13,10 @@ func Outage(nodes int) *Cluster {
 	for i := range nodes {
 		name := fmt.Sprint("crowd-", i)
 		node := c.Object("Node", "", name)
-		at(node, "metadata labels")["node-role.kubernetes.io/worker"] = ""
-		setCondition(node, "Ready", "True", c.Ago(day), "", "")
+		At(node, "metadata labels")["node-role.kubernetes.io/worker"] = ""
+		SetCondition(node, "Ready", "True", c.Ago(day), "", "")
 		if i%5 < 2 {
-			c.silence(name, 90-float64(i%30))
+			c.Silence(name, 90-float64(i%30))
 		}
 		names = append(names, name)
 	}
@@ -24,10 +24,10 @@ func Outage(nodes int) *Cluster {
 	for i := range 10 * nodes {
 		app, node, since := "app-"+Word(i), names[i%nodes], c.Ago(50-float64(i%25))
 		namespace := "team-" + Word(i/20)
-		pod := c.deploy(namespace, app, c.Ago(day), node)
+		pod := c.Deploy(namespace, app, c.Ago(day), node)
 		deployment := c.Object("Deployment", namespace, app)
-		at(deployment, "status")["readyReplicas"], at(deployment, "status")["availableReplicas"] = 0, 0
-		setCondition(deployment, "Available", "False", since, "MinimumReplicasUnavailable",
+		At(deployment, "status")["readyReplicas"], At(deployment, "status")["availableReplicas"] = 0, 0
+		SetCondition(deployment, "Available", "False", since, "MinimumReplicasUnavailable",
 			"Deployment does not have minimum availability.")
 		c.failInOwnWay(pod, i, since)
 		for k := range 40 {
@@ -39,7 +39,7 @@ func Outage(nodes int) *Cluster {
 		}
 		for _, name := range []string{"KubePodNotReady", "Service" + Word(i) + "Down"} {
 			alerts = append(alerts, Map{
-				"labels":      Map{"alertname": name, "severity": "warning", "namespace": namespace, "pod": nameOf(pod)},
+				"labels":      Map{"alertname": name, "severity": "warning", "namespace": namespace, "pod": NameOf(pod)},
 				"annotations": Map{"description": app + " has not been ready for 15 minutes."},
 				"state":       "firing", "activeAt": since.Add(15 * time.Minute),
 			})
@@ -54,17 +54,17 @@ func (c *Cluster) failInOwnWay(pod Map, i int, since time.Time) {
 	own := Word(i)
 	switch i % 7 {
 	case 0:
-		hold(pod, since, "ImagePullBackOff", fmt.Sprintf(`Back-off pulling image "%s.example/%[1]s:1"`, own))
+		Hold(pod, since, "ImagePullBackOff", fmt.Sprintf(`Back-off pulling image "%s.example/%[1]s:1"`, own))
 	case 1:
-		hold(pod, since, "CreateContainerConfigError", fmt.Sprintf("secret %q not found", own))
+		Hold(pod, since, "CreateContainerConfigError", fmt.Sprintf("secret %q not found", own))
 	case 2:
-		unschedule(pod, since, fmt.Sprintf("0/9 nodes are available: 9 Insufficient example.com/%s.", own))
+		Unschedule(pod, since, fmt.Sprintf("0/9 nodes are available: 9 Insufficient example.com/%s.", own))
 	case 3:
-		c.crash(pod, since, 137, "OOMKilled", "Loading the table "+own)
+		c.Crash(pod, since, 137, "OOMKilled", "Loading the table "+own)
 	case 4:
-		c.crash(pod, since, 2, "Error", "panic: no handler for "+own)
+		c.Crash(pod, since, 2, "Error", "panic: no handler for "+own)
 	default:
-		c.crash(pod, since, 1, "Error", "Error: the setting "+own+" is not valid")
+		c.Crash(pod, since, 1, "Error", "Error: the setting "+own+" is not valid")
 	}
 }
 

@@ -1,0 +1,146 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"inquest/archive"
+	"inquest/index"
+	"inquest/internal/cache"
+	"inquest/internal/prose"
+)
+
+func (a *app) useCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "use [ARCHIVE]",
+		Short: "Keep an archive open, so that later commands are fast and may leave it out",
+		Long: `Read ARCHIVE once into your cache folder, and make it the current archive: later commands may leave
+ARCHIVE out, and the shell completes its kinds, namespaces and names. Without ARCHIVE, list what is kept.
+
+The cache holds the archive's credentials, and only you can read it. --forget removes that of
+ARCHIVE, or of the current one.`,
+		Example: `  inquest use must-gather.tar.gz
+  inquest get co
+  inquest use
+  inquest use --forget`,
+		Args: arguments(0, 1, ""),
+	}
+	a.addLimits(cmd)
+	forget := cmd.Flags().Bool("forget", false, "remove the cache of ARCHIVE, or of the current archive")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		switch {
+		case cmd.Flags().Changed("now"):
+			return usageErrorf("use does not keep --now; give it to each command")
+		case *forget && len(args) > 0:
+			return a.forget(args[0])
+		case *forget:
+			return a.forget(a.cache.Current().Path)
+		case len(args) == 0:
+			return a.listKept()
+		}
+		err := a.use(cmd.Context(), args[0])
+		if current := a.cache.Current().Path; err != nil && current != "" && current != cache.Resolve(args[0]) {
+			return fmt.Errorf("%w; the current archive is still %s", err, current)
+		}
+		return err
+	}
+	_ = cmd.Flags().MarkHidden("now") // it fails only for a flag that is missing
+	return cmd
+}
+
+func (a *app) use(ctx context.Context, path string) error {
+	opts, err := a.caseOptions()
+	if err != nil {
+		return err
+	}
+	opts.Index.Read.Progress = new(archive.Progress)
+	stop := a.showProgress(opts.Index.Read.Progress)
+	err = a.cache.Keep(ctx, path, opts.Index)
+	stop()
+	if err != nil {
+		return err
+	}
+	c, err := a.openCase(ctx, path, nil)
+	if err != nil {
+		if a.cache.Current().Path != cache.Resolve(path) {
+			_, forgetErr := a.cache.Forget(path)
+			err = errors.Join(err, forgetErr)
+		}
+		return err
+	}
+	defer c.Close()
+	if err := a.cache.KeepNames(path, c.Raw); err != nil {
+		return err
+	}
+	if err := a.cache.SetCurrent(cache.Current{Path: path, Root: rootWithin(path, a.input.root)}); err != nil {
+		return err
+	}
+	return a.sayUsing(c.Raw.Archives[0])
+}
+
+// rootWithin drops the archive's folder from the front of root, where the shell put it. From another working folder it would not fit.
+func rootWithin(path, root string) string {
+	if below, err := filepath.Rel(path, root); err == nil && root != "" && path != "." && filepath.IsLocal(below) {
+		return filepath.ToSlash(below)
+	}
+	return root
+}
+
+func (a *app) sayUsing(read *index.Archive) error {
+	page := a.page()
+	page.Line(page.Paint("", fmt.Sprintf("Using %s: %s, %s. Commands may now leave it out.",
+		read.Path, prose.Count(len(read.Files), "file"), prose.Bytes(read.Bytes))))
+	return page.Err
+}
+
+func (a *app) forget(path string) error {
+	if path == "" {
+		a.warn("there is no current archive to forget")
+		return nil
+	}
+	found, err := a.cache.Forget(path)
+	if err != nil {
+		return err
+	}
+	if !found {
+		a.warn("nothing is kept of %s", path)
+		return nil
+	}
+	page := a.page()
+	page.Line(page.Paint("", "Forgot "+path+"."))
+	return page.Err
+}
+
+func (a *app) listKept() error {
+	list, err := a.cache.List()
+	if err != nil {
+		return err
+	}
+	if len(list) == 0 {
+		a.warn("nothing is kept; inquest use ARCHIVE keeps one")
+		return nil
+	}
+	var rows [][]string
+	var total int64
+	for _, kept := range list {
+		mark := ""
+		if kept.Current {
+			mark = "*"
+		}
+		state := "ready"
+		if kept.Stale != nil {
+			state = kept.Stale.Error()
+		}
+		rows = append(rows, []string{mark, kept.Path, prose.Bytes(kept.Bytes), state})
+		total += kept.Bytes
+	}
+	page := a.page()
+	page.Table([]string{"CURRENT", "ARCHIVE", "SIZE", "STATE"}, rows)
+	page.Line()
+	page.Line(page.Paint("", prose.Bytes(total)+" in "+a.cache.Dir))
+	return page.Err
+}
