@@ -1,11 +1,12 @@
 package tui
 
 import (
-	"io"
+	"fmt"
+	"reflect"
 	"strings"
 	"testing"
 
-	tea "github.com/charmbracelet/bubbletea"
+	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
 
 	"inquest/index"
@@ -21,11 +22,12 @@ type driver struct {
 	queue   []tea.Cmd
 	holding bool // commands wait until settle
 	quitted bool
+	copied  string
 }
 
 func drive(t testing.TB, ix *index.Index, width, height int) *driver {
 	d := &driver{model: newModel(t.Context(), report.New(ix, false), builtin.Run(t.Context(), ix)), t: t}
-	d.title, d.terminal = "made-up cluster", io.Discard
+	d.title = "made-up cluster"
 	d.send(tea.WindowSizeMsg{Width: width, Height: height})
 	return d
 }
@@ -41,6 +43,9 @@ func (d *driver) send(msg tea.Msg) {
 	case tea.QuitMsg:
 		d.quitted = true
 	default:
+		if reflect.TypeOf(msg) == reflect.TypeOf(tea.SetClipboard("")()) {
+			d.copied = fmt.Sprint(msg)
+		}
 		if _, cmd := d.Update(msg); cmd != nil {
 			d.queue = append(d.queue, cmd)
 		}
@@ -58,29 +63,33 @@ func (d *driver) settle() {
 	}
 }
 
-var namedKeys = func() map[string]tea.KeyType {
-	names := map[string]tea.KeyType{}
-	for k := tea.KeyF20; k <= tea.KeyCtrlQuestionMark; k++ {
-		names[k.String()] = k
-	}
-	return names
-}()
+var namedKeys = map[string]rune{
+	"enter": tea.KeyEnter, "esc": tea.KeyEscape, "tab": tea.KeyTab, "backspace": tea.KeyBackspace,
+	"up": tea.KeyUp, "down": tea.KeyDown, "left": tea.KeyLeft, "right": tea.KeyRight,
+	"pgup": tea.KeyPgUp, "pgdown": tea.KeyPgDown,
+}
 
 // press sends named keys, and types anything else.
 func (d *driver) press(keys ...string) *driver {
 	for _, k := range keys {
-		msg := tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune(k)}
-		if named, ok := namedKeys[k]; ok {
-			msg.Type = named
+		if code, named := namedKeys[k]; named {
+			d.send(tea.KeyPressMsg{Code: code})
+		} else if letter, held := strings.CutPrefix(k, "ctrl+"); held {
+			d.send(tea.KeyPressMsg{Code: rune(letter[0]), Mod: tea.ModCtrl})
+		} else if k == "shift+tab" {
+			d.send(tea.KeyPressMsg{Code: tea.KeyTab, Mod: tea.ModShift})
+		} else {
+			for _, r := range k {
+				d.send(tea.KeyPressMsg{Code: r, Text: string(r)})
+			}
 		}
-		d.send(msg)
 		d.View()
 	}
 	return d
 }
 
 func (d *driver) screen() string {
-	rows := strings.Split(ansi.Strip(d.View()), "\n")
+	rows := strings.Split(ansi.Strip(d.View().Content), "\n")
 	for i := range rows {
 		rows[i] = strings.TrimRight(rows[i], " ")
 	}

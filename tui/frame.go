@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
 
 	"inquest/index"
@@ -13,7 +14,7 @@ import (
 	"inquest/internal/report"
 )
 
-func (m *model) View() string {
+func (m *model) View() tea.View {
 	s := newScreen(m.width, m.height, m.colour)
 	top, rest := s.cutTop(2)
 	body, bottom := rest.cutTop(rest.height - 1)
@@ -26,7 +27,7 @@ func (m *model) View() string {
 	}
 	m.current().draw(m, s, body)
 	m.spots = s.spots
-	return s.String()
+	return s.view()
 }
 
 func (m *model) drawHeader(s *screen, a area) {

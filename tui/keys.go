@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	tea "github.com/charmbracelet/bubbletea"
+	tea "charm.land/bubbletea/v2"
 )
 
 // A key is the keystrokes that mean one thing. Each is defined here, once;
@@ -18,14 +18,14 @@ func newKey(strokes ...string) key { return key{strings.Join(strokes, " "), stro
 
 func (k key) as(label string) key { return key{label, k.strokes} }
 
-func (k key) matches(msg tea.KeyMsg) bool { return slices.Contains(k.strokes, msg.String()) }
+func (k key) matches(msg tea.KeyPressMsg) bool { return slices.Contains(k.strokes, msg.String()) }
 
 // A key with two directions lists its strokes in pairs: forward, then back.
 var (
 	keyView      = newKey("1", "2", "3", "4", "5").as("1-5")
 	keyPane      = newKey("tab", "shift+tab").as("tab")
 	keyLine      = newKey("j", "k", "down", "up").as("j k ↓ ↑")
-	keyPage      = newKey("pgdown", "pgup", "ctrl+f", "ctrl+b", " ", "b").as("pgdn pgup")
+	keyPage      = newKey("pgdown", "pgup", "ctrl+f", "ctrl+b", "space", "b").as("pgdn pgup")
 	keyEnds      = newKey("G", "g", "end", "home").as("G g")
 	keySideways  = newKey("right", "left").as("← →")
 	keyEnter     = newKey("enter")
@@ -78,7 +78,7 @@ type action struct {
 	do         func(press)
 }
 
-func perform(actions []action, msg tea.KeyMsg) bool {
+func perform(actions []action, msg tea.KeyPressMsg) bool {
 	for _, a := range actions {
 		if i := slices.Index(a.strokes, msg.String()); i >= 0 {
 			a.do(press(i))

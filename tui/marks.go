@@ -9,8 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/aymanbagabas/go-osc52/v2"
-	tea "github.com/charmbracelet/bubbletea"
+	tea "charm.land/bubbletea/v2"
 
 	"inquest/index"
 	"inquest/internal/atomicfile"
@@ -69,11 +68,7 @@ func (m *model) copySelection() {
 		m.say("Nothing is selected")
 		return
 	}
-	sequence, terminal := osc52.New(prose.Printable(m.Mask(text))), m.terminal
-	m.commands = append(m.commands, func() tea.Msg {
-		_, _ = sequence.WriteTo(terminal) // if the terminal is gone, drawing fails too
-		return nil
-	})
+	m.commands = append(m.commands, tea.SetClipboard(prose.Printable(m.Mask(text))))
 	m.say("Copied, if the terminal allows OSC 52")
 }
 

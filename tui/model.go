@@ -4,11 +4,9 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io"
-	"os"
 	"slices"
 
-	tea "github.com/charmbracelet/bubbletea"
+	tea "charm.land/bubbletea/v2"
 
 	"inquest/index"
 	"inquest/internal/diagnose"
@@ -71,7 +69,6 @@ type model struct {
 	paths     report.Paths
 	title     string
 	colour    bool
-	terminal  io.Writer // for what is not drawing
 
 	width, height int
 	back, forward []state
@@ -89,7 +86,7 @@ type model struct {
 func newModel(ctx context.Context, r *report.Report, d *diagnose.Diagnosis) *model {
 	m := &model{
 		Report: r, ctx: ctx, diagnosis: d, summary: report.Summary(r.Index, d), paths: report.PathsOf(r.Index),
-		terminal: os.Stdout, jobs: map[string]job{}, cache: cache{values: map[string][]string{}},
+		jobs: map[string]job{}, cache: cache{values: map[string][]string{}},
 	}
 	m.moment, m.window = r.Now, window{report.Opening(r.Index), r.Now}
 	m.findings.move(m, 0)
@@ -106,10 +103,16 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	switch msg := msg.(type) {
 	case tea.WindowSizeMsg:
 		m.width, m.height = msg.Width, msg.Height
-	case tea.KeyMsg:
+	case tea.KeyPressMsg:
 		m.handleKey(msg)
-	case tea.MouseMsg:
-		m.handleMouse(msg)
+	case tea.PasteMsg:
+		if m.prompt != nil {
+			m.prompt.edit(msg)
+		}
+	case tea.MouseClickMsg:
+		m.handleMouse(msg.Mouse())
+	case tea.MouseWheelMsg:
+		m.handleMouse(msg.Mouse())
 	case resultMsg:
 		m.finish(msg)
 	}
@@ -123,17 +126,13 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	return m, tea.Batch(commands...)
 }
 
-func (m *model) handleKey(msg tea.KeyMsg) {
+func (m *model) handleKey(msg tea.KeyPressMsg) {
 	m.notice = ""
 	switch {
 	case keyInterrupt.matches(msg):
 		m.quit()
 	case m.prompt != nil:
 		m.prompt.handle(m, msg)
-	case msg.Type == tea.KeyRunes && len(msg.Runes) > 1 && !msg.Paste: // fast typing arrives in one message
-		for _, r := range msg.Runes {
-			m.handleKey(tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune{r}})
-		}
 	default:
 		perform(m.actions(), msg)
 	}
@@ -147,15 +146,15 @@ func (m *model) actions() []action {
 	}))
 }
 
-func (m *model) handleMouse(msg tea.MouseMsg) {
+func (m *model) handleMouse(msg tea.Mouse) {
 	const notch = 3
 	switch {
-	case m.prompt != nil || msg.Action != tea.MouseActionPress:
-	case msg.Button == tea.MouseButtonWheelDown:
+	case m.prompt != nil:
+	case msg.Button == tea.MouseWheelDown:
 		m.current().move(m, notch)
-	case msg.Button == tea.MouseButtonWheelUp:
+	case msg.Button == tea.MouseWheelUp:
 		m.current().move(m, -notch)
-	case msg.Button == tea.MouseButtonLeft:
+	case msg.Button == tea.MouseLeft:
 		for _, s := range m.spots {
 			if msg.Y == s.y && msg.X >= s.x && msg.X < s.x+s.width {
 				m.spots = nil // they describe the frame that the click is about to change

@@ -4,9 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	bubblecursor "github.com/charmbracelet/bubbles/cursor"
-	"github.com/charmbracelet/bubbles/textinput"
-	tea "github.com/charmbracelet/bubbletea"
+	"charm.land/bubbles/v2/textinput"
+	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
 	"github.com/sahilm/fuzzy"
 
@@ -33,7 +32,7 @@ type prompt struct {
 func (m *model) ask(p *prompt) {
 	p.input = textinput.New()
 	p.input.KeyMap.Paste.SetEnabled(false) // the terminal's own paste works, and needs no helper program
-	p.input.Cursor.SetMode(bubblecursor.CursorStatic)
+	p.input.SetVirtualCursor(false)
 	p.input.Focus()
 	p.input.SetValue(p.text)
 	m.prompt = p
@@ -54,7 +53,7 @@ func (p *prompt) edited() {
 	}
 }
 
-func (p *prompt) handle(m *model, msg tea.KeyMsg) {
+func (p *prompt) handle(m *model, msg tea.KeyPressMsg) {
 	accept := func(press) { m.prompt = nil; p.accept(p.text) }
 	cancel := func(press) {
 		m.prompt = nil
@@ -77,9 +76,14 @@ func (p *prompt) handle(m *model, msg tea.KeyMsg) {
 		}},
 	}, msg):
 	default:
-		p.input, _ = p.input.Update(msg)
-		p.edited()
+		p.edit(msg)
 	}
+}
+
+// edit applies a key or a paste to the text.
+func (p *prompt) edit(msg tea.Msg) {
+	p.input, _ = p.input.Update(msg)
+	p.edited()
 }
 
 func (p *prompt) choice() (fuzzy.Match, bool) {

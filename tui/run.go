@@ -14,17 +14,14 @@ import (
 	"strings"
 	"time"
 
-	tea "github.com/charmbracelet/bubbletea"
+	tea "charm.land/bubbletea/v2"
 
 	"inquest/archive"
 	"inquest/index"
 	"inquest/internal/diagnose"
 	builtin "inquest/internal/diagnose/rules"
 	"inquest/internal/report"
-	"inquest/tui/internal/startup"
 )
-
-func init() { startup.Done() }
 
 // Options says what to open.
 type Options struct {
@@ -50,7 +47,7 @@ func Run(ctx context.Context, opts Options) (damaged bool, err error) {
 		opts.Index.Read.Progress = new(archive.Progress)
 	}
 	l := &loading{ctx: ctx, opts: opts}
-	program := tea.NewProgram(l, tea.WithAltScreen(), tea.WithMouseCellMotion(), tea.WithContext(ctx))
+	program := tea.NewProgram(l, tea.WithContext(ctx))
 	if _, err := program.Run(); err != nil && !errors.Is(err, tea.ErrInterrupted) {
 		return false, err
 	}
@@ -111,7 +108,7 @@ func (l *loading) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		l.size = msg
 	case tickMsg:
 		return l, tick()
-	case tea.KeyMsg:
+	case tea.KeyPressMsg:
 		if keyInterrupt.matches(msg) || keyQuit.matches(msg) {
 			return l, tea.Quit
 		}
@@ -125,7 +122,7 @@ func (l *loading) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	return l, nil
 }
 
-func (l *loading) View() string {
+func (l *loading) View() tea.View {
 	p, s := l.opts.Index.Read.Progress, newScreen(l.size.Width, l.size.Height, false)
 	lines := []string{s.paint(bold, "inquest") + "  " + s.paint("", l.opts.title()), "", report.Loading(p), "", "", "ctrl+c stops"}
 	if total, width := p.Total.Load(), min(max(l.size.Width-4, 0), 60); total > 0 {
@@ -135,5 +132,5 @@ func (l *loading) View() string {
 	for i, line := range lines {
 		s.put(s.area, max(s.height/2-3, 0)+i, "  "+line)
 	}
-	return s.String()
+	return s.view()
 }

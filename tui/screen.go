@@ -4,6 +4,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
 
 	"inquest/internal/prose"
@@ -117,7 +118,10 @@ func (s *screen) onClick(a area, row int, click func(x int)) {
 	s.spots = append(s.spots, spot{area{a.x, a.y + row, a.width, 1}, click})
 }
 
-func (s *screen) String() string { return strings.Join(s.rows, "\n") }
+// view hands the finished frame to Bubble Tea.
+func (s *screen) view() tea.View {
+	return tea.View{Content: strings.Join(s.rows, "\n"), AltScreen: true, MouseMode: tea.MouseModeCellMotion}
+}
 
 // paint makes text safe for one row, and styles it. Only what can fit is looked at.
 func (s *screen) paint(st style, text string) string {

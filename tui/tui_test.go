@@ -1,7 +1,6 @@
 package tui
 
 import (
-	"encoding/base64"
 	"math/rand/v2"
 	"os"
 	"regexp"
@@ -10,7 +9,7 @@ import (
 	"testing"
 	"unicode"
 
-	tea "github.com/charmbracelet/bubbletea"
+	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
 
 	"inquest/index"
@@ -110,15 +109,12 @@ func TestMarksAreSavedMaskedAndGuarded(t *testing.T) {
 	c.Degrade("dns", 3, "Proxy", "cannot reach http://me:hunter22@proxy.example")
 	d := drive(t, testkit.Index(t, c.Files()), 120, 30)
 	t.Chdir(t.TempDir())
-	var clipboard strings.Builder
-	d.terminal = &clipboard
 	d.press("2", "/", "reason:Proxy", "enter", "m", "the proxy", "enter", "c", "/", "esc", "g", "m", "enter", "u").chosen("*E").shows("2 marks", "* the proxy")
 	testkit.Equal(t, "it quit with unsaved marks", d.press("q").shows("not saved").press("n").quitted, false)
 	d.press("ctrl+s", "enter").shows("Saved 2 entries").press("ctrl+s", "ctrl+u", "case.json", "enter")
-	copied, err := base64.StdEncoding.DecodeString(strings.TrimSuffix(strings.TrimPrefix(clipboard.String(), "\x1b]52;c;"), "\a"))
-	testkit.Must(t, err)
+	var err error
 	for _, name := range []string{"case-timeline.md", "case.json", ""} {
-		saved := copied
+		saved := []byte(d.copied)
 		if name != "" {
 			saved, err = os.ReadFile(name)
 			testkit.Must(t, err)
@@ -165,7 +161,7 @@ func TestRandomKeysNeverBreakTheScreen(t *testing.T) {
 			case 0:
 				d.send(tea.WindowSizeMsg{Width: rng.IntN(260), Height: rng.IntN(72)})
 			case 1:
-				d.send(tea.MouseMsg{X: rng.IntN(d.width + 1), Y: rng.IntN(d.height + 1), Button: tea.MouseButton(1 + rng.IntN(5))})
+				d.send(tea.MouseClickMsg{X: rng.IntN(d.width + 1), Y: rng.IntN(d.height + 1), Button: tea.MouseButton(1 + rng.IntN(5))})
 			case 2:
 				d.holding = !d.holding
 			default:
@@ -173,7 +169,7 @@ func TestRandomKeysNeverBreakTheScreen(t *testing.T) {
 					d.press(key)
 				}
 			}
-			frame := d.View()
+			frame := d.View().Content
 			rows := strings.Split(ownStyles.ReplaceAllString(frame, ""), "\n")
 			broken := slices.IndexFunc(rows, func(row string) bool {
 				return ansi.StringWidth(row) > d.width || strings.ContainsFunc(row, func(r rune) bool { return unicode.IsControl(r) || r == '\u202e' })
