@@ -10,8 +10,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"inquest/index"
-	builtin "inquest/internal/diagnose/rules"
-	"inquest/internal/report"
+	"inquest/internal/casefile"
 	"inquest/internal/testkit"
 )
 
@@ -26,7 +25,7 @@ type driver struct {
 }
 
 func drive(t testing.TB, ix *index.Index, width, height int) *driver {
-	d := &driver{model: newModel(t.Context(), report.New(ix, false), builtin.Run(t.Context(), ix)), t: t}
+	d := &driver{model: newModel(t.Context(), casefile.New(ix, casefile.Options{})), t: t}
 	d.title = "made-up cluster"
 	d.send(tea.WindowSizeMsg{Width: width, Height: height})
 	return d

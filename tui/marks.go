@@ -117,7 +117,7 @@ func (m *model) save(path string, marks bool) {
 			if err != nil {
 				return err
 			}
-			entries, err := r.Filter(ctx, q)
+			entries, err := r.Case.Timeline(ctx, q)
 			list = make(markList, len(entries))
 			for i, e := range entries {
 				list[i].Entry = e

@@ -9,6 +9,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"inquest/index"
+	"inquest/internal/casefile"
 	"inquest/internal/diagnose"
 	"inquest/internal/report"
 )
@@ -83,7 +84,8 @@ type model struct {
 	spots         []spot
 }
 
-func newModel(ctx context.Context, r *report.Report, d *diagnose.Diagnosis) *model {
+func newModel(ctx context.Context, c *casefile.Case) *model {
+	r, d := report.Of(c), c.Diagnose(ctx)
 	m := &model{
 		Report: r, ctx: ctx, diagnosis: d, summary: report.Summary(r.Index, d), paths: report.PathsOf(r.Index),
 		jobs: map[string]job{}, cache: cache{values: map[string][]string{}},

@@ -18,8 +18,8 @@ import (
 
 	"inquest/archive"
 	"inquest/index"
+	"inquest/internal/casefile"
 	"inquest/internal/diagnose"
-	builtin "inquest/internal/diagnose/rules"
 	"inquest/internal/report"
 )
 
@@ -91,11 +91,13 @@ func load(ctx context.Context, opts Options) (*model, error) {
 	if err != nil {
 		return nil, err
 	}
-	ix, err := index.Open(ctx, opts.Paths, opts.Index)
+	c, err := casefile.Open(ctx, opts.Paths, casefile.Options{
+		Index: opts.Index, Rules: rules, AllLogs: true, ShowSecrets: opts.ShowSecrets,
+	})
 	if err != nil {
 		return nil, err
 	}
-	m := newModel(ctx, report.New(ix, opts.ShowSecrets), builtin.Run(ctx, ix, rules...))
+	m := newModel(ctx, c)
 	m.title, m.colour = opts.title(), os.Getenv("NO_COLOR") == ""
 	return m, nil
 }

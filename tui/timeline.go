@@ -85,10 +85,10 @@ func (v *timelineView) follow(m *model) {
 }
 
 func (v *timelineView) work(m *model) {
-	ix, text := m.Index, v.query
+	ix, text := m.Case, v.query
 	if q, err := index.ParseQuery(text); err == nil && (v.shown == nil || v.shown.query != text) {
 		m.need("filter", text, func(ctx context.Context) func() {
-			entries, _ := ix.Filter(ctx, q) // a cancelled job's result is dropped
+			entries, _ := ix.Timeline(ctx, q) // a cancelled job's result is dropped
 			result := newFiltered(text, entries)
 			return func() {
 				if v.query == text {

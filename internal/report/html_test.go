@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"inquest/internal/casefile"
 	builtin "inquest/internal/diagnose/rules"
 	"inquest/internal/report"
 	"inquest/internal/synth"
@@ -18,7 +19,7 @@ import (
 func page(t *testing.T, files synth.Files) []byte {
 	ix := Index(t, files)
 	var out bytes.Buffer
-	Must(t, report.New(ix, false).HTML(&out, builtin.Run(t.Context(), ix)))
+	Must(t, report.Of(casefile.New(ix, casefile.Options{})).HTML(&out, builtin.Run(t.Context(), ix)))
 	return out.Bytes()
 }
 
@@ -70,6 +71,6 @@ func TestReportOfASampleIsSmallAndSaysWhatItLeavesOut(t *testing.T) {
 func TestMarkdownKeepsTextOutOfMarkup(t *testing.T) {
 	ix := Index(t, withMarkup(t).Files())
 	var out strings.Builder
-	Must(t, report.New(ix, false).MarksMarkdown(&out, []report.Mark{{Entry: ix.Operator("dns").Degraded().Entry, Note: "mine"}}))
+	Must(t, report.Of(casefile.New(ix, casefile.Options{})).MarksMarkdown(&out, []report.Mark{{Entry: ix.Operator("dns").Degraded().Entry, Note: "mine"}}))
 	Equal(t, "the message is in a longer code span", strings.Contains(out.String(), "  - `` Degraded=True Hostile: "+markup+" ``\n"), true)
 }
