@@ -7,6 +7,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"inquest/index"
+	"inquest/internal/marks"
 	"inquest/internal/prose"
 	"inquest/internal/report"
 )
@@ -26,10 +27,7 @@ func (m *model) describe(s *screen, e *index.Entry, width int) []string {
 	if e.Source == index.SourceEvent {
 		facts = append(facts, "hmsg "+e.HMsg())
 	}
-	var rows []string
-	if i := m.marks.find(e); i >= 0 && m.marks[i].Note != "" {
-		rows = s.wrap(magenta, "* "+m.marks[i].Note, width)
-	}
+	rows := s.noteRows(m.notebook.Find(marks.EntryKey(e)), width)
 	message := m.changeRows(s, e, width)
 	if message == nil {
 		message = s.wrap("", m.Mask(report.Headline(e)), width)
@@ -75,4 +73,9 @@ func tail(text string, width int) string {
 		return ansi.TruncateLeft(text, over+1, "…")
 	}
 	return text
+}
+
+// nameColumn fits a name into room columns and a space. A long one loses its middle.
+func (s *screen) nameColumn(name string, room int) string {
+	return report.Pad(s.styled(cyan, report.Shorten(prose.OneLine(name), room)), room+1)
 }

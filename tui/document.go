@@ -73,8 +73,8 @@ func (l *lineStyle) actions() []action {
 
 var yamlKey = regexp.MustCompile(`^(\s*(?:- )*)("?[\w./:-]+"?:)(\s.*|)$`)
 
-// rows paints one line. A line that is not chosen takes at most three rows.
-func (l *lineStyle) rows(s *screen, text string, st style, width int, chosen, yaml bool) []string {
+// paint gives the rows of one line. A line that is not chosen takes at most three rows.
+func (l *lineStyle) paint(s *screen, text string, st style, width int, chosen, yaml bool) []string {
 	most := 3
 	if l.cut {
 		most = 1

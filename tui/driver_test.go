@@ -2,6 +2,8 @@ package tui
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"reflect"
 	"strings"
 	"testing"
@@ -25,7 +27,12 @@ type driver struct {
 }
 
 func drive(t testing.TB, ix *index.Index, width, height int) *driver {
-	d := &driver{model: newModel(t.Context(), casefile.New(ix, casefile.Options{})), t: t}
+	return driveCase(t, casefile.New(ix, casefile.Options{}), t.TempDir(), width, height)
+}
+
+// driveCase opens a window that keeps its marks in folder.
+func driveCase(t testing.TB, c *casefile.Case, folder string, width, height int) *driver {
+	d := &driver{model: newModel(t.Context(), c, folder), t: t}
 	d.title = "made-up cluster"
 	d.send(tea.WindowSizeMsg{Width: width, Height: height})
 	return d
@@ -114,4 +121,38 @@ func (d *driver) chosen(text string) *driver {
 		d.t.Fatalf("the cursor is not on %q:\n%s", text, d.screen())
 	}
 	return d
+}
+
+func (d *driver) lacks(texts ...string) *driver {
+	d.t.Helper()
+	for _, text := range texts {
+		if strings.Contains(d.screen(), text) {
+			d.t.Fatalf("the screen shows %q:\n%s", text, d.screen())
+		}
+	}
+	return d
+}
+
+// saves has the UI save to a new file, and returns what is in it.
+func (d *driver) saves(name string, keys ...string) string {
+	d.t.Helper()
+	path := filepath.Join(d.t.TempDir(), name)
+	d.press("ctrl+s").press(keys...).press("ctrl+u")
+	d.send(tea.PasteMsg{Content: path})
+	d.press("enter").shows("Saved")
+	text, err := os.ReadFile(path)
+	testkit.Must(d.t, err)
+	return string(text)
+}
+
+// inOrder checks that text holds the parts, one after the other.
+func inOrder(t testing.TB, text string, parts ...string) {
+	t.Helper()
+	rest := text
+	for _, part := range parts {
+		var found bool
+		if _, rest, found = strings.Cut(rest, part); !found {
+			t.Fatalf("%q is missing, or out of order, in:\n%s", part, text)
+		}
+	}
 }

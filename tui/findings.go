@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"inquest/internal/diagnose"
+	"inquest/internal/marks"
 	"inquest/internal/prose"
 	"inquest/internal/report"
 )
@@ -76,6 +77,39 @@ func (v *findingsView) focus(m *model, evidence bool) {
 	v.move(m, 0)
 }
 
+// onEvidence reports whether the cursor is on one piece of evidence, and not on the finding as a whole.
+func (v *findingsView) onEvidence(m *model) bool {
+	return v.inEvidence && v.detail.at >= 1 && v.detail.at <= len(v.finding(m).Evidence)
+}
+
+func (v *findingsView) showEvidence(m *model, i int) {
+	v.detail = cursor{at: i + 1, row: farthest}
+	v.focus(m, true)
+}
+
+// key is that of the mark for what is under the cursor.
+func (v *findingsView) key(m *model) marks.Key {
+	switch f := v.finding(m); {
+	case f == nil:
+		return marks.Key{}
+	case v.onEvidence(m):
+		return marks.EvidenceKey(f, v.evidence(m))
+	default:
+		return marks.FindingKey(f)
+	}
+}
+
+func (v *findingsView) markable(m *model) (marks.Mark, error) {
+	switch f := v.finding(m); {
+	case f == nil:
+		return marks.Mark{}, errNothingToMark
+	case v.onEvidence(m):
+		return m.notebook.OfEvidence(f, v.evidence(m)), nil
+	default:
+		return m.notebook.OfFinding(f), nil
+	}
+}
+
 func (v *findingsView) actions(m *model) []action {
 	pane := action{keyPane, "", "between the findings and the evidence", func(press) { v.focus(m, !v.inEvidence) }}
 	if !v.inEvidence {
@@ -112,7 +146,7 @@ func (v *findingsView) draw(m *model, s *screen, a area) {
 		f := findings[i]
 		emphasis := bold.when(i == v.list.at)
 		return []string{
-			s.paint(severityStyles[f.Severity], report.Pad(strings.ToUpper(f.Severity.String()), 9)) + branch(findings, i) + s.paint(emphasis, m.Mask(f.Title)),
+			s.paint(severityStyles[f.Severity], report.Pad(strings.ToUpper(f.Severity.String()), 8)) + s.star(m.notebook.Find(marks.FindingKey(f))) + branch(findings, i) + s.paint(emphasis, m.Mask(f.Title)),
 		}
 	}, func(by int) { v.inEvidence = false; v.move(m, by) }})
 	if f := v.finding(m); f != nil {
@@ -147,10 +181,15 @@ func (v *findingsView) part(m *model, s *screen, f *diagnose.Finding, i, width i
 	width = min(width, readable)
 	switch {
 	case i == 0:
-		return slices.Concat(s.wrap(bold, m.Mask(f.Title), width), s.wrap("", m.Mask(f.Explanation), width), []string{""})
+		return slices.Concat(s.wrap(bold, m.Mask(f.Title), width), s.noteRows(m.notebook.Find(marks.FindingKey(f)), width), s.wrap("", m.Mask(f.Explanation), width), []string{""})
 	case i <= len(f.Evidence):
 		e := f.Evidence[i-1]
-		return indent("- ", append(s.wrap("", m.Mask(e.Text()), width-2), m.place(s, e.Origin, width-2)))
+		mark, bullet := m.notebook.Find(marks.EvidenceKey(f, &e)), "- "
+		if mark != nil {
+			bullet = s.star(mark) + " "
+		}
+		place := []string{m.place(s, e.Origin, width-2)}
+		return indent(bullet, slices.Concat(s.wrap("", m.Mask(e.Text()), width-2), place, s.noteRows(mark, width-2)))
 	}
 	rows = []string{""}
 	for _, next := range f.Next {

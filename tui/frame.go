@@ -21,7 +21,7 @@ func (m *model) View() tea.View {
 	m.drawHeader(s, top)
 	m.drawTabs(s, top)
 	if m.prompt != nil {
-		body = m.prompt.draw(s, body, bottom)
+		body = m.prompt.draw(s, body, bottom, m.notice)
 	} else {
 		m.drawFooter(s, bottom)
 	}
@@ -32,6 +32,9 @@ func (m *model) View() tea.View {
 
 func (m *model) drawHeader(s *screen, a area) {
 	var counts []string
+	if n := len(m.notebook.All()); n > 0 {
+		counts = append(counts, s.paint(magenta, prose.Count(n, "mark")))
+	}
 	if problems := m.diagnosis.Problems; slices.ContainsFunc(problems, func(p index.Problem) bool { return p.Damage }) {
 		counts = append(counts, s.styled(reversed, " DAMAGED ")+" "+keyProblems.label+" lists")
 	} else if len(problems) > 0 {
@@ -59,11 +62,7 @@ func (m *model) drawTabs(s *screen, a area) {
 		s.put(tab, 1, text)
 		s.onClick(tab, 1, func(int) { m.show(viewID(i)) })
 	}
-	right := m.fullTime(m.moment)
-	if len(m.marks) > 0 && rest.width > len(right)+10 {
-		right = prose.Count(len(m.marks), "mark") + "  " + right
-	}
-	s.spread(rest, 1, "", s.paint(faint, right+" "))
+	s.spread(rest, 1, "", s.paint(faint, m.fullTime(m.moment)+" "))
 }
 
 func (m *model) drawFooter(s *screen, a area) {

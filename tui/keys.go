@@ -46,7 +46,13 @@ var (
 	keyAllLogs   = newKey("L")
 	keyLevel     = newKey("v")
 	keyWrap      = newKey("r")
+	keyKeepHide  = newKey("i", "x")
+	keyUndo      = newKey("backspace")
+	keyFold      = newKey("d")
+	keyAsWritten = newKey("p")
 	keyMark      = newKey("m")
+	keyMarks     = newKey("M")
+	keyEdit      = newKey("e")
 	keyNextMark  = newKey("u", "U")
 	keyCopy      = newKey("c")
 	keySave      = newKey("ctrl+s")
@@ -100,18 +106,24 @@ func (m *model) globalActions() []action {
 		{keyFilter, "", "filter the timeline", func(press) { m.show(timelineID); m.timeline.editFilter(m) }},
 		{keySource, "source", "the selection's file, at its line", func(press) { m.openSource(m.selection.origin) }},
 		{keyLog, "log", "the selection's log at this moment", func(press) { m.openOwnLog() }},
-		{keyAllLogs, "", "all logs at this moment, merged", func(press) { m.openAllLogs() }},
+		{keyAllLogs, "", "all logs at this moment, merged, within the timeline's filter", func(press) { m.openAllLogs() }},
 		{keyHistory, "back, forward", "back and forward through jumps", func(p press) { m.travel(p.direction()) }},
 		{keyEscape, "", "back", func(press) { m.travel(-1) }},
 		{keyGoTo, "go to", "go to any object, finding or file", func(press) { m.openPicker() }},
 		{keyTime, "", "go to a time", func(press) { m.askTime() }},
 		{keyClock, "", "show times as UTC, local, or relative to the selection", func(press) { m.nextClock() }},
-		{keyMark, "mark", "mark the selection with a note, or unmark it", func(press) { m.toggleMark() }},
+		{keyMark, "mark", "mark what is under the cursor, with a note, or unmark it", func(press) { m.toggleMark() }},
+		{keyMarks, "", "list the marks", func(press) { m.openMarks() }},
 		{keyNextMark, "", "next or previous mark", func(p press) { m.stepToMark(p.direction()) }},
 		{keyCopy, "", "copy the selection", func(press) { m.copySelection() }},
-		{keySave, "", "save the marks, or the timeline as filtered", func(press) { m.askSave(len(m.marks) > 0) }},
+		{keySave, "", "save the write-up, or the timeline as filtered", func(press) { m.askSave(len(m.notebook.All()) > 0 || m.view != timelineID) }},
 		{keyProblems, "", "list the problems with the input", func(press) { m.openProblems() }},
 		{keyHelp, "", "this help", func(press) { m.openHelp() }},
-		{keyQuit, "", "quit; it asks first where marks are unsaved", func(press) { m.askQuit() }},
+		{keyQuit, "", "quit; marks are kept", func(press) { m.askQuit() }},
 	}
+}
+
+// backAction leaves a view that lies over the others.
+func (m *model) backAction(k key, hint string) action {
+	return action{k, hint, "back", func(press) { m.travel(-1) }}
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"inquest/index"
+	"inquest/internal/marks"
 	"inquest/internal/prose"
 	"inquest/internal/report"
 )
@@ -89,6 +90,13 @@ func (v *lanesView) open(m *model) {
 	}
 	m.selection.entry, m.timeline.pane = nil, listPane
 	m.show(timelineID)
+}
+
+func (v *lanesView) markable(m *model) (marks.Mark, error) {
+	if lane := v.lane(m); lane != nil {
+		return m.notebook.OfObject(lane.Object), nil
+	}
+	return marks.Mark{}, errNothingToMark
 }
 
 func (v *lanesView) actions(m *model) []action {

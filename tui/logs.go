@@ -3,11 +3,12 @@ package tui
 import (
 	"context"
 	"math"
-	"regexp"
 	"slices"
 
+	"github.com/charmbracelet/x/ansi"
+
 	"inquest/index"
-	"inquest/internal/match"
+	"inquest/internal/marks"
 	"inquest/internal/prose"
 	"inquest/internal/report"
 )
@@ -16,20 +17,26 @@ import (
 // It holds only a page of lines, and fetches another as the cursor nears its edge.
 type logsView struct {
 	lineStyle
-	wanted pageKey
-	page   *logPage       // it may be of an earlier key
-	at     index.Position // the cursor, which outlives pages
-	line   cursor
+	asWritten bool
+	wanted    pageKey
+	page      *logPage       // it may be of an earlier key
+	at        index.Position // the cursor, which outlives pages
+	line      cursor
 
 	choosing bool
 	chooser  streamChooser
 }
 
+var (
+	startOfLogs = index.Position{Time: 1}
+	endOfLogs   = index.Position{Time: math.MaxInt64}
+)
+
 func (v *logsView) follow(m *model) {
 	v.choosing = false
-	v.wanted.stream, v.wanted.node = m.ownLog()
+	v.open(m.ownLog())
 	at := index.Position{Time: m.moment}
-	if log := m.LogAt(m.selection.origin); log != nil {
+	if log := m.Raw.LogAt(m.selection.origin); log != nil {
 		for line, err := range log.Read(m.selection.origin.Line) {
 			if err == nil {
 				at = line.Position()
@@ -40,116 +47,127 @@ func (v *logsView) follow(m *model) {
 	v.goTo(at)
 }
 
+// open turns to another log. Filters belong to the log that they were made for.
+func (v *logsView) open(log *index.Log, node string) {
+	if old := v.wanted.stream; (old == nil) != (log == nil) || log != nil && old.Stream()[0] != log.Stream()[0] {
+		v.wanted.filter = nil
+	}
+	v.wanted.stream, v.wanted.node, v.wanted.query = log, node, ""
+}
+
+func (v *logsView) showEveryLine() { v.wanted.filter, v.wanted.least = nil, index.Info }
+
 func (v *logsView) goTo(at index.Position) { v.at, v.wanted.around, v.line.row = at, at, 8 }
 
 func (v *logsView) work(m *model) {
-	if ix, key := m.Index, v.wanted; v.page == nil || v.page.pageKey != key {
-		m.need("logs", key, func(ctx context.Context) func() {
-			page, err := key.fetch(ctx, ix)
-			return func() {
-				if err != nil {
-					m.say("%v", err)
-				}
-				if v.wanted == key {
-					v.page = page
-					v.line.at, _ = slices.BinarySearchFunc(page.lines, v.at, func(l index.Line, at index.Position) int { return l.Position().Compare(at) })
-					v.line.at = clamp(v.line.at, 0, len(page.lines)-1)
-					v.choose(m)
-				}
-			}
-		})
+	ix, key := m.Raw, v.wanted
+	if v.page != nil && v.page.pageKey == key {
+		return
 	}
+	m.need("logs", key, func(ctx context.Context) func() {
+		page, err := key.fetch(ctx, ix)
+		return func() {
+			if err != nil {
+				m.say("%v", err)
+			}
+			if v.wanted == key {
+				v.turnTo(m, page)
+			}
+		}
+	})
 }
 
-func (v *logsView) lines() []index.Line {
+func (v *logsView) turnTo(m *model, page *logPage) {
+	if len(page.rows) == 0 && page.query != "" && page.filter == nil && page.least == index.Info {
+		v.wanted.query = ""
+		m.say("No log line matches the timeline's filter, so all are shown")
+		return
+	}
+	v.page = page
+	at, _ := slices.BinarySearchFunc(page.rows, v.at, func(r logRow, at index.Position) int { return r.last.Compare(at) })
+	v.line.at = clamp(at, 0, len(page.rows)-1)
+	v.choose(m)
+}
+
+func (v *logsView) rows() []logRow {
 	if v.page == nil {
 		return nil
 	}
-	return v.page.lines
+	return v.page.rows
 }
 
-// choose makes the line under the cursor the selection, unless that is already the entry that it begins.
-func (v *logsView) choose(m *model) {
-	if lines := v.lines(); len(lines) > 0 && m.view == logsID {
-		line := &lines[v.line.at]
-		v.at = line.Position()
-		if m.selection.entry == nil || line.Origin() != m.selection.origin {
-			m.selectEntry(new(line.Entry()))
-		}
+func (v *logsView) chosen() *logRow {
+	if rows := v.rows(); v.line.at < len(rows) {
+		return &rows[v.line.at]
 	}
+	return nil
+}
+
+// choose makes the line under the cursor the selection. An entry that begins at that line stays selected.
+func (v *logsView) choose(m *model) {
+	row := v.chosen()
+	if row == nil || m.view != logsID {
+		return
+	}
+	v.at = row.Position()
+	if m.selection.entry == nil || row.Origin() != m.selection.origin {
+		m.selectEntry(new(row.Entry()))
+	}
+	m.selection.line, m.selection.text = true, row.Raw+"\n"+row.Origin().String()
 }
 
 func (v *logsView) move(m *model, by int) {
-	switch lines := v.lines(); {
+	switch rows := v.rows(); {
 	case v.choosing:
 		v.chooser.list.move(by, len(v.chooser.choices(m)))
 	case by <= -farthest:
-		v.goTo(index.Position{Time: 1})
+		v.goTo(startOfLogs)
 	case by >= farthest:
-		v.goTo(index.Position{Time: math.MaxInt64})
-	case len(lines) > 0:
-		v.line.move(by, len(lines))
+		v.goTo(endOfLogs)
+	case len(rows) > 0:
+		v.line.move(by, len(rows))
 		v.choose(m)
-		if !m.busy("logs") && (v.line.at < reach/2 && !v.page.atStart || v.line.at >= len(lines)-reach/2 && !v.page.atEnd) {
+		nearEdge := v.line.at < reach/2 && !v.page.atStart || v.line.at >= len(rows)-reach/2 && !v.page.atEnd
+		if nearEdge && !m.busy("logs") {
 			v.wanted.around = v.at
 		}
 	}
 }
 
-// seek goes to the next wanted line, however far away.
-func (v *logsView) seek(m *model, what string, from index.Position, direction int, sieve func(string) bool, wanted func(*index.Line) bool) {
-	ix, key := m.Index, v.wanted
-	search := key.search(ix, direction, from, wanted)
-	search.Sieve = sieve
-	m.need("seek", [3]any{what, from, direction}, func(ctx context.Context) func() {
-		for line, err := range ix.Search(ctx, search) {
-			return func() {
-				if err != nil {
-					m.say("%v", err)
-				} else if v.wanted.stream == key.stream {
-					v.goTo(line.Position())
-				}
-			}
-		}
-		return func() { m.say("No %s %s", earlierOrLater(direction), what) }
-	})
-}
-
-// beyond is where to start so as to pass the cursor's own line.
-func (v *logsView) beyond(p press) index.Position {
-	if p.direction() > 0 {
-		return v.at.Next()
+func (v *logsView) markable(m *model) (marks.Mark, error) {
+	if row := v.chosen(); row != nil && !v.choosing {
+		return m.notebook.OfLine(row.Origin())
 	}
-	return v.at
-}
-
-func (v *logsView) seekText(m *model, from index.Position, direction int) {
-	if word := match.NewWord(v.search); v.search != "" {
-		v.seek(m, "line with "+v.search, from, direction, word.In, func(l *index.Line) bool { return word.In(l.Payload) })
-	}
+	return marks.Mark{}, errNothingToMark
 }
 
 func (v *logsView) actions(m *model) []action {
 	if v.choosing {
 		return v.chooser.actions(m, v)
 	}
-	seekLevel := func(level index.Severity) func(press) {
-		return func(p press) {
-			v.seek(m, level.String(), v.beyond(p), p.direction(), nil, func(l *index.Line) bool { return l.Severity == level })
-		}
+	// narrow changes which lines are shown, and stays at the cursor.
+	narrow := func(change func(press)) func(press) {
+		return func(p press) { change(p); v.wanted.around = v.at }
 	}
 	return append([]action{
-		{keyFilter, "search", "search as you type", func(press) {
-			start := v.at
-			m.ask(&prompt{label: "Search: ", accept: func(string) {},
-				change: func(text string) { v.search = text; v.seekText(m, start, 1) },
-				cancel: func() { m.cancel("seek"); v.search = ""; v.goTo(start) }})
-		}},
+		{keyFilter, "search", "search as you type", func(press) { v.askSearch(m) }},
 		{keyMatch, "next", "next or previous match", func(p press) { v.seekText(m, v.beyond(p), p.direction()) }},
-		{keyLevel, "level", "show all lines, warnings and errors, or errors", func(press) { v.wanted.least, v.wanted.around = (v.wanted.least+1)%3, v.at }},
+		{keyKeepHide, "keep, hide", "keep only, or hide, lines that match a regular expression", func(p press) {
+			v.askFilter(m, p.direction() > 0)
+		}},
+		{keyLikeThis, "", "keep only, or hide, lines like this one", narrow(func(p press) { v.likeThis(p.direction() > 0) })},
+		{keyUndo, "", "drop the last of those filters", narrow(func(press) { v.dropFilter(m) })},
+		{keyLevel, "level", "show all lines, warnings and errors, or errors", narrow(func(press) {
+			v.wanted.least = (v.wanted.least + 1) % (index.Error + 1)
+		})},
+		{keyFold, "fold", "fold repeated lines that are equal, that are alike, or none", narrow(func(press) {
+			v.wanted.fold = (v.wanted.fold + 1) % foldings
+			m.say("Folding %s", [...]string{"equal lines", "lines that differ only in numbers and names", "nothing"}[v.wanted.fold])
+		})},
 		{keyPane, "other log", "choose another log", func(press) { v.choosing = true }},
-		{keyError, "", "next or previous error", seekLevel(index.Error)},
-		{keyWarning, "", "next or previous warning", seekLevel(index.Warning)},
+		{keyError, "", "next or previous error", func(p press) { v.seekLevel(m, p, index.Error) }},
+		{keyWarning, "", "next or previous warning", func(p press) { v.seekLevel(m, p, index.Warning) }},
+		{keyAsWritten, "", "show whole lines as the program wrote them, or their messages", func(press) { v.asWritten = !v.asWritten }},
 	}, v.lineStyle.actions()...)
 }
 
@@ -158,15 +176,15 @@ func (v *logsView) title(m *model) string {
 	if v.wanted.node != "" {
 		title += " on " + v.wanted.node
 	}
-	title += [...]string{"", ", warnings and errors", ", errors"}[v.wanted.least]
-	if m.busy("seek") {
+	if v.wanted.query != "" {
+		title += ", within " + v.wanted.query
+	}
+	title += [...]string{"", ", warnings and errors", ", errors"}[v.wanted.least] + v.wanted.filter.String()
+	if m.busy("seek") || m.busy("logs") && (v.wanted.filter != nil || v.wanted.query != "") {
 		title += ", searching…"
 	}
 	return title
 }
-
-// klogHeader is the level and time that the row already shows.
-var klogHeader = regexp.MustCompile(`^[IWEF]\d{4} \S+ +\d+ `)
 
 func (v *logsView) draw(m *model, s *screen, a area) {
 	if v.choosing {
@@ -174,25 +192,39 @@ func (v *logsView) draw(m *model, s *screen, a area) {
 		return
 	}
 	a = s.heading(a, tail(prose.OneLine(v.title(m)), a.width-6), true)
-	lines := v.lines()
-	if len(lines) == 0 && !m.busy("logs") {
+	rows := v.rows()
+	switch {
+	case len(rows) > 0 || m.busy("logs"):
+	case v.wanted.filter != nil:
+		s.put(a, 0, "  No line passes the filters; "+keyUndo.label+" drops the last.")
+	default:
 		s.put(a, 0, "  No lines.")
 	}
-	s.drawList(a, list{&v.line, len(lines), true, func(i int) []string {
-		line, mark, source, room := &lines[i], " ", "", 0
-		if m.marks.find(new(line.Entry())) >= 0 {
-			mark = s.styled(magenta, "*")
+	s.drawList(a, list{cursor: &v.line, items: len(rows), focused: true,
+		render: func(i int) []string { return v.render(m, s, &rows[i], a.width-gutter, i == v.line.at) },
+		click:  func(by int) { v.move(m, by) },
+	})
+}
+
+func (v *logsView) render(m *model, s *screen, row *logRow, width int, chosen bool) []string {
+	mark := m.notebook.OnLine(row.Origin())
+	head := s.styled(faint, m.rowTime(row.Time)) + s.star(mark) +
+		s.styled(severityStyles[row.Severity], report.Letter(row.Severity)) + " "
+	if v.page.stream == nil || row.Log.Unit != "" && v.page.node == "" {
+		name, room := row.Log.Name(), clamp(width/5, 12, 40)
+		if row.Log.Unit != "" {
+			name = row.Node + "/" + name
 		}
-		if name := line.Log.Name(); v.page.stream == nil || line.Log.Unit != "" && v.page.node == "" {
-			room = clamp(a.width/5, 12, 40) + 1
-			if line.Log.Unit != "" {
-				name = line.Node + "/" + name
-			}
-			source = report.Pad(s.styled(cyan, report.Shorten(prose.OneLine(report.WithoutDomain(name, line.Node)), room-1)), room)
-		}
-		head := s.styled(faint, m.rowTime(line.Time)) + mark + s.styled(severityStyles[line.Severity], report.Letter(line.Severity)) + " " + source
-		return indent(head,
-			v.rows(s, line.Payload[len(klogHeader.FindString(line.Payload)):], red.when(line.Severity == index.Error),
-				a.width-gutter-11-room, i == v.line.at, false))
-	}, func(by int) { v.move(m, by) }})
+		head += s.nameColumn(report.WithoutDomain(name, row.Node), room)
+	}
+	text := row.Payload
+	if !v.asWritten {
+		text = row.Message()
+	}
+	if row.count > 1 {
+		text = "×" + prose.Number(row.count) + " " + text
+	}
+	width -= ansi.StringWidth(head)
+	rows := v.paint(s, text, red.when(row.Severity == index.Error), width, chosen, false)
+	return indent(head, append(rows, s.noteRows(mark, width)...))
 }

@@ -2,145 +2,170 @@ package tui
 
 import (
 	"cmp"
-	"context"
-	"fmt"
-	"io"
-	"os"
+	"errors"
 	"slices"
 	"strings"
 
-	tea "charm.land/bubbletea/v2"
-
 	"inquest/index"
-	"inquest/internal/atomicfile"
+	"inquest/internal/marks"
 	"inquest/internal/prose"
-	"inquest/internal/report"
 )
 
-// A markList is the case timeline, in time order.
-type markList []report.Mark
+var errNothingToMark = errors.New("there is nothing to mark here")
 
-// find goes by id and origin, as the entry for a log line is made anew each time.
-func (l markList) find(e *index.Entry) int {
-	return slices.IndexFunc(l, func(m report.Mark) bool { return m.Entry.ID == e.ID && m.Entry.Origin == e.Origin })
-}
-
+// toggleMark marks what is under the cursor, or takes its mark away.
 func (m *model) toggleMark() {
-	e := m.selection.entry
-	if e == nil {
-		m.say("Only an entry or a log line can be marked")
-	} else if i := m.marks.find(e); i >= 0 {
-		m.marks = slices.Delete(slices.Clone(m.marks), i, i+1)
-		m.say("Unmarked")
-	} else {
-		m.ask(&prompt{label: "Note: ", remark: "enter marks, with or without a note", accept: func(note string) {
-			m.marks = append(slices.Clone(m.marks), report.Mark{Entry: e, Note: strings.TrimSpace(note)})
-			slices.SortStableFunc(m.marks, func(a, b report.Mark) int { return a.Entry.Compare(b.Entry) })
-		}})
-	}
-}
-
-func (m *model) stepToMark(direction int) {
-	here := cmp.Or(m.selection.entry, &index.Entry{Time: m.moment})
-	marks := slices.Clone(m.marks)
-	if direction < 0 {
-		slices.Reverse(marks)
-	}
-	i := slices.IndexFunc(marks, func(mark report.Mark) bool { return mark.Entry.Compare(here)*direction > 0 })
-	switch {
-	case i < 0:
-		m.say("No %s mark", earlierOrLater(direction))
-	case marks[i].Entry.ID == 0: // a log line
-		m.remember()
-		m.selectEntry(marks[i].Entry)
-		m.show(logsID)
-	default:
-		m.openEntry(marks[i].Entry)
-	}
-}
-
-func (m *model) copySelection() {
-	text := m.selection.text
-	if e := m.selection.entry; e != nil && text == "" {
-		text = fmt.Sprintf("%s %s %s\n%s", e.Time, e.Object, report.Headline(e), e.Origin)
-	}
-	if text == "" {
-		m.say("Nothing is selected")
+	mark, err := m.current().markable(m)
+	if err != nil {
+		m.say("Cannot mark: %v", err)
 		return
 	}
-	m.commands = append(m.commands, tea.SetClipboard(prose.Printable(m.Mask(text))))
-	m.say("Copied, if the terminal allows OSC 52")
+	m.reloadMarks()
+	kept := m.notebook.Find(mark.Key())
+	if kept == nil && mark.Kind == marks.FileLine { // an earlier gather had the line elsewhere
+		kept = m.notebook.OnLine(index.Origin(mark.Record.Origin))
+	}
+	if kept == nil {
+		m.askNote(mark)
+	} else {
+		m.askRemove(kept.Mark)
+	}
 }
 
-// askSave asks where to save the marks or, without marks, the entries that the filter shows.
-func (m *model) askSave(marks bool) {
-	what := "the timeline as filtered"
-	if marks {
-		what = prose.Count(len(m.marks), "mark")
+// askNote keeps a mark with the note that the user types.
+func (m *model) askNote(mark marks.Mark) {
+	seen := mark.Note
+	keep := func(note string) {
+		mark.Note = note
+		m.afterMarking("Marked; "+keyMarks.label+" lists the marks", m.notebook.Put(mark, seen))
 	}
-	p := &prompt{label: "Save " + what + " to: ", text: cmp.Or(m.savedTo, "case-timeline.md"), remark: ".md or .json"}
-	if len(m.marks) > 0 {
-		p.tab, p.remark = func() { m.askSave(!marks) }, ".md or .json; tab switches"
-	}
-	p.accept = func(path string) {
-		path = strings.TrimSpace(path)
-		target, err := os.Stat(path)
-		isInput := func(a *index.Archive) bool {
-			input, missing := os.Stat(a.Path)
-			return missing == nil && os.SameFile(input, target)
+	m.ask(&prompt{label: "Note: ", text: seen, remark: "enter marks, with or without a note", accept: func(note string) {
+		if note = strings.TrimSpace(note); note != "" || seen == "" {
+			keep(note)
+			return
 		}
-		switch {
-		case path == "":
-		case err != nil || path == m.savedTo && marks:
-			m.save(path, marks)
-		case slices.ContainsFunc(m.Archives, isInput):
-			m.say("%s is the input, and was left alone", path)
-		default:
-			m.ask(&prompt{label: path + " exists. Replace it? (y/n) ", confirm: true, accept: func(string) { m.save(path, marks) }})
-		}
-	}
-	m.ask(p)
+		m.ask(&prompt{label: "Remove the note? (y/n) ", confirm: true, accept: func(string) { keep("") }})
+	}})
 }
 
-func (m *model) save(path string, marks bool) {
-	r, list, query := m.Report, m.marks, m.timeline.query
-	write := r.MarksMarkdown
-	if strings.HasSuffix(strings.ToLower(path), ".json") {
-		write = r.MarksJSON
+// askRemove asks first where a note would be lost.
+func (m *model) askRemove(mark marks.Mark) {
+	remove := func(string) { m.afterMarking("Unmarked", m.notebook.Remove(mark)) }
+	if mark.Note == "" {
+		remove("")
+		return
 	}
-	m.need("save "+path, new(int), func(ctx context.Context) func() {
-		err := atomicfile.Write(path, func(w io.Writer) error {
-			if marks {
-				return write(w, list)
-			}
-			q, err := index.ParseQuery(query)
-			if err != nil {
-				return err
-			}
-			entries, err := r.Case.Timeline(ctx, q)
-			list = make(markList, len(entries))
-			for i, e := range entries {
-				list[i].Entry = e
-			}
-			return cmp.Or(err, write(w, list))
-		})
-		return func() {
-			if err != nil {
-				m.say("%v", err)
-				return
-			}
-			m.say("Saved %s to %s", prose.Count(len(list), "entry"), path)
-			if marks {
-				m.saved, m.savedTo = list, path
-			}
-		}
+	m.ask(&prompt{
+		label: "Remove the mark and its note? (y/n, e edits) ", remark: prose.Clip(mark.Note, 30), confirm: true,
+		accept: remove, edit: func() { m.askNote(mark) },
 	})
 }
 
+func (m *model) afterMarking(done string, err error) {
+	m.savedMarks = false
+	if err != nil {
+		m.say("Not kept for next time (%s saves): %v", keySave.label, err)
+	} else {
+		m.say("%s", done)
+	}
+}
+
+// reloadMarks takes in the marks of other windows.
+func (m *model) reloadMarks() {
+	if err := m.notebook.Reload(); err != nil {
+		m.say("%v", err)
+	}
+}
+
+// star is the column that shows a mark.
+func (s *screen) star(mark *marks.Placed) string {
+	if mark == nil {
+		return " "
+	}
+	return s.styled(magenta, "*")
+}
+
+// noteRows returns the rows of a mark's note, if there is one.
+func (s *screen) noteRows(mark *marks.Placed, width int) []string {
+	if mark == nil || mark.Note == "" {
+		return nil
+	}
+	return s.wrap(magenta, "* "+mark.Note, width)
+}
+
+// stepToMark opens the next mark that this gather has. From a mark it goes by the list, and otherwise by time.
+func (m *model) stepToMark(direction int) {
+	m.reloadMarks()
+	all := m.notebook.All()
+	next := slices.IndexFunc(all, func(p marks.Placed) bool { return p.Record.Time == 0 || index.Time(p.Record.Time) >= m.moment })
+	if next < 0 {
+		next = len(all)
+	}
+	next += min(direction, 0)
+	if at := slices.IndexFunc(all, func(p marks.Placed) bool { return m.isAt(&p) }); at >= 0 {
+		next = at + direction
+	}
+	for ; next >= 0 && next < len(all); next += direction {
+		if all[next].Here() {
+			m.openMark(&all[next])
+			return
+		}
+	}
+	m.say("No %s mark", earlierOrLater(direction))
+}
+
+// isAt reports whether the cursor is on what p marks.
+func (m *model) isAt(p *marks.Placed) bool {
+	switch p.Kind {
+	case marks.Entry:
+		return p.Entry != nil && p.Entry == m.selection.entry && m.view != logsID && m.view != pagerID &&
+			(m.view != findingsID || m.findings.onEvidence(m))
+	case marks.Finding, marks.Evidence:
+		return m.view == findingsID && m.findings.key(m) == p.Key()
+	case marks.Object:
+		return m.selection.entry == nil && m.view != pagerID && m.selection.object == index.Ref(p.Record.Object)
+	}
+	return p.Here() && p.Origin == m.selection.origin && (m.view == logsID || m.view == pagerID)
+}
+
+func (m *model) openMark(p *marks.Placed) {
+	switch {
+	case !p.Here():
+		m.say("This gather does not have it; it was marked in %s", cmp.Or(p.Gather, "another"))
+		return
+	case p.Entry != nil:
+		m.openEntry(p.Entry)
+	case p.Finding != nil:
+		m.openFinding(p.Finding)
+		for i := range p.Finding.Evidence {
+			if marks.EvidenceKey(p.Finding, &p.Finding.Evidence[i]) == p.Key() {
+				m.findings.showEvidence(m, i)
+			}
+		}
+	case p.Kind == marks.Object:
+		m.openObject(index.Ref(p.Record.Object))
+	case p.Kind == marks.LogLine:
+		m.remember()
+		m.selection = selection{object: index.Ref(p.Record.Object), origin: p.Origin}
+		m.setMoment(index.Time(p.Record.Time))
+		m.logs.showEveryLine()
+		m.show(logsID)
+	default:
+		m.openSource(p.Origin)
+	}
+	if p.Note != "" {
+		m.say("* %s", p.Note)
+	}
+}
+
+// askQuit asks only where marks could not be kept, and are not saved either.
 func (m *model) askQuit() {
-	if len(m.marks) == 0 || slices.Equal(m.marks, m.saved) {
+	if !m.notebook.Unsaved() || m.savedMarks {
 		m.quit()
 		return
 	}
-	m.ask(&prompt{label: "Marks are not saved (" + keySave.label + " saves). Quit anyway? (y/n) ", confirm: true, accept: func(string) { m.quit() }})
+	m.ask(&prompt{
+		label: "Marks are not saved (" + keySave.label + " saves). Quit anyway? (y/n) ", confirm: true,
+		accept: func(string) { m.quit() },
+	})
 }

@@ -11,6 +11,7 @@ import (
 	"inquest/index"
 	"inquest/internal/casefile"
 	"inquest/internal/diagnose"
+	"inquest/internal/marks"
 	"inquest/internal/report"
 )
 
@@ -22,7 +23,9 @@ const (
 	lanesID
 	objectsID
 	logsID
-	pagerID // shown over the others, and has no tab
+	// The others have no tab, and lie over the view that opened them.
+	pagerID
+	marksID
 )
 
 var viewNames = []string{"Findings", "Timeline", "Lanes", "Objects", "Logs"}
@@ -33,6 +36,8 @@ type view interface {
 	follow(m *model)
 	move(m *model, by int)
 	actions(m *model) []action
+	// markable returns the mark for what is under the cursor.
+	markable(m *model) (marks.Mark, error)
 	// work asks for the jobs whose results the view lacks.
 	work(m *model)
 	draw(m *model, s *screen, a area)
@@ -51,6 +56,7 @@ type state struct {
 	objects  objectsView
 	logs     logsView
 	pager    pagerView
+	marks    marksView
 }
 
 // A selection is what all views share: an entry, or failing that an object or a place.
@@ -58,7 +64,8 @@ type selection struct {
 	entry  *index.Entry
 	object index.Ref
 	origin index.Origin
-	text   string // to copy, where there is no entry
+	text   string // to copy, in place of the entry
+	line   bool   // it is the line at origin, as the file has it
 }
 
 type model struct {
@@ -76,27 +83,30 @@ type model struct {
 	prompt        *prompt
 	notice        string
 	clock         clock
-	marks, saved  markList
+	notebook      *marks.Notebook
 	savedTo       string
+	savedMarks    bool // since their last change
 	cache         cache
 	jobs          map[string]job
 	commands      []tea.Cmd
 	spots         []spot
 }
 
-func newModel(ctx context.Context, c *casefile.Case) *model {
+func newModel(ctx context.Context, c *casefile.Case, marksFolder string) *model {
 	r, d := report.Of(c), c.Diagnose(ctx)
 	m := &model{
 		Report: r, ctx: ctx, diagnosis: d, summary: report.Summary(r.Index, d), paths: report.PathsOf(r.Index),
 		jobs: map[string]job{}, cache: cache{values: map[string][]string{}},
 	}
 	m.moment, m.window = r.Now, window{report.Opening(r.Index), r.Now}
+	m.notebook = marks.New(c, d.Findings, marksFolder)
+	m.reloadMarks()
 	m.findings.move(m, 0)
 	return m
 }
 
 func (m *model) current() view {
-	return [...]view{&m.findings, &m.timeline, &m.lanes, &m.objects, &m.logs, &m.pager}[m.view]
+	return [...]view{&m.findings, &m.timeline, &m.lanes, &m.objects, &m.logs, &m.pager, &m.marks}[m.view]
 }
 
 func (m *model) Init() tea.Cmd { return nil }
@@ -109,7 +119,7 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		m.handleKey(msg)
 	case tea.PasteMsg:
 		if m.prompt != nil {
-			m.prompt.edit(msg)
+			m.prompt.typeIn(msg)
 		}
 	case tea.MouseClickMsg:
 		m.handleMouse(msg.Mouse())
@@ -129,7 +139,9 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 }
 
 func (m *model) handleKey(msg tea.KeyPressMsg) {
-	m.notice = ""
+	if m.prompt == nil || !keyEnter.matches(msg) { // what a search has said holds when it is accepted
+		m.notice = ""
+	}
 	switch {
 	case keyInterrupt.matches(msg):
 		m.quit()
@@ -171,6 +183,16 @@ func (m *model) quit() { m.commands = append(m.commands, tea.Quit) }
 
 func (m *model) say(format string, args ...any) { m.notice = fmt.Sprintf(format, args...) }
 
+func (m *model) sayNotFound(text string) { m.say("%q is not found", text) }
+
+func (m *model) sayWrapped(direction int) {
+	if direction < 0 {
+		m.say("The search wrapped to the end")
+	} else {
+		m.say("The search wrapped to the start")
+	}
+}
+
 func (m *model) selectEntry(e *index.Entry) {
 	m.selection = selection{entry: e, object: e.Object, origin: e.Origin}
 	m.setMoment(e.Time)
@@ -183,7 +205,7 @@ func (m *model) setMoment(t index.Time) {
 
 func (m *model) show(id viewID) {
 	m.view = id
-	if id != pagerID {
+	if id < pagerID {
 		m.tab = id
 	}
 	m.current().follow(m)
@@ -218,6 +240,14 @@ func (m *model) openEntry(e *index.Entry) {
 	}
 	m.timeline.pane = listPane
 	m.show(timelineID)
+}
+
+func (m *model) openFinding(f *diagnose.Finding) {
+	m.remember()
+	m.findings = findingsView{}
+	m.findings.list.jump(slices.Index(m.diagnosis.Findings, f))
+	m.findings.move(m, 0)
+	m.show(findingsID)
 }
 
 func (m *model) openObject(r index.Ref) {

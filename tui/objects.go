@@ -8,6 +8,7 @@ import (
 
 	"inquest/index"
 	"inquest/internal/listing"
+	"inquest/internal/marks"
 	"inquest/internal/match"
 	"inquest/internal/prose"
 	"inquest/internal/report"
@@ -152,6 +153,16 @@ func (v *objectsView) narrow(m *model) {
 	m.ask(&prompt{label: "Narrow: ", text: *filter, change: set, cancel: func() { set("") }, accept: func(string) { v.move(m, 0) }})
 }
 
+func (v *objectsView) markable(m *model) (marks.Mark, error) {
+	switch o := v.chosen(m); {
+	case v.level == entryLevel && len(v.entries) > 0:
+		return m.notebook.OfEntry(v.entries[v.entry.at]), nil
+	case v.level > kindLevel && o != nil:
+		return m.notebook.OfObject(o.Ref), nil
+	}
+	return marks.Mark{}, errNothingToMark
+}
+
 func (v *objectsView) actions(m *model) []action {
 	actions := []action{
 		{keyEnter, "open", "go from a kind to an object, its YAML, its entries and the timeline", func(press) {
@@ -211,9 +222,17 @@ func (v *objectsView) drawContent(m *model, s *screen, a area) {
 	}
 	top, bottom := a.cutTop(a.height - 1 - min(len(v.entries), room))
 	top = s.heading(top, report.Shorten(prose.OneLine(o.String()), a.width-6), v.level == yamlLevel)
-	v.yaml.draw(s, top, v.level == yamlLevel, func(by int) { v.focus(m, yamlLevel, by) })
+	v.yaml.draw(s, top, v.level == yamlLevel, nil, func(by int) { v.focus(m, yamlLevel, by) })
 	bottom = s.heading(bottom, prose.Count(len(v.entries), "entry"), v.level == entryLevel)
 	s.drawList(bottom, list{&v.entry, len(v.entries), v.level == entryLevel, func(i int) []string {
 		return []string{m.entryRow(s, v.entries[i], bottom.width-gutter, false)}
 	}, func(by int) { v.focus(m, entryLevel, by) }})
+}
+
+func (m *model) openKind(k *index.Kind) {
+	m.remember()
+	m.selection = selection{}
+	m.objects = objectsView{level: objectLevel}
+	m.objects.kind.jump(slices.Index(m.objects.kinds(m), k))
+	m.show(objectsID)
 }

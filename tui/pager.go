@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"inquest/index"
+	"inquest/internal/marks"
 	"inquest/internal/prose"
 )
 
@@ -14,8 +15,7 @@ import (
 type reader struct {
 	doc document
 	lineStyle
-	line     cursor
-	numbered bool
+	line cursor
 }
 
 func (r *reader) actions(m *model, moved func()) []action {
@@ -40,23 +40,29 @@ func (r *reader) find(m *model, from, direction int, moved func()) {
 		found := doc.find(ctx, text, from, direction)
 		return func() {
 			if found < 0 {
-				m.say("%q is not here", text)
+				m.sayNotFound(text)
 			} else if m.view == view && r.doc.file == doc.file && r.search == text && (doc.file != nil || m.selection.object == object) {
 				r.line.jump(found)
 				moved()
+				if (found-from)*direction < 0 {
+					m.sayWrapped(direction)
+				}
 			}
 		}
 	})
 }
 
-func (r *reader) draw(s *screen, a area, focused bool, click func(by int)) {
+func (r *reader) draw(s *screen, a area, focused bool, markOf func(line int) *marks.Placed, click func(by int)) {
 	digits := len(strconv.Itoa(r.doc.length()))
 	s.drawList(a, list{&r.line, r.doc.length(), focused, func(i int) []string {
 		number, width := "", a.width-gutter
-		if r.numbered {
-			number, width = s.styled(faint, fmt.Sprintf("%*d ", digits, i+1)), width-digits-1
+		var mark *marks.Placed
+		if r.doc.file != nil {
+			mark = markOf(i + 1)
+			number, width = s.styled(faint, fmt.Sprintf("%*d", digits, i+1))+s.star(mark), width-digits-1
 		}
-		return indent(number, r.rows(s, r.doc.line(i), "", width, i == r.line.at || r.doc.file == nil, r.doc.yaml))
+		rows := r.paint(s, r.doc.line(i), "", width, i == r.line.at || r.doc.file == nil, r.doc.yaml)
+		return indent(number, append(rows, s.noteRows(mark, width)...))
 	}, click})
 }
 
@@ -68,16 +74,18 @@ type pagerView struct {
 }
 
 func (m *model) openSource(o index.Origin) {
-	file := m.File(o)
+	file := m.Raw.File(o)
 	if file == nil {
 		m.say("The selection has no file in the archive")
 		return
 	}
 	m.remember()
+	o.Line = max(o.Line, 1)
 	ext := path.Ext(o.File)
-	m.pager = pagerView{reader: reader{doc: document{file: file, yaml: ext == ".yaml" || ext == ".yml" || ext == ".json"}, numbered: true}, origin: o}
-	m.pager.line = cursor{max(o.Line-1, 0), 2}
-	m.selection.origin = o
+	m.pager = pagerView{reader: reader{doc: document{file: file, yaml: ext == ".yaml" || ext == ".yml" || ext == ".json"}}, origin: o}
+	m.pager.line = cursor{at: o.Line - 1, row: 2}
+	m.selection.origin, m.selection.line = o, true
+	m.selection.text = m.pager.doc.line(m.pager.line.at) + "\n" + o.String()
 	m.show(pagerID)
 }
 
@@ -98,13 +106,19 @@ func (v *pagerView) move(m *model, by int) {
 	}
 	v.origin.Line = v.line.at + 1
 	if v.origin != m.selection.origin {
-		m.selection = selection{object: m.selection.object, origin: v.origin, text: v.doc.line(v.line.at) + "\n" + v.origin.String()}
+		m.selection = selection{object: m.selection.object, origin: v.origin, line: true, text: v.doc.line(v.line.at) + "\n" + v.origin.String()}
 	}
 }
 
+func (v *pagerView) markable(m *model) (marks.Mark, error) {
+	if v.doc.file == nil || v.doc.length() == 0 {
+		return marks.Mark{}, errNothingToMark
+	}
+	return m.notebook.OfLine(v.origin)
+}
+
 func (v *pagerView) actions(m *model) []action {
-	back := func(press) { m.travel(-1) }
-	return append([]action{{keyEscape, "back", "back", back}, {keyQuit, "", "back", back}}, v.reader.actions(m, func() { v.move(m, 0) })...)
+	return append([]action{m.backAction(keyEscape, "back"), m.backAction(keyQuit, "")}, v.reader.actions(m, func() { v.move(m, 0) })...)
 }
 
 func (v *pagerView) draw(m *model, s *screen, a area) {
@@ -112,5 +126,8 @@ func (v *pagerView) draw(m *model, s *screen, a area) {
 	if v.doc.file != nil {
 		title = tail(prose.OneLine(m.paths.Short(v.origin)), a.width-6)
 	}
-	v.reader.draw(s, s.heading(a, title, true), true, func(by int) { v.move(m, by) })
+	markOf := func(line int) *marks.Placed {
+		return m.notebook.OnLine(index.Origin{Archive: v.origin.Archive, File: v.origin.File, Line: line})
+	}
+	v.reader.draw(s, s.heading(a, title, true), true, markOf, func(by int) { v.move(m, by) })
 }

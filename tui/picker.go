@@ -8,19 +8,22 @@ import (
 	"github.com/sahilm/fuzzy"
 
 	"inquest/index"
+	"inquest/internal/diagnose"
 	"inquest/internal/match"
+	"inquest/internal/prose"
 )
 
-// A destination is something that go-to can open: a finding, an object or a file.
+// A destination is something that go-to can open: a finding, a kind, an object or a file.
 type destination struct {
 	label   string
-	finding int // position plus one
+	finding *diagnose.Finding
+	kind    *index.Kind // of the object, or alone for the list of its objects
 	object  *index.Object
 	file    *index.Origin
 }
 
 func (m *model) openPicker() {
-	p := &prompt{label: "Go to: ", rows: 15, remark: "an object, finding or file"}
+	p := &prompt{label: "Go to: ", rows: 15, remark: "an object, kind, finding or file"}
 	var ranked *string // the text that the choices are for
 	waiting := false   // enter came before the choices did
 	p.accept = func(text string) {
@@ -58,8 +61,8 @@ func (m *model) openPicker() {
 func (m *model) destinationLister() func() []destination {
 	r, findings, paths := m.Report, m.diagnosis.Findings, m.paths
 	return func() (all []destination) {
-		for i, f := range findings {
-			all = append(all, destination{label: "finding " + f.Rule + ": " + r.Mask(f.Title), finding: i + 1})
+		for _, f := range findings {
+			all = append(all, destination{label: "finding " + f.Rule + ": " + r.Mask(f.Title), finding: f})
 		}
 		kinds := slices.Clone(r.Kinds())
 		importance := func(k *index.Kind) int {
@@ -67,10 +70,16 @@ func (m *model) destinationLister() func() []destination {
 		}
 		slices.SortStableFunc(kinds, func(a, b *index.Kind) int { return importance(b) - importance(a) })
 		for _, k := range kinds {
-			for _, o := range r.OfKind(k) {
-				if k.Name != "Event" {
-					all = append(all, destination{label: o.String(), object: o})
-				}
+			objects := r.OfKind(k)
+			if len(objects) == 0 {
+				continue
+			}
+			all = append(all, destination{label: k.FullName() + " (" + prose.Number(len(objects)) + ")", kind: k})
+			if k.Name == "Event" {
+				continue
+			}
+			for _, o := range objects {
+				all = append(all, destination{label: o.String(), kind: k, object: o})
 			}
 		}
 		for i, a := range r.Archives {
@@ -84,46 +93,110 @@ func (m *model) destinationLister() func() []destination {
 	}
 }
 
-// rank scores only the candidates that can match, and stops collecting once there are plenty.
-func rank(ctx context.Context, text string, all []destination) fuzzy.Matches {
-	const plenty, shown = 5000, 100
-	pattern := strings.ToLower(strings.ReplaceAll(text, " ", ""))
-	var labels []string
-	var positions []int
-	for _, tight := range []bool{true, false} { // names that hold the letters close together must not be crowded out
-		for i := 0; i < len(all) && len(labels) < plenty && ctx.Err() == nil; i++ {
-			if label := all[i].label; match.Fuzzy(label, pattern, len(label)) && match.Fuzzy(label, pattern, len(pattern)+2) == tight {
-				labels, positions = append(labels, label), append(positions, i)
-			}
+// A wish is what was typed into go-to.
+type wish struct {
+	// letters is all of it, in lower case and without spaces.
+	letters string
+	// kind is its first word, which may name a kind, and name the letters after that.
+	kind, name string
+}
+
+func newWish(text string) wish {
+	text = strings.ToLower(strings.TrimSpace(text))
+	w := wish{letters: strings.ReplaceAll(text, " ", ""), kind: text}
+	if i := strings.IndexAny(text, " /"); i >= 0 {
+		w.kind, w.name = text[:i], strings.ReplaceAll(text[i+1:], " ", "")
+	}
+	return w
+}
+
+func (w wish) names(k *index.Kind) bool {
+	return k != nil && (strings.EqualFold(w.kind, k.Name) || w.kind == k.Plural || w.kind == k.FullName() ||
+		slices.Contains(k.ShortNames, w.kind))
+}
+
+// A fit is how well a destination answers a wish. The best comes first.
+type fit int
+
+const (
+	kindAndName fit = iota
+	kindAndPartOfName
+	exactName
+	closeObject // the letters stand close together
+	closeFile
+	looseObject
+	looseFile
+	noFit
+)
+
+func (w wish) fit(d *destination) fit {
+	near := func(text, letters string) bool { return match.Fuzzy(text, letters, len(letters)+2) }
+	switch ofKind := w.names(d.kind); {
+	case w.letters == "":
+		return closeObject
+	case ofKind && d.object == nil && w.name == "", ofKind && d.object != nil && d.object.Name == w.name:
+		return kindAndName
+	case d.object != nil && d.object.Name == w.letters && d.kind.Name == "ClusterOperator": // "etcd" is a kind too
+		return kindAndName
+	case d.object != nil && d.object.Name == w.letters:
+		return exactName
+	case ofKind && d.object != nil && near(d.object.Name, w.name):
+		return kindAndPartOfName
+	case !match.Fuzzy(d.label, w.letters, len(d.label)):
+		return noFit
+	case d.file == nil && near(d.label, w.letters):
+		return closeObject
+	case d.file == nil:
+		return looseObject
+	case near(d.label, w.letters):
+		return closeFile
+	}
+	return looseFile
+}
+
+// rank orders by fit, and within one fit by score. It scores only as many as can be shown.
+func rank(ctx context.Context, text string, all []destination) (choices fuzzy.Matches) {
+	const plenty, shown = 2000, 100
+	w := newWish(text)
+	var byFit [noFit][]int
+	for i := 0; i < len(all) && ctx.Err() == nil; i++ {
+		if f := w.fit(&all[i]); f != noFit && len(byFit[f]) < plenty {
+			byFit[f] = append(byFit[f], i)
 		}
 	}
-	matches := fuzzyFind(pattern, labels, plenty)
-	closeness := func(c fuzzy.Match) int {
-		if o := all[positions[c.Index]].object; o != nil && (o.Name == pattern || o.Short() == pattern) {
-			return 1 + len(all) - positions[c.Index]
-		} else if match.Fuzzy(c.Str, pattern, len(pattern)+2) {
-			return 1
+	for f, positions := range byFit {
+		if len(choices) >= shown {
+			break
 		}
-		return 0
+		labels := make([]string, len(positions))
+		for i, position := range positions {
+			labels[i] = all[position].label
+		}
+		letters := w.letters
+		if fit(f) <= kindAndPartOfName { // a label may call the kind by another of its names
+			letters = w.name
+		}
+		matches := fuzzyFind(letters, labels, plenty)
+		if fit(f) == kindAndName || fit(f) == exactName { // the order of the destinations says which is likeliest
+			slices.SortFunc(matches, func(a, b fuzzy.Match) int { return a.Index - b.Index })
+		}
+		for _, choice := range matches {
+			choice.Index = positions[choice.Index]
+			choices = append(choices, choice)
+		}
 	}
-	slices.SortStableFunc(matches, func(a, b fuzzy.Match) int { return closeness(b) - closeness(a) })
-	for i := range matches {
-		matches[i].Index = positions[matches[i].Index]
-	}
-	return matches[:min(len(matches), shown)]
+	return choices[:min(len(choices), shown)]
 }
 
 func (m *model) goTo(d destination) {
 	switch {
 	case d.object != nil:
 		m.openObject(d.object.Ref)
+	case d.kind != nil:
+		m.openKind(d.kind)
 	case d.file != nil:
 		m.openSource(index.Origin{Archive: d.file.Archive, File: d.file.File, Line: 1})
 	default:
-		m.remember()
-		m.findings.list.jump(d.finding - 1)
-		m.findings.inEvidence = false
-		m.findings.move(m, 0)
-		m.show(findingsID)
+		m.openFinding(d.finding)
 	}
 }

@@ -19,7 +19,9 @@ type prompt struct {
 	confirm        bool
 	accept, change func(text string)
 	cancel, tab    func()
-	work           func()
+	// edit is what "e" does in a question.
+	edit func()
+	work func()
 	// choices are offered above it, in up to rows rows.
 	choices fuzzy.Matches
 	chosen  cursor
@@ -64,6 +66,8 @@ func (p *prompt) handle(m *model, msg tea.KeyPressMsg) {
 	switch {
 	case p.confirm && strings.EqualFold(msg.String(), "y"):
 		accept(0)
+	case p.confirm && p.edit != nil && keyEdit.matches(msg):
+		p.edit()
 	case p.confirm:
 		cancel(0)
 	case perform([]action{
@@ -76,12 +80,12 @@ func (p *prompt) handle(m *model, msg tea.KeyPressMsg) {
 		}},
 	}, msg):
 	default:
-		p.edit(msg)
+		p.typeIn(msg)
 	}
 }
 
-// edit applies a key or a paste to the text.
-func (p *prompt) edit(msg tea.Msg) {
+// typeIn applies a key or a paste to the text.
+func (p *prompt) typeIn(msg tea.Msg) {
 	p.input, _ = p.input.Update(msg)
 	p.edited()
 }
@@ -94,13 +98,17 @@ func (p *prompt) choice() (fuzzy.Match, bool) {
 }
 
 // draw puts the prompt on the bottom row and its choices above, and returns what is left of body.
-func (p *prompt) draw(s *screen, body, bottom area) area {
+// A notice takes the place of its remark.
+func (p *prompt) draw(s *screen, body, bottom area, notice string) area {
 	runes := []rune(p.text + " ")
 	at := min(p.input.Position(), len(runes)-1)
 	label, before := " "+s.paint(bold, p.label), prose.OneLine(string(runes[:at]))
 	remark := s.paint(faint, p.remark+" ")
 	if ansi.StringWidth(label+before+remark)+2 > bottom.width {
 		remark = ""
+	}
+	if room := bottom.width - ansi.StringWidth(label+before) - 4; notice != "" && room > 0 {
+		remark = ansi.Truncate(s.paint(yellow, notice), room, "…") + " "
 	}
 	if over := ansi.StringWidth(label+before) + 4 - bottom.width; over > 0 {
 		before = ansi.TruncateLeft(before, over, "…")

@@ -9,6 +9,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -19,7 +20,9 @@ import (
 	"inquest/archive"
 	"inquest/index"
 	"inquest/internal/casefile"
-	"inquest/internal/diagnose"
+	"inquest/internal/diagnose/rules"
+	"inquest/internal/marks"
+	"inquest/internal/prose"
 	"inquest/internal/report"
 )
 
@@ -34,6 +37,8 @@ type Options struct {
 	Title string
 	// ShowSecrets turns off masking, on the screen and in what is saved or copied.
 	ShowSecrets bool
+	// Marks, if set, is a file of saved marks. They join those that are kept for the cluster in the user's state folder.
+	Marks string
 }
 
 // Run shows the UI on the terminal until the user quits. It reports whether part of the input is damaged.
@@ -87,17 +92,32 @@ func (l *loading) Init() tea.Cmd {
 }
 
 func load(ctx context.Context, opts Options) (*model, error) {
-	rules, err := diagnose.LoadRules(opts.Rules...)
+	own, err := rules.Load(opts.Rules...)
 	if err != nil {
 		return nil, err
 	}
+	var saved []marks.Mark
+	if opts.Marks != "" {
+		if saved, err = marks.Read(opts.Marks); err != nil {
+			return nil, err
+		}
+	}
 	c, err := casefile.Open(ctx, opts.Paths, casefile.Options{
-		Index: opts.Index, Rules: rules, AllLogs: true, ShowSecrets: opts.ShowSecrets,
+		Index: opts.Index, Rules: own, AllLogs: true, ShowSecrets: opts.ShowSecrets,
 	})
 	if err != nil {
 		return nil, err
 	}
-	m := newModel(ctx, c)
+	if err := marks.CheckCluster(c, saved); err != nil {
+		c.Close()
+		return nil, fmt.Errorf("%s: %w", opts.Marks, err)
+	}
+	m := newModel(ctx, c, marks.Folder())
+	if len(saved) > 0 {
+		m.afterMarking("Read "+prose.Count(len(saved), "mark")+"; "+keyMarks.label+" lists them", m.notebook.Import(saved))
+	} else if n := len(m.notebook.All()); n > 0 {
+		m.say("This cluster has %s from before; %s lists them", prose.Count(n, "mark"), keyMarks.label)
+	}
 	m.title, m.colour = opts.title(), os.Getenv("NO_COLOR") == ""
 	return m, nil
 }

@@ -35,7 +35,7 @@ type stream struct {
 func (c *streamChooser) choices(m *model) []stream {
 	if m.cache.streams == nil {
 		m.cache.streams = []stream{{name: streamName(nil)}}
-		for _, log := range m.Logs {
+		for _, log := range m.Raw.Logs {
 			if log.Stream()[0] == log {
 				m.cache.streams = append(m.cache.streams, stream{streamName(log), log})
 			}
@@ -55,7 +55,7 @@ func (c *streamChooser) actions(m *model, v *logsView) []action {
 			if choices := c.choices(m); c.list.at < len(choices) {
 				v.choosing = false
 				m.remember()
-				v.wanted.stream, v.wanted.node = choices[c.list.at].log, ""
+				v.open(choices[c.list.at].log, "")
 				v.goTo(index.Position{Time: m.moment})
 			}
 		}},
@@ -88,11 +88,11 @@ func (m *model) ownLog() (log *index.Log, node string) {
 	if chosen.object.Kind == "Node" {
 		node = chosen.object.Name
 	}
-	log = m.LogAt(chosen.origin)
+	log = m.Raw.LogAt(chosen.origin)
 	if log == nil {
-		logs := m.LogsOf(chosen.object)
+		logs := m.Raw.LogsOf(chosen.object)
 		if len(logs) == 0 { // an operator or a Deployment speaks through its pods
-			logs = slices.DeleteFunc(slices.Clone(m.Logs), func(l *index.Log) bool {
+			logs = slices.DeleteFunc(slices.Clone(m.Raw.Logs), func(l *index.Log) bool {
 				return !slices.Contains(m.OwnersOf(l.Object), chosen.object) &&
 					(chosen.object.Kind != "ClusterOperator" || m.OperatorOf(l.Object) != chosen.object.Name)
 			})
@@ -132,8 +132,19 @@ func (m *model) openOwnLog() {
 	m.show(logsID)
 }
 
+// openAllLogs takes the timeline's filter along. Where it is already in force, it is dropped.
 func (m *model) openAllLogs() {
+	query := m.timeline.query
+	if m.view == logsID && m.logs.wanted.query != "" {
+		query = ""
+	}
+	filter := m.logs.wanted.filter
+	wasAll := m.logs.wanted.stream == nil
 	m.remember()
 	m.show(logsID)
-	m.logs.wanted.stream, m.logs.wanted.node = nil, ""
+	m.logs.open(nil, "")
+	m.logs.wanted.query = query
+	if wasAll {
+		m.logs.wanted.filter = filter
+	}
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"inquest/index"
+	"inquest/internal/marks"
 	"inquest/internal/prose"
 	"inquest/internal/report"
 )
@@ -170,6 +171,31 @@ func (v *timelineView) escape(m *model) {
 	}
 }
 
+func (v *timelineView) markable(m *model) (marks.Mark, error) {
+	if links := v.related(); v.pane == relatedPane && v.link.at < len(links) {
+		if link := links[v.link.at]; link.Entry == nil {
+			return m.notebook.OfObject(link.Object), nil
+		}
+		return m.notebook.OfEntry(links[v.link.at].Entry), nil
+	}
+	if e := v.entry(); e != nil {
+		return m.notebook.OfEntry(e), nil
+	}
+	return marks.Mark{}, errNothingToMark
+}
+
+func (v *timelineView) lister(m *model) func(context.Context) (*filtered, error) {
+	c, text := m.Case, v.query
+	return func(ctx context.Context) (*filtered, error) {
+		q, err := index.ParseQuery(text)
+		if err != nil {
+			return nil, err
+		}
+		entries, err := c.Timeline(ctx, q)
+		return newFiltered(text, entries), err
+	}
+}
+
 func (v *timelineView) actions(m *model) []action {
 	stepTo := func(what string, wanted func(*index.Entry) bool) func(press) {
 		return func(p press) { v.step(m, p.direction(), what, wanted) }
@@ -258,15 +284,12 @@ func (v *timelineView) drawLinks(m *model, s *screen, a area) {
 
 // entryRow is an entry on one row. The source is left out where room is short.
 func (m *model) entryRow(s *screen, e *index.Entry, width int, chosen bool) string {
-	mark, source := " ", ""
-	if m.marks.find(e) >= 0 {
-		mark = s.styled(magenta, "*")
-	}
+	mark, source := s.star(m.notebook.Find(marks.EntryKey(e))), ""
 	if width >= 100 {
 		source = s.styled(faint, report.Pad(e.Source.String(), 9))
 	}
 	room := clamp(width/4, 12, 44)
 	return s.styled(faint, m.rowTime(e.Time)) + mark + s.styled(severityStyles[e.Severity], report.Letter(e.Severity)) + " " + source +
-		report.Pad(s.styled(cyan, report.Shorten(prose.OneLine(report.ObjectName(e)), room)), room+1) +
+		s.nameColumn(report.ObjectName(e), room) +
 		s.paint(bold.when(chosen), m.Mask(prose.Clip(report.Brief(e), 2*width)))
 }

@@ -2,7 +2,6 @@ package tui
 
 import (
 	"math/rand/v2"
-	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -85,16 +84,6 @@ func TestViewsShareTheSelection(t *testing.T) {
 	d.press("ctrl+p", "router-certs", "enter").shows("[secret/router-certs-default", "0 entries")
 }
 
-func TestLogsPageThroughAWholeFile(t *testing.T) {
-	c := synth.New(0, "4.14.8")
-	for i := range 3000 {
-		c.Write(c.Pod("a", "long", ""), "current", c.Ago(float64(3000-i)/100), "line "+strings.Repeat("0", i%7)+index.ID(i).String())
-	}
-	d := drive(t, testkit.Index(t, c.Files()), 100, 28).press("5", "tab", "/", "a/long", "enter", "enter", "g")
-	d.press(slices.Repeat([]string{"pgdown"}, 60)...).chosen(index.ID(1200).String()).press("G").chosen(index.ID(2999).String())
-	d.press(slices.Repeat([]string{"pgup"}, 30)...).chosen(index.ID(2399).String())
-}
-
 func TestStaleResultsAreDropped(t *testing.T) {
 	d := driveScenario(t, "C", 120, 30).press("2")
 	d.holding = true
@@ -102,29 +91,6 @@ func TestStaleResultsAreDropped(t *testing.T) {
 	slices.Reverse(d.queue) // the newest finishes first
 	d.settle()
 	testkit.Equal(t, "the query whose result is shown", d.timeline.shown.query, "etcd")
-}
-
-func TestMarksAreSavedMaskedAndGuarded(t *testing.T) {
-	c := testkit.Scenario(t, "C", 0)
-	c.Degrade("dns", 3, "Proxy", "cannot reach http://me:hunter22@proxy.example")
-	d := drive(t, testkit.Index(t, c.Files()), 120, 30)
-	t.Chdir(t.TempDir())
-	d.press("2", "/", "reason:Proxy", "enter", "m", "the proxy", "enter", "c", "/", "esc", "g", "m", "enter", "u").chosen("*E").shows("2 marks", "* the proxy")
-	testkit.Equal(t, "it quit with unsaved marks", d.press("q").shows("not saved").press("n").quitted, false)
-	d.press("ctrl+s", "enter").shows("Saved 2 entries").press("ctrl+s", "ctrl+u", "case.json", "enter")
-	var err error
-	for _, name := range []string{"case-timeline.md", "case.json", ""} {
-		saved := []byte(d.copied)
-		if name != "" {
-			saved, err = os.ReadFile(name)
-			testkit.Must(t, err)
-		}
-		if text := string(saved); strings.Contains(text, "hunter22") || !strings.Contains(text, "dns.yaml") ||
-			name != "" && !strings.Contains(text, "the proxy") {
-			t.Errorf("%q holds:\n%s", name, saved)
-		}
-	}
-	testkit.Equal(t, "it quits once they are saved", d.press("q").quitted, true)
 }
 
 func hostileCluster(t *testing.T) *index.Index {
@@ -146,7 +112,7 @@ var ownStyles = regexp.MustCompile("\x1b\\[(0|1|2|7|1;4|3[1-6])m")
 func TestRandomKeysNeverBreakTheScreen(t *testing.T) {
 	t.Chdir(t.TempDir())
 	keys := strings.Fields(
-		"1 2 3 4 5 tab shift+tab j j k G g pgdown pgup left right enter enter enter esc esc / n N f F e E w W o O [ ] ctrl+p t z Z T y l L v r m u U c ! ? q " +
+		"1 2 3 4 5 tab shift+tab j j k G g pgdown pgup left right enter enter enter esc esc / n N f F e E w W o O [ ] ctrl+p t z Z T y l L v r m M i x d p u U c ! ? q " +
 			"down up backspace sev: -5m 漢 ctrl+s",
 	)
 	for seed, ix := range []*index.Index{hostileCluster(t), hostileCluster(t), testkit.Index(t, synth.Files{"a.log": []byte("2023-01-01T00:00:00Z one line\n")})} {
@@ -179,4 +145,16 @@ func TestRandomKeysNeverBreakTheScreen(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestGoToRanksAnExactKindFirstAndFilesLast(t *testing.T) {
+	d := driveScenario(t, "C", 100, 30)
+	for typed, want := range map[string]string{
+		"nodes": "▶ nodes (", "mcp": "▶ machineconfigpools.", "machineconfigpool worker": "▶ mcp/worker", "node master": "▶ node/master-",
+		"etcd": "▶ co/etcd", "pod/etcd": "▶ pod/etcd-", "97-master": "▶ mc/97-master", "etcd.yaml": "/etcd.yaml",
+	} {
+		inOrder(t, d.press("ctrl+p", typed).screen(), "choose", want)
+		d.press("esc")
+	}
+	d.press("ctrl+p", "nodes", "enter").shows("[4 Objects]").chosen("master-0")
 }

@@ -67,10 +67,3 @@ func TestReportOfASampleIsSmallAndSaysWhatItLeavesOut(t *testing.T) {
 		}
 	}
 }
-
-func TestMarkdownKeepsTextOutOfMarkup(t *testing.T) {
-	ix := Index(t, withMarkup(t).Files())
-	var out strings.Builder
-	Must(t, report.Of(casefile.New(ix, casefile.Options{})).MarksMarkdown(&out, []report.Mark{{Entry: ix.Operator("dns").Degraded().Entry, Note: "mine"}}))
-	Equal(t, "the message is in a longer code span", strings.Contains(out.String(), "  - `` Degraded=True Hostile: "+markup+" ``\n"), true)
-}

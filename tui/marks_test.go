@@ -1,0 +1,71 @@
+package tui
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"inquest/internal/casefile"
+	"inquest/internal/marks"
+	"inquest/internal/testkit"
+)
+
+func TestACaseIsMarkedAndFinishedAfterARestart(t *testing.T) {
+	folder := t.TempDir()
+	start := func() *driver {
+		ix := testkit.Index(t, testkit.Scenario(t, "C", 0).Files())
+		return driveCase(t, casefile.New(ix, casefile.Options{}), folder, 80, 24)
+	}
+	d := start().press("m", "the root, up here", "enter").chosen("CRITICAL*")
+	d.press("enter", "m", "the proof", "enter").chosen("* ").shows("* the proof")
+	d.press("y", "j", "m", "a line of YAML", "enter").chosen("*")
+	d.press("ctrl+p", "mcp master", "enter", "m", "the pool", "enter")
+	d.press("2", "/", "reason:Required*", "enter", "m", "the symptom", "enter").chosen("*E")
+	d.press("l", "m", "what it logged", "enter").chosen("*").shows("6 marks")
+	testkit.Equal(t, "it quits without a question", d.press("q").quitted, true)
+
+	d = start().chosen("CRITICAL*").press("M").shows("6 marks", "* the root, up here")
+	d.press("G", "k", "e", "ctrl+u", "the manifest", "enter", "enter").shows("97-master-generated-kubelet.yaml").chosen("*")
+	inOrder(t, d.saves("case.md"),
+		"## Cluster", "4.12.2 → 4.13.0", "## Cause", "97-master-generated-kubelet", "What followed from it", "machine-config is degraded",
+		"## What happened", "the root, up here", "05:23:00Z** the symptom", "Degraded=True RequiredPoolsFailed",
+		"clusteroperators/machine-config.yaml:19", "## Marked objects and lines", "the manifest", "the pool", "## Next steps", "1. ")
+
+	visited := map[string]bool{}
+	for d.press("M", "g", "enter"); !strings.HasPrefix(d.notice, "No later") && len(visited) < 9; d.press("u") {
+		if visited[d.notice] {
+			t.Fatalf("u came to %q twice", d.notice)
+		}
+		visited[d.notice] = true
+	}
+	testkit.Equal(t, "marks that u visits", len(visited), 6)
+}
+
+func TestRemovingANoteAsksFirst(t *testing.T) {
+	d := driveScenario(t, "C", 80, 24).press("m", "enter").shows("1 mark").press("m").shows("Unmarked").lacks("1 mark")
+	d.press("m", "dear", "enter", "m").shows("Remove the mark and its note?").press("n").shows("1 mark", "* dear")
+	d.press("m", "e", "ctrl+u", "enter").shows("Remove the note?").press("esc").shows("* dear")
+	d.press("m", "e", "er", "enter").shows("* dearer").press("m", "y").lacks("1 mark", "dearer")
+}
+
+func TestTwoWindowsSeeEachOthersMarks(t *testing.T) {
+	folder, c := t.TempDir(), casefile.New(testkit.Index(t, testkit.Scenario(t, "C", 0).Files()), casefile.Options{})
+	left, right := driveCase(t, c, folder, 100, 30), driveCase(t, c, folder, 100, 30)
+	left.press("m", "from the left", "enter")
+	right.press("j", "m", "from the right", "enter")
+	left.press("M").shows("from the left", "from the right")
+	saved, err := marks.Read(testkit.File(t, "saved.json", []byte(right.saves("saved.json"))))
+	testkit.Must(t, err)
+	testkit.Equal(t, "marks saved as JSON", len(saved), 2)
+}
+
+func TestQuittingAsksWhereMarksCannotBeKept(t *testing.T) {
+	blocked := filepath.Join(t.TempDir(), "file")
+	testkit.Must(t, os.WriteFile(blocked, nil, 0o600))
+	c := casefile.New(testkit.Index(t, testkit.Scenario(t, "C", 0).Files()), casefile.Options{})
+	d := driveCase(t, c, filepath.Join(blocked, "marks"), 100, 30).press("m", "mine", "enter").shows("Not kept for next time", "* mine")
+	testkit.Equal(t, "it quit", d.press("q").shows("not saved").press("n").quitted, false)
+	inOrder(t, d.saves("case.md"), "mine")
+	testkit.Equal(t, "it quits once they are saved", d.press("q").quitted, true)
+}

@@ -1,0 +1,125 @@
+package tui
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+
+	"inquest/index"
+	"inquest/internal/atomicfile"
+	"inquest/internal/marks"
+	"inquest/internal/prose"
+	"inquest/internal/report"
+)
+
+// This file has all that leaves the UI: copies and saved files. Both are masked.
+
+func (m *model) copySelection() {
+	text, at := m.selection.text, m.selection.origin
+	switch e := m.selection.entry; {
+	case m.selection.line && m.Masker != nil:
+		line, err := m.notebook.LineText(at)
+		if err != nil {
+			m.say("%v", err)
+			return
+		}
+		text = line + "\n" + at.String()
+	case text == "" && e != nil:
+		text = e.Time.String() + " " + e.Object.String() + " " + report.Headline(e) + "\n" + e.Origin.String()
+	case text == "":
+		m.say("Nothing is selected")
+		return
+	}
+	m.commands = append(m.commands, tea.SetClipboard(prose.Printable(m.Mask(text))))
+	m.say("Copied, if the terminal allows OSC 52")
+}
+
+// askSave asks where to save the write-up or else the entries that the timeline shows.
+func (m *model) askSave(writeUp bool) {
+	m.reloadMarks()
+	p := &prompt{label: "Save the timeline as filtered to: ", text: "case-timeline.md", remark: ".md or .json; tab switches"}
+	if writeUp {
+		p.label = "Save the write-up of " + prose.Count(len(m.notebook.All()), "mark") + " to: "
+		p.text = cmp.Or(m.savedTo, "case-notes.md")
+	}
+	p.tab = func() { m.askSave(!writeUp) }
+	p.accept = func(path string) {
+		path = strings.TrimSpace(path)
+		target, err := os.Stat(path)
+		isInput := func(a *index.Archive) bool {
+			input, missing := os.Stat(a.Path)
+			return missing == nil && os.SameFile(input, target)
+		}
+		save := func(string) { m.saveTimeline(path) }
+		if writeUp {
+			save = func(string) { m.saveWriteUp(path) }
+		}
+		switch {
+		case path == "":
+		case err != nil || path == m.savedTo && writeUp:
+			save(path)
+		case slices.ContainsFunc(m.Archives, isInput):
+			m.say("%s is the input, and was left alone", path)
+		default:
+			m.ask(&prompt{label: path + " exists. Replace it? (y/n) ", confirm: true, accept: save})
+		}
+	}
+	m.ask(p)
+}
+
+func (m *model) saveWriteUp(path string) {
+	r, d, marked := m.Report, m.diagnosis, m.notebook.All()
+	fill := func(_ context.Context, w io.Writer) error {
+		switch {
+		case hasExtension(path, ".json"):
+			return r.MarksJSON(w, marks.Bare(marked))
+		case hasExtension(path, ".html"):
+			return r.HTML(w, d)
+		}
+		return r.NotesMarkdown(w, d, marked)
+	}
+	m.saveFile(path, fill, func() {
+		m.savedTo, m.savedMarks = path, true
+		m.say("Saved %s to %s", prose.Count(len(marked), "mark"), path)
+	})
+}
+
+func (m *model) saveTimeline(path string) {
+	r, list := m.Report, m.timeline.lister(m)
+	var saved int
+	fill := func(ctx context.Context, w io.Writer) error {
+		result, err := list(ctx)
+		if err != nil {
+			return err
+		}
+		saved = len(result.entries)
+		if hasExtension(path, ".json") {
+			return r.MarksJSON(w, marks.OfEntries(result.entries))
+		}
+		return r.TimelineMarkdown(w, result.entries)
+	}
+	m.saveFile(path, fill, func() { m.say("Saved %s to %s", prose.Count(saved, "entry"), path) })
+}
+
+// saveFile runs fill as a job, and done once the file is whole.
+func (m *model) saveFile(path string, fill func(context.Context, io.Writer) error, done func()) {
+	write := atomicfile.Write
+	if m.Masker == nil {
+		write = atomicfile.WritePrivate
+	}
+	m.need("save "+path, new(int), func(ctx context.Context) func() {
+		if err := write(path, func(w io.Writer) error { return fill(ctx, w) }); err != nil {
+			return func() { m.say("%v", err) }
+		}
+		return done
+	})
+}
+
+func hasExtension(path, extension string) bool {
+	return strings.HasSuffix(strings.ToLower(path), extension)
+}
