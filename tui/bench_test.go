@@ -5,6 +5,7 @@ import (
 	"os"
 	"slices"
 	"testing"
+	"time"
 
 	"inquest/index"
 	"inquest/internal/testkit"
@@ -32,9 +33,16 @@ func BenchmarkInteraction(b *testing.B) {
 			}
 		})
 	}
-	for name, query := range map[string]string{"letter": "e", "word": "timeout", "fields": "operator:etcd sev:warning", "regexp": "/lease.*lost/", "fuzzy": "~etcdqg"} {
-		measure("filter/"+name, func(int) { newFiltered(query, testkit.Filter(b, ix, query)) })
+	for name, query := range map[string]string{
+		"none": "", "letter": "e", "word": "timeout", "fields": "operator:etcd sev:warning", "regexp": "/lease.*lost/",
+		"fuzzy": "~etcdqg",
+	} {
+		measure("filter/"+name, func(int) {
+			_, err := (&timelineView{filterKey: filterKey{query: query}}).lister(d.model)(b.Context())
+			testkit.Must(b, err)
+		})
 	}
+	measure("around", func(i int) { d.Around(b.Context(), spread(i).Time, 5*time.Minute) })
 	measure("related", func(i int) { ix.Related(spread(i), 30) })
 	for name, stream := range map[string]*index.Log{"jump-into-log": largest, "all-logs": nil} {
 		measure(name, func(i int) {

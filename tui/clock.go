@@ -2,10 +2,12 @@ package tui
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	"inquest/index"
 	"inquest/internal/prose"
+	"inquest/internal/report"
 )
 
 // A clock is a way to show times.
@@ -92,4 +94,20 @@ func (m *model) axisTime(t index.Time) string {
 		return m.inZone(t).Format("Jan02")
 	}
 	return m.inZone(t).Format("15:04")
+}
+
+// drawTicks takes two rows: round times of the window, and under them their ticks and the moment.
+func (m *model) drawTicks(s *screen, a area, columns int) {
+	const spacing = 9 // a label and a gap
+	labels, rule := []rune(strings.Repeat(" ", columns)), []rune(strings.Repeat("─", columns))
+	for _, tick := range report.Ticks(m.window.from, m.window.to, columns/spacing, m.inZone(m.moment).Location()) {
+		column := m.window.column(tick.At, columns)
+		rule[column] = '┴'
+		if column+len(tick.Label) <= columns {
+			copy(labels[column:], []rune(tick.Label))
+		}
+	}
+	here := m.window.column(m.moment, columns)
+	s.put(a, 0, s.styled(faint, string(labels)))
+	s.put(a, 1, s.styled(faint, string(rule[:here]))+s.styled(bold, "▼")+s.styled(faint, string(rule[here+1:])))
 }

@@ -24,6 +24,8 @@ type list struct {
 	focused bool
 	// render returns an item's painted rows, two columns narrower than the area.
 	render func(i int) []string
+	// title, if set, returns a painted row to stand above an item, or "".
+	title func(i int) string
 	// click is called with the distance from the cursor to a clicked item.
 	click func(by int)
 }
@@ -39,6 +41,11 @@ func (s *screen) drawList(a area, l list) {
 		text string
 	}
 	rowsOf := func(i int) (rows []row) {
+		if l.title != nil {
+			if text := l.title(i); text != "" {
+				rows = append(rows, row{item: i, text: text})
+			}
+		}
 		for n, text := range l.render(i) {
 			mark := "  "
 			switch {
@@ -50,7 +57,7 @@ func (s *screen) drawList(a area, l list) {
 			case l.focused:
 				mark = "┃ "
 			}
-			rows = append(rows, row{i, mark + text})
+			rows = append(rows, row{item: i, text: mark + text})
 		}
 		return rows
 	}

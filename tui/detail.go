@@ -79,3 +79,33 @@ func tail(text string, width int) string {
 func (s *screen) nameColumn(name string, room int) string {
 	return report.Pad(s.styled(cyan, report.Shorten(prose.OneLine(name), room)), room+1)
 }
+
+// entryRow is an entry on one row. The source is left out where room is short.
+func (m *model) entryRow(s *screen, e *index.Entry, width int, chosen bool) string {
+	return m.entryRowWith(s, e, width, chosen, "")
+}
+
+// entryRowWith is entryRow with a remark before the message.
+func (m *model) entryRowWith(s *screen, e *index.Entry, width int, chosen bool, remark string) string {
+	row := s.styled(faint, m.rowTime(e.Time)) + s.star(m.notebook.Find(marks.EntryKey(e))) +
+		s.styled(severityStyles[e.Severity], report.Letter(e.Severity)) + " "
+	if width >= 100 {
+		row += s.styled(faint, report.Pad(e.Source.String(), 9))
+	}
+	text := report.Brief(e)
+	if e.Source == index.SourceLog && e.Actor != "" && (width < 100 || strings.Contains(e.Object.Name, e.Actor)) {
+		plain := *e
+		plain.Actor = "" // a container's name can fill the row, and the detail has it
+		text = report.Brief(&plain)
+	}
+	row += s.nameColumn(m.withoutDomain(report.ObjectName(e)), clamp(width*3/10, 12, 44)) + s.styled(faint, remark)
+	return row + s.paint(bold.when(chosen), m.Mask(prose.Clip(text, 2*width)))
+}
+
+// withoutDomain takes the domain of the cluster's nodes out of a name, such as a static pod's.
+func (m *model) withoutDomain(name string) string {
+	if len(m.Nodes) == 0 {
+		return name
+	}
+	return report.WithoutDomain(name, m.Nodes[0].Name)
+}

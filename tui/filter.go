@@ -9,6 +9,76 @@ import (
 	"inquest/internal/prose"
 )
 
+// A filterKey says which entries the timeline lists.
+type filterKey struct {
+	query   string
+	routine bool
+	// pinned is the last routine entry that a jump led to, which is listed all the same.
+	pinned *index.Entry
+}
+
+// filtered is the entries of a filterKey, with running counts for the histogram.
+type filtered struct {
+	filterKey
+	entries     []*index.Entry
+	counts      [][2]int32 // warnings and errors before each position
+	hidden      int        // routine entries that match, and are not listed
+	suggestions []string   // terms to try, where nothing matches
+}
+
+// lister returns the work of filtering, which a job may run. Routine entries are left out, unless they are
+// evidence, marked, asked for by the query, or all that it finds.
+func (v *timelineView) lister(m *model) func(context.Context) (*filtered, error) {
+	c, key, cited, marked := m.Case, v.filterKey, m.cited, m.notebook.All()
+	return func(ctx context.Context) (*filtered, error) {
+		q, err := index.ParseQuery(key.query)
+		if err != nil {
+			return nil, err
+		}
+		matches, err := c.Timeline(ctx, q)
+		if err != nil {
+			return nil, err
+		}
+		f := &filtered{filterKey: key, entries: matches}
+		if len(matches) == 0 {
+			f.suggestions = c.Suggest(q)
+		} else if !key.routine && !q.AsksForRoutine() {
+			kept := map[*index.Entry]bool{key.pinned: true}
+			for e := range cited {
+				kept[e] = true
+			}
+			for _, p := range marked {
+				kept[p.Entry] = true
+			}
+			f.hideRoutine(kept)
+		}
+		f.count()
+		return f, nil
+	}
+}
+
+func (f *filtered) hideRoutine(kept map[*index.Entry]bool) {
+	var listed []*index.Entry
+	for _, e := range f.entries {
+		if !e.Routine() || kept[e] {
+			listed = append(listed, e)
+		}
+	}
+	if len(listed) > 0 {
+		f.entries, f.hidden = listed, len(f.entries)-len(listed)
+	}
+}
+
+func (f *filtered) count() {
+	f.counts = make([][2]int32, len(f.entries)+1)
+	for i, e := range f.entries {
+		f.counts[i+1] = f.counts[i]
+		if e.Severity > index.Info {
+			f.counts[i+1][e.Severity-index.Warning]++
+		}
+	}
+}
+
 func (v *timelineView) editFilter(m *model) {
 	before := m.state
 	p := &prompt{label: "/", text: v.query, rows: 4, remark: "tab completes  enter keeps  esc drops"}
@@ -96,7 +166,7 @@ func (v *timelineView) likeThis(m *model, keep bool) {
 }
 
 func (v *timelineView) drawFilter(m *model, s *screen, a area, row int) {
-	text, count := "  "+s.paint(bold, "/ "+v.query), prose.Number(len(v.entries()))+" of "+prose.Number(len(m.Entries))+" "
+	text := "  " + s.paint(bold, "/ "+v.query)
 	if q, err := index.ParseQuery(v.query); err != nil {
 		text = "  " + s.paint(red, "✗ "+err.Error())
 	} else if len(q.Hints) > 0 {
@@ -104,8 +174,23 @@ func (v *timelineView) drawFilter(m *model, s *screen, a area, row int) {
 	} else if v.query == "" {
 		text = "  " + s.paint(faint, "/ no filter")
 	}
+	count := prose.Number(len(v.entries())) + " of " + prose.Number(len(m.Entries))
+	if v.shown != nil && v.shown.hidden > 0 {
+		count += s.styled(faint, ", "+prose.Number(v.shown.hidden)+" routine hidden")
+	}
 	if m.busy("filter") {
 		count = "… " + count
 	}
-	s.spread(a, row, text, count)
+	s.spread(a, row, text, count+" ")
+}
+
+// advice says what to try where no entry matches.
+func (v *timelineView) advice() (lines []string) {
+	if q, err := index.ParseQuery(v.query); err == nil {
+		lines = append(lines, q.Hints...)
+	}
+	if v.shown != nil && len(v.shown.suggestions) > 0 {
+		lines = append(lines, "Did you mean "+strings.Join(v.shown.suggestions, " or ")+"?")
+	}
+	return append(lines, "Entries hold only warnings and errors of logs; "+keyAllLogs.label+" searches every line.")
 }

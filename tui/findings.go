@@ -142,17 +142,17 @@ func (v *findingsView) draw(m *model, s *screen, a area) {
 	}
 	a = s.heading(a, title, !v.inEvidence)
 	top, a = a.cutTop(min(len(findings), max(a.height/3, 3)))
-	s.drawList(top, list{&v.list, len(findings), !v.inEvidence, func(i int) []string {
+	s.drawList(top, list{cursor: &v.list, items: len(findings), focused: !v.inEvidence, render: func(i int) []string {
 		f := findings[i]
 		emphasis := bold.when(i == v.list.at)
 		return []string{
 			s.paint(severityStyles[f.Severity], report.Pad(strings.ToUpper(f.Severity.String()), 8)) + s.star(m.notebook.Find(marks.FindingKey(f))) + branch(findings, i) + s.paint(emphasis, m.Mask(f.Title)),
 		}
-	}, func(by int) { v.inEvidence = false; v.move(m, by) }})
+	}, click: func(by int) { v.inEvidence = false; v.move(m, by) }})
 	if f := v.finding(m); f != nil {
 		a = s.heading(a, report.Tags(f), v.inEvidence)
-		s.drawList(a, list{&v.detail, len(f.Evidence) + 2, v.inEvidence, func(i int) []string { return v.part(m, s, f, i, a.width-gutter) },
-			func(by int) { v.inEvidence = true; v.move(m, by) }})
+		s.drawList(a, list{cursor: &v.detail, items: len(f.Evidence) + 2, focused: v.inEvidence, render: func(i int) []string { return v.part(m, s, f, i, a.width-gutter) },
+			click: func(by int) { v.inEvidence = true; v.move(m, by) }})
 	}
 }
 

@@ -95,7 +95,7 @@ func (m *model) openHelp() {
 		"  ns:openshift-etcd*  kind:pod,node  name:etcd-*  node:master-0",
 		"  operator:etcd  pool:worker  source:event  reason:Unhealthy  sev:warning",
 		"  count:>20  since:-15m  until:09:30  around:09:21:11  hmsg:cf99229525",
-		`  word  "two words"  /regexp/  ~fuzzy  -anything`))
+		`  is:routine  is:new  word  "two words"  /regexp/  ~fuzzy  -anything`))
 }
 
 func (m *model) openProblems() {

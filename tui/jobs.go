@@ -58,6 +58,8 @@ func (m *model) finish(result resultMsg) {
 type cache struct {
 	prepared     bool
 	lanes        []report.Lane
+	settledLanes []report.Lane
+	laneStates   []report.State
 	kinds        []*index.Kind // those with objects
 	streams      []stream
 	destinations []destination

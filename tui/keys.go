@@ -39,6 +39,9 @@ var (
 	keyHistory   = newKey("]", "[").as("[ ]")
 	keyGoTo      = newKey("ctrl+p")
 	keyTime      = newKey("t")
+	keyAround    = newKey("a")
+	keyRoutine   = newKey("R")
+	keyOrder     = newKey("s")
 	keyZoom      = newKey("z", "Z")
 	keyClock     = newKey("T")
 	keySource    = newKey("y")
@@ -104,6 +107,7 @@ func (m *model) globalActions() []action {
 		{keyPage, "", "move by a page", func(p press) { m.current().move(m, p.direction()*max(m.height-8, 1)) }},
 		{keyEnds, "", "go to the end, or the start", func(p press) { m.current().move(m, p.direction()*farthest) }},
 		{keyFilter, "", "filter the timeline", func(press) { m.show(timelineID); m.timeline.editFilter(m) }},
+		{keyAround, "around", "what changed, began to fail and was new in the logs around this moment", func(press) { m.openAround() }},
 		{keySource, "source", "the selection's file, at its line", func(press) { m.openSource(m.selection.origin) }},
 		{keyLog, "log", "the selection's log at this moment", func(press) { m.openOwnLog() }},
 		{keyAllLogs, "", "all logs at this moment, merged, within the timeline's filter", func(press) { m.openAllLogs() }},

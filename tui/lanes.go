@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/charmbracelet/x/ansi"
+
 	"inquest/index"
 	"inquest/internal/marks"
 	"inquest/internal/prose"
@@ -12,23 +14,28 @@ import (
 
 // lanesView draws each operator's, pool's, node's and static pod's state as a bar over time.
 type lanesView struct {
-	list cursor
+	list       cursor
+	bySettling bool
 }
 
 var (
-	stateGlyphs = []rune("─·░▒█")
-	stateStyles = [...]style{green, faint, cyan, yellow, red}
+	stateGlyphs = []rune("─═╌·░▒█")
+	stateStyles = [...]style{green, green, magenta, faint, cyan, yellow, red}
 )
 
-func (m *model) allLanes() []report.Lane {
-	if m.cache.lanes == nil {
+func (v *lanesView) lanes(m *model) []report.Lane {
+	if m.cache.laneStates == nil {
 		m.cache.lanes = report.Lanes(m.Index)
+		m.cache.settledLanes, m.cache.laneStates = report.BySettling(m.cache.lanes), report.StatesIn(m.cache.lanes)
+	}
+	if v.bySettling {
+		return m.cache.settledLanes
 	}
 	return m.cache.lanes
 }
 
 func (v *lanesView) lane(m *model) *report.Lane {
-	if lanes := m.allLanes(); v.list.at < len(lanes) {
+	if lanes := v.lanes(m); v.list.at < len(lanes) {
 		return &lanes[v.list.at]
 	}
 	return nil
@@ -36,7 +43,7 @@ func (v *lanesView) lane(m *model) *report.Lane {
 
 func (v *lanesView) follow(m *model) {
 	for _, r := range []index.Ref{m.selection.object, index.RefTo("ClusterOperator", "", m.OperatorOf(m.selection.object))} {
-		if i := slices.IndexFunc(m.allLanes(), func(l report.Lane) bool { return l.Object == r }); i >= 0 {
+		if i := slices.IndexFunc(v.lanes(m), func(l report.Lane) bool { return l.Object == r }); i >= 0 {
 			v.list = cursor{i, farthest}
 			return
 		}
@@ -46,7 +53,7 @@ func (v *lanesView) follow(m *model) {
 func (v *lanesView) work(*model) {}
 
 func (v *lanesView) move(m *model, by int) {
-	v.list.move(by, len(m.allLanes()))
+	v.list.move(by, len(v.lanes(m)))
 	if lane := v.lane(m); lane != nil {
 		m.selection = selection{object: lane.Object, text: lane.Object.String()}
 		if o := m.Object(lane.Object); o != nil {
@@ -104,42 +111,61 @@ func (v *lanesView) actions(m *model) []action {
 		{keyEnter, "timeline", "open this lane's timeline at this moment", func(press) { v.open(m) }},
 		{keySideways, "time", "move through time", func(p press) { v.goTo(m, m.moment+m.window.length()/50*index.Time(p.direction())) }},
 		{keyZoom, "zoom", "zoom in or out", m.zoom},
+		{keyOrder, "order", "order the lanes by when each settled, or with the worst first", func(press) {
+			v.bySettling = !v.bySettling
+			v.list = cursor{}
+			v.move(m, 0)
+		}},
 		{keyError, "fault", "next or previous time that the lane turned degraded or down", func(p press) { v.step(m, p.direction(), report.Degraded) }},
 		{keyObject, "", "next or previous change in the lane", func(p press) { v.step(m, p.direction(), report.Healthy) }},
 	}
 }
 
 func (v *lanesView) draw(m *model, s *screen, a area) {
-	lanes := m.allLanes()
+	lanes := v.lanes(m)
 	if len(lanes) == 0 {
 		s.put(a, 1, "  The archive has no operators, pools or nodes, so their state is unknown.")
 		return
 	}
-	nameWidth := clamp(a.width/4, 20, 50)
+	nameWidth := clamp(a.width*3/10, 20, 50)
 	columns := max(a.width-gutter-nameWidth-2, 1)
 	here := m.window.column(m.moment, columns)
 	axis, a := a.cutTop(2)
-	a, status := a.cutTop(a.height - 2)
-	_, axis = axis.cutLeft(gutter + nameWidth + 1)
-	s.spread(axis, 0, s.styled(faint, m.fullTime(m.window.from)), s.styled(faint, "+"+prose.Duration(m.window.to.Sub(m.window.from))+" "))
-	s.put(axis, 1, strings.Repeat(" ", here)+s.styled(bold, "▼"))
+	a, status := a.cutTop(a.height - 3)
+	corner, axis := axis.cutLeft(gutter + nameWidth + 1)
+	order := "worst first"
+	if v.bySettling {
+		order = "as they settled"
+	}
+	s.put(corner, 0, "  "+s.styled(faint, prose.Duration(m.window.to.Sub(m.window.from))+" shown"))
+	s.put(corner, 1, "  "+s.styled(faint, order))
+	m.drawTicks(s, axis, columns)
 	s.onClick(axis, 1, func(x int) { v.goTo(m, m.window.start(x, columns)) })
-	s.drawList(a, list{&v.list, len(lanes), true, func(i int) []string {
+	s.drawList(a, list{cursor: &v.list, items: len(lanes), focused: true, render: func(i int) []string {
 		name := prose.OneLine(lanes[i].Name)
 		if lanes[i].Nested {
 			name = "  " + name
 		}
 		emphasis := bold.when(i == v.list.at)
-		return []string{report.Pad(s.styled(emphasis, report.Shorten(name, nameWidth)), nameWidth+1) + v.bar(m, s, &lanes[i], columns, here)}
-	}, func(by int) { v.move(m, by) }})
+		return []string{report.Pad(s.styled(emphasis, report.Shorten(name, nameWidth)), nameWidth) + s.star(m.notebook.Find(marks.ObjectKey(lanes[i].Object))) +
+			v.bar(m, s, &lanes[i], columns, here)}
+	}, click: func(by int) { v.move(m, by) }})
 	if lane := v.lane(m); lane != nil {
-		s.put(status, 0, "  "+s.paint(bold, lane.Name)+" "+s.paint("", describeSegment(m, lane.Worst(m.moment, m.moment))))
+		settled := "has not settled"
+		if at := lane.Settled(); at != 0 {
+			settled = "settled " + m.fullTime(at)
+		}
+		s.spread(status, 0, " "+s.paint(bold, lane.Name), s.styled(faint, settled+" "))
+		s.put(status, 1, " "+s.paint("", describeSegment(m, lane.Worst(m.moment, m.moment))))
 	}
 	var legend string
-	for state, glyph := range stateGlyphs {
-		legend += "  " + s.styled(stateStyles[state], strings.Repeat(string(glyph), 2)) + " " + s.styled(faint, report.State(state).String())
+	for _, state := range m.cache.laneStates {
+		legend += " " + s.styled(stateStyles[state], string(stateGlyphs[state])) + " " + s.styled(faint, state.String()) + " "
 	}
-	s.put(status, 1, legend+s.styled(faint, "  7 revision"))
+	if revision := s.styled(faint, " 7 revision"); ansi.StringWidth(legend+revision) < status.width {
+		legend += revision
+	}
+	s.put(status, 2, legend)
 }
 
 func describeSegment(m *model, s report.Segment) string {
@@ -165,7 +191,7 @@ func (v *lanesView) bar(m *model, s *screen, lane *report.Lane, columns, here in
 		if len(digits) > 0 {
 			glyph, digits, st = digits[0], digits[1:], ""
 		} else if column == here && segment.State <= report.Unknown {
-			glyph = []rune("┼┊")[segment.State]
+			glyph = []rune("┼╪┼┊")[segment.State]
 		}
 		bar.add(st, glyph)
 	}

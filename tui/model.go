@@ -26,6 +26,7 @@ const (
 	// The others have no tab, and lie over the view that opened them.
 	pagerID
 	marksID
+	aroundID
 )
 
 var viewNames = []string{"Findings", "Timeline", "Lanes", "Objects", "Logs"}
@@ -57,6 +58,7 @@ type state struct {
 	logs     logsView
 	pager    pagerView
 	marks    marksView
+	around   aroundView
 }
 
 // A selection is what all views share: an entry, or failing that an object or a place.
@@ -73,6 +75,7 @@ type model struct {
 	state
 	ctx       context.Context
 	diagnosis *diagnose.Diagnosis
+	cited     map[*index.Entry]*diagnose.Finding
 	summary   []report.Fact
 	paths     report.Paths
 	title     string
@@ -96,7 +99,7 @@ func newModel(ctx context.Context, c *casefile.Case, marksFolder string) *model 
 	r, d := report.Of(c), c.Diagnose(ctx)
 	m := &model{
 		Report: r, ctx: ctx, diagnosis: d, summary: report.Summary(r.Index, d), paths: report.PathsOf(r.Index),
-		jobs: map[string]job{}, cache: cache{values: map[string][]string{}},
+		cited: casefile.Cited(d), jobs: map[string]job{}, cache: cache{values: map[string][]string{}},
 	}
 	m.moment, m.window = r.Now, window{report.Opening(r.Index), r.Now}
 	m.notebook = marks.New(c, d.Findings, marksFolder)
@@ -106,7 +109,7 @@ func newModel(ctx context.Context, c *casefile.Case, marksFolder string) *model 
 }
 
 func (m *model) current() view {
-	return [...]view{&m.findings, &m.timeline, &m.lanes, &m.objects, &m.logs, &m.pager, &m.marks}[m.view]
+	return [...]view{&m.findings, &m.timeline, &m.lanes, &m.objects, &m.logs, &m.pager, &m.marks, &m.around}[m.view]
 }
 
 func (m *model) Init() tea.Cmd { return nil }
@@ -238,6 +241,9 @@ func (m *model) openEntry(e *index.Entry) {
 		m.timeline.query = ""
 		m.say("The filter hid this entry, and was dropped; [ brings it back")
 	}
+	if e.Routine() {
+		m.timeline.pinned = e
+	}
 	m.timeline.pane = listPane
 	m.show(timelineID)
 }
@@ -271,10 +277,15 @@ func (m *model) askTime() {
 		m.remember()
 		m.selection.entry = nil
 		m.setMoment(t)
-		if m.view == lanesID || m.view == logsID {
+		switch m.view {
+		case lanesID:
+		case logsID:
 			m.logs.goTo(index.Position{Time: t})
-		} else {
+		case aroundID:
+			m.around.wanted.at = t
+		default:
 			m.show(timelineID)
+			m.say("%s lists what changed and began to fail around then", keyAround.label)
 		}
 	}})
 }

@@ -201,14 +201,14 @@ func (v *objectsView) drawLists(m *model, s *screen, a area) {
 	kinds := v.kinds(m)
 	left, right := a.cutLeft(min(a.width*2/5, 44))
 	left = s.heading(left, strings.TrimSpace("Kinds "+v.kindFilter), v.level == kindLevel)
-	s.drawList(left, list{&v.kind, len(kinds), v.level == kindLevel, func(i int) []string {
+	s.drawList(left, list{cursor: &v.kind, items: len(kinds), focused: v.level == kindLevel, render: func(i int) []string {
 		k := kinds[i]
 		return []string{s.styled(faint, fmt.Sprintf("%5d ", len(m.OfKind(k)))) + s.paint("", k.Name) + " " + s.paint(faint, k.Group)}
-	}, func(by int) { v.focus(m, kindLevel, by) }})
+	}, click: func(by int) { v.focus(m, kindLevel, by) }})
 	right = s.heading(s.divider(right), strings.TrimSpace(prose.Count(len(v.objects), "object")+" "+v.objectFilter), v.level == objectLevel)
-	s.drawList(right, list{&v.object, len(v.objects), v.level == objectLevel, func(i int) []string {
+	s.drawList(right, list{cursor: &v.object, items: len(v.objects), focused: v.level == objectLevel, render: func(i int) []string {
 		return []string{s.paint("", v.objects[i].Name) + "  " + s.paint(faint, v.objects[i].Namespace)}
-	}, func(by int) { v.focus(m, objectLevel, by) }})
+	}, click: func(by int) { v.focus(m, objectLevel, by) }})
 }
 
 func (v *objectsView) drawContent(m *model, s *screen, a area) {
@@ -224,9 +224,9 @@ func (v *objectsView) drawContent(m *model, s *screen, a area) {
 	top = s.heading(top, report.Shorten(prose.OneLine(o.String()), a.width-6), v.level == yamlLevel)
 	v.yaml.draw(s, top, v.level == yamlLevel, nil, func(by int) { v.focus(m, yamlLevel, by) })
 	bottom = s.heading(bottom, prose.Count(len(v.entries), "entry"), v.level == entryLevel)
-	s.drawList(bottom, list{&v.entry, len(v.entries), v.level == entryLevel, func(i int) []string {
+	s.drawList(bottom, list{cursor: &v.entry, items: len(v.entries), focused: v.level == entryLevel, render: func(i int) []string {
 		return []string{m.entryRow(s, v.entries[i], bottom.width-gutter, false)}
-	}, func(by int) { v.focus(m, entryLevel, by) }})
+	}, click: func(by int) { v.focus(m, entryLevel, by) }})
 }
 
 func (m *model) openKind(k *index.Kind) {

@@ -54,7 +54,7 @@ func (r *reader) find(m *model, from, direction int, moved func()) {
 
 func (r *reader) draw(s *screen, a area, focused bool, markOf func(line int) *marks.Placed, click func(by int)) {
 	digits := len(strconv.Itoa(r.doc.length()))
-	s.drawList(a, list{&r.line, r.doc.length(), focused, func(i int) []string {
+	s.drawList(a, list{cursor: &r.line, items: r.doc.length(), focused: focused, render: func(i int) []string {
 		number, width := "", a.width-gutter
 		var mark *marks.Placed
 		if r.doc.file != nil {
@@ -63,7 +63,7 @@ func (r *reader) draw(s *screen, a area, focused bool, markOf func(line int) *ma
 		}
 		rows := r.paint(s, r.doc.line(i), "", width, i == r.line.at || r.doc.file == nil, r.doc.yaml)
 		return indent(number, append(rows, s.noteRows(mark, width)...))
-	}, click})
+	}, click: click})
 }
 
 // pagerView shows a source file, the help or the problems over the other views.

@@ -9,6 +9,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"github.com/sahilm/fuzzy"
 
+	"inquest/internal/match"
 	"inquest/internal/prose"
 )
 
@@ -119,7 +120,7 @@ func (p *prompt) draw(s *screen, body, bottom area, notice string) area {
 	}
 	body, menu := body.cutTop(body.height - min(p.rows, len(p.choices)) - 1)
 	menu = s.heading(menu, keyChoose.label+" choose", false)
-	s.drawList(menu, list{&p.chosen, len(p.choices), true, func(i int) []string { return []string{s.markMatches(p.choices[i])} }, nil})
+	s.drawList(menu, list{cursor: &p.chosen, items: len(p.choices), focused: true, render: func(i int) []string { return []string{s.markMatches(p.choices[i])} }})
 	return body
 }
 
@@ -139,6 +140,17 @@ func (s *screen) markMatches(m fuzzy.Match) string {
 func fuzzyFind(pattern string, candidates []string, most int) (matches fuzzy.Matches) {
 	if pattern != "" {
 		matches = fuzzy.Find(pattern, candidates)
+		// The library scores a hit at the start above the whole word further on.
+		word := match.NewWord(pattern)
+		var whole, scattered fuzzy.Matches
+		for _, m := range matches {
+			if word.In(m.Str) {
+				whole = append(whole, m)
+			} else {
+				scattered = append(scattered, m)
+			}
+		}
+		matches = append(whole, scattered...)
 		return matches[:min(len(matches), most)]
 	}
 	for i, text := range candidates[:min(len(candidates), most)] {

@@ -70,7 +70,7 @@ func (c *streamChooser) actions(m *model, v *logsView) []action {
 func (c *streamChooser) draw(m *model, s *screen, a area) {
 	choices := c.choices(m)
 	a = s.heading(a, strings.TrimSpace("Logs "+c.filter), true)
-	s.drawList(a, list{&c.list, len(choices), true, func(i int) []string {
+	s.drawList(a, list{cursor: &c.list, items: len(choices), focused: true, render: func(i int) []string {
 		row, lines := s.paint("", choices[i].name), 0
 		if choices[i].log == nil {
 			return []string{row}
@@ -79,7 +79,7 @@ func (c *streamChooser) draw(m *model, s *screen, a area) {
 			lines += file.Lines()
 		}
 		return []string{row + "  " + s.styled(faint, prose.Count(lines, "line"))}
-	}, func(by int) { c.list.move(by, len(choices)) }})
+	}, click: func(by int) { c.list.move(by, len(choices)) }})
 }
 
 // ownLog finds the log that the selection lies in, or else that of its pod or node.

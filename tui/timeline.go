@@ -6,7 +6,6 @@ import (
 
 	"inquest/index"
 	"inquest/internal/marks"
-	"inquest/internal/prose"
 	"inquest/internal/report"
 )
 
@@ -21,8 +20,8 @@ const (
 
 // timelineView lists the entries that match the filter, beside the chosen one's detail and links.
 type timelineView struct {
-	query  string
-	shown  *filtered // nil until the first result; it may be of an earlier query
+	filterKey
+	shown  *filtered // nil until the first result; it may be of an earlier key
 	list   cursor
 	pane   pane
 	scroll int // of the detail
@@ -30,24 +29,6 @@ type timelineView struct {
 	links    []index.Link
 	linksFor *index.Entry
 	link     cursor
-}
-
-// filtered is the result of a query, with running counts for the histogram.
-type filtered struct {
-	query   string
-	entries []*index.Entry
-	counts  [][2]int32 // warnings and errors before each position
-}
-
-func newFiltered(query string, entries []*index.Entry) *filtered {
-	f := &filtered{query, entries, make([][2]int32, len(entries)+1)}
-	for i, e := range entries {
-		f.counts[i+1] = f.counts[i]
-		if e.Severity > index.Info {
-			f.counts[i+1][e.Severity-index.Warning]++
-		}
-	}
-	return f
 }
 
 func (v *timelineView) entries() []*index.Entry {
@@ -66,7 +47,7 @@ func (v *timelineView) entry() *index.Entry {
 
 func (v *timelineView) follow(m *model) {
 	entries := v.entries()
-	if v.shown == nil || v.shown.query != v.query || len(entries) == 0 {
+	if v.shown == nil || v.shown.filterKey != v.filterKey || len(entries) == 0 {
 		return // it follows when its result arrives
 	}
 	at := index.FirstAt(entries, m.moment)
@@ -80,19 +61,24 @@ func (v *timelineView) follow(m *model) {
 		v.list.jump(at)
 	}
 	// While a filter is being typed, the selection stays, so that a passing query does not lose the place.
-	if m.prompt == nil {
-		m.selectEntry(entries[at])
+	if m.prompt != nil {
+		return
+	}
+	asked, moment := m.selection.entry == nil, m.moment
+	m.selectEntry(entries[at])
+	if asked { // a time that the user named holds until they move
+		m.setMoment(moment)
 	}
 }
 
 func (v *timelineView) work(m *model) {
-	ix, text := m.Case, v.query
-	if q, err := index.ParseQuery(text); err == nil && (v.shown == nil || v.shown.query != text) {
-		m.need("filter", text, func(ctx context.Context) func() {
-			entries, _ := ix.Timeline(ctx, q) // a cancelled job's result is dropped
-			result := newFiltered(text, entries)
+	ix, key := m.Index, v.filterKey
+	if _, err := index.ParseQuery(key.query); err == nil && (v.shown == nil || v.shown.filterKey != key) {
+		list := v.lister(m)
+		m.need("filter", key, func(ctx context.Context) func() {
+			result, _ := list(ctx) // it fails only when cancelled, and then its result is dropped
 			return func() {
-				if v.query == text {
+				if v.filterKey == key {
 					v.shown = result
 					if m.view == timelineID {
 						v.follow(m)
@@ -184,18 +170,6 @@ func (v *timelineView) markable(m *model) (marks.Mark, error) {
 	return marks.Mark{}, errNothingToMark
 }
 
-func (v *timelineView) lister(m *model) func(context.Context) (*filtered, error) {
-	c, text := m.Case, v.query
-	return func(ctx context.Context) (*filtered, error) {
-		q, err := index.ParseQuery(text)
-		if err != nil {
-			return nil, err
-		}
-		entries, err := c.Timeline(ctx, q)
-		return newFiltered(text, entries), err
-	}
-}
-
 func (v *timelineView) actions(m *model) []action {
 	stepTo := func(what string, wanted func(*index.Entry) bool) func(press) {
 		return func(p press) { v.step(m, p.direction(), what, wanted) }
@@ -208,6 +182,7 @@ func (v *timelineView) actions(m *model) []action {
 	return []action{
 		{keyFilter, "filter", "filter as you type; tab completes, enter keeps, esc drops", func(press) { v.editFilter(m) }},
 		{keyEnter, enterHint, "go to the related list, and from there to the entry", func(press) { v.enter(m) }},
+		{keyRoutine, "routine", "show or hide routine entries", func(press) { v.routine = !v.routine }},
 		{keyError, "error", "next or previous error", stepTo("error", func(e *index.Entry) bool { return e.Severity == index.Error })},
 		{keyWarning, "", "next or previous warning", stepTo("warning", func(e *index.Entry) bool { return e.Severity == index.Warning })},
 		{keyObject, "", "next or previous entry of the same object", stepTo("entry of this object", sameObject)},
@@ -259,17 +234,20 @@ func (v *timelineView) draw(m *model, s *screen, a area) {
 func (v *timelineView) drawEntries(m *model, s *screen, a area) {
 	entries := v.entries()
 	if len(entries) == 0 && !m.busy("filter") {
-		s.put(a, 0, "  No entry matches. Entries hold only warnings and errors of logs; L shows every line.")
+		s.put(a, 0, "  No entry matches.")
+		for row, text := range v.advice() {
+			s.put(a, row+1, "  "+s.paint("", text))
+		}
 	}
-	s.drawList(a, list{&v.list, len(entries), v.pane == listPane, func(i int) []string {
+	s.drawList(a, list{cursor: &v.list, items: len(entries), focused: v.pane == listPane, render: func(i int) []string {
 		return []string{m.entryRow(s, entries[i], a.width-gutter, i == v.list.at)}
-	}, func(by int) { v.pane = listPane; v.move(m, by) }})
+	}, click: func(by int) { v.pane = listPane; v.move(m, by) }})
 }
 
 func (v *timelineView) drawLinks(m *model, s *screen, a area) {
 	links := v.related()
 	a = s.heading(a, "Related", v.pane == relatedPane)
-	s.drawList(a, list{&v.link, len(links), v.pane == relatedPane, func(i int) []string {
+	s.drawList(a, list{cursor: &v.link, items: len(links), focused: v.pane == relatedPane, render: func(i int) []string {
 		link := links[i]
 		row := s.paint(cyan, link.Object.String()) + " has no entries"
 		if link.Entry != nil {
@@ -279,17 +257,5 @@ func (v *timelineView) drawLinks(m *model, s *screen, a area) {
 			return []string{row}
 		}
 		return []string{s.paint(magenta, link.Why), row}
-	}, func(by int) { v.pane = relatedPane; v.move(m, by) }})
-}
-
-// entryRow is an entry on one row. The source is left out where room is short.
-func (m *model) entryRow(s *screen, e *index.Entry, width int, chosen bool) string {
-	mark, source := s.star(m.notebook.Find(marks.EntryKey(e))), ""
-	if width >= 100 {
-		source = s.styled(faint, report.Pad(e.Source.String(), 9))
-	}
-	room := clamp(width/4, 12, 44)
-	return s.styled(faint, m.rowTime(e.Time)) + mark + s.styled(severityStyles[e.Severity], report.Letter(e.Severity)) + " " + source +
-		s.nameColumn(report.ObjectName(e), room) +
-		s.paint(bold.when(chosen), m.Mask(prose.Clip(report.Brief(e), 2*width)))
+	}, click: func(by int) { v.pane = relatedPane; v.move(m, by) }})
 }

@@ -112,7 +112,7 @@ var ownStyles = regexp.MustCompile("\x1b\\[(0|1|2|7|1;4|3[1-6])m")
 func TestRandomKeysNeverBreakTheScreen(t *testing.T) {
 	t.Chdir(t.TempDir())
 	keys := strings.Fields(
-		"1 2 3 4 5 tab shift+tab j j k G g pgdown pgup left right enter enter enter esc esc / n N f F e E w W o O [ ] ctrl+p t z Z T y l L v r m M i x d p u U c ! ? q " +
+		"1 2 3 4 5 tab shift+tab j j k G g pgdown pgup left right enter enter enter esc esc / n N f F e E w W o O [ ] ctrl+p a R s t z Z T y l L v r m M i x d p u U c ! ? q " +
 			"down up backspace sev: -5m 漢 ctrl+s",
 	)
 	for seed, ix := range []*index.Index{hostileCluster(t), hostileCluster(t), testkit.Index(t, synth.Files{"a.log": []byte("2023-01-01T00:00:00Z one line\n")})} {

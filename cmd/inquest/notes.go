@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"io"
 
 	"github.com/spf13/cobra"
@@ -33,18 +34,11 @@ time order with your notes, and the next steps. Marks are kept by cluster, so th
 		if err := checkOutput(*out, a.input.paths(args[0])); err != nil {
 			return err
 		}
-		if err := source.read(); err != nil {
-			return err
-		}
-		c, d, err := a.examine(cmd.Context(), args[0], rules)
+		c, d, marked, err := a.examineMarked(cmd.Context(), args[0], rules, source)
 		if err != nil {
 			return err
 		}
 		defer c.Close()
-		marked, err := source.place(c, d)
-		if err != nil {
-			return err
-		}
 		if len(marked) == 0 {
 			a.warn("nothing is marked, so the write-up has no story; m marks in the terminal UI")
 		}
@@ -60,6 +54,7 @@ time order with your notes, and the next steps. Marks are kept by cluster, so th
 // A marksFlag says which marks to use: those in a file, or else those that are kept for the cluster.
 type marksFlag struct {
 	path  string
+	none  bool
 	saved []marks.Mark
 }
 
@@ -81,6 +76,9 @@ func (f *marksFlag) read() (err error) {
 }
 
 func (f *marksFlag) place(c *casefile.Case, d *diagnose.Diagnosis) ([]marks.Placed, error) {
+	if f.none {
+		return nil, nil
+	}
 	notebook := marks.New(c, d.Findings, marks.Folder())
 	if f.path == "" {
 		err := notebook.Reload()
@@ -91,4 +89,25 @@ func (f *marksFlag) place(c *casefile.Case, d *diagnose.Diagnosis) ([]marks.Plac
 	}
 	notebook.Show(f.saved)
 	return notebook.All(), nil
+}
+
+// examineMarked is examine, with the marks that source names.
+func (a *app) examineMarked(
+	ctx context.Context, path string, rules []string, source *marksFlag,
+) (*casefile.Case, *diagnose.Diagnosis, []marks.Placed, error) {
+	if err := source.read(); err != nil {
+		return nil, nil, nil, err
+	}
+	// A marked line may be in any log, and which cluster's marks apply is not known before the archive is read.
+	a.allLogs = !source.none && (source.path != "" || marks.AnyKept(marks.Folder()))
+	c, d, err := a.examine(ctx, path, rules)
+	if err != nil {
+		return nil, nil, nil, err
+	}
+	marked, err := source.place(c, d)
+	if err != nil {
+		c.Close()
+		return nil, nil, nil, err
+	}
+	return c, d, marked, nil
 }

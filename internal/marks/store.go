@@ -22,6 +22,12 @@ import (
 // Folder returns where the user's marks are kept.
 func Folder() string { return filepath.Join(xdg.StateHome, "inquest", "marks") }
 
+// AnyKept reports whether folder has the marks of some cluster.
+func AnyKept(folder string) bool {
+	files, _ := os.ReadDir(folder) // a folder that cannot be read has none to offer
+	return len(files) > 0
+}
+
 // A store is the file of one cluster's marks. Several processes may use it at once.
 type store struct{ path string }
 

@@ -1,18 +1,16 @@
 package report
 
 import (
-	"cmp"
 	"crypto/sha256"
 	_ "embed"
 	"encoding/base64"
-	"fmt"
 	"html/template"
 	"io"
 	"path/filepath"
-	"slices"
+	"strings"
 
-	"inquest/index"
 	"inquest/internal/diagnose"
+	"inquest/internal/marks"
 	"inquest/internal/prose"
 )
 
@@ -25,151 +23,77 @@ var (
 	pageScript string
 )
 
+// An htmlPage is all that the template shows. Each part below the first screen is made in a file of its own.
 type htmlPage struct {
-	Title, Root, LeftOut, Policy string
-	Masked                       bool
-	Summary                      []Fact
-	Chains, Infos                []htmlFinding
-	Problems                     []string
-	From, To                     string
-	Lanes                        []htmlLane
-	Data                         htmlData
-	Style                        template.CSS
-	Script                       template.JS
+	Title, Root, Policy string
+	Masked, Damaged     bool
+	Verdict             htmlVerdict
+	Summary             []Fact
+	Chains              htmlChains
+	Story               []storyItem
+	Next                []string
+	Findings            htmlFindings
+	Problems            []string
+	Lanes               htmlLanes
+	Timeline            htmlTimeline
+	Style               template.CSS
+	Script              template.JS
 }
 
-type htmlFinding struct {
-	Severity, Title, Tags, Explanation string
-	Evidence                           []Fact // origin and text
-	Next                               []string
-	Effects                            []htmlFinding
+// An htmlVerdict says what is wrong, at the top of the page.
+type htmlVerdict struct {
+	Severity, Counts, Title, Explanation, Next string
 }
 
-type htmlLane struct {
-	Name   string
-	Nested bool
-	Bars   []htmlBar
-}
-
-type htmlBar struct {
-	Left, Width string // percent
-	State, Tip  string
-}
-
-type htmlData struct {
-	Files []string  `json:"files"`
-	Rows  []htmlRow `json:"rows"`
-}
-
-type htmlRow struct {
-	Time     string `json:"t"`
-	Severity int    `json:"v"`
-	Source   string `json:"s"`
-	Object   string `json:"o"`
-	Text     string `json:"m"`
-	File     int    `json:"f"`
-	Line     int    `json:"l"`
-}
-
-// Bounds that keep the page small enough to attach to a case.
-const (
-	timelineBytes  = 3_000_000
-	longestMessage = 500
-)
-
-// HTML writes one page that needs no network.
-func (r *Report) HTML(w io.Writer, d *diagnose.Diagnosis) error {
-	page, err := template.New("report").Parse(pageSource)
+// HTML writes one page that needs no network. Its first screen says what is wrong, and the detail is folded.
+// marked, which may be empty, is the story that an engineer has picked.
+func (r *Report) HTML(w io.Writer, d *diagnose.Diagnosis, marked []marks.Placed) error {
+	page, err := template.New("report").Funcs(template.FuncMap{"printable": prose.Printable}).Parse(pageSource)
 	if err != nil {
 		return err
 	}
-	paths, digest := PathsOf(r.Index), sha256.Sum256([]byte(pageScript))
+	paths, notes := PathsOf(r.Index), r.writeUp(d, marked)
+	digest := sha256.Sum256([]byte(pageScript))
 	out := htmlPage{
-		Title: filepath.Base(r.Archives[0].Path), Root: paths.Root, Masked: r.Masker != nil,
+		Title: r.shown(filepath.Base(r.Archives[0].Path)), Root: r.shown(paths.Root),
+		Masked: r.Masker != nil, Damaged: r.Damaged(),
+		Policy: "default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-" +
+			base64.StdEncoding.EncodeToString(digest[:]) + "'",
 		Style: template.CSS(pageStyle), Script: template.JS(pageScript),
-		Policy:   "default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-" + base64.StdEncoding.EncodeToString(digest[:]) + "'",
-		Summary:  each(Summary(r.Index, d), func(f Fact) Fact { return Fact{f.Name, r.shown(f.Value)} }),
-		Problems: each(d.Problems, func(p index.Problem) string { return r.shown(paths.Short(p.Origin) + ": " + p.Message) }),
+		Verdict: r.verdict(d), Summary: notes.cluster, Story: notes.story, Next: notes.next,
+		Lanes: r.htmlLanes(), Timeline: r.htmlTimeline(d, marked, paths),
 	}
-	for _, f := range d.Findings {
-		if f.Severity == diagnose.Info {
-			out.Infos = append(out.Infos, r.htmlFinding(f, paths))
-		} else if f.Depth == 0 {
-			out.Chains = append(out.Chains, r.htmlFinding(f, paths))
-		}
+	out.Chains = r.htmlChains(d)
+	out.Findings = r.htmlFindings(d, out.Chains.drawn, paths)
+	for _, p := range d.Problems {
+		out.Problems = append(out.Problems, r.shown(paths.Short(p.Origin)+": "+p.Message))
 	}
-	r.addLanes(&out)
-	r.addTimeline(&out, d, paths)
 	return page.Execute(w, out)
 }
 
+// shown is how each text of the archive gets onto the page.
 func (r *Report) shown(text string) string { return prose.Printable(r.Mask(text)) }
 
-func (r *Report) htmlFinding(f *diagnose.Finding, paths Paths) htmlFinding {
-	return htmlFinding{
-		f.Severity.String(), r.shown(f.Title), Tags(f), r.shown(f.Explanation),
-		each(f.Evidence, func(e diagnose.Evidence) Fact { return Fact{prose.Printable(paths.Short(e.Origin)), r.shown(e.Text())} }),
-		each(f.Next, r.shown), each(f.Effects, func(effect *diagnose.Finding) htmlFinding { return r.htmlFinding(effect, paths) }),
-	}
-}
-
-func (r *Report) addLanes(out *htmlPage) {
-	from := Opening(r.Index)
-	out.From, out.To = from.String(), r.Now.String()
-	percent := func(t index.Time) float64 {
-		return 100 * float64(min(max(t, from), r.Now)-from) / float64(max(r.Now-from, 1))
-	}
-	for _, lane := range Lanes(r.Index) {
-		row := htmlLane{Name: prose.Printable(lane.Name), Nested: lane.Nested}
-		for _, s := range lane.Segments {
-			if s.To >= from && s.From <= r.Now && s.State != Unknown {
-				row.Bars = append(row.Bars, htmlBar{fmt.Sprintf("%.2f", percent(s.From)), fmt.Sprintf("%.2f", percent(s.To)-percent(s.From)),
-					s.State.String(), r.shown(fmt.Sprintf("%s %s, %s to %s", s.State, s.Label, s.From, s.To))})
-			}
+func (r *Report) verdict(d *diagnose.Diagnosis) htmlVerdict {
+	var counts []string
+	for _, severity := range []diagnose.Severity{diagnose.Critical, diagnose.Warning, diagnose.Info} {
+		if n := d.Count(severity); n > 0 {
+			counts = append(counts, prose.Number(n)+" "+severity.String())
 		}
-		out.Lanes = append(out.Lanes, row)
 	}
-}
-
-// addTimeline fills the page's budget with evidence, then with the worst and newest entries.
-func (r *Report) addTimeline(out *htmlPage, d *diagnose.Diagnosis, paths Paths) {
-	cited := map[*index.Entry]bool{}
+	v := htmlVerdict{Severity: "none", Counts: strings.Join(counts, ", "), Title: "No faults found"}
+	if d.Count(diagnose.Info) < len(d.Findings) {
+		worst := d.Findings[0]
+		v.Severity, v.Title, v.Explanation = worst.Severity.String(), r.shown(worst.Title), r.shown(worst.Explanation)
+		if len(worst.Next) > 0 {
+			v.Next = r.shown(worst.Next[0])
+		}
+		return v
+	}
 	for _, f := range d.Findings {
-		for _, e := range f.Evidence {
-			cited[e.Entry] = true
+		if f.Rule == "gather-incomplete" {
+			v.Explanation = r.shown(f.Title) + "; faults there cannot be seen."
 		}
 	}
-	rank := func(e *index.Entry) int {
-		return 8*boolToInt(cited[e]) + 4*boolToInt(e.Source != index.SourceLog && e.Source != index.SourceAudit && e.Severity > index.Info) + int(e.Severity) +
-			2*boolToInt(e.Source != index.SourceLog && e.Source != index.SourceEvent && e.Source != index.SourceAudit)
-	}
-	chosen := slices.SortedFunc(slices.Values(r.Entries), func(a, b *index.Entry) int { return cmp.Or(rank(b)-rank(a), b.Compare(a)) })
-	rows, files := map[*index.Entry]htmlRow{}, map[string]int{}
-	out.Data = htmlData{[]string{}, []htmlRow{}}
-	for room := timelineBytes; room > 0 && len(rows) < len(chosen); {
-		e := chosen[len(rows)]
-		file := prose.Printable(paths.Short(index.Origin{Archive: e.Origin.Archive, File: e.Origin.File}))
-		if _, seen := files[file]; !seen {
-			files[file], out.Data.Files = len(files), append(out.Data.Files, file)
-			room -= len(file)
-		}
-		row := htmlRow{e.Time.String(), int(e.Severity), e.Source.String(), prose.Printable(e.Object.String()),
-			prose.Clip(r.shown(Headline(e)), longestMessage), files[file], e.Origin.Line}
-		const markup = 90
-		rows[e], room = row, room-markup-len(row.Object)-len(row.Text)
-	}
-	var left [3]int
-	for _, e := range r.Entries {
-		if row, ok := rows[e]; ok {
-			out.Data.Rows = append(out.Data.Rows, row)
-		} else {
-			left[e.Severity]++
-		}
-	}
-	out.LeftOut = fmt.Sprintf("All %s are here.", prose.Count(len(rows), "entry"))
-	if len(rows) < len(r.Entries) {
-		out.LeftOut = fmt.Sprintf("%s of %s are here. Left out, to keep the page small: the oldest %s info, %s warning and %s error entries.",
-			prose.Number(len(rows)), prose.Count(len(r.Entries), "entry"), prose.Number(left[0]), prose.Number(left[1]), prose.Number(left[2]))
-	}
-	out.LeftOut += fmt.Sprintf(" Messages are cut at %d characters; objects and ordinary log lines are left out.", longestMessage)
+	return v
 }

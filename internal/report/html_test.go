@@ -19,7 +19,7 @@ import (
 func page(t *testing.T, files synth.Files) []byte {
 	ix := Index(t, files)
 	var out bytes.Buffer
-	Must(t, report.Of(casefile.New(ix, casefile.Options{})).HTML(&out, builtin.Run(t.Context(), ix)))
+	Must(t, report.Of(casefile.New(ix, casefile.Options{})).HTML(&out, builtin.Run(t.Context(), ix), nil))
 	return out.Bytes()
 }
 
@@ -53,7 +53,7 @@ func TestReportInABrowser(t *testing.T) {
 	Equal(t, "rows that the filter leaves", strings.Count(rows, "<tr"), 2)
 	Equal(t, "the markup is shown as text", strings.Contains(rows, "&lt;/script&gt;&lt;img id=injected"), true)
 	Equal(t, "the markup became an element", strings.Contains(dom, "<img") || strings.Contains(dom, "<title>owned"), false)
-	for _, want := range []string{"97-master-generated-kubelet", "This causes:", `class="degraded"`, "default-src 'none'"} {
+	for _, want := range []string{"97-master-generated-kubelet", `class="graph"`, `class="degraded"`, "default-src 'none'"} {
 		Equal(t, "the page has "+want, strings.Contains(dom, want), true)
 	}
 }

@@ -14,6 +14,9 @@ type State int
 // The states, from the least to the most pressing.
 const (
 	Healthy State = iota
+	// Updated and Outdated are healthy nodes that have, and have not yet, reached the config of their pool's update.
+	Updated
+	Outdated
 	Unknown
 	Busy
 	Degraded
@@ -21,7 +24,7 @@ const (
 )
 
 func (s State) String() string {
-	return [...]string{"healthy", "unknown", "changing", "degraded", "down"}[s]
+	return [...]string{"healthy", "updated", "outdated", "unknown", "changing", "degraded", "down"}[s]
 }
 
 // A Lane is one object's state over time.
@@ -47,6 +50,37 @@ func (l *Lane) Now() State {
 		return Unknown
 	}
 	return l.Segments[len(l.Segments)-1].State
+}
+
+// Settled returns when the lane last came to rest: the time from which it is healthy to its end, and a static pod
+// at its last revision. It is 0 for a lane that has not.
+func (l *Lane) Settled() index.Time {
+	if l.Now() > Updated {
+		return 0
+	}
+	return l.Segments[len(l.Segments)-1].From
+}
+
+// BySettling orders lanes by when they settled, with those that have not at the end. Nodes stay under their pool.
+func BySettling(lanes []Lane) []Lane {
+	compare := func(a, b Lane) int {
+		if a.Settled() == 0 || b.Settled() == 0 {
+			return cmp.Or(cmp.Compare(b.Settled(), a.Settled()), cmp.Compare(a.Now(), b.Now()))
+		}
+		return cmp.Compare(a.Settled(), b.Settled())
+	}
+	var groups [][]Lane
+	for _, lane := range lanes {
+		if !lane.Nested {
+			groups = append(groups, nil)
+		}
+		groups[len(groups)-1] = append(groups[len(groups)-1], lane)
+	}
+	for _, group := range groups {
+		slices.SortStableFunc(group[1:], compare)
+	}
+	slices.SortStableFunc(groups, func(a, b []Lane) int { return compare(a[0], b[0]) })
+	return slices.Concat(groups...)
 }
 
 // Worst returns the most pressing segment that overlaps from up to to. Its state is Unknown where there is none.
@@ -106,7 +140,7 @@ func Lanes(ix *index.Index) []Lane {
 }
 
 func urgency(l Lane) int {
-	if l.Now() == Unknown {
+	if l.Now() == Unknown || l.Now() == Updated {
 		return 0
 	}
 	return int(l.Now())
@@ -116,7 +150,7 @@ func urgency(l Lane) int {
 func stateOf(s index.Span) (state State, counts bool) {
 	switch is := s.Condition + "=" + s.Status; {
 	case s.Condition == index.Revision:
-		return State(boolToInt(s.Reason == index.NoRecord)), true
+		return unknownIf(s.Reason == index.NoRecord), true
 	case is == "Available=False", s.Condition == "Ready" && s.Status != index.True && s.Reason != index.NoRecord:
 		return Down, true
 	case is == "Degraded=True", is == "Failing=True", is == index.ConfigDegraded+"=True", strings.HasSuffix(is, "Pressure=True"):
@@ -124,9 +158,16 @@ func stateOf(s index.Span) (state State, counts bool) {
 	case is == "Progressing=True", is == "Updating=True":
 		return Busy, true
 	case slices.Contains([]string{"Available", "Degraded", "Failing", "Ready"}, s.Condition):
-		return State(boolToInt(s.Status == index.Unknown)), true
+		return unknownIf(s.Status == index.Unknown), true
 	}
 	return Healthy, false
+}
+
+func unknownIf(unknown bool) State {
+	if unknown {
+		return Unknown
+	}
+	return Healthy
 }
 
 // segments overlays the spans of one object.

@@ -27,11 +27,15 @@ function showMore() {
 function filter() {
   const words = byId("filter").value.toLowerCase().split(/\s+/).filter((word) => word && word !== "-");
   const least = Number(byId("severity").value);
-  matching = data.rows.filter((row) => {
+  const found = data.rows.filter((row) => {
     row.text ??= [row.t, row.s, row.o, row.m].join(" ").toLowerCase();
     return row.v >= least && words.every((word) => word[0] === "-" ? !row.text.includes(word.slice(1)) : row.text.includes(word));
   });
-  byId("count").textContent = matching.length + " of " + data.rows.length;
+  // A word that is looked for finds routine entries too.
+  const withRoutine = byId("routine").checked || words.some((word) => word[0] !== "-");
+  matching = found.filter((row) => withRoutine || !row.r);
+  const hidden = found.length - matching.length;
+  byId("count").textContent = matching.length + " of " + data.rows.length + (hidden ? ", " + hidden + " routine hidden" : "");
   byId("rows").replaceChildren();
   showMore();
 }
@@ -45,5 +49,20 @@ for (const link of document.querySelectorAll("a[data-filter]")) {
     filter();
   });
 }
+
+// unfold opens the part that a link leads to, and the folds around it.
+function unfold(id) {
+  const target = byId(id);
+  for (let fold = target?.closest("details"); fold; fold = fold.parentElement.closest("details")) {
+    fold.open = true;
+  }
+  target?.scrollIntoView();
+}
+
+for (const link of document.querySelectorAll("a[href^='#']")) {
+  link.addEventListener("click", () => unfold(link.hash.slice(1)));
+}
 byId("filter").value = new URLSearchParams(location.search).get("q") ?? "";
+byId("timeline").open = byId("filter").value !== "";
 filter();
+unfold(location.hash.slice(1));

@@ -1,0 +1,196 @@
+package tui
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"inquest/index"
+	"inquest/internal/casefile"
+	"inquest/internal/marks"
+	"inquest/internal/prose"
+)
+
+// aroundView lists what changed, what began to fail and what was new in the logs around one moment.
+type aroundView struct {
+	wanted   aroundKey
+	shown    aroundKey
+	sections []clueSection
+	list     cursor
+}
+
+type aroundKey struct {
+	at    index.Time
+	reach time.Duration
+}
+
+// A clueSection shows its first clues, so that all sections fit on one screen, until it is unfolded.
+type clueSection struct {
+	title    string
+	clues    []casefile.Clue
+	unfolded bool
+}
+
+// A clueRow is a clue or, where that is nil, the row that unfolds its section or says that it is empty.
+type clueRow struct {
+	section int
+	clue    *casefile.Clue
+	more    int
+}
+
+var reaches = []time.Duration{
+	10 * time.Second, time.Minute, 5 * time.Minute, 15 * time.Minute, time.Hour, 6 * time.Hour, 24 * time.Hour,
+}
+
+func (m *model) openAround() {
+	m.remember()
+	m.around = aroundView{wanted: aroundKey{at: m.moment, reach: 5 * time.Minute}}
+	m.show(aroundID)
+}
+
+func (v *aroundView) follow(*model) {}
+
+func (v *aroundView) work(m *model) {
+	c, key := m.Case, v.wanted
+	if v.shown == key {
+		return
+	}
+	m.need("around", key, func(ctx context.Context) func() {
+		found := c.Around(ctx, key.at, key.reach)
+		sections := []clueSection{{title: "What changed", clues: found.Changed}, {title: "What began to fail", clues: found.BeganToFail}}
+		if len(found.AlreadyFailing) > 0 {
+			sections = append(sections, clueSection{title: "What was failing already", clues: found.AlreadyFailing})
+		}
+		sections = append(sections, clueSection{title: "What was new in the logs", clues: found.NewInLogs})
+		return func() {
+			if v.wanted == key {
+				v.shown, v.sections, v.list = key, sections, cursor{}
+				v.move(m, 0)
+			}
+		}
+	})
+}
+
+// detailHeight is the rows that the chosen clue's detail takes.
+func (v *aroundView) detailHeight(m *model) int { return clamp(m.height/6, 4, 10) }
+
+// rows shares the screen among the sections. What a short one does not need goes to the others.
+func (v *aroundView) rows(m *model) (rows []clueRow) {
+	const frame, least = 4, 2
+	room := m.height - frame - v.detailHeight(m) - len(v.sections)
+	needed := func(share int) (n int) {
+		for _, s := range v.sections {
+			n += clamp(len(s.clues), 1, share)
+		}
+		return n
+	}
+	share := least
+	for share < room && needed(share+1) <= room {
+		share++
+	}
+	for i, s := range v.sections {
+		shown := len(s.clues)
+		if shown > share && !s.unfolded {
+			shown = share - 1
+		}
+		for n := range shown {
+			rows = append(rows, clueRow{section: i, clue: &s.clues[n]})
+		}
+		if more := len(s.clues) - shown; more > 0 || shown == 0 {
+			rows = append(rows, clueRow{section: i, more: more})
+		}
+	}
+	return rows
+}
+
+func (v *aroundView) chosen(m *model) clueRow {
+	if rows := v.rows(m); len(rows) > 0 {
+		return rows[min(v.list.at, len(rows)-1)]
+	}
+	return clueRow{}
+}
+
+func (v *aroundView) move(m *model, by int) {
+	v.list.move(by, len(v.rows(m)))
+	v.list.row = farthest // the first heading stays in sight for as long as it can
+	if clue := v.chosen(m).clue; clue != nil && m.view == aroundID {
+		m.selectEntry(clue.Entry)
+	}
+}
+
+func (v *aroundView) markable(m *model) (marks.Mark, error) {
+	if clue := v.chosen(m).clue; clue != nil {
+		return m.notebook.OfEntry(clue.Entry), nil
+	}
+	return marks.Mark{}, errNothingToMark
+}
+
+func (v *aroundView) enter(m *model) {
+	switch row := v.chosen(m); {
+	case row.clue != nil:
+		m.openEntry(row.clue.Entry)
+	case row.more > 0:
+		v.sections = slices.Clone(v.sections)
+		v.sections[row.section].unfolded = true
+		v.move(m, 0)
+	}
+}
+
+func (v *aroundView) nextSection(m *model, direction int) {
+	wanted := (v.chosen(m).section + len(v.sections) + direction) % max(len(v.sections), 1)
+	v.move(m, slices.IndexFunc(v.rows(m), func(r clueRow) bool { return r.section == wanted })-v.list.at)
+}
+
+func (v *aroundView) actions(m *model) []action {
+	return []action{
+		{keyEnter, "open", "open the entry on the timeline, or show the rest of a list", func(press) { v.enter(m) }},
+		{keyPane, "next list", "next or previous list", func(p press) { v.nextSection(m, p.direction()) }},
+		{keyZoom, "nearer, wider", "look at a shorter or longer stretch", func(p press) {
+			v.wanted.reach = reaches[clamp(slices.Index(reaches, v.wanted.reach)-p.direction(), 0, len(reaches)-1)]
+		}},
+		{keySideways, "", "move through time", func(p press) {
+			v.wanted.at = v.wanted.at.Add(v.wanted.reach * time.Duration(p.direction()))
+		}},
+		m.backAction(keyEscape, "back"), m.backAction(keyQuit, ""),
+	}
+}
+
+func (v *aroundView) draw(m *model, s *screen, a area) {
+	a = s.heading(a, "Within "+prose.Duration(v.wanted.reach)+" of "+m.fullTime(v.wanted.at)+", the most telling first", true)
+	a, detail := a.cutTop(a.height - v.detailHeight(m))
+	rows := v.rows(m)
+	s.drawList(a, list{cursor: &v.list, items: len(rows), focused: true,
+		title: func(i int) string {
+			if i > 0 && rows[i-1].section == rows[i].section {
+				return ""
+			}
+			return s.paint(magenta, v.sections[rows[i].section].title)
+		},
+		render: func(i int) []string { return []string{v.render(m, s, rows[i], a.width-gutter, i == v.list.at)} },
+		click:  func(by int) { v.move(m, by) },
+	})
+	if clue := v.chosen(m).clue; clue != nil {
+		title := clue.Entry.Object.String()
+		if clue.Objects > 1 {
+			title += ", and " + prose.Count(clue.Objects-1, "other")
+		}
+		for i, row := range m.describe(s, clue.Entry, detail.width) {
+			if i == 0 {
+				detail = s.heading(detail, title, false)
+			}
+			s.put(detail, i, row)
+		}
+	}
+}
+
+func (v *aroundView) render(m *model, s *screen, row clueRow, width int, chosen bool) string {
+	switch {
+	case row.clue != nil && row.clue.Objects > 1:
+		return m.entryRowWith(s, row.clue.Entry, width, chosen, "["+prose.Count(row.clue.Objects, "object")+"] ")
+	case row.clue != nil:
+		return m.entryRow(s, row.clue.Entry, width, chosen)
+	case row.more > 0:
+		return s.styled(faint, "… "+prose.Number(row.more)+" more")
+	}
+	return s.styled(faint, "nothing")
+}
