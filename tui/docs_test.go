@@ -3,6 +3,7 @@ package tui
 import (
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -33,12 +34,18 @@ func TestTheListOfKeysIsGenerated(t *testing.T) {
 	testkit.Golden(t, "docs/keys.md", page)
 }
 
+// TestTheREADMEShowsRealScreens finds each screen in the README by its chosen tab.
 func TestTheREADMEShowsRealScreens(t *testing.T) {
-	readme, err := os.ReadFile(testkit.InProject("README.md"))
+	text, err := os.ReadFile(testkit.InProject("README.md"))
 	testkit.Must(t, err)
-	for _, name := range []string{"findings", "timeline"} {
-		screen, err := os.ReadFile(testkit.InProject("testdata/screens/" + name + ".txt"))
-		testkit.Must(t, err)
-		testkit.Equal(t, "README.md has testdata/screens/"+name+".txt", strings.Contains(string(readme), string(screen)), true)
+	blocks := strings.Split(string(text), "```")
+	for tab, name := range map[string]string{"[1 Findings]": "findings", "[2 Timeline]": "timeline"} {
+		i := slices.IndexFunc(blocks, func(block string) bool { return strings.Contains(block, tab) })
+		if i < 0 {
+			t.Fatalf("README.md has no screen with %s", tab)
+		}
+		language, _, _ := strings.Cut(blocks[i], "\n")
+		blocks[i] = language + "\n" + goldenScreens[name].draw(t)
 	}
+	testkit.Golden(t, "README.md", strings.Join(blocks, "```"))
 }

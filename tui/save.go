@@ -79,7 +79,7 @@ func (m *model) saveWriteUp(path string) {
 		case hasExtension(path, ".json"):
 			return r.MarksJSON(w, marks.Bare(marked))
 		case hasExtension(path, ".html"):
-			return r.HTML(w, d, marked)
+			return r.HTML(w, d, marked...)
 		}
 		return r.NotesMarkdown(w, d, marked)
 	}

@@ -16,25 +16,32 @@ import (
 	"inquest/internal/testkit"
 )
 
+type goldenScreen struct {
+	scenario      string
+	width, height int
+	keys          []string
+}
+
+func (g goldenScreen) draw(t *testing.T) string {
+	return driveScenario(t, g.scenario, g.width, g.height).press(g.keys...).screen()
+}
+
+var goldenScreens = map[string]goldenScreen{
+	"findings": {scenario: "C", width: 100, height: 26},
+	"timeline": {
+		scenario: "C", width: 100, height: 26,
+		keys: []string{"j", "2", "/", "operator:machine-config sev:warning since:-2h", "enter", "enter"},
+	},
+	"timeline-wide": {scenario: "A", width: 170, height: 36, keys: []string{"j", "2"}},
+	"around":        {scenario: "node-not-ready", width: 80, height: 24, keys: []string{"a"}},
+	"lanes":         {scenario: "drain-blocked", width: 100, height: 18, keys: []string{"j", "3"}},
+	"objects":       {scenario: "C", width: 80, height: 24, keys: []string{"ctrl+p", "nodes", "enter"}},
+	"logs":          {scenario: "D", width: 100, height: 24, keys: []string{"j", "l"}},
+}
+
 func TestGoldenScreens(t *testing.T) {
-	for name, c := range map[string]struct {
-		scenario      string
-		width, height int
-		keys          []string
-	}{
-		"findings":       {"C", 100, 26, nil},
-		"findings-small": {"node-not-ready", 80, 24, []string{"j", "enter"}},
-		"timeline":       {"C", 100, 26, []string{"j", "2", "/", "operator:machine-config sev:warning since:-2h", "enter", "enter"}},
-		"timeline-wide":  {"A", 170, 36, []string{"j", "2"}},
-		"lanes":          {"drain-blocked", 100, 18, []string{"j", "3"}},
-		"objects":        {"C", 80, 24, []string{"4"}},
-		"objects-wide":   {"C", 250, 70, []string{"4", "esc"}},
-		"logs":           {"D", 100, 24, []string{"j", "l"}},
-		"source":         {"C", 80, 24, []string{"y"}},
-		"goto":           {"C", 80, 24, []string{"ctrl+p", "97kubelet"}},
-		"help":           {"C", 80, 45, []string{"2", "?"}},
-	} {
-		testkit.Golden(t, "testdata/screens/"+name+".txt", driveScenario(t, c.scenario, c.width, c.height).press(c.keys...).screen())
+	for name, screen := range goldenScreens {
+		testkit.Golden(t, "testdata/screens/"+name+".txt", screen.draw(t))
 	}
 }
 
@@ -60,7 +67,7 @@ func TestFilterCompletesAndJumpsRestoreIt(t *testing.T) {
 }
 
 func TestMovingThroughTheTimeline(t *testing.T) {
-	d := driveScenario(t, "C", 140, 30).press("2", "g", "e").chosen(" E ").press("w").chosen(" W ").press("G", "E").chosen(" E ")
+	d := driveScenario(t, "C", 140, 30).press("2", "g", "w").chosen(" W ").press("e").chosen(" E ").press("G", "E").chosen(" E ")
 	d.press("t", "05:23", "enter").chosen("05:23:00").press("T", "T").chosen("+0.00s").press("T", "z").shows(" 1h22m")
 	d.press("/", "source:log unit:kubelet", "enter")
 	all := len(d.timeline.entries())

@@ -47,7 +47,7 @@ type htmlVerdict struct {
 
 // HTML writes one page that needs no network. Its first screen says what is wrong, and the detail is folded.
 // marked, which may be empty, is the story that an engineer has picked.
-func (r *Report) HTML(w io.Writer, d *diagnose.Diagnosis, marked []marks.Placed) error {
+func (r *Report) HTML(w io.Writer, d *diagnose.Diagnosis, marked ...marks.Placed) error {
 	page, err := template.New("report").Funcs(template.FuncMap{"printable": prose.Printable}).Parse(pageSource)
 	if err != nil {
 		return err

@@ -19,7 +19,7 @@ import (
 func page(t *testing.T, files synth.Files) []byte {
 	ix := Index(t, files)
 	var out bytes.Buffer
-	Must(t, report.Of(casefile.New(ix, casefile.Options{})).HTML(&out, builtin.Run(t.Context(), ix), nil))
+	Must(t, report.Of(casefile.New(ix, casefile.Options{})).HTML(&out, builtin.Run(t.Context(), ix)))
 	return out.Bytes()
 }
 
