@@ -53,7 +53,7 @@ func TestGetLogsAndGrepAgreeWithTheUnpackedFiles(t *testing.T) {
 		found := strings.Split(strings.TrimSuffix(output(t, "grep", SamplePath(t, name+".tar.xz"), "-F", "connection refused"), "\n"), "\n")
 		Equal(t, "hits", len(found), hits)
 		for i := 1; i < len(found); i++ {
-			if found[i][:len(lineTime)] < found[i-1][:len(lineTime)] {
+			if found[i][:len("2006-01-02T15:04:05.000000Z")] < found[i-1][:len("2006-01-02T15:04:05.000000Z")] {
 				t.Fatalf("out of order: %s", found[i])
 			}
 		}

@@ -1,165 +1,114 @@
-// Package listing selects and prints objects as oc get does.
+// Package listing selects objects and lays them out as oc get does: as columns, YAML, JSON or a template.
 package listing
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
-	"io"
-	"regexp"
 	"slices"
-	"strings"
 
-	"gopkg.in/yaml.v3"
+	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/labels"
 
 	"inquest/index"
-	"inquest/internal/ignition"
-	"inquest/internal/prose"
-	"inquest/internal/report"
+	"inquest/internal/kube"
 )
 
 // An Item is an object with its content.
-type Item struct {
-	*index.Object
-	*index.Value
+type Item = kube.Item
+
+// A Filter chooses among the objects of a kind. What is not set stands for any.
+type Filter struct {
+	Namespace, Name string
+	Labels          labels.Selector
+	Fields          fields.Selector
 }
 
-// A Selector tests an object's labels.
-type Selector func(labels *index.Value) bool
-
-var requirement = regexp.MustCompile(`^\s*(!?)\s*([\w./-]+)\s*(?:(==?|!=)\s*([\w.-]*)|\s(in|notin)\s*\(([^)]*)\))?\s*(?:,|$)`)
-
-// ParseSelector reads a label selector such as "app=etcd,tier!=x,role in (a,b),!old".
-func ParseSelector(text string) (Selector, error) {
-	var tests []Selector
-	for rest := text; strings.TrimSpace(rest) != ""; {
-		m := requirement.FindStringSubmatch(rest)
-		if m == nil {
-			return nil, fmt.Errorf("bad label selector at %q; write key=value, key!=value, key in (a,b), key or !key", rest)
-		}
-		rest = rest[len(m[0]):]
-		key, anyValue, negated := m[2], m[3]+m[5] == "", m[1] == "!" || m[3] == "!=" || m[5] == "notin"
-		values := strings.Split(strings.ReplaceAll(m[4]+m[6], " ", ""), ",")
-		tests = append(tests, func(labels *index.Value) bool {
-			label := labels.Get(key)
-			return negated != (label != nil && (anyValue || slices.Contains(values, label.Text())))
-		})
+// ParseFilter reads a label selector, such as "app=etcd,role in (a,b),!old", and a field selector, such as
+// "status.phase!=Running". Either may be "".
+func ParseFilter(labelSelector, fieldSelector string) (f Filter, err error) {
+	if f.Labels, err = labels.Parse(labelSelector); err != nil {
+		return f, fmt.Errorf("bad label selector %q: %w", labelSelector, err)
 	}
-	return func(labels *index.Value) bool {
-		return !slices.ContainsFunc(tests, func(holds Selector) bool { return !holds(labels) })
-	}, nil
+	if f.Fields, err = fields.ParseSelector(fieldSelector); err != nil {
+		return f, fmt.Errorf("bad field selector %q: %w", fieldSelector, err)
+	}
+	return f, nil
 }
 
-// Select returns the objects of a kind. An empty namespace or name stands for any.
-func Select(ix *index.Index, kind *index.Kind, namespace, name string, selector Selector) (items []Item, err error) {
+// Select returns the objects of a kind that pass f: by namespace and name, or for events by time.
+func Select(ix *index.Index, kind *index.Kind, f Filter) ([]Item, error) {
+	var objects []*index.Object
 	for _, o := range ix.OfKind(kind) {
-		if namespace != "" && kind.Namespaced && o.Namespace != namespace || name != "" && o.Name != name {
-			continue
-		}
-		v, err := o.Decode()
-		if err != nil {
-			return nil, err
-		}
-		if selector(v.Get("metadata", "labels")) {
-			items = append(items, Item{o, v})
+		elsewhere := f.Namespace != "" && kind.Namespaced && o.Namespace != f.Namespace
+		if !elsewhere && (f.Name == "" || o.Name == f.Name) {
+			objects = append(objects, o)
 		}
 	}
-	if kind.Name == "Event" {
-		slices.SortStableFunc(items, func(a, b Item) int {
-			if a.Event() == nil || b.Event() == nil {
-				return 0
-			}
-			return cmp.Or(cmp.Compare(a.Event().End, b.Event().End), a.Event().Compare(b.Event()))
-		})
+	items, err := kube.Decode(objects...)
+	if err != nil {
+		return nil, err
 	}
+	if err := f.checkFields(kind, items); err != nil {
+		return nil, err
+	}
+	items = slices.DeleteFunc(items, func(it Item) bool { return !f.passes(it) })
+	slices.SortStableFunc(items, func(a, b Item) int {
+		if a.Event() == nil || b.Event() == nil {
+			return 0
+		}
+		return cmp.Or(cmp.Compare(a.Event().End, b.Event().End), a.Event().Compare(b.Event()))
+	})
 	return items, nil
 }
 
-// QualifiedName gives the item as "kind.group/name".
-func (it Item) QualifiedName() string {
-	return strings.TrimSuffix(strings.ToLower(it.Kind)+"."+it.Group, ".") + "/" + it.Name
+func (f Filter) passes(it Item) bool {
+	if f.Labels != nil && !f.Labels.Matches(it.Labels()) {
+		return false
+	}
+	return f.Fields == nil || f.Fields.Matches(fieldsOf{item: it})
 }
 
-// Data returns a single item as it is, and otherwise a List, in the form that encoding/json decodes to.
-func Data(items []Item, single bool) any {
-	list := make([]any, len(items))
-	for i, it := range items {
-		object, _ := it.Interface().(map[string]any)
-		if object["kind"] == nil {
-			object["kind"] = it.Kind
-		}
-		list[i] = object
-	}
-	if single {
-		return list[0]
-	}
-	return map[string]any{"apiVersion": "v1", "kind": "List", "items": list}
+// An UnknownFieldError is for a field selector's path that no object has. It is probably a slip, and with !=
+// would select everything.
+type UnknownFieldError struct{ Kind, Field string }
+
+func (e *UnknownFieldError) Error() string {
+	return fmt.Sprintf("no %s in the archive has the field %s", e.Kind, e.Field)
 }
 
-// YAML returns the object as it stands in the archive, or converted where it is JSON there.
-func YAML(o *index.Object) (string, error) {
-	text, err := o.Source()
-	if err != nil || text != "" && text[0] != '{' {
-		return strings.TrimRight(strings.ReplaceAll(text, "\r\n", "\n"), "\n") + "\n", err
-	}
-	v, err := o.Decode()
-	if err != nil {
-		return "", err
-	}
-	var out strings.Builder
-	encoder := yaml.NewEncoder(&out)
-	encoder.SetIndent(2)
-	err = cmp.Or(encoder.Encode(withPlainNumbers(v.Interface())), encoder.Close())
-	return out.String(), err
+// optionalFields gives what the API server takes a field for, where an object leaves it out.
+var optionalFields = map[string]string{
+	"metadata.namespace": "", "spec.nodeName": "", "status.podIP": "", "status.nominatedNodeName": "",
+	"involvedObject.namespace": "", "involvedObject.fieldPath": "", "reportingComponent": "",
+	"spec.unschedulable": "false", "spec.hostNetwork": "false", "status.successful": "0",
 }
 
-// withPlainNumbers keeps yaml.v3 from quoting numbers as the strings that they are held in.
-func withPlainNumbers(v any) any {
-	switch v := v.(type) {
-	case json.Number:
-		return &yaml.Node{Kind: yaml.ScalarNode, Value: v.String()}
-	case []any:
-		for i := range v {
-			v[i] = withPlainNumbers(v[i])
-		}
-	case map[string]any:
-		for key := range v {
-			v[key] = withPlainNumbers(v[key])
+func (f Filter) checkFields(kind *index.Kind, items []Item) error {
+	if f.Fields == nil || len(items) == 0 {
+		return nil
+	}
+	for _, r := range f.Fields.Requirements() {
+		if !slices.ContainsFunc(items, func(it Item) bool { return fieldsOf{item: it}.Has(r.Field) }) {
+			return &UnknownFieldError{Kind: kind.Name, Field: r.Field}
 		}
 	}
-	return v
+	return nil
 }
 
-// WriteYAML writes a single item as it is, and otherwise a List.
-func WriteYAML(w io.Writer, items []Item, single bool) error {
-	var out strings.Builder
-	for _, it := range items {
-		text, err := YAML(it.Object)
-		if err != nil {
-			return err
-		}
-		if !single {
-			text = "- " + strings.ReplaceAll(strings.TrimSuffix(text, "\n"), "\n", "\n  ") + "\n"
-		}
-		out.WriteString(text)
-	}
-	text := out.String()
-	if len(items) == 0 {
-		text = "apiVersion: v1\nitems: []\nkind: List\n"
-	} else if !single {
-		text = "apiVersion: v1\nitems:\n" + text + "kind: List\n"
-	}
-	_, err := io.WriteString(w, prose.Printable(text))
-	return err
+// fieldsOf offers a field selector every path of an object, not only the few that the API server does.
+type fieldsOf struct{ item Item }
+
+func (f fieldsOf) Has(path string) bool {
+	_, optional := optionalFields[path]
+	return optional || f.item.At(path) != nil
 }
 
-// WriteFiles writes the files of MachineConfigs, decoded.
-func WriteFiles(p *report.Page, items []Item) {
-	for _, it := range items {
-		for _, f := range ignition.Files(it.Value) {
-			p.Line(p.Paint(report.Bold, "==> "+it.Name+": "+f.Path+" <=="))
-			p.Line(strings.TrimSuffix(prose.Printable(f.Content), "\n"))
-			p.Line()
-		}
+func (f fieldsOf) Get(path string) string {
+	switch {
+	case path == "source" && f.item.Kind == "Event":
+		return cmp.Or(f.item.Text("source", "component"), f.item.Text("reportingComponent"))
+	case path == "status.successful" && f.item.Kind == "Job":
+		return cmp.Or(f.item.Text("status", "succeeded"), "0")
 	}
+	return cmp.Or(f.item.At(path).Text(), optionalFields[path])
 }

@@ -5,17 +5,19 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"inquest/index"
+	"inquest/internal/kube"
 )
 
-// A column is a heading and how to fill its cells. A heading that starts with "+" is shown only in wide output.
+// A column is a heading and how to fill its cells.
 type column struct {
-	heading string
-	cell    func(row) string
+	heading  string
+	cell     func(row) string
+	wideOnly bool
 }
 
+// A row is an item, and the index that its ages and relations come from.
 type row struct {
 	Item
 	ix *index.Index
@@ -26,37 +28,60 @@ type TableOptions struct {
 	Wide, Namespace bool
 	// Kind puts the kind before each name, for output with several tables.
 	Kind bool
+	// LabelColumns are labels to give a column each. ShowLabels adds one column with all labels.
+	LabelColumns []string
+	ShowLabels   bool
 }
 
-// Table returns oc's columns for the items, which are of one kind.
-func Table(ix *index.Index, kind *index.Kind, items []Item, opts TableOptions) (header []string, rows [][]string, err error) {
-	columns := builtinColumns[kind.FullName()]
-	if columns == nil {
-		if columns, err = printerColumns(kind, items); err != nil {
+// Table returns oc's columns for the items, which are of one kind. The rows are in the order of the items.
+func Table(
+	ix *index.Index, kind *index.Kind, items []Item, opts TableOptions,
+) (header []string, rows [][]string, err error) {
+	own := builtinColumns[kind.FullName()]
+	if own == nil {
+		if own, err = printerColumns(kind, items); err != nil {
 			return nil, nil, err
 		}
 	}
-	if name := (column{"NAME", func(r row) string { return r.Name }}); kind.Name != "Event" {
-		if opts.Kind {
-			name.cell = row.QualifiedName
-		}
-		columns = append([]column{name}, columns...)
-	}
+	var columns []column
 	if opts.Namespace && kind.Namespaced {
-		columns = append([]column{{"NAMESPACE", func(r row) string { return r.Namespace }}}, columns...)
+		columns = append(columns, computed("NAMESPACE", func(r row) string { return r.Namespace }))
 	}
-	columns = slices.DeleteFunc(slices.Clone(columns), func(c column) bool { return strings.HasPrefix(c.heading, "+") && !opts.Wide })
+	switch {
+	case kind.FullName() == "events":
+	case opts.Kind:
+		columns = append(columns, computed("NAME", row.QualifiedName))
+	default:
+		columns = append(columns, computed("NAME", func(r row) string { return r.Name }))
+	}
+	for _, c := range own {
+		if opts.Wide || !c.wideOnly {
+			columns = append(columns, c)
+		}
+	}
+	for _, key := range opts.LabelColumns {
+		heading := strings.ToUpper(key[strings.LastIndex(key, "/")+1:])
+		columns = append(columns, computed(heading, func(r row) string { return r.Text("metadata", "labels", key) }))
+	}
+	if opts.ShowLabels {
+		columns = append(columns, pairs("LABELS", "metadata.labels"))
+	}
+	header, rows = fill(ix, columns, items)
+	return header, rows, nil
+}
+
+func fill(ix *index.Index, columns []column, items []Item) (header []string, rows [][]string) {
 	for _, c := range columns {
-		header = append(header, strings.TrimPrefix(c.heading, "+"))
+		header = append(header, c.heading)
 	}
 	for _, it := range items {
 		cells := make([]string, len(columns))
 		for i, c := range columns {
-			cells[i] = c.cell(row{it, ix})
+			cells[i] = c.cell(row{Item: it, ix: ix})
 		}
 		rows = append(rows, cells)
 	}
-	return header, rows, nil
+	return header, rows
 }
 
 // printerColumns reads the columns from the kind's definition, for the version of the items.
@@ -69,52 +94,74 @@ func printerColumns(kind *index.Kind, items []Item) (columns []column, err error
 	}
 	listed := definition.Each("spec", "additionalPrinterColumns")
 	for _, version := range definition.Each("spec", "versions") {
-		if own := version.Each("additionalPrinterColumns"); own != nil &&
-			(listed == nil || len(items) > 0 && strings.HasSuffix(items[0].Text("apiVersion"), "/"+version.Text("name"))) {
+		own := version.Each("additionalPrinterColumns")
+		isOfItems := len(items) > 0 && strings.HasSuffix(items[0].Text("apiVersion"), "/"+version.Text("name"))
+		if own != nil && (listed == nil || isOfItems) {
 			listed = own
 		}
 	}
 	for _, c := range listed {
-		path, err := parsePath(cmp.Or(c.Text("jsonPath"), c.Text("JSONPath")))
-		columns = append(columns, column{strings.Repeat("+", min(max(c.Int("priority"), 0), 1)) + strings.ToUpper(c.Text("name")), func(r row) string {
-			if err != nil {
-				return "<invalid>"
-			}
-			text := plain(append(path.Select(r.Interface()), nil)[0])
-			if c.Text("type") == "date" && text != "" {
-				return r.age(index.ParseTime(text))
-			}
-			return text
-		}})
+		columns = append(columns, printerColumn(c))
 	}
 	if columns == nil {
-		return []column{ageColumn}, nil
+		columns = usualColumns[kind.FullName()]
+	}
+	if columns == nil {
+		columns = []column{age}
 	}
 	return columns, nil
 }
 
-var ageColumn = column{"AGE", func(r row) string { return r.age(r.Created) }}
-
-// age is as precise as oc's, and counts from the gather.
-func (r row) age(t index.Time) string {
-	const day, year = 24 * time.Hour, 365 * 24 * time.Hour
-	d := r.ix.Now.Sub(t)
-	if t == 0 || d < -time.Minute {
-		return "<unknown>"
-	}
-	names := map[time.Duration]string{time.Second: "s", time.Minute: "m", time.Hour: "h", day: "d", year: "y"}
-	for _, step := range []struct{ below, large, small time.Duration }{
-		{2 * time.Minute, time.Second, 0}, {10 * time.Minute, time.Minute, time.Second}, {3 * time.Hour, time.Minute, 0},
-		{8 * time.Hour, time.Hour, time.Minute}, {2 * day, time.Hour, 0}, {8 * day, day, time.Hour}, {2 * year, day, 0}, {8 * year, year, day},
-	} {
-		if d >= step.below {
-			continue
+func printerColumn(definition *index.Value) column {
+	path, pathErr := ParsePath(cmp.Or(definition.Text("jsonPath"), definition.Text("JSONPath")))
+	cell := func(r row) string {
+		if pathErr != nil {
+			return invalid
 		}
-		text := fmt.Sprintf("%d%s", max(d, 0)/step.large, names[step.large])
-		if step.small != 0 && d%step.large >= step.small {
-			text += fmt.Sprintf("%d%s", d%step.large/step.small, names[step.small])
+		values, err := path.values(r.Item)
+		if err != nil || len(values) == 0 {
+			return ""
+		}
+		text := plain(values[0])
+		if definition.Text("type") == "date" && text != "" {
+			return kube.Age(index.ParseTime(text), r.ix.Now)
 		}
 		return text
 	}
-	return fmt.Sprintf("%dy", d/year)
+	return column{heading: strings.ToUpper(definition.Text("name")), cell: cell, wideOnly: definition.Int("priority") > 0}
+}
+
+// CustomColumns are columns that the user defines.
+type CustomColumns struct{ columns []column }
+
+// ParseCustomColumns reads HEADING:PATH,HEADING:PATH.
+func ParseCustomColumns(text string) (*CustomColumns, error) {
+	custom := new(CustomColumns)
+	for definition := range strings.SplitSeq(text, ",") {
+		heading, expression, ok := strings.Cut(definition, ":")
+		if !ok {
+			return nil, fmt.Errorf("bad custom column %q; write HEADING:PATH, such as NAME:.metadata.name", definition)
+		}
+		path, err := ParsePath(expression)
+		if err != nil {
+			return nil, err
+		}
+		custom.columns = append(custom.columns, computed(heading, func(r row) string {
+			values, err := path.values(r.Item)
+			if err != nil {
+				return invalid
+			}
+			var texts []string
+			for _, v := range slices.DeleteFunc(values, func(v any) bool { return v == nil }) {
+				texts = append(texts, plain(v))
+			}
+			return joinOrNone(texts)
+		}))
+	}
+	return custom, nil
+}
+
+// Table fills the columns from items of any kinds.
+func (c *CustomColumns) Table(items []Item) (header []string, rows [][]string) {
+	return fill(nil, c.columns, items)
 }

@@ -11,23 +11,20 @@ import (
 	"github.com/theory/jsonpath"
 )
 
-// A Template is text with JSONPath expressions in braces, as oc takes it.
-type Template []part
+// A standardTemplate is a template whose paths are those of RFC 9535, which has &&, ||, functions and keys with
+// dots in brackets, and finds nothing, without an error, past the end of a list.
+type standardTemplate []part
 
 type part struct {
 	text   string
 	path   *jsonpath.Path
 	ranges bool
-	body   Template
+	body   standardTemplate
 }
 
 var braces = regexp.MustCompile(`\{((?:"(?:[^"\\]|\\.)*"|[^}"])*)\}`)
 
-// ParseTemplate reads a template such as {range .items[*]}{.metadata.name}{"\n"}{end}.
-func ParseTemplate(text string) (Template, error) {
-	if !strings.Contains(text, "{") {
-		text = "{" + text + "}"
-	}
+func parseStandard(text string) (standardTemplate, error) {
 	t, _, ended, err := parseParts(text)
 	if err == nil && ended {
 		err = errors.New("{end} without {range}")
@@ -35,7 +32,7 @@ func ParseTemplate(text string) (Template, error) {
 	return t, err
 }
 
-func parseParts(text string) (t Template, rest string, ended bool, err error) {
+func parseParts(text string) (t standardTemplate, rest string, ended bool, err error) {
 	for text != "" {
 		at := braces.FindStringSubmatchIndex(text)
 		if at == nil && strings.Contains(text, "{") {
@@ -95,8 +92,8 @@ func parsePath(expr string) (*jsonpath.Path, error) {
 	return path, nil
 }
 
-// Apply fills the template from data. What a path does not find is left empty.
-func (t Template) Apply(data any) string {
+// apply fills the template from data. What a path does not find is left empty.
+func (t standardTemplate) apply(data any) string {
 	var out strings.Builder
 	for _, p := range t {
 		out.WriteString(p.text)
@@ -112,7 +109,7 @@ func (t Template) Apply(data any) string {
 		for i, v := range found {
 			switch {
 			case p.ranges:
-				out.WriteString(p.body.Apply(v))
+				out.WriteString(p.body.apply(v))
 			case i > 0:
 				out.WriteString(" " + plain(v))
 			default:

@@ -1,0 +1,239 @@
+package casefile
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"inquest/index"
+	"inquest/internal/kube"
+	"inquest/internal/listing"
+	"inquest/internal/prose"
+)
+
+// A logFinder turns a LogsRequest into files.
+type logFinder struct {
+	LogsRequest
+	ix    *index.Index
+	notes []string
+	// node is set for a journal, which may hold the lines of other nodes too.
+	node string
+}
+
+func (f *logFinder) note(format string, args ...any) {
+	if text := fmt.Sprintf(format, args...); !slices.Contains(f.notes, text) {
+		f.notes = append(f.notes, text)
+	}
+}
+
+// find returns at least one log, or an error.
+func (f *logFinder) find() ([]*index.Log, error) {
+	var pods []index.Ref
+	var err error
+	switch kind, name := f.target(); {
+	case kind == "node":
+		return f.journals(name)
+	case f.Selector != "":
+		pods, err = f.selectedPods()
+	case kind == "pod":
+		pods, err = f.namedPod(name)
+	default:
+		pods, err = f.podsOfWorkload()
+	}
+	if err != nil {
+		return nil, err
+	}
+	var logs []*index.Log
+	var gaps []error
+	for _, pod := range pods {
+		own, err := f.containerLogs(pod)
+		logs, gaps = append(logs, own...), append(gaps, err)
+	}
+	if len(logs) == 0 {
+		return nil, errors.Join(gaps...)
+	}
+	for _, gap := range gaps {
+		if gap != nil {
+			f.note("%v", gap)
+		}
+	}
+	return logs, nil
+}
+
+func (f *logFinder) journals(name string) (logs []*index.Log, err error) {
+	unit := strings.TrimSuffix(cmp.Or(f.Unit, "kubelet"), ".service")
+	isNode := func(host string) bool { // either may lack its domain
+		return host == name || strings.HasPrefix(host, name+".") || strings.HasPrefix(name, host+".")
+	}
+	var units []string
+	for _, log := range f.ix.Logs {
+		i := slices.IndexFunc(log.Nodes, isNode)
+		if log.Unit == "" || i < 0 {
+			continue
+		}
+		f.node = log.Nodes[i]
+		units = append(units, log.Unit)
+		if strings.EqualFold(log.Unit, unit) {
+			logs = append(logs, log)
+		}
+	}
+	slices.Sort(units)
+	switch {
+	case len(units) == 0:
+		err = notFoundf("the archive has no journal of node %s; a must-gather usually has only the masters'", name)
+	case len(logs) == 0:
+		err = notFoundf("node %s has no journal of %s, only of %s", name, unit, strings.Join(slices.Compact(units), ", "))
+	}
+	return logs, err
+}
+
+// namedPod goes by logs first, as an archive may hold them without their pod.
+func (f *logFinder) namedPod(name string) (pods []index.Ref, err error) {
+	isPod := func(r index.Ref) bool { return r.Name == name && (f.Namespace == "" || r.Namespace == f.Namespace) }
+	for _, log := range f.ix.Logs {
+		if log.Unit == "" && isPod(log.Object) && !slices.Contains(pods, log.Object) {
+			pods = append(pods, log.Object)
+		}
+	}
+	if len(pods) > 1 {
+		return nil, invalidf("%s and %s both have a pod %s; pick one with -n", pods[0].Namespace, pods[1].Namespace, name)
+	}
+	if len(pods) == 1 {
+		return pods, nil
+	}
+	for _, p := range f.ix.Pods {
+		if isPod(p.Ref) {
+			return []index.Ref{p.Ref}, nil
+		}
+	}
+	return nil, notFoundf("pod %s: not found in the archive", name)
+}
+
+func (f *logFinder) selectedPods() (pods []index.Ref, err error) {
+	found, err := ObjectQuery{Args: []string{"pods"}, Namespace: f.Namespace, Labels: f.Selector}.find(f.ix)
+	if err != nil {
+		return nil, err
+	}
+	if len(found.Sections) == 0 {
+		return nil, notFoundf("no pod matches %s: %s", f.Selector, found.Notes[0])
+	}
+	return refsOf(found.Items()), nil
+}
+
+func refsOf(items []listing.Item) (refs []index.Ref) {
+	for _, it := range items {
+		refs = append(refs, it.Ref)
+	}
+	return refs
+}
+
+func (f *logFinder) podsOfWorkload() ([]index.Ref, error) {
+	found, err := ObjectQuery{Args: []string{f.Target}, Namespace: f.Namespace}.find(f.ix)
+	if err != nil {
+		return nil, err
+	}
+	if found.NotFound != nil {
+		return nil, found.NotFound
+	}
+	workloads := found.Items()
+	if len(workloads) > 1 {
+		return nil, invalidf("%s and %s both have %s; pick one with -n", workloads[0].Namespace, workloads[1].Namespace, f.Target)
+	}
+	if !found.Sections[0].Kind.Namespaced {
+		return nil, invalidf("%s has no pods; logs takes a pod, a node, a workload or a Service", f.Target)
+	}
+	pods, err := kube.PodsOf(f.ix, workloads[0])
+	switch {
+	case err != nil:
+		return nil, err
+	case len(pods) == 0:
+		return nil, notFoundf("the archive has no pod of %s", workloads[0].Ref)
+	case f.AllPods || len(pods) == 1:
+		return refsOf(pods), nil
+	}
+	best := slices.MinFunc(refsOf(pods), f.comparePods)
+	f.note("found %s, using %s; --all-pods takes them all", prose.Count(len(pods), "pod"), best.Short())
+	return []index.Ref{best}, nil
+}
+
+// comparePods puts first the pod that has the log asked for, and then the one that oc would pick: ready, running,
+// ready for longest, and oldest.
+func (f *logFinder) comparePods(a, b index.Ref) int {
+	rank := func(r index.Ref) int {
+		pod := f.ix.Pod(r)
+		hasLog := slices.ContainsFunc(f.ix.LogsOf(r), func(log *index.Log) bool { return log.Previous == f.Previous })
+		switch {
+		case !hasLog:
+			return 3
+		case pod.Phase != "Running":
+			return 2
+		case !pod.Ready:
+			return 1
+		}
+		return 0
+	}
+	x, y := f.ix.Pod(a), f.ix.Pod(b)
+	return cmp.Or(rank(a)-rank(b), cmp.Compare(x.ReadyChanged, y.ReadyChanged), cmp.Compare(x.Created, y.Created))
+}
+
+func (f *logFinder) containerLogs(pod index.Ref) (logs []*index.Log, err error) {
+	var all []*index.Log
+	var containers []string
+	for _, log := range f.ix.Logs {
+		if log.Unit != "" || log.Object != pod {
+			continue
+		}
+		all = append(all, log)
+		if !slices.Contains(containers, log.Container) {
+			containers = append(containers, log.Container)
+		}
+	}
+	if len(all) == 0 {
+		return nil, notFoundf("the logs of pod %s are empty, or were not collected", pod.Name)
+	}
+	name := f.Container
+	if name == "" && !f.AllContainers {
+		name = defaultContainer(f.ix.Object(pod), containers)
+		if len(containers) > 1 {
+			f.note("defaulted to container %s, out of: %s", name, strings.Join(containers, ", "))
+		}
+	}
+	for _, log := range all {
+		if (f.AllContainers || log.Container == name) && log.Previous == f.Previous {
+			logs = append(logs, log)
+		}
+	}
+	switch {
+	case len(logs) > 0:
+		return logs, nil
+	case f.AllContainers && f.Previous:
+		return nil, notFoundf("no container of pod %s has a previous log", pod.Name)
+	case f.AllContainers:
+		return nil, notFoundf("pod %s has only previous logs", pod.Name)
+	case f.Previous:
+		return nil, notFoundf("container %s of pod %s has no previous log", name, pod.Name)
+	}
+	return nil, notFoundf("pod %s has no current log of container %s; containers with a log: %s",
+		pod.Name, name, strings.Join(containers, ", "))
+}
+
+// defaultContainer picks as oc does, among the containers that have a log.
+func defaultContainer(pod *index.Object, logged []string) string {
+	if pod == nil {
+		return logged[0]
+	}
+	v, _ := pod.Decode() // without it, the first log will do
+	annotations := v.Get("metadata", "annotations")
+	preferred := []string{
+		annotations.Text("kubectl.kubernetes.io/default-container"),
+		annotations.Text("kubectl.kubernetes.io/default-logs-container"),
+	}
+	for _, name := range append(preferred, kube.Texts(v.Get("spec", "containers"), "name")...) {
+		if slices.Contains(logged, name) {
+			return name
+		}
+	}
+	return logged[0]
+}

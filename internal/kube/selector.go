@@ -1,0 +1,75 @@
+package kube
+
+import (
+	"slices"
+
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/selection"
+
+	"inquest/index"
+)
+
+// Labels returns the item's labels.
+func (it Item) Labels() labels.Set { return setOf(it.Get("metadata", "labels")) }
+
+func setOf(pairs *index.Value) labels.Set {
+	set := labels.Set{}
+	for _, v := range pairs.Each() {
+		set[v.Key()] = v.Text()
+	}
+	return set
+}
+
+// Pairs gives a map as sorted key=value.
+func Pairs(pairs *index.Value) (texts []string) {
+	for _, v := range pairs.Each() {
+		texts = append(texts, v.Key()+"="+v.Text())
+	}
+	slices.Sort(texts)
+	return texts
+}
+
+var operators = map[string]selection.Operator{
+	"In": selection.In, "NotIn": selection.NotIn, "Exists": selection.Exists, "DoesNotExist": selection.DoesNotExist,
+}
+
+// Selector reads a LabelSelector, or the plain map of labels that a Service has. One that is missing or not valid
+// selects nothing.
+func Selector(v *index.Value) labels.Selector {
+	if !v.IsMap() {
+		return labels.Nothing()
+	}
+	if v.Get("matchLabels") == nil && v.Get("matchExpressions") == nil {
+		return labels.SelectorFromValidatedSet(setOf(v))
+	}
+	selector := labels.SelectorFromValidatedSet(setOf(v.Get("matchLabels")))
+	for _, e := range v.Each("matchExpressions") {
+		requirement, err := labels.NewRequirement(e.Text("key"), operators[e.Text("operator")], Texts(e.Get("values")))
+		if err != nil {
+			return labels.Nothing()
+		}
+		selector = selector.Add(*requirement)
+	}
+	return selector
+}
+
+// Pods returns the pods that exist now and that keep accepts.
+func Pods(ix *index.Index, keep func(*index.Pod) bool) ([]Item, error) {
+	var objects []*index.Object
+	for _, p := range ix.Pods {
+		if keep(p) {
+			objects = append(objects, p.Object)
+		}
+	}
+	return Decode(objects...)
+}
+
+// PodsOf returns the pods that a workload or Service selects or, where it has no selector, owns.
+func PodsOf(ix *index.Index, it Item) ([]Item, error) {
+	selector := Selector(it.Get("spec", "selector"))
+	if requirements, _ := selector.Requirements(); len(requirements) == 0 {
+		return Pods(ix, func(p *index.Pod) bool { return slices.Contains(ix.OwnersOf(p.Ref), it.Ref) })
+	}
+	pods, err := Pods(ix, func(p *index.Pod) bool { return p.Namespace == it.Namespace })
+	return slices.DeleteFunc(pods, func(pod Item) bool { return !selector.Matches(pod.Labels()) }), err
+}
