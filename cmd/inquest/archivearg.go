@@ -2,24 +2,36 @@ package main
 
 import (
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 )
 
 // allowCurrentArchive lets a command whose usage starts with ARCHIVE leave it out. The command itself
-// always gets the archive as its first argument.
+// always gets the archive as its first argument. Any command ends by saying which caches it passed over.
 func (a *app) allowCurrentArchive(cmd *cobra.Command) {
-	if words := strings.Fields(cmd.Use); len(words) < 2 || words[1] != "ARCHIVE" {
+	check, run := cmd.Args, cmd.RunE
+	if run == nil {
 		return
 	}
-	check, run := cmd.Args, cmd.RunE
-	cmd.Args = cobra.ArbitraryArgs
+	if words := strings.Fields(cmd.Use); len(words) > 1 && words[1] == "ARCHIVE" {
+		cmd.Args = cobra.ArbitraryArgs
+		a.addCompletion(cmd)
+	} else {
+		check = nil
+	}
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		fits := func(args []string) bool { return check(cmd, args) == nil }
-		args = a.withArchive(args, fits)
-		if err := check(cmd, args); err != nil {
-			return err
+		defer func() {
+			for _, note := range a.cache.Notes() {
+				a.warn("%s", note)
+			}
+		}()
+		if check != nil {
+			args = a.withArchive(args, func(args []string) bool { return check(cmd, args) == nil })
+			if err := check(cmd, args); err != nil {
+				return err
+			}
 		}
 		return run(cmd, args)
 	}
@@ -27,18 +39,23 @@ func (a *app) allowCurrentArchive(cmd *cobra.Command) {
 
 // withArchive puts the current archive before args, unless they name one. Their number decides where it
 // can, so that "get pods" works beside a folder called pods; otherwise what exists on disk is an archive.
+// The current archive brings along the --root that it was chosen with.
 func (a *app) withArchive(args []string, fits func([]string) bool) []string {
-	if len(args) > 0 && fits(args) && exists(args[0]) || a.currentArchive == nil {
+	if len(args) > 0 {
+		onDisk, named := exists(args[0]), looksLikeArchive(args[0])
+		if fits(args) && (onDisk || named) || onDisk && named {
+			return args
+		}
+	}
+	current := a.cache.Current()
+	completed := append([]string{current.Path}, args...)
+	if current.Path == "" || !fits(completed) {
 		return args
 	}
-	current := a.currentArchive()
-	if current == "" || len(args) > 0 && looksLikeArchive(args[0]) {
-		return args
+	if a.input.root == "" {
+		a.input.root = current.Root
 	}
-	if completed := append([]string{current}, args...); fits(completed) {
-		return completed
-	}
-	return args
+	return completed
 }
 
 func exists(path string) bool {
@@ -48,10 +65,7 @@ func exists(path string) bool {
 
 // looksLikeArchive keeps a mistyped or lone archive from being taken for a kind, a pod or a pattern.
 func looksLikeArchive(arg string) bool {
-	for _, ending := range []string{".tar", ".gz", ".tgz", ".zip", ".xz", ".zst", ".bz2"} {
-		if strings.HasSuffix(arg, ending) {
-			return true
-		}
-	}
-	return false
+	endings := []string{".tar", ".gz", ".tgz", ".zip", ".xz", ".zst", ".bz2", ".yaml", ".json", "/"}
+	return slices.ContainsFunc(endings, func(ending string) bool { return strings.HasSuffix(arg, ending) }) ||
+		strings.HasPrefix(arg, "/") || strings.HasPrefix(arg, "./") || strings.HasPrefix(arg, "../")
 }

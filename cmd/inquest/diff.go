@@ -82,7 +82,7 @@ func (a *app) diffObjects(ctx context.Context, path string, names []string) (*di
 	var refs [2]index.Ref
 	for i, name := range names {
 		kindName, objectName, _ := strings.Cut(name, "/")
-		kind, err := findKind(c.Index, kindName)
+		kind, err := casefile.FindKind(c.Index, kindName)
 		if err != nil {
 			return nil, err
 		}

@@ -68,7 +68,7 @@ func (f *inputFlags) options(stdin io.Reader) (index.Options, error) {
 func (a *app) caseOptions() (casefile.Options, error) {
 	opts, err := a.input.options(a.stdin)
 	opts.Cache = a.cache.Find
-	return casefile.Options{Index: opts, Load: a.load, AllLogs: a.allLogs, ShowSecrets: a.showSecrets}, err
+	return casefile.Options{Index: opts, AllLogs: a.allLogs, ShowSecrets: a.showSecrets}, err
 }
 
 // openCase reads path and the --with paths, and lists their problems on stderr. Without

@@ -13,7 +13,6 @@ import (
 
 	"golang.org/x/term"
 
-	"inquest/index"
 	"inquest/internal/cache"
 	"inquest/internal/casefile"
 	"inquest/internal/prose"
@@ -46,10 +45,6 @@ type app struct {
 	allLogs bool
 	status  int
 	cache   *cache.Cache
-	// currentArchive, if set, gives the archive of commands that name none, or "".
-	currentArchive func() string
-	// load, if set, stands in for index.Open.
-	load func(context.Context, []string, index.Options) (*index.Index, error)
 }
 
 func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"inquest/internal/prose"
 	"inquest/internal/report"
 )
 
@@ -20,6 +21,8 @@ func (a *app) reportCommand() *cobra.Command {
 	var rules []string
 	addRules(cmd, &rules)
 	out := cmd.Flags().String("out", "", "write to `FILE`, or - for stdout")
+	source := addMarks(cmd)
+	cmd.Flags().BoolVar(&source.none, "no-marks", false, "leave your marks and notes out")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if *out == "" {
 			return usageErrorf("report needs --out FILE")
@@ -27,12 +30,15 @@ func (a *app) reportCommand() *cobra.Command {
 		if err := checkOutput(*out, a.input.paths(args[0])); err != nil {
 			return err
 		}
-		c, d, err := a.examine(cmd.Context(), args[0], rules)
+		c, d, marked, err := a.examineMarked(cmd.Context(), args[0], rules, source)
 		if err != nil {
 			return err
 		}
 		defer c.Close()
-		return a.writeTo(*out, func(w io.Writer) error { return report.Of(c).HTML(w, d) })
+		if len(marked) > 0 && source.path == "" {
+			a.warn("the report has your %s; --no-marks leaves marks and notes out", prose.Count(len(marked), "mark"))
+		}
+		return a.writeTo(*out, func(w io.Writer) error { return report.Of(c).HTML(w, d, marked...) })
 	}
 	return cmd
 }

@@ -56,12 +56,14 @@ the input is damaged; 4 a finding reached --fail-on; 5 grep, logs or get NAME fo
 		return usageErrorf("%v; see %s --help", err, cmd.CommandPath())
 	})
 	a.addDiagnoseFlags(root, opts)
+	root.Flags().String("marks", "", "add the marks saved in `FILE` to those kept for the cluster")
 	root.AddCommand(
 		a.diagnoseCommand(),
 		a.timelineCommand(),
 		a.relatedCommand(),
 		a.exportCommand(),
 		a.reportCommand(),
+		a.notesCommand(),
 		a.getCommand(),
 		a.logsCommand(),
 		a.grepCommand(),
@@ -70,6 +72,7 @@ the input is damaged; 4 a finding reached --fail-on; 5 grep, logs or get NAME fo
 		a.batchCommand(),
 		a.rulesCommand(),
 		a.demoCommand(),
+		a.useCommand(),
 	)
 	a.allowCurrentArchive(root)
 	for _, cmd := range root.Commands() {
@@ -90,12 +93,19 @@ func (a *app) explore(cmd *cobra.Command, path string, opts *diagnoseFlags) erro
 	if _, err := loadRules(opts.rules); err != nil {
 		return err
 	}
+	saved := marksFlag{}
+	saved.path, _ = cmd.Flags().GetString("marks") // demo has no such flag
+	if err := saved.read(); err != nil {
+		return err
+	}
 	options, err := a.caseOptions()
 	if err != nil {
 		return err
 	}
-	damaged, err := tui.Run(cmd.Context(),
-		tui.Options{Paths: a.input.paths(path), Index: options.Index, Rules: opts.rules, Title: opts.title, ShowSecrets: a.showSecrets})
+	damaged, err := tui.Run(cmd.Context(), tui.Options{
+		Paths: a.input.paths(path), Index: options.Index, Rules: opts.rules, Title: opts.title, Marks: saved.path,
+		ShowSecrets: a.showSecrets,
+	})
 	if damaged {
 		a.status = exitDamaged
 	}

@@ -15,8 +15,6 @@ import (
 // Options say how to open a case.
 type Options struct {
 	Index index.Options
-	// Load, if set, stands in for index.Open, so that an index can come from a cache.
-	Load func(ctx context.Context, paths []string, opts index.Options) (*index.Index, error)
 	// Rules are a user's own, which run after the built-in ones.
 	Rules []*diagnose.Rule
 	// AllLogs keeps the text of every log, for a case that answers more than one question. Without it and
@@ -46,11 +44,7 @@ func Open(ctx context.Context, paths []string, opts Options) (*Case, error) {
 	if !opts.AllLogs && opts.Index.Only == nil {
 		opts.Index.KeepLogs = rules.LogsRead(opts.Rules...)
 	}
-	load := opts.Load
-	if load == nil {
-		load = index.Open
-	}
-	ix, err := load(ctx, paths, opts.Index)
+	ix, err := index.Open(ctx, paths, opts.Index)
 	if err != nil {
 		return nil, err
 	}
