@@ -73,5 +73,3 @@ func (a *app) warnAll(notes []string) {
 		a.warn("%s", note)
 	}
 }
-
-var findKind = casefile.FindKind
