@@ -65,22 +65,22 @@ func (a *Alert) subject() Ref {
 
 // addAlertEntries also drops from Alerts those that only an earlier gather has.
 func addAlertEntries(a *assembly) {
+	ix := a.ix
+	seenAt := func(alert *Alert) Time {
+		return cmp.Or(a.snapshots.taken[ix.File(alert.Origin)], ix.Archives[alert.Origin.Archive].seenAt())
+	}
 	var newest Time
-	for _, alert := range a.ix.Alerts {
-		gathered := a.ix.Archives[alert.Origin.Archive].GatherEnd
-		newest = max(newest, gathered)
+	for _, alert := range slices.Concat(ix.Alerts, a.snapshots.alerts) {
+		newest = max(newest, ix.Archives[alert.Origin.Archive].seenAt())
 		e := Entry{
-			Time: alert.Since, End: cmp.Or(gathered, a.ix.Now), Object: alert.subject(), Reason: alert.Name, Message: "pending: " + alert.Message,
-			Origin: alert.Origin, Source: SourceAlert,
+			Time: alert.Since, End: cmp.Or(seenAt(alert), ix.Now), Object: alert.subject(),
+			Reason: alert.Name, Message: "pending: " + alert.Message, Origin: alert.Origin, Source: SourceAlert,
 		}
 		if alert.Firing {
 			e.Message, e.Severity = "firing: "+alert.Message, alertSeverities[alert.Labels["severity"]]
 		}
-		placeOnNode(a.ix, &e)
+		placeOnNode(ix, &e)
 		alert.Entry = a.timeline.add(e, alert.identity())
 	}
-	a.ix.Alerts = slices.DeleteFunc(a.ix.Alerts, func(alert *Alert) bool {
-		gathered := a.ix.Archives[alert.Origin.Archive].GatherEnd
-		return gathered != 0 && gathered < newest
-	})
+	ix.Alerts = slices.DeleteFunc(ix.Alerts, func(alert *Alert) bool { return seenAt(alert) != 0 && seenAt(alert) < newest })
 }

@@ -4,16 +4,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"sync"
 
 	"inquest/archive"
 	"inquest/index/internal/intern"
-	"inquest/index/internal/layout"
 	"inquest/index/internal/logstore"
-	"inquest/index/internal/scan"
 	"inquest/internal/parallel"
 )
 
@@ -23,12 +20,13 @@ type assembly struct {
 	ctx  context.Context
 	opts Options
 
-	timeline timeline
-	history  stateHistory
-	latest   Time      // the newest moment at which something is said to have happened
-	earlier  []*Object // copies from another archive that a newer copy replaced
-	logs     []scannedLog
-	workers  []worker
+	timeline  timeline
+	history   stateHistory
+	latest    Time      // the newest moment at which something is said to have happened
+	earlier   []*Object // copies from another archive that a newer copy replaced
+	logs      []scannedLog
+	snapshots snapshotHistory
+	workers   []worker
 
 	mu         sync.Mutex // guards ix.Problems and textNeeded during each
 	textNeeded bool
@@ -41,13 +39,21 @@ type worker struct {
 }
 
 // assemble builds the Index. It takes over the scanned values, and changes them.
-func assemble(ctx context.Context, inputs []scannedArchive, opts Options) (*Index, error) {
+func assemble(ctx context.Context, inputs []scannedArchive, opts Options) (_ *Index, err error) {
 	ix := &Index{workers: opts.Read.Workers, lists: map[listKey]bool{}}
 	a := &assembly{ix: ix, ctx: ctx, opts: opts, timeline: newTimeline(ix), history: stateHistory{}}
 	for range ix.workers {
 		table := new(intern.Table)
 		a.workers = append(a.workers, worker{strings: table, logs: logstore.NewScanner(table)})
 	}
+
+	defer func() {
+		if err != nil {
+			for _, gather := range ix.Archives {
+				gather.closeSnapshots()
+			}
+		}
+	}()
 
 	var objects []*Object
 	for position, input := range inputs {
@@ -60,7 +66,9 @@ func assemble(ctx context.Context, inputs []scannedArchive, opts Options) (*Inde
 		return nil, err
 	}
 	keepNewest(a, objects)
-	collectKinds(ix)
+	readSnapshots(a)
+	collectKinds(ix, inputs)
+	collectLists(ix, inputs)
 
 	readState(a)
 	readEtcd(a, inputs)
@@ -83,90 +91,6 @@ func assemble(ctx context.Context, inputs []scannedArchive, opts Options) (*Inde
 	ix.Problems = slices.Compact(ix.Problems)
 	ix.deferTables()
 	return ix, nil
-}
-
-// addArchive turns the scanned values of one archive into those of the model, and returns its objects.
-func addArchive(a *assembly, input scannedArchive) []*Object {
-	ix, position := a.ix, len(a.ix.Archives)
-	gather := &Archive{Archive: input.archive}
-	ix.Archives = append(ix.Archives, gather)
-	gather.MustGather = slices.ContainsFunc(gather.Files, func(f *archive.File) bool { return layout.IsVersionFile(f.Path) })
-	damaged := map[string]bool{}
-	for _, p := range gather.Problems {
-		at := Origin{Archive: position, File: p.File, Line: p.Line}
-		ix.Problems = append(ix.Problems, Problem{Origin: at, Damage: p.Damage, Message: p.Message})
-		damaged[p.File] = damaged[p.File] || p.Damage
-	}
-	objects := make([][]*Object, len(input.Files))
-	a.each(len(input.Files), func(_ worker, i int) {
-		f := input.Files[i]
-		objects[i] = newObjects(f.Objects, sourceFile{File: gather.Files[f.Position], archive: position})
-		f.Objects = nil
-	})
-	for _, f := range input.Files {
-		file := sourceFile{File: gather.Files[f.Position], archive: position}
-		a.saw(Time(f.Latest))
-		ix.Credentials = append(ix.Credentials, f.Credentials...)
-		for _, p := range f.Problems {
-			ix.Problems = append(ix.Problems, Problem{Origin: file.at(p.Line), Damage: p.Damage, Message: p.Message})
-		}
-		if f.WholeList && f.Place.WholeList && !damaged[file.Path] {
-			ix.lists[listKey{group: f.Place.Group, plural: f.Place.Plural, namespace: f.Place.Namespace}] = true
-		}
-		for _, alert := range f.Alerts {
-			ix.Alerts = append(ix.Alerts, newAlert(alert, file))
-		}
-		for _, t := range f.GatherTimes {
-			gather.GatherStart = min(cmp.Or(gather.GatherStart, Time(t)), Time(t))
-			gather.GatherEnd = max(gather.GatherEnd, Time(t))
-		}
-		for _, note := range f.GatherErrors {
-			gather.GatherErrors = append(gather.GatherErrors, Note{Text: note.Text, Origin: file.at(note.Line)})
-		}
-		if f.Log != nil && a.ctx.Err() == nil {
-			addLog(a, f, file)
-		}
-	}
-	return slices.Concat(objects...)
-}
-
-// A sourceFile is a file and the position of its archive.
-type sourceFile struct {
-	*archive.File
-	archive int
-}
-
-func (f sourceFile) at(line int) Origin { return Origin{Archive: f.archive, File: f.Path, Line: line} }
-
-// checkNotEmpty refuses the archive that was added last if it holds nothing of a cluster.
-func checkNotEmpty(a *assembly, position int, input scannedArchive, objects []*Object) error {
-	if err := a.ctx.Err(); err != nil {
-		return err
-	}
-	if input.Skipped || len(objects) > 0 && objects[len(objects)-1].Origin.Archive == position {
-		return nil
-	}
-	for _, f := range input.Files {
-		addsToOthers := len(f.GatherTimes) > 0 || f.Place.Content == layout.GatherLog || f.Etcd != nil
-		if len(f.Alerts) > 0 || isClusterLog(f) || position > 0 && addsToOthers {
-			return nil
-		}
-	}
-	err := ErrNoCluster
-	if at := slices.IndexFunc(a.ix.Problems, func(p Problem) bool { return p.Damage && p.Archive == position }); at >= 0 {
-		err = fmt.Errorf("%w (%s: %s)", err, a.ix.Problems[at].Origin, a.ix.Problems[at].Message)
-	} else if position == 0 && a.opts.Root != "" {
-		err = fmt.Errorf("%w under --root %s", err, a.opts.Root)
-	}
-	return &archive.InputError{Path: input.archive.Path, Err: err}
-}
-
-// isClusterLog tells the log of a cluster from any text that is named like one.
-func isClusterLog(f *scan.File) bool {
-	if f.Log == nil {
-		return false
-	}
-	return f.Place.Area == layout.PodLogs || slices.ContainsFunc(f.Log.Blocks, func(b *logstore.Block) bool { return b.End != 0 })
 }
 
 // readState reads what the objects say of the time of the gather.

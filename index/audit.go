@@ -12,7 +12,9 @@ import (
 type Request struct {
 	Time            Time
 	User, UserAgent string
-	Verb            string
+	// Impersonated is the user that User acted as, if any.
+	Impersonated string
+	Verb         string
 	// Resource is a plural, with "/subresource" if there is one, or the path of a request for no resource.
 	Resource string
 	Object   Ref
@@ -29,10 +31,14 @@ func (r *Request) Failed() bool { return logline.IsFailure(r.Code) }
 
 // Entry returns the request as an entry of its own, which queries can match.
 func (r *Request) Entry() Entry {
+	who := r.User
+	if r.Impersonated != "" {
+		who += " as " + r.Impersonated
+	}
 	return Entry{
 		Time: r.Time, End: r.Time, Object: r.Object, Node: r.Node, Actor: r.User, Reason: r.Verb, Status: strconv.Itoa(r.Code),
 		Origin: r.Origin, Count: 1, Source: SourceAudit, Severity: severityOf(logline.LevelOfCode(r.Code)),
-		Message: fmt.Sprintf("%s %s by %s (%s): %d", r.Verb, r.Resource, r.User, r.UserAgent, r.Code),
+		Message: fmt.Sprintf("%s %s by %s (%s): %d", r.Verb, r.Resource, who, r.UserAgent, r.Code),
 	}
 }
 
@@ -40,7 +46,8 @@ func (r *Request) Entry() Entry {
 func newRequest(ix *Index, record *logline.Request, at Origin) Request {
 	plural, _, _ := strings.Cut(record.Resource, "/")
 	r := Request{
-		User: record.User, UserAgent: record.UserAgent, Verb: record.Verb, Resource: record.Resource, Code: record.Code,
+		User: record.User, UserAgent: record.UserAgent, Impersonated: record.Impersonated,
+		Verb: record.Verb, Resource: record.Resource, Code: record.Code,
 		Object: Ref{Group: record.Group, Kind: plural, Namespace: record.Namespace, Name: record.Name},
 		Origin: at,
 	}

@@ -92,6 +92,8 @@ func addCertificateEntries(a *assembly) {
 		user := v.Text("spec", "username")
 		if node, ok := strings.CutPrefix(user, "system:node:"); ok {
 			e.Node = node
+		} else if node, ok := strings.CutPrefix(user, "system:ovn-node:"); ok {
+			e.Node = node
 		}
 		e.Message = fmt.Sprintf("%s requested a certificate from %s", user, cmp.Or(v.Text("spec", "signerName"), "the cluster"))
 		a.timeline.add(e, e.Reason)

@@ -25,7 +25,8 @@ type Update struct {
 	Version, State string
 	// Completed is also set on an update that was abandoned.
 	Started, Completed Time
-	Entry              *Entry
+	// Entry is that of its start.
+	Entry *Entry
 }
 
 // Done reports whether the update reached its version.
@@ -40,7 +41,7 @@ func readCluster(a *assembly) {
 	}
 	a.decodeAll("ClusterVersion", func(o *Object, v *Value) {
 		conditions := readConditions(a, SourceVersion, o, v, versionSeverity)
-		if c := &a.ix.Cluster; c.Object == nil {
+		if c := &a.ix.Cluster; c.Object == nil && !o.Past {
 			c.Object, c.Conditions = o, conditions
 			c.ID, c.Desired = v.Text("spec", "clusterID"), v.Text("status", "desired", "version")
 			readHistory(a, o, v.Each("status", "history"))
@@ -52,7 +53,7 @@ func versionSeverity(condition, status string) Severity {
 	switch condition + "=" + status {
 	case "Failing=True", "Available=False", "Invalid=True", "ReleaseAccepted=False":
 		return Error
-	case "Upgradeable=False":
+	case "Upgradeable=False", "Failing=Unknown":
 		return Warning
 	}
 	return Info
@@ -66,15 +67,24 @@ func readHistory(a *assembly, o *Object, items []*Value) {
 			Started: ParseTime(item.Text("startedTime")), Completed: ParseTime(item.Text("completionTime")),
 		}
 		a.saw(max(u.Started, u.Completed))
-		e := Entry{Time: u.Started, End: u.Completed, Object: o.Ref, Reason: u.State, Origin: o.Origin.At(item), Source: SourceVersion}
-		e.Message = "Install of " + u.Version
+		what := "Install of " + u.Version
 		if i+1 < len(items) {
-			e.Message = "Update from " + items[i+1].Text("version") + " to " + u.Version
+			what = "Update from " + items[i+1].Text("version") + " to " + u.Version
+		}
+		start := Entry{
+			Time: u.Started, End: u.Completed, Object: o.Ref, Reason: "Started", Message: what + " started",
+			Origin: o.Origin.At(item), Source: SourceVersion,
 		}
 		if !u.Done() && i > 0 {
-			e.Message, e.Severity = e.Message+", which never completed", Warning
+			start.Message, start.Severity = what+" started, and never completed", Warning
 		}
-		u.Entry = a.timeline.add(e, u.Version)
+		u.Entry = a.timeline.add(start, u.Version)
+		if u.Done() && u.Completed != 0 {
+			a.timeline.add(Entry{
+				Time: u.Completed, Object: o.Ref, Reason: "Completed", Message: what + " completed",
+				Origin: o.Origin.At(item.Get("completionTime")), Source: SourceVersion, order: 1,
+			}, u.Version, "completed")
+		}
 		c.History = append(c.History, u)
 		if c.Version == "" && u.Done() {
 			c.Version = u.Version

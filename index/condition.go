@@ -1,6 +1,10 @@
 package index
 
-import "inquest/index/internal/scan"
+import (
+	"cmp"
+
+	"inquest/index/internal/scan"
+)
 
 // The statuses of a condition.
 const (
@@ -70,8 +74,11 @@ func readConditions(a *assembly, source Source, o *Object, v *Value, rate func(c
 		}
 		// A copy from an earlier gather adds only the transitions that the newest copy has lost.
 		c.Entry = a.timeline.complete(e, c.Type, c.Status)
-		if a.timeline.addNew(c.Entry) && o.Past && c.Since != 0 {
-			gathered := a.ix.Archives[o.Origin.Archive].GatherEnd
+		if o.Past && c.Since == 0 { // it would be dated now
+			continue
+		}
+		if a.timeline.addNew(c.Entry) && o.Past {
+			gathered := cmp.Or(a.snapshots.taken[o.file], a.ix.Archives[o.Origin.Archive].seenAt())
 			a.history.record(o.Ref, c.Type, change{at: c.Since, to: c.Status, reason: c.Reason, until: gathered})
 		}
 	}

@@ -12,6 +12,8 @@
 //
 //	open.go         Options, and the two stages
 //	assemble.go     the order of assembling, and what its steps share
+//	archive.go      taking in one archive's scanned values
+//	snapshot.go     the Insights archives in a must-gather, as history
 //	duplicates.go   one copy of each object
 //	onecluster.go   refusing input that mixes clusters
 //	now.go          the moment that ages count from
@@ -26,7 +28,7 @@
 // the step that reads it, and its entries:
 //
 //	object.go kinds.go ref.go condition.go entry.go span.go time.go
-//	cluster.go operator.go pool.go rollout.go node.go pod.go revision.go
+//	cluster.go operator.go pool.go rollout.go node.go nodeconfig.go pod.go revision.go
 //	event.go certificate.go alert.go etcd.go log.go logline.go audit.go
 //
 // # Questions

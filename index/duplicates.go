@@ -81,8 +81,9 @@ func markPast(ix *Index, kept, all []*Object) {
 	}
 	lastLook, lastSeen := map[string]Time{}, map[Ref]Time{}
 	for _, o := range all {
-		at := ix.Archives[o.Origin.Archive].GatherEnd
-		lastLook[o.Namespace], lastSeen[o.Ref] = max(lastLook[o.Namespace], at), max(lastSeen[o.Ref], at)
+		gather := ix.Archives[o.Origin.Archive]
+		lastLook[o.Namespace] = max(lastLook[o.Namespace], gather.GatherEnd) // Insights takes only some objects
+		lastSeen[o.Ref] = max(lastSeen[o.Ref], gather.seenAt())
 	}
 	for _, o := range kept {
 		o.Past = lastSeen[o.Ref] != 0 && lastSeen[o.Ref] < lastLook[o.Namespace]

@@ -102,6 +102,7 @@ func addEvents(a *assembly, logged []*Entry) []event {
 			events = append(events, event{Entry: line})
 		}
 	}
+	events = append(events, lostEvents(a.snapshots.events, events)...)
 	for _, e := range events {
 		if e.Time == 0 {
 			e.Time, e.End = a.ix.Now, a.ix.Now
@@ -117,7 +118,8 @@ func addEvents(a *assembly, logged []*Entry) []event {
 
 var tellsOfState = map[string]bool{
 	"OperatorStatusChanged": true, "OperatorVersionChanged": true,
-	"SetDesiredConfig": true, "Drain": true, "Reboot": true, "NodeDone": true, "Updating": true, "Completed": true,
+	"SetDesiredConfig": true, "SetDesiredConfigAndOSImage": true, "AnnotationChange": true,
+	"Drain": true, "Reboot": true, "NodeDone": true, "Updating": true, "Completed": true,
 	"NodeReady": true, "NodeNotReady": true, "Rebooted": true,
 	"RevisionTriggered": true, "StartingNewRevision": true, "NodeCurrentRevisionChanged": true,
 }

@@ -1,6 +1,7 @@
 package index
 
 import (
+	"cmp"
 	"context"
 	"iter"
 	"slices"
@@ -54,17 +55,6 @@ type Index struct {
 	table     *atomic.Pointer[filterTable]
 }
 
-// An Archive is one input of an Index.
-type Archive struct {
-	*archive.Archive
-	// GatherStart and GatherEnd come from its timestamp files, and are 0 without one.
-	GatherStart, GatherEnd Time
-	// MustGather is set where it has the version file that only must-gather writes.
-	MustGather bool
-	// GatherErrors are the failures that the collector itself logged.
-	GatherErrors []Note
-}
-
 // A Note is a line of text and where it stands.
 type Note struct {
 	Text   string
@@ -87,6 +77,7 @@ func (ix *Index) Damaged() bool {
 func (ix *Index) Close() {
 	for _, a := range ix.Archives {
 		a.Close()
+		a.closeSnapshots()
 	}
 }
 
@@ -95,7 +86,12 @@ func (ix *Index) File(o Origin) *archive.File {
 	if o.Archive < 0 || o.Archive >= len(ix.Archives) {
 		return nil
 	}
-	return ix.Archives[o.Archive].File(o.File)
+	a := ix.Archives[o.Archive]
+	f := a.File(o.File)
+	for _, snapshot := range a.snapshots {
+		f = cmp.Or(f, snapshot.File(o.File))
+	}
+	return f
 }
 
 // From returns the entries of one source, in time order.

@@ -20,9 +20,6 @@ type Kind struct {
 
 type groupKind struct{ group, kind string }
 
-// A listKey names the List of a kind in a namespace or, without one, in the whole cluster.
-type listKey struct{ group, plural, namespace string }
-
 func newKind(k *kinds.Kind, definition *Object) *Kind {
 	return &Kind{
 		Group: k.Group, Name: k.Name, Plural: k.Plural, ShortNames: k.ShortNames, Namespaced: k.Namespaced,
@@ -56,10 +53,20 @@ func (k *Kind) preference() int {
 	return 3
 }
 
-func collectKinds(ix *Index) {
+// collectKinds lets definitions outrank the well-known kinds, those the served ones, and those what objects show.
+func collectKinds(ix *Index, inputs []scannedArchive) {
 	byName := map[groupKind]*Kind{}
 	for key, objects := range ix.objects {
 		byName[key] = &Kind{Group: key.group, Name: key.kind, Plural: kinds.PluralOf(key.kind), Namespaced: objects[0].Namespace != ""}
+	}
+	for _, input := range inputs {
+		for _, f := range input.Files {
+			for _, k := range f.Kinds {
+				if k.Name != "" && k.Group != "events.k8s.io" { // its objects are filed under the core group
+					byName[groupKind{k.Group, k.Name}] = newKind(&k, nil)
+				}
+			}
+		}
 	}
 	for _, k := range kinds.Known {
 		byName[groupKind{k.Group, k.Name}] = newKind(k, nil)

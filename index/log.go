@@ -29,7 +29,7 @@ func (log *Log) Name() string {
 	switch {
 	case log.Unit != "":
 		return log.Unit
-	case log.Container != "":
+	case log.Container != "" && log.Object.Kind == "Pod":
 		return log.Object.Name + "/" + log.Container
 	}
 	return log.Object.Name

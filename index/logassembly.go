@@ -2,6 +2,8 @@ package index
 
 import (
 	"cmp"
+	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -21,7 +23,7 @@ type scannedLog struct {
 func addLog(a *assembly, f *scan.File, file sourceFile) {
 	store := &logstore.Log{
 		File: file.File, Blocks: f.Log.Blocks, SavedTail: f.Log.Tail,
-		Mode:     logstore.Mode{Audit: f.Place.Content == layout.AuditLog, TimesOnly: a.opts.Only != nil},
+		Mode:     scan.LogMode(f, a.opts.Only != nil),
 		Previous: f.Place.Previous,
 		Rank:     rankOf(f.Place),
 	}
@@ -58,6 +60,10 @@ func settleLogs(a *assembly) {
 	a.each(len(a.logs), func(w worker, i int) {
 		log := a.logs[i]
 		log.store.Year, log.store.Hosts = int64(ix.yearOf), ix.hosts
+		if host := log.place.Host; host != "" { // before a host has its name
+			log.store.Hosts = logstore.Hosts{"localhost": host, "localhost.localdomain": host}
+			maps.Copy(log.store.Hosts, ix.hosts)
+		}
 		a.unreadable(log.Origin, log.store.Settle(w.logs, int64(ix.Now)))
 		log.First, log.Last, log.Nodes = Time(log.store.First), Time(log.store.Last), log.store.Nodes
 		findOwner(ix, log.Log, log.place)
@@ -113,13 +119,18 @@ func findOwner(ix *Index, log *Log, place layout.File) {
 	case log.store.Mode.Audit:
 		log.Object.Namespace, log.Nodes = place.Server, nodeIn(ix, place.Name)
 	case place.Pod != "":
-		log.Object, log.Container = RefTo("Pod", place.Namespace, place.Pod), place.Container
+		log.Object, log.Container = podNamed(ix, place.Namespace, place.Pod), place.Container
+	case place.Container != "": // of a host that runs no cluster yet
+		log.Object.Name, log.Container = place.Container, place.Container
 	case place.Unit != "":
 		log.Unit = place.Unit
 	case len(log.Nodes) > 0:
 		log.Unit = layout.UnitNamed(place.Name)
 	default:
 		matchPod(ix, log, place.Namespace, place.Name)
+		if log.Object.Kind != "Pod" {
+			matchFolder(ix, log, place.Name)
+		}
 	}
 	if len(log.Nodes) == 0 && place.Node != "" {
 		log.Nodes = []string{ix.hosts.Node(place.Node)}
@@ -130,6 +141,43 @@ func findOwner(ix *Index, log *Log, place layout.File) {
 		log.Nodes = []string{pod.Node}
 	} else if log.Unit == "" && !log.store.Mode.Audit && place.Node == "" {
 		log.Nodes = nodeIn(ix, log.Object.Name)
+	}
+}
+
+// podNamed fills in the namespace where it is not given, and only one pod has the name.
+func podNamed(ix *Index, namespace, name string) Ref {
+	if namespace == "" {
+		found := 0
+		for _, p := range ix.Pods {
+			if p.Name == name {
+				namespace = p.Namespace
+				found++
+			}
+		}
+		if found > 1 {
+			namespace = ""
+		}
+	}
+	return RefTo("Pod", namespace, name)
+}
+
+// matchFolder finds the pod that one of the log's folders is named after, and the container that the rest names.
+func matchFolder(ix *Index, log *Log, name string) {
+	folders := strings.Split(path.Dir(log.Origin.File), "/")
+	var best *Pod
+	for _, p := range ix.Pods {
+		if slices.Contains(folders, p.Name) && (best == nil || slices.Contains(folders, p.Namespace)) {
+			best = p
+		}
+	}
+	if best == nil {
+		return
+	}
+	log.Object, log.Container = best.Ref, name
+	for _, c := range best.Containers {
+		if slices.Contains(folders, c.Name) && name != c.Name {
+			log.Container = c.Name
+		}
 	}
 }
 

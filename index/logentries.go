@@ -3,8 +3,10 @@ package index
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"inquest/index/internal/grammar"
+	"inquest/index/internal/layout"
 	"inquest/index/internal/logline"
 	"inquest/index/internal/logstore"
 )
@@ -43,6 +45,7 @@ func addLogEntries(a *assembly) (all milestones) {
 			found[i].collect(log)
 		}
 	})
+	dropRepeatedUnits(streams, entries)
 	a.timeline.entries = append(a.timeline.entries, slices.Concat(entries...)...)
 	for _, f := range found {
 		all.events = append(all.events, f.events...)
@@ -51,6 +54,32 @@ func addLogEntries(a *assembly) (all milestones) {
 	}
 	all.events = sortEntries(all.events, a.ix.workers)
 	return all
+}
+
+// dropRepeatedUnits takes from the entries of whole journals those that the journal of a unit gives too.
+func dropRepeatedUnits(streams [][]*Log, entries [][]*Entry) {
+	whole := slices.IndexFunc(streams, func(stream []*Log) bool { return stream[0].Unit == layout.WholeJournal })
+	if whole < 0 {
+		return
+	}
+	ofUnits := map[ID]bool{}
+	key := func(e *Entry) ID { return identify(SourceLog, e.Time, e.Object, e.PatternID()) }
+	for i, stream := range streams {
+		if i != whole && stream[0].Unit != "" {
+			for _, e := range entries[i] {
+				ofUnits[key(e)] = true
+			}
+		}
+	}
+	entries[whole] = slices.DeleteFunc(entries[whole], func(e *Entry) bool { return ofUnits[key(e)] })
+}
+
+// unitOf returns the unit whose lines have an identifier in the journal.
+func unitOf(identifier string) string {
+	if identifier == "hyperkube" || identifier == "kubenswrapper" {
+		return "kubelet"
+	}
+	return strings.TrimSuffix(identifier, ".sh")
 }
 
 func (all *milestones) collect(log *Log) {
@@ -112,6 +141,9 @@ func joinBursts(a *assembly, w worker, stream []*Log) (entries []*Entry) {
 		e := burstEntry(a, w, b, key.Host)
 		e.Time, e.End, e.Count, e.pattern = Time(b.First), Time(b.Last), b.Count, b.Pattern
 		e.ID = identify(e.Source, e.Time, e.Object, e.Actor, e.PatternID())
+		if b.Unit != "" {
+			e.Actor = unitOf(b.Unit)
+		}
 		if before != nil && before.Time == e.Time {
 			e.ID = identify(e.Source, e.Time, e.Object, before.ID.String())
 		}
@@ -132,6 +164,10 @@ func burstEntry(a *assembly, w worker, b loggedBurst, node string) *Entry {
 	e := &Entry{
 		Object: b.log.subject(node), Node: node, Actor: b.log.actor(), Message: b.Message,
 		Origin: at, Source: SourceLog, Severity: severityOf(b.Level),
+	}
+	if pod, container, ok := strings.Cut(b.Container, "/"); ok {
+		e.Object, e.Actor = podNamed(a.ix, "", pod), container
+		placeOnNode(a.ix, e)
 	}
 	switch {
 	case b.Level == logline.Panic:

@@ -61,6 +61,9 @@ func (t *nameTable) named(text, namespace string) (refs []Ref) {
 	words := strings.FieldsFunc(strings.ReplaceAll(text, `\n`, " "), func(r rune) bool { return r > 127 || !inName(byte(r)) })
 	for i, word := range words {
 		word = strings.Trim(word, ".")
+		if strings.HasSuffix(word, ".go") { // the place of a log line
+			continue
+		}
 		var kind *Kind
 		if i > 0 {
 			kind = t.kinds[strings.ToLower(words[i-1])]

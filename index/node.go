@@ -20,6 +20,8 @@ type Node struct {
 	// State is Done, Working, Degraded or Unreconcilable, and Reason explains the last two.
 	State, Reason                string
 	CurrentConfig, DesiredConfig string
+	// CurrentImage and DesiredImage are set where its pool builds an OS image.
+	CurrentImage, DesiredImage string
 	// Draining is set while a request to drain the node is unfinished.
 	Draining   bool
 	Conditions Conditions
@@ -31,7 +33,9 @@ func (n *Node) IsMaster() bool {
 }
 
 // IsUpdating reports whether n is on its way to another config.
-func (n *Node) IsUpdating() bool { return n.CurrentConfig != n.DesiredConfig || n.State == "Working" }
+func (n *Node) IsUpdating() bool {
+	return n.CurrentConfig != n.DesiredConfig || n.CurrentImage != n.DesiredImage || n.State == "Working"
+}
 
 func readNodes(a *assembly) {
 	a.decodeAll("Node", func(o *Object, v *Value) {
@@ -41,6 +45,7 @@ func readNodes(a *assembly) {
 		n := &Node{
 			Object: o, Cordoned: v.Bool("spec", "unschedulable"), State: annotation("state"), Reason: annotation("reason"),
 			CurrentConfig: annotation("currentConfig"), DesiredConfig: annotation("desiredConfig"),
+			CurrentImage: annotation("currentImage"), DesiredImage: annotation("desiredImage"),
 			Draining:   strings.HasPrefix(annotation("desiredDrain"), "drain") && annotation("desiredDrain") != annotation("lastAppliedDrain"),
 			Conditions: readConditions(a, SourceNode, o, v, nodeSeverity),
 		}

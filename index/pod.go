@@ -6,7 +6,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
+	"inquest/index/internal/logline"
 	"inquest/index/internal/scan"
 )
 
@@ -93,6 +95,7 @@ func collectPods(ix *Index) {
 }
 
 func addPodEntries(a *assembly) {
+	fatal := fatalLines(a.timeline.entries)
 	for _, o := range slices.Concat(a.ix.Objects("Pod"), a.earlier) {
 		p, ok := o.detail.(*Pod)
 		if !ok {
@@ -102,18 +105,18 @@ func addPodEntries(a *assembly) {
 		if c := p.Unscheduled; c != nil {
 			e := base
 			e.Time, e.Reason, e.Message, e.Origin = cmp.Or(c.Since, p.Created), c.Reason, c.Message, c.Origin
-			c.Entry = a.timeline.add(e, c.Reason)
+			c.Entry = addPodEntry(a, p, e, c.Reason)
 		}
 		if p.Reason != "" {
 			e := base
 			e.Time, e.Reason, e.Message = cmp.Or(p.ReadyChanged, p.Created), p.Reason, p.Message
-			a.timeline.add(e, p.Reason)
+			addPodEntry(a, p, e, p.Reason)
 		}
 		for i := range p.Containers {
 			c := &p.Containers[i]
 			base.Actor = c.Name
-			addInstance(a, base, &c.Last, p, c)
-			addInstance(a, base, &c.State, p, c)
+			addInstance(a, base, &c.Last, p, c, fatal[p.Ref])
+			addInstance(a, base, &c.State, p, c, fatal[p.Ref])
 		}
 	}
 }
@@ -121,14 +124,14 @@ func addPodEntries(a *assembly) {
 // restartNote marks the start of a container that has died before.
 const restartNote = " (restart "
 
-func addInstance(a *assembly, e Entry, s *ContainerState, p *Pod, c *Container) {
+func addInstance(a *assembly, e Entry, s *ContainerState, p *Pod, c *Container, fatal []*Entry) {
 	e.Origin.Line, e.Severity = s.Line, Info
 	if s.Started != 0 {
 		e.Time, e.Reason, e.Message = s.Started, "ContainerStarted", "Container "+c.Name+" started"
 		if s == &c.State && c.Restarts > 0 {
 			e.Message += restartNote + strconv.Itoa(c.Restarts) + ")"
 		}
-		a.timeline.add(e, c.Name, "start")
+		addPodEntry(a, p, e, c.Name, "start")
 	}
 	switch s.Phase {
 	case "terminated":
@@ -146,8 +149,51 @@ func addInstance(a *assembly, e Entry, s *ContainerState, p *Pod, c *Container) 
 	default:
 		return
 	}
-	if text := strings.TrimSpace(s.Message); text != "" {
+	text := strings.TrimSpace(s.Message)
+	if s.Phase == "terminated" && s.ExitCode != 0 {
+		text = withCause(text, s, c.Name, fatal)
+	}
+	if text != "" {
 		e.Message += ": " + text
 	}
-	s.Entry = a.timeline.add(e, c.Name, s.Phase)
+	s.Entry = addPodEntry(a, p, e, c.Name, s.Phase)
+}
+
+// fatalLines returns the panics and fatal errors in the logs of each pod.
+func fatalLines(entries []*Entry) map[Ref][]*Entry {
+	byPod := map[Ref][]*Entry{}
+	for _, e := range entries {
+		if e.Source == SourceLog && (e.Reason == ReasonPanic || e.Reason == ReasonFatal) {
+			byPod[e.Object] = append(byPod[e.Object], e)
+		}
+	}
+	return byPod
+}
+
+// withCause heads a termination message, which is the end of a log cut anywhere, with the line that says why
+// the container died. Where a stack trace has pushed that line out of the message, the log still has it.
+func withCause(message string, s *ContainerState, container string, fatal []*Entry) string {
+	const dying = time.Minute
+	cause := ""
+	for _, e := range fatal {
+		if e.Actor == container && e.End >= max(s.Started, s.Finished.Add(-dying)) && e.Time <= s.Finished.Add(time.Second) {
+			cause, _, _ = strings.Cut(e.Message, "\n")
+		}
+	}
+	if strings.Contains(message, "\n") {
+		cause = cmp.Or(cause, logline.Cause(message))
+	}
+	if cause == "" || strings.HasPrefix(message, cause) {
+		return message
+	}
+	return strings.TrimSpace(cause + "\n" + message)
+}
+
+// addPodEntry lets an earlier copy of a pod add only what the newest has lost.
+func addPodEntry(a *assembly, p *Pod, e Entry, parts ...string) *Entry {
+	added := a.timeline.complete(e, parts...)
+	if !p.Past || e.Time != 0 {
+		a.timeline.addNew(added)
+	}
+	return added
 }

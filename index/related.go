@@ -2,6 +2,7 @@ package index
 
 import (
 	"cmp"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -10,8 +11,7 @@ import (
 
 // A Link is something related to an entry, and why.
 type Link struct {
-	Why string
-	// Entry is nil for an object that is named but has no entries.
+	Why    string
 	Entry  *Entry
 	Object Ref
 
@@ -20,9 +20,12 @@ type Link struct {
 
 // Strengths of the kinds of link, before rarity and nearness count.
 const (
+	deathStrength   = 15
 	writeStrength   = 13
 	namedStrength   = 10
+	dyingStrength   = 9
 	sameStrength    = 6
+	errorStrength   = 5.5
 	mentionStrength = 5
 	ownerStrength   = 4
 	placeStrength   = 3
@@ -38,6 +41,8 @@ const (
 // related returns up to limit links from e, the strongest first.
 func related(ix *Index, e *Entry, limit int) []Link {
 	r := relater{ix: ix, from: e, best: map[*Entry]Link{}}
+	r.linkLastWords()
+	r.linkSameError()
 	r.linkNamed()
 	r.linkObject(e.Object, "the same object", sameStrength)
 	r.linkOwners()
@@ -48,23 +53,16 @@ func related(ix *Index, e *Entry, limit int) []Link {
 		})
 	}
 	r.group(ix.Entries, "close in time", momentStrength, func(o *Entry) bool { return o.Time.Sub(e.Time).Abs() <= time.Minute })
-	for _, link := range r.best {
-		r.links = append(r.links, link)
-	}
-	slices.SortFunc(r.links, func(a, b Link) int {
-		if c := cmp.Compare(b.score, a.score); c != 0 || a.Entry == nil || b.Entry == nil {
-			return cmp.Or(c, a.Object.Compare(b.Object))
-		}
-		return a.Entry.Compare(b.Entry)
+	links := slices.SortedFunc(maps.Values(r.best), func(a, b Link) int {
+		return cmp.Or(cmp.Compare(b.score, a.score), a.Entry.Compare(b.Entry))
 	})
-	return r.links[:min(len(r.links), limit)]
+	return links[:min(len(links), limit)]
 }
 
 type relater struct {
-	ix    *Index
-	from  *Entry
-	best  map[*Entry]Link
-	links []Link // objects without entries
+	ix   *Index
+	from *Entry
+	best map[*Entry]Link
 }
 
 // group links the best few of entries, which are in time order. A large group
@@ -75,7 +73,7 @@ func (r *relater) group(entries []*Entry, why string, strength float64, keep fun
 	var links []Link
 	for _, e := range entries[max(at-reach, 0):min(at+reach, len(entries))] {
 		if e != r.from && (keep == nil || keep(e)) {
-			links = append(links, Link{Why: why, Entry: e, Object: e.Object, score: r.nearness(e) * (1 + 0.15*float64(e.Severity))})
+			links = append(links, Link{Why: why, Entry: e, Object: e.Object, score: r.explains(e)})
 		}
 	}
 	slices.SortStableFunc(links, func(a, b Link) int { return cmp.Compare(b.score, a.score) })
@@ -92,24 +90,76 @@ func (r *relater) group(entries []*Entry, why string, strength float64, keep fun
 	}
 }
 
-// nearness falls from 1, for entries that overlap in time, towards 0.7.
-func (r *relater) nearness(e *Entry) float64 {
+// explains weighs how likely e is to say why the entry happened, whatever links the two.
+func (r *relater) explains(e *Entry) float64 {
 	gap := max(e.Time.Sub(r.from.End), r.from.Time.Sub(e.End), 0)
-	return 0.7 + 0.3/(1+gap.Minutes()/5)
+	weight := 0.7 + 0.3/(1+gap.Minutes()/5)
+	weight *= 1 + 0.15*float64(e.Severity)
+	if e.Time.Sub(r.from.End) > sameChange { // what came later is no cause
+		weight *= 0.8
+	}
+	if e.routine {
+		weight *= 0.4
+	}
+	return weight
 }
 
+// statement is the part of a message that is about the entry, without a stack trace or the end of a log.
+func statement(e *Entry) string {
+	if e.Source != SourcePod && e.Source != SourceLog {
+		return e.Message
+	}
+	first, _, _ := strings.Cut(e.Message, "\n")
+	return first
+}
+
+// linkLastWords links the exit of a container to the errors that it logged as it died, the one that heads it first.
+func (r *relater) linkLastWords() {
+	exit := r.from
+	if exit.Source != SourcePod || exit.Severity == Info {
+		return
+	}
+	isLastWord := func(e *Entry) bool {
+		return e.Source == SourceLog && e.Actor == exit.Actor && e.Severity == Error &&
+			e.End.Sub(exit.Time) > -time.Minute && e.Time.Sub(exit.Time) <= time.Second
+	}
+	entries := r.ix.EntriesOf(exit.Object)
+	r.group(entries, "why it exited", deathStrength, func(e *Entry) bool {
+		return isLastWord(e) && strings.Contains(statement(exit), statement(e))
+	})
+	r.group(entries, "logged as it exited", dyingStrength, isLastWord)
+}
+
+// linkSameError links the entries nearby that end in the same error, as one component passes on another's.
+func (r *relater) linkSameError() {
+	const distinctive, nearby = 20, 10 * time.Minute
+	from := r.from
+	first, _, _ := strings.Cut(from.Message, "\n")
+	cause := innermostError(first)
+	if from.Severity == Info || len(cause) < distinctive {
+		return
+	}
+	operator := r.ix.OperatorOf(from.Object)
+	r.group(r.ix.Entries, "has the same error", errorStrength, func(e *Entry) bool {
+		if e.Severity == Info || e.Time.Sub(from.Time).Abs() > nearby || from.pattern != 0 && e.pattern == from.pattern {
+			return false
+		}
+		inSamePlace := e.Object == from.Object || operator != "" && r.ix.OperatorOf(e.Object) == operator
+		return inSamePlace && strings.Contains(e.Message, cause)
+	})
+}
+
+// linkObject links the entries of an object. One that has none has nothing to say, and is left out.
 func (r *relater) linkObject(ref Ref, why string, strength float64) {
-	if entries := r.ix.EntriesOf(ref); len(entries) > 0 && ref.Name != "" {
-		r.group(entries, why, strength, nil)
-	} else if r.ix.Object(ref) != nil && ref != r.from.Object && !slices.ContainsFunc(r.links, func(l Link) bool { return l.Object == ref }) {
-		r.links = append(r.links, Link{Why: why, Object: ref, score: 0.7 * strength})
+	if ref.Name != "" {
+		r.group(r.ix.EntriesOf(ref), why, strength, nil)
 	}
 }
 
 // linkNamed follows names in both directions: from the message to objects, and from other messages to here.
 func (r *relater) linkNamed() {
 	e := r.from
-	named := slices.DeleteFunc(r.ix.names().named(e.Message, e.Object.scope()), func(ref Ref) bool { return ref == e.Object })
+	named := slices.DeleteFunc(r.ix.names().named(statement(e), e.Object.scope()), func(ref Ref) bool { return ref == e.Object })
 	if w, ok := e.Write(); ok && !slices.Contains(named, w.Target) {
 		named = slices.Insert(named, 0, w.Target)
 	}

@@ -38,7 +38,10 @@ func TestEveryKindOfLink(t *testing.T) {
 	c.Log(pod, "E", c.Ago(1), "cannot reach 192.0.2.14 or read secret router-certs-default")
 	c.Log(c.Pod("openshift-dns-operator", "dns-operator", ""), "E", c.Ago(90), "cannot reach 192.0.2.99 or read secret router-certs-default")
 	c.Log(c.Pod("other", "bystander", c.Workers[2]), "W", c.Ago(1), "unrelated")
-	ix := Index(t, c.Files())
+	files := c.Files()
+	files["scaled.yaml"] = []byte(`{"apiVersion": "v1", "kind": "Event", "metadata": {"name": "scaled", "namespace": "openshift-console"},
+		"involvedObject": {"kind": "Deployment", "namespace": "openshift-console", "name": "downloads-proxy"}, "reason": "ScalingReplicaSet"}`)
+	ix := Index(t, files)
 	links := ix.Related(Filter(t, ix, "192.0.2.14")[0], 200)
 	for _, why := range []string{
 		"the same object", "deploy/downloads-proxy owns this object", "co/console answers for this object", "the node that it ran on",
@@ -46,8 +49,7 @@ func TestEveryKindOfLink(t *testing.T) {
 	} {
 		Equal(t, why, slices.ContainsFunc(links, func(l index.Link) bool { return l.Why == why }), true)
 	}
-	Equal(t, "a named object without entries",
-		slices.ContainsFunc(links, func(l index.Link) bool { return l.Entry == nil && l.Object.Name == "router-certs-default" }), true)
+	Equal(t, "an object with nothing to say", slices.ContainsFunc(links, func(l index.Link) bool { return l.Entry == nil }), false)
 	links = ix.Related(Filter(t, ix, "unit:kubelet node:master-0")[0], 200)
 	for _, why := range []string{"the same pattern elsewhere", "its pool", "the node's rendered config"} {
 		Equal(t, why, slices.ContainsFunc(links, func(l index.Link) bool { return l.Why == why }), true)

@@ -19,6 +19,9 @@ type step struct {
 // sameStep is how far apart the controller, the daemon and an event may record one step.
 const sameStep = 2 * time.Minute
 
+// joining is how long a new node may take to get its first annotations.
+const joining = 30 * time.Minute
+
 func addPoolEntries(a *assembly, events []event, steps []step) {
 	for _, o := range a.ix.Objects("MachineConfig") {
 		e := Entry{Time: o.Created, Object: o.Ref, Reason: "Created", Message: "MachineConfig " + o.Name + " was created", Origin: o.Origin, Source: SourcePool}
@@ -38,6 +41,7 @@ func addPoolEntries(a *assembly, events []event, steps []step) {
 			}
 		}
 	}
+	steps = append(steps, addConfigNodeEntries(a)...)
 	slices.SortFunc(steps, func(a, b step) int {
 		return cmp.Or(cmp.Compare(a.at, b.at), cmp.Compare(a.order, b.order), a.origin.compare(b.origin))
 	})
@@ -46,6 +50,9 @@ func addPoolEntries(a *assembly, events []event, steps []step) {
 		object := RefTo("Node", "", s.Node)
 		if s.Step.Step == grammar.PoolUpdating || s.Step.Step == grammar.PoolUpdated {
 			object = RefTo("MachineConfigPool", "", s.Pool)
+		}
+		if n := a.ix.Node(s.Node); s.Annotated && n != nil && s.at.Sub(n.Created) < joining {
+			continue
 		}
 		if last[object] == nil {
 			last[object] = map[string]step{}
@@ -100,25 +107,4 @@ func addStep(a *assembly, object Ref, s step) {
 		c.from = ""
 	}
 	a.history.record(object, Updating, c)
-}
-
-// recordRollouts ends each node's steps with the state in its annotations, which have no time of their own.
-func recordRollouts(a *assembly) {
-	for _, n := range a.ix.Nodes {
-		if n.State == "" {
-			continue
-		}
-		if n.State == "Degraded" || n.State == "Unreconcilable" {
-			a.history.record(n.Ref, ConfigDegraded, change{at: a.ix.Now, to: True, reason: n.State, current: true})
-		}
-		c := change{at: a.ix.Now, to: False, reason: n.State, current: true}
-		if n.IsUpdating() {
-			c.to = True
-		}
-		if changes := a.history[series{n.Ref, Updating}]; len(changes) > 0 && changes[len(changes)-1].to == c.to {
-			changes[len(changes)-1].current = true
-		} else {
-			a.history.record(n.Ref, Updating, c)
-		}
-	}
 }

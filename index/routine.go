@@ -105,6 +105,8 @@ func isRoutineState(e *Entry) bool {
 	switch e.Source {
 	case SourcePod:
 		return !strings.Contains(e.Message, restartNote)
+	case SourcePool: // its steps are told of the node
+		return e.Object.Kind == "MachineConfigNode"
 	case SourceCert:
 		return true
 	case SourceNode:
@@ -174,14 +176,25 @@ func familyOf(message string) logFamily {
 	if message == "" || slices.ContainsFunc(routineLines, func(words string) bool { return strings.Contains(opening, words) }) {
 		return logFamily{harmless: true}
 	}
-	// Go wraps errors from the left, so the cause stands last.
-	cause := message[strings.LastIndex(message, ": ")+1:]
-	if len(cause) == len(message) {
+	cause := innermostError(message)
+	if cause == "" {
 		return logFamily{key: string(logline.AppendPattern(nil, message))}
-	}
-	if end := strings.Index(cause, `" `); end > 0 { // further fields follow the error
-		cause = cause[:end]
 	}
 	key := logline.AppendPattern(nil, message[:min(len(message), start)])
 	return logFamily{key: string(logline.AppendPattern(key, cause[:min(len(cause), longestCause)]))}
+}
+
+// innermostError returns the error that a line ends in, or "". Go wraps errors from the left, so the cause stands last.
+func innermostError(line string) string {
+	wrapped := strings.LastIndex(line, ": ")
+	if wrapped < 0 {
+		return ""
+	}
+	cause := line[wrapped+len(": "):]
+	for i := 1; i < len(cause); i++ {
+		if strings.HasPrefix(cause[i:], `" `) && strings.Contains(cause[i:], "=") && cause[i-1] != '\\' {
+			return cause[:i] // further fields follow the error
+		}
+	}
+	return strings.TrimRight(cause, `"}`)
 }

@@ -22,8 +22,17 @@ const (
 	Updating = "Updating"
 	// ConfigDegraded is True on a node whose machine config daemon reports a failure.
 	ConfigDegraded = "ConfigDegraded"
+	// Config says where a node stands in its pool's rollouts: Outdated, Updating or Updated.
+	Config = "Config"
 	// Revision has, as its status, the revision of a static pod.
 	Revision = "Revision"
+)
+
+// Statuses of Config, beside Updating.
+const (
+	// Outdated is a node that waits for its turn.
+	Outdated = "Outdated"
+	Updated  = "Updated"
 )
 
 type series struct {
@@ -82,7 +91,11 @@ func buildSpans(a *assembly) {
 		if o := a.ix.Object(key.object); o != nil && key.condition != Revision {
 			born = o.Created
 		}
-		a.ix.Spans = append(a.ix.Spans, spansOf(key, changes, born, a.ix.Now)...)
+		spans := spansOf(key, changes, born, a.ix.Now)
+		if n := a.ix.Node(key.object.Name); n != nil && key.object == n.Ref && key.condition == Updating {
+			spans = append(spans, configSpans(a.ix, n, spans)...)
+		}
+		a.ix.Spans = append(a.ix.Spans, spans...)
 	}
 	slices.SortStableFunc(a.ix.Spans, func(a, b Span) int {
 		return cmp.Or(a.Object.Compare(b.Object), cmp.Compare(a.Condition, b.Condition))

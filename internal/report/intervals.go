@@ -59,11 +59,53 @@ func (r *Report) interval(e *index.Entry) (out interval) {
 			}
 		}
 	}
+	if phase := nodePhases[e.Reason]; phase != "" && isStep(e) {
+		out.Message.Annotations["phase"], out.Display, end = phase, true, r.endOfPhase(e)
+	}
+	if e.Source == index.SourceEvent && e.Count > pathologicalCount {
+		out.Message.Annotations["pathological"], out.Display = "true", true
+	}
+	if e.Source == index.SourceAlert {
+		out.Message.Annotations["alertstate"], out.Message.Annotations["severity"] = r.alertState(e)
+		out.Display = e.Reason != "Watchdog"
+	}
 	if e.Count > 1 {
 		out.Message.Annotations["count"] = strconv.Itoa(e.Count)
 	}
 	out.From, out.To = e.Time.UTC().Format(time.RFC3339), end.UTC().Format(time.RFC3339)
 	return out
+}
+
+// pathologicalCount is how often CI lets an event repeat.
+const pathologicalCount = 20
+
+// nodePhases gives CI's name for the phase that each step of a node's update begins.
+var nodePhases = map[string]string{"Targeted": "Update", "Drain": "Drain", "Reboot": "Reboot"}
+
+func isStep(e *index.Entry) bool { return e.Source == index.SourcePool && e.Object.Kind == "Node" }
+
+// endOfPhase returns when a step was over: a drain at the next step, and the others when the node was done.
+func (r *Report) endOfPhase(step *index.Entry) index.Time {
+	for _, e := range r.EntriesOf(step.Object) {
+		if isStep(e) && e.Time > step.Time && (step.Reason == "Drain" || e.Reason == "Done" || e.Reason == "Targeted") {
+			return e.Time
+		}
+	}
+	if n := r.Node(step.Node); n != nil && n.IsUpdating() {
+		return max(r.Now, step.End)
+	}
+	return step.End
+}
+
+// alertState prefers the alert's own label, which an alert that only an earlier gather has no longer gives.
+func (r *Report) alertState(e *index.Entry) (state, severity string) {
+	state, _, _ = strings.Cut(e.Message, ":")
+	for _, alert := range r.Alerts {
+		if alert.Entry.ID == e.ID && alert.Labels["severity"] != "" {
+			return state, alert.Labels["severity"]
+		}
+	}
+	return state, [...]string{"info", "warning", "critical"}[e.Severity]
 }
 
 func locator(e *index.Entry) (kind string, keys map[string]string) {

@@ -39,9 +39,9 @@ var messages = map[string]string{
 	"Failed to create ClusterRole.rbac.authorization.k8s.io/system:a: denied":                         "{create rbac.authorization.k8s.io ClusterRole  system:a true}",
 	`Updated node "m" from revision 6 to 7 because it is ready`:                                       "{m 6 7 true}",
 	`new revision 7 triggered by "configmap/x has changed"`:                                           "7 configmap/x has changed",
-	"Pool worker: now targeting: rendered-worker-ab":                                                  "{Updating worker  rendered-worker-ab}",
-	"Starting update from rendered-w-1 to rendered-w-2: &{}":                                          "{Targeted   rendered-w-2}",
-	"Targeted node n1 to config rendered-w-2":                                                         "{Targeted  n1 rendered-w-2}",
+	"Pool worker: now targeting: rendered-worker-ab":                                                  "{Updating worker  rendered-worker-ab false}",
+	"Starting update from rendered-w-1 to rendered-w-2: &{}":                                          "{Targeted   rendered-w-2 false}",
+	"Targeted node n1 to config rendered-w-2":                                                         "{Targeted  n1 rendered-w-2 false}",
 	"Created container etcd": "",
 }
 

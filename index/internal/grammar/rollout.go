@@ -1,6 +1,9 @@
 package grammar
 
-import "strings"
+import (
+	"strings"
+	"time"
+)
 
 // The steps of a MachineConfig rollout.
 const (
@@ -17,10 +20,15 @@ const (
 type Step struct {
 	Step               string
 	Pool, Node, Config string
+	// Annotated is set where the record is only that the node's annotation was set, as it also is on a new node.
+	Annotated bool
 }
+
+const desiredConfig = "machineconfiguration.openshift.io/desiredConfig"
 
 // MayBeStep is the quick test for ParseLoggedStep.
 func MayBeStep(text string) bool {
+	text = strings.TrimPrefix(text, `"`) // the daemon quotes its progress lines from 4.15 on
 	if len(text) < 12 {
 		return false
 	}
@@ -36,10 +44,10 @@ func MayBeStep(text string) bool {
 
 // ParseLoggedStep reads a line of the machine config controller or daemon.
 func ParseLoggedStep(text string) (s Step, ok bool) {
-	c := cursor(text)
+	c := cursor(strings.TrimPrefix(text, `"`))
 	if c.skip("Pool ") {
-		s.Pool = c.word()
-		c.skip(": ")
+		s.Pool, _, _ = strings.Cut(c.word(), "[") // a zone may follow
+		c.after(": ")
 	}
 	switch {
 	case s.Pool != "" && c.skip("now targeting"):
@@ -54,6 +62,8 @@ func ParseLoggedStep(text string) (s Step, ok bool) {
 	case c.skip("node "):
 		s.Node = c.name()
 		switch {
+		case c.skip(": changed annotation " + desiredConfig + " = "):
+			s.Step, s.Annotated = NodeTargeted, true
 		case c.skip(": initiating drain"):
 			s.Step = NodeDrain
 		case c.skip(": Completed update to "), c.skip(" has completed update to "):
@@ -79,7 +89,14 @@ func ParseLoggedStep(text string) (s Step, ok bool) {
 func ParseEventStep(reason, message string) (s Step, ok bool) {
 	c := cursor(message)
 	switch reason {
-	case "SetDesiredConfig":
+	case "AnnotationChange":
+		if c.skip("Node ") {
+			s.Node = c.name()
+		}
+		if c.skip(" now has " + desiredConfig + "=") {
+			s.Step, s.Annotated = NodeTargeted, true
+		}
+	case "SetDesiredConfig", "SetDesiredConfigAndOSImage":
 		if c.skip("Targeted node ") {
 			s.Step, s.Node = NodeTargeted, c.name()
 		}
@@ -105,6 +122,38 @@ func ParseEventStep(reason, message string) (s Step, ok bool) {
 	}
 	s.Config = renderedConfig(string(c))
 	return s, s.Step != ""
+}
+
+// StepOfCondition returns the step that a condition of a MachineConfigNode dates, or "". Unknown means under way.
+func StepOfCondition(condition, status string) string {
+	switch condition + "=" + status {
+	case "Updated=False":
+		return NodeTargeted
+	case "Cordoned=True", "Drained=Unknown", "Drained=True":
+		return NodeDrain
+	case "RebootedNode=Unknown", "RebootedNode=True":
+		return NodeReboot
+	case "Updated=True":
+		return NodeDone
+	}
+	return ""
+}
+
+// MarksDegraded recognises the line with which the daemon gives up on a config.
+func MarksDegraded(text string) bool {
+	return strings.HasPrefix(text, "Marking Degraded due to") || strings.HasPrefix(text, "Marking Unreconcilable due to")
+}
+
+// DrainWait returns how long the daemon says that it waited for a drain, or 0.
+func DrainWait(reason string) time.Duration {
+	c := cursor(reason)
+	if !c.after("failed to drain node") || !c.after(" after ") {
+		return 0
+	}
+	if hours := c.number(); c.skip(" hour") {
+		return time.Duration(hours) * time.Hour
+	}
+	return 0
 }
 
 func renderedConfig(text string) string {

@@ -13,6 +13,8 @@ import (
 
 // A File is what is known of one file. Fields that its path does not give are empty.
 type File struct {
+	// Layout is "" unless its path is a sign of one layout.
+	Layout  string
 	Content Content
 	Area    Area
 	// Root is the folder at which its layout starts; "." is the top of the archive.
@@ -26,6 +28,8 @@ type File struct {
 	Namespace string
 	// Group and Plural name the kind of its objects.
 	Group, Plural string
+	// Kind is set where objects may leave theirs unsaid.
+	Kind string
 	// Object is the name of its one object.
 	Object string
 	// WholeList is set where a List in it has every object of that kind in Namespace or, without one, in the cluster.
@@ -36,7 +40,9 @@ type File struct {
 	Pod, Container string
 	// Node may be a host name without its domain.
 	Node string
-	// Unit is set for a journal.
+	// Host is the folder of a host in a log bundle: "bootstrap", or an address.
+	Host string
+	// Unit is set for a journal. It is WholeJournal for that of all units.
 	Unit string
 	// Server is the API server that wrote an audit log.
 	Server string
@@ -44,6 +50,17 @@ type File struct {
 	Previous bool
 	Copy     Copy
 }
+
+// The names of the layouts.
+const (
+	MustGather  = "must-gather"
+	Insights    = "insights"
+	GatherExtra = "gather-extra"
+	LogBundle   = "log-bundle"
+)
+
+// WholeJournal is the Unit of a journal that holds the lines of every unit.
+const WholeJournal = "journal"
 
 // Content is how a file is to be read.
 type Content uint8
@@ -61,6 +78,11 @@ const (
 	EtcdStatus
 	EtcdAlarms
 	EtcdMembers
+	Discovery // the kinds that the cluster served
+	// These look like what the index reads, but are in a form that it does not.
+	UnreadObjects
+	UnreadLog
+	BinaryJournal
 )
 
 // An Area is a part of a layout.
@@ -82,7 +104,7 @@ type Copy uint8
 // The copies.
 const (
 	Original Copy = iota
-	Excerpt       // a part of a journal that is also collected in full
+	Excerpt       // a part of a log that may also be collected in full
 	Rotated
 	Retry // a second try, made after the first failed
 )
@@ -92,7 +114,25 @@ type reader func(parts []string) (f File, ok bool)
 
 // readers go from the surest signs of a layout to the weakest: "monitoring" is
 // also a namespace's name, and "namespaces" also a wrapper's.
-var readers = []reader{mustGather, mustGatherTools, mustGatherStray}
+var readers = []reader{
+	firstOf(insightsOnCondition, mustGather, gatherExtra, logBundle),
+	mustGatherSnapshots,
+	firstOf(podLogFolder, insights),
+	firstOf(mustGatherTools, gatherExtraTools),
+	mustGatherStray,
+}
+
+// firstOf joins readers whose signs are equally sure, so that the innermost root among them counts.
+func firstOf(readers ...reader) reader {
+	return func(parts []string) (File, bool) {
+		for _, read := range readers {
+			if f, ok := read(parts); ok {
+				return f, true
+			}
+		}
+		return File{}, false
+	}
+}
 
 // Locate describes a file by its path alone. A path that ends in "/" is a
 // folder, and its description holds for all that lies in it.
@@ -113,7 +153,13 @@ func Locate(name string) File {
 func Classify(name, head string) File {
 	f := Locate(name)
 	if f.Content == Undecided {
+		describeKubectlLog(&f, head)
+	}
+	if f.Content == Undecided {
 		f.Content = sniff(f.Area, plainName(path.Base(name)), head)
+	}
+	if f.Content == Log && f.Area == Loose && f.Name == WholeJournal {
+		f.Unit = WholeJournal
 	}
 	if f.Content == AuditLog {
 		describeAuditLog(&f, name)

@@ -2,6 +2,7 @@ package layout
 
 import (
 	"path"
+	"regexp"
 	"strings"
 
 	"inquest/index/internal/logline"
@@ -10,15 +11,18 @@ import (
 
 // knownNames are the files that are told by name wherever they lie, as nothing in them says what they are.
 var knownNames = map[string]Content{
-	"timestamp":            Timestamp,
-	"must-gather.logs":     GatherLog,
-	"gather.logs":          GatherLog,
-	"endpoint_health.json": EtcdHealth,
-	"endpoint_status.json": EtcdStatus,
-	"alarm_list.json":      EtcdAlarms,
-	"member_list.json":     EtcdMembers,
-	"object_count.json":    Other,
-	"sysinfo.tgz":          Other,
+	"timestamp":                      Timestamp,
+	"must-gather.logs":               GatherLog,
+	"gather.logs":                    GatherLog,
+	"endpoint_health.json":           EtcdHealth,
+	"endpoint_status.json":           EtcdStatus,
+	"alarm_list.json":                EtcdAlarms,
+	"member_list.json":               EtcdMembers,
+	"aggregated-discovery-api.yaml":  Discovery,
+	"aggregated-discovery-apis.yaml": Discovery,
+	"openapi.json":                   Other,
+	"object_count.json":              Other,
+	"sysinfo.tgz":                    Other,
 }
 
 // withName adds to f what its name says, in any layout.
@@ -36,7 +40,9 @@ func withName(f File, base string) File {
 		return f
 	}
 	f.Name = logName(base)
-	f.Previous = f.Previous || strings.HasPrefix(base, "previous.") || strings.HasPrefix(base, f.Name+"-previous")
+	if f.Unit != WholeJournal { // a node's previous boot is part of the same journal
+		f.Previous = f.Previous || strings.HasPrefix(base, "previous.") || strings.HasPrefix(base, f.Name+"-previous")
+	}
 	if strings.Contains(base, ".insecure.") {
 		f.Copy = Retry
 	}
@@ -82,6 +88,10 @@ func sniff(area Area, name, head string) Content {
 		return AuditLog
 	case area == AuditLogs && strings.Contains(name, "audit") && strings.Contains(head, `"auditID"`):
 		return AuditLog
+	case logline.IsJournalJSON(head) && hasTimedLines(head):
+		return Log
+	case strings.HasPrefix(head, "LPKSHHRH"):
+		return BinaryJournal
 	case startsAsDocument(head):
 		return Objects
 	case binary && !namedDocument && !strings.Contains(name, ".log"):
@@ -90,10 +100,35 @@ func sniff(area Area, name, head string) Content {
 		return Log
 	case namedDocument:
 		return Objects
+	case area == Loose && objectInText.MatchString(head):
+		return UnreadObjects
 	case path.Ext(name) == ".log", strings.Contains(name, ".log."):
 		return Log
+	case area == Loose && hasClockTimes(head):
+		return UnreadLog
 	}
 	return Other
+}
+
+var (
+	objectInText = regexp.MustCompile(`apiVersion"?: *"?[\w./-]+"?,?\r?\n`)
+	clockTime    = regexp.MustCompile(`\d\d:\d\d:\d\d(?:[^:]|$)`)
+)
+
+// hasClockTimes reports whether most of the first lines have a time of day near their start.
+func hasClockTimes(head string) bool {
+	const enough, nearStart = 20, 60
+	lines, timed := 0, 0
+	for line := range strings.Lines(head) {
+		if lines == enough {
+			break
+		}
+		lines++
+		if clockTime.MatchString(line[:min(len(line), nearStart)]) {
+			timed++
+		}
+	}
+	return 2*timed > lines
 }
 
 // startsAsAuditLog allows for a first line that was cut. A pod's log of audit records stays a pod's log.
@@ -114,13 +149,13 @@ func startsAsDocument(head string) bool {
 	head = head[yamlscan.Preamble(head):]
 	if yamlscan.LooksLikeJSON(head) {
 		first, rest, _ := strings.Cut(head, "\n")
-		if rest != "" && strings.HasSuffix(strings.TrimSpace(first), "}") {
+		if strings.HasPrefix(rest, "{") && strings.HasSuffix(strings.TrimSpace(first), "}") {
 			head = first[:min(len(first), 64)] // a value on each line: judge by how the first one starts
 		}
 		return strings.Contains(head, `"apiVersion"`) || strings.Contains(head, `"alertname"`)
 	}
 	for line := range strings.Lines(head) {
-		if key, _, _ := strings.Cut(line, ":"); key == "apiVersion" || key == "kind" || key == "items" || key == "metadata" {
+		if yamlscan.StartsObject(line) {
 			return true
 		}
 		line = strings.TrimSpace(line)
@@ -140,4 +175,13 @@ func hasTimedLines(head string) bool {
 		}
 	}
 	return false
+}
+
+// MixesUnits reports whether a log, if it is a journal, may be of other units than its name says.
+func MixesUnits(f File, head string) bool {
+	if f.Unit != "" || f.Area != Loose {
+		return f.Unit == WholeJournal
+	}
+	unit := " " + UnitNamed(f.Name)
+	return !strings.Contains(head, unit+"[") && !strings.Contains(head, unit+".s") // .sh or .service
 }

@@ -15,11 +15,17 @@ func mustGather(parts []string) (File, bool) {
 	case "namespaces":
 		return namespaced(rest)
 	case "host_service_logs":
-		return File{Area: HostLogs, Unit: UnitNamed(logName(base))}, true
+		return File{Layout: MustGather, Area: HostLogs, Unit: UnitNamed(logName(base))}, true
 	case "audit_logs":
 		return File{Area: AuditLogs}, true
 	case "etcd_info":
 		return File{Area: ToolOutput}, true
+	case "machine_config_termination_logs": // <node>/, then a pod's folder as the daemon saved it before going down
+		if len(rest) > 1 {
+			f, ok := podLogFolder(rest[1:])
+			f.Node, f.Previous = rest[0], true
+			return f, ok
+		}
 	case "machine_config_ondisk":
 		return File{Area: ToolOutput, Content: Other}, true
 	case "network_logs":
@@ -44,17 +50,31 @@ func mustGatherTools(parts []string) (File, bool) {
 			Pod:       component + "-" + name[:cut],
 			Container: strings.TrimPrefix(name[cut:], "-"),
 		}, true
-	case "insights-data":
-		return File{Area: ToolOutput, Content: Other, Closed: true}, true
 	case "monitoring":
 		if name := plainName(base); !strings.Contains(name, "alert") && !strings.Contains(name, "rules") {
 			return File{Area: ToolOutput}, true
 		}
 		return File{}, true
 	case "nodes":
-		return File{Area: ToolOutput}, true
+		return nodeFolder(parts[1:]), true
 	}
 	return File{}, false
+}
+
+// nodeFolder reads what a probe pod collected on each node.
+func nodeFolder(parts []string) File {
+	switch {
+	case len(parts) == 1 && parts[0] == "debug": // the gather's own pod
+		return File{Area: ToolOutput, Content: Other}
+	case len(parts) == 2 && parts[1] == "dmesg":
+		return File{Area: HostLogs, Content: Log, Node: parts[0], Unit: "kernel"}
+	}
+	return File{Area: ToolOutput}
+}
+
+// mustGatherSnapshots claims all of insights-data, which is never the present state, even where it was unpacked.
+func mustGatherSnapshots(parts []string) (File, bool) {
+	return File{Area: ToolOutput, Content: Other, Closed: true}, parts[0] == "insights-data"
 }
 
 // mustGatherStray reads what was put into a namespace's folder by hand, or by another gather image.
@@ -87,17 +107,20 @@ func namespaced(parts []string) (File, bool) {
 
 // podFolder reads <pod>/<pod>.yaml and <pod>/<container>/<container>/logs/….
 func podFolder(namespace string, parts []string) File {
-	f := File{Area: Resources, Namespace: namespace, Plural: "pods"}
+	base := parts[len(parts)-1]
+	f := File{Layout: MustGather, Area: Resources, Namespace: namespace, Plural: "pods"}
 	if len(parts) > 1 {
 		f.Pod = parts[0]
 	}
 	switch {
+	case len(parts) > 2 && base != "" && !strings.Contains(base, ".log"): // tables and settings lie beside the logs
+		f.Area, f.Content = PodLogs, Other
 	case len(parts) > 2:
 		f.Area, f.Content, f.Container = PodLogs, Log, parts[1]
 		if slices.Contains(parts[2:len(parts)-1], "rotated") {
 			f.Copy = Rotated
 		}
-	case isDocumentName(parts[len(parts)-1]):
+	case isDocumentName(base):
 		f.Content = Objects
 	}
 	return f
@@ -105,7 +128,7 @@ func podFolder(namespace string, parts []string) File {
 
 // resources reads <group>/<plural>.yaml and <group>/<plural>/<name>.yaml.
 func resources(namespace string, parts []string) File {
-	f := File{Area: Resources, Namespace: namespace}
+	f := File{Layout: MustGather, Area: Resources, Namespace: namespace}
 	if len(parts) > 1 {
 		f.Group, f.Plural = parts[0], Stem(parts[1])
 		if f.Group == "core" {
@@ -143,4 +166,6 @@ func describeAuditLog(f *File, name string) {
 }
 
 // IsVersionFile recognises the file in which must-gather states its own version. It may be empty.
-func IsVersionFile(name string) bool { return path.Base(name) == "version" }
+func IsVersionFile(name string) bool {
+	return path.Base(name) == "version" && Locate(name).Layout == ""
+}

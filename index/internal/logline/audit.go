@@ -10,27 +10,35 @@ import (
 // A Request is one record of an audit log.
 type Request struct {
 	User, UserAgent string
-	Verb            string
+	// Impersonated is the user that User acted as.
+	Impersonated string
+	Verb         string
 	// Resource is a plural, with "/subresource" if there is one, or the path of a request for no resource.
 	Resource               string
 	Group, Namespace, Name string
 	Code                   int
 }
 
-// ParseRequest reads an audit.k8s.io/v1 Event. The earlier stages of a request are not final.
+const unauthorized = 401
+
+// ParseRequest reads an audit.k8s.io/v1 Event. The earlier stages of a request are
+// not final, but for a failed authentication, which is recorded at no later one.
 func ParseRequest(record string) (r Request, final bool) {
 	final = true
-	var uri string
+	var uri, stage string
 	gjson.Parse(record).ForEach(func(key, value gjson.Result) bool {
 		switch key.Str {
 		case "stage":
-			final = value.Str == "ResponseComplete" || value.Str == "Panic"
+			stage = value.Str
+			final = stage != "RequestReceived"
 		case "verb":
 			r.Verb = value.Str
 		case "requestURI":
 			uri, _, _ = strings.Cut(value.Str, "?")
 		case "user":
 			r.User = value.Get("username").Str
+		case "impersonatedUser":
+			r.Impersonated = value.Get("username").Str
 		case "userAgent":
 			r.UserAgent = value.Str
 		case "objectRef":
@@ -45,13 +53,18 @@ func ParseRequest(record string) (r Request, final bool) {
 		return final
 	})
 	r.Resource = cmp.Or(r.Resource, uri)
-	return r, final
+	if r.Code == unauthorized && r.User == "" {
+		r.User = "(unauthenticated)"
+		return r, final
+	}
+	return r, final && stage != "ResponseStarted"
 }
 
 // Copy returns r with each of its strings passed through clone.
 func (r Request) Copy(clone func(string) string) *Request {
 	return &Request{
-		User: clone(r.User), UserAgent: clone(r.UserAgent), Verb: clone(r.Verb), Resource: clone(r.Resource),
+		User: clone(r.User), UserAgent: clone(r.UserAgent), Impersonated: clone(r.Impersonated),
+		Verb: clone(r.Verb), Resource: clone(r.Resource),
 		Group: clone(r.Group), Namespace: clone(r.Namespace), Name: clone(r.Name), Code: r.Code,
 	}
 }

@@ -3,7 +3,11 @@
 package logline
 
 import (
+	"cmp"
+	"strconv"
 	"strings"
+
+	"github.com/tidwall/gjson"
 
 	"inquest/archive"
 )
@@ -30,9 +34,11 @@ type Line struct {
 	Text    string // without the payload's header, where that is cheap to find
 	Host    string // from a journal
 	Unit    string // from a journal
+	// Container is "pod/container", from oc logs --prefix.
+	Container string
 	// TooLong is set where the line goes on past the end of the text.
 	TooLong bool
-	// Joined is set where the line was put together from pieces.
+	// Joined is set where the line was put together from pieces, or decoded, so that the text may not hold it as it is.
 	Joined bool
 
 	format payloadFormat
@@ -41,15 +47,20 @@ type Line struct {
 // A Scanner reads the lines of one block of a log.
 type Scanner struct {
 	Line
+	// Clock, if set, dates the times that have no year. It outlasts Reset.
+	Clock Clock
+
 	rest            string
 	next            int
 	dates, yearless dayCache
+	// shift is what Clock adds to the times of the day shiftedDay.
+	shift, shiftedDay int64
 }
 
 // Reset starts on text, whose first line has the given number. If continued,
 // that line began earlier and is passed over.
 func (s *Scanner) Reset(text string, number int, continued bool) {
-	s.rest, s.next = text, number
+	s.rest, s.next, s.shift = text, number, 0
 	if continued {
 		s.take()
 	}
@@ -89,12 +100,21 @@ func (s *Scanner) Next() bool {
 		s.joinPieces()
 	}
 	s.payload()
+	if s.Time < 0 && s.Clock.Latest != 0 {
+		if today := (s.Time + 1) / day; s.shift == 0 || today != s.shiftedDay {
+			s.shift, s.shiftedDay = ResolveYear(s.Time, s.Clock.Latest)-s.Clock.Offset-s.Time, today
+		}
+		s.Time += s.shift
+	}
 	return true
 }
 
 // envelope reports whether the line is a CRI piece that the next line continues.
 func (s *Scanner) envelope() (partial bool) {
 	raw := s.Raw
+	if raw != "" && raw[0] == '[' {
+		s.Container, raw = CutPrefix(raw)
+	}
 	s.Payload = raw
 	t, n := s.dates.dated(raw)
 	if n > 0 {
@@ -105,9 +125,9 @@ func (s *Scanner) envelope() (partial bool) {
 		s.Time, s.Payload = t, raw[min(n+1, len(raw)):]
 		if rest, tag := cutCRI(s.Payload); tag != 0 {
 			s.Payload = rest
-			return tag == 'P'
+			return tag == 'P' && s.Container == ""
 		}
-		if raw[n-1] != 'Z' && raw[n-3] != ':' { // journalctl -o short-iso
+		if raw[n-1] != 'Z' && (raw[n-3] != ':' || hasProcessTag(s.Payload)) { // journalctl -o short-iso, and rsyslog
 			s.journal(s.Payload)
 		}
 	} else if t, n := s.yearless.syslog(raw); n > 0 && n < len(raw) {
@@ -115,6 +135,8 @@ func (s *Scanner) envelope() (partial bool) {
 		s.journal(s.Payload)
 	} else if host, record, ok := strings.Cut(raw[:min(len(raw), 300)], " "); ok && strings.HasPrefix(record, auditStart) { // from oc adm node-logs
 		s.Host, s.Payload = host, raw[len(host)+1:]
+	} else if raw != "" {
+		s.otherEnvelope()
 	}
 	return false
 }
@@ -172,3 +194,53 @@ func (s *Scanner) joinPieces() {
 
 // IsJournalHeader reports whether l is a note from journalctl, such as "-- Reboot --".
 func (l *Line) IsJournalHeader() bool { return l.Time == 0 && strings.HasPrefix(l.Raw, "-- ") }
+
+// otherEnvelope reads the envelopes in which people save logs, as opposed to collectors.
+func (s *Scanner) otherEnvelope() {
+	raw := s.Raw
+	switch c := raw[0]; {
+	case c == '{':
+		if !strings.HasPrefix(raw, auditStart) && IsJournalJSON(raw) {
+			s.journalJSON()
+		}
+	case c >= 'F' && c <= 'W' && len(raw) > 28 && raw[3] == ' ' && raw[8] == '-': // journalctl -o short-full
+		if t, n := s.dates.dated(raw[4:]); n > 0 && 4+n < len(raw) {
+			name, rest, _ := strings.Cut(raw[4+n+1:], " ")
+			offset, _ := namedZone(name)
+			s.Time, s.Payload = t-offset, rest
+			s.journal(rest)
+		}
+	case c == '1' && len(raw) > 18 && raw[10] == '.' && raw[17] == ' ' && hasProcessTag(raw[18:]): // journalctl -o short-unix
+		if micros, err := strconv.ParseInt(raw[:10]+raw[11:17], 10, 64); err == nil {
+			s.Time = micros * 1e3
+			s.journal(raw[18:])
+		}
+	}
+}
+
+func (s *Scanner) journalJSON() {
+	var unit string
+	for key, value := range gjson.Parse(s.Raw).All() {
+		switch key.Str {
+		case "__REALTIME_TIMESTAMP":
+			if micros := value.Int(); micros > 0 && micros < 7e15 {
+				s.Time = micros * 1e3
+			}
+		case "_HOSTNAME":
+			s.Host = value.Str
+		case "SYSLOG_IDENTIFIER":
+			s.Unit = value.Str
+		case "_SYSTEMD_UNIT":
+			unit = strings.TrimSuffix(value.Str, ".service")
+		case "MESSAGE":
+			s.Payload = journalText(value)
+		case "PRIORITY": // as in syslog
+			if priority := value.Int(); priority <= 3 {
+				s.Level = Error
+			} else if priority == 4 {
+				s.Level = Warning
+			}
+		}
+	}
+	s.Unit, s.Joined = cmp.Or(s.Unit, unit), true
+}

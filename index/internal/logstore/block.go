@@ -66,6 +66,8 @@ type Burst struct {
 type BurstKey struct {
 	Pattern uint64
 	Host    string
+	// Unit and Container are set where several share the file; see logline.Line.
+	Unit, Container string
 }
 
 // IsPanic reports whether a stack follows the burst's line: the process died, or a handler logged a panic.

@@ -25,7 +25,12 @@ func (l *Line) position() Position { return Position{Time: l.Time, Log: l.Log.Or
 // detach copies the line's text out of the block that it was read from.
 func (l *Line) detach() {
 	raw := strings.Clone(l.Raw)
-	l.Raw, l.Payload, l.Node = raw, raw[len(raw)-len(l.Payload):], strings.Clone(l.Node)
+	if strings.HasSuffix(raw, l.Payload) {
+		l.Payload = raw[len(raw)-len(l.Payload):]
+	} else {
+		l.Payload = strings.Clone(l.Payload)
+	}
+	l.Raw, l.Node = raw, strings.Clone(l.Node)
 }
 
 // A Position is a place among the lines of all logs.
@@ -55,6 +60,7 @@ type lineReader struct {
 }
 
 func (r *lineReader) next(line *Line) bool {
+	r.Clock = r.log.Mode.Clock
 	for r.before = r.Unread(); r.Next(); r.before = r.Unread() {
 		if t := r.Time; t > 0 {
 			r.at = t

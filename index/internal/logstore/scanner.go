@@ -22,6 +22,9 @@ type Mode struct {
 	Audit bool
 	// TimesOnly leaves out bursts and milestones.
 	TimesOnly bool
+	// ByUnit keeps apart the bursts of the units that share a journal.
+	ByUnit bool
+	Clock  logline.Clock
 }
 
 // A Scanner summarises blocks. It is for one goroutine, and reuses its buffers.
@@ -73,6 +76,7 @@ func (s *Scanner) scan(block archive.Block) (out *Block) {
 	s.out, s.bursts, s.garbled = out, s.bursts[:0], false
 	clear(s.open)
 	text := intern.View(block.Data)
+	s.lines.Clock = s.mode.Clock
 	s.lines.Reset(text, block.Line, block.Continued)
 	var reboot *Milestone // waits for the time of the next line
 	host := ""
@@ -140,6 +144,9 @@ func (s *Scanner) readEnvelope(line *logline.Line) {
 
 func (s *Scanner) addLine(line *logline.Line) {
 	isEvent := grammar.IsLoggedEvent(line.Text)
+	if isEvent || line.Level != logline.Info {
+		line.Text = s.lines.Unfolded()
+	}
 	if isEvent || grammar.MayBeStep(line.Text) {
 		s.out.Milestones = append(s.out.Milestones, Milestone{Line: line.Number, Time: s.at, Text: s.strings.Copy(line.Text)})
 	}
@@ -147,7 +154,10 @@ func (s *Scanner) addLine(line *logline.Line) {
 		return
 	}
 	s.pattern = line.AppendPattern(s.pattern[:0])
-	key := BurstKey{Pattern: xxhash.Sum64(s.pattern), Host: line.Host}
+	key := BurstKey{Pattern: xxhash.Sum64(s.pattern), Host: line.Host, Container: line.Container}
+	if s.mode.ByUnit {
+		key.Unit = line.Unit
+	}
 	if burst := s.extend(key, line.Number, line.Level); burst != nil {
 		burst.Message = s.strings.Copy(Clip(line.Message()))
 	}
@@ -177,7 +187,7 @@ func (s *Scanner) addRequest(line *logline.Line) {
 		outcome = strconv.Itoa(r.Code)
 	}
 	object := kinds.Ref{Group: r.Group, Namespace: r.Namespace, Name: r.Name}
-	key := BurstKey{Pattern: entryid.Hash("audit", 0, object, r.User, r.Resource, r.Verb, outcome)}
+	key := BurstKey{Pattern: entryid.Hash("audit", 0, object, r.User+r.Impersonated, r.Resource, r.Verb, outcome)}
 	if burst := s.extend(key, line.Number, logline.LevelOfCode(r.Code)); burst != nil {
 		burst.Request = r.Copy(s.strings.Copy)
 	}
@@ -193,7 +203,7 @@ func (s *Scanner) extend(key BurstKey, line int, level logline.Level) *Burst {
 			return nil
 		}
 	}
-	key.Host = s.strings.Copy(key.Host)
+	key.Host, key.Unit, key.Container = s.strings.Copy(key.Host), s.strings.Copy(key.Unit), s.strings.Copy(key.Container)
 	s.open[key] = len(s.bursts)
 	s.bursts = append(s.bursts, Burst{BurstKey: key, Interval: Interval{First: s.at, Last: s.at}, Line: line, Count: 1, Level: level})
 	return &s.bursts[len(s.bursts)-1]

@@ -18,6 +18,9 @@ func StackAfter(log *Log, number int, node string) (string, error) {
 		if strings.HasPrefix(text, "goroutine ") {
 			goroutines++
 		}
+		if line.Node == node && strings.HasPrefix(text, " >") { // the end of a value of klog
+			break
+		}
 		if line.Number > number+mostLines || goroutines > 1 || line.Node == node && !inStack(text) {
 			break
 		}

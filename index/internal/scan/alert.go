@@ -7,9 +7,12 @@ import (
 	"inquest/index/internal/yamlscan"
 )
 
-// readAlerts finds alerts wherever they lie in a reply of Prometheus's rules or alerts API.
+// readAlerts finds alerts wherever they lie in a reply of Prometheus's rules or alerts API, or of Alertmanager's.
 func readAlerts(r *fileReader, v *yamlscan.Node) {
 	name, state := v.Text("labels", "alertname"), v.Text("state")
+	if routed := v.Text("status", "state"); routed == "active" || routed == "suppressed" { // a silenced alert still fires
+		state = "firing"
+	}
 	if name == "" || state != "firing" && state != "pending" {
 		for _, kid := range v.Each() {
 			readAlerts(r, kid)
@@ -22,7 +25,7 @@ func readAlerts(r *fileReader, v *yamlscan.Node) {
 		Message: r.keep(strings.TrimSpace(cmp.Or(text.Text("description"), text.Text("message"), text.Text("summary")))),
 		Firing:  state == "firing",
 		Labels:  map[string]string{},
-		Since:   r.time(v, "activeAt"),
+		Since:   cmp.Or(r.time(v, "activeAt"), r.time(v, "startsAt")),
 		Line:    v.Line(),
 	}
 	for _, label := range v.Each("labels") {

@@ -31,12 +31,15 @@ func readTimestamps(r *fileReader) error {
 var gatherFailures = []string{
 	"gather did not start", "gather never finished", "gather output not downloaded",
 	"unable to download output", "Falling back to `oc adm inspect", "no space left on device", "Disk usage exceeds",
+	"gather logs unavailable",
 }
 
 func readGatherLog(r *fileReader) error {
 	const most = 100
+	inSummary := false // the collector repeats what operators report, and their later lines have no prefix
 	return eachLine(r, func(number int, line string) {
-		if strings.Contains(line, "clusteroperator/") { // the collector repeats what operators report
+		inSummary = strings.Contains(line, "clusteroperator/") || inSummary && !isCollectorLine(line)
+		if inSummary {
 			return
 		}
 		isInLine := func(words string) bool { return strings.Contains(line, words) }
@@ -44,4 +47,10 @@ func readGatherLog(r *fileReader) error {
 			r.out.GatherErrors = append(r.out.GatherErrors, Note{Line: number, Text: line})
 		}
 	})
+}
+
+// isCollectorLine recognises the lines that end the summary of the cluster.
+func isCollectorLine(line string) bool {
+	return strings.TrimSpace(line) == "" || logline.ParseTime(line) != 0 ||
+		strings.HasPrefix(line, "[must-gather") || strings.HasPrefix(line, "error") || strings.HasPrefix(line, "Falling back")
 }

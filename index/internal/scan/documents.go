@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"inquest/index/internal/kinds"
 	"inquest/index/internal/layout"
 	"inquest/index/internal/yamlscan"
@@ -59,7 +61,7 @@ func (r *documentReader) readPiece(p yamlscan.Piece) {
 	if p.Item && p.Text == "" {
 		return
 	}
-	guess := decoderFor(cmp.Or(p.Kind(), r.lastKind))
+	guess := decoderFor(cmp.Or(p.Kind(), r.lastKind, r.out.Place.Kind))
 	v, err := p.Parse(guess.fields)
 	if err != nil {
 		r.fail(err.Line, err.Reason)
@@ -87,13 +89,41 @@ func (r *documentReader) readPiece(p yamlscan.Piece) {
 		r.readOther(p, v)
 	case kind == "" && p.Item:
 		r.kindless = append(r.kindless, p.Clone())
-	case kind != "":
+	case kind == "":
+		r.addKindless(p)
+	default:
 		r.lastKind = r.keep(kind)
 		if decoderFor(kind) != guess {
 			v, _ = p.Parse(decoderFor(kind).fields)
 		}
 		addObject(r.fileReader, p, v, v.Text("apiVersion"), kind)
 	}
+}
+
+// addKindless adds a single object that states no kind, as its place gives it.
+func (r *documentReader) addKindless(p yamlscan.Piece) {
+	apiVersion, kind := r.placedKind()
+	if kind == "" {
+		if !p.Suspect {
+			r.note(p.Line, "not read: an object that states no kind, and whose path does not say it")
+		}
+		return
+	}
+	if v, err := p.Parse(decoderFor(kind).fields); err == nil {
+		addObject(r.fileReader, p, v, cmp.Or(v.Text("apiVersion"), apiVersion), kind)
+	}
+}
+
+// placedKind returns the kind that the file's path gives, and an API version that has the right group.
+func (r *documentReader) placedKind() (apiVersion, kind string) {
+	place := r.out.Place
+	if place.Kind != "" {
+		return place.Group + "/", place.Kind
+	}
+	if k := kinds.Find(cmp.Or(place.Plural, layout.Stem(path.Base(r.source.Path)))); k != nil {
+		return "", k.Name
+	}
+	return "", ""
 }
 
 func isList(v *yamlscan.Node) bool {
@@ -104,11 +134,19 @@ func isList(v *yamlscan.Node) bool {
 func (r *documentReader) readOther(p yamlscan.Piece, v *yamlscan.Node) {
 	kind := v.Text("kind")
 	switch {
+	case r.out.Place.Kind == "Event" && p.Item && v.Get("lastTimestamp") != nil && v.Get("metadata") == nil:
+		addCompactEvent(r.fileReader, p, v)
+	case r.out.Place.Layout == layout.Insights && kind != "" && v.Text("name") != "" && v.Get("metadata") == nil:
+		addObject(r.fileReader, p, v, v.Text("apiVersion"), kind)
 	case strings.Contains(p.Text, "alertname"):
 		if v, err := p.Parse(nil); err == nil {
 			readAlerts(r.fileReader, v)
 		}
 	case p.Suspect, strings.HasSuffix(kind, "List"), v.Get("items") != nil && kind != "", kind == "Status":
+	case r.out.Place.Area != layout.Resources && gjson.Valid(p.Text): // whole, but of another tool
+		if kind != "" && v.Get("apiVersion") != nil && v.Get("metadata") != nil {
+			r.note(p.Line, "not read: a "+kind+" that has no name")
+		}
 	case !p.Item && (v.Text() != "" || strings.HasPrefix(strings.ToLower(p.Text), "error")):
 		r.fail(p.Line, "holds a message or a web page where objects were expected")
 	case (p.Item || r.out.Place.Area == layout.Resources) && (kind != "" || v.Get("apiVersion") != nil): // other tools' files have neither
@@ -133,9 +171,8 @@ func (r *documentReader) itemKind(list *yamlscan.Node) (apiVersion, kind string)
 	if kind := strings.TrimSuffix(list.Text("kind"), "List"); kind != "" {
 		return list.Text("apiVersion"), kind
 	}
-	plural := cmp.Or(r.out.Place.Plural, layout.Stem(path.Base(r.source.Path)))
-	if k := kinds.Find(plural); k != nil && r.lastKind == "" {
-		return "", k.Name
+	if r.lastKind == "" {
+		return r.placedKind()
 	}
 	return "", r.lastKind
 }

@@ -2,6 +2,8 @@ package scan
 
 import (
 	"cmp"
+	"fmt"
+	"slices"
 
 	"inquest/index/internal/entryid"
 	"inquest/index/internal/kinds"
@@ -42,4 +44,31 @@ func decodeEvent(r *fileReader, o *Object, v *yamlscan.Node) {
 	}
 	e.Pattern = logline.EventPattern(e.Reason, e.Message)
 	o.Event = e
+}
+
+// addCompactEvent adds an event as Insights keeps them: with no name, no object, and only its last time.
+func addCompactEvent(r *fileReader, p yamlscan.Piece, v *yamlscan.Node) {
+	namespace := r.keep(cmp.Or(v.Text("namespace"), r.out.Place.Namespace))
+	last := r.time(v, "lastTimestamp")
+	e := &Event{
+		First: last, Last: last, Object: kinds.Ref{Kind: "Namespace", Name: namespace},
+		Type: r.text(v, "type"), Reason: r.text(v, "reason"), Message: r.text(v, "message"), Count: 1,
+	}
+	e.ID = entryid.Hash("event", last, e.Object, e.Reason, e.Message)
+	e.Pattern = logline.EventPattern(e.Reason, e.Message)
+	// Several pods may have said the same within one second.
+	for _, before := range slices.Backward(r.out.Objects) {
+		if before.Event == nil || before.Event.Last != last {
+			break
+		}
+		if before.Event.ID == e.ID {
+			before.Event.Count++
+			return
+		}
+	}
+	// The name ends in its position, which orders the events of one second.
+	name := fmt.Sprintf("%s.%x", namespace, len(r.out.Objects)+1)
+	r.out.Objects = append(r.out.Objects, Object{
+		Ref: kinds.Ref{Kind: "Event", Namespace: namespace, Name: name}, Created: last, Line: p.Line, Text: textOf(p), Event: e,
+	})
 }

@@ -12,7 +12,7 @@ import (
 const (
 	commonFields = `apiVersion kind metadata.name metadata.namespace metadata.resourceVersion metadata.creationTimestamp
 		metadata.ownerReferences.apiVersion metadata.ownerReferences.kind metadata.ownerReferences.name
-		metadata.ownerReferences.controller metadata.continue items `
+		metadata.ownerReferences.controller metadata.continue items name namespace `
 	envFields = " spec.template.spec.containers.env spec.template.spec.initContainers.env"
 )
 
@@ -52,11 +52,15 @@ func addObject(r *fileReader, p yamlscan.Piece, v *yamlscan.Node, apiVersion, ki
 	if kind == "Event" && kinds.GroupOf(apiVersion) == "events.k8s.io" { // another view of the same object
 		apiVersion = "v1"
 	}
+	namespace, name := meta.Text("namespace"), meta.Text("name")
+	if meta == nil { // as Insights writes an operator's settings
+		namespace, name = v.Text("namespace"), v.Text("name")
+	}
 	r.out.Objects = append(r.out.Objects, Object{
-		Ref:     r.ref(apiVersion, kind, meta.Text("namespace"), meta.Text("name")),
+		Ref:     r.ref(apiVersion, kind, namespace, name),
 		Created: r.time(meta, "creationTimestamp"),
 		Line:    p.Line,
-		Text:    Text{Offset: p.Offset, Size: int32(len(p.Text)), Line: int32(p.Line), Item: p.Item},
+		Text:    textOf(p),
 		Suspect: p.Suspect,
 	})
 	o := &r.out.Objects[len(r.out.Objects)-1]
@@ -70,6 +74,10 @@ func addObject(r *fileReader, p yamlscan.Piece, v *yamlscan.Node, apiVersion, ki
 		decoderFor(kind).decode(r, o, v)
 	}
 	return o
+}
+
+func textOf(p yamlscan.Piece) Text {
+	return Text{Offset: p.Offset, Size: int32(len(p.Text)), Line: int32(p.Line), Item: p.Item}
 }
 
 func decodeDefinition(r *fileReader, o *Object, v *yamlscan.Node) {

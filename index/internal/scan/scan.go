@@ -29,6 +29,8 @@ type Options struct {
 	Root string
 	// Only, if set, narrows what is read.
 	Only *Selection
+	// Want, if set, chooses files by their paths.
+	Want func(path string) bool
 	// KeepLogs, if set, names the namespaces whose logs' text must stay readable.
 	KeepLogs []string
 }
@@ -74,7 +76,7 @@ type worker struct {
 }
 
 func (p *pass) wants(name string) bool {
-	if !layout.UnderRoot(name, p.Root) {
+	if !layout.UnderRoot(name, p.Root) || p.Want != nil && !p.Want(name) {
 		return false
 	}
 	if p.Only != nil && !p.Only.wantsPath(name) {
@@ -111,12 +113,19 @@ func (p *pass) visit(source *archive.File, head []byte) archive.Visitor {
 func (p *pass) visitLog(f *File, head []byte) archive.Visitor {
 	first, _, _ := bytes.Cut(head, []byte{'\n'})
 	f.Log = &Log{Opening: xxhash.Sum64(first)}
-	mode := logstore.Mode{Audit: f.Place.Content == layout.AuditLog, TimesOnly: p.Only != nil}
+	if f.Place.Content == layout.Log && f.Place.Layout != layout.MustGather && f.Place.Area != layout.PodLogs {
+		var doubt string
+		if f.Log.Clock, doubt = logline.FindClock(intern.View(head)); doubt != "" {
+			f.Problems = append(f.Problems, Problem{Line: 1, Message: doubt})
+		}
+	}
+	f.Log.ByUnit = layout.MixesUnits(f.Place, intern.View(head))
+	mode := LogMode(f, p.Only != nil)
 	keep := mode.Audit || p.keepsText(f.Place)
 	var mu sync.Mutex // guards f and tail
 	var tail logstore.TailSaver
 	return archive.Visitor{
-		Continues: func(line []byte) bool { return logline.IsPiece(intern.View(line)) },
+		Continues: func(line []byte) bool { return logline.Continues(intern.View(line)) },
 		Block: func(worker int, block archive.Block) bool {
 			b := p.workers[worker].logs.Scan(block, mode)
 			b.Dropped = p.Only != nil && p.Only.Sieve != nil && !b.Joined && !p.Only.Sieve(intern.View(block.Data))
@@ -136,6 +145,14 @@ func (p *pass) visitLog(f *File, head []byte) archive.Visitor {
 	}
 }
 
+// LogMode returns how the blocks of a log are scanned.
+func LogMode(f *File, timesOnly bool) logstore.Mode {
+	return logstore.Mode{
+		Audit: f.Place.Content == layout.AuditLog, TimesOnly: timesOnly,
+		ByUnit: f.Log.ByUnit, Clock: f.Log.Clock,
+	}
+}
+
 // keepsText is false only for a log that is unlikely to be hidden by another, and that KeepLogs does not ask for.
 func (p *pass) keepsText(log layout.File) bool {
 	switch {
@@ -144,7 +161,7 @@ func (p *pass) keepsText(log layout.File) bool {
 	case log.Area == layout.PodLogs && log.Container != "":
 		return slices.Contains(p.KeepLogs, log.Namespace)
 	}
-	return log.Area != layout.HostLogs || log.Unit == ""
+	return log.Area != layout.HostLogs || log.Layout != layout.MustGather
 }
 
 // A fileReader fills in the File of anything but a log.
@@ -170,6 +187,14 @@ func (r *fileReader) read() {
 		err = readGatherLog(r)
 	case layout.EtcdHealth, layout.EtcdStatus, layout.EtcdAlarms, layout.EtcdMembers:
 		err = readEtcd(r)
+	case layout.Discovery:
+		err = readDiscovery(r)
+	case layout.UnreadObjects:
+		r.note(0, "not read: it seems to hold objects among other text; keep only what oc printed")
+	case layout.UnreadLog:
+		r.note(0, "not read: it seems to be a log, but its times are in no known form; name it *.log to search it")
+	case layout.BinaryJournal:
+		r.note(0, "not read: it is a binary journal; save it as text with journalctl --utc --file")
 	}
 	if err != nil {
 		r.damage(0, err.Error())
@@ -178,6 +203,11 @@ func (r *fileReader) read() {
 
 func (r *fileReader) damage(line int, message string) {
 	r.out.Problems = append(r.out.Problems, Problem{Line: line, Damage: true, Message: message})
+}
+
+// note lists what was not read, though nothing is wrong with it.
+func (r *fileReader) note(line int, message string) {
+	r.out.Problems = append(r.out.Problems, Problem{Line: line, Message: message})
 }
 
 // text returns a copy of the scalar at path, which outlives the file's buffer.

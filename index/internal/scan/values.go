@@ -10,6 +10,7 @@ package scan
 import (
 	"inquest/index/internal/kinds"
 	"inquest/index/internal/layout"
+	"inquest/index/internal/logline"
 	"inquest/index/internal/logstore"
 )
 
@@ -36,6 +37,9 @@ type File struct {
 	Credentials []string
 	// WholeList is set where it holds a List, even an empty one, of which nothing is lost.
 	WholeList bool
+
+	// Kinds are those that the cluster served.
+	Kinds []kinds.Kind
 
 	Log *Log
 
@@ -157,6 +161,10 @@ type Log struct {
 	Blocks []*logstore.Block
 	// Opening hashes its first line.
 	Opening uint64
+	// Clock is the year and zone that the log itself states.
+	Clock logline.Clock
+	// ByUnit is set for a journal that is not of the one unit that its name says.
+	ByUnit bool
 	// Tail is set where the text of its blocks was let go.
 	Tail logstore.Tail
 }

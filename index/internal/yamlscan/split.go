@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"regexp"
 	"strings"
 	"sync"
 	"unsafe"
@@ -70,7 +69,8 @@ func Split(r io.Reader, emit func(Piece)) error {
 	*s = splitter{in: s.in, emit: emit, line: 1, doc: gathered{buf: s.doc.buf[:0]}, item: gathered{buf: s.item.buf[:0]}}
 	peeked, _ := s.in.Peek(4096)
 	head := unsafe.String(unsafe.SliceData(peeked), len(peeked))
-	skip := Preamble(head)
+	skip, fenced := preamble(head)
+	s.fenced = fenced
 	s.offset, s.line = int64(skip), 1+strings.Count(head[:skip], "\n")
 	isJSON := LooksLikeJSON(head[skip:])
 	if _, err := s.in.Discard(skip); err != nil {
@@ -82,25 +82,15 @@ func Split(r io.Reader, emit func(Piece)) error {
 	return s.splitYAML()
 }
 
-var preambleLine = regexp.MustCompile(`^(?:(?:\[?[\w.-]+@[^\n$#]*[$#]|[$%>]) +(?:oc|kubectl) |Warning: |[IW]\d{4} \d\d:)[^\n]*\n`)
-
-// Preamble returns the length of the first lines of head that were captured with
-// oc's output: the command itself, and what it printed to stderr.
-func Preamble(head string) (length int) {
-	for range 5 {
-		if rest := head[length:]; rest != "" && !strings.HasPrefix(rest, "---") && !strings.HasPrefix(rest, "apiVersion") {
-			length += len(preambleLine.FindString(rest))
-		}
-	}
-	return length
-}
-
 type splitter struct {
 	in        *bufio.Reader
 	emit      func(Piece)
 	offset    int64
 	line      int
 	doc, item gathered
+
+	// In a message with blocks of code, fenced is set within one and prose between them.
+	fenced, prose bool
 
 	list       bool // the document has an items list
 	inItems    bool
@@ -180,6 +170,10 @@ func ignoreEOF(err error) error {
 
 // route says which piece a line belongs to, ending the pieces before it.
 func (s *splitter) route(line []byte) *gathered {
+	if s.isPasted(line) {
+		s.endDocument(false)
+		return nil
+	}
 	col := 0
 	for col < len(line) && line[col] == ' ' {
 		col++
@@ -233,6 +227,19 @@ func (s *splitter) route(line []byte) *gathered {
 		}
 	}
 	return &s.doc
+}
+
+// isPasted reports whether line is no part of oc's output, but of the terminal or the message around it.
+func (s *splitter) isPasted(line []byte) bool {
+	switch {
+	case line[0] == ' ':
+		return s.prose
+	case (s.fenced || s.prose) && isFence(line):
+		s.fenced, s.prose = s.prose, s.fenced
+		return true
+	}
+	// Within a list, what oc printed to stderr costs the list no more than other garbage does.
+	return s.prose || !s.inItems && isTerminalLine(line)
 }
 
 // isMarker reports whether line only starts or ends a document.

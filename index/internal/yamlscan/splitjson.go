@@ -7,15 +7,19 @@ import "bytes"
 type jsonSplitter struct {
 	*splitter
 	nesting
-	itemDepth int // depth between items; 0 outside the items
-	indent    int // blanks that start the current line, or -1 once it has other text
-	itemLine  int // indent of the open item's first line, or -1 if it shares that line
+	itemDepth int  // depth between items; 0 outside the items
+	indent    int  // blanks that start the current line, or -1 once it has other text
+	itemLine  int  // indent of the open item's first line, or -1 if it shares that line
+	hasItems  bool // the open list has had an object
 	one       [1]byte
 }
 
 func (s *splitter) splitJSON() error {
 	j := jsonSplitter{splitter: s}
 	for {
+		if j.indent == 0 && j.doc.line == 0 && j.skipPasted() {
+			continue
+		}
 		c, err := s.in.ReadByte()
 		if err != nil {
 			j.end()
@@ -33,6 +37,21 @@ func (s *splitter) splitJSON() error {
 			j.indent = -1
 		}
 	}
+}
+
+// skipPasted passes over the next line if it is of the terminal or the message around the JSON.
+func (j *jsonSplitter) skipPasted() bool {
+	line, _ := j.in.Peek(1024)
+	if end := bytes.IndexByte(line, '\n'); end >= 0 {
+		line = line[:end+1]
+	}
+	if len(line) == 0 || !j.isPasted(line) {
+		return false
+	}
+	j.offset += int64(len(line))
+	j.line += bytes.Count(line, []byte{'\n'})
+	_, _ = j.in.Discard(len(line)) // it has been peeked at
+	return true
 }
 
 func (j *jsonSplitter) take(c byte) {
@@ -53,7 +72,7 @@ func (j *jsonSplitter) take(c byte) {
 		j.add(&j.doc, j.one[:])
 		j.step(c)
 		if opensItems {
-			j.itemDepth, j.list = j.depth, true
+			j.itemDepth, j.list, j.hasItems = j.depth, true, false
 		}
 		j.endIfClosed()
 	case !isSpace(c) && !j.garbage:
@@ -74,14 +93,16 @@ func (j *jsonSplitter) closesItem() bool {
 
 func (j *jsonSplitter) betweenItems(c byte) {
 	between := j.depth == j.itemDepth && !j.inString
-	if between && !isSpace(c) && c != ',' && c != '{' && c != ']' && j.itemDepth > 1 && !j.garbage {
+	// A list of strings or numbers holds no objects, but is valid.
+	inScalar := !j.hasItems && bytes.IndexByte([]byte(`"[+-.0123456789Eaeflnrstu`), c) >= 0
+	if between && !inScalar && !isSpace(c) && c != ',' && c != '{' && c != ']' && j.itemDepth > 1 && !j.garbage {
 		j.garbage = true
 		j.fail(j.line, "not valid JSON: this text belongs to no item of the list")
 	}
 	j.step(c)
 	switch {
 	case between && c == '{':
-		j.itemLine, j.garbage = j.indent, false
+		j.itemLine, j.garbage, j.hasItems = j.indent, false, true
 		j.add(&j.item, j.one[:])
 	case j.depth < j.itemDepth:
 		j.itemDepth = 0
