@@ -38,6 +38,7 @@
 //	suggest.go                   near values, for a query without a match
 //	search.go                    many logs as one, in time order
 //	related.go mentions.go       what has to do with an entry
+//	masked.go                    a copy without credentials
 //	ownership.go                 which operator answers for what
 //
 // # Internal packages

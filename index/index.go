@@ -48,6 +48,7 @@ type Index struct {
 	hosts     logstore.Hosts
 	audits    []*Log
 	logByFile map[*archive.File]*Log
+	masker    Masker // nil unless the index is a masked one
 
 	byObject  func() map[Ref][]*Entry
 	byPattern func() map[uint64][]*Entry
@@ -80,6 +81,11 @@ func (ix *Index) Close() {
 		a.closeSnapshots()
 	}
 }
+
+// Masked returns an index of the same archives in which all text has passed through m: entries, conditions and
+// notes at once, and objects, log lines and requests as they are read. Names, ids and origins stay the same, and
+// File still gives files as they are. Closing either index closes both.
+func (ix *Index) Masked(m Masker) *Index { return maskedIndex(ix, m) }
 
 // File returns the file that o lies in, or nil.
 func (ix *Index) File(o Origin) *archive.File {
@@ -282,7 +288,7 @@ func (ix *Index) Requests(ctx context.Context, sieve func(text string) bool) ite
 				yield(Request{}, err)
 				return
 			}
-			if r, ok := requestOn(ix, &line); ok && !yield(r, nil) {
+			if r, ok := requestOn(ix, &line); ok && !yield(maskedRequest(r, ix.masker), nil) {
 				return
 			}
 		}

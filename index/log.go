@@ -22,6 +22,7 @@ type Log struct {
 
 	store  *logstore.Log
 	stream []*Log // the files of its container or unit, itself included
+	masker Masker
 }
 
 // Name says whose log it is: a container, a unit or a file.
@@ -50,7 +51,7 @@ func (log *Log) Read(from int) iter.Seq2[Line, error] {
 				yield(Line{}, err)
 				return
 			}
-			if !yield(log.line(&line), nil) {
+			if !yield(maskedLine(log.line(&line)), nil) {
 				return
 			}
 		}
@@ -61,7 +62,7 @@ func (log *Log) Read(from int) iter.Seq2[Line, error] {
 // It works whatever Options.KeepLogs says, and returns none where the file cannot be read.
 func (log *Log) Tail() (lines []Line) {
 	for _, line := range log.store.Tail() {
-		lines = append(lines, log.line(&line))
+		lines = append(lines, maskedLine(log.line(&line)))
 	}
 	return lines
 }

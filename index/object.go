@@ -33,6 +33,7 @@ type Object struct {
 	// member is set where the object cannot be parsed apart from its list.
 	member func() (*Value, error)
 	detail detail
+	masker Masker
 }
 
 // A detail is what was taken from an object while its text was at hand: an
@@ -51,12 +52,19 @@ func (o *Object) Event() *Entry {
 }
 
 // Source returns the text of o as it stands in its file, moved to the left
-// margin if it is an item of a list. It is "" where o has no text of its own.
+// margin if it is an item of a list. It is "" where o has no text of its own,
+// and in a masked index where o holds a credential.
 func (o *Object) Source() (string, error) {
 	if o.member != nil {
 		return "", nil
 	}
 	text, err := readText(o.file, o.text)
+	if err == nil && o.masker != nil {
+		v, err := parseText(o.file, o.text)
+		if err != nil || maskedValue(o, v) != v || strings.Contains(text, "#") && o.masker.Mask(text) != text { // in a comment
+			return "", err
+		}
+	}
 	if err != nil || !o.text.Item || yamlscan.LooksLikeJSON(text) {
 		return text, err
 	}
@@ -70,9 +78,11 @@ func (o *Object) Source() (string, error) {
 // Decode reads all of o.
 func (o *Object) Decode() (*Value, error) {
 	if o.member != nil {
-		return o.member()
+		v, err := o.member()
+		return maskedValue(o, v), err
 	}
-	return parseText(o.file, o.text)
+	v, err := parseText(o.file, o.text)
+	return maskedValue(o, v), err
 }
 
 func readText(file *archive.File, at scan.Text) (string, error) {

@@ -25,7 +25,7 @@ const (
 	namedStrength   = 10
 	dyingStrength   = 9
 	sameStrength    = 6
-	errorStrength   = 5.5
+	errorStrength   = 4.5
 	mentionStrength = 5
 	ownerStrength   = 4
 	placeStrength   = 3

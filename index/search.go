@@ -49,7 +49,13 @@ func searchLogs(ctx context.Context, s Search, workers int) iter.Seq2[Line, erro
 			log, line := owners[stored], new(Line)
 			return func(l *logstore.Line) bool {
 				*line = log.line(l)
-				return s.Match(line)
+				if !s.Match(line) {
+					return false
+				}
+				// Only lines that match are masked, as most do not. They must not match for their credential.
+				payload := line.Payload
+				*line = maskedLine(*line)
+				return line.Payload == payload || s.Match(line)
 			}
 		}
 	}
@@ -59,7 +65,7 @@ func searchLogs(ctx context.Context, s Search, workers int) iter.Seq2[Line, erro
 				yield(Line{}, err)
 				return
 			}
-			if !yield(owners[line.Log].line(&line), nil) {
+			if !yield(maskedLine(owners[line.Log].line(&line)), nil) {
 				return
 			}
 		}

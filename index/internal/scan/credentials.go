@@ -13,6 +13,8 @@ func findCredentials(r *fileReader, o *Object, v *yamlscan.Node) {
 	switch {
 	case v.IsMap() && v.Text("value") != "" && namesCredential(v.Text("name")): // an environment variable
 		addCredential(r, v.Text("value"))
+	case v.IsMap() && hasUserInfo(v.Text("value")): // one such as DATABASE_URL
+		addCredential(r, v.Text("value"))
 	case v.IsMap() && holdsCredential(v.Text("path")): // a file of a MachineConfig
 		addCredential(r, v.Text("contents", "source"))
 	}
@@ -33,18 +35,26 @@ func addCredential(r *fileReader, value string) {
 	}
 }
 
+var credentialEndings = []string{
+	"SECRET", "PASSWORD", "PASSWD", "PASSPHRASE", "_PASS", "_PWD", "_PW", "TOKEN", "SECRETKEY", "SECRET_KEY", "ACCESSKEY",
+	"ACCESS_KEY", "API_KEY", "APIKEY", "ACCOUNTKEY", "ACCOUNT_KEY", "PRIVATE_KEY", "ENCRYPTION_KEY", "LICENSE_KEY",
+}
+
 // namesCredential tells REGISTRY_HTTP_SECRET from TLS_SECRET_NAME.
 func namesCredential(variable string) bool {
 	variable = strings.ToUpper(variable)
-	for _, ending := range []string{
-		"SECRET", "PASSWORD", "PASSWD", "TOKEN",
-		"SECRETKEY", "SECRET_KEY", "ACCESSKEY", "ACCESS_KEY", "API_KEY", "APIKEY", "ACCOUNTKEY",
-	} {
+	for _, ending := range credentialEndings {
 		if strings.HasSuffix(variable, ending) {
 			return true
 		}
 	}
 	return false
+}
+
+func hasUserInfo(value string) bool {
+	_, rest, isURL := strings.Cut(value, "://")
+	authority, _, _ := strings.Cut(rest, "/")
+	return isURL && strings.Contains(authority, "@")
 }
 
 func holdsCredential(path string) bool {
@@ -55,10 +65,20 @@ func holdsCredential(path string) bool {
 // plainKeys hold settings that sit beside a credential, and whose values are ordinary words elsewhere.
 var plainKeys = []string{"namespace", "region", "username", "user", "database", "host", "port", "type"}
 
+const lastApplied = "kubectl.kubernetes.io/last-applied-configuration"
+
 // findSecretValues notes the values that oc did not replace by their length.
 func findSecretValues(r *fileReader, secret *yamlscan.Node) {
+	if applied := secret.Text("metadata", "annotations", lastApplied); applied != "" {
+		// oc leaves the values in this copy. One that does not parse is masked whole, and teaches nothing.
+		if v, err := yamlscan.Parse(applied, 1, yamlscan.Select("data stringData")); err == nil {
+			findSecretValues(r, v)
+		}
+	}
 	for _, value := range secret.Each("stringData") {
-		addCredential(r, value.Text())
+		if !slices.Contains(plainKeys, value.Key()) {
+			addCredential(r, value.Text())
+		}
 	}
 	for _, value := range secret.Each("data") {
 		if strings.HasSuffix(value.Key(), ".crt") || slices.Contains(plainKeys, value.Key()) {

@@ -1,0 +1,296 @@
+package index
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"unsafe"
+
+	"inquest/archive"
+	"inquest/index/internal/yamlscan"
+	"inquest/internal/parallel"
+)
+
+// A Masker takes credentials out of the text of an archive. Its methods are called concurrently.
+type Masker interface {
+	// Mask masks a message or a log line.
+	Mask(text string) string
+	// MaskValue masks a scalar of an object. path leads from the object's root to it, and must not be kept.
+	MaskValue(object Ref, path []*Value) string
+}
+
+// A maskedCopy makes the Index that Masked returns. It copies objects and logs, which have to
+// know of the masker, and whatever leads to them. Of the entries, it copies only those that change.
+type maskedCopy struct {
+	Masker
+	from    *Index
+	entries map[*Entry]*Entry
+	objects map[*Object]*Object
+	logs    map[*Log]*Log
+
+	messages  []string       // masked
+	positions map[textID]int // in messages
+}
+
+func maskedIndex(from *Index, m Masker) *Index {
+	c := &maskedCopy{Masker: m, from: from, entries: map[*Entry]*Entry{}, logs: map[*Log]*Log{}, positions: map[textID]int{}}
+	ix := new(*from)
+	ix.masker, ix.Credentials = m, nil
+	c.copyTimeline(ix)
+	c.copyObjects(ix)
+	c.copyState(ix)
+	c.copyNotes(ix)
+	ix.Logs = converted(from.Logs, c.log)
+	ix.logByFile = make(map[*archive.File]*Log, len(from.logByFile))
+	for file, log := range from.logByFile {
+		ix.logByFile[file] = c.log(log)
+	}
+	ix.deferTables()
+	return ix
+}
+
+func converted[T any](items []T, convert func(T) T) []T {
+	out := slices.Clone(items)
+	for i, item := range out {
+		out[i] = convert(item)
+	}
+	return out
+}
+
+// A textID tells strings apart by where they lie. As the index keeps one copy of
+// a repeated message, that finds the repeats without reading them.
+type textID struct {
+	data   *byte
+	length int
+}
+
+func idOf(text string) textID { return textID{data: unsafe.StringData(text), length: len(text)} }
+
+// maskMessages masks the text of all entries, in parallel and each distinct one once.
+func (c *maskedCopy) maskMessages() {
+	positions := map[string]int{}
+	for _, e := range c.from.Entries {
+		for _, text := range [...]string{e.Reason, e.Message} {
+			if _, known := c.positions[idOf(text)]; known {
+				continue
+			}
+			if _, known := positions[text]; !known {
+				positions[text], c.messages = len(c.messages), append(c.messages, text)
+			}
+			c.positions[idOf(text)] = positions[text]
+		}
+	}
+	parallel.Each(c.from.workers, len(c.messages), func(_, i int) { c.messages[i] = c.Mask(c.messages[i]) })
+}
+
+// text is Mask, but quick for the text of an entry.
+func (c *maskedCopy) text(text string) string {
+	if i, known := c.positions[idOf(text)]; known {
+		return c.messages[i]
+	}
+	return c.Mask(text)
+}
+
+func (c *maskedCopy) copyTimeline(ix *Index) {
+	c.maskMessages()
+	if entries := converted(ix.Entries, c.entry); len(c.entries) > 0 {
+		ix.Entries = entries
+		for source, entries := range ix.bySource {
+			ix.bySource[source] = converted(entries, func(e *Entry) *Entry { return cmp.Or(c.entries[e], e) })
+		}
+	}
+	ix.Spans = converted(ix.Spans, func(s Span) Span {
+		s.Reason = c.text(s.Reason)
+		return s
+	})
+}
+
+func (c *maskedCopy) entry(e *Entry) *Entry {
+	if masked, ok := c.entries[e]; ok || e == nil {
+		return masked
+	}
+	reason, message := c.text(e.Reason), c.text(e.Message)
+	if reason == e.Reason && message == e.Message {
+		return e
+	}
+	masked := *e
+	masked.Reason, masked.Message = reason, message
+	c.entries[e] = &masked
+	return &masked
+}
+
+func (c *maskedCopy) copyObjects(ix *Index) {
+	c.objects = map[*Object]*Object{}
+	ix.objects = make(map[groupKind][]*Object, len(c.from.objects))
+	for kind, objects := range c.from.objects {
+		ix.objects[kind] = converted(objects, c.object)
+	}
+	kinds := map[*Kind]*Kind{}
+	ix.kinds = converted(ix.kinds, func(k *Kind) *Kind {
+		kinds[k] = new(*k)
+		kinds[k].Definition = c.object(k.Definition)
+		return kinds[k]
+	})
+	ix.byPlural = make(map[groupKind]*Kind, len(c.from.byPlural))
+	for plural, k := range c.from.byPlural {
+		ix.byPlural[plural] = kinds[k]
+	}
+}
+
+func (c *maskedCopy) object(from *Object) *Object {
+	if o, ok := c.objects[from]; ok || from == nil {
+		return o
+	}
+	o := new(*from)
+	o.masker = c.Masker
+	switch detail := o.detail.(type) {
+	case *Entry:
+		o.detail = c.entry(detail)
+		return o // nothing else leads to an Event, and there are many
+	case *Pod:
+		o.detail = c.pod(*detail, o)
+	case *Certificate:
+		certificate := *detail
+		certificate.Object, certificate.Issued, certificate.Expired = o, c.entry(detail.Issued), c.entry(detail.Expired)
+		o.detail = &certificate
+	}
+	c.objects[from] = o
+	return o
+}
+
+func (c *maskedCopy) pod(p Pod, o *Object) *Pod {
+	state := func(s ContainerState) ContainerState {
+		s.Reason, s.Message, s.Entry = c.Mask(s.Reason), c.Mask(s.Message), c.entry(s.Entry)
+		return s
+	}
+	p.Object, p.Reason, p.Message, p.Unscheduled = o, c.Mask(p.Reason), c.Mask(p.Message), c.condition(p.Unscheduled)
+	p.Containers = converted(p.Containers, func(container Container) Container {
+		container.State, container.Last = state(container.State), state(container.Last)
+		return container
+	})
+	return &p
+}
+
+func (c *maskedCopy) condition(from *Condition) *Condition {
+	if from == nil {
+		return nil
+	}
+	masked := *from
+	masked.Reason, masked.Message, masked.Entry = c.text(from.Reason), c.text(from.Message), c.entry(from.Entry)
+	return &masked
+}
+
+func (c *maskedCopy) copyState(ix *Index) {
+	ix.Cluster.Object, ix.Cluster.Conditions = c.object(ix.Cluster.Object), converted(ix.Cluster.Conditions, c.condition)
+	ix.Cluster.History = converted(ix.Cluster.History, func(u Update) Update {
+		u.Entry = c.entry(u.Entry)
+		return u
+	})
+	ix.Operators = converted(ix.Operators, func(from *Operator) *Operator {
+		o := *from
+		o.Object, o.Conditions = c.object(o.Object), converted(o.Conditions, c.condition)
+		return &o
+	})
+	ix.Nodes = converted(ix.Nodes, func(from *Node) *Node {
+		n := *from
+		n.Object, n.Reason, n.Conditions = c.object(n.Object), c.Mask(n.Reason), converted(n.Conditions, c.condition)
+		return &n
+	})
+	ix.Pools = converted(ix.Pools, func(from *Pool) *Pool {
+		p := *from
+		p.Object, p.Conditions = c.object(p.Object), converted(p.Conditions, c.condition)
+		p.Nodes = converted(p.Nodes, func(n *Node) *Node { return ix.Node(n.Name) })
+		return &p
+	})
+	ix.Pods = converted(ix.Pods, func(p *Pod) *Pod { return c.object(p.Object).detail.(*Pod) })
+	ix.Certificates = converted(ix.Certificates, func(from *Certificate) *Certificate {
+		return c.object(from.Object).detail.(*Certificate)
+	})
+	ix.Alerts = converted(ix.Alerts, func(from *Alert) *Alert {
+		a := *from
+		a.Message, a.Entry, a.Labels = c.Mask(a.Message), c.entry(a.Entry), make(map[string]string, len(from.Labels))
+		for name, value := range from.Labels {
+			a.Labels[name] = c.Mask(value)
+		}
+		return &a
+	})
+}
+
+func (c *maskedCopy) copyNotes(ix *Index) {
+	note := func(n Note) Note {
+		n.Text = c.Mask(n.Text)
+		return n
+	}
+	ix.Problems = converted(ix.Problems, func(p Problem) Problem {
+		p.Message = c.Mask(p.Message)
+		return p
+	})
+	ix.Archives = converted(ix.Archives, func(from *Archive) *Archive {
+		a := *from
+		a.GatherErrors = converted(a.GatherErrors, note)
+		return &a
+	})
+	ix.Etcd.Alarms = converted(ix.Etcd.Alarms, note)
+	ix.Etcd.MemberList = converted(ix.Etcd.MemberList, func(m EtcdMember) EtcdMember {
+		m.URLs = converted(m.URLs, c.Mask)
+		return m
+	})
+	ix.Etcd.Endpoints = converted(ix.Etcd.Endpoints, func(e EtcdEndpoint) EtcdEndpoint {
+		e.URL, e.Errors = c.Mask(e.URL), converted(e.Errors, c.Mask)
+		if e.Unhealthy != nil {
+			e.Unhealthy = new(note(*e.Unhealthy))
+		}
+		return e
+	})
+}
+
+func (c *maskedCopy) log(from *Log) *Log {
+	if log, ok := c.logs[from]; ok {
+		return log
+	}
+	stream := converted(from.stream, func(file *Log) *Log {
+		c.logs[file] = new(*file)
+		return c.logs[file]
+	})
+	if c.logs[from] == nil {
+		c.logs[from] = new(*from)
+	}
+	for _, log := range append(stream, c.logs[from]) {
+		log.masker, log.stream = c.Masker, stream
+	}
+	return c.logs[from]
+}
+
+// maskedValue returns the content of o as its masker has it, which is v itself where it holds no credential.
+func maskedValue(o *Object, v *Value) *Value {
+	if o.masker == nil {
+		return v
+	}
+	return yamlscan.Rewrite(v, func(path []*Value) string { return o.masker.MaskValue(o.Ref, path) })
+}
+
+// maskedLine masks what the program wrote, and keeps what the runtime put before it.
+func maskedLine(l Line) Line {
+	if l.Log.masker == nil {
+		return l
+	}
+	payload := l.Log.masker.Mask(l.Payload)
+	envelope, verbatim := strings.CutSuffix(l.Raw, l.Payload)
+	switch {
+	case !verbatim: // a journal as JSON, whose other fields may hold a command line
+		l.Raw = l.Log.masker.Mask(l.Raw)
+	case payload != l.Payload:
+		l.Raw = envelope + payload
+	}
+	l.Payload = payload
+	return l
+}
+
+// maskedRequest masks the parts of a request that a client chooses freely.
+func maskedRequest(r Request, m Masker) Request {
+	if m != nil {
+		r.Resource, r.UserAgent, r.User = m.Mask(r.Resource), m.Mask(r.UserAgent), m.Mask(r.User)
+		r.Impersonated = m.Mask(r.Impersonated)
+	}
+	return r
+}
