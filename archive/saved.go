@@ -53,8 +53,9 @@ func (a *Archive) Save(w io.Writer, attach func(*File) ([]byte, error)) error {
 	out := &chunkWriter{w: w}
 	table := savedTable{unpacked: a.unpacked, files: make([]savedFile, len(a.Files))}
 	errs := make([]error, len(a.Files))
-	parallel.Each(runtime.GOMAXPROCS(0), len(a.Files), func(_, i int) {
-		table.files[i], errs[i] = a.Files[i].save(out, attach)
+	scratch := make([][]byte, runtime.GOMAXPROCS(0))
+	parallel.Each(len(scratch), len(a.Files), func(worker, i int) {
+		table.files[i], errs[i] = a.Files[i].save(out, &scratch[worker], attach)
 	})
 	if err := cmp.Or(errs...); err != nil {
 		return err
@@ -89,7 +90,7 @@ type trailer struct {
 	Sum    uint32
 }
 
-func (f *File) save(out *chunkWriter, attach func(*File) ([]byte, error)) (savedFile, error) {
+func (f *File) save(out *chunkWriter, scratch *[]byte, attach func(*File) ([]byte, error)) (savedFile, error) {
 	saved := savedFile{
 		path: f.Path, modTime: [2]int64{f.ModTime.Unix(), int64(f.ModTime.Nanosecond())},
 		size: f.Size, lines: f.Lines, place: f.place, damage: f.damage,
@@ -98,6 +99,9 @@ func (f *File) save(out *chunkWriter, attach func(*File) ([]byte, error)) (saved
 		moved := *e
 		if e.stored.size > 0 {
 			err := f.store.withPacked(e.stored, func(packed []byte) (err error) {
+				if e.stored.plain {
+					packed = compress(packed, scratch)
+				}
 				moved.stored, err = out.write(packed)
 				return err
 			})
@@ -109,7 +113,7 @@ func (f *File) save(out *chunkWriter, attach func(*File) ([]byte, error)) (saved
 	}
 	data, err := attach(f)
 	if err == nil && len(data) > 0 {
-		saved.attachment, err = out.write(s2.Encode(nil, data))
+		saved.attachment, err = out.write(compress(data, scratch))
 	}
 	return saved, err
 }

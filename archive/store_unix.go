@@ -5,6 +5,8 @@ package archive
 import (
 	"os"
 	"syscall"
+
+	"inquest/internal/hugepage"
 )
 
 // allocateSlab maps memory outside the Go heap, where it would raise the
@@ -12,7 +14,7 @@ import (
 func allocateSlab() ([]byte, error) {
 	slab, err := syscall.Mmap(-1, 0, slabSize, syscall.PROT_READ|syscall.PROT_WRITE, syscall.MAP_ANON|syscall.MAP_PRIVATE)
 	if err == nil {
-		preferHugePages(slab)
+		hugepage.Prefer(slab)
 	}
 	return slab, err
 }
