@@ -7,10 +7,15 @@ import (
 	"inquest/internal/diagnose"
 )
 
-// HasReadyWorker reports whether a node other than a master is ready.
+// HasReadyWorker reports whether a node that takes workloads is ready. In a compact cluster the masters do.
 func HasReadyWorker(p *diagnose.Pass) bool {
-	return slices.ContainsFunc(p.Nodes, func(n *index.Node) bool { return !n.IsMaster() && !IsDown(n) })
+	return slices.ContainsFunc(p.Nodes, func(n *index.Node) bool {
+		return (slices.Contains(n.Roles, "worker") || !RunsEtcd(n)) && !IsDown(n)
+	})
 }
+
+// RunsEtcd reports whether n is a master or an arbiter.
+func RunsEtcd(n *index.Node) bool { return n.IsMaster() || slices.Contains(n.Roles, "arbiter") }
 
 // MCOPrefix starts the annotations and labels of the machine config operator.
 const MCOPrefix = "machineconfiguration.openshift.io/"
@@ -30,9 +35,15 @@ func IsDown(n *index.Node) bool {
 }
 
 // StepsOf returns the steps of a node's updates, in time order.
-func StepsOf(p *diagnose.Pass, n *index.Node) []*index.Entry {
-	return p.EntriesWhere(index.SourcePool, func(e *index.Entry) bool { return e.Object == n.Ref })
-}
+func StepsOf(p *diagnose.Pass, n *index.Node) []*index.Entry { return poolEntries(p)[n.Ref] }
+
+var poolEntries = diagnose.Shared(func(p *diagnose.Pass) map[index.Ref][]*index.Entry {
+	entries := map[index.Ref][]*index.Entry{}
+	for _, e := range p.From(index.SourcePool) {
+		entries[e.Object] = append(entries[e.Object], e)
+	}
+	return entries
+})
 
 // ReadySince returns when a node's Ready condition last changed, or 0.
 func ReadySince(p *diagnose.Pass, n *index.Node) index.Time {

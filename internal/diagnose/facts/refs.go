@@ -1,7 +1,10 @@
 package facts
 
 import (
+	"slices"
+
 	"inquest/index"
+	"inquest/internal/diagnose"
 )
 
 // InNamespace chooses the logs of one namespace.
@@ -27,3 +30,14 @@ const (
 	EtcdNamespace     = "openshift-etcd"
 	ApproverNamespace = "openshift-cluster-machine-approver"
 )
+
+// MendFirst moves the subjects of some kinds to the front, in that order. The first is the thing to mend.
+func MendFirst(f *diagnose.Finding, kinds ...string) {
+	rank := func(r index.Ref) int {
+		if i := slices.Index(kinds, r.Kind); i >= 0 {
+			return i
+		}
+		return len(kinds)
+	}
+	slices.SortStableFunc(f.Subjects, func(a, b index.Ref) int { return rank(a) - rank(b) })
+}

@@ -86,6 +86,7 @@ func findUnrotatedCertificates(p *diagnose.Pass) {
 		}
 		f.Advise("Get the operator working before the deadline, and it rotates by itself: inquest timeline ARCHIVE -q "+
 			"'operator:%s sev:warning'", operator)
+		facts.MendFirst(f, "ClusterOperator")
 		p.Report(f)
 	}
 }

@@ -35,7 +35,7 @@ func findClockSkew(p *diagnose.Pass) {
 		return message.HasAny(text, "current time") && message.HasAny(text, " is before ")
 	}
 	for _, c := range facts.UnhealthyConditions(p, " is before ") {
-		if early(c.Message) {
+		if early(c.Message) && !facts.Settling(p, c.Since) {
 			f.About(c.Operator.Ref)
 			f.During(c.Since, 0)
 			facts.CiteUnhealthy(f, c, " is before ")
@@ -64,5 +64,6 @@ func findClockSkew(p *diagnose.Pass) {
 	f.Explain("A node whose clock is behind rejects new certificates as not yet valid. The messages do not say which " +
 		"clock is right.")
 	f.Advise("Compare on each node: oc debug node/NODE -- chroot /host chronyc tracking")
+	facts.MendFirst(f, "Node")
 	p.Report(f)
 }

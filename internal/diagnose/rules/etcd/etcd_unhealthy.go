@@ -2,8 +2,10 @@ package etcd
 
 import (
 	"cmp"
+	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -21,7 +23,8 @@ var Unhealthy = &diagnose.Rule{
 	ID:      "etcd-unhealthy",
 	Summary: "etcd has lost a member, or is full",
 	LooksFor: "A member that fails its health check or that the operator reports as unhealthy, any alarm, or a " +
-		"database past 90% of 8 GiB.",
+		"database past 90% of its quota. The number of members and the quota are the cluster's own. It is critical " +
+		"where quorum is lost, or under an alarm.",
 	Ignores: []string{
 		"The unixs:// endpoints of 4.8.",
 		"One member away while its master reboots, or for 15 minutes during an update.",
@@ -33,94 +36,105 @@ var Unhealthy = &diagnose.Rule{
 	Run:      findUnhealthyEtcd,
 }
 
-const etcdQuota = 8 << 30
-
-var unhealthyMember = regexp.MustCompile(`(\S+) (?:is unhealthy|has not started)`)
+var (
+	unhealthyMember = regexp.MustCompile(`(\S+) (?:is unhealthy|has not started)`)
+	statedMembers   = regexp.MustCompile(`\d+ of (\d+) members are available`)
+)
 
 func findUnhealthyEtcd(p *diagnose.Pass) {
 	findFullEtcd(p)
 	f := &diagnose.Finding{Severity: diagnose.Warning, Key: "members"}
-	f.About(facts.OperatorRef("etcd"))
-	var members []string
-	for _, endpoint := range p.Etcd.Endpoints {
-		if endpoint.Unhealthy != nil && !strings.HasPrefix(endpoint.URL, "unix") {
-			members = collect.AppendNew(members, memberAt(p, endpoint.URL))
-			f.Add(
-				diagnose.Evidence{
-					Note:   endpoint.URL + " fails its health check",
-					Quote:  endpoint.Unhealthy.Text,
-					Origin: endpoint.Unhealthy.Origin,
-				},
-			)
+	var away []string
+	for _, endpoint := range memberEndpoints(p) {
+		if check := endpoint.Unhealthy; check != nil {
+			away = collect.AppendNew(away, memberAt(p, endpoint.URL))
+			f.Add(diagnose.Evidence{Note: endpoint.URL + " fails its health check", Quote: check.Text, Origin: check.Origin})
 		}
 	}
 	for _, c := range facts.UnhealthyConditions(p, "etcdmembersdegraded") {
 		for _, m := range unhealthyMember.FindAllStringSubmatch(message.LineWith(c.Message, "members are available"), -1) {
-			members = collect.AppendNew(members, m[1])
+			away = collect.AppendNew(away, m[1])
 			f.During(c.Since, 0)
 			facts.CiteUnhealthy(f, c, "members are available")
 		}
 	}
-	rebooting := slices.ContainsFunc(p.Nodes, func(n *index.Node) bool { return n.IsMaster() && n.IsUpdating() }) &&
-		f.Time == 0 ||
-		p.Rolling() && f.Time != 0 && !p.Lasted(f.Time, 15*time.Minute)
-	if len(members) == 0 || p.Installing || len(members) == 1 &&
-		(rebooting || p.Covered(facts.NodeRef(members[0]), node.NotReady)) {
+	if len(away) == 0 || p.Installing || len(away) == 1 && isExcused(p, away[0], f.Time) {
 		return
 	}
-	for _, member := range members {
+	for _, member := range away {
 		if !strings.Contains(member, "/") {
 			f.About(facts.NodeRef(member))
 		}
 	}
-	f.Title = "etcd " + prose.Subject(members, "member", "is unhealthy", "are unhealthy")
-	f.Facts = diagnose.Facts{"members": members}
-	if len(members) > 1 {
-		f.Severity = diagnose.Critical
-		f.Explain("With %s away, three members have no quorum.", prose.List(members))
-	} else {
-		f.Explain("Three members keep quorum with one away, but cannot lose another: do not reboot a master.")
-	}
+	f.About(facts.OperatorRef("etcd"))
+	explainQuorum(p, f, away)
 	f.Advise("Read the member's log: oc logs -n openshift-etcd -c etcd etcd-%s", cmp.Or(append(f.Names("Node"), "NODE")...))
 	f.Advise("Take an etcd backup from a healthy master before replacing any member.")
 	p.Report(f)
 }
 
+// memberEndpoints leaves out the local sockets that 4.8 lists beside the members.
+func memberEndpoints(p *diagnose.Pass) []index.EtcdEndpoint {
+	return collect.Without(p.Etcd.Endpoints, func(e index.EtcdEndpoint) bool { return strings.HasPrefix(e.URL, "unix") })
+}
+
+// isExcused reports whether one member is away for an update, or for a fault that is reported already.
+// since is 0 where only a health check shows it.
+func isExcused(p *diagnose.Pass, member string, since index.Time) bool {
+	if p.Covered(facts.NodeRef(member), node.NotReady) {
+		return true
+	}
+	if since != 0 {
+		return p.Rolling() && !p.Lasted(since, 15*time.Minute)
+	}
+	return slices.ContainsFunc(p.Nodes, func(n *index.Node) bool { return facts.RunsEtcd(n) && n.IsUpdating() })
+}
+
+// memberCount takes the operator's word, and else the larger of what etcdctl and the nodes show.
+func memberCount(p *diagnose.Pass) int {
+	for _, c := range facts.UnhealthyConditions(p, "members are available") {
+		if count, err := strconv.Atoi(message.Capture(statedMembers, c.Message)); err == nil {
+			return count
+		}
+	}
+	hosts := 0
+	for _, n := range p.Nodes {
+		hosts += collect.Rank(facts.RunsEtcd(n))
+	}
+	return max(hosts, len(memberEndpoints(p)))
+}
+
+func explainQuorum(p *diagnose.Pass, f *diagnose.Finding, away []string) {
+	members := max(memberCount(p), len(away))
+	left, quorum := members-len(away), members/2+1
+	f.Title = "etcd member " + away[0] + " is unhealthy"
+	if len(away) > 1 {
+		f.Title = fmt.Sprintf("%d of %d etcd members are unhealthy", len(away), members)
+	}
+	f.Facts = diagnose.Facts{"members": away, "memberCount": members}
+	switch {
+	case left == 1 && facts.Topology(p) == facts.TwoNodes:
+		f.Explain("In a two-node cluster, Pacemaker restores quorum on the survivor, which now holds the only copy: do " +
+			"not reboot it.")
+	case left < quorum:
+		f.Severity = diagnose.Critical
+		f.Explain("With %s away, quorum is lost: it takes %d of %d.", prose.List(away), quorum, members)
+	case left == quorum:
+		f.Explain("With %s away, quorum holds with %d of %d, but not with one fewer: do not reboot a master.",
+			prose.List(away), left, members)
+	default:
+		f.Explain("With %s away, quorum holds with %d of %d.", prose.List(away), left, members)
+	}
+}
+
 // memberAt returns the node with the address in url, or url.
 func memberAt(p *diagnose.Pass, url string) string {
 	for _, n := range p.Nodes {
-		if slices.ContainsFunc(
-			n.Addresses,
-			func(a string) bool { return strings.Contains(url, "/"+a+":") || strings.Contains(url, "["+a+"]") },
-		) {
-			return n.Name
+		for _, address := range n.Addresses {
+			if strings.Contains(url, "/"+address+":") || strings.Contains(url, "["+address+"]") {
+				return n.Name
+			}
 		}
 	}
 	return url
-}
-
-func findFullEtcd(p *diagnose.Pass) {
-	f := &diagnose.Finding{Severity: diagnose.Warning, Key: "space"}
-	f.About(facts.OperatorRef("etcd"))
-	for _, alarm := range p.Etcd.Alarms {
-		f.Severity, f.Title = diagnose.Critical, "etcd has raised the alarm "+alarm.Text
-		f.Add(diagnose.Evidence{Note: "The alarm " + alarm.Text, Origin: alarm.Origin})
-	}
-	for _, endpoint := range p.Etcd.Endpoints {
-		if int64(endpoint.DBSize) >= etcdQuota/10*9 {
-			f.Title = cmp.Or(f.Title, "etcd's database is near its quota, at "+prose.Bytes(int64(endpoint.DBSize)))
-			f.Add(
-				diagnose.Evidence{
-					Note:   "The database of " + endpoint.URL + " takes " + prose.Bytes(int64(endpoint.DBSize)),
-					Origin: endpoint.Origin,
-				},
-			)
-		}
-	}
-	if f.Title != "" {
-		f.Explain("At its quota, or under an alarm, etcd refuses all writes.")
-		f.Advise("Take an etcd backup. Then see which kind fills it, in etcd_info/object_count.json, and defragment one " +
-			"member at a time.")
-		p.Report(f)
-	}
 }

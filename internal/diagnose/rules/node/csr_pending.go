@@ -5,6 +5,7 @@ import (
 	"crypto/x509"
 	"encoding/base64"
 	"encoding/pem"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -21,8 +22,9 @@ import (
 var CSRPending = &diagnose.Rule{
 	ID:      "csr-pending",
 	Summary: "Nodes wait for certificates that nobody approves",
-	LooksFor: "Node certificate requests without any condition after 10 minutes, with the approver's reason where it " +
-		"logged one.",
+	LooksFor: "Requests without any condition after 10 minutes: a kubelet's for its client or serving certificate, " +
+		"with the approver's reason where it logged one, and those of OVN and Multus for their identity on a node. It " +
+		"is critical where a node cannot join.",
 	Ignores: []string{
 		"A request in its first 10 minutes.",
 		"Old requests of a node that later got its certificate.",
@@ -34,48 +36,39 @@ var CSRPending = &diagnose.Rule{
 	Run:   findPendingCSRs,
 }
 
+// The purposes of a node's requests. They are the keys of the findings.
+const (
+	kubeletClient   = "client"
+	kubeletServing  = "serving"
+	networkIdentity = "network"
+)
+
 type nodeRequest struct {
 	*index.Object
-	node    string
-	serving bool
+	requester
+}
+
+type requester struct {
+	node    string // "" where a joining node's request cannot be read
+	purpose string // "" for a request that is not a node's
+	plugin  string // the network plugin that asks, for networkIdentity
 }
 
 func findPendingCSRs(p *diagnose.Pass) {
-	var pending, approved []nodeRequest
-	for _, o := range p.Present("CertificateSigningRequest") {
-		v := p.Decode(o)
-		r := nodeRequest{Object: o, node: requestingNode(v),
-			serving: strings.HasSuffix(v.Text("spec", "signerName"), "kubelet-serving") ||
-				slices.ContainsFunc(v.Each("spec", "usages"), func(u *index.Value) bool { return u.Text() == "server auth" })}
-		switch conditions := index.ConditionsOf(o, v); {
-		case r.node == "" && !strings.HasSuffix(v.Text("spec", "username"), ":node-bootstrapper"):
-		case len(conditions) == 0:
-			pending = append(pending, r)
-		case conditions.Get("Approved") != nil:
-			approved = append(approved, r)
-		}
-	}
-	pending = slices.DeleteFunc(pending, func(r nodeRequest) bool {
-		// Approved requests are deleted after an hour, but a ready node shows that it has its client certificate.
-		joined := !r.serving && p.Node(r.node) != nil && !facts.IsDown(p.Node(r.node)) && p.Lasted(r.Created, time.Hour)
-		return joined ||
-			slices.ContainsFunc(
-				approved,
-				func(a nodeRequest) bool { return a.node == r.node && a.serving == r.serving && a.Created >= r.Created },
-			)
-	})
-	slices.SortStableFunc(pending, func(a, b nodeRequest) int { return cmp.Compare(a.Created, b.Created) })
-	for _, requests := range collect.GroupBy(pending, func(r nodeRequest) bool { return r.serving }) {
-		f := &diagnose.Finding{Severity: diagnose.Warning, Time: requests[0].Created}
+	pending := unansweredRequests(p)
+	for _, requests := range collect.GroupBy(pending, func(r nodeRequest) string { return r.purpose }) {
+		f := &diagnose.Finding{Severity: diagnose.Warning, Key: requests[0].purpose}
 		for _, ofNode := range collect.GroupBy(requests, func(r nodeRequest) string { return r.node }) {
 			oldest, newest := ofNode[0], ofNode[len(ofNode)-1]
 			// A kubelet that still waits asks again every 15 minutes.
-			if p.Lasted(oldest.Created, 10*time.Minute) &&
-				(!p.Lasted(newest.Created, 3*time.Hour) || p.Node(oldest.node) == nil && len(ofNode) > 1) {
-				f.About(facts.NodeRef(oldest.node))
-				f.CiteField(oldest.Object, p.Decode(oldest.Object).Get("metadata", "name"), "The oldest of %s from %s, pending%s",
-					prose.Count(len(ofNode), "request"), cmp.Or(oldest.node, "a joining node"), p.Since(oldest.Created))
+			neverJoined := p.Node(oldest.node) == nil && len(ofNode) > 1
+			if !p.Lasted(oldest.Created, 10*time.Minute) || p.Lasted(newest.Created, 3*time.Hour) && !neverJoined {
+				continue
 			}
+			f.About(facts.NodeRef(oldest.node))
+			f.During(oldest.Created, 0)
+			f.CiteField(oldest.Object, p.Decode(oldest.Object).Get("metadata", "name"), "The oldest of %s from %s, pending%s",
+				prose.Count(len(ofNode), "request"), cmp.Or(oldest.node, "a joining node"), p.Since(oldest.Created))
 		}
 		if len(f.Evidence) > 0 {
 			describePending(p, f, requests)
@@ -84,16 +77,62 @@ func findPendingCSRs(p *diagnose.Pass) {
 	}
 }
 
-func requestingNode(csr *index.Value) string {
-	name := csr.Text("spec", "username")
-	text, _ := base64.StdEncoding.DecodeString(csr.Text("spec", "request"))
-	if block, _ := pem.Decode(text); block != nil && !strings.HasPrefix(name, "system:node:") {
-		if request, err := x509.ParseCertificateRequest(block.Bytes); err == nil {
-			name = request.Subject.CommonName
+// unansweredRequests returns, oldest first, the requests of nodes that have not got their certificate since.
+func unansweredRequests(p *diagnose.Pass) []nodeRequest {
+	var pending []nodeRequest
+	lastApproved := map[requester]index.Time{}
+	for _, o := range p.Present("CertificateSigningRequest") {
+		who := requesterOf(p.Decode(o))
+		conditions := facts.Conditions(p, o)
+		if who.purpose != "" && len(conditions) == 0 {
+			pending = append(pending, nodeRequest{Object: o, requester: who})
+		} else if conditions.Get("Approved") != nil {
+			lastApproved[who] = max(lastApproved[who], o.Created)
 		}
 	}
-	if node, ok := strings.CutPrefix(name, "system:node:"); ok {
-		return node
+	slices.SortStableFunc(pending, func(a, b nodeRequest) int { return cmp.Compare(a.Created, b.Created) })
+	return collect.Without(pending, func(r nodeRequest) bool {
+		// Approved requests are deleted after an hour, but a ready node shows that it has its client certificate.
+		joined := r.purpose == kubeletClient && isReady(p, r.node) && p.Lasted(r.Created, time.Hour)
+		return joined || lastApproved[r.requester] > r.Created
+	})
+}
+
+func isReady(p *diagnose.Pass, name string) bool {
+	n := p.Node(name)
+	return n != nil && !facts.IsDown(n)
+}
+
+// requesterOf goes by the name that is asked for, as the network plugins first ask with the kubelet's credentials.
+func requesterOf(csr *index.Value) requester {
+	user, signer := csr.Text("spec", "username"), csr.Text("spec", "signerName")
+	name := cmp.Or(commonName(csr), user)
+	if node, ok := strings.CutPrefix(name, "system:ovn-node:"); ok {
+		return requester{node: node, purpose: networkIdentity, plugin: "OVN"}
+	}
+	if node, ok := strings.CutPrefix(name, "system:multus:"); ok {
+		return requester{node: node, purpose: networkIdentity, plugin: "Multus"}
+	}
+	node, isNode := strings.CutPrefix(name, "system:node:")
+	serves := func(usage *index.Value) bool { return usage.Text() == "server auth" }
+	switch {
+	case strings.HasSuffix(name, ":node-bootstrapper"):
+		return requester{purpose: kubeletClient}
+	case !isNode || signer == "kubernetes.io/kube-apiserver-client":
+		return requester{}
+	case strings.HasSuffix(signer, "kubelet-serving") || slices.ContainsFunc(csr.Each("spec", "usages"), serves):
+		return requester{node: node, purpose: kubeletServing}
+	}
+	return requester{node: node, purpose: kubeletClient}
+}
+
+// commonName returns the name that a request asks for, or "" where it cannot be read.
+func commonName(csr *index.Value) string {
+	text, _ := base64.StdEncoding.DecodeString(csr.Text("spec", "request"))
+	if block, _ := pem.Decode(text); block != nil {
+		if request, err := x509.ParseCertificateRequest(block.Bytes); err == nil {
+			return request.Subject.CommonName
+		}
 	}
 	return ""
 }
@@ -105,22 +144,53 @@ func describePending(p *diagnose.Pass, f *diagnose.Finding, requests []nodeReque
 		f.About(requests[0].Ref)
 		nodes = []string{"of " + requests[0].Short()}
 	}
-	f.Key = "client"
-	if requests[0].serving {
-		f.Key = "serving"
-		f.Title = prose.Capitalized(prose.Subject(nodes, "node", "gets", "get")) +
-			" no serving certificate: the requests are not approved"
+	allReady := !slices.ContainsFunc(nodes, func(name string) bool { return !isReady(p, name) })
+	subject := func(one, many string) string { return prose.Capitalized(prose.Subject(nodes, "node", one, many)) }
+	switch {
+	case f.Key == networkIdentity:
+		describeNetworkIdentity(f, requests, allReady)
+		return
+	case f.Key == kubeletServing:
+		f.Title = subject("gets", "get") + " no serving certificate: the requests are not approved"
 		f.Explain("Without one, logs, exec and metrics fail for every pod on %s.", prose.List(nodes))
-		explainLogsOf(p, f, nodes)
-	} else {
+		explainLogs(p, f)
+	case allReady:
+		f.Title = subject("cannot renew its", "cannot renew their") + " client certificate: the requests are not approved"
+		f.Explain("The kubelet still runs on its old certificate, and loses the API server when that ends.")
+	default:
 		f.Severity = diagnose.Critical
-		f.Title = prose.Capitalized(prose.Subject(nodes, "node", "cannot", "cannot")) +
-			" join: the client certificate requests are not approved"
+		f.Title = subject("cannot", "cannot") + " join: the client certificate requests are not approved"
 		f.Explain("A kubelet cannot reach the API server until its request is approved.")
 	}
+	explainMachineApprover(p, f)
+}
+
+func describeNetworkIdentity(f *diagnose.Finding, requests []nodeRequest, allReady bool) {
+	var plugins []string
+	for _, r := range requests {
+		plugins = collect.AppendNew(plugins, r.plugin)
+	}
+	nodes := f.Names("Node")
+	f.Title = fmt.Sprintf("%s on %s %s no client certificate: the requests are not approved", prose.List(plugins),
+		prose.List(nodes), prose.Pick(len(plugins), "gets", "get"))
+	f.Explain("These are the network plugin's own requests, not the kubelet's, and network-node-identity approves " +
+		"them, not the machine approver. Once its certificate ends, the plugin cannot set up pods there.")
+	if allReady {
+		f.Explain("%s joined, and %s ready.", prose.Pick(len(nodes), "The node has", "The nodes have"),
+			prose.Pick(len(nodes), "is", "are"))
+	}
+	f.Advise("Read the approver's log: oc logs -n openshift-network-node-identity -l app=network-node-identity -c approver")
+}
+
+// refusalWords are in the lines in which the machine approver gives its reasons.
+var refusalWords = []string{
+	"not authorized", "ailed to find machine", "nable to find machine", "o target machine", "cannot approve",
+	"not in machine", "too many recent",
+}
+
+func explainMachineApprover(p *diagnose.Pass, f *diagnose.Finding) {
 	refusals := map[string]bool{}
-	for line := range p.Lines(f.Time, facts.InNamespace(facts.ApproverNamespace),
-		"not authorized", "ailed to find machine", "nable to find machine", "o target machine", "cannot approve", "not in machine", "too many recent") {
+	for line := range p.Lines(f.Time, facts.InNamespace(facts.ApproverNamespace), refusalWords...) {
 		if pattern := line.Pattern(); len(refusals) < 2 && !refusals[pattern] {
 			refusals[pattern] = true
 			if len(refusals) == 1 {
@@ -148,11 +218,11 @@ func describePending(p *diagnose.Pass, f *diagnose.Finding, requests []nodeReque
 		"all at once.")
 }
 
-// explainLogsOf says what the pod logs of nodes that wait for a serving certificate show by being there, or not.
-func explainLogsOf(p *diagnose.Pass, f *diagnose.Finding, nodes []string) {
+// explainLogs says what the pod logs of nodes that wait for a serving certificate show by being there, or not.
+func explainLogs(p *diagnose.Pass, f *diagnose.Finding) {
 	var last index.Time
 	for _, log := range p.Logs {
-		if log.Unit == "" && len(log.Nodes) == 1 && slices.Contains(nodes, log.Nodes[0]) {
+		if log.Unit == "" && len(log.Nodes) == 1 && f.IsAbout(facts.NodeRef(log.Nodes[0])) {
 			last = max(last, log.Last)
 		}
 	}

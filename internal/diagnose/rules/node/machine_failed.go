@@ -2,6 +2,7 @@ package node
 
 import (
 	"cmp"
+	"strings"
 	"time"
 
 	"inquest/index"
@@ -27,37 +28,49 @@ var MachineFailed = &diagnose.Rule{
 	Run:      findFailedMachines,
 }
 
+// lacksNode reports whether a Machine has failed, or has waited too long for its node.
+func lacksNode(p *diagnose.Pass, machine *index.Object) bool {
+	status := p.Decode(machine).Get("status")
+	overdue := status.Get("nodeRef") == nil && p.Lasted(machine.Created, 30*time.Minute) && !p.Installing
+	switch status.Text("phase") {
+	case "Failed":
+		return true
+	case "Provisioning":
+		return overdue
+	case "Provisioned":
+		return overdue && len(p.Found(CSRPending)) == 0
+	}
+	return false
+}
+
+// providerError returns the field that says why a Machine has no node, or else its phase.
+func providerError(p *diagnose.Pass, machine *index.Object) *index.Value {
+	status := p.Decode(machine).Get("status")
+	if status.Text("errorMessage") != "" {
+		return status.Get("errorMessage")
+	}
+	for _, c := range status.Each("providerStatus", "conditions") {
+		if message.HasAny(c.Text("reason"), "failed") && c.Text("message") != "" {
+			return c.Get("message")
+		}
+	}
+	return status.Get("phase")
+}
+
 func findFailedMachines(p *diagnose.Pass) {
-	var failed []*index.Object
-	for _, o := range p.Present("Machine") {
-		status := p.Decode(o).Get("status")
-		switch phase := status.Text("phase"); {
-		case phase == "Failed":
-			failed = append(failed, o)
-		case phase != "Provisioning" && phase != "Provisioned", status.Get("nodeRef") != nil, !p.Lasted(o.Created,
-			30*time.Minute), p.Installing:
-		case phase == "Provisioning" || len(p.Found(CSRPending)) == 0:
-			failed = append(failed, o)
-		}
+	failed := collect.Without(p.Present("Machine"), func(o *index.Object) bool { return !lacksNode(p, o) })
+	pattern := func(o *index.Object) string {
+		return message.Pattern(strings.ReplaceAll(providerError(p, o).Text(), o.Name, ""))
 	}
-	errorOf := func(o *index.Object) *index.Value {
-		status := p.Decode(o).Get("status")
-		for _, c := range status.Each("providerStatus", "conditions") {
-			if status.Text("errorMessage") == "" && message.HasAny(c.Text("reason"), "failed") {
-				return c.Get("message")
-			}
-		}
-		return cmp.Or(status.Get("errorMessage"), status.Get("phase"))
-	}
-	for _, group := range collect.GroupBy(failed, func(o *index.Object) string { return message.Pattern(errorOf(o).Text()) }) {
+	for _, group := range collect.GroupBy(failed, pattern) {
 		f := &diagnose.Finding{Severity: diagnose.Warning}
 		for _, o := range group {
 			status := p.Decode(o).Get("status")
 			f.About(o.Ref, facts.NodeRef(status.Text("nodeRef", "name")))
 			f.During(cmp.Or(index.ParseTime(status.Text("lastUpdated")), o.Created), 0)
-			f.CiteField(o, errorOf(o), "%s is in phase %s", o.Short(), status.Text("phase"))
+			f.CiteField(o, providerError(p, o), "%s is in phase %s", o.Short(), status.Text("phase"))
 		}
-		machines, cause := f.Names("Machine"), errorOf(group[0])
+		machines, cause := f.Names("Machine"), providerError(p, group[0])
 		f.Title = prose.Capitalized(prose.Subject(machines, "machine", "has no working node", "have no working node"))
 		if cause.Key() != "phase" {
 			f.Title = prose.WithCause(f.Title, message.Gist(cause.Text()))

@@ -1,2 +1,5 @@
 // Package node holds the rules about nodes that are down, short of resources or unable to join.
 package node
+
+// isLargeShare reports whether the loss of some nodes is more than the rest can be expected to make up for.
+func isLargeShare(lost, all int) bool { return 5*lost >= 2*all }

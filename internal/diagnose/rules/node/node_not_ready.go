@@ -21,7 +21,8 @@ var NotReady = &diagnose.Rule{
 	Summary: "A node is down",
 	LooksFor: "Ready other than True for 15 minutes, or less if operators are degraded over it outside an update. " +
 		"Also a master that operators report as not ready and the archive lacks. Nodes that fail alike within hours of " +
-		"each other are one finding; those that never came back from an update's reboot point at the new config.",
+		"each other are one finding; those that never came back from an update's reboot point at the new config. It " +
+		"is critical for a master, a node that is being updated, or two fifths of the cluster or of a pool.",
 	Ignores: []string{
 		"The first 15 minutes, unless an operator is degraded over the node outside an update.",
 		"The first 30 minutes of a node that is rebooting for an update.",
@@ -52,46 +53,83 @@ func (d downNode) lostInReboot() bool {
 }
 
 func findDownNodes(p *diagnose.Pass) {
-	var down []downNode
-	unhealthy, rolling := facts.UnhealthyConditions(p, "not ready"), p.Rolling()
+	if p.Installing {
+		return
+	}
+	reports := facts.UnhealthyConditions(p, "not ready")
+	down := append(downByStatus(p, reports), downByReport(p, reports)...)
+	slices.SortStableFunc(down, func(a, b downNode) int { return cmp.Compare(a.since, b.since) })
+	severity := severities(p, down)
+	for _, alike := range collect.GroupBy(down, downNode.manner) {
+		for _, group := range collect.InRuns(alike, unrelatedAfter, downNode.span) {
+			f := citeDownNodes(p, group, reports)
+			for _, d := range group {
+				f.Severity = max(f.Severity, severity[d.name])
+			}
+			describeDownNodes(p, f, group)
+			p.Report(f)
+		}
+	}
+}
+
+func downByStatus(p *diagnose.Pass, reports []facts.UnhealthyCondition) (down []downNode) {
+	rolling := p.Rolling()
 	for _, n := range p.Nodes {
-		if !facts.IsDown(n) {
+		if !facts.IsDown(n) || !p.Lasted(n.Created, 30*time.Minute) {
 			continue
 		}
 		ready := n.Conditions.Get("Ready")
-		d, patience := downNode{
-			name:  n.Name,
-			why:   cmp.Or(ready.Message, ready.Reason),
-			since: ready.Since,
-			node:  n,
-		}, 15*time.Minute
+		d := downNode{name: n.Name, why: cmp.Or(ready.Message, ready.Reason), since: ready.Since, node: n}
+		patience := 15 * time.Minute
 		if d.updating() {
 			patience = 30 * time.Minute
 		}
-		// Where operators' reports of it will be reported, so must their cause be.
-		blamed := !rolling &&
-			slices.ContainsFunc(unhealthy, func(c facts.UnhealthyCondition) bool { return message.Mentions(c.Message, n.Name) })
-		if (blamed || p.Lasted(d.since, patience)) && p.Lasted(n.Created, 30*time.Minute) && !p.Installing {
+		// Where the operators that blame it will be reported, so must their cause be.
+		blamed := !rolling && slices.ContainsFunc(reports, d.isNamedIn)
+		if blamed || p.Lasted(d.since, patience) {
 			down = append(down, d)
 		}
 	}
-	for _, c := range unhealthy {
-		for _, m := range reportedNotReady.FindAllStringSubmatch(strings.ReplaceAll(c.Message, `, node "`, "\nnode \""), -1) {
-			for name := range strings.SplitSeq(m[1], ",") {
-				d := downNode{name: strings.TrimSpace(name), why: m[3], since: cmp.Or(index.ParseTime(m[2]), c.Since)}
-				if p.Node(d.name) == nil && p.Lasted(d.since, 15*time.Minute) &&
-					!slices.ContainsFunc(down, func(o downNode) bool { return o.name == d.name }) {
-					down = append(down, d)
+	return down
+}
+
+// downByReport finds the masters that the archive lacks, and that operators report as not ready.
+func downByReport(p *diagnose.Pass, reports []facts.UnhealthyCondition) (down []downNode) {
+	seen := map[string]bool{}
+	for _, c := range reports {
+		oneALine := strings.ReplaceAll(c.Message, `, node "`, "\nnode \"")
+		for _, m := range reportedNotReady.FindAllStringSubmatch(oneALine, -1) {
+			names, since, why := m[1], cmp.Or(index.ParseTime(m[2]), c.Since), m[3]
+			for name := range strings.SplitSeq(names, ",") {
+				name = strings.TrimSpace(name)
+				if p.Node(name) == nil && p.Lasted(since, 15*time.Minute) && !seen[name] {
+					seen[name] = true
+					down = append(down, downNode{name: name, why: why, since: since})
 				}
 			}
 		}
 	}
-	slices.SortStableFunc(down, func(a, b downNode) int { return cmp.Compare(a.since, b.since) })
-	for _, alike := range collect.GroupBy(down, downNode.manner) {
-		for _, group := range collect.InRuns(alike, unrelatedAfter, func(d downNode) (from, to index.Time) { return d.since, d.since }) {
-			reportDownNodes(p, group)
+	return down
+}
+
+// severities weighs each node by the harm that is done. The nodes that are down count together, however they failed.
+func severities(p *diagnose.Pass, down []downNode) map[string]diagnose.Severity {
+	downInPool := map[string]int{}
+	for _, d := range down {
+		if d.node != nil {
+			downInPool[d.node.Pool]++
 		}
 	}
+	severity := map[string]diagnose.Severity{}
+	for _, d := range down {
+		severity[d.name] = diagnose.Warning
+		if d.node == nil || facts.RunsEtcd(d.node) || d.updating() || isLargeShare(len(down), len(p.Nodes)) {
+			severity[d.name] = diagnose.Critical
+		} else if pool := p.Pool(d.node.Pool); pool != nil && isLargeShare(downInPool[pool.Name], len(pool.Nodes)) {
+			severity[d.name] = diagnose.Critical
+		}
+	}
+	return severity
 }
 
 // unrelatedAfter is the time between two nodes' failures past which they count as two faults.
@@ -101,32 +139,40 @@ func (d downNode) manner() string {
 	if d.lostInReboot() {
 		return ""
 	}
-	return "because " + message.Pattern(d.why)
+	return "because " + message.Pattern(strings.ReplaceAll(d.why, d.name, ""))
 }
 
-func reportDownNodes(p *diagnose.Pass, group []downNode) {
-	f := &diagnose.Finding{Severity: diagnose.Warning}
-	for _, d := range group {
+func (d downNode) span() (from, to index.Time) { return d.since, d.since }
+
+func (d downNode) isNamedIn(c facts.UnhealthyCondition) bool {
+	return message.Mentions(c.Message, d.name)
+}
+
+// mostCited leaves room for other evidence where many nodes are down. All of them are subjects.
+const mostCited = 8
+
+func citeDownNodes(p *diagnose.Pass, group []downNode, reports []facts.UnhealthyCondition) *diagnose.Finding {
+	f := &diagnose.Finding{Text: group[0].why + "\n"}
+	for i, d := range group {
 		f.About(facts.NodeRef(d.name))
 		f.During(d.since, 0)
-		f.Text += d.why + "\n"
 		if d.node == nil {
-			f.Confidence, f.Severity = diagnose.Likely, diagnose.Critical
-		} else {
+			f.Confidence = diagnose.Likely
+		} else if i < mostCited {
 			ready := d.node.Conditions.Get("Ready")
 			f.CiteCondition(ready, "%s is Ready=%s%s", d.node.Short(), ready.Status, p.Since(d.since))
-			if pool := p.Pool(d.node.Pool); d.node.IsMaster() || d.updating() ||
-				pool != nil && 2*len(group) >= len(pool.Nodes) {
-				f.Severity = diagnose.Critical
-			}
 		}
 	}
-	nodes, first := f.Names("Node"), group[0]
-	for _, c := range facts.UnhealthyConditions(p, "not ready") {
-		if slices.ContainsFunc(nodes, func(name string) bool { return message.Mentions(c.Message, name) }) {
+	for _, c := range reports {
+		if slices.ContainsFunc(group, func(d downNode) bool { return d.isNamedIn(c) }) {
 			facts.CiteUnhealthy(f, c, "not ready")
 		}
 	}
+	return f
+}
+
+func describeDownNodes(p *diagnose.Pass, f *diagnose.Finding, group []downNode) {
+	nodes, first := f.Names("Node"), group[0]
 	f.Title = prose.Capitalized(prose.Subject(nodes, "node", "has", "have")) + " not been ready" + p.Since(f.Time)
 	f.Facts = diagnose.Facts{"nodes": nodes}
 	switch {
@@ -152,23 +198,32 @@ func reportDownNodes(p *diagnose.Pass, group []downNode) {
 		}
 		f.Advise("Read its log: oc adm node-logs %s -u kubelet -u crio", nodes[0])
 	}
+	if len(nodes) > 2 && first.node != nil {
+		f.Explain("That is %d of the cluster's %d nodes, so look for what they share: a zone, a switch, a hypervisor.",
+			len(nodes), len(p.Nodes))
+	}
 	if first.node == nil {
 		f.Explain("The archive has no such Node, so this rests on what the operators say.")
 		f.Advise("Collect: oc get node %s -o yaml", nodes[0])
 	}
-	p.Report(f)
 }
 
 func explainLostInReboot(p *diagnose.Pass, f *diagnose.Finding, group []downNode) {
 	nodes := f.Names("Node")
+	lastLine := map[string]index.Time{}
+	for _, log := range p.Logs {
+		if log.Unit != "" && len(log.Nodes) == 1 {
+			lastLine[log.Nodes[0]] = max(lastLine[log.Nodes[0]], log.Last)
+		}
+	}
 	var configs, silent []string
-	for _, d := range group {
+	for i, d := range group {
 		configs = collect.AppendNew(configs, d.node.DesiredConfig)
-		f.CiteField(d.node.Object, facts.MCOAnnotation(p, d.node.Object, "desiredConfig"), "%s was moving to", d.node.Short())
-		if !slices.ContainsFunc(
-			p.LogsOf(d.node.Ref),
-			func(log *index.Log) bool { return len(log.Nodes) == 1 && log.Last > d.since },
-		) {
+		if i < mostCited {
+			desired := facts.MCOAnnotation(p, d.node.Object, "desiredConfig")
+			f.CiteField(d.node.Object, desired, "%s was moving to", d.node.Short())
+		}
+		if lastLine[d.name] <= d.since {
 			silent = append(silent, d.name)
 		}
 	}

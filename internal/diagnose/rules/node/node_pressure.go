@@ -15,9 +15,10 @@ import (
 
 // Pressure is the rule node-pressure.
 var Pressure = &diagnose.Rule{
-	ID:       "node-pressure",
-	Summary:  "A node is short of disk, memory or process ids",
-	LooksFor: "A pressure condition that is True, or within the last hour a SystemOOM or three evictions from one node.",
+	ID:      "node-pressure",
+	Summary: "A node is short of disk, memory or process ids",
+	LooksFor: "A pressure condition that is True, or within the last hour a SystemOOM or three evictions from one " +
+		"node. It is critical on a master, or on two fifths of the nodes.",
 	Ignores: []string{
 		"The NodeHasNoDiskPressure events and their kin that a kubelet sends when it starts.",
 		"Evictions and kills over an hour before the gather.",
@@ -29,27 +30,39 @@ var Pressure = &diagnose.Rule{
 
 var lowResource = regexp.MustCompile(`low on resource: ([a-z-]+)|condition: \[(\w+)\]`)
 
+// A shortage is one resource that a node can run out of.
+type shortage struct {
+	condition, resource string
+	evictedFor          string // its name in an eviction's message
+	command             string // shows what uses it
+}
+
+var shortages = []shortage{
+	{condition: "DiskPressure", resource: "disk space", evictedFor: "ephemeral-storage", command: "df -h /var"},
+	{condition: "MemoryPressure", resource: "memory", evictedFor: "memory", command: "ps aux --sort -rss"},
+	{condition: "PIDPressure", resource: "process ids", evictedFor: "pids", command: "ps -eo nlwp,cmd --sort -nlwp"},
+}
+
 func findNodePressure(p *diagnose.Pass) {
-	for _, kind := range []struct{ condition, resource, evictedFor, look string }{
-		{"DiskPressure", "disk space", "ephemeral-storage", "df -h /var"},
-		{"MemoryPressure", "memory", "memory", "ps aux --sort -rss"},
-		{"PIDPressure", "process ids", "pids", "ps -eo nlwp,cmd --sort -nlwp"},
-	} {
+	for _, kind := range shortages {
 		f := &diagnose.Finding{Severity: diagnose.Warning, Over: true, Key: kind.condition}
 		for _, n := range p.Nodes {
-			if c := n.Conditions.Get(kind.condition); c.Is(index.True) {
-				f.Over = false
-				f.About(n.Ref)
-				f.During(c.Since, 0)
-				f.CiteCondition(c, "%s has %s%s", n.Short(), c.Type, p.Since(c.Since))
-				if n.IsMaster() {
-					f.Severity = diagnose.Critical
-				}
+			c := n.Conditions.Get(kind.condition)
+			if !c.Is(index.True) || facts.Settling(p, c.Since) {
+				continue
+			}
+			f.Over = false
+			f.About(n.Ref)
+			f.During(c.Since, 0)
+			f.CiteCondition(c, "%s has %s%s", n.Short(), c.Type, p.Since(c.Since))
+			if n.IsMaster() || isLargeShare(len(f.Subjects), len(p.Nodes)) {
+				f.Severity = diagnose.Critical
 			}
 		}
-		for _, entries := range collect.GroupBy(recentShortages(p, kind.evictedFor, kind.condition), func(e *index.Entry) string { return e.Node }) {
-			if e := entries[0]; len(entries) >= 3 || e.Reason == "SystemOOM" ||
-				len(f.Subjects) > 0 && p.Node(e.Node) != nil && p.Node(e.Node).Conditions.Get(kind.condition).Is(index.True) {
+		recent := recentShortages(p, kind.evictedFor, kind.condition)
+		for _, entries := range collect.GroupBy(recent, func(e *index.Entry) string { return e.Node }) {
+			e := entries[0]
+			if len(entries) >= 3 || e.Reason == "SystemOOM" || f.IsAbout(facts.NodeRef(e.Node)) {
 				f.About(facts.NodeRef(e.Node))
 				f.During(e.Time, entries[len(entries)-1].End)
 				f.Cite(e, "%s on %s, the first of %d", e.Reason, e.Node, len(entries))
@@ -59,14 +72,15 @@ func findNodePressure(p *diagnose.Pass) {
 		if len(nodes) == 0 {
 			continue
 		}
-		f.Title = prose.Capitalized(prose.Subject(nodes, "node", "is", "are")) + " short of " + kind.resource
+		subject := prose.Subject(nodes, "node", "is", "are")
 		if f.Over {
-			f.Title = prose.Capitalized(prose.Subject(nodes, "node", "ran", "ran")) + " short of " + kind.resource
+			subject = prose.Subject(nodes, "node", "ran", "ran")
 		}
+		f.Title = prose.Capitalized(subject) + " short of " + kind.resource
 		f.Facts = diagnose.Facts{"nodes": nodes, "condition": kind.condition}
 		f.Explain("Under pressure, %s evicts or kills pods and takes no new ones.",
 			prose.Pick(len(nodes), "the node", "a node"))
-		f.Advise("See what uses it: oc debug node/%s -- chroot /host %s", nodes[0], kind.look)
+		f.Advise("See what uses it: oc debug node/%s -- chroot /host %s", nodes[0], kind.command)
 		p.Report(f)
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"inquest/index"
@@ -32,24 +31,6 @@ var RepeatedEvent = &diagnose.Rule{
 	Run: findRepeatedEvents,
 }
 
-// tolerated lists, by reason, the lower-case fragments that make a repeated event ordinary, or the business of
-// another rule.
-var tolerated = map[string][]string{
-	"Unhealthy":                         {"readiness probe", "startup probe"},
-	"ProbeError":                        {"readiness probe", "startup probe"},
-	"BackOff":                           {"back-off"},
-	"Failed":                            {"imagepullbackoff", "errimagepull"},
-	"FailedScheduling":                  {"affinity/selector"},
-	"FailedCreate":                      {"insufficientinstancecapacity"},
-	"OpenShiftAPICheckFailed":           {""},
-	"DeploymentAwaitingCancellation":    {""},
-	"RequiredInstallerResourcesMissing": {"etcd-all-certs"},
-	"FailedToUpdateEndpointSlices":      {""},
-	"NodeHasNoDiskPressure":             {""},
-	"NodeHasSufficientMemory":           {""},
-	"NodeHasSufficientPID":              {""},
-}
-
 var toleratedInUpdates = []string{"MultipleVersions", "UnhealthyEtcdMember", "NetworkNotReady", "FailedScheduling"}
 
 // excuse says why a repeated event is no fault, or returns "".
@@ -57,8 +38,7 @@ func excuse(p *diagnose.Pass, e *index.Entry) string {
 	switch {
 	case p.InInstall(e.End):
 		return "It was over by the end of the install."
-	case message.HasAny(e.Message, tolerated[e.Reason]...), strings.HasPrefix(e.Object.Namespace,
-		"e2e-"), e.Object.Namespace == "openshift-e2e-loki":
+	case isTolerated(p, e):
 		return "OpenShift CI tolerates this event."
 	case slices.Contains(toleratedInUpdates, e.Reason) && (p.UpdateAt(e.End) != nil || p.Rolling()):
 		return "It is normal during an update."

@@ -9,7 +9,6 @@ import (
 
 	"inquest/index"
 	"inquest/internal/diagnose"
-	"inquest/internal/diagnose/collect"
 	"inquest/internal/diagnose/facts"
 	"inquest/internal/diagnose/message"
 	"inquest/internal/prose"
@@ -60,8 +59,9 @@ func findBlockedDrains(p *diagnose.Pass) {
 	f := fromFailures(p, failures)
 	draining := f.Names("Node")
 	for _, n := range p.Nodes {
-		if n.Draining || n.Cordoned && n.IsUpdating() && !facts.IsDown(n) {
-			draining = collect.AppendNew(draining, n.Name)
+		beingDrained := n.Draining || n.Cordoned && n.IsUpdating() && !facts.IsDown(n)
+		if beingDrained && !f.IsAbout(n.Ref) {
+			draining = append(draining, n.Name)
 		}
 	}
 	if len(draining) == 0 && len(p.Nodes) > 0 {
@@ -121,6 +121,7 @@ func findBlockedDrains(p *diagnose.Pass) {
 		f.Advise("Ask the workload's owner to add a healthy replica or relax the budget. " +
 			"Deleting the pod by force would take away the availability that the budget protects.")
 	}
+	facts.MendFirst(f, "PodDisruptionBudget", "Pod")
 	p.Report(f)
 }
 
@@ -165,13 +166,16 @@ func findRefusals(p *diagnose.Pass, draining, gaveUp []string) (refusals []*refu
 
 // podNamed fills in the namespace that older messages leave out.
 func podNamed(p *diagnose.Pass, namespace, name string) index.Ref {
-	for _, pod := range p.Pods {
-		if namespace == "" && pod.Name == name {
-			return pod.Ref
-		}
-	}
-	return index.RefTo("Pod", namespace, name)
+	return index.RefTo("Pod", cmp.Or(namespace, podNamespaces(p)[name]), name)
 }
+
+var podNamespaces = diagnose.Shared(func(p *diagnose.Pass) map[string]string {
+	namespaces := map[string]string{}
+	for _, pod := range p.Pods {
+		namespaces[pod.Name] = pod.Namespace
+	}
+	return namespaces
+})
 
 func describeRefusal(p *diagnose.Pass, f *diagnose.Finding, r *refusal) string {
 	where := cmp.Or(r.node, "A draining node")

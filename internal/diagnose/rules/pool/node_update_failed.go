@@ -34,7 +34,10 @@ var otherHoldUps = []*diagnose.Rule{DrainBlocked, ConfigDrift, RenderedConfigMis
 
 func findFailedNodeUpdates(p *diagnose.Pass) {
 	findUnfinishedNodes(p)
-	for _, group := range collect.GroupBy(failuresOf(p, updateFailure), func(f nodeFailure) string { return message.Pattern(message.Gist(f.text)) }) {
+	pattern := func(f nodeFailure) string {
+		return message.Pattern(strings.ReplaceAll(message.Gist(f.text), f.node, ""))
+	}
+	for _, group := range collect.GroupBy(failuresOf(p, updateFailure), pattern) {
 		f := fromFailures(p, group)
 		nodes := f.Names("Node")
 		f.Title = prose.WithCause(prose.Capitalized(prose.Subject(nodes, "node", "failed to update", "failed to update")),
@@ -58,32 +61,58 @@ func findFailedNodeUpdates(p *diagnose.Pass) {
 	}
 }
 
-// findUnfinishedNodes finds the nodes whose daemon neither gets on nor complains.
+// findUnfinishedNodes finds the nodes whose daemon neither gets on nor reports an error.
 func findUnfinishedNodes(p *diagnose.Pass) {
 	f := &diagnose.Finding{Severity: diagnose.Warning, Confidence: diagnose.Likely, Key: "unfinished"}
+	failed := nodesOf(nodeFailures(p))
 	for _, n := range p.Nodes {
-		failed := slices.ContainsFunc(nodeFailures(p), func(failure nodeFailure) bool { return failure.node == n.Name })
-		if !n.IsUpdating() || facts.IsDown(n) || failed || p.Covered(n.Ref, otherHoldUps...) {
+		if !n.IsUpdating() || facts.IsDown(n) || failed[n.Name] || p.Covered(n.Ref, otherHoldUps...) {
 			continue
 		}
-		steps := facts.StepsOf(p, n)
-		first := slices.IndexFunc(steps, func(e *index.Entry) bool { return strings.HasSuffix(e.Message, n.DesiredConfig) })
-		if first < 0 || !p.Lasted(steps[len(steps)-1].Time, 3*time.Hour) || steps[len(steps)-1].Reason == "Done" {
+		steps := stepsOfThisUpdate(p, n)
+		if len(steps) == 0 || !p.Lasted(steps[len(steps)-1].Time, 3*time.Hour) {
 			continue
 		}
+		lastStep := steps[len(steps)-1]
 		f.About(n.Ref, facts.PoolRef(n.Pool))
-		f.During(steps[first].Time, 0)
-		f.Quote(steps[first], n.DesiredConfig, "At %s, %s began to move to", steps[first].Time, n.Short())
+		f.During(steps[0].Time, 0)
+		f.Quote(lastStep, "", "The last step of %s was %s, at %s", n.Short(), lastStep.Reason, lastStep.Time)
+		f.CiteField(n.Object, facts.MCOAnnotation(p, n.Object, "desiredConfig"), "Since %s it has been moving to",
+			steps[0].Time)
 		f.CiteField(n.Object, facts.MCOAnnotation(p, n.Object, "currentConfig"), "It is still at")
 	}
 	nodes := f.Names("Node")
 	if len(nodes) == 0 {
 		return
 	}
-	f.Title = prose.Capitalized(prose.Subject(nodes, "node", "has", "have")) + " been updating" + p.Since(f.Time) +
-		", without an error"
+	if p.Update != nil {
+		f.Severity = diagnose.Critical
+	}
+	f.Title = prose.Capitalized(prose.Subject(nodes, "node", "has", "have")) + " been stuck in an update" +
+		p.Since(f.Time) + ", without an error"
 	f.Facts = diagnose.Facts{"nodes": nodes}
 	f.Explain("The pool waits for %s, and no condition says so. The daemon may be hung, or not running.", prose.List(nodes))
 	f.Advise("See where it stopped: %s", daemonLogCommand(nodes[0]))
 	p.Report(f)
+}
+
+// stepsOfThisUpdate leaves out the steps of a node's earlier updates.
+func stepsOfThisUpdate(p *diagnose.Pass, n *index.Node) []*index.Entry {
+	steps := facts.StepsOf(p, n)
+	for i, e := range slices.Backward(steps) {
+		if e.Reason == "Done" {
+			steps = steps[i+1:]
+			break
+		}
+	}
+	if first := slices.IndexFunc(
+		steps,
+		func(e *index.Entry) bool { return strings.Contains(e.Message, n.DesiredConfig) },
+	); first >= 0 {
+		return steps[first:]
+	}
+	if config := p.Object(facts.ConfigRef(n.DesiredConfig)); config != nil {
+		return steps[index.FirstAt(steps, config.Created):]
+	}
+	return nil
 }

@@ -33,8 +33,10 @@ var Starved = &diagnose.Rule{
 func findStarvedPools(p *diagnose.Pass) {
 	for _, pool := range p.Pools {
 		updating := pool.Conditions.Get("Updating")
-		if pool.Paused || !updating.Is(index.True) || !p.Lasted(updating.Since, 15*time.Minute) ||
-			slices.ContainsFunc(pool.Nodes, (*index.Node).IsUpdating) {
+		if pool.Paused || !updating.Is(index.True) || !p.Lasted(updating.Since, 15*time.Minute) {
+			continue
+		}
+		if slices.ContainsFunc(pool.Nodes, (*index.Node).IsUpdating) || waitsForImage(p, pool) {
 			continue
 		}
 		f := &diagnose.Finding{Severity: diagnose.Warning, Time: updating.Since}
@@ -59,6 +61,7 @@ func findStarvedPools(p *diagnose.Pass) {
 			continue
 		}
 		f.CiteCondition(updating, "%s has been Updating%s", pool.Short(), p.Since(updating.Since))
+		facts.MendFirst(f, "Node")
 		f.Title = fmt.Sprintf("Pool %s cannot update: %s %s up its budget", pool.Name, prose.List(nodes),
 			prose.Pick(len(nodes), "uses", "use"))
 		f.Explain("The pool takes %s out at a time, and counts any cordoned or down node against that. %s still "+

@@ -7,6 +7,7 @@ import (
 	"inquest/index"
 	"inquest/internal/diagnose"
 	"inquest/internal/diagnose/collect"
+	"inquest/internal/diagnose/facts"
 	"inquest/internal/diagnose/message"
 	"inquest/internal/prose"
 )
@@ -15,7 +16,7 @@ import (
 var RenderFailed = &diagnose.Rule{
 	ID:       "render-failed",
 	Summary:  "A pool's MachineConfigs cannot be merged",
-	LooksFor: "RenderDegraded=True on a pool.",
+	LooksFor: "RenderDegraded=True on a pool. It is critical where an install or update waits for it.",
 	Ignores: []string{
 		"The first 15 minutes of the controller ignoring configs of its predecessor, which happens in every update.",
 		"The first 10 minutes of any error during an install.",
@@ -27,7 +28,10 @@ func findRenderFailures(p *diagnose.Pass) {
 	var failed []*index.Pool
 	for _, pool := range p.Pools {
 		c := pool.Conditions.Get("RenderDegraded")
-		if c.Is(index.True) && !p.Installing && (!ignoredConfig.MatchString(c.Message) || p.Lasted(c.Since, 15*time.Minute)) {
+		if !c.Is(index.True) || facts.Settling(p, c.Since) {
+			continue
+		}
+		if !ignoredConfig.MatchString(c.Message) || p.Lasted(c.Since, 15*time.Minute) {
 			failed = append(failed, pool)
 		}
 	}
@@ -48,6 +52,10 @@ func findRenderFailures(p *diagnose.Pass) {
 			if message.Mentions(f.Text, o.Name) {
 				f.About(o.Ref)
 			}
+		}
+		facts.MendFirst(f, "MachineConfig")
+		if p.Update != nil {
+			f.Severity = diagnose.Critical
 		}
 		f.Title = prose.WithCause("No config can be rendered for pool "+prose.List(f.Names("MachineConfigPool")),
 			cause(pools[0]))

@@ -33,9 +33,13 @@ func findMissingConfigs(p *diagnose.Pass) {
 	for _, failure := range failures {
 		missing = collect.AppendNew(missing, message.Capture(missingConfig, failure.text))
 	}
+	reporting := nodesOf(failures)
+	collected := map[string]bool{}
+	for _, pool := range p.Pools {
+		collected[pool.Name] = configsCollected(p, pool)
+	}
 	for _, n := range p.Nodes {
-		if !configsCollected(p, p.Pool(n.Pool)) ||
-			slices.ContainsFunc(failures, func(f nodeFailure) bool { return f.node == n.Name }) {
+		if !collected[n.Pool] || reporting[n.Name] || facts.Settling(p, max(n.Created, degradedSince(p.Pool(n.Pool)))) {
 			continue
 		}
 		for _, key := range []string{"desiredConfig", "currentConfig"} {
@@ -65,6 +69,7 @@ func findMissingConfigs(p *diagnose.Pass) {
 	}
 	f.Title = prose.Capitalized(prose.Subject(nodes, "node", "wants ", "want ")) + prose.List(missing) +
 		", which does not exist"
+	facts.MendFirst(f, "MachineConfig")
 	f.Facts = diagnose.Facts{"nodes": nodes, "missing": missing}
 	young := len(p.Nodes) > 0 &&
 		!slices.ContainsFunc(p.Nodes, func(n *index.Node) bool { return p.Lasted(n.Created, 6*time.Hour) })
@@ -86,10 +91,10 @@ func findMissingConfigs(p *diagnose.Pass) {
 // configsCollected reports whether the archive has everything that the pool itself names. Of
 // a pool that has never reached any config, the one that it is meant to reach is enough.
 func configsCollected(p *diagnose.Pass, pool *index.Pool) bool {
-	if pool != nil && pool.CurrentConfig == "" && p.Object(facts.ConfigRef(pool.DesiredConfig)) != nil {
+	if pool.CurrentConfig == "" && p.Object(facts.ConfigRef(pool.DesiredConfig)) != nil {
 		return true
 	}
-	return pool != nil && len(pool.Sources) > 0 &&
+	return len(pool.Sources) > 0 &&
 		!slices.ContainsFunc(append([]string{pool.DesiredConfig}, pool.Sources...), func(name string) bool {
 			return p.Object(facts.ConfigRef(name)) == nil
 		})
@@ -112,6 +117,22 @@ func explainBootstrapMismatch(p *diagnose.Pass, f *diagnose.Finding) {
 	f.Explain("The suspects are the hand-made MachineConfigs, %s.",
 		cmp.Or(prose.List(suspects), "of which the archive has none, and settings changed during the install, such "+
 			"as the proxy"))
-	f.Advise("Compare /etc/mcs-machine-config-content.json on a node with the pool's rendered config: oc get mc")
+	if saved := savedBootstrapDiff(p); saved != "" {
+		f.Advise("The archive has the difference between the two configs: %s", saved)
+	} else {
+		f.Advise("Compare /etc/mcs-machine-config-content.json on a node with the pool's rendered config: oc get mc")
+	}
 	f.Advise("Mend the manifest that renders differently, and install again.")
+}
+
+// savedBootstrapDiff returns the path of the file in which a degraded node's daemon compared the configs, or "".
+func savedBootstrapDiff(p *diagnose.Pass) string {
+	for _, a := range p.Archives {
+		for _, file := range a.Files {
+			if file.Size > 0 && strings.HasSuffix(file.Path, "/bootstrapconfigdiff") {
+				return file.Path
+			}
+		}
+	}
+	return ""
 }

@@ -1,6 +1,8 @@
 package update
 
 import (
+	"slices"
+
 	"inquest/internal/diagnose"
 	"inquest/internal/diagnose/facts"
 )
@@ -15,7 +17,7 @@ func ProgressOf(p *diagnose.Pass) *diagnose.Progress {
 		To:        history[0].Version,
 		Started:   history[0].Started,
 		Operators: len(p.Operators),
-		Stalled:   len(p.Found(Stalled)) > 0,
+		Stalled:   slices.ContainsFunc(p.Found(Stalled), isCritical),
 	}
 	if len(history) > 1 {
 		progress.From = history[1].Version
@@ -30,3 +32,5 @@ func ProgressOf(p *diagnose.Pass) *diagnose.Progress {
 	}
 	return progress
 }
+
+func isCritical(f *diagnose.Finding) bool { return f.Severity == diagnose.Critical }

@@ -5,9 +5,12 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"inquest/index"
 	"inquest/internal/diagnose"
+	"inquest/internal/diagnose/collect"
+	"inquest/internal/diagnose/facts"
 	"inquest/internal/diagnose/message"
 	"inquest/internal/prose"
 )
@@ -16,8 +19,9 @@ import (
 var Refused = &diagnose.Rule{
 	ID:      "upgrade-refused",
 	Summary: "A requested update was not accepted",
-	LooksFor: "ReleaseAccepted=False, its older forms under Failing, or Upgradeable=False while a minor update is " +
-		"requested and has not begun.",
+	LooksFor: "ReleaseAccepted=False, its older forms under Failing, a request that makes the cluster version " +
+		"Invalid, or Upgradeable=False while a minor update is requested and has not begun. It names each check that " +
+		"failed, and blames only the operators that the refusal names.",
 	Ignores: []string{
 		"RetrievedUpdates=False.",
 		"Upgradeable=False with no update, or only a patch update, requested.",
@@ -32,71 +36,163 @@ func refusedByPrecondition(c *index.Condition) bool {
 }
 
 var (
-	minorVersion = regexp.MustCompile(`^\d+\.\d+`)
-	editedSCCs   = regexp.MustCompile(`SecurityContextConstraints[^\[]*\[([^\]]+)\]`)
+	minorVersion       = regexp.MustCompile(`^\d+\.\d+`)
+	editedSCCs         = regexp.MustCompile(`SecurityContextConstraints[^\[]*\[([^\]]+)\]`)
+	failedPrecondition = regexp.MustCompile(`Precondition "(\w+)" failed because of "([^"]*)": `)
 )
+
+// A check is one reason for a refusal.
+type check struct {
+	name, reason, text string // name is "" for what is not a precondition
+}
+
+// checksIn splits a refusal into the preconditions that it lists.
+func checksIn(refusal *index.Condition) (checks []check) {
+	texts := failedPrecondition.Split(refusal.Message, -1)[1:]
+	for i, m := range failedPrecondition.FindAllStringSubmatch(refusal.Message, -1) {
+		checks = append(checks, check{name: m[1], reason: m[2], text: strings.TrimRight(texts[i], "\n *")})
+	}
+	if len(checks) > 0 {
+		return checks
+	}
+	if refusal.Type == "Upgradeable" {
+		return []check{{name: "ClusterVersionUpgradeable", reason: refusal.Reason, text: refusal.Message}}
+	}
+	return []check{{reason: refusal.Reason, text: refusal.Message}}
+}
+
+// remedies gives the next step by a check's reason or, failing that, its name.
+var remedies = map[string]string{
+	"ClusterVersionRollback": "Going back to an earlier release is not supported. Choose a later one: oc " +
+		"adm upgrade",
+	"ClusterVersionGiantHop": "Update through each minor release in turn: oc adm upgrade",
+	"ClusterVersionRecommendedUpdate": "Read the risks of that release, or choose a recommended one: oc adm " +
+		"upgrade --include-not-recommended",
+	"EtcdRecentBackup":                    "See why etcd has taken no backup: oc describe co etcd",
+	"UpdateInProgress":                    waitForUpdate,
+	"MinorVersionClusterUpdateInProgress": waitForUpdate,
+	"AdminAckRequired": "Make the checks that the message asks for, then acknowledge them: oc edit " +
+		"configmap admin-acks -n openshift-config",
+	"ClusterVersionOverridesSet": "Remove spec.overrides: oc edit clusterversion version",
+	"VerifyPayloadVersion": "The image is another release than the version that was given with it. " +
+		"Correct either.",
+	"InvalidClusterVersion": "Ask for a release that the cluster is offered, or give its image too: oc " +
+		"adm upgrade",
+}
+
+const waitForUpdate = "Let the running update finish; the request is then tried again."
+
+func (c check) remedy() string {
+	switch {
+	case remedies[c.reason]+remedies[c.name] != "":
+		return cmp.Or(remedies[c.reason], remedies[c.name])
+	case c.name == "" && message.HasAny(c.text, "verif", "signature"):
+		return "Give the release by digest, and make its signature reachable; on a disconnected cluster, apply the " +
+			"signature ConfigMap from the mirror."
+	case c.reason == "RetrievePayload":
+		return "See why the release image cannot be pulled: oc get pods,events -n openshift-cluster-version"
+	}
+	return ""
+}
+
+// refusalOf returns the condition by which the requested update is refused, or nil.
+func refusalOf(p *diagnose.Pass, request *index.Value) *index.Condition {
+	conditions := p.Cluster.Conditions
+	if c := conditions.Get("Failing"); c.Is(index.True) && refusedByPrecondition(c) {
+		return c
+	}
+	if c := conditions.Get("ReleaseAccepted"); c.Is(index.False) {
+		return c
+	}
+	if c := conditions.Get("Invalid"); c.Is(index.True) && strings.Contains(c.Message, "desiredUpdate") {
+		return c
+	}
+	from, to := minorVersion.FindString(p.Cluster.Version), minorVersion.FindString(request.Text("version"))
+	if from == "" || to == "" || from == to || p.Update != nil || request.Bool("force") {
+		return nil
+	}
+	if c := conditions.Get("Upgradeable"); c.Is(index.False) {
+		return c
+	}
+	for _, op := range p.Operators { // the cluster version only repeats what they say
+		if c := op.Conditions.Get("Upgradeable"); c.Is(index.False) {
+			return c
+		}
+	}
+	return nil
+}
 
 func findRefusedUpgrade(p *diagnose.Pass) {
 	cluster := p.Cluster
 	request := p.Decode(cluster.Object).Get("spec", "desiredUpdate")
+	refusal := refusalOf(p, request)
+	if refusal == nil {
+		return
+	}
+	checks := checksIn(refusal)
+	if len(checks) == 1 && checks[0].name == "EtcdRecentBackup" && !p.Lasted(refusal.Since, 10*time.Minute) {
+		return
+	}
 	wanted := cmp.Or(request.Text("version"), request.Text("image"), cluster.Desired)
-	minor := request.Text("version") != "" && cluster.Version != "" &&
-		minorVersion.FindString(wanted) != minorVersion.FindString(cluster.Version)
-	refusal := cluster.Conditions.Get("ReleaseAccepted")
-	if failing := cluster.Conditions.Get("Failing"); failing.Is(index.True) && refusedByPrecondition(failing) {
-		refusal = failing
-	} else if !refusal.Is(index.False) {
-		refusal = cluster.Conditions.Get("Upgradeable")
-		for _, op := range p.Operators { // the cluster version only repeats what they say
-			if c := op.Conditions.Get("Upgradeable"); refusal == nil && c.Is(index.False) {
-				refusal = c
-			}
-		}
-		if !refusal.Is(index.False) || !minor || p.Update != nil || request.Bool("force") {
-			return
-		}
-	}
-	f := &diagnose.Finding{
-		Severity: diagnose.Warning,
-		Time:     refusal.Since,
-		Facts:    diagnose.Facts{"version": wanted, "reason": refusal.Reason},
-	}
+	f := &diagnose.Finding{Severity: diagnose.Warning, Time: refusal.Since, Text: refusal.Message}
 	f.About(cluster.Object.Ref)
-	f.Explain("The update never began, and the running cluster is unaffected: it stays at %s.", cluster.Version)
-	cause := message.Gist(refusal.Message)
-	if refusal.Type == "Upgradeable" || message.HasAny(refusal.Reason+refusal.Message, "precondition", "upgradeable") {
-		cause = cmp.Or(citeBlockingOperators(p, f), cause)
+	if p.Update != nil && p.Update.Version != wanted && refusal.Type != "Failing" {
+		f.Explain("It never began, and the update to %s, which was already under way, goes on.", p.Update.Version)
+	} else {
+		f.Explain("The update never began, and the running cluster is unaffected: it stays at %s.", cluster.Version)
+	}
+	var causes, names []string
+	for _, c := range checks {
+		causes = append(causes, explainCheck(p, f, c, refusal))
+		names = collect.AppendNew(names, c.name)
+	}
+	if len(causes) > 1 {
+		f.Explain("%d checks failed: %s.", len(causes), strings.Join(causes, "; "))
 	}
 	if slices.Contains(cluster.Conditions, refusal) {
 		f.CiteCondition(refusal, "The cluster version is %s=%s", refusal.Type, refusal.Status)
 	}
 	f.CiteField(cluster.Object, cmp.Or(request.Get("version"), request.Get("image")), "The requested update")
-	f.Title = prose.WithCause("The update to "+wanted+" was refused", cause)
-	if message.HasAny(refusal.Message, "verif", "signature") {
-		f.Advise("Give the release by digest, and make its signature reachable; on a disconnected cluster, apply the " +
-			"signature ConfigMap from the mirror.")
-	}
-	f.Advise("Mend the cause and the update starts by itself, or withdraw the request: oc adm upgrade --clear. Do not " +
-		"force it past the check.")
+	f.Title = prose.WithCause("The update to "+wanted+" was refused", causes[0])
+	f.Facts = diagnose.Facts{"version": wanted, "reason": refusal.Reason, "preconditions": append([]string{}, names...)}
+	f.Advise("The request stands until it is met or withdrawn: oc adm upgrade --clear. Do not force it past the check.")
+	facts.MendFirst(f, "SecurityContextConstraints", "ClusterOperator")
 	p.Report(f)
 }
 
-func citeBlockingOperators(p *diagnose.Pass, f *diagnose.Finding) (cause string) {
-	for _, op := range p.Operators {
-		c := op.Conditions.Get("Upgradeable")
-		if !c.Is(index.False) {
-			continue
-		}
-		f.About(op.Ref)
-		f.CiteCondition(c, "%s is Upgradeable=False", op.Short())
-		cause = cmp.Or(cause, prose.WithCause(op.Name+" forbids it", message.Gist(c.Message)))
-		if names := strings.Fields(strings.ReplaceAll(message.Capture(editedSCCs, c.Message), ",", " ")); len(names) > 0 {
-			for _, name := range names {
-				f.About(index.RefTo("SecurityContextConstraints", "", name))
+// explainCheck adds the next step for one failed check, and returns its cause in words.
+func explainCheck(p *diagnose.Pass, f *diagnose.Finding, c check, refusal *index.Condition) (cause string) {
+	if remedy := c.remedy(); remedy != "" {
+		f.Next = collect.AppendNew(f.Next, remedy)
+	}
+	switch c.name {
+	case "ClusterVersionRollback":
+		return "it is a rollback from " + cmp.Or(p.Cluster.Desired, p.Cluster.Version)
+	case "ClusterVersionGiantHop":
+		return "it skips a minor release"
+	case "ClusterVersionUpgradeable":
+		for _, op := range p.Operators {
+			forbids := op.Conditions.Get("Upgradeable")
+			if forbids.Is(index.False) && (forbids == refusal || message.Mentions(c.text, "operator "+op.Name)) {
+				citeForbiddingOperator(f, op, forbids)
+				cause = cmp.Or(cause, prose.WithCause(op.Name+" forbids it", message.Gist(forbids.Message)))
 			}
-			f.Advise("Move the changes to %s into an SCC of your own, then restore the default: oc get scc %s -o yaml",
-				prose.List(names), names[0])
 		}
 	}
-	return cause
+	return cmp.Or(cause, message.Gist(c.text), c.reason)
+}
+
+func citeForbiddingOperator(f *diagnose.Finding, op *index.Operator, c *index.Condition) {
+	f.About(op.Ref)
+	f.CiteCondition(c, "%s is Upgradeable=False", op.Short())
+	names := strings.Fields(strings.ReplaceAll(message.Capture(editedSCCs, c.Message), ",", " "))
+	if len(names) == 0 {
+		f.Advise("Do what the operator asks, and the update starts by itself: oc describe co %s", op.Name)
+		return
+	}
+	for _, name := range names {
+		f.About(index.RefTo("SecurityContextConstraints", "", name))
+	}
+	f.Advise("Move the changes to %s into an SCC of your own, then restore the default: oc get scc %s -o yaml",
+		prose.List(names), names[0])
 }

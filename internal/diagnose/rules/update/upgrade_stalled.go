@@ -1,8 +1,10 @@
 package update
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"inquest/index"
@@ -17,7 +19,7 @@ var Stalled = &diagnose.Rule{
 	Summary: "An update or install has stopped making progress",
 	LooksFor: "The newest history item is Partial, and either the cluster version has been Failing for 15 minutes or " +
 		"no operator or node has moved on for 45 minutes (90 for machine-config). Also a Completed update that left a " +
-		"pool degraded on the way.",
+		"pool degraded on the way. It is a warning where the cluster version only reports SlowClusterOperator.",
 	Ignores: []string{
 		"An update that moved on within 45 minutes, or 90 for machine-config.",
 		"The first 15 minutes of Failing, or of a degraded pool.",
@@ -44,6 +46,9 @@ func findStalledUpgrade(p *diagnose.Pass) {
 	moved := lastProgress(p)
 	isFailing := failing.Is(index.True) && p.Lasted(max(failing.Since, p.Update.Started), 15*time.Minute)
 	if !isFailing && !p.Lasted(moved, budget) {
+		if isSlow(failing) {
+			reportSlowUpdate(p, failing, awaited)
+		}
 		return
 	}
 	f := &diagnose.Finding{
@@ -64,6 +69,9 @@ func findStalledUpgrade(p *diagnose.Pass) {
 	} else {
 		f.Confidence = diagnose.Likely
 		f.Explain("It does not report a failure, but nothing shows progress%s.", p.Since(moved))
+		if isSlow(failing) {
+			f.CiteCondition(failing, "The cluster version is Failing=Unknown (%s)", failing.Reason)
+		}
 	}
 	if c := p.Cluster.Conditions.Get("Progressing"); c != nil {
 		f.CiteCondition(c, "Progressing=%s", c.Status)
@@ -84,6 +92,27 @@ func findStalledUpgrade(p *diagnose.Pass) {
 		f.About(facts.PoolRef("master"))
 	}
 	f.Advise("The update resumes by itself once the cause is gone. Do not force it or roll it back. Watch: oc adm upgrade")
+	p.Report(f)
+}
+
+// isSlow reports whether the cluster version operator has itself noticed a long wait, as it does from 4.16.
+func isSlow(failing *index.Condition) bool {
+	return failing.Is(index.Unknown) && failing.Reason == "SlowClusterOperator"
+}
+
+func reportSlowUpdate(p *diagnose.Pass, failing *index.Condition, awaited []string) {
+	f := &diagnose.Finding{Severity: diagnose.Warning, Time: failing.Since, Text: failing.Message}
+	f.Title = fmt.Sprintf("The update to %s is slow, waiting for %s", p.Update.Version,
+		cmp.Or(prose.List(awaited), "an operator"))
+	f.Facts = diagnose.Facts{"version": p.Update.Version, "waitingFor": append([]string{}, awaited...)}
+	f.About(p.Cluster.Object.Ref)
+	for _, name := range awaited {
+		f.About(facts.OperatorRef(name))
+	}
+	f.CiteCondition(failing, "The cluster version is Failing=Unknown (%s)", failing.Reason)
+	f.Explain("That step has taken longer than the cluster version operator expects. It may yet finish: large " +
+		"clusters take longer.")
+	f.Advise("See what it is doing: oc describe co %s", strings.Join(awaited, " "))
 	p.Report(f)
 }
 

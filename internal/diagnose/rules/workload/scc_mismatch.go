@@ -8,6 +8,7 @@ import (
 	"inquest/index"
 	"inquest/internal/diagnose"
 	"inquest/internal/diagnose/collect"
+	"inquest/internal/diagnose/facts"
 	"inquest/internal/diagnose/message"
 	"inquest/internal/prose"
 )
@@ -66,6 +67,7 @@ func findSCCMismatches(p *diagnose.Pass) {
 			prose.List(f.Names("Pod")), prose.Pick(len(pods), "was", "were"))
 		f.Advise("See its priority and who may use it: oc get scc %s -o yaml", scc)
 		f.Advise("Narrow it to the workload that it was made for. Pods are admitted afresh when they are next created.")
+		facts.MendFirst(f, "SecurityContextConstraints")
 		p.Report(f)
 	}
 }

@@ -1,0 +1,45 @@
+package facts
+
+import (
+	"time"
+
+	"inquest/index"
+	"inquest/internal/diagnose"
+	"inquest/internal/diagnose/collect"
+)
+
+// The topologies of a control plane that rules treat apart.
+const (
+	SingleNode = "SingleReplica"
+	TwoNodes   = "DualReplica"
+	Hosted     = "External"
+)
+
+// Topology returns the control plane's topology as Infrastructure states it, or "".
+func Topology(p *diagnose.Pass) string {
+	infrastructure := p.Object(index.RefTo("Infrastructure", "", "cluster"))
+	return p.Decode(infrastructure).Text("status", "controlPlaneTopology")
+}
+
+// Settling reports whether a state began under 10 minutes ago in a cluster that is still being installed.
+// Its parts come up in no fixed order, so each is broken for a while. An unknown start counts as the install's.
+func Settling(p *diagnose.Pass, since index.Time) bool {
+	if p.Update == nil || len(p.Cluster.History) > 1 {
+		return false
+	}
+	return !p.Lasted(max(since, p.Update.Started), 10*time.Minute)
+}
+
+// Custom returns the present objects of a kind that only some releases have, given as plural.group.
+func Custom(p *diagnose.Pass, resource string) []*index.Object {
+	kind := p.Kind(resource)
+	if kind == nil {
+		return nil
+	}
+	return collect.Without(p.OfKind(kind), func(o *index.Object) bool { return o.Past })
+}
+
+// Conditions returns the conditions of an object, which may be nil.
+func Conditions(p *diagnose.Pass, o *index.Object) index.Conditions {
+	return index.ConditionsOf(o, p.Decode(o))
+}
