@@ -26,6 +26,8 @@ type Cluster struct {
 	logs    map[string][]logLine
 	extra   Files
 	alerts  List
+	// bootstrap is set for a cluster that never came up, of which there is only a log bundle.
+	bootstrap *Bootstrap
 	// changed is nil for a cluster that is written whole, and otherwise holds what to write.
 	changed map[key]bool
 }
@@ -43,7 +45,7 @@ var apiVersions = func() map[string]string {
 		"admissionregistration.k8s.io/v1":      "ValidatingWebhookConfiguration",
 		"config.openshift.io/v1":               "ClusterOperator ClusterVersion Infrastructure Proxy",
 		"operator.openshift.io/v1":             "Etcd KubeAPIServer KubeControllerManager KubeScheduler IngressController",
-		"machineconfiguration.openshift.io/v1": "MachineConfig MachineConfigPool",
+		"machineconfiguration.openshift.io/v1": "MachineConfig MachineConfigPool MachineConfigNode MachineOSBuild",
 		"machine.openshift.io/v1beta1":         "Machine",
 	} {
 		for kind := range strings.FieldsSeq(kinds) {
@@ -86,6 +88,9 @@ func (c *Cluster) Create(kind, namespace, name string, created time.Time) Map {
 func (c *Cluster) Drop(kind string) {
 	maps.DeleteFunc(c.objects, func(k key, _ Map) bool { return k.kind == kind })
 }
+
+// Remove takes one object away.
+func (c *Cluster) Remove(kind, namespace, name string) { delete(c.objects, key{kind, namespace, name}) }
 
 // keys returns the objects of a kind, or of every kind, in a fixed order.
 func (c *Cluster) keys(kind string) []key {

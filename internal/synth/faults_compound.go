@@ -98,7 +98,7 @@ func bootOldOS(c *Cluster) {
 func denyEviction(c *Cluster, minutes float64) {
 	c.StartNode(c.Workers[0], c.Render(c.WorkerPool, "", minutes+1), minutes+0.5)
 	for _, when := range Spread(c.Ago(minutes), c.Ago(0.5), int(minutes)) {
-		c.Log(c.Controller(), "E", when, `error when evicting pods/"vm-db-x7k2p" -n "shop" (will retry after 5s): `+
+		c.Log(c.drainer(c.Workers[0]), "E", when, `error when evicting pods/"vm-db-x7k2p" -n "shop" (will retry after 5s): `+
 			`admission webhook "eviction.vms.example.com" denied the request: the machine cannot be migrated`)
 	}
 }

@@ -62,7 +62,7 @@ func RefuseEviction(c *Cluster, minutes float64) {
 	budget["spec"] = Map{"minAvailable": 1, "selector": Map{"matchLabels": At(pod, "metadata labels")}}
 	budget["status"] = Map{"currentHealthy": 1, "desiredHealthy": 1, "expectedPods": 1, "disruptionsAllowed": 0}
 	for _, when := range Spread(c.Ago(minutes), c.Ago(0.5), int(minutes)*2) {
-		c.Log(c.Controller(), "E", when,
+		c.Log(c.drainer(node), "E", when,
 			fmt.Sprintf("error when evicting pods/%q -n %q (will retry after 5s): Cannot evict pod as it would violate "+
 				"the pod's disruption budget.",
 				NameOf(pod), namespace))
@@ -70,9 +70,12 @@ func RefuseEviction(c *Cluster, minutes float64) {
 }
 
 func blockDrain(c *Cluster) {
-	c.Update(c.nextVersion(), 175, "machine-config")
+	c.Update(c.NextVersion(), 175, "machine-config")
 	RefuseEviction(c, 120)
 	c.DegradeNodes(c.WorkerPool, c.Workers[:1], 60, func(node string) string {
+		if c.minor() < controllerDrains {
+			return "failed to drain node : " + node + " after 1 hour"
+		}
 		return "failed to drain node: " + node + " after 1 hour. Please see machine-config-controller logs for more " +
 			"information"
 	})

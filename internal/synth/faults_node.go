@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 )
 
@@ -110,7 +109,7 @@ func (c *Cluster) ServingRequest(node string, minutes float64) Map {
 func leaveUnapproved(c *Cluster) {
 	for _, node := range c.Workers {
 		c.Machine(node, 100)
-		maps.DeleteFunc(c.logs, func(path string, _ []logLine) bool { return strings.Contains(path, NameOf(c.Daemon(node))) })
+		c.DropLogs(NameOf(c.Daemon(node)))
 		for minutes := 92.0; minutes > 0; minutes -= 15 {
 			c.Log(c.Pod("openshift-cluster-machine-approver", "machine-approver", ""), "I", c.Ago(minutes),
 				NameOf(c.ServingRequest(node, minutes))+": CSR not authorized: failed to find machine for node "+node)

@@ -4,11 +4,11 @@ import "fmt"
 
 var updateFaults = []Scenario{
 	{Name: "upgrade-stalled", Story: "An update waits for an operator that never moves",
-		Fault:     func(c *Cluster) { c.Update(c.nextVersion(), 170, "network") },
-		LookAlike: func(c *Cluster) { c.Update(c.nextVersion(), 45, "network") }},
+		Fault:     func(c *Cluster) { c.Update(c.NextVersion(), 170, "network") },
+		LookAlike: func(c *Cluster) { c.Update(c.NextVersion(), 45, "network") }},
 	{Name: "upgrade-refused", Story: "A release cannot be verified, so the update never begins",
 		Fault: func(c *Cluster) {
-			SetCondition(c.Request(c.nextVersion()), "ReleaseAccepted", "False", c.Ago(35), "RetrievePayload",
+			SetCondition(c.Request(c.NextVersion()), "ReleaseAccepted", "False", c.Ago(35), "RetrievePayload",
 				"Retrieving payload failed: The update cannot be verified: unable to locate a valid signature for one or "+
 					"more sources")
 		},
@@ -19,7 +19,7 @@ var updateFaults = []Scenario{
 	{Name: "edited-scc", Rule: "upgrade-refused", Story: "An edited default SCC forbids the requested update",
 		Fault: func(c *Cluster) {
 			editSCC(c)
-			c.Request(c.nextVersion())
+			c.Request(c.NextVersion())
 		}, LookAlike: editSCC},
 	{Name: "operator-degraded", Story: "The registry is degraded over one failed pruner job, and still available",
 		Fault: func(c *Cluster) {

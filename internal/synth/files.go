@@ -20,8 +20,11 @@ type Files map[string][]byte
 // Root is the folder under which a cluster's files lie.
 const Root = "must-gather.local.1/made-up-image/"
 
-// Files writes the cluster out in must-gather layout.
+// Files writes the cluster out in must-gather layout, or as a log bundle if it never came up.
 func (c *Cluster) Files() Files {
+	if c.bootstrap != nil {
+		return c.bootstrap.files
+	}
 	files, lists := Files{}, map[string]List{}
 	for _, k := range c.keys("") {
 		if c.changed != nil && !c.changed[k] {
@@ -31,7 +34,7 @@ func (c *Cluster) Files() Files {
 		if !versioned {
 			group = "core"
 		}
-		folder := group + "/" + strings.Replace(strings.ToLower(k.kind)+"s", "proxys", "proxies", 1)
+		folder := group + "/" + plural(k.kind)
 		whole := appendYAML([]byte("---\n"), c.objects[k], "", "")
 		switch {
 		case k.kind == "Namespace":

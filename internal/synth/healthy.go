@@ -1,9 +1,14 @@
 package synth
 
 import (
+	"crypto/ed25519"
+	"crypto/x509"
+	"crypto/x509/pkix"
 	"encoding/base64"
+	"encoding/pem"
 	"fmt"
 	"maps"
+	"math/big"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -163,6 +168,21 @@ func (c *Cluster) Certificate(namespace, name string, age, left float64) Map {
 		"tls.key": base64.StdEncoding.EncodeToString([]byte("1679 bytes long")),
 	}
 	return secret
+}
+
+// SuppliedCertificate adds a Secret with a certificate that no operator rotates, and that had a year to live.
+func (c *Cluster) SuppliedCertificate(namespace, name string, notAfter time.Time) {
+	key := ed25519.NewKeyFromSeed(make([]byte, ed25519.SeedSize))
+	template := &x509.Certificate{
+		SerialNumber: big.NewInt(1),
+		Subject:      pkix.Name{CommonName: name},
+		NotBefore:    notAfter.AddDate(-1, 0, 0),
+		NotAfter:     notAfter,
+	}
+	der, _ := x509.CreateCertificate(nil, template, template, key.Public(), key) // the template and the key are valid
+	text := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: der})
+	secret := c.Object("Secret", namespace, name)
+	secret["type"], secret["data"] = "kubernetes.io/tls", Map{"tls.crt": base64.StdEncoding.EncodeToString(text)}
 }
 
 func (c *Cluster) addCertificates() {

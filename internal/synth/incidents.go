@@ -58,7 +58,7 @@ const conflict = "Operation cannot be fulfilled on secrets %q: the object has be
 	"changes to the latest version and try again"
 
 func certificateFight(c *Cluster) {
-	c.Update(c.nextVersion(), 14, "kube-apiserver")
+	c.Update(c.NextVersion(), 14, "kube-apiserver")
 	victim := c.pick("kube-scheduler", "kube-controller-manager")
 	synced := c.pick("kube-scheduler-client-cert-key", "client-pair-"+c.suffix(4))
 	from, to := c.Ago(9), c.Ago(5)
@@ -140,7 +140,7 @@ func zeroNodesFailing(c *Cluster) {
 func leftoverConfig(c *Cluster) {
 	old := text(c.Object("MachineConfig", "", "00-"+c.MasterPool), "metadata annotations",
 		mcoPrefix+"generated-by-controller-version")
-	c.Update(c.nextVersion(), 160, "machine-config")
+	c.Update(c.NextVersion(), 160, "machine-config")
 	c.updatePools(115)
 	current := text(c.Object("MachineConfig", "", "00-"+c.MasterPool), "metadata annotations",
 		mcoPrefix+"generated-by-controller-version")
@@ -177,7 +177,7 @@ func unfinishedPool(c *Cluster) {
 	before := text(pool, "status configuration", "name")
 	old, current := text(c.Object("MachineConfig", "", before), "metadata annotations",
 		mcoPrefix+"generated-by-controller-version"), c.hash(40)
-	c.Update(c.nextVersion(), 65, "machine-config")
+	c.Update(c.NextVersion(), 65, "machine-config")
 	config := c.Render(c.MasterPool, current, 20)
 	c.Render(c.WorkerPool, current, 20)
 	c.UpdateNode(c.Masters[0], config, 19)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"strings"
 	"time"
 )
@@ -115,6 +116,14 @@ func (c *Cluster) Audit(when time.Time, user, agent, verb string, object Map, co
 			`"responseStatus":{"metadata":{},"code":%[8]d},"requestReceivedTimestamp":%[9]q,"stageTimestamp":%[9]q}`,
 			c.uid(), namespace, resource, NameOf(object), verb, user, agent, code, stamp)})
 }
+
+// DropLogs removes the logs whose path holds fragment.
+func (c *Cluster) DropLogs(fragment string) {
+	maps.DeleteFunc(c.logs, func(path string, _ []logLine) bool { return strings.Contains(path, fragment) })
+}
+
+// SetFile adds or replaces a file.
+func (c *Cluster) SetFile(path, content string) { c.extra[path] = []byte(content) }
 
 // SetJSON adds or replaces a JSON file.
 func (c *Cluster) SetJSON(path string, v any) {

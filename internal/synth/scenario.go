@@ -22,7 +22,8 @@ type Scenario struct {
 
 // Scenarios returns the founding incidents, and then the everyday faults.
 func Scenarios() []Scenario {
-	all := slices.Concat(incidents, updateFaults, configFaults, nodeFaults, podFaults, serviceFaults, compoundFaults)
+	all := slices.Concat(incidents, updateFaults, configFaults, nodeFaults, podFaults, serviceFaults, compoundFaults,
+		imageFaults)
 	for i := range all {
 		all[i].Rule, all[i].Version = cmp.Or(all[i].Rule, all[i].Name), cmp.Or(all[i].Version, "4.14.8")
 	}

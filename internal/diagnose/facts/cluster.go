@@ -10,16 +10,9 @@ import (
 
 // The topologies of a control plane that rules treat apart.
 const (
-	SingleNode = "SingleReplica"
-	TwoNodes   = "DualReplica"
-	Hosted     = "External"
+	TwoNodes = "DualReplica"
+	Hosted   = "External"
 )
-
-// Topology returns the control plane's topology as Infrastructure states it, or "".
-func Topology(p *diagnose.Pass) string {
-	infrastructure := p.Object(index.RefTo("Infrastructure", "", "cluster"))
-	return p.Decode(infrastructure).Text("status", "controlPlaneTopology")
-}
 
 // Settling reports whether a state began under 10 minutes ago in a cluster that is still being installed.
 // Its parts come up in no fixed order, so each is broken for a while. An unknown start counts as the install's.

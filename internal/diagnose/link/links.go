@@ -23,7 +23,7 @@ type link struct {
 
 const (
 	podFaults  ruleSet = "crash-loop panic oom-killed image-pull unschedulable scc-mismatch"
-	poolFaults ruleSet = "stale-machineconfig drain-blocked config-drift rendered-config-missing render-failed node-update-failed pool-paused pool-starved"
+	poolFaults ruleSet = "stale-machineconfig drain-blocked config-drift rendered-config-missing render-failed node-update-failed image-build-failed pinned-images-failed pool-paused pool-starved"
 	anyFault           = podFaults + " " + poolFaults + ` node-not-ready node-pressure machine-failed csr-pending etcd-unhealthy revision-stuck
 		webhook-blocking pod-network ingress-certificate cert-expired write-loop`
 )

@@ -11,6 +11,7 @@ import (
 	"inquest/internal/diagnose/rules/cert"
 	"inquest/internal/diagnose/rules/etcd"
 	"inquest/internal/diagnose/rules/gather"
+	"inquest/internal/diagnose/rules/install"
 	"inquest/internal/diagnose/rules/network"
 	"inquest/internal/diagnose/rules/node"
 	"inquest/internal/diagnose/rules/noise"
@@ -31,6 +32,7 @@ func All() []*diagnose.Rule {
 		etcd.Slow,
 		etcd.Unhealthy,
 		gather.Incomplete,
+		install.Failed,
 		network.IngressCertificate,
 		network.IngressUnreachable,
 		network.PodNetwork,

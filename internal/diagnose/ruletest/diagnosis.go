@@ -63,10 +63,13 @@ func checkEvidence(t *testing.T, ix *index.Index, f *diagnose.Finding, e diagnos
 	for end < len(lines) && (len(lines[end]) == 0 || indent(lines[end]) > indent(lines[0])) {
 		end++
 	}
+	if bytes.HasPrefix(lines[0], []byte("apiVersion:")) || string(lines[0]) == "{" { // a file of one object
+		end = len(lines)
+	}
 	place := string(bytes.Join(lines[:end], []byte("\n")))
 	want := []string{e.Quote}
 	if e.Quote == "" { // without words to quote, the place must at least be of the right kind
-		want = []string{"not-after", "tls.crt", "reboot", "status:", "dbSize", "alarm"}
+		want = []string{"not-after", "tls.crt", "reboot", "status:", "dbSize", "alarm", "drain", "rendered"}
 	}
 	if !slices.ContainsFunc(want, func(quote string) bool { return strings.Contains(letters(place), letters(quote)) }) {
 		t.Errorf("%s: %s does not show %q:\n%.600s", f.Rule, e.Origin, e.Text(), place)

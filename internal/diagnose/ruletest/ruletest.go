@@ -178,4 +178,4 @@ func scenario(name string) synth.Scenario {
 func Installing(c *synth.Cluster) { c.InstallBegan(70) }
 
 // Updating starts an update that is going well.
-func Updating(c *synth.Cluster) { c.Update("4.99.0", 8, "kube-scheduler") }
+func Updating(c *synth.Cluster) { c.Update(c.NextVersion(), 12, "kube-scheduler") }

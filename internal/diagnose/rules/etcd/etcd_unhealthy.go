@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -36,10 +35,7 @@ var Unhealthy = &diagnose.Rule{
 	Run:      findUnhealthyEtcd,
 }
 
-var (
-	unhealthyMember = regexp.MustCompile(`(\S+) (?:is unhealthy|has not started)`)
-	statedMembers   = regexp.MustCompile(`\d+ of (\d+) members are available`)
-)
+var unhealthyMember = regexp.MustCompile(`(\S+) (?:is unhealthy|has not started)`)
 
 func findUnhealthyEtcd(p *diagnose.Pass) {
 	findFullEtcd(p)
@@ -90,12 +86,10 @@ func isExcused(p *diagnose.Pass, member string, since index.Time) bool {
 	return slices.ContainsFunc(p.Nodes, func(n *index.Node) bool { return facts.RunsEtcd(n) && n.IsUpdating() })
 }
 
-// memberCount takes the operator's word, and else the larger of what etcdctl and the nodes show.
+// memberCount takes etcd's or the operator's word, and else the larger of what health checks and the nodes show.
 func memberCount(p *diagnose.Pass) int {
-	for _, c := range facts.UnhealthyConditions(p, "members are available") {
-		if count, err := strconv.Atoi(message.Capture(statedMembers, c.Message)); err == nil {
-			return count
-		}
+	if p.Etcd.Members > 0 {
+		return p.Etcd.Members
 	}
 	hosts := 0
 	for _, n := range p.Nodes {
@@ -113,7 +107,7 @@ func explainQuorum(p *diagnose.Pass, f *diagnose.Finding, away []string) {
 	}
 	f.Facts = diagnose.Facts{"members": away, "memberCount": members}
 	switch {
-	case left == 1 && facts.Topology(p) == facts.TwoNodes:
+	case left == 1 && p.Cluster.Topology == facts.TwoNodes:
 		f.Explain("In a two-node cluster, Pacemaker restores quorum on the survivor, which now holds the only copy: do " +
 			"not reboot it.")
 	case left < quorum:

@@ -4,12 +4,15 @@ import (
 	"cmp"
 	"fmt"
 
-	"inquest/index"
 	"inquest/internal/diagnose"
 	"inquest/internal/diagnose/facts"
 )
 
-const gibibyte = 1 << 30
+const (
+	gibibyte = 1 << 30
+	// defaultQuota is taken where the archive states none.
+	defaultQuota = 8 * gibibyte
+)
 
 // findFullEtcd is the part of etcd-unhealthy that is about space.
 func findFullEtcd(p *diagnose.Pass) {
@@ -19,8 +22,9 @@ func findFullEtcd(p *diagnose.Pass) {
 		f.Severity, f.Title = diagnose.Critical, "etcd has raised the alarm "+alarm.Text
 		f.Add(diagnose.Evidence{Note: "The alarm " + alarm.Text, Origin: alarm.Origin})
 	}
+	quota := float64(cmp.Or(p.Etcd.Quota, defaultQuota)) / gibibyte
 	for _, endpoint := range p.Etcd.Endpoints {
-		size, quota := float64(endpoint.DBSize)/gibibyte, float64(quotaOf(p, endpoint))/gibibyte
+		size := float64(endpoint.DBSize) / gibibyte
 		if size < 0.9*quota {
 			continue
 		}
@@ -34,26 +38,4 @@ func findFullEtcd(p *diagnose.Pass) {
 			"member at a time.")
 		p.Report(f)
 	}
-}
-
-// quotaOf returns a member's quota in bytes: what it runs with, else what is asked for, else today's default.
-func quotaOf(p *diagnose.Pass, endpoint index.EtcdEndpoint) int {
-	setting := p.Decode(p.Object(index.RefTo("Etcd", "", "cluster"))).Int("spec", "backendQuotaGiB")
-	return cmp.Or(quotaOfPods(p), setting*gibibyte, 8*gibibyte)
-}
-
-func quotaOfPods(p *diagnose.Pass) int {
-	for _, pod := range p.Pods {
-		if pod.Namespace != facts.EtcdNamespace || pod.Name != "etcd-"+pod.Node {
-			continue
-		}
-		for _, container := range p.Decode(pod.Object).Each("spec", "containers") {
-			for _, variable := range container.Each("env") {
-				if variable.Text("name") == "ETCD_QUOTA_BACKEND_BYTES" {
-					return variable.Int("value")
-				}
-			}
-		}
-	}
-	return 0
 }

@@ -1,12 +1,13 @@
 package gather
 
 import (
-	"slices"
 	"strings"
 
 	"inquest/index"
 	"inquest/internal/diagnose"
 	"inquest/internal/diagnose/collect"
+	"inquest/internal/diagnose/facts"
+	"inquest/internal/diagnose/rules/install"
 	"inquest/internal/prose"
 )
 
@@ -22,7 +23,8 @@ var Incomplete = &diagnose.Rule{
 		"Errors that operators' messages carry into the collector's summary.",
 		"Loose files and inspect output, which are partial on purpose, are info.",
 	},
-	Run: findMissingData,
+	Requires: []*diagnose.Rule{install.Failed},
+	Run:      findMissingData,
 }
 
 type gap struct {
@@ -32,24 +34,31 @@ type gap struct {
 }
 
 func gaps(p *diagnose.Pass) []gap {
-	hasLog := func(keep func(*index.Log) bool) bool { return slices.ContainsFunc(p.Logs, keep) }
+	isJournal := func(log *index.Log) bool { return log.Unit != "" }
+	journals := len(p.Logs) - len(collect.Without(p.Logs, isJournal))
+	// A hosted cluster's masters and machine configs belong to the cluster that hosts it.
+	hosted := p.Cluster.Topology == facts.Hosted
 	return []gap{
-		{"the ClusterVersion", "the state of an update is unknown, and install noise cannot be told from faults",
-			p.Cluster.Object == nil, true},
-		{"ClusterOperators", "nothing is known of the operators' health", len(p.Operators) == 0, true},
-		{"nodes", "a node that is down would go unnoticed", len(p.Nodes) == 0, true},
-		{"MachineConfigPools", "a stuck rollout would go unnoticed", len(p.Pools) == 0, false},
-		{"MachineConfigs", "stale and missing configs cannot be found", len(p.Objects("MachineConfig")) == 0, false},
-		{"pods", "crash loops and failed pulls cannot be found", len(p.Pods) == 0, false},
-		{"events", "loops, flapping and earlier changes may be missed", len(p.Objects("Event")) == 0, false},
-		{"Secrets", "certificates cannot be checked", len(p.Objects("Secret")) == 0, false},
-		{
-			"pod logs",
-			"slow etcd, panics and the reasons for a blocked drain cannot be found",
-			!hasLog(func(l *index.Log) bool { return l.Unit == "" }),
-			false,
-		},
-		{"journals", "the kubelets' own errors cannot be seen", !hasLog(func(l *index.Log) bool { return l.Unit != "" }), false},
+		{what: "the ClusterVersion", missing: p.Cluster.Object == nil, essential: true,
+			weakens: "the state of an update is unknown, and install noise cannot be told from faults"},
+		{what: "ClusterOperators", missing: len(p.Operators) == 0, essential: true,
+			weakens: "nothing is known of the operators' health"},
+		{what: "nodes", missing: len(p.Nodes) == 0, essential: true,
+			weakens: "a node that is down would go unnoticed"},
+		{what: "MachineConfigPools", missing: len(p.Pools) == 0 && !hosted,
+			weakens: "a stuck rollout would go unnoticed"},
+		{what: "MachineConfigs", missing: len(p.Objects("MachineConfig")) == 0 && !hosted,
+			weakens: "stale and missing configs cannot be found"},
+		{what: "pods", missing: len(p.Pods) == 0,
+			weakens: "crash loops and failed pulls cannot be found"},
+		{what: "events", missing: len(p.Objects("Event")) == 0,
+			weakens: "loops, flapping and earlier changes may be missed"},
+		{what: "Secrets", missing: len(p.Objects("Secret")) == 0,
+			weakens: "certificates cannot be checked"},
+		{what: "pod logs", missing: len(p.Logs) == journals,
+			weakens: "slow etcd, panics and the reasons for a blocked drain cannot be found"},
+		{what: "journals", missing: journals == 0 && !hosted,
+			weakens: "the kubelets' own errors cannot be seen"},
 	}
 }
 
@@ -58,8 +67,9 @@ func findMissingData(p *diagnose.Pass) {
 	// Loose files and inspect output are partial on purpose.
 	gathered := p.Archives[0].MustGather
 	missing := []string{}
+	noCluster := len(p.Found(install.Failed)) > 0 // there was nothing more to collect
 	for _, g := range gaps(p) {
-		if g.missing {
+		if g.missing && !noCluster {
 			missing = append(missing, g.what)
 			f.Explain("Without %s, %s.", g.what, g.weakens)
 			if g.essential && gathered {

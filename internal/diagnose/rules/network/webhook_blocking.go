@@ -26,6 +26,7 @@ var WebhookBlocking = &diagnose.Rule{
 		"Webhooks with failurePolicy Ignore.",
 		"A webhook that denies a user's bad request.",
 		"Fewer than 5 failed calls, or failures over less than 5 minutes.",
+		"The first 10 minutes of the operator reporting one as unreachable.",
 		"Anything during the install.",
 	},
 	Run: findBlockingWebhooks,

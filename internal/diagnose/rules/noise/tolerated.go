@@ -6,7 +6,6 @@ import (
 
 	"inquest/index"
 	"inquest/internal/diagnose"
-	"inquest/internal/diagnose/facts"
 	"inquest/internal/diagnose/message"
 )
 
@@ -45,7 +44,7 @@ func isTolerated(p *diagnose.Pass, e *index.Entry) bool {
 		return expected && message.HasAny(e.Message, "readiness probe") || message.HasAny(e.Message, "startup probe")
 	case e.Reason == "ConfigMissing":
 		// Only a cluster that is known to have three members or more should have two to spare.
-		return strings.Contains(e.Message, "etcd-servers") && !strings.HasPrefix(facts.Topology(p), "HighlyAvailable")
+		return strings.Contains(e.Message, "etcd-servers") && !strings.HasPrefix(p.Cluster.Topology, "HighlyAvailable")
 	}
 	return slices.Contains(toleratedReasons, e.Reason) || message.HasAny(e.Message, toleratedMessages[e.Reason]...)
 }

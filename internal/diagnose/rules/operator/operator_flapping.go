@@ -22,7 +22,7 @@ var Flapping = &diagnose.Rule{
 	LooksFor: "After the install, 6 or more changes of Degraded or Available in close succession, or more than 20 " +
 		"flips of the message alone between the same two texts.",
 	Ignores: []string{
-		"Fewer than 6 changes of status, or 20 flips of a message.",
+		"Fewer than 6 changes of status, or up to 20 flips of a message.",
 		"The many different messages of a rollout.",
 		"Changes that come less often than every 10 minutes.",
 		"One change there and back for each node reboot.",

@@ -1,0 +1,77 @@
+package cert_test
+
+import (
+	"testing"
+	"time"
+
+	"inquest/internal/diagnose"
+	"inquest/internal/diagnose/rules/cert"
+	"inquest/internal/diagnose/ruletest"
+	"inquest/internal/synth"
+)
+
+func TestExpired(t *testing.T) {
+	s := ruletest.For(t, cert.Expired)
+	const namespace, expiry = "openshift-kube-apiserver", "x509: certificate has expired or is not yet valid"
+	managed := func(c *synth.Cluster, name string) { c.Certificate(namespace, name, 30, -0.1) }
+	s.Ignores("old revisions", ruletest.With(managed, "front-client"), ruletest.With(managed, "front-client-7"))
+	s.Limit(
+		"short-lived",
+		func(c *synth.Cluster, daysLeft float64) { c.Certificate(namespace, "front-client", 0.1, daysLeft) },
+		-0.01,
+		0.01,
+	)
+	supplied := func(c *synth.Cluster, namespace, name string) { c.SuppliedCertificate(namespace, name, c.Ago(90)) }
+	s.Ignores(
+		"nothing complains",
+		func(c *synth.Cluster) { supplied(c, "openshift-ingress", "router-certs-default") },
+		func(c *synth.Cluster) { supplied(c, "openshift-ingress", "spare") },
+	)
+	s.Ignores("nothing complains", func(c *synth.Cluster) {
+		supplied(c, "shop", "tls")
+		c.Degrade("insights", 20, "Upload", expiry+": current time is after "+c.Ago(90).Format(time.RFC3339))
+	}, func(c *synth.Cluster) { supplied(c, "shop", "tls") })
+	errors := func(c *synth.Cluster, count int, minutes float64, text string) {
+		for _, when := range synth.Spread(c.Ago(minutes+1), c.Ago(1), count) {
+			c.Log(c.StaticPod("kube-apiserver", c.Masters[0]), "E", when, text)
+		}
+	}
+	logged := func(c *synth.Cluster, text string) { errors(c, 20, 10, text) }
+	degraded := func(c *synth.Cluster, text string) { c.Degrade("console", 20, "Sync", text) }
+	const early = expiry + ": current time 1 is before 2"
+	s.Ignores("not yet valid", ruletest.With(logged, expiry), ruletest.With(logged, early))
+	s.Ignores("not yet valid", ruletest.With(degraded, expiry), ruletest.With(degraded, early))
+	s.Limit("fewer than 10", func(c *synth.Cluster, count float64) { errors(c, int(count), 8, expiry) }, 10, 9)
+	s.Limit("less than 5 minutes", func(c *synth.Cluster, minutes float64) { errors(c, 20, minutes, expiry) }, 5.5, 4.5)
+
+	s.Reports(
+		"managed",
+		ruletest.With(managed, "front-client"),
+		ruletest.Want{
+			Severity: diagnose.Critical,
+			First:    "secret/front-client",
+			Says:     []string{"1 certificate has expired"},
+			Omits:    []string{"out of use"},
+		},
+	)
+	s.Reports(
+		"idle",
+		func(c *synth.Cluster) { supplied(c, "shop", "tls") },
+		ruletest.Want{Severity: diagnose.Info, Says: []string{"out of use"}},
+	)
+	s.Reports(
+		"in a log",
+		ruletest.With(logged, expiry),
+		ruletest.Want{Severity: diagnose.Warning, First: "pod/", Says: []string{"in no Secret"}},
+	)
+	s.Reports(
+		"met by an operator",
+		ruletest.With(degraded, expiry),
+		ruletest.Want{Severity: diagnose.Critical, First: "co/console"},
+	)
+	s.Reports(
+		"met by an optional operator",
+		func(c *synth.Cluster) { c.Degrade("marketplace", 20, "Sync", expiry) },
+		ruletest.Want{Severity: diagnose.Warning},
+	)
+}

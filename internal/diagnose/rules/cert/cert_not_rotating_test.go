@@ -1,0 +1,53 @@
+package cert_test
+
+import (
+	"testing"
+
+	"inquest/internal/diagnose"
+	"inquest/internal/diagnose/rules/cert"
+	"inquest/internal/diagnose/ruletest"
+	"inquest/internal/synth"
+)
+
+func TestNotRotating(t *testing.T) {
+	s := ruletest.For(t, cert.NotRotating)
+	const namespace = "openshift-kube-apiserver"
+	aged := func(c *synth.Cluster, percent float64) {
+		c.Certificate(namespace, "front-client", percent/100, 1-percent/100)
+	}
+	s.Limit("under 90%", aged, 91, 89)
+	s.Ignores(
+		"old revisions",
+		ruletest.With(aged, 95),
+		func(c *synth.Cluster) { c.Certificate(namespace, "front-client-7", 29, 1) },
+	)
+	s.Ignores(
+		"no operator manages",
+		ruletest.With(aged, 95),
+		func(c *synth.Cluster) { c.SuppliedCertificate(namespace, "named", c.Ago(-60)) },
+	)
+	s.Limit("already ended", aged, 99, 101)
+	down := func(c *synth.Cluster, operator string) { c.Crash(c.OperatorPod(operator), c.Ago(30), 1, "Error", "") }
+	s.Limit("over 90 days", func(c *synth.Cluster, daysLeft float64) {
+		c.Drop("Secret")
+		c.Certificate(namespace, "front-client", 5, daysLeft)
+		down(c, "kube-apiserver")
+	}, 89, 91)
+	s.Counts("another operator is down", func(c *synth.Cluster) { down(c, "dns") }, 0)
+
+	s.Reports(
+		"overdue",
+		ruletest.With(aged, 95),
+		ruletest.Want{
+			Severity: diagnose.Critical,
+			First:    "co/kube-apiserver",
+			Says:     []string{"expires in 1h12m", "Rotation was due"},
+			Omits:    []string{"Restore", "load balancer"},
+		},
+	)
+	s.Reports(
+		"the operator is down",
+		ruletest.Fault("D"),
+		ruletest.Want{Severity: diagnose.Critical, Says: []string{"renews nothing", "Restore status", "internal load balancer"}},
+	)
+}

@@ -1,0 +1,33 @@
+package cert_test
+
+import (
+	"testing"
+
+	"inquest/internal/diagnose"
+	"inquest/internal/diagnose/rules/cert"
+	"inquest/internal/diagnose/ruletest"
+	"inquest/internal/synth"
+)
+
+func TestMissingConfigField(t *testing.T) {
+	s := ruletest.For(t, cert.MissingConfigField)
+	s.Version = "4.1.0"
+	missing := ruletest.LookAlike("D")
+	s.Ignores("nothing fails", ruletest.Fault("D"), missing)
+	s.Ignores("nothing fails", ruletest.Fault("D"), ruletest.All(missing, func(c *synth.Cluster) {
+		c.Crash(c.OperatorPod("dns"), c.Ago(30), 2, "Error",
+			synth.Stack("runtime error: slice bounds out of range", "dns.sync"))
+	}))
+	s.Unless("field is set", ruletest.Fault("D"), func(c *synth.Cluster) {
+		synth.At(c.Object("Infrastructure", "", "cluster"), "status")["apiServerInternalURI"] = "https://a:6443"
+	})
+
+	s.Reports(
+		"a panic",
+		ruletest.Fault("D"),
+		ruletest.Want{Severity: diagnose.Critical, First: "infrastructure", Says: []string{"https://api-int.demo"}},
+	)
+	s.Reports("a warning", ruletest.All(missing, func(c *synth.Cluster) {
+		c.Log(c.OperatorPod("kube-apiserver"), "W", c.Ago(5), "APIServerInternalURL is not set")
+	}), ruletest.Want{Severity: diagnose.Warning})
+}

@@ -1,0 +1,69 @@
+package node_test
+
+import (
+	"fmt"
+	"testing"
+
+	"inquest/internal/diagnose"
+	"inquest/internal/diagnose/rules/node"
+	"inquest/internal/diagnose/ruletest"
+	"inquest/internal/synth"
+)
+
+func TestPressure(t *testing.T) {
+	s := ruletest.For(t, node.Pressure)
+	press := func(c *synth.Cluster, name string, minutes float64) {
+		synth.SetCondition(c.Object("Node", "", name), "MemoryPressure", "True", c.Ago(minutes), "",
+			"kubelet has insufficient memory")
+	}
+	kernel := func(c *synth.Cluster, reason string, minutes float64) {
+		c.Emit(
+			synth.Event{
+				About:   c.Object("Node", "", c.Workers[0]),
+				Reason:  reason,
+				Message: "victim process: java",
+				At:      c.Ago(minutes),
+				Host:    c.Workers[0],
+			},
+		)
+	}
+	killed := func(c *synth.Cluster, minutes float64) { kernel(c, "SystemOOM", minutes) }
+	s.Ignores(
+		"NodeHasNoDiskPressure",
+		ruletest.With(killed, 5),
+		func(c *synth.Cluster) { kernel(c, "NodeHasNoDiskPressure", 5) },
+	)
+	s.Limit("over an hour", killed, 59, 61)
+	s.Limit("over an hour", synth.Evict, 50, 70)
+	s.Limit("One or two", func(c *synth.Cluster, pods float64) {
+		synth.Evict(c, 20)
+		for i := range 4 - int(pods) {
+			synth.At(c.Object("Pod", "openshift-monitoring", fmt.Sprint("thanos-querier-", i)), "status")["reason"] = "Error"
+		}
+	}, 3, 2)
+	s.Limit("during an install", func(c *synth.Cluster, minutes float64) {
+		ruletest.Installing(c)
+		press(c, c.Workers[0], minutes)
+	}, 11, 9)
+
+	s.Reports(
+		"disk",
+		ruletest.Fault("node-pressure"),
+		ruletest.Want{
+			Severity: diagnose.Warning,
+			First:    "node/worker-2",
+			Says:     []string{"is short of disk space", "the first of 4"},
+		},
+	)
+	s.Reports(
+		"a kill",
+		ruletest.With(killed, 5),
+		ruletest.Want{Severity: diagnose.Warning, Says: []string{"ran short of memory"}},
+	)
+	s.Reports("a master", func(c *synth.Cluster) { press(c, c.Masters[0], 1) }, ruletest.Want{Severity: diagnose.Critical})
+	s.Escalates("workers", func(c *synth.Cluster, workers float64) {
+		for _, name := range c.Workers[:int(workers)] {
+			press(c, name, 20)
+		}
+	}, 2, 3)
+}

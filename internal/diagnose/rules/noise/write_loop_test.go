@@ -1,0 +1,70 @@
+package noise_test
+
+import (
+	"testing"
+
+	"inquest/internal/diagnose"
+	"inquest/internal/diagnose/rules/noise"
+	"inquest/internal/diagnose/ruletest"
+	"inquest/internal/synth"
+)
+
+func TestWriteLoop(t *testing.T) {
+	s := ruletest.For(t, noise.WriteLoop)
+	const text = "Updated Secret/serving-cert -n openshift-etcd because it changed"
+	write := func(c *synth.Cluster, operator, text string, count int, from, to float64) {
+		c.Emit(
+			synth.Event{
+				About:   c.Deployment(operator),
+				Sender:  c.OperatorPod(operator),
+				Reason:  "SecretUpdated",
+				Message: text,
+				Count:   count,
+				At:      c.Ago(from),
+				Until:   c.Ago(to),
+			},
+		)
+	}
+	writes := func(c *synth.Cluster, count float64) { write(c, "etcd", text, int(count), 6, 1) }
+	s.Limit("Up to 20", writes, 21, 20)
+	s.Ignores("ordinary certificate rotation", ruletest.With(writes, 30), ruletest.LookAlike("A"))
+	s.Limit("slower rate", func(c *synth.Cluster, minutes float64) { write(c, "etcd", text, 40, minutes+1, 1) }, 19, 21)
+	twoWriters := func(c *synth.Cluster, minutes float64) {
+		write(c, "etcd", text, 20, minutes+1, 1)
+		write(c, "dns", text, 20, minutes+1, 1)
+	}
+	s.Limit("slower rate", twoWriters, 39, 41)
+	s.Ignores(
+		"Combined",
+		ruletest.With(writes, 30),
+		func(c *synth.Cluster) { write(c, "etcd", "(combined from similar events): "+text, 30, 6, 1) },
+	)
+	s.Unless("The install", ruletest.With(writes, 30), ruletest.Installing)
+	s.Limit("over a day", func(c *synth.Cluster, hours float64) { write(c, "etcd", text, 30, hours*60+5, hours*60) }, 23, 25)
+
+	s.Reports(
+		"one writer",
+		ruletest.With(writes, 30),
+		ruletest.Want{
+			Severity: diagnose.Warning,
+			First:    "secret/serving-cert",
+			Says:     []string{"rewritten 30 times in 5m", "keeps writing, 6 times a minute", "gather_audit_logs"},
+			Omits:    []string{"into the update"},
+		},
+	)
+	s.Reports(
+		"two writers",
+		ruletest.With(twoWriters, 5),
+		ruletest.Want{Severity: diagnose.Warning, Says: []string{"by 2 writers at once"}},
+	)
+	s.Version = "4.19.9"
+	s.Reports(
+		"with audit logs",
+		ruletest.All(ruletest.Fault("A"), (*synth.Cluster).AuditCertificateFight),
+		ruletest.Want{
+			Severity: diagnose.Warning,
+			Says:     []string{"3 objects were", "in its kube-apiserver step", "SecretUpdateFailed", "(40 writes)"},
+			Omits:    []string{"system:kube-scheduler"},
+		},
+	)
+}

@@ -1,0 +1,62 @@
+package operator_test
+
+import (
+	"fmt"
+	"testing"
+
+	"inquest/internal/diagnose"
+	"inquest/internal/diagnose/rules/operator"
+	"inquest/internal/diagnose/ruletest"
+	"inquest/internal/synth"
+)
+
+func TestFlapping(t *testing.T) {
+	s := ruletest.For(t, operator.Flapping)
+	flap := func(c *synth.Cluster, changes int, from, to float64) {
+		for i, when := range synth.Spread(c.Ago(from), c.Ago(to), changes) {
+			c.StatusChanged("console", when, []string{`Degraded changed from False to True ("x")`,
+				`Degraded changed from True to False ("")`}[i%2])
+		}
+	}
+	reword := func(c *synth.Cluster, changes int, texts ...string) {
+		for i, when := range synth.Spread(c.Ago(20), c.Ago(1), changes) {
+			c.StatusChanged("console", when, fmt.Sprintf("Degraded message changed from %q to %q", texts[i%len(texts)],
+				texts[(i+1)%len(texts)]))
+		}
+	}
+	often := func(c *synth.Cluster, changes float64) { flap(c, int(changes), 30, 1) }
+	s.Limit("Fewer than 6", often, 6, 5)
+	s.Limit("flips of a message", func(c *synth.Cluster, flips float64) { reword(c, int(flips), "well", "conflict") }, 21, 20)
+	s.Ignores(
+		"different messages",
+		func(c *synth.Cluster) { reword(c, 30, "well", "conflict") },
+		func(c *synth.Cluster) { reword(c, 30, "one", "two", "three", "four") },
+	)
+	s.Limit("less often", func(c *synth.Cluster, minutes float64) { flap(c, 8, minutes+1, 1) }, 79, 81)
+	rebooted := func(c *synth.Cluster, changes float64) {
+		often(c, changes)
+		c.UpdateNode(c.Masters[0], "rendered-master-2", 25)
+	}
+	s.Limit("node reboot", rebooted, 8, 7)
+	s.Unless("during the install", ruletest.With(often, 10), ruletest.Installing)
+	s.Limit("has completed", func(c *synth.Cluster, changes float64) {
+		c.Update(c.NextVersion(), 150, "")
+		flap(c, int(changes), 145, 120)
+	}, 21, 20)
+	s.Limit("over a day", func(c *synth.Cluster, hours float64) { flap(c, 10, hours*60+20, hours*60) }, 23, 25)
+
+	s.Reports(
+		"the status",
+		ruletest.With(often, 10),
+		ruletest.Want{Severity: diagnose.Warning, First: "co/console", Says: []string{"status changed 10 times"}},
+	)
+	s.Reports(
+		"the message",
+		func(c *synth.Cluster) { reword(c, 30, "well", "conflict") },
+		ruletest.Want{Severity: diagnose.Warning, Says: []string{"flipped 30 times", "never changed"}},
+	)
+	s.Reports("both", func(c *synth.Cluster) {
+		reword(c, 30, "well", "conflict")
+		flap(c, 10, 60, 40)
+	}, ruletest.Want{Severity: diagnose.Warning, Says: []string{"status changed 10 times"}})
+}

@@ -1,0 +1,123 @@
+package pool_test
+
+import (
+	"testing"
+
+	"inquest/internal/diagnose"
+	"inquest/internal/diagnose/rules/pool"
+	"inquest/internal/diagnose/ruletest"
+	"inquest/internal/synth"
+)
+
+func TestDrainBlocked(t *testing.T) {
+	s := ruletest.For(t, pool.DrainBlocked)
+	draining := func(c *synth.Cluster, minutes float64) {
+		c.StartNode(c.Workers[0], c.Render(c.WorkerPool, "", minutes+1), minutes)
+	}
+	refuse := func(c *synth.Cluster, pod string, from, to float64, times int) {
+		for _, when := range synth.Spread(c.Ago(from), c.Ago(to), times) {
+			c.Log(c.Controller(), "E", when, `error when evicting pods/"`+pod+`" -n "shop" (will retry after 5s): `+
+				"Cannot evict pod as it would violate the pod's disruption budget.")
+		}
+	}
+	s.Limit("under 10 minutes", synth.RefuseEviction, 11, 10)
+	s.Limit("under 10 minutes", func(c *synth.Cluster, pause float64) {
+		draining(c, 50)
+		refuse(c, "db-0", 7+pause, 2+pause, 5)
+		refuse(c, "db-0", 2, 1, 5)
+	}, 19, 21)
+	s.Limit("ended over 20 minutes", func(c *synth.Cluster, minutes float64) {
+		draining(c, 50)
+		refuse(c, "db-0", 45, minutes, 20)
+	}, 19, 21)
+	s.Limit("guard pod", func(c *synth.Cluster, times float64) {
+		draining(c, 50)
+		refuse(c, "etcd-guard-a", 15, 1, int(times))
+	}, 5, 4)
+	held := ruletest.With(synth.RefuseEviction, 40)
+	s.Unless("no longer draining", held, func(c *synth.Cluster) {
+		c.UpdateNode(c.Workers[0], c.Render(c.WorkerPool, "", 9), 9)
+		c.StartNode(c.Workers[1], "rendered-worker-2", 1)
+	})
+	unlogged := func(c *synth.Cluster, minutes float64) {
+		synth.RefuseEviction(c, 1)
+		c.DropLogs("machine-config-controller")
+		synth.At(c.Object("Node", "", c.Workers[0]),
+			"spec")["taints"] = synth.List{synth.Map{"key": "node.kubernetes.io/unschedulable", "timeAdded": c.Ago(minutes)}}
+	}
+	budget := func(c *synth.Cluster) synth.Map {
+		return c.Object("PodDisruptionBudget", "openshift-image-registry", "image-registry")
+	}
+	s.Limit("Without the logs", unlogged, 31, 29)
+	s.Unless(
+		"allows a disruption",
+		ruletest.With(unlogged, 40),
+		func(c *synth.Cluster) { synth.At(budget(c), "status")["disruptionsAllowed"] = 1 },
+	)
+	s.Unless("does not select", ruletest.With(unlogged, 40), func(c *synth.Cluster) {
+		synth.At(budget(c), "spec selector")["matchLabels"] = synth.Map{"app": "other"}
+	})
+
+	s.Reports(
+		"a budget",
+		held,
+		ruletest.Want{
+			Severity: diagnose.Warning,
+			First:    "pdb/image-registry",
+			Says: []string{
+				"Node worker-0 cannot be drained: pod/image-registry",
+				"minAvailable 1; 1 healthy",
+				"Ask the workload's owner",
+			},
+			Omits: []string{"could also be"},
+		},
+	)
+	s.Escalates("minutes", synth.RefuseEviction, 59, 61)
+	s.Reports(
+		"inferred",
+		ruletest.With(unlogged, 40),
+		ruletest.Want{Severity: diagnose.Warning, First: "pdb/", Says: []string{"lacks the log"}},
+	)
+	s.Reports(
+		"a budget that was not collected",
+		ruletest.All(ruletest.With(draining, 30), func(c *synth.Cluster) { refuse(c, "db-0", 25, 1, 20) }),
+		ruletest.Want{
+			Severity: diagnose.Warning,
+			First:    "pod/db-0",
+			Says:     []string{"not in the archive", "oc get pdb -o yaml -n shop"},
+		},
+	)
+	s.Reports(
+		"a webhook",
+		ruletest.Fault("drain-webhook"),
+		ruletest.Want{
+			Severity: diagnose.Warning,
+			First:    "pod/vm-db",
+			Says:     []string{"cannot be migrated"},
+			Omits:    []string{"relax the budget"},
+		},
+	)
+	s.Reports("a pod that does not end", ruletest.All(ruletest.With(draining, 30), func(c *synth.Cluster) {
+		for _, when := range synth.Spread(c.Ago(25), c.Ago(1), 9) {
+			c.Log(
+				c.Controller(),
+				"E",
+				when,
+				`error when waiting for pod "db-0" in namespace "shop" to terminate: global timeout reached`,
+			)
+		}
+	}), ruletest.Want{Severity: diagnose.Warning, Says: []string{"pod/db-0 does not terminate"}})
+	gaveUp := func(c *synth.Cluster) {
+		c.DegradeNodes(c.WorkerPool, c.Workers[:1], 5, func(string) string { return "failed to drain node after 1 hour" })
+	}
+	s.Reports(
+		"given up",
+		gaveUp,
+		ruletest.Want{Severity: diagnose.Critical, First: "node/worker-0", Says: []string{"does not show which pods"}},
+	)
+	s.Reports(
+		"given up, with a short log",
+		ruletest.All(ruletest.With(synth.RefuseEviction, 3), gaveUp),
+		ruletest.Want{Severity: diagnose.Critical, First: "pdb/", Omits: []string{"lacks the log"}},
+	)
+}

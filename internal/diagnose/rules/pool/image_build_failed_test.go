@@ -1,0 +1,44 @@
+package pool_test
+
+import (
+	"testing"
+
+	"inquest/internal/diagnose"
+	"inquest/internal/diagnose/rules/pool"
+	"inquest/internal/diagnose/ruletest"
+	"inquest/internal/synth"
+)
+
+func TestImageBuildFailed(t *testing.T) {
+	s := ruletest.For(t, pool.ImageBuildFailed)
+	s.Version = "4.20.4"
+	failed := func(c *synth.Cluster) { c.BuildImage("Failed", 60) }
+	s.Unless("has replaced", failed, func(c *synth.Cluster) { c.BuildImage("Building", 10) })
+	s.Ignores("still running", failed, func(c *synth.Cluster) { c.BuildImage("Building", 60) })
+
+	s.Reports(
+		"the builder's error",
+		ruletest.Fault("image-build-failed"),
+		ruletest.Want{
+			Severity: diagnose.Warning,
+			First:    "machineosbuild",
+			Says:     []string{"pool worker failed: Error: Unable to find a match: libreswan-extra"},
+		},
+	)
+	s.Reports("during an update", ruletest.All(ruletest.Updating, failed), ruletest.Want{Severity: diagnose.Critical})
+	s.Reports(
+		"the pool's condition alone",
+		ruletest.All(failed, func(c *synth.Cluster) { c.Drop("MachineOSBuild") }),
+		ruletest.Want{Severity: diagnose.Warning, First: "machineosbuild", Says: []string{"failed: Job has reached"}},
+	)
+	s.Reports(
+		"the build alone",
+		ruletest.All(failed, func(c *synth.Cluster) { c.Drop("MachineConfigPool") }),
+		ruletest.Want{Severity: diagnose.Warning, Says: []string{"pool worker failed"}},
+	)
+	s.Reports(
+		"after one that succeeded",
+		ruletest.All(func(c *synth.Cluster) { c.BuildImage("Succeeded", 300) }, failed),
+		ruletest.Want{Severity: diagnose.Warning},
+	)
+}

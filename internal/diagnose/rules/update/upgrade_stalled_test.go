@@ -1,0 +1,56 @@
+package update_test
+
+import (
+	"testing"
+
+	"inquest/internal/diagnose"
+	"inquest/internal/diagnose/rules/update"
+	"inquest/internal/diagnose/ruletest"
+	"inquest/internal/synth"
+)
+
+func TestStalled(t *testing.T) {
+	s := ruletest.For(t, update.Stalled)
+	// Each operator before the one that is waited for takes 3 minutes.
+	idle := func(c *synth.Cluster, minutes float64) { c.Update(c.NextVersion(), minutes+3, "kube-apiserver") }
+	s.Limit("within 45 minutes", idle, 46, 44)
+	s.Limit(
+		"90 for machine-config",
+		func(c *synth.Cluster, minutes float64) { c.Update(c.NextVersion(), minutes+42, "machine-config") },
+		91,
+		89,
+	)
+	s.Limit("of Failing", func(c *synth.Cluster, minutes float64) {
+		idle(c, 30)
+		c.FailOn("kube-apiserver", minutes)
+	}, 16, 14)
+	s.Limit("degraded pool", func(c *synth.Cluster, minutes float64) {
+		c.Update(c.NextVersion(), 120, "")
+		c.Render(c.WorkerPool, "", 70)
+		c.DegradeNodes(c.WorkerPool, c.Workers[:1], minutes, func(string) string { return "the disk is full" })
+	}, 16, 14)
+	s.Limit("An install", func(c *synth.Cluster, minutes float64) {
+		c.InstallBegan(minutes)
+		c.FailOn("console", 30)
+	}, 76, 74)
+	s.Unless("Earlier Partial", ruletest.With(idle, 200), func(c *synth.Cluster) { c.Update("4.15.1", 100, "") })
+	s.Unless("was refused", ruletest.With(idle, 60), func(c *synth.Cluster) {
+		synth.SetCondition(c.Request("4.15.0"), "Failing", "True", c.Ago(60), "ImageVerificationFailed", "no signature")
+	})
+
+	slow := func(c *synth.Cluster, reason string) {
+		synth.SetCondition(c.Request("4.15.0"), "Failing", "Unknown", c.Ago(2), reason,
+			"waiting on kube-apiserver over 30 minutes which is longer than expected")
+	}
+	s.Reports(
+		"slow",
+		ruletest.All(ruletest.With(idle, 32), ruletest.With(slow, "SlowClusterOperator")),
+		ruletest.Want{Severity: diagnose.Warning, Says: []string{"is slow, waiting for kube-apiserver"}},
+	)
+	s.Reports(
+		"slow, and then stalled",
+		ruletest.All(ruletest.With(idle, 60), ruletest.With(slow, "SlowClusterOperator")),
+		ruletest.Want{Severity: diagnose.Critical, Says: []string{"is stalled", "SlowClusterOperator"}},
+	)
+	s.Counts("unknown for another reason", ruletest.All(ruletest.With(idle, 32), ruletest.With(slow, "Other")), 0)
+}

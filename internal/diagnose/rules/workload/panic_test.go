@@ -1,0 +1,65 @@
+package workload_test
+
+import (
+	"strings"
+	"testing"
+
+	"inquest/internal/diagnose"
+	"inquest/internal/diagnose/rules/workload"
+	"inquest/internal/diagnose/ruletest"
+	"inquest/internal/synth"
+)
+
+func TestPanic(t *testing.T) {
+	s := ruletest.For(t, workload.Panic)
+	const value, function = "runtime error: index out of range", "resolver.(*Reconciler).sync"
+	crashing := func(c *synth.Cluster, output string) { c.Crash(c.OperatorPod("dns"), c.Ago(45), 2, "Error", output) }
+	panics := ruletest.With(crashing, synth.Stack(value, function))
+	observed := func(c *synth.Cluster, minutes float64) {
+		crashing(c, "")
+		c.Write(c.OperatorPod("dns"), "previous", c.Ago(minutes), synth.Klog("E", c.Ago(minutes), "Observed a panic: "+value))
+	}
+	s.Ignores("recovered from", panics, ruletest.LookAlike("panic"))
+	s.Limit("recovered from", observed, 2.05, 2.15)
+	_, dump, _ := strings.Cut(synth.Stack(value, function), "\n\n")
+	s.Ignores("Stack dumps", panics, ruletest.With(crashing, "SIGQUIT: quit\n"+dump))
+	recovered := func(c *synth.Cluster) {
+		synth.SetContainer(c.OperatorPod("dns"), 1, synth.Map{"running": synth.Map{"startedAt": c.Ago(1)}}, nil, c.Ago(1))
+	}
+	s.Unless("got over", panics, recovered)
+
+	s.Reports(
+		"in a loop",
+		panics,
+		ruletest.Want{
+			Severity: diagnose.Critical,
+			First:    "pod/dns-operator",
+			Says:     []string{"panics in a loop in " + function + ": " + value, "may go on looking healthy"},
+		},
+	)
+	s.Reports(
+		"once",
+		ruletest.All(panics, recovered),
+		ruletest.Want{Severity: diagnose.Info, Says: []string{"panicked 1 time"}},
+	)
+	s.Reports(
+		"no pod status",
+		ruletest.All(panics, func(c *synth.Cluster) { c.Drop("Pod") }),
+		ruletest.Want{Severity: diagnose.Critical, Says: []string{"no pod status"}},
+	)
+	terminated := func(c *synth.Cluster, text string) {
+		crashing(c, "")
+		synth.At(synth.ListAt(c.OperatorPod("dns"), "status", "containerStatuses")[0].(synth.Map),
+			"lastState terminated")["message"] = text
+	}
+	s.Reports(
+		"in the termination message",
+		ruletest.With(terminated, "starting\npanic: boom"),
+		ruletest.Want{Severity: diagnose.Critical, Says: []string{"loop: boom", "not hold enough of the stack"}},
+	)
+	s.Reports(
+		"only its frames",
+		ruletest.With(terminated, dump),
+		ruletest.Want{Severity: diagnose.Critical, Says: []string{function, "The end of its stack"}},
+	)
+}
