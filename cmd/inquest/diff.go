@@ -50,16 +50,24 @@ func (a *app) diffGathers(ctx context.Context, paths, rulePaths []string) (*diff
 	if err != nil {
 		return nil, err
 	}
-	var sides []*casefile.Case
+	opts, err := a.caseOptions()
+	if err != nil {
+		return nil, err
+	}
+	opts.Rules = rules
+	reading := opts // masking waits until both sides are known
+	reading.RawOnly, reading.Anonymize = true, false
+	var sides []*index.Index
 	for _, path := range paths {
-		c, err := a.openCase(ctx, path, nil, rules...)
+		c, err := a.openWith(ctx, path, reading)
 		if err != nil {
 			return nil, err
 		}
 		defer c.Close()
-		sides = append(sides, c)
+		sides = append(sides, c.Raw)
 	}
-	before, after := casefile.Together(sides[0], sides[1])
+	before, after := casefile.Together(sides[0], sides[1], opts)
+	a.anonymized.Anonymizer = after.Anonymizer
 	a.runRules(ctx, before)
 	a.runRules(ctx, after)
 	if x, y := before.Cluster.ID, after.Cluster.ID; x != y && x != "" && y != "" {

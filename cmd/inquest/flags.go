@@ -85,7 +85,3 @@ func (a *app) parseQuery(text string) (*index.Query, error) {
 	}
 	return q, nil
 }
-
-func (a *app) addShowSecrets(cmd *cobra.Command) {
-	cmd.Flags().BoolVar(&a.showSecrets, "show-secrets", false, "do not mask credentials")
-}

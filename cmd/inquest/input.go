@@ -15,7 +15,6 @@ import (
 
 	"inquest/archive"
 	"inquest/index"
-	"inquest/internal/atomicfile"
 	"inquest/internal/casefile"
 	"inquest/internal/diagnose"
 	"inquest/internal/prose"
@@ -68,7 +67,11 @@ func (f *inputFlags) options(stdin io.Reader) (index.Options, error) {
 func (a *app) caseOptions() (casefile.Options, error) {
 	opts, err := a.input.options(a.stdin)
 	opts.Cache = a.cache.Find
-	return casefile.Options{Index: opts, AllLogs: a.allLogs, ShowSecrets: a.showSecrets}, err
+	p := &a.privacy
+	return casefile.Options{
+		Index: opts, AllLogs: a.allLogs,
+		ShowSecrets: p.showSecrets, RawOnly: !p.apply, Anonymize: p.anonymize, Key: &p.key,
+	}, err
 }
 
 // openCase reads path and the --with paths, and lists their problems on stderr. Without
@@ -82,6 +85,10 @@ func (a *app) openCase(
 	}
 	opts.Rules = rules
 	opts.Index.Only = only
+	return a.openWith(ctx, path, opts)
+}
+
+func (a *app) openWith(ctx context.Context, path string, opts casefile.Options) (*casefile.Case, error) {
 	opts.Index.Read.Progress = new(archive.Progress)
 	stop := a.showProgress(opts.Index.Read.Progress)
 	c, err := casefile.Open(ctx, a.input.paths(path), opts)
@@ -90,6 +97,7 @@ func (a *app) openCase(
 		return nil, err
 	}
 	a.listProblems(c, c.Problems)
+	a.anonymized.Anonymizer = c.Anonymizer
 	return c, nil
 }
 
@@ -117,7 +125,7 @@ func (a *app) listProblems(c *casefile.Case, problems []index.Problem) {
 	// Damage goes first, so that it is never among what is left unlisted.
 	ordered := slices.Concat(damage, notes)
 	for _, p := range ordered[:min(len(ordered), most)] {
-		a.warn("%s", prose.OneLine(c.Mask(report.ProblemText(c.Index, p))))
+		a.warn("%s", prose.OneLine(c.Masker.Mask(report.ProblemText(c.Index, p))))
 	}
 	if more := len(problems) - most; more > 0 {
 		a.warn("%s more; diagnose -o json lists them all", prose.Count(more, "problem"))
@@ -164,12 +172,4 @@ func checkOutput(out string, inputs []string) error {
 		return fmt.Errorf("cannot write %s: its folder does not exist", out)
 	}
 	return nil
-}
-
-// writeTo writes to the file out, whole or not at all, or to stdout where out is "" or "-".
-func (a *app) writeTo(out string, fill func(io.Writer) error) error {
-	if out == "" || out == "-" {
-		return fill(a.out)
-	}
-	return atomicfile.Write(out, fill)
 }

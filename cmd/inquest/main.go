@@ -15,6 +15,7 @@ import (
 
 	"inquest/internal/cache"
 	"inquest/internal/casefile"
+	"inquest/internal/mask"
 	"inquest/internal/prose"
 	"inquest/internal/report"
 )
@@ -40,7 +41,9 @@ type app struct {
 	stdout, stderr io.Writer
 	out            *bufio.Writer
 	input          inputFlags
-	showSecrets    bool
+	// anonymized lies between out and stdout, so that no command can forget --anonymize.
+	anonymized *mask.Writer
+	privacy    privacyFlags
 	// allLogs is set by a command that reads log lines after the rules have run.
 	allLogs bool
 	status  int
@@ -48,14 +51,18 @@ type app struct {
 }
 
 func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	a := &app{stdin: stdin, stdout: stdout, stderr: stderr, out: bufio.NewWriterSize(stdout, 64<<10), cache: cache.New()}
+	a := &app{stdin: stdin, stdout: stdout, stderr: stderr, anonymized: &mask.Writer{Out: stdout}, cache: cache.New()}
+	a.out = bufio.NewWriterSize(a.anonymized, 64<<10)
 	root := a.rootCommand()
 	root.SetArgs(args)
 	err := root.ExecuteContext(ctx)
-	if flushErr := a.out.Flush(); err == nil {
+	if flushErr := a.flush(); err == nil {
 		err = flushErr
 	}
 	if err == nil || errors.Is(err, syscall.EPIPE) {
+		err = a.privacy.writeKey()
+	}
+	if err == nil {
 		return a.status
 	}
 	a.warn("%v", err)
@@ -64,6 +71,13 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		return a.status
 	}
 	return code
+}
+
+func (a *app) flush() error {
+	if err := a.out.Flush(); err != nil {
+		return err
+	}
+	return a.anonymized.Flush()
 }
 
 // An exitError is an error with an exit code other than exitFailed.
@@ -113,5 +127,8 @@ func terminalWidth(w io.Writer) int {
 
 func (a *app) page() *report.Page {
 	width := terminalWidth(a.stdout)
-	return &report.Page{Out: a.out, Width: width, Colour: width > 0 && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"}
+	return &report.Page{
+		Out: a.out, Width: width, Colour: width > 0 && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb",
+		Rename: func(text string) string { return a.anonymized.Anonymizer.Anonymize(text) },
+	}
 }

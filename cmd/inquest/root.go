@@ -65,6 +65,7 @@ the input is damaged; 4 a finding reached --fail-on; 5 grep, logs or get NAME fo
 		a.reportCommand(),
 		a.notesCommand(),
 		a.getCommand(),
+		a.showCommand(),
 		a.logsCommand(),
 		a.grepCommand(),
 		a.auditCommand(),
@@ -104,7 +105,7 @@ func (a *app) explore(cmd *cobra.Command, path string, opts *diagnoseFlags) erro
 	}
 	damaged, err := tui.Run(cmd.Context(), tui.Options{
 		Paths: a.input.paths(path), Index: options.Index, Rules: opts.rules, Title: opts.title, Marks: saved.path,
-		ShowSecrets: a.showSecrets,
+		ShowSecrets: a.privacy.showSecrets,
 	})
 	if damaged {
 		a.status = exitDamaged

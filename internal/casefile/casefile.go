@@ -4,12 +4,14 @@ package casefile
 
 import (
 	"context"
+	"slices"
 	"sync"
 
 	"inquest/index"
 	"inquest/internal/diagnose"
 	"inquest/internal/diagnose/rules"
 	"inquest/internal/mask"
+	"inquest/internal/show"
 )
 
 // Options say how to open a case.
@@ -18,20 +20,28 @@ type Options struct {
 	// Rules are a user's own, which run after the built-in ones.
 	Rules []*diagnose.Rule
 	// AllLogs keeps the text of every log, for a case that answers more than one question. Without it and
-	// without Index.Only, only the logs that the rules read can be read again.
+	// without Index.Only, only the logs that the rules and topics read can be read again.
 	AllLogs bool
 	// ShowSecrets turns masking off.
 	ShowSecrets bool
+	// RawOnly is for a case that will only show files as they are. It saves masking the index.
+	RawOnly bool
+	// Anonymize gives the case an Anonymizer. Key, if set, gets the way back from its stand-ins.
+	Anonymize bool
+	Key       *mask.Key
 }
 
 // A Case is the archives of one cluster, opened once. Its methods are safe for concurrent use.
 type Case struct {
-	// Index is what every answer that may be passed on is made from.
+	// Index holds only masked text, so no rule or front end can cut or reword a credential past recognition.
 	*index.Index
 	// Raw is for the answers that show files as they are: get, logs, grep and a view of the source.
 	Raw *index.Index
 	// Masker is nil where credentials are to be shown.
-	*mask.Masker
+	Masker *mask.Masker
+	// Anonymizer is nil unless asked for. Index keeps the real names, so that findings and ids are the
+	// same with and without it; a front end passes its whole output through it.
+	*mask.Anonymizer
 
 	opts Options
 
@@ -41,8 +51,13 @@ type Case struct {
 
 // Open reads the archives at paths, which must be of one cluster. The caller closes the Case.
 func Open(ctx context.Context, paths []string, opts Options) (*Case, error) {
+	if opts.Anonymize && opts.Index.Only != nil { // any object may state a name
+		opts.Index.Only, opts.AllLogs = nil, true
+	}
 	if !opts.AllLogs && opts.Index.Only == nil {
-		opts.Index.KeepLogs = rules.LogsRead(opts.Rules...)
+		if read := rules.LogsRead(opts.Rules...); read != nil {
+			opts.Index.KeepLogs = slices.Concat(read, show.LogsRead())
+		}
 	}
 	ix, err := index.Open(ctx, paths, opts.Index)
 	if err != nil {
@@ -54,9 +69,9 @@ func Open(ctx context.Context, paths []string, opts Options) (*Case, error) {
 // New makes a case of an index that is already open.
 func New(ix *index.Index, opts Options) *Case { return newCases(opts, ix)[0] }
 
-// Together returns two cases anew, for comparing them: what is known to be secret in one is masked in both.
-func Together(a, b *Case) (*Case, *Case) {
-	cases := newCases(a.opts, a.Raw, b.Raw)
+// Together makes two cases for comparing them: what is secret in one is masked in both, and they share stand-ins.
+func Together(a, b *index.Index, opts Options) (*Case, *Case) {
+	cases := newCases(opts, a, b)
 	return cases[0], cases[1]
 }
 
@@ -65,11 +80,26 @@ func newCases(opts Options, indexes ...*index.Index) (cases []*Case) {
 	if !opts.ShowSecrets {
 		masker = mask.New(indexes...)
 	}
-	for _, ix := range indexes {
-		cases = append(cases, &Case{Index: ix, Raw: ix, Masker: masker, opts: opts})
+	var masked []*index.Index
+	for _, raw := range indexes {
+		ix := raw
+		if masker != nil && !opts.RawOnly {
+			ix = raw.Masked(masker)
+		}
+		masked = append(masked, ix)
+		cases = append(cases, &Case{Index: ix, Raw: raw, Masker: masker, opts: opts})
+	}
+	if opts.Anonymize {
+		anonymizer := mask.NewAnonymizer(opts.Key, masked...)
+		for _, c := range cases {
+			c.Anonymizer = anonymizer
+		}
 	}
 	return cases
 }
+
+// Mask makes any text fit to be passed on: without credentials, and with stand-ins if the case has them.
+func (c *Case) Mask(text string) string { return c.Anonymize(c.Masker.Mask(text)) }
 
 // Diagnose runs the rules on its first call, and returns the same findings afterwards.
 // A run that ctx cuts short lacks findings, and is not kept.

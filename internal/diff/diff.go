@@ -56,6 +56,9 @@ type Field struct {
 	Diff   string  `json:"diff,omitempty"`
 }
 
+// withheld is the Diff of a file that others may not read.
+const withheld = "changed"
+
 func newDiff(before, after *casefile.Case) *Diff {
 	none := []ObjectChange{}
 	noFindings := []report.FindingJSON{}
@@ -77,22 +80,22 @@ func sideOf(c *casefile.Case) Side {
 
 // Gathers compares two gathers, which casefile.Together has opened.
 func Gathers(ctx context.Context, before, after *casefile.Case) (*Diff, error) {
-	d, c := newDiff(before, after), comparer{mask: after.Masker}
+	d := newDiff(before, after)
 	if before.Cluster.Object != nil && after.Cluster.Object != nil {
-		d.Version = c.fields(versionState(before.Cluster), versionState(after.Cluster), false)
+		d.Version = changedFields(versionState(before.Cluster), versionState(after.Cluster))
 	}
-	d.Operators = c.states(statesOf(before.Operators, operatorState), statesOf(after.Operators, operatorState))
-	d.Pools = c.states(statesOf(before.Pools, poolState), statesOf(after.Pools, poolState))
-	d.Nodes = c.states(statesOf(before.Nodes, nodeState), statesOf(after.Nodes, nodeState))
+	d.Operators = changedStates(statesOf(before.Operators, operatorState), statesOf(after.Operators, operatorState))
+	d.Pools = changedStates(statesOf(before.Pools, poolState), statesOf(after.Pools, poolState))
+	d.Nodes = changedStates(statesOf(before.Nodes, nodeState), statesOf(after.Nodes, nodeState))
 	d.compareFindings(ctx, before, after)
-	return d, d.compareConfiguration(before.Raw, after.Raw, c)
+	return d, d.compareConfiguration(before, after)
 }
 
 // Objects compares two objects of one gather.
 func Objects(gather *casefile.Case, before, after index.Ref) (*Diff, error) {
-	d, c := newDiff(gather, gather), comparer{mask: gather.Masker}
+	d := newDiff(gather, gather)
 	d.Before.Path, d.After.Path = before.String(), after.String()
-	fields, err := c.objects(gather.Raw.Object(before), gather.Raw.Object(after))
+	fields, err := compareObjects(gather, before, gather, after)
 	if change, differs := changeOf(after, true, true, fields); differs {
 		d.Objects = append(d.Objects, change)
 	}

@@ -14,7 +14,7 @@ import (
 )
 
 func compare(t *testing.T, opts casefile.Options, before, after synth.Files) *diff.Diff {
-	earlier, later := casefile.Together(casefile.New(Index(t, before), opts), casefile.New(Index(t, after), opts))
+	earlier, later := casefile.Together(Index(t, before), Index(t, after), opts)
 	d, err := diff.Gathers(t.Context(), earlier, later)
 	Must(t, err)
 	return d

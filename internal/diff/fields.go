@@ -6,7 +6,6 @@ import (
 	"encoding/pem"
 	"fmt"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -14,73 +13,58 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 
 	"inquest/index"
+	"inquest/internal/casefile"
 	"inquest/internal/ignition"
 	"inquest/internal/mask"
 )
 
-// isConfiguration picks the objects that people change, as against those that controllers churn.
-func isConfiguration(r index.Ref) bool {
-	switch r.Kind {
-	case "ClusterOperator", "MachineConfigNode", "ControllerConfig", "OperatorCondition", "InstallPlan", "ClusterServiceVersion":
-		return false
-	case "ConfigMap":
-		return r.Namespace == "openshift-config" || strings.HasSuffix(r.Name, "monitoring-config")
-	case "Secret":
-		return r.Namespace == "openshift-config"
-	case "MachineSet", "MachineHealthCheck", "ControlPlaneMachineSet", "StorageClass", "SecurityContextConstraints", "OAuthClient":
-		return true
-	}
-	return strings.HasSuffix(r.Group, "operator.openshift.io") && r.Group != "controlplane.operator.openshift.io" || slices.Contains([]string{
-		"config.openshift.io", "machineconfiguration.openshift.io", "admissionregistration.k8s.io", "operators.coreos.com",
-	}, r.Group)
+// A content is an object's fields twice: as they are, to tell what changed, and as they may be shown.
+type content struct {
+	actual, shown flat
+	withheld      map[string]bool // the files of which nothing may be shown
 }
 
-func (d *Diff) compareConfiguration(before, after *index.Index, c comparer) error {
-	type side struct {
-		objects map[index.Ref]*index.Object
-		kinds   map[string]bool
+func contentOf(c *casefile.Case, ref index.Ref) (content, error) {
+	actual, err := c.Raw.Object(ref).Decode()
+	if err != nil {
+		return content{}, err
 	}
-	var sides [2]side
-	for i, ix := range []*index.Index{before, after} {
-		sides[i] = side{map[index.Ref]*index.Object{}, map[string]bool{}}
-		for _, k := range ix.Kinds() {
-			for _, o := range ix.OfKind(k) {
-				if isConfiguration(o.Ref) {
-					sides[i].objects[o.Ref] = o
-				}
-				sides[i].kinds[o.Group+"/"+o.Kind] = true
+	shown, err := c.Object(ref).Decode()
+	found := content{actual: flatten(ref, actual), shown: flatten(ref, shown), withheld: map[string]bool{}}
+	if ref.Kind == "MachineConfig" && c.Masker != nil {
+		for _, f := range ignition.Files(shown) {
+			found.withheld[filePrefix+f.Path] = mask.IsPrivateFile(f.Source)
+		}
+	}
+	return found, err
+}
+
+func compareObjects(before *casefile.Case, a index.Ref, after *casefile.Case, b index.Ref) ([]Field, error) {
+	was, err := contentOf(before, a)
+	if err != nil {
+		return nil, err
+	}
+	is, err := contentOf(after, b)
+	if err != nil {
+		return nil, err
+	}
+	fields := []Field{}
+	for _, path := range keysOf(was.shown, is.shown, strings.Compare) {
+		switch {
+		case !differAt(path, was.actual, is.actual) && !differAt(path, was.shown, is.shown):
+		case was.withheld[path] || is.withheld[path]:
+			if differAt(path, was.actual, is.actual) {
+				fields = append(fields, Field{Path: path, Diff: withheld})
 			}
+		default:
+			fields = append(fields, fieldAt(path, was.shown, is.shown))
 		}
 	}
-	// A whole gather lacks a kind because the cluster does; loose files, because nobody asked for it.
-	whole := len(before.Pods) > 0 && len(after.Pods) > 0
-	for _, ref := range keysOf(sides[0].objects, sides[1].objects, index.Ref.Compare) {
-		was, is := sides[0].objects[ref], sides[1].objects[ref]
-		if kind := ref.Group + "/" + ref.Kind; !whole && (!sides[0].kinds[kind] || !sides[1].kinds[kind]) {
-			d.NotCompared = slices.Compact(append(d.NotCompared, ref.Kind))
-			continue
-		}
-		var fields []Field
-		if was != nil && is != nil {
-			var err error
-			if fields, err = c.objects(was, is); err != nil {
-				return err
-			}
-		}
-		if change, differs := changeOf(ref, was != nil, is != nil, fields); differs {
-			d.Objects = append(d.Objects, change)
-		}
-	}
-	return nil
+	return fields, nil
 }
 
-type comparer struct{ mask *mask.Masker }
-
-func (c comparer) objects(before, after *index.Object) ([]Field, error) {
-	was, errBefore := flatten(before)
-	is, errAfter := flatten(after)
-	return c.fields(was, is, after.Kind == "Secret"), cmp.Or(errBefore, errAfter)
-}
+// filePrefix starts the path of a field that is the content of a MachineConfig's file or unit.
+const filePrefix = "file "
 
 // noise matches the paths that change without anyone changing anything.
 var noise = regexp.MustCompile(
@@ -88,8 +72,7 @@ var noise = regexp.MustCompile(
 		`metadata\.annotations\.(?:kubectl\.kubernetes\.io/last-applied-configuration|control-plane\.alpha\.kubernetes\.io/leader|.*-hash))$`,
 )
 
-func flatten(o *index.Object) (flat, error) {
-	v, err := o.Decode()
+func flatten(o index.Ref, v *index.Value) flat {
 	out := flat{}
 	for _, top := range v.Each() {
 		// Infrastructure keeps its settings in its status.
@@ -104,10 +87,10 @@ func flatten(o *index.Object) (flat, error) {
 			}
 		}
 		for _, f := range ignition.Files(v) {
-			out["file "+f.Path] = strings.TrimSuffix(f.Content, "\n") + "\n"
+			out[filePrefix+f.Path] = strings.TrimSuffix(f.Content, "\n") + "\n"
 		}
 	}
-	return out, err
+	return out
 }
 
 // add names the items of a list by their name or path where they have one, so that an insertion shifts nothing.
@@ -153,31 +136,36 @@ func abridgeCertificates(text string) string {
 	})
 }
 
-func (c comparer) fields(before, after flat, secret bool) []Field {
+func differAt(path string, before, after flat) bool {
+	was, had := before[path]
+	is, has := after[path]
+	return was != is || had != has
+}
+
+func changedFields(before, after flat) []Field {
 	fields := []Field{}
 	for _, path := range keysOf(before, after, strings.Compare) {
-		was, had := before[path]
-		is, has := after[path]
-		if was == is && had == has {
-			continue
+		if differAt(path, before, after) {
+			fields = append(fields, fieldAt(path, before, after))
 		}
-		was, is = c.mask.MaskField(path, was), c.mask.MaskField(path, is)
-		if c.mask != nil && secret && !strings.HasPrefix(path, "metadata.") {
-			was, is = mask.Redacted, mask.Redacted
-		}
-		was, is = abridgeCertificates(was), abridgeCertificates(is)
-		field := Field{Path: path}
-		if had {
-			field.Before = &was
-		}
-		if has {
-			field.After = &is
-		}
-		if strings.Contains(was+is, "\n") {
-			lines := strings.SplitAfterN(udiff.Unified("", "", was, is), "\n", 3) // without the two lines that name the files
-			field = Field{Path: path, Diff: cmp.Or(lines[len(lines)-1], "only masked text differs\n")}
-		}
-		fields = append(fields, field)
 	}
 	return fields
+}
+
+func fieldAt(path string, before, after flat) Field {
+	was, had := before[path]
+	is, has := after[path]
+	was, is = abridgeCertificates(was), abridgeCertificates(is)
+	if strings.Contains(was+is, "\n") {
+		lines := strings.SplitAfterN(udiff.Unified("", "", was, is), "\n", 3) // without the two lines that name the files
+		return Field{Path: path, Diff: cmp.Or(lines[len(lines)-1], "only masked text differs\n")}
+	}
+	field := Field{Path: path}
+	if had {
+		field.Before = &was
+	}
+	if has {
+		field.After = &is
+	}
+	return field
 }

@@ -64,14 +64,14 @@ func statesOf[T any](items []T, state func(T) (index.Ref, flat)) map[index.Ref]f
 	return states
 }
 
-// states reports nothing where a side has none, as that means "not collected".
-func (c comparer) states(before, after map[index.Ref]flat) []ObjectChange {
+// changedStates reports nothing where a side has none, as that means "not collected".
+func changedStates(before, after map[index.Ref]flat) []ObjectChange {
 	changes := []ObjectChange{}
 	if len(before) == 0 || len(after) == 0 {
 		return changes
 	}
 	for _, ref := range keysOf(before, after, index.Ref.Compare) {
-		fields := c.fields(before[ref], after[ref], false)
+		fields := changedFields(before[ref], after[ref])
 		if change, differs := changeOf(ref, before[ref] != nil, after[ref] != nil, fields); differs {
 			changes = append(changes, change)
 		}

@@ -75,6 +75,10 @@ func writeFields(p *report.Page, indent string, fields []Field) {
 		return p.Paint(style, *v)
 	}
 	for _, f := range fields {
+		if f.Diff == withheld {
+			p.Line(indent, p.Paint("", f.Path), ": ", withheld)
+			continue
+		}
 		if f.Diff == "" {
 			p.Line(indent, p.Paint("", f.Path), ": ", value(report.Red, f.Before), " → ", value(report.Green, f.After))
 			continue

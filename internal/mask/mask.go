@@ -1,137 +1,160 @@
-// Package mask takes credentials out of text.
+// Package mask takes credentials out of text, and gives a cluster's names and addresses stand-ins.
+//
+// A Masker finds a credential in four ways, each in a file of its own:
+//
+//	learn.go    by its value, which an object of the archive holds
+//	pairs.go    by the name before it, which names.go knows and values.go weighs
+//	shapes.go   by its own form, or its place in a URL or a command line
+//	encoded.go  by any of these, inside URL encoding or base64
+//
+// object.go masks the fields of a decoded object. The Anonymizer is in anonymize.go.
 package mask
 
 import (
 	"cmp"
-	"encoding/base64"
 	"maps"
-	"net/url"
 	"slices"
-	"strconv"
 	"strings"
+	"sync"
 
 	"inquest/index"
-	"inquest/internal/ignition"
 )
 
 // Redacted stands where a credential was.
 const Redacted = "[REDACTED]"
 
-// A Masker takes credentials out of text. A nil Masker leaves text as it is.
+// A Masker takes credentials out of text. A nil Masker leaves text as it is. It is safe for concurrent use.
 type Masker struct {
-	values *strings.Replacer
-	names  map[string]bool // of Secrets, which messages put where a credential could stand
+	values      *finder         // the known credentials, in each form that they take
+	secretNames map[string]bool // messages put these where a credential could stand
+
+	privateFiles func() map[string]int // numbers the distinct contents of files that others may not read
+	sources      sync.Map              // data: URLs and their masked forms, as every rendered config repeats them
 }
 
-// New learns the credentials that the indexes' objects hold.
+// New learns the credentials that the indexes' objects hold. The indexes must not be masked ones.
 func New(indexes ...*index.Index) *Masker {
-	m := &Masker{names: map[string]bool{}}
-	secrets := secretSet{}
+	m := &Masker{secretNames: map[string]bool{}}
 	for _, ix := range indexes {
-		for _, value := range ix.Credentials {
-			secrets.add(value, 0)
+		for _, o := range ix.Objects("Secret") {
+			m.secretNames[o.Name] = true
 		}
 	}
-	for _, ix := range indexes {
-		for _, k := range ix.Kinds() {
-			for _, o := range ix.OfKind(k) {
-				if k.Name == "Secret" {
-					m.names[o.Name] = true
-				}
-				delete(secrets, o.Name)
-			}
-		}
-	}
-	var pairs []string
-	// A longer value goes first, as it may begin with a shorter one.
-	for _, value := range slices.SortedFunc(maps.Keys(secrets), func(a, b string) int { return cmp.Or(len(b)-len(a), cmp.Compare(a, b)) }) {
-		quoted := strconv.Quote(value)
-		for _, form := range slices.Compact([]string{
-			value, quoted[1 : len(quoted)-1], url.QueryEscape(value), url.PathEscape(value),
-			base64.StdEncoding.EncodeToString([]byte(value)), base64.RawURLEncoding.EncodeToString([]byte(value)),
-		}) {
-			pairs = append(pairs, form, Redacted)
-		}
-	}
-	m.values = strings.NewReplacer(pairs...)
+	m.values = newFinder(m.learn(indexes), shortestValue, exactCase)
+	m.privateFiles = sync.OnceValue(func() map[string]int { return numberPrivateFiles(indexes) })
 	return m
 }
 
-// Mask hides credentials by value, by shape, and inside URL and base64 encodings.
+// Mask returns text with Redacted in place of each credential. Masking it again changes nothing.
 func (m *Masker) Mask(text string) string {
 	if m == nil {
 		return text
 	}
-	return m.mask(text, 0)
+	return redact(text, m.find(text, 0))
 }
 
-const mostEncodings = 3
+// A span is the place of a credential in a text. Spans may overlap.
+type span struct{ from, to int }
 
-func (m *Masker) mask(text string, depth int) string {
-	if len(text) < shortestSecret {
-		return text
+// find returns the credentials of a text that lies under depth encodings.
+func (m *Masker) find(text string, depth int) (found []span) {
+	if len(text) < shortestValue {
+		return nil
 	}
+	found = m.findValues(text)
+	var signalled shapeSet
+	for sign := range signs.in(text) {
+		if !sign.isWhole() {
+			continue
+		}
+		if shapes, ok := shapesBySign[sign.word]; ok {
+			signalled |= shapes
+		} else {
+			found = append(found, m.findAfterName(text, sign.from)...)
+		}
+	}
+	found = append(found, signalled.find(text)...)
+	found = append(found, findUserInfo(text)...)
+	found = append(found, findSecretData(text)...)
 	if depth < mostEncodings {
-		text = m.maskEncoded(text, depth+1)
+		found = append(found, m.findEncoded(text, depth+1)...)
 	}
-	return m.maskShapes(m.values.Replace(text))
+	return found
 }
 
-// maskEncoded hides each encoded word whose plain form holds a credential.
-func (m *Masker) maskEncoded(text string, depth int) string {
-	hide := func(encoded, plain string, err error) string {
-		if err == nil && m.mask(plain, depth) != plain {
-			return Redacted
-		}
-		return encoded
-	}
-	if strings.Contains(text, "data:") {
-		text = dataURL.ReplaceAllStringFunc(text, func(source string) string {
-			plain, err := ignition.DecodeURL(source)
-			return hide(source, plain, err)
-		})
-	}
-	if strings.Contains(text, "%") {
-		text = percentEncoded.ReplaceAllStringFunc(text, func(word string) string {
-			plain, err := url.PathUnescape(word)
-			if masked := m.mask(plain, depth); err == nil && masked != plain {
-				return masked
-			}
-			return word
-		})
-	}
-	return replaceBase64(text, func(word string) string {
-		plain, err := base64.RawStdEncoding.DecodeString(word[:len(word)-boolToInt(len(word)%4 == 1)])
-		return hide(word, string(plain), err)
-	})
-}
+// signs are what a text must hold for a name or a shape to be looked for, which most texts are spared.
+var signs = newFinder(slices.AppendSeq(slices.Clone(nameSigns), maps.Keys(shapesBySign)), 3, anyCase)
 
-// replaceBase64 calls replace for each long run of base64 that mixes cases, as encoded text does.
-func replaceBase64(text string, replace func(string) string) string {
-	const shortest = 16
-	var out strings.Builder
-	copied := 0
-	for i := 0; i < len(text); i++ {
-		start, upper := i, 0
-		for ; i < len(text) && (text[i]|0x20 >= 'a' && text[i]|0x20 <= 'z' || text[i] >= '/' && text[i] <= '9' || text[i] == '+'); i++ {
-			upper += boolToInt(text[i] >= 'A' && text[i] <= 'Z')
-		}
-		if word := text[start:i]; len(word) >= shortest && upper > len(word)/6 {
-			if replaced := replace(word); replaced != word {
-				out.WriteString(text[copied:start] + replaced)
-				copied = len(text) - len(strings.TrimLeft(text[i:], "="))
-			}
-		}
-	}
-	if copied == 0 {
+func redact(text string, found []span) string {
+	if len(found) == 0 {
 		return text
 	}
-	return out.String() + text[copied:]
+	slices.SortFunc(found, func(a, b span) int { return cmp.Compare(a.from, b.from) })
+	var out strings.Builder
+	done := -1 // where the last span ended
+	for _, s := range found {
+		if s.from >= s.to || isRedacted(text, s) {
+			continue
+		}
+		if s.from > done {
+			out.WriteString(text[max(done, 0):s.from])
+			out.WriteString(Redacted)
+		}
+		done = max(done, s.to)
+	}
+	if done < 0 {
+		return text
+	}
+	return out.String() + text[done:]
 }
 
-func boolToInt(b bool) int {
-	if b {
-		return 1
+// isRedacted reports whether s is what an earlier masking left, with or without its brackets.
+func isRedacted(text string, s span) bool {
+	return strings.Trim(text[s.from:s.to], "[]") == strings.Trim(Redacted, "[]")
+}
+
+func isUpper(c byte) bool  { return 'A' <= c && c <= 'Z' }
+func isLower(c byte) bool  { return 'a' <= c && c <= 'z' }
+func isDigit(c byte) bool  { return '0' <= c && c <= '9' }
+func isLetter(c byte) bool { return isLower(c | 0x20) }
+func isAlnum(c byte) bool  { return isLetter(c) || isDigit(c) }
+
+// byteAt is text[i], or 0 outside of text.
+func byteAt(text string, i int) byte {
+	if i < 0 || i >= len(text) {
+		return 0
 	}
-	return 0
+	return text[i]
+}
+
+// skip returns the first position from i on whose byte is not in the class.
+func skip(text string, i int, class func(byte) bool) int {
+	for i < len(text) && class(text[i]) {
+		i++
+	}
+	return i
+}
+
+// skipBack returns where the run of bytes of the class starts that ends before i.
+func skipBack(text string, i int, class func(byte) bool) int {
+	for i > 0 && class(text[i-1]) {
+		i--
+	}
+	return i
+}
+
+func oneOf(set string) func(byte) bool {
+	return func(c byte) bool { return strings.IndexByte(set, c) >= 0 }
+}
+
+func noneOf(set string) func(byte) bool {
+	return func(c byte) bool { return strings.IndexByte(set, c) < 0 }
+}
+
+func setOf(words string) map[string]bool {
+	set := map[string]bool{}
+	for word := range strings.FieldsSeq(words) {
+		set[word] = true
+	}
+	return set
 }

@@ -2,119 +2,234 @@ package mask
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 )
 
-var (
-	dataURL        = regexp.MustCompile(`data:[\w/;=+.-]*,[^\s"'\\]+`)
-	percentEncoded = regexp.MustCompile(`[^\s"'%]*(?:%[0-9A-Fa-f]{2}[^\s"'%]*)+`)
-	sensitiveKey   = regexp.MustCompile(`(?i)passw|secret|token|private.?key|key.?data|access.?key|api.?key`)
-	objectPath     = regexp.MustCompile(`^[a-z0-9]+(?:[-./][a-z0-9]+)+$|^[a-z]+$`)
-)
-
-// A shape is a form that gives a credential away. Its expression runs only on
-// text that holds one of its lower-case signs, and keeps its first group.
+// A shape is a form that gives a credential away. The groups of its expression are the credential.
+// The expression runs only on text that holds one of its signs, in either case.
 type shape struct {
 	signs []string
 	re    *regexp.Regexp
+	// only, if set, has the last word on what a group matched.
+	only func(credential string) bool
 }
+
+func newShape(expression string, signs ...string) shape {
+	return shape{signs: signs, re: regexp.MustCompile(expression)}
+}
+
+func (s shape) onlyIf(only func(string) bool) shape {
+	s.only = only
+	return s
+}
+
+// Parts of expressions.
+const (
+	// gap parts the words of a command, in a shell or in a list.
+	gap = `(?:\\*",? ?\\*"| +)`
+	// argument is one word of a command, quoted or not.
+	argument = `(?:\\*"([^"\\]+)|'([^']+)|([^\s"'\\-][^\s"'\\]*))`
+	// inURL is a part of a URL's path.
+	inURL = `([^\s"'\\/?]+)`
+)
+
+// option is the shape of a flag that takes a credential in the given programs only.
+func option(flag string, programs ...string) shape {
+	command := `\b(?:` + strings.Join(programs, "|") + `)[^\n|;&]*?[ "]`
+	return newShape(command+flag+argument, programs...).onlyIf(isNoPlaceholder)
+}
+
+// authorizationSigns leave out the API group of that name, which many messages have.
+var authorizationSigns = []string{"authorization:", "authorization=", `authorization"`, "authorization'", `authorization\`}
 
 var shapes = []shape{
-	{[]string{"private key"}, regexp.MustCompile(`(?s)()-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----(?:.*?-----END [A-Z0-9 ]*-----|.*)`)},
-	{[]string{"@"}, regexp.MustCompile(`(://[^\s/:@"']*:)(?:[^\s"'/]+|[^\s"'/\d][^\s"':@]*)(@[\w\[.-]+(?:[^\w:]|:\d+\b|$))`)},
-	{[]string{"@"}, regexp.MustCompile(`((?:^|[\s="'])[\w.-]+:)[^\s"'/:@]+(@[\w.-]+:\d{2,5}\b)`)},
-	{[]string{"@"}, regexp.MustCompile(`(://)[\w-]{20,}(@)`)},
-	{[]string{"sig=", "signature="}, regexp.MustCompile(`(?i)((?:[?&]sig|signature)=)[^\s"'&\\]+`)},
-	{[]string{"bearer "}, regexp.MustCompile(`((?i:bearer) +)(?:[\w.~+/=-]{16,}|[\w.~+/=-]*\d[\w.~+/=-]{5,})`)},
-	{[]string{"authorization"}, regexp.MustCompile(`((?i:authorization)\W{1,12}(?i:basic|bearer|token) +)[\w.~+/=-]{6,}`)},
-	{[]string{"sha256~"}, regexp.MustCompile(`(sha256~)[\w-]{16,}`)},
-	{[]string{"eyj"}, regexp.MustCompile(`()eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*`)},
-	{[]string{"akia", "asia"}, regexp.MustCompile(`()\b(?:AKIA|ASIA)[0-9A-Z]{16}\b`)},
-	{[]string{"ghp_", "glpat-", "xoxb-"}, regexp.MustCompile(`()\b(?:ghp_|glpat-|xoxb-)[\w-]{16,}`)},
-	{[]string{`auth"`, `auth\`}, regexp.MustCompile(`("auth\\*"\s*:\s*\\*")[^"\\]+`)},
-	{[]string{"auth: "}, regexp.MustCompile(`(\bauth: ['"]?)[A-Za-z0-9+/]*[A-Z\d][A-Za-z0-9+/]{11,}=*`)},
-	{[]string{"--password ", "--token ", "-secret "}, regexp.MustCompile(`(--(?:password|token|client-secret) +)[^\s"'\\-][^\s"'\\]*`)},
-	{[]string{" login "}, regexp.MustCompile(`(\b(?:oc|podman|docker|skopeo|helm) (?:registry )?login\b[^\n|;&]*? -p[ =]*)[^\s"'\\]+`)},
-	{[]string{"curl "}, regexp.MustCompile(`(\bcurl\b[^\n|;&]*? (?:-u|--user|-U|--proxy-user)[ =]*["']?[^\s:"']+:)[^\s"'\\]+`)},
-	{[]string{"cookie"}, regexp.MustCompile(`(?i)(\bcookie\\*"?: ?\[?\\*"?[\w.-]+=)[^\n"\]\\]+`)},
-	{[]string{"</"}, regexp.MustCompile(`(?i)(<\w*` + credentialWord + `>)[^<]+(</)`)},
-	{[]string{`value"`, `value:`, `value\`}, regexp.MustCompile(`(?i)(name\\*"?: ?\\*"\w*` + credentialWord + `\\*", ?\\*"?value\\*"?: ?\\*")[^"\\]+`)},
+	// Keys and hashes.
+	newShape(`(?s)(-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----(?:.*?-----END [A-Z0-9 ]*-----|.*))`, "private key"),
+	newShape(`(\$(?:1|2[abxy]?|5|6|7|g?y|apr1|argon2i?d?|scrypt|pbkdf2[\w-]*)\$[\w=,./+]+\$[\w=,./+$-]{6,})`,
+		"$1$", "$2$", "$2a", "$2b", "$2x", "$2y", "$5$", "$6$", "$7$", "$y$", "$gy", "$apr1", "$argon2", "$scrypt", "$pbkdf2"),
+	newShape(`\{(?:S?SHA\d*|S?MD5|CRYPT)\}([\w./+=$]{8,})`, "{sha", "{ssha", "{md5", "{smd5", "{crypt"),
+	newShape(`(?:SCRAM-SHA-\d+\$|grub\.pbkdf2\.sha\d+\.)([\w:./+=$]{8,})`, "scram-sha", "grub.pbkdf2"),
+
+	// Tokens that say what they are.
+	newShape(`sha256~([\w-]{16,})`, "sha256~"),
+	newShape(`(eyJ[\w-]{8,}\.[\w-]{8,}(?:\.[\w-]*)?)`, "eyj"),
+	newShape(`\b((?:AKIA|ASIA)[0-9A-Z]{16})\b`, "akia", "asia"),
+	prefixed(6, "github_pat_", "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "glpat-", "glrt-", "gldt-", "glsa_", "dckr_pat_",
+		"xoxb-", "xoxp-", "xoxa-", "xoxr-", "xoxs-", "xapp-1-", "sk_live_", "rk_live_", "sk_test_", "whsec_", "GOCSPX-",
+		"sk-ant-", "sk-proj-", "AGE-SECRET-KEY-", "shpat_", "dop_v1_", "ya29.", "pypi-AgE"),
+	prefixed(20, "AIza", "hvs.", "hvb.", "npm_", "hf_", "SG.", "sk-").onlyIf(isMixed),
+
+	// Headers.
+	newShape(`(?i)\bbearer +([\w.~+/=-]{6,})`, "bearer ").onlyIf(isNoWord),
+	newShape(`(?i)authorization\\*["']?[:=] ?(?:\[\]string\{|\[)?\\*["']?(?:basic|bearer|token) +([^\s"'\\,\]]{4,})`, authorizationSigns...).
+		onlyIf(func(s string) bool { return isNoPlaceholder(s) && !opensError(s) && s != "token" }),
+	newShape(`(?i)authorization\\*["']?[:=] ?(?:\[\]string\{|\[)?\\*["']?(?:([\w.~+/=-]{8,})|[a-z][\w-]* +([\w.~+/=:-]{6,}))`,
+		authorizationSigns...).onlyIf(isNoWord),
+	newShape(`(?i)authorization\\*["']?[:=] ?\[?\\*["']?(?:splunk|negotiate|ntlm|apikey|geniekey|ssws) +([\w.~+/=:-]{4,})`,
+		authorizationSigns...).onlyIf(func(s string) bool { return !opensError(s) }),
+	newShape(`\bBasic ([A-Za-z0-9+/]{8,}=*)`, "basic ").onlyIf(isBasicAuth),
+	newShape(`(?i)\bcookie\\*"?: ?\[?\\*"?[\w.-]+=([^\n"\]\\]+\]?)`, "cookie"),
+	newShape(`"auth\\*"\s*:\s*\\*"([^"\\]+)`, `auth"`, `auth\`).onlyIf(isNoWord),
+
+	// URLs.
+	newShape(`hooks\.slack(?:-gov)?\.com/(?:services|workflows|triggers)/([^\s"'\\?]*[^\s"'\\?:,.)])`, "hooks.slack"),
+	newShape(`discord(?:app)?\.com/api/(?:v\d+/)?webhooks/\d+/`+inURL, "discord"),
+	newShape(`/bot\d+:`+inURL, "/bot"),
+	newShape(`(?:office(?:365)?\.com/webhook(?:b2)?|hooks\.zapier\.com/hooks|victorops\.com/integrations/\w+/\d+/alert)/([^\s"'\\?]+)`,
+		".com/webhook", "zapier", "victorops"),
+	newShape(`(?:pagerduty\.com/integration|nosnch\.in|hc-ping\.com|open-apis/bot/v2/hook)/`+inURL,
+		"pagerduty.com", "nosnch.in", "hc-ping", "v2/hook"),
+	newShape(`/buildconfigs/[^\s/]+/webhooks/`+inURL, "/webhooks/").onlyIf(isNoPlaceholder),
+	newShape(`https?://[^\s"'\\]*?/(?:web)?hooks?/(?:[\w-]+/)*?([A-Za-z\d_]{20,})`, "hook/", "hooks/").onlyIf(hasLetterAndDigit),
+	newShape(`(?i)(?:(?:[?&]|\\u0026)(?:sig|code|ticket)|signature)=([^\s"'&\\]{4,})`, "sig=", "code=", "ticket=", "signature=").
+		onlyIf(func(s string) bool { return skip(s, 0, isDigit) < len(s) && isNoPlaceholder(s) }),
+	newShape(`://[^\s/:@"']+:([^\s"'/@\d][^\s"'/@]*?)(?:…|\.\.\.)`, "…", "..."), // cut off before its @
+
+	// Command lines.
+	option(`-p(?:=|`+gap+`)?`, "oc login", "podman login", "docker login", "skopeo login", "buildah login",
+		"registry login", "az login", "sshpass", "mongo ", "mongosh", "mongodump", "govc "),
+	option(`-p`, "mysql", "mariadb"),
+	option(`-w`+gap+`?`, "ldapsearch", "ldapadd", "ldapmodify", "ldapdelete", "ldapwhoami", "ldappasswd"),
+	option(`-P`+gap+`?`, "ipmitool", "sqlcmd", "mosquitto_"),
+	option(`-a`+gap, "redis-cli", "valkey-cli"),
+	option(`(?:-u|--user|-U|--proxy-user)(?:=|`+gap+`)?["']?[^\s:"']+:`, "curl", "etcdctl"),
+	option(`-\w*b\w*(?: +-\S+(?: \d+)?)* +\S+ +\S+ +`, "htpasswd -"),
+	newShape(`\bpass:([^\s"'\\]+)`, " pass:").onlyIf(isNoPlaceholder), // openssl's -passin
+	newShape(`(?i)\bidentified (?:with \w+ )?by \\*["']([^"'\\]+)`, "identified "),
 }
 
-const credentialWord = `(?:passw(?:or)?d(?:hash)?|passphrase|psk|secret|token|(?:api|access|account|secret|private)[_-]?key|key-data)`
+// prefixed is the shape of tokens that start with one of the prefixes, and go on for at least so many characters.
+func prefixed(least int, prefixes ...string) shape {
+	quoted := make([]string, len(prefixes))
+	for i, prefix := range prefixes {
+		quoted[i] = regexp.QuoteMeta(prefix)
+	}
+	body := strings.Repeat(`[\w-]`, least) + `(?:\.?[\w-])*`
+	return newShape(`(?:^|\\n|[^\w-])((?:`+strings.Join(quoted, "|")+`)`+body+`)`, prefixes...)
+}
 
-// setting finds a credential by the name before it: password=x, "token": "x", --client-secret=x, secret:string("x").
+func isNoPlaceholder(s string) bool { return !placeholder.MatchString(s) }
+
+// isNoWord tells a token from the next word of a sentence, and from a name such as RequestDenied or no-route.
+func isNoWord(s string) bool {
+	s = strings.TrimRight(s, ".:")
+	isName := !strings.ContainsAny(s, "0123456789=") && (objectName.MatchString(s) && len(s) < 24 || isCamelCase(s))
+	return !isName && !opensError(s) && !filePath.MatchString(s) && isNoPlaceholder(s)
+}
+
+var camelCase = regexp.MustCompile(`^[a-z]*(?:[A-Z][a-z]{2,})+$`)
+
+func isCamelCase(s string) bool { return camelCase.MatchString(s) }
+
+func isMixed(s string) bool { return s != strings.ToLower(s) && hasLetterAndDigit(s) }
+
+func isBasicAuth(s string) bool {
+	plain, ok := decodeBase64(s)
+	return ok && strings.Contains(plain, ":")
+}
+
+// A shapeSet has a bit for each position in shapes.
+type shapeSet uint64
+
+var shapesBySign = func() map[string]shapeSet {
+	bySign := map[string]shapeSet{}
+	for i, s := range shapes {
+		for _, sign := range s.signs {
+			bySign[sign] |= 1 << i
+		}
+	}
+	return bySign
+}()
+
+func (set shapeSet) find(text string) (found []span) {
+	for i := 0; set>>i != 0; i++ {
+		if set>>i&1 == 0 {
+			continue
+		}
+		for _, groups := range shapes[i].re.FindAllStringSubmatchIndex(text, -1) {
+			for g := 2; g < len(groups); g += 2 {
+				from, to := groups[g], groups[g+1]
+				if from >= 0 && (shapes[i].only == nil || shapes[i].only(text[from:to])) {
+					found = append(found, span{from: from, to: to})
+				}
+			}
+		}
+	}
+	return found
+}
+
 var (
-	settingSigns = []string{"passw", "passphrase", "psk", "secret", "token", "key"}
-	setting      = regexp.MustCompile(`(?i)([\w./-]*` + credentialWord + `)(\\*["']?[ \t]*[:=][ \t]*(?:\*?string\(|\[)?)` +
-		`(?:(")((?:[^"\\]|\\.)+)|(\\+")([^"\\]+)|(')([^']+)|((?:[^\s"'\\,;&})\]\[{]|,\w+(?:\s|$))+))`)
-	credentialField = regexp.MustCompile(`(?i)` + credentialWord + `s?(?:\]?\.value|\[\d+\])?$|\.keys?$`)
+	// serverAfter is what makes "a:b@" a login where no scheme precedes it.
+	serverAfter = regexp.MustCompile(`^(?:[\w.-]+:\d{2,5}\b|(?:tcp|unix)\()`)
+	portAndPath = regexp.MustCompile(`^\d{1,5}[/?]`)
+	bareToken   = regexp.MustCompile(`^[\w-]{20,}$`)
 )
 
-// MaskField masks a value that is shown apart from its field's name or its file's path.
-func (m *Masker) MaskField(name, value string) string {
-	if m != nil && credentialField.MatchString(name) && !m.names[value] && value != "true" && value != "false" {
-		return Redacted
-	}
-	return m.Mask(value)
-}
-
-func (m *Masker) maskShapes(text string) string {
-	lower := strings.ToLower(text)
-	holds := func(sign string) bool { return strings.Contains(lower, sign) }
-	for _, s := range shapes {
-		if slices.ContainsFunc(s.signs, holds) {
-			text = s.re.ReplaceAllString(text, "${1}"+Redacted+"${2}")
-		}
-	}
-	if !slices.ContainsFunc(settingSigns, func(sign string) bool { return precedesValue(lower, sign) }) {
-		return text
-	}
-	return setting.ReplaceAllStringFunc(text, func(found string) string {
-		g := setting.FindStringSubmatch(found)
-		if g == nil {
+// findUserInfo finds the password before the @ of a URL or a database address. It may hold any punctuation.
+func findUserInfo(text string) (found []span) {
+	const longest = 512
+	for at := 0; ; at++ {
+		next := strings.IndexByte(text[at:], '@')
+		if next < 0 {
 			return found
 		}
-		value := g[4] + g[6] + g[8] + g[9]
-		if m.isName(strings.ToLower(g[1]), strings.TrimSpace(value), g[9] != "" && strings.HasSuffix(g[2], ": ")) {
-			return found
+		at += next
+		after := text[at+1 : min(at+longest, len(text))]
+		if strings.HasPrefix(after, "sha256:") || strings.HasPrefix(after, "sha512:") {
+			continue
 		}
-		return g[1] + g[2] + g[3] + g[5] + g[7] + Redacted + value[len(strings.TrimRight(value, " \t\n")):]
-	})
-}
-
-// precedesValue is the quick test for setting: a word with sign in it ends in ":" or "=".
-func precedesValue(lower, sign string) bool {
-	for {
-		_, after, found := strings.Cut(lower, sign)
-		if !found {
-			return false
+		near := max(at-longest, 0)
+		word := text[near+skipBack(text[near:], at-near, noneOf(" \t\n\"'")) : at]
+		if n := passwordLength(word, after); n > 0 {
+			found = append(found, span{from: at - n, to: at})
 		}
-		if rest := strings.TrimLeft(after, `ordhast-\"' `); rest != "" && (rest[0] == ':' || rest[0] == '=') {
-			return true
-		}
-		lower = after
 	}
 }
 
-// errorWord matches how the rest of an error begins, as in "cannot read password: permission denied".
-var errorWord = regexp.MustCompile(
-	`^(?:[45]\d\d|\S+:|no|not|open|read|permission|invalid|unable|failed|error|context|EOF|the|secrets?|empty|missing|required|expired)$`,
-)
-
-// isName reports whether what follows key is a name, a path or prose, rather than a credential.
-func (m *Masker) isName(key, value string, afterColon bool) bool {
+// passwordLength returns how much of the end of the word before an @ is a credential.
+func passwordLength(word, after string) int {
+	scheme := strings.LastIndex(word, "://")
+	hasServer := serverAfter.MatchString(after)
+	if scheme < 0 {
+		if name, _, isPair := strings.Cut(word, "="); isPair && !strings.Contains(name, ":") {
+			word = word[len(name)+1:]
+		}
+		user, password, _ := strings.Cut(word, ":")
+		if !hasServer || strings.Contains(user, "/") {
+			return 0
+		}
+		return len(password)
+	}
+	user, password, hasPassword := strings.Cut(word[scheme+len("://"):], ":")
 	switch {
-	case m.names[value], strings.HasPrefix(Redacted, "["+strings.Trim(value, "[]")), value == "true", value == "false", value == "nil",
-		afterColon && (errorWord.MatchString(value) || key[0] == '/'):
-		return true
-	case strings.Contains(key, "pass") && !strings.Contains(key, "htpasswd"):
-		return false
-	case value[0] == '/' && strings.Count(value, "/") > 1:
-		return true
-	case strings.HasSuffix(key, "secret") && !strings.Contains(key, "client") && !strings.Contains(key, "http"):
-		return objectPath.MatchString(value) || afterColon && len(value) < 16
+	case !hasPassword && bareToken.MatchString(user):
+		return len(user)
+	case strings.Contains(user, "/"), !isNoPlaceholder(password):
+		return 0
+	case portAndPath.MatchString(password) && !hasServer: // an @ in the path of host:port
+		return 0
 	}
-	return afterColon && len(value) < 16 && !strings.ContainsAny(value, "0123456789")
+	if _, host, second := strings.Cut(password, "@"); second && strings.Contains(host, "/") && !hasServer {
+		return 0
+	}
+	return len(password)
+}
+
+var (
+	secretKind = regexp.MustCompile(`(?i)kind\\*"?[:=] ?\\*"?Secret\b`)
+	dataMap    = regexp.MustCompile(`\b(?:data|stringData)\\*"?:(?:\{[^}]*|map\[[^\]]*)`)
+	dataValue  = regexp.MustCompile(`":\\*"([^"]*[^"\\])|[\[ ][\w.-]+:([^ ]+)`)
+)
+
+// findSecretData finds the values of a Secret that a message quotes, as oc does when a patch fails.
+func findSecretData(text string) (found []span) {
+	if !strings.Contains(text, "Secret") || !strings.Contains(text, "ata") || !secretKind.MatchString(text) {
+		return nil
+	}
+	for _, data := range dataMap.FindAllStringIndex(text, -1) {
+		for _, groups := range dataValue.FindAllStringSubmatchIndex(text[data[0]:data[1]], -1) {
+			found = append(found, span{from: data[0] + max(groups[2], groups[4]), to: data[0] + max(groups[3], groups[5])})
+		}
+	}
+	return found
 }

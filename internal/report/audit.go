@@ -11,23 +11,39 @@ import (
 
 // RequestText writes an audit record on one line.
 func (r *Report) RequestText(p *Page, request *index.Request) {
-	p.Line(p.Paint(Faint, request.Time.UTC().Format("2006-01-02T15:04:05.000000Z")), " ",
-		p.Paint(severityStyles[request.Entry().Severity], strconv.Itoa(request.Code)), " ", Pad(p.Paint("", request.Verb), 6), " ",
-		p.Paint(Cyan, r.Mask(casefile.RequestTarget(request))), "  ", p.Paint("", request.User), "  ", p.Paint(Faint, r.Mask(request.UserAgent)))
+	user := request.User
+	if request.Impersonated != "" {
+		user += " as " + request.Impersonated
+	}
+	p.Line(
+		p.Paint(Faint, request.Time.UTC().Format("2006-01-02T15:04:05.000000Z")), " ",
+		p.Paint(severityStyles[request.Entry().Severity], strconv.Itoa(request.Code)), " ",
+		Pad(p.Paint("", request.Verb), 6), " ",
+		p.Paint(Cyan, r.Mask(casefile.RequestTarget(request))), "  ",
+		p.Paint("", user), "  ",
+		p.Paint(Faint, request.UserAgent),
+	)
+}
+
+type requestJSON struct {
+	Time         Moment     `json:"time"`
+	User         string     `json:"user"`
+	Impersonated string     `json:"impersonated,omitempty"`
+	UserAgent    string     `json:"userAgent"`
+	Verb         string     `json:"verb"`
+	Resource     string     `json:"resource"`
+	Object       RefJSON    `json:"object"`
+	Code         int        `json:"code"`
+	Origin       originJSON `json:"origin"`
 }
 
 // RequestJSON writes an audit record as one line of JSON.
 func (r *Report) RequestJSON(w io.Writer, request *index.Request) error {
-	return WriteJSON(w, struct {
-		Time      Moment     `json:"time"`
-		User      string     `json:"user"`
-		UserAgent string     `json:"userAgent"`
-		Verb      string     `json:"verb"`
-		Resource  string     `json:"resource"`
-		Object    RefJSON    `json:"object"`
-		Code      int        `json:"code"`
-		Origin    originJSON `json:"origin"`
-	}{Moment(request.Time), request.User, r.Mask(request.UserAgent), request.Verb, r.Mask(request.Resource), RefJSON(request.Object), request.Code, originJSON(request.Origin)}, "")
+	return WriteJSON(w, requestJSON{
+		Time: Moment(request.Time), User: request.User, Impersonated: request.Impersonated, UserAgent: request.UserAgent,
+		Verb: request.Verb, Resource: request.Resource, Object: RefJSON(request.Object), Code: request.Code,
+		Origin: originJSON(request.Origin),
+	}, "")
 }
 
 // Tallies writes counts as a table, with heading over their values.

@@ -200,13 +200,13 @@ func (r *Report) document(d *diagnose.Diagnosis) document {
 		}),
 		Nodes: each(r.Nodes, func(n *index.Node) nodeJSON {
 			return nodeJSON{n.Name, append([]string{}, n.Roles...), n.Pool, n.Conditions.Get("Ready").State(), n.State,
-				n.CurrentConfig, n.DesiredConfig, r.Mask(n.Reason)}
+				n.CurrentConfig, n.DesiredConfig, n.Reason}
 		}),
 	}
 }
 
 func (r *Report) conditionJSON(c *index.Condition) conditionJSON {
-	return conditionJSON{c.Type, c.Status, r.Mask(c.Reason), r.Mask(c.Message), Moment(c.Since)}
+	return conditionJSON{c.Type, c.Status, c.Reason, c.Message, Moment(c.Since)}
 }
 
 // ProblemJSON converts and masks p.
@@ -250,12 +250,12 @@ func (r *Report) maskAll(v any) any {
 }
 
 func (r *Report) spanJSON(s index.Span) spanJSON {
-	return spanJSON{RefJSON(s.Object), s.Condition, s.Status, r.Mask(s.Reason), Moment(s.From), Moment(s.To)}
+	return spanJSON{RefJSON(s.Object), s.Condition, s.Status, s.Reason, Moment(s.From), Moment(s.To)}
 }
 
 func (r *Report) entryJSON(e *index.Entry) entryJSON {
 	return entryJSON{
 		e.ID.String(), Moment(e.Time), Moment(e.End), e.Source.String(), e.Severity.String(), RefJSON(e.Object), e.Node, e.Actor,
-		r.Mask(e.Reason), r.Mask(e.Message), e.Condition, e.Status, e.Count, e.Derived, originJSON(e.Origin),
+		e.Reason, e.Message, e.Condition, e.Status, e.Count, e.Derived, originJSON(e.Origin),
 	}
 }

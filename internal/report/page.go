@@ -15,6 +15,8 @@ type Page struct {
 	// Width is that of the terminal, or 0 where lines may be of any length.
 	Width  int
 	Colour bool
+	// Rename, if set, changes text before it is measured, so that columns line up with stand-ins in them.
+	Rename func(string) string
 	// Err is the first error of Out.
 	Err error
 }
@@ -29,9 +31,17 @@ const (
 	Cyan   = "36"
 )
 
+// plain returns text as one line of the page will have it.
+func (p *Page) plain(text string) string {
+	if p.Rename != nil {
+		text = p.Rename(text)
+	}
+	return prose.OneLine(text)
+}
+
 // Paint makes text safe for one line of a terminal, and styles it if colour is on.
 func (p *Page) Paint(style, text string) string {
-	text = prose.OneLine(text)
+	text = p.plain(text)
 	if !p.Colour || style == "" || text == "" {
 		return text
 	}
@@ -49,7 +59,7 @@ func (p *Page) Line(parts ...string) {
 func (p *Page) paragraph(first, rest, style, text string) {
 	const widest = 120
 	room := max(min(p.Width, widest), widest*boolToInt(p.Width == 0))
-	for _, row := range prose.Wrap(prose.OneLine(text), max(room-ansi.StringWidth(first), 20)) {
+	for _, row := range prose.Wrap(p.plain(text), max(room-ansi.StringWidth(first), 20)) {
 		p.Line(first, p.Paint(style, row))
 		first = rest
 	}
@@ -67,7 +77,7 @@ func (p *Page) Table(header []string, rows [][]string) {
 	widths := map[int]int{}
 	for _, row := range rows {
 		for i, cell := range row {
-			widths[i] = max(widths[i], ansi.StringWidth(prose.OneLine(cell)))
+			widths[i] = max(widths[i], ansi.StringWidth(p.plain(cell)))
 		}
 	}
 	for n, row := range rows {

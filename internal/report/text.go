@@ -131,7 +131,7 @@ func (r *Report) Timeline(p *Page, entries []*index.Entry) {
 
 func objectWidth(p *Page, entries []*index.Entry) (width int) {
 	for _, e := range entries {
-		width = max(width, len(ObjectName(e)))
+		width = max(width, len(p.plain(ObjectName(e))))
 	}
 	if p.Width > 0 {
 		return min(width, max(p.Width/4, 16))
@@ -142,11 +142,11 @@ func objectWidth(p *Page, entries []*index.Entry) (width int) {
 func (r *Report) entryLine(p *Page, e *index.Entry, width int, paths Paths) {
 	style := severityStyles[e.Severity]
 	line := p.Paint(Faint, e.Time.String()+" "+e.ID.String()[:shortID]) + " " + p.Paint(style, Letter(e.Severity)+" "+Pad(e.Source.String(), 8)) + " " +
-		Pad(p.Paint(Cyan, Shorten(prose.OneLine(ObjectName(e)), width)), width) + "  "
+		Pad(p.Paint(Cyan, Shorten(p.plain(ObjectName(e)), width)), width) + "  "
 	if p.Width > 0 {
-		p.Line(ansi.Truncate(line+p.Paint("", r.Mask(Brief(e))), p.Width, "…"))
+		p.Line(ansi.Truncate(line+p.Paint("", Brief(e)), p.Width, "…"))
 	} else {
-		p.Line(line, p.Paint("", r.Mask(Headline(e))), "  ", p.Paint(Faint, "["+paths.Short(e.Origin)+"]"))
+		p.Line(line, p.Paint("", Headline(e)), "  ", p.Paint(Faint, "["+paths.Short(e.Origin)+"]"))
 	}
 }
 

@@ -1,0 +1,269 @@
+package mask
+
+import (
+	"regexp"
+	"strings"
+)
+
+func isNameByte(c byte) bool { return isAlnum(c) || c == '_' || c == '-' || c == '.' }
+func isBlank(c byte) bool    { return c == ' ' || c == '\t' }
+
+// A pair is the name of a credential in a text, and whatever follows it.
+type pair struct {
+	text       string
+	start, end int // of the name
+	strength   strength
+}
+
+func (p pair) name() string { return p.text[p.start:p.end] }
+
+// findAfterName finds the value of the name that holds the position at, in whichever notation the two are written.
+func (m *Masker) findAfterName(text string, at int) []span {
+	p := pair{text: text, start: skipBack(text, at, isNameByte), end: skip(text, at, isNameByte)}
+	const longestName = 128
+	if p.end-p.start > longestName || !oneOf(":= \t\"'\\>,\n]")(byteAt(text, p.end)) {
+		return nil
+	}
+	if byteAt(text, p.start-1) == '\\' { // the n of \n
+		p.start++
+	}
+	if p.strength = strengthOf(p.name()); p.strength == harmless {
+		return nil
+	}
+	isFlag := byteAt(text, p.start) == '-'
+	if isFlag && p.strength == maybeKey && strings.TrimLeft(p.name(), "-") == "key" {
+		p.strength = token
+	}
+	if from, ok := p.afterValueField(); ok {
+		return m.findValue(p, from)
+	}
+	if from, ok := p.afterAssignment(); ok {
+		return m.findAssigned(p, from)
+	}
+	switch {
+	case isFlag:
+		return m.findArgument(p)
+	case byteAt(text, p.start-1) == '<':
+		return m.findElement(p)
+	}
+	return m.findInSentence(p)
+}
+
+var (
+	// nameField and valueField surround the name of an environment variable or a header, in YAML, JSON and Go's dumps.
+	nameField  = regexp.MustCompile(`(?i)(?:name|key)\\*["']?[:=] ?u?\\*["']?$`)
+	valueField = regexp.MustCompile(`^\\*["']?(?:,|\s|\\n)+u?\\*["']?(?i:value)\\*["']?[:=] ?`)
+	// assignment is what stands between a name and its value, as in "a": "b", a => b, a:string("b") and a:[b].
+	assignment = regexp.MustCompile(`^(?:\\*["'])?\]?[ \t]*(?:=>|:=|[:=])[ \t]*(?:\(?\*?string\)?\(|\[\](?:string|byte)[{(]|\[)?`)
+	// nextArgument is what parts the words of a command: in a shell, a JSON array or a YAML list.
+	nextArgument = regexp.MustCompile(`^(?:\\*["'],? ?|\s*\n\s*- +| *\\\n\s*|  ?)`)
+	blockScalar  = regexp.MustCompile(`^[|>][+\d-]{0,2}[ \t]*\r?\n`)
+	// nextPair ends a value that is not quoted: ";Database=", "&state=", ",ValueFrom:".
+	nextPair = regexp.MustCompile(`[;&,][A-Za-z][A-Za-z_.-]+[=:]`)
+)
+
+func (p pair) afterValueField() (from int, ok bool) {
+	if oneOf(":=")(byteAt(p.text, p.end)) || !oneOf(":= \"'")(byteAt(p.text, p.start-1)) {
+		return 0, false
+	}
+	between := valueField.FindString(p.rest(80))
+	return p.end + len(between), between != "" && nameField.MatchString(p.text[max(p.start-20, 0):p.start])
+}
+
+func (p pair) afterAssignment() (from int, ok bool) {
+	if !oneOf(":=")(byteAt(p.text, skip(p.text, p.end, oneOf("\\\"'] \t")))) {
+		return 0, false
+	}
+	between := assignment.FindString(p.rest(80))
+	return p.end + len(between), between != ""
+}
+
+// rest returns at most n bytes of what follows the name.
+func (p pair) rest(n int) string { return p.text[p.end:min(p.end+n, len(p.text))] }
+
+func (m *Masker) findValue(p pair, from int) []span {
+	if header := blockScalar.FindString(p.text[from:min(from+20, len(p.text))]); header != "" {
+		return p.block(from + len(header))
+	}
+	value, _ := valueAt(p.text, from)
+	return m.weigh(p, value)
+}
+
+func (m *Masker) weigh(p pair, value span) []span {
+	if !m.isCredential(p.strength, p.name(), p.text[value.from:value.to]) {
+		return nil
+	}
+	return []span{value}
+}
+
+// findAssigned has to tell "password: x" from the colons of paths, URLs, user names and chains of errors.
+func (m *Masker) findAssigned(p pair, from int) []span {
+	between, before := p.text[p.end:from], byteAt(p.text, p.start-1)
+	value, quoted := valueAt(p.text, from)
+	isColon := strings.Contains(between, ":")
+	nameIsQuoted := strings.ContainsAny(between, `"'`)
+	switch {
+	case before == '/' && isColon && !nameIsQuoted, // open /etc/passwd: ...
+		before == ':' && between == ":" && !quoted, // system:secret:reader
+		between == ":" && strings.HasPrefix(p.text[from:], "//"),
+		!isColon && byteAt(p.text, from) == '=': // a comparison
+		return nil
+	case !isColon && strings.HasSuffix(between, "= ") && between[0] == '=' && !quoted: // password= user=me
+		return nil
+	case p.strength == maybeKey && oneOf("?&")(before):
+		p.strength = token
+	}
+	if quoted || !isColon || oneOf("|>")(byteAt(p.text, from)) {
+		return m.findValue(p, from)
+	}
+	if isBlank(p.text[from-1]) && p.continuesAsProse(value) {
+		return nil
+	}
+	if p.startsLine() && p.strength == password { // YAML, where a value may have spaces
+		value.to = skip(p.text, value.to, noneOf("\r\n"))
+	}
+	return m.weigh(p, value)
+}
+
+// continuesAsProse reports whether the word after "name: " goes on with a sentence, or a chain of errors.
+func (p pair) continuesAsProse(value span) bool {
+	word, rest := p.text[value.from:value.to], p.text[value.to:]
+	if first, _, _ := strings.Cut(word, "'"); opensError(strings.TrimRight(first, ".:")) {
+		return true
+	}
+	goesOn := strings.HasPrefix(rest, " ") && len(rest) > 1
+	if strings.HasPrefix(word, "secret") && strings.HasPrefix(strings.TrimLeft(rest, ` \`), `"`) { // secrets "a" not found
+		return true
+	}
+	if strings.HasSuffix(word, ":") && goesOn && !looksRandom(word[:len(word)-1]) {
+		return true
+	}
+	// In "failed to get token: ", the name ends a phrase. In "user: me, token: ", it does not.
+	previous := skipBack(p.text, p.start, isBlank)
+	endsPhrase := previous < p.start && isLetter(byteAt(p.text, previous-1))
+	switch p.strength {
+	case password:
+		return endsPhrase && isOrdinaryWord(word) && len(strings.Fields(rest[:min(len(rest), 40)])) > 1 && goesOn
+	case secretRef:
+		return !hasLetterAndDigit(word) || endsPhrase && !looksRandom(word)
+	}
+	isWord := isOrdinaryWord(word) || !strings.ContainsAny(word, "0123456789") && objectName.MatchString(word)
+	return isWord && (endsPhrase || goesOn) || endsPhrase && goesOn && !hasLetterAndDigit(word)
+}
+
+// startsLine reports whether the name opens a line of a text of several.
+func (p pair) startsLine() bool {
+	lineStart := skipBack(p.text, p.start, oneOf(" \t-"))
+	return byteAt(p.text, lineStart-1) == '\n' || lineStart == 0 && strings.Contains(p.text, "\n")
+}
+
+// block returns the lines from a position on that are indented further than the name.
+func (p pair) block(from int) []span {
+	if p.strength == maybeKey {
+		return nil
+	}
+	margin := p.start - (strings.LastIndexByte(p.text[:p.start], '\n') + 1)
+	block := span{from: skip(p.text, from, isBlank), to: from}
+	for line := range strings.Lines(p.text[from:]) {
+		if content := strings.TrimRight(line, " \t\r\n"); content != "" {
+			if skip(line, 0, isBlank) <= margin {
+				break
+			}
+			block.to = from + len(content)
+		}
+		from += len(line)
+	}
+	return []span{block}
+}
+
+// findArgument finds the word after a flag.
+func (m *Masker) findArgument(p pair) []span {
+	between := nextArgument.FindString(p.rest(80))
+	value, quoted := valueAt(p.text, p.end+len(between))
+	word := p.text[value.from:value.to]
+	// "--token is required" talks about a flag, and "--use-token --verbose" has no value.
+	isProse := !quoted && (opensError(word) || word == "flag" || word == "or" || word == "and" || word == "to")
+	if between == "" || strings.HasPrefix(word, "-") || isProse {
+		return nil
+	}
+	return m.weigh(p, value)
+}
+
+// findElement finds the text of an XML element.
+func (m *Masker) findElement(p pair) []span {
+	content, _, closed := strings.Cut(p.rest(4096), "</")
+	if !closed || !strings.HasPrefix(content, ">") || strings.Contains(content, "<") {
+		return nil
+	}
+	return m.weigh(p, span{from: p.end + 1, to: p.end + len(content)})
+}
+
+// findInSentence finds the value in `with password "x"` and "the token is x1y2z3".
+func (m *Masker) findInSentence(p pair) []span {
+	if p.strength < token || byteAt(p.text, p.end) != ' ' || !isOrdinaryWord(p.name()) || byteAt(p.text, p.start-1) == '/' {
+		return nil
+	}
+	from := p.end + 1
+	if strings.HasPrefix(p.text[from:], "is ") {
+		from += len("is ")
+	}
+	value, quoted := valueAt(p.text, from)
+	word := strings.TrimRight(p.text[value.from:value.to], ".:")
+	value.to = value.from + len(word)
+	isPassword := p.strength == password && (quoted || hasLetterAndDigit(word) && len(word) >= shortestValue)
+	if isPassword || looksRandom(word) {
+		return m.weigh(p, value)
+	}
+	return nil
+}
+
+// valueAt returns the value that starts at a position, without its quotes.
+func valueAt(text string, from int) (value span, quoted bool) {
+	start := from
+	if oneOf("ub")(byteAt(text, from)) && oneOf(`"'`)(byteAt(text, from+1)) { // Python's u'x'
+		start++
+	}
+	quote := skip(text, start, oneOf(`\`))
+	if !oneOf(`"'`)(byteAt(text, quote)) {
+		return span{from: from, to: endOfWord(text, from)}, false
+	}
+	return span{from: quote + 1, to: endOfQuoted(text, quote+1, text[quote], quote-start)}, true
+}
+
+// endOfQuoted finds the quote that has as many backslashes before it as the opening one. A text that was cut has none.
+func endOfQuoted(text string, from int, quote byte, backslashes int) int {
+	for i := from; i < len(text); i++ {
+		if text[i] == '\n' {
+			return i
+		}
+		if text[i] != quote {
+			continue
+		}
+		// Each level of quoting doubles the backslashes of the value itself.
+		if n := i - max(skipBack(text, i, oneOf(`\`)), from); n < backslashes || n%(2*backslashes+2) == backslashes {
+			return i - min(n, backslashes)
+		}
+	}
+	return len(text)
+}
+
+// endOfWord takes punctuation for part of a value, unless it closes something or another pair follows.
+func endOfWord(text string, from int) int {
+	if oneOf("{]")(byteAt(text, from)) { // a map, or an empty list
+		return from
+	}
+	end := from
+	for ; end < len(text) && text[end] > ' '; end++ {
+		c, next := text[end], byteAt(text, end+1)
+		if c == '\\' && oneOf(`nrt"'\`)(next) {
+			break
+		}
+		if oneOf("\"'`")(c) && (!isAlnum(next) || oneOf(",:=[{(")(byteAt(text, end-1))) {
+			break
+		}
+	}
+	if next := nextPair.FindStringIndex(text[from:end]); next != nil {
+		end = from + next[0]
+	}
+	return max(skipBack(text, end, oneOf(",;)]}[{")), from)
+}

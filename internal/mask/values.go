@@ -1,0 +1,100 @@
+package mask
+
+import (
+	"regexp"
+	"strings"
+)
+
+var (
+	// placeholder matches what stands in for a credential, or says where it will come from.
+	placeholder = regexp.MustCompile(`^(?:\$\(|\$\{|\$[A-Z_][A-Z\d_]*$|\$[a-z_]+$|\{[{.]|` + "`" + `|<[\w .-]+>|[*x]{3,}$|%!?[svq]\b|` +
+		`\d+ bytes long$|0xc[\da-f]{9}$|\(\*[\w.]+\)|(?i:\W*(?:redacted|omitted|masked|hidden)\b))`)
+	filePath   = regexp.MustCompile(`^(?:file://)?(?:~|\.{0,2})(?:/[\w.$@{}-]+){2,}/?$|^[\w./-]+\.(?:pem|key|crt|json|ya?ml|txt|conf)$`)
+	objectName = regexp.MustCompile(`^[a-z0-9]+(?:(?:[-./]|--)[a-z0-9]+)+$|^[a-z]+$`)
+	// Operators annotate workloads with a hash of four bytes for each Secret that they depend on.
+	countOrHash = regexp.MustCompile(`^(?:\d{1,5}|[\w-]{6}==)$`)
+
+	emptyValues = setOf(`true false nil null none yes no on off enabled disabled unset n/a map string 0 1`)
+
+	// errorWords open the rest of an error, as in "cannot read password: permission denied".
+	errorWords = setOf(`a access already an authentication bad can cannot connection context could couldn
+		decode delete denied dial does duplicate empty eof err error exceeded exit expected expired failed failure
+		field forbidden get got http i/o illegal incorrect input internal invalid is it malformed may mismatch missing
+		must no not object oauth2 open operation parse patch permission please post put read received refused
+		rejected request required resource revoked rpc server should stat status the this timed
+		timeout tls too unable unauthorized unexpected unknown unsupported used value was wrong x509`)
+)
+
+// isCredential reports whether value, which a name of that strength has for certain, is one.
+func (m *Masker) isCredential(s strength, name, value string) bool {
+	switch {
+	case s == harmless, value == "", emptyValues[strings.ToLower(value)], m.secretNames[value]:
+		return false
+	case placeholder.MatchString(value), value == strings.ToUpper(strings.TrimLeft(name, "-")): // --key=KEY
+		return false
+	case filePath.MatchString(value) && !looksRandom(value):
+		return false
+	case s == maybeKey:
+		return looksRandom(value)
+	case s == secretRef:
+		isVariable := name == strings.ToUpper(name) // which is not how the fields that name a Secret are written
+		isName := objectName.MatchString(value) || isOrdinaryWord(value)
+		return !countOrHash.MatchString(value) && (!isName || isVariable && !strings.Contains(value, "-"))
+	case s == token:
+		isURL := strings.HasPrefix(value, "http://") || strings.HasPrefix(value, "https://")
+		return !isURL && !countOrHash.MatchString(value)
+	}
+	return true
+}
+
+// looksRandom reports whether value is a long run of both cases, as generated keys are and words or paths are not.
+func looksRandom(value string) bool {
+	const shortest = 12
+	var upper, lower, digits, changes int
+	for i := range len(value) {
+		switch c := value[i]; {
+		case isUpper(c):
+			upper++
+		case isLower(c):
+			lower++
+		case isDigit(c):
+			digits++
+		case !strings.Contains("+/=_-", value[i:i+1]):
+			return false
+		}
+		if i > 0 && (isLower(value[i]) != isLower(value[i-1]) || isDigit(value[i]) != isDigit(value[i-1])) {
+			changes++
+		}
+	}
+	mixed := upper > 0 && lower > 0 && (digits > 0 || strings.HasSuffix(value, "="))
+	return len(value) >= shortest && mixed && upper+digits > len(value)/4 && changes > len(value)/8
+}
+
+// isOrdinaryWord reports whether value could be a word of any message: "redhat", "Password", but not "hunter2".
+func isOrdinaryWord(value string) bool {
+	const longest, mostConsonants = 14, 4
+	if value == "" || len(value) > longest || !isLetter(value[0]) || skip(value, 1, isLower) < len(value) {
+		return false
+	}
+	consonants := 0
+	for _, c := range []byte(strings.ToLower(value)) {
+		if consonants++; oneOf("aeiouy")(c) {
+			consonants = 0
+		}
+		if consonants > mostConsonants {
+			return false
+		}
+	}
+	return true
+}
+
+// hasLetterAndDigit tells most passwords from the words of a sentence.
+func hasLetterAndDigit(value string) bool {
+	return strings.ContainsAny(value, "0123456789") && skip(value, 0, func(c byte) bool { return !isLetter(c) }) < len(value)
+}
+
+// opensError reports whether word is how the next part of a chain of errors starts.
+func opensError(word string) bool {
+	isStatusCode := len(word) == 3 && oneOf("45")(word[0]) && skip(word, 0, isDigit) == 3
+	return isStatusCode || errorWords[strings.ToLower(word)]
+}

@@ -1,0 +1,123 @@
+package testkit
+
+import (
+	"encoding/base64"
+	"fmt"
+	"math/rand/v2"
+	"net/url"
+	"strings"
+	"testing"
+
+	"inquest/internal/synth"
+)
+
+// CredentialForms has a message for each kind of credential that its form gives away. § stands for the credential.
+var CredentialForms = []string{
+	// Names and values.
+	`login refused, password=§ retry=2`,
+	`settings: user: svc, bindPassword: §`,
+	`bad body {"client_secret": "§", "id": 4}`,
+	`body="{\"apiKey\":\"§\"}"`,
+	`driver {u'redfish_password': u'§'}`,
+	`got map[passphrase:[§]]`,
+	`"httpSecret":string("§")`,
+	`:smtp_pass => '§'`,
+	`Server=db;Pwd=§;Database=app`,
+	`receiver is invalid: service_key: §`,
+	`<bindPassword>§</bindPassword>`,
+	`cannot log in with password "§"`,
+	`EnvVar{Name:LDAP_PASS,Value:§,ValueFrom:nil,}`,
+	`v1.EnvVar{Name:"API_TOKEN", Value:"§"}`,
+	`patch map[name:DB_PASSWORD value:§]`,
+	`[{"name":"AWS_SECRET_ACCESS_KEY","value":"§"}]`,
+	// Command lines.
+	`exec: app --admin-password § --verbose`,
+	`"command":["app","--token","§"]`,
+	`rbd map --key=§ pool/image`,
+	`oc login -u me -p § api:6443`,
+	`mysql -uroot -p§ -e 'select 1'`,
+	`ldapmodify -x -w § -f change.ldif`,
+	`ipmitool -U me -P § chassis status`,
+	`redis-cli -a § ping`,
+	`curl -sk -u me:§ localhost`,
+	`skopeo copy --dest-creds me:§ a b`,
+	`keytool -list -keypass §`,
+	// URLs and headers.
+	`proxyconnect http://me:§@proxy:3128 refused`,
+	`dial app:§@tcp(db:3306)/app`,
+	`Post "https://hooks.slack.com/services/T1/B2/§": EOF`,
+	`Post "https://discord.com/api/webhooks/42/§": EOF`,
+	`Get "https://store.example/blob?sv=1&sig=§": EOF`,
+	`GET /callback?state=1&code=§`,
+	`POST /apis/build.openshift.io/v1/namespaces/a/buildconfigs/b/webhooks/§/generic`,
+	`Authorization: Bearer §`,
+	`"Authorization":["SSWS §"]`,
+	`"Cookie":["session=§"]`,
+	// Tokens, hashes and keys.
+	`token sha256~§ has expired`,
+	`clone with glpat-§ failed`,
+	`line 3 is invalid: me:$6$salt$§`,
+	`{"auths":{"quay.io":{"auth":"§"}}}`,
+	`bad pem -----BEGIN EC PRIVATE KEY----- § -----END EC PRIVATE KEY-----`,
+}
+
+// Every planted credential has this start and this end, so that a part of one is noticed too.
+const plantedStart, plantedEnd = "Qz7Kv", "w9XjT"
+
+// PlantCredentials puts a credential of each kind into the events, conditions, logs and configuration of c.
+func PlantCredentials(c *synth.Cluster, seed uint64) {
+	random := rand.New(rand.NewPCG(seed, 0))
+	credential := func() string { return fmt.Sprintf("%s%08x%s", plantedStart, random.Uint32(), plantedEnd) }
+	encode := func(text string) string { return base64.StdEncoding.EncodeToString([]byte(text)) }
+
+	// These have no form, and are known only from the objects that hold them.
+	inSecret, inDocument, inApplied, inVariable := credential(), credential(), credential(), credential()
+	secret := c.Object("Secret", "openshift-config", "planted")
+	secret["data"] = synth.Map{"a": encode(inSecret), "b.yaml": encode("receivers:\n- api_key: " + inDocument + "\n")}
+	synth.At(secret, "metadata annotations")["kubectl.kubernetes.io/last-applied-configuration"] =
+		`{"kind":"Secret","stringData":{"c":"` + inApplied + `"}}`
+	pod := c.AddPod("planted", "app", "app", c.Workers[0], c.Ago(30))
+	synth.At(pod, "spec")["containers"] = synth.List{synth.Map{
+		"name": "app", "args": synth.List{"--password", credential()},
+		"env": synth.List{synth.Map{"name": "DB_PASS", "value": inVariable}},
+	}}
+	messages := []string{
+		"refused " + inSecret, "refused " + inDocument, "refused " + inApplied, "refused " + encode("a="+inVariable),
+	}
+	for _, form := range CredentialForms {
+		messages = append(messages, strings.ReplaceAll(form, "§", credential()))
+	}
+	random.Shuffle(len(messages), func(i, j int) { messages[i], messages[j] = messages[j], messages[i] })
+
+	for i, message := range messages {
+		// Titles are cut at a fixed length, so the credential must come to lie on either side of it.
+		message = strings.Repeat("so ", random.IntN(30)) + message
+		c.Log(pod, "E", c.Ago(5), synth.Word(i)+" "+message)
+		c.Emit(synth.Event{
+			About: pod, Reason: "Failed" + synth.Word(i), Message: message, Warning: true, At: c.Ago(9), Until: c.Ago(1), Count: 40,
+		})
+		synth.SetCondition(c.Object("ClusterOperator", "", "planted-"+synth.Word(i)), "Degraded", "True", c.Ago(60), "Sync", message)
+	}
+	c.Crash(pod, c.Ago(20), 1, "Error", messages[0])
+
+	file := func(path string, mode int, content string) synth.Map {
+		return synth.Map{"path": path, "mode": mode, "contents": synth.Map{"source": "data:," + url.PathEscape(content)}}
+	}
+	synth.At(c.MachineConfig("99-planted", "worker", "", ""), "spec config storage")["files"] = synth.List{
+		file("/etc/luks/disk", 0o600, credential()),
+		file("/etc/app.yaml", 0o644, "port: 80\npassword: |\n  "+credential()+"\n  "+credential()+"\nuser: me\n"),
+	}
+}
+
+// NoPlanted fails if text has the start or the end of a planted credential.
+func NoPlanted(t testing.TB, what, text string) {
+	t.Helper()
+	for _, part := range []string{plantedStart, plantedEnd} {
+		if i := strings.Index(text, part); i >= 0 {
+			t.Errorf("%s leaks: %s", what, text[max(i-120, 0):min(i+40, len(text))])
+		}
+	}
+}
+
+// HasPlanted reports whether text has a planted credential.
+func HasPlanted(text string) bool { return strings.Contains(text, plantedStart) }
