@@ -66,6 +66,7 @@ when it was made. The exit code is 3 if any archive failed or is damaged.`,
 		if b.options, err = a.caseOptions(); err != nil {
 			return err
 		}
+		b.force = b.force || a.privacy.keyPath != "" // a skipped export would be missing from the map
 		b.madeBy = identifyMaker(rules)
 		if b.options.Rules, err = loadRules(rules); err != nil {
 			return err
@@ -127,7 +128,7 @@ func (b *batch) writeExport(ctx context.Context, path, out string) (damaged bool
 		return false, err
 	}
 	defer c.Close()
-	return c.Damaged(), atomicfile.Write(out, func(w io.Writer) error {
+	return c.Damaged(), c.WriteFile(out, func(w io.Writer) error {
 		return report.Of(c).Export(w, c.Diagnose(ctx), c.Entries)
 	})
 }
@@ -140,6 +141,9 @@ func (b *batch) exportName(path string) string {
 	}
 	name, _, _ := strings.Cut(strings.TrimSuffix(strings.TrimSuffix(filepath.Base(path), ".zip"), ".tgz"), ".tar")
 	settings := fmt.Sprint(path, b.options.ShowSecrets, int64(b.options.Index.Now), b.options.Index.Root)
+	if b.options.Anonymize {
+		name, settings = "anonymized", settings+" anonymized"
+	}
 	for _, rule := range b.options.Rules {
 		settings += rule.ID + rule.LooksFor
 	}
