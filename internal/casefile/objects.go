@@ -20,6 +20,9 @@ type ObjectQuery struct {
 	AllNamespaces bool
 	// Labels and Fields are selectors.
 	Labels, Fields string
+
+	// byPrefix lets a name that no object has stand for those that start with it.
+	byPrefix bool
 }
 
 // allKinds is what OpenShift means by "all", in oc's order.
@@ -138,6 +141,11 @@ func (q ObjectQuery) find(ix *index.Index) (*Objects, error) {
 		}
 		filter.Name = t.name
 		items, err := listing.Select(ix, kind, filter)
+		if err == nil && len(items) == 0 && q.byPrefix && t.name != "" {
+			byPrefix := filter
+			byPrefix.Name, byPrefix.NamePrefix = "", t.name
+			items, err = listing.Select(ix, kind, byPrefix)
+		}
 		if _, unknown := errors.AsType[*listing.UnknownFieldError](err); unknown {
 			if t.ofAll {
 				continue

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/labels"
@@ -18,9 +19,9 @@ type Item = kube.Item
 
 // A Filter chooses among the objects of a kind. What is not set stands for any.
 type Filter struct {
-	Namespace, Name string
-	Labels          labels.Selector
-	Fields          fields.Selector
+	Namespace, Name, NamePrefix string
+	Labels                      labels.Selector
+	Fields                      fields.Selector
 }
 
 // ParseFilter reads a label selector, such as "app=etcd,role in (a,b),!old", and a field selector, such as
@@ -40,7 +41,7 @@ func Select(ix *index.Index, kind *index.Kind, f Filter) ([]Item, error) {
 	var objects []*index.Object
 	for _, o := range ix.OfKind(kind) {
 		elsewhere := f.Namespace != "" && kind.Namespaced && o.Namespace != f.Namespace
-		if !elsewhere && (f.Name == "" || o.Name == f.Name) {
+		if !elsewhere && (f.Name == "" || o.Name == f.Name) && strings.HasPrefix(o.Name, f.NamePrefix) {
 			objects = append(objects, o)
 		}
 	}
