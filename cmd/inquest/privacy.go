@@ -21,8 +21,12 @@ type privacyFlags struct {
 
 // addShowSecrets adds the flags of a command whose output is masked.
 func (a *app) addShowSecrets(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&a.privacy.showSecrets, "show-secrets", false, "do not mask credentials")
+	a.addAnonymize(cmd)
+}
+
+func (a *app) addAnonymize(cmd *cobra.Command) {
 	flags, p := cmd.Flags(), &a.privacy
-	flags.BoolVar(&p.showSecrets, "show-secrets", false, "do not mask credentials")
 	flags.BoolVar(&p.anonymize, "anonymize", false, "put stand-ins for the cluster's names, addresses and users")
 	flags.StringVar(&p.keyPath, "anonymize-map", "", "anonymize, and write what each stand-in means to `FILE`")
 	cmd.PreRunE = func(_ *cobra.Command, args []string) error {

@@ -74,6 +74,7 @@ the input is damaged; 4 a finding reached --fail-on; 5 grep, logs or get NAME fo
 		a.rulesCommand(),
 		a.demoCommand(),
 		a.useCommand(),
+		a.mcpCommand(),
 	)
 	a.allowCurrentArchive(root)
 	for _, cmd := range root.Commands() {

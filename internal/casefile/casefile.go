@@ -26,6 +26,8 @@ type Options struct {
 	ShowSecrets bool
 	// RawOnly is for a case that will only show files as they are. It saves masking the index.
 	RawOnly bool
+	// MaskAll masks those answers too: Raw is then the masked index.
+	MaskAll bool
 	// Anonymize gives the case an Anonymizer. Key, if set, gets the way back from its stand-ins.
 	Anonymize bool
 	Key       *mask.Key
@@ -85,6 +87,9 @@ func newCases(opts Options, indexes ...*index.Index) (cases []*Case) {
 		ix := raw
 		if masker != nil && !opts.RawOnly {
 			ix = raw.Masked(masker)
+		}
+		if opts.MaskAll {
+			raw = ix
 		}
 		masked = append(masked, ix)
 		cases = append(cases, &Case{Index: ix, Raw: raw, Masker: masker, opts: opts})

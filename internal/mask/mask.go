@@ -76,6 +76,7 @@ func (m *Masker) find(text string, depth int) (found []span) {
 	found = append(found, signalled.find(text)...)
 	found = append(found, findUserInfo(text)...)
 	found = append(found, findSecretData(text)...)
+	found = append(found, findKeyLine(text)...)
 	if depth < mostEncodings {
 		found = append(found, m.findEncoded(text, depth+1)...)
 	}

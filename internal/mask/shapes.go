@@ -233,3 +233,14 @@ func findSecretData(text string) (found []span) {
 	}
 	return found
 }
+
+// findKeyLine hides a text that is one full line of a PEM block. In a log, nothing says if the block is a key.
+func findKeyLine(text string) []span {
+	const pemWidth, opensshWidth = 64, 70
+	start := skip(text, 0, isBlank)
+	if width := len(text) - start; (width == pemWidth || width == opensshWidth) && looksRandom(text[start:]) &&
+		!strings.ContainsAny(text, "-_") {
+		return []span{{from: start, to: len(text)}}
+	}
+	return nil
+}

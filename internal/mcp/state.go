@@ -1,0 +1,47 @@
+package mcp
+
+import (
+	"context"
+	"strings"
+
+	"inquest/internal/casefile"
+	"inquest/internal/report"
+	"inquest/internal/show"
+)
+
+type showQuestion struct {
+	Topic string `json:"topic,omitempty" jsonschema:"without one, the topics are listed"`
+	Wide  bool   `json:"wide,omitempty" jsonschema:"all rows and columns"`
+	paging
+}
+
+func topicNames() string {
+	var names []string
+	for _, t := range show.Topics() {
+		names = append(names, t.Name)
+	}
+	return strings.Join(names, ", ")
+}
+
+func (q showQuestion) answer(ctx context.Context, c *casefile.Case, a *answer) error {
+	if q.Topic == "" {
+		a.Topics()
+		return a.Err
+	}
+	summary, err := c.Show(ctx, q.Topic)
+	if err != nil {
+		return err
+	}
+	paths := report.PathsOf(c.Index)
+	for _, table := range summary.Tables {
+		table.Columns = withItem(table.Columns, show.Column{Heading: "ORIGIN"})
+		for i, row := range table.Rows {
+			table.Rows[i].Cells = withItem(row.Cells, show.Cell{Text: paths.Short(row.Origin)})
+		}
+	}
+	a.Topic(summary, q.Wide)
+	return a.Err
+}
+
+// withItem appends to a copy, as tables may share their headings.
+func withItem[T any](items []T, item T) []T { return append(items[:len(items):len(items)], item) }
