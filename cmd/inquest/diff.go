@@ -18,7 +18,9 @@ func (a *app) diffCommand() *cobra.Command {
 		Short: "Print what changed between two gathers, or two MachineConfigs",
 		Example: `  inquest diff before.tar.gz must-gather.tar.gz
   inquest diff must-gather.tar.gz mc/00-master mc/00-worker`,
-		Args: arguments(2, 3, "BEFORE and AFTER"),
+		Long: `Print what changed between two gathers, or two MachineConfigs of one. The current archive of inquest use
+stands in for BEFORE or ARCHIVE. A file that others may not read on a node is only said to have changed.`,
+		Args: arguments(1, 3, "BEFORE and AFTER"),
 	}
 	a.addLimits(cmd)
 	a.addShowSecrets(cmd)
@@ -26,6 +28,12 @@ func (a *app) diffCommand() *cobra.Command {
 	addRules(cmd, &rules)
 	output := addOutput(cmd, "text", "json")
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
+		if len(args) == 1 || len(args) == 2 && isObjectName(args[0]) && isObjectName(args[1]) {
+			args = a.withArchive(args, func(completed []string) bool { return len(completed) > len(args) })
+		}
+		if err := arguments(2, 3, "BEFORE and AFTER")(cmd, args); err != nil {
+			return err
+		}
 		var d *diff.Diff
 		if len(args) == 3 {
 			d, err = a.diffObjects(cmd.Context(), args[0], args[1:])
@@ -43,6 +51,11 @@ func (a *app) diffCommand() *cobra.Command {
 		return page.Err
 	}
 	return cmd
+}
+
+// isObjectName tells KIND/NAME from the path of an archive.
+func isObjectName(arg string) bool {
+	return strings.Count(arg, "/") == 1 && !exists(arg) && !looksLikeArchive(arg)
 }
 
 func (a *app) diffGathers(ctx context.Context, paths, rulePaths []string) (*diff.Diff, error) {

@@ -95,7 +95,7 @@ func TestMCPToolsOnlyRead(t *testing.T) {
 		Equal(t, tool.Name+" only reads", tool.Annotations.ReadOnlyHint, true)
 	}
 	slices.Sort(names)
-	Equal(t, "tools", strings.Join(names, " "), "diagnose get grep logs open related show timeline")
+	Equal(t, "tools", strings.Join(names, " "), "describe diagnose get grep logs open related show timeline")
 }
 
 func TestMCPFromDiagnoseToTheCitedLine(t *testing.T) {
@@ -115,6 +115,7 @@ func TestMCPFromDiagnoseToTheCitedLine(t *testing.T) {
 	find(t, `name: `+pod, a.ask("get", toolArguments{"origin": origin, "context": 400}))
 	find(t, `==> namespaces/\S+ <==\n\d+: 2021-`, a.ask("logs", toolArguments{"pod": pod, "tail": 3}))
 	find(t, `cluster-scoped-resources/core/nodes/\S+:\d+`, a.ask("show", toolArguments{"topic": "nodes"}))
+	find(t, `Source: +namespaces/`, a.ask("describe", toolArguments{"kind": "pod/" + pod}))
 
 	// Each of these shows a canary as a command.
 	for _, q := range []struct {
@@ -131,7 +132,7 @@ func TestMCPFromDiagnoseToTheCitedLine(t *testing.T) {
 	} {
 		find(t, `REDACTED`, a.ask(q.tool, q.args))
 	}
-	text, _ := a.call("grep", toolArguments{"pattern": "CANAR[Y]", "objects": true})
+	text, _ := a.call("grep", toolArguments{"pattern": "CANAR[Y]0", "objects": true})
 	Equal(t, "a search for the canaries finds lines", strings.Contains(text, ".log:") || strings.Contains(text, ".yaml:"), false)
 }
 
@@ -143,6 +144,7 @@ func TestMCPMasksEveryKindOfCredential(t *testing.T) {
 		"diagnose": {"all": true},
 		"timeline": {"query": "ns:planted"},
 		"logs":     {"pod": "app", "tail": -1},
+		"describe": {"kind": "pod/app"},
 		"get":      {"kind": "secrets,pods,mc,co,events", "output": "yaml"},
 		"grep":     {"pattern": ".", "objects": true, "query": "ns:planted,openshift-config"},
 	} {

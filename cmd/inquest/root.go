@@ -65,6 +65,7 @@ the input is damaged; 4 a finding reached --fail-on; 5 grep, logs or get NAME fo
 		a.reportCommand(),
 		a.notesCommand(),
 		a.getCommand(),
+		a.describeCommand(),
 		a.showCommand(),
 		a.logsCommand(),
 		a.grepCommand(),

@@ -119,3 +119,29 @@ func (a *answer) origins(objects *casefile.Objects) {
 		a.Line("# The table of get has the origins of the others.")
 	}
 }
+
+type describeQuestion struct {
+	objectArguments
+	paging
+}
+
+func (q describeQuestion) answer(_ context.Context, c *casefile.Case, a *answer) error {
+	objects, err := q.query()
+	if err != nil {
+		return err
+	}
+	found, err := c.Describe(objects)
+	if err != nil {
+		return err
+	}
+	if err := a.found(found.Objects); err != nil {
+		return err
+	}
+	for i, description := range found.List {
+		if i > 0 {
+			a.Line()
+		}
+		a.Description(description, report.PathsOf(c.Index))
+	}
+	return a.Err
+}

@@ -20,6 +20,7 @@ func addTools(protocol *sdk.Server, s *server) {
 		"The entries that are linked to one entry of the timeline, each with the reason.")
 	addTool[getQuestion](protocol, s, "get",
 		"List or print objects, as oc get does. With origin, print the lines that another answer cites.")
+	addTool[describeQuestion](protocol, s, "describe", "An object with its state, its events and its origin, as oc describe gives it.")
 	addTool[logsQuestion](protocol, s, "logs",
 		"A container's log or a node's journal, as oc logs does, with line numbers. "+
 			"With origin, print the lines that another answer cites.")
