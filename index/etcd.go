@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"inquest/index/internal/layout"
 	"inquest/index/internal/scan"
@@ -19,7 +20,7 @@ type Etcd struct {
 	AlarmsListed bool
 	// MemberList is etcd's own list of members, with its learners.
 	MemberList []EtcdMember
-	// Members counts those that vote, by etcd's own list, else by its operator's. It is 0 where neither is there.
+	// Members counts those that vote, by etcd's own list, else by its operator, else by the endpoints. It may be 0.
 	Members int
 	// Quota is the most bytes that a member's database may hold. It is 0 where the archive does not state it.
 	Quota int
@@ -115,7 +116,7 @@ func readEtcd(a *assembly, inputs []scannedArchive) {
 		etcd.Quota = configuredEtcdQuota(a)
 	}
 	if etcd.Members == 0 {
-		etcd.Members = etcdMembersByOperator(a)
+		etcd.Members = cmp.Or(etcdMembersByOperator(a), etcdMembersByEndpoints(etcd.Endpoints))
 	}
 }
 
@@ -159,4 +160,14 @@ func etcdMembersByOperator(a *assembly) int {
 		}
 	}
 	return 0
+}
+
+// etcdMembersByEndpoints leaves out the local sockets that some releases list for each member too.
+func etcdMembersByEndpoints(endpoints []EtcdEndpoint) (members int) {
+	for _, endpoint := range endpoints {
+		if !strings.HasPrefix(endpoint.URL, "unix") {
+			members++
+		}
+	}
+	return members
 }

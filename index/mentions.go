@@ -61,7 +61,7 @@ func (t *nameTable) named(text, namespace string) (refs []Ref) {
 	words := strings.FieldsFunc(strings.ReplaceAll(text, `\n`, " "), func(r rune) bool { return r > 127 || !inName(byte(r)) })
 	for i, word := range words {
 		word = strings.Trim(word, ".")
-		if strings.HasSuffix(word, ".go") { // the place of a log line
+		if strings.HasSuffix(word, ".go") || i > 0 && strings.EqualFold(words[i-1], "container") { // no objects
 			continue
 		}
 		var kind *Kind

@@ -25,6 +25,8 @@ type Node struct {
 	// Draining is set while a request to drain the node is unfinished.
 	Draining   bool
 	Conditions Conditions
+
+	stateAt Origin // of Reason, or else of State
 }
 
 // IsMaster reports whether n is a control-plane node.
@@ -37,10 +39,13 @@ func (n *Node) IsUpdating() bool {
 	return n.CurrentConfig != n.DesiredConfig || n.CurrentImage != n.DesiredImage || n.State == "Working"
 }
 
+// configAnnotation starts the names of the annotations that the machine config daemon keeps on its node.
+const configAnnotation = "machineconfiguration.openshift.io/"
+
 func readNodes(a *assembly) {
 	a.decodeAll("Node", func(o *Object, v *Value) {
 		annotation := func(name string) string {
-			return v.Text("metadata", "annotations", "machineconfiguration.openshift.io/"+name)
+			return v.Text("metadata", "annotations", configAnnotation+name)
 		}
 		n := &Node{
 			Object: o, Cordoned: v.Bool("spec", "unschedulable"), State: annotation("state"), Reason: annotation("reason"),
@@ -49,6 +54,8 @@ func readNodes(a *assembly) {
 			Draining:   strings.HasPrefix(annotation("desiredDrain"), "drain") && annotation("desiredDrain") != annotation("lastAppliedDrain"),
 			Conditions: readConditions(a, SourceNode, o, v, nodeSeverity),
 		}
+		annotations := v.Get("metadata", "annotations")
+		n.stateAt = o.Origin.At(annotations.Get(configAnnotation + "state")).At(annotations.Get(configAnnotation + "reason"))
 		for _, c := range v.Each("status", "conditions") {
 			a.saw(ParseTime(c.Text("lastHeartbeatTime")))
 		}

@@ -46,6 +46,11 @@ func recordRollouts(a *assembly) {
 		if n.State == "Degraded" || n.State == "Unreconcilable" {
 			since := cmp.Or(degraded[n.Name], soleDegradedSince(a.ix, n), a.ix.Now)
 			a.history.record(n.Ref, ConfigDegraded, change{at: since, to: True, reason: n.State, current: true})
+			a.timeline.addOnce(Entry{
+				Time: since, Object: n.Ref, Node: n.Name, Condition: ConfigDegraded, Status: True, Reason: n.State,
+				Message: cmp.Or(n.Reason, "The machine config daemon gives no reason"),
+				Origin:  n.stateAt, Source: SourcePool, Severity: Error,
+			}, n.DesiredConfig)
 		}
 		c := change{at: a.ix.Now, to: False, reason: n.State, current: true}
 		if n.IsUpdating() {
@@ -62,6 +67,13 @@ func recordRollouts(a *assembly) {
 		}
 		if since := inStateSince(a.ix, n, degraded[n.Name]); since > last.at && since < c.at {
 			c.at = since
+			if c.to == True && grammar.DrainWait(n.Reason) > 0 {
+				a.timeline.addOnce(Entry{
+					Time: since, Object: n.Ref, Node: n.Name, Reason: grammar.NodeDrain,
+					Message: "The node was draining for its update by this time, as its daemon gave up after waiting",
+					Origin:  n.stateAt, Source: SourcePool, Derived: true,
+				}, n.DesiredConfig)
+			}
 		}
 		a.history.record(n.Ref, Updating, c)
 	}

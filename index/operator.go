@@ -63,6 +63,9 @@ func addOperatorEntries(a *assembly, events []event) {
 	for _, e := range events {
 		switch e.Reason {
 		case "OperatorStatusChanged":
+			if !grammar.MayChangeStatus(e.Message) {
+				continue
+			}
 			name, clauses, _ := grammar.StatusChange(e.Message)
 			for i, clause := range clauses {
 				if clause.Kind == grammar.StatusChanged || clause.Kind == grammar.StatusSet {

@@ -52,6 +52,11 @@ func TestSamples(t *testing.T) {
 			ix := Open(t, index.Options{}, SamplePath(t, name+".tar.xz"))
 			Equal(t, "figures", figuresOf(ix), want)
 			Equal(t, "problems", ix.Problems, nil)
+			checkRoutineShare(t, ix)
+			Equal(t, "etcd's members", ix.Etcd.Members, 3)
+			if name == "aws-4.8" {
+				Equal(t, "etcd's quota", ix.Etcd.Quota, 7<<30)
+			}
 			checkInvariants(t, ix)
 
 			folder := Folder(t, SampleFiles(t, name))

@@ -82,7 +82,9 @@ const pathologicalCount = 20
 // nodePhases gives CI's name for the phase that each step of a node's update begins.
 var nodePhases = map[string]string{"Targeted": "Update", "Drain": "Drain", "Reboot": "Reboot"}
 
-func isStep(e *index.Entry) bool { return e.Source == index.SourcePool && e.Object.Kind == "Node" }
+func isStep(e *index.Entry) bool {
+	return e.Source == index.SourcePool && e.Object.Kind == "Node" && e.Condition == ""
+}
 
 // endOfPhase returns when a step was over: a drain at the next step, and the others when the node was done.
 func (r *Report) endOfPhase(step *index.Entry) index.Time {

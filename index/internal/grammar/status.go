@@ -5,6 +5,8 @@ package grammar
 import (
 	"strconv"
 	"strings"
+
+	"inquest/index/internal/logline"
 )
 
 // ChangeKind says what a Clause changed.
@@ -46,6 +48,17 @@ func StatusChange(message string) (operator string, clauses []Clause, ok bool) {
 		clauses = append(clauses, clause)
 	}
 	return operator, clauses, true
+}
+
+// MayChangeStatus is the quick test for a Clause that sets or changes a status. Most only change a long message.
+func MayChangeStatus(message string) bool {
+	for rest, found := message, true; found; {
+		_, rest, found = strings.Cut(rest, " to ")
+		if strings.HasPrefix(rest, "True") || strings.HasPrefix(rest, "False") || strings.HasPrefix(rest, "Unknown") {
+			return true
+		}
+	}
+	return false
 }
 
 // CombinedPrefix starts an event that stands for several different messages.
@@ -161,7 +174,7 @@ func (c *cursor) quoted() string {
 	*c = cursor(s[end+1:])
 	text := s[1:end]
 	if strings.IndexByte(text, '\\') >= 0 {
-		if plain, err := strconv.Unquote(s[:end+1]); err == nil {
+		if plain, err := logline.Unquote(s[:end+1]); err == nil {
 			text = plain
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // A Kind is a type of object.
@@ -126,13 +127,24 @@ func (k *Kind) AnswersTo(name string) bool {
 
 // Find returns the well-known kind that answers to name, or nil.
 func Find(name string) *Kind {
-	for _, k := range Known {
+	word, _, _ := strings.Cut(strings.ToLower(name), ".")
+	for _, k := range byWord()[word] {
 		if k.AnswersTo(name) {
 			return k
 		}
 	}
 	return nil
 }
+
+var byWord = sync.OnceValue(func() map[string][]*Kind {
+	table := map[string][]*Kind{}
+	for _, k := range Known {
+		for _, word := range append([]string{strings.ToLower(k.Name), k.Plural}, k.ShortNames...) {
+			table[word] = append(table[word], k)
+		}
+	}
+	return table
+})
 
 // A Ref names an object. The core group is "".
 type Ref struct {

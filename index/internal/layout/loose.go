@@ -90,6 +90,8 @@ func sniff(area Area, name, head string) Content {
 		return AuditLog
 	case logline.IsJournalJSON(head) && hasTimedLines(head):
 		return Log
+	case logline.IsJournalJSON(head): // -o json-pretty
+		return UnreadLog
 	case strings.HasPrefix(head, "LPKSHHRH"):
 		return BinaryJournal
 	case startsAsDocument(head):

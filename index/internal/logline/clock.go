@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/charmbracelet/x/ansi"
 )
 
 // A Clock dates the times of a log that have neither year nor zone. The zero Clock leaves them as they are.
@@ -29,8 +31,8 @@ var zoneOffsets = map[string]int64{
 	"PDT": -420, "PST": -480, "AKDT": -480, "AKST": -540, "HST": -600,
 }
 
-// namedZone reads a zone such as EST, +03 or +0530.
-func namedZone(name string) (offset int64, known bool) {
+// namedZone reads a zone such as EST, +03 or +0530. It is not certain of a name that several zones share.
+func namedZone(name string) (offset int64, certain bool) {
 	if len(name) == len("+03") && (name[0] == '+' || name[0] == '-') {
 		name += "00"
 	}
@@ -38,7 +40,7 @@ func namedZone(name string) (offset int64, known bool) {
 		return offset, true
 	}
 	minutes, known := zoneOffsets[name]
-	return minutes * int64(time.Minute), known
+	return minutes * int64(time.Minute), known && name != "CST" && name != "IST" && name != "AST"
 }
 
 var (
@@ -47,53 +49,60 @@ var (
 	datedMoment   = regexp.MustCompile(`\d{4}[-/]\d\d[-/]\d\d[T ]\d\d:\d\d:\d\d[.\d]*(?:Z| ?[+-]\d\d:?\d\d)?`)
 )
 
-// FindClock looks in the first lines of a log for its year and zone: in journalctl's
-// header, or in messages that repeat their line's time in full. doubt is set where a zone had to be guessed.
+// FindClock looks in the first lines of a log for its year and zone: in what journalctl wrote,
+// or in messages that repeat their line's time in full. doubt is set where a zone had to be guessed.
 func FindClock(head string) (clock Clock, doubt string) {
 	const enough = 200
 	var zoneName string
 	offsets := map[int64]int{} // how many lines bear out each
+	if strings.IndexByte(head, '\x1b') >= 0 {
+		head = ansi.Strip(head)
+	}
 	var s Scanner
 	s.Reset(head, 1, false)
 	for s.Next() && s.Number <= enough {
-		if s.IsJournalHeader() || s.Number == 1 && s.Host != "" {
-			for _, found := range journalMoment.FindAllStringSubmatch(strings.TrimSuffix(s.Raw, cmp.Or(payloadOfEntry(&s.Line), "\n")), 2) {
-				clock.Latest, zoneName = ParseTime(found[1])+30*day, found[2]
-			}
+		local := s.Time
+		if moment, name := journalMomentOf(&s.Line); moment != 0 {
+			clock.Latest, zoneName, local = moment+30*day, name, moment
+		} else if local >= 0 {
+			continue
 		}
-		if s.Time >= 0 {
+		if s.IsJournalHeader() {
 			continue
 		}
 		stated := ParseTime(datedMoment.FindString(s.Payload))
-		if offset, ok := zoneBetween(s.Time, stated); ok {
+		if offset, ok := zoneBetween(local, stated); ok {
 			clock.Latest = cmp.Or(clock.Latest, stated+330*day)
 			offsets[offset]++
-		} else if offset, ok := zoneBetween(s.Time, klogTime(&s.Line, clock.Latest)); ok {
+		} else if offset, ok := zoneBetween(local, klogTime(&s.Line, clock.Latest)); ok {
 			offsets[offset]++
 		}
 	}
-	named, known := namedZone(zoneName)
-	ambiguous := zoneName == "CST" || zoneName == "IST" || zoneName == "AST"
-	switch {
-	case clock.Latest == 0:
-	case known && !ambiguous:
-		clock.Offset = named
-	case len(offsets) > 0:
-		clock.Offset = slices.MaxFunc(slices.Sorted(maps.Keys(offsets)), func(a, b int64) int { return offsets[a] - offsets[b] })
-	default:
-		clock.Offset = named
-		doubt = fmt.Sprintf("its times are in the zone %s, which is taken for UTC%s; journalctl --utc leaves no doubt",
-			zoneName, time.Unix(0, 0).In(time.FixedZone("", int(named/1e9))).Format("-07:00"))
+	if clock.Latest == 0 {
+		return Clock{}, ""
 	}
-	return clock, doubt
+	var certain bool
+	if clock.Offset, certain = namedZone(zoneName); certain {
+		return clock, ""
+	}
+	if len(offsets) > 0 {
+		clock.Offset = slices.MaxFunc(slices.Sorted(maps.Keys(offsets)), func(a, b int64) int { return offsets[a] - offsets[b] })
+		return clock, ""
+	}
+	guess := time.Unix(0, 0).In(time.FixedZone("", int(clock.Offset/1e9))).Format("-07:00")
+	return clock, fmt.Sprintf("its times are in the zone %s, which is taken for UTC%s; journalctl --utc leaves no doubt", zoneName, guess)
 }
 
-// payloadOfEntry is "" for a header, all of which is journalctl's own text.
-func payloadOfEntry(l *Line) string {
-	if l.IsJournalHeader() {
-		return ""
+// journalMomentOf returns the last local time that journalctl itself wrote in full on a line, and its zone.
+func journalMomentOf(l *Line) (local int64, zone string) {
+	written := l.Raw
+	if !l.IsJournalHeader() {
+		written = strings.TrimSuffix(l.Raw, l.Payload)
 	}
-	return l.Payload
+	for _, found := range journalMoment.FindAllStringSubmatch(written, 2) {
+		local, zone = ParseTime(found[1]), found[2]
+	}
+	return local, zone
 }
 
 // klogTime returns the time in the klog header of a journal's line, which a node writes in UTC, or 0.
@@ -105,7 +114,7 @@ func klogTime(l *Line, latest int64) int64 {
 	return ResolveYear(inner.Time, latest)
 }
 
-// zoneBetween reports whether a time without a year is the moment utc in some zone, and that zone's offset.
+// zoneBetween reports whether a local time, with or without a year, is the moment utc in some zone, and that zone's offset.
 func zoneBetween(local, utc int64) (offset int64, ok bool) {
 	if utc <= 0 {
 		return 0, false

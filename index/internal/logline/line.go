@@ -206,7 +206,10 @@ func (s *Scanner) otherEnvelope() {
 	case c >= 'F' && c <= 'W' && len(raw) > 28 && raw[3] == ' ' && raw[8] == '-': // journalctl -o short-full
 		if t, n := s.dates.dated(raw[4:]); n > 0 && 4+n < len(raw) {
 			name, rest, _ := strings.Cut(raw[4+n+1:], " ")
-			offset, _ := namedZone(name)
+			offset, certain := namedZone(name)
+			if !certain && s.Clock.Latest != 0 {
+				offset = s.Clock.Offset
+			}
 			s.Time, s.Payload = t-offset, rest
 			s.journal(rest)
 		}

@@ -1,7 +1,6 @@
 package logline
 
 import (
-	"strconv"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -70,7 +69,7 @@ func roleOf(key string) fieldRole {
 }
 
 func unquote(value string) string {
-	if text, err := strconv.Unquote(value); err == nil {
+	if text, err := Unquote(value); err == nil {
 		return text
 	}
 	return strings.Trim(value, `"`)

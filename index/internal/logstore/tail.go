@@ -63,11 +63,21 @@ func (s *TailSaver) Tail() Tail {
 func startOfTail(text []byte) int {
 	start := len(text)
 	for lines := 0; lines < tailLines && start > 0; lines++ {
-		earlier := bytes.LastIndexByte(text[:start-1], '\n') + 1
+		earlier := startOfLine(text[:start-1])
 		if lines > 0 && len(text)-earlier > tailBytes {
 			break
 		}
 		start = earlier
 	}
 	return start
+}
+
+// startOfLine returns the offset after the last line break. bytes.LastIndexByte looks at one byte at a time.
+func startOfLine(text []byte) int {
+	const step = 32
+	end := len(text)
+	for end > step && bytes.IndexByte(text[end-step:end], '\n') < 0 {
+		end -= step
+	}
+	return bytes.LastIndexByte(text[:end], '\n') + 1
 }

@@ -146,6 +146,8 @@ func (r *documentReader) readOther(p yamlscan.Piece, v *yamlscan.Node) {
 	case r.out.Place.Area != layout.Resources && gjson.Valid(p.Text): // whole, but of another tool
 		if kind != "" && v.Get("apiVersion") != nil && v.Get("metadata") != nil {
 			r.note(p.Line, "not read: a "+kind+" that has no name")
+		} else if place := r.out.Place; place.Layout == layout.Insights && place.Kind != "" && v.IsMap() {
+			r.note(p.Line, "not read: a "+place.Kind+" in a form of Insights' own")
 		}
 	case !p.Item && (v.Text() != "" || strings.HasPrefix(strings.ToLower(p.Text), "error")):
 		r.fail(p.Line, "holds a message or a web page where objects were expected")

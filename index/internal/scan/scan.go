@@ -44,20 +44,12 @@ func Archive(ctx context.Context, path string, opts Options) (*archive.Archive, 
 		table := new(intern.Table)
 		p.workers = append(p.workers, worker{strings: table, logs: logstore.NewScanner(table)})
 	}
-	read.Want, read.Visit = p.wants, p.visit
-	read.Closed = func(name string) bool { return layout.Locate(name).Closed }
+	read.Want, read.Closed, read.Visit = p.wants, isClosed, p.visit
 	a, err := archive.Read(ctx, path, read)
 	if err != nil {
 		return nil, nil, err
 	}
-	result := &Result{Skipped: p.skipped.Load()}
-	for position, source := range a.Files {
-		if f := p.files[source]; f != nil {
-			f.Position = position
-			result.Files = append(result.Files, f)
-		}
-	}
-	return a, result, nil
+	return a, p.result(a), nil
 }
 
 type pass struct {
@@ -74,6 +66,19 @@ type worker struct {
 	strings *intern.Table
 	logs    *logstore.Scanner
 }
+
+func (p *pass) result(a *archive.Archive) *Result {
+	result := &Result{Skipped: p.skipped.Load()}
+	for position, source := range a.Files {
+		if f := p.files[source]; f != nil {
+			f.Position = position
+			result.Files = append(result.Files, f)
+		}
+	}
+	return result
+}
+
+func isClosed(name string) bool { return layout.Locate(name).Closed }
 
 func (p *pass) wants(name string) bool {
 	if !layout.UnderRoot(name, p.Root) || p.Want != nil && !p.Want(name) {
@@ -192,7 +197,7 @@ func (r *fileReader) read() {
 	case layout.UnreadObjects:
 		r.note(0, "not read: it seems to hold objects among other text; keep only what oc printed")
 	case layout.UnreadLog:
-		r.note(0, "not read: it seems to be a log, but its times are in no known form; name it *.log to search it")
+		r.note(0, "not read: it seems to be a log, but in no known form; a text named *.log can still be searched")
 	case layout.BinaryJournal:
 		r.note(0, "not read: it is a binary journal; save it as text with journalctl --utc --file")
 	}

@@ -35,7 +35,9 @@ var (
 
 // Parse reads one YAML or JSON document that starts on the given line.
 // Strings in the result may share memory with text.
-func Parse(text string, line int, want Fields) (*Node, *Error) {
+func Parse(text string, line int, want Fields) (*Node, *Error) { return parse(text, line, want, nil) }
+
+func parse(text string, line int, want Fields, nodes *arena) (*Node, *Error) {
 	if LooksLikeJSON(text) {
 		if tooDeep(text) {
 			return nil, &Error{Line: line, Reason: errTooDeep.Error()}
@@ -43,7 +45,7 @@ func Parse(text string, line int, want Fields) (*Node, *Error) {
 		if gjson.Valid(text) {
 			return parseJSON(text, line, want), nil
 		}
-	} else if n, _ := scan(text, line, want); n != nil {
+	} else if n, _ := scanInto(nodes, text, line, want); n != nil {
 		return n, nil
 	}
 	n, err := reference(text, line)

@@ -99,7 +99,7 @@ func (s *scanner) quoted(parent int, build bool) (string, bool) {
 		s.advance()
 		return line[:end], true
 	}
-	var out []byte
+	out := s.scratch[:0]
 	for {
 		if s.hasTabs && strings.IndexByte(line, '\t') >= 0 {
 			return "", false
@@ -109,6 +109,7 @@ func (s *scanner) quoted(parent int, build bool) (string, bool) {
 		}
 		var end lineEnd
 		out, end = appendQuoted(out, line, quote)
+		s.scratch = out
 		switch end {
 		case unsure:
 			return "", false

@@ -1,6 +1,7 @@
 package yamlscan
 
 import (
+	"math/bits"
 	"slices"
 	"strings"
 	"sync"
@@ -19,14 +20,36 @@ type scanner struct {
 	hasTabs bool
 	stack   []Node          // children of the open maps and lists
 	open    *[MaxDepth]Node // the child being read at each depth
+	arena   *arena
+	scratch []byte
 }
 
 const atEnd = -2
+
+// An arena holds the nodes of one piece after another, which would otherwise be a fifth of all that a pass allocates.
+type arena struct{ nodes []Node }
+
+// copy returns a copy that is valid until reset or, from a nil arena, for good.
+func (a *arena) copy(nodes []Node) []Node {
+	const size = 4096
+	if a == nil || len(a.nodes)+len(nodes) > size {
+		return slices.Clone(nodes)
+	}
+	start := len(a.nodes)
+	a.nodes = append(slices.Grow(a.nodes, size-start), nodes...)
+	return slices.Clip(a.nodes[start:])
+}
+
+func (a *arena) reset() { a.nodes = a.nodes[:0] }
 
 var scanners = sync.Pool{New: func() any { return &scanner{open: new([MaxDepth]Node)} }}
 
 // scan returns nil, and the line where it stopped, if it is unsure.
 func scan(text string, line int, want Fields) (_ *Node, stop int) {
+	return scanInto(nil, text, line, want)
+}
+
+func scanInto(nodes *arena, text string, line int, want Fields) (_ *Node, stop int) {
 	if strings.IndexByte(text, '\r') >= 0 {
 		text = strings.ReplaceAll(text, "\r\n", "\n")
 		if i := strings.Index(text, "\r"); i >= 0 {
@@ -38,7 +61,10 @@ func scan(text string, line int, want Fields) (_ *Node, stop int) {
 	}
 	s := scanners.Get().(*scanner)
 	defer scanners.Put(s)
-	*s = scanner{text: text, line: line - 1, hasTabs: strings.IndexByte(text, '\t') >= 0, stack: s.stack[:0], open: s.open}
+	*s = scanner{
+		text: text, line: line - 1, hasTabs: strings.IndexByte(text, '\t') >= 0,
+		stack: s.stack[:0], open: s.open, arena: nodes, scratch: s.scratch,
+	}
 	s.advance()
 	n := new(Node)
 	if s.col == atEnd || !s.block(n, want, 0) || s.col != atEnd {
@@ -47,14 +73,27 @@ func scan(text string, line int, want Fields) (_ *Node, stop int) {
 	return n, 0
 }
 
+// The hottest loops look at eight bytes at a time. These have a bit in each of the eight.
+const ones, highs = 0x0101010101010101, 0x8080808080808080
+
+// wordAt returns s[i:i+8], with the first byte lowest.
+func wordAt(s string, i int) uint64 {
+	b := s[i : i+8]
+	return uint64(b[0]) | uint64(b[1])<<8 | uint64(b[2])<<16 | uint64(b[3])<<24 |
+		uint64(b[4])<<32 | uint64(b[5])<<40 | uint64(b[6])<<48 | uint64(b[7])<<56
+}
+
+// bytesEqual sets its lowest bit within the first byte of word that is c, and is 0 where there is none.
+func bytesEqual(word uint64, c byte) uint64 {
+	word ^= uint64(c) * ones
+	return (word - ones) &^ word & highs
+}
+
 // firstOddCharacter finds a character that YAML forbids or takes for a line break, else -1.
 func firstOddCharacter(s string) int {
-	const ones, highs = 0x0101010101010101, 0x8080808080808080
 	for i := 0; i < len(s); {
 		if i+8 <= len(s) {
-			b := s[i : i+8]
-			w := uint64(b[0]) | uint64(b[1])<<8 | uint64(b[2])<<16 | uint64(b[3])<<24 |
-				uint64(b[4])<<32 | uint64(b[5])<<40 | uint64(b[6])<<48 | uint64(b[7])<<56
+			w := wordAt(s, i)
 			// With all bytes below 0x7f, sums stay within their byte: each must reach ' ' or equal '\n'.
 			if (w|(w+ones))&highs == 0 && ((w+0x60*ones)|^((w^'\n'*ones)+0x7f*ones))&highs == highs {
 				i += 8
@@ -78,17 +117,23 @@ func (s *scanner) rawLine() {
 		s.col, s.rest = atEnd, ""
 		return
 	}
-	line := s.text[s.next:]
-	if i := strings.IndexByte(line, '\n'); i >= 0 {
-		line = line[:i]
+	line, col := s.text[s.next:], 0
+	for ; col+8 <= len(line); col += 8 {
+		if others := wordAt(line, col) ^ ' '*ones; others != 0 {
+			col += bits.TrailingZeros64(others) / 8
+			break
+		}
 	}
-	s.next += len(line) + 1
-	s.line++
-	col := 0
 	for col < len(line) && line[col] == ' ' {
 		col++
 	}
-	s.col, s.rest = col, line[col:]
+	rest := line[col:]
+	if i := strings.IndexByte(rest, '\n'); i >= 0 {
+		rest = rest[:i]
+	}
+	s.next += col + len(rest) + 1
+	s.line++
+	s.col, s.rest = col, rest
 }
 
 // advance moves to the next line that is neither blank nor a comment.
@@ -143,7 +188,7 @@ func (s *scanner) block(n *Node, want Fields, depth int) bool {
 	if n != nil {
 		n.kind, n.line = kind, int32(line)
 		if len(s.stack) > mark {
-			n.kids = slices.Clone(s.stack[mark:])
+			n.kids = s.arena.copy(s.stack[mark:])
 			clear(s.stack[mark:])
 			s.stack = s.stack[:mark]
 		}
@@ -211,9 +256,16 @@ func splitKey(line string) (key string, length int) {
 	if !startsPlain(line) {
 		return "", 0
 	}
-	for i := 1; i < min(len(line), longestKey); i++ {
+	for i, end := 1, min(len(line), longestKey); i < end; i++ {
+		if i+8 <= end {
+			marks := bytesEqual(wordAt(line, i), ':') | bytesEqual(wordAt(line, i), '#')
+			if marks == 0 {
+				i += 7
+				continue
+			}
+			i += bits.TrailingZeros64(marks) / 8
+		}
 		switch c := line[i]; {
-		case c > ':':
 		case c == ':' && colonAt(line, i):
 			if line[i-1] == ' ' || line[:i] == "<<" {
 				return "", 0

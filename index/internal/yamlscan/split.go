@@ -27,17 +27,18 @@ type Piece struct {
 
 	// gap is how many lines of items were taken out before line gapAt of Text.
 	gap, gapAt int
+	arena      *arena // nil where what is parsed must stay valid
 }
 
 // Clone returns a piece that stays valid.
 func (p Piece) Clone() Piece {
-	p.Text = strings.Clone(p.Text)
+	p.Text, p.arena = strings.Clone(p.Text), nil
 	return p
 }
 
 // Parse reads the piece.
 func (p Piece) Parse(want Fields) (*Node, *Error) {
-	n, err := Parse(p.Text, p.Line, want)
+	n, err := parse(p.Text, p.Line, want, p.arena)
 	if err != nil && err.Line >= p.gapAt {
 		err.Line += p.gap
 	}
@@ -66,7 +67,10 @@ func Split(r io.Reader, emit func(Piece)) error {
 	s := splitters.Get().(*splitter)
 	defer splitters.Put(s)
 	s.in.Reset(r)
-	*s = splitter{in: s.in, emit: emit, line: 1, doc: gathered{buf: s.doc.buf[:0]}, item: gathered{buf: s.item.buf[:0]}}
+	*s = splitter{
+		in: s.in, emit: emit, line: 1, arena: s.arena,
+		doc: gathered{buf: s.doc.buf[:0]}, item: gathered{buf: s.item.buf[:0]},
+	}
 	peeked, _ := s.in.Peek(4096)
 	head := unsafe.String(unsafe.SliceData(peeked), len(peeked))
 	skip, fenced := preamble(head)
@@ -88,6 +92,7 @@ type splitter struct {
 	offset    int64
 	line      int
 	doc, item gathered
+	arena     arena
 
 	// In a message with blocks of code, fenced is set within one and prose between them.
 	fenced, prose bool
@@ -130,7 +135,9 @@ func (s *splitter) flush(g *gathered, p Piece) {
 		p.Text = unsafe.String(unsafe.SliceData(g.buf), len(g.buf))
 	}
 	*g = gathered{buf: g.buf[:0]}
+	p.arena = &s.arena
 	s.emit(p)
+	s.arena.reset()
 }
 
 func (s *splitter) fail(line int, reason string) {
@@ -140,6 +147,9 @@ func (s *splitter) fail(line int, reason string) {
 func (s *splitter) splitYAML() error {
 	var into *gathered
 	for fresh := true; ; {
+		if fresh {
+			s.addIndentedLines()
+		}
 		text, err := s.in.ReadSlice('\n')
 		if len(text) > 0 {
 			if fresh {
@@ -158,6 +168,31 @@ func (s *splitter) splitYAML() error {
 			s.endDocument(!fresh)
 			return ignoreEOF(err)
 		}
+	}
+}
+
+// addIndentedLines is a short cut for most lines: it takes at once those in the buffer that route would add to the open piece.
+func (s *splitter) addIndentedLines() {
+	into := &s.doc
+	if s.inItems {
+		if s.dash != 0 || s.garbage {
+			return
+		}
+		into = &s.item
+	}
+	ahead, _ := s.in.Peek(s.in.Buffered()) // neither this nor Discard can fail within the buffer
+	end, lines := 0, 0
+	for end < len(ahead) && ahead[end] == ' ' {
+		length := bytes.IndexByte(ahead[end:], '\n') + 1
+		if length == 0 {
+			break
+		}
+		end, lines = end+length, lines+1
+	}
+	if end > 0 {
+		s.add(into, ahead[:end])
+		s.offset, s.line = s.offset+int64(end), s.line+lines
+		_, _ = s.in.Discard(end)
 	}
 }
 

@@ -12,7 +12,7 @@ import (
 var terminalLine = regexp.MustCompile(`^(?:` + strings.Join([]string{
 	`(?:\([\w.-]+\) )?\[?[\w.-]+@[\w.-]+(?:[ :][^\n$#%]*)?[$#%](?: |\r?\n|$)`,
 	`(?:(?:ba)?sh-[\d.]+[$#]|[$❯➜]|PS [^\n>]*>|[A-Z]:\\[^\n>]*>)(?: |\r?\n|$)`,
-	`[%>] +(?:oc|kubectl) `,
+	`[%>] +(?:oc|kubectl) `, `# +(?:oc|kubectl) get `,
 	`=~=~=~`, `Script (?:started|done) on `, `Last login: `,
 	`Warning: `, `[IW]\d{4} \d\d:`,
 }, "|") + `)`)
