@@ -21,7 +21,7 @@ var nameSigns = []string{"pass", "pwd", "psk", "_pw", "dpw", "tpw", "secret", "t
 // Endings of names, in lower case and without separators.
 var (
 	passwordEndings = strings.Fields(`password passwd passphrase passcode pwd psk bindpw rootpw
-		storepass keypass requirepass authpass dbpass adminpass userpass rootpass bindpass proxypass sshpass masterauth`)
+		storepass keypass requirepass authpass dbpass adminpass userpass rootpass bindpass proxypass sshpass masterauth authtok`)
 	tokenEndings = strings.Fields(`token credential credentials creds salt
 		clientsecret httpsecret appsecret apisecret sharedsecret sessionsecret cookiesecret jwtsecret consumersecret
 		authsecret hmacsecret chapsecret signingsecret additionalsecret
@@ -51,6 +51,8 @@ func strengthOf(name string) strength {
 		return harmless
 	case hasEnding(joined, passwordEndings), hasEnding(singular, passwordEndings):
 		return password
+	case strings.HasSuffix(strings.ToLower(name), "hash"): // only a password can be found again from its hash
+		return harmless
 	case last == "pass" || last == "pw":
 		if len(words) == 1 { // also how a test went
 			return token

@@ -60,7 +60,7 @@ func (m *Masker) isField(name, text string) bool {
 	}
 	s := strengthOf(name)
 	isAnnotation := strings.Contains(name, "/")
-	if isAnnotation && objectName.MatchString(text) || strings.HasSuffix(strings.ToLower(name), "-hash") {
+	if isAnnotation && objectName.MatchString(text) {
 		return false
 	}
 	if isDocument := strings.Contains(strings.TrimSpace(text), "\n"); isDocument && s < token {

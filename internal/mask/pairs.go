@@ -37,6 +37,12 @@ func (m *Masker) findAfterName(text string, at int) []span {
 	if from, ok := p.afterValueField(); ok {
 		return m.findValue(p, from)
 	}
+	if value, ok := p.valueFieldBefore(); ok {
+		return m.weigh(p, value)
+	}
+	if strings.HasPrefix(p.text[p.end:], invalidValue+`"`) || strings.HasPrefix(p.text[p.end:], invalidValue+`\`) {
+		return m.findValue(p, p.end+len(invalidValue))
+	}
 	if from, ok := p.afterAssignment(); ok {
 		return m.findAssigned(p, from)
 	}
@@ -49,10 +55,14 @@ func (m *Masker) findAfterName(text string, at int) []span {
 	return m.findInSentence(p)
 }
 
+// invalidValue is how the API server quotes a field that it refuses.
+const invalidValue = ": Invalid value: "
+
 var (
 	// nameField and valueField surround the name of an environment variable or a header, in YAML, JSON and Go's dumps.
-	nameField  = regexp.MustCompile(`(?i)(?:name|key)\\*["']?[:=] ?u?\\*["']?$`)
-	valueField = regexp.MustCompile(`^\\*["']?(?:,|\s|\\n)+u?\\*["']?(?i:value)\\*["']?[:=] ?`)
+	nameField     = regexp.MustCompile(`(?i)(?:name|key)\\*["']?[:=] ?u?\\*["']?$`)
+	valueField    = regexp.MustCompile(`^\\*["']?(?:,|\s|\\n)+u?\\*["']?(?i:value)\\*["']?[:=] ?`)
+	valueThenName = regexp.MustCompile(`(?i)\{\\*"value\\*": ?\\*"([^"\\]+)\\*", ?\\*"name\\*": ?\\*"$`)
 	// assignment is what stands between a name and its value, as in "a": "b", a => b, a:string("b") and a:[b].
 	assignment = regexp.MustCompile(`^(?:\\*["'])?\]?[ \t]*(?:=>|:=|[:=])[ \t]*(?:\(?\*?string\)?\(|\[\](?:string|byte)[{(]|\[)?`)
 	// nextArgument is what parts the words of a command: in a shell, a JSON array or a YAML list.
@@ -67,7 +77,20 @@ func (p pair) afterValueField() (from int, ok bool) {
 		return 0, false
 	}
 	between := valueField.FindString(p.rest(80))
-	return p.end + len(between), between != "" && nameField.MatchString(p.text[max(p.start-20, 0):p.start])
+	isEmpty := p.text[p.start-1] == ':' && strings.HasSuffix(between, " ") // {Name:A Value: ValueFrom:...}
+	return p.end + len(between), between != "" && !isEmpty && nameField.MatchString(p.text[max(p.start-20, 0):p.start])
+}
+
+func (p pair) valueFieldBefore() (value span, ok bool) {
+	if byteAt(p.text, p.start-1) != '"' || !strings.Contains(p.rest(4), "}") {
+		return span{}, false
+	}
+	near := max(p.start-256, 0)
+	groups := valueThenName.FindStringSubmatchIndex(p.text[near:p.start])
+	if groups == nil {
+		return span{}, false
+	}
+	return span{from: near + groups[2], to: near + groups[3]}, true
 }
 
 func (p pair) afterAssignment() (from int, ok bool) {
@@ -110,13 +133,13 @@ func (m *Masker) findAssigned(p pair, from int) []span {
 		return nil
 	case !isColon && strings.HasSuffix(between, "= ") && between[0] == '=' && !quoted: // password= user=me
 		return nil
-	case p.strength == maybeKey && oneOf("?&")(before):
+	case p.strength == maybeKey && (oneOf("?&")(before) || kindsOfKey[p.wordBefore()] && hasLetterAndDigit(p.text[value.from:value.to])):
 		p.strength = token
 	}
 	if quoted || !isColon || oneOf("|>")(byteAt(p.text, from)) {
 		return m.findValue(p, from)
 	}
-	if isBlank(p.text[from-1]) && p.continuesAsProse(value) {
+	if strings.Contains(between, ": ") && p.continuesAsProse(value) {
 		return nil
 	}
 	if p.startsLine() && p.strength == password { // YAML, where a value may have spaces
@@ -139,16 +162,29 @@ func (p pair) continuesAsProse(value span) bool {
 		return true
 	}
 	// In "failed to get token: ", the name ends a phrase. In "user: me, token: ", it does not.
-	previous := skipBack(p.text, p.start, isBlank)
-	endsPhrase := previous < p.start && isLetter(byteAt(p.text, previous-1))
+	endsPhrase := p.wordBefore() != "" && !beforeValue[p.wordBefore()]
 	switch p.strength {
 	case password:
-		return endsPhrase && isOrdinaryWord(word) && len(strings.Fields(rest[:min(len(rest), 40)])) > 1 && goesOn
+		return endsPhrase && isOrdinaryWord(word) && goesOn
 	case secretRef:
 		return !hasLetterAndDigit(word) || endsPhrase && !looksRandom(word)
 	}
 	isWord := isOrdinaryWord(word) || !strings.ContainsAny(word, "0123456789") && objectName.MatchString(word)
-	return isWord && (endsPhrase || goesOn) || endsPhrase && goesOn && !hasLetterAndDigit(word)
+	isErrorCode := isUpper(byteAt(word, 0)) && isCamelCase(word) && !isOrdinaryWord(word)
+	return isErrorCode || isWord && (endsPhrase || goesOn) || endsPhrase && goesOn && !hasLetterAndDigit(word)
+}
+
+var (
+	kindsOfKey  = setOf(`access api encryption license routing secret`)
+	beforeValue = setOf(`and using with`)
+)
+
+// wordBefore returns the word that a space parts from the name, in lower case, or "".
+func (p pair) wordBefore() string {
+	if byteAt(p.text, p.start-1) != ' ' {
+		return ""
+	}
+	return strings.ToLower(p.text[skipBack(p.text, p.start-1, isLetter) : p.start-1])
 }
 
 // startsLine reports whether the name opens a line of a text of several.
@@ -198,20 +234,21 @@ func (m *Masker) findElement(p pair) []span {
 	return m.weigh(p, span{from: p.end + 1, to: p.end + len(content)})
 }
 
-// findInSentence finds the value in `with password "x"` and "the token is x1y2z3".
+// beforeWord is what comes between a name and its value in a sentence, a tuple or a file of settings.
+var beforeWord = regexp.MustCompile(`^(?: is | was |', u?| )`)
+
+// findInSentence finds the value in `with password "x"`, "the token is x1y2z3" and ('password', 'x1').
 func (m *Masker) findInSentence(p pair) []span {
-	if p.strength < token || byteAt(p.text, p.end) != ' ' || !isOrdinaryWord(p.name()) || byteAt(p.text, p.start-1) == '/' {
+	if p.strength < token || byteAt(p.text, p.start-1) == '/' {
 		return nil
 	}
-	from := p.end + 1
-	if strings.HasPrefix(p.text[from:], "is ") {
-		from += len("is ")
-	}
-	value, quoted := valueAt(p.text, from)
+	between := beforeWord.FindString(p.rest(8))
+	value, quoted := valueAt(p.text, p.end+len(between))
 	word := strings.TrimRight(p.text[value.from:value.to], ".:")
 	value.to = value.from + len(word)
-	isPassword := p.strength == password && (quoted || hasLetterAndDigit(word) && len(word) >= shortestValue)
-	if isPassword || looksRandom(word) {
+	isNoName := hasLetterAndDigit(word) && len(word) >= shortestValue
+	isPassword := p.strength == password && (isNoName || quoted && !strings.Contains(between, ","))
+	if between != "" && (isPassword || looksRandom(word)) {
 		return m.weigh(p, value)
 	}
 	return nil

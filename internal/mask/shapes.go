@@ -93,7 +93,12 @@ var shapes = []shape{
 	option(`-P`+gap+`?`, "ipmitool", "sqlcmd", "mosquitto_"),
 	option(`-a`+gap, "redis-cli", "valkey-cli"),
 	option(`(?:-u|--user|-U|--proxy-user)(?:=|`+gap+`)?["']?[^\s:"']+:`, "curl", "etcdctl"),
-	option(`-\w*b\w*(?: +-\S+(?: \d+)?)* +\S+ +\S+ +`, "htpasswd -"),
+	option(`-c`+gap, "snmpwalk", "snmpget"),
+	option(`\S*password\w* +-v`+gap, "iscsiadm"),
+	newShape(`\bhtpasswd(?: +-\w+)*? +-\w*b\w*(?: +-\w+(?: \d+)?)* +\S+ +\S+ +`+argument, "htpasswd -").onlyIf(isNoPlaceholder),
+	newShape(`\becho +(?:-n +)?`+argument+`\\*["']? *\|[^|\n]*(?:--password-stdin|chpasswd|passwd --stdin)`, "-stdin", "chpasswd").
+		onlyIf(isNoPlaceholder),
+	newShape(`(?i)\bpassword for [^\s:]+: ([^\s"'\\]+)`, "password for ").onlyIf(func(s string) bool { return isNoWord(s) && !isOrdinaryWord(s) }),
 	newShape(`\bpass:([^\s"'\\]+)`, " pass:").onlyIf(isNoPlaceholder), // openssl's -passin
 	newShape(`(?i)\bidentified (?:with \w+ )?by \\*["']([^"'\\]+)`, "identified "),
 }
@@ -117,7 +122,7 @@ func isNoWord(s string) bool {
 	return !isName && !opensError(s) && !filePath.MatchString(s) && isNoPlaceholder(s)
 }
 
-var camelCase = regexp.MustCompile(`^[a-z]*(?:[A-Z][a-z]{2,})+$`)
+var camelCase = regexp.MustCompile(`^[a-z]*(?:[A-Z][a-z]{2,})+(?:Id|ID)?$`)
 
 func isCamelCase(s string) bool { return camelCase.MatchString(s) }
 
@@ -162,7 +167,7 @@ var (
 	// serverAfter is what makes "a:b@" a login where no scheme precedes it.
 	serverAfter = regexp.MustCompile(`^(?:[\w.-]+:\d{2,5}\b|(?:tcp|unix)\()`)
 	portAndPath = regexp.MustCompile(`^\d{1,5}[/?]`)
-	bareToken   = regexp.MustCompile(`^[\w-]{20,}$`)
+	bareToken   = regexp.MustCompile(`^[\w-]{12,}$`)
 )
 
 // findUserInfo finds the password before the @ of a URL or a database address. It may hold any punctuation.
@@ -202,7 +207,7 @@ func passwordLength(word, after string) int {
 	}
 	user, password, hasPassword := strings.Cut(word[scheme+len("://"):], ":")
 	switch {
-	case !hasPassword && bareToken.MatchString(user):
+	case !hasPassword && bareToken.MatchString(user) && (len(user) >= 20 || hasLetterAndDigit(user)):
 		return len(user)
 	case strings.Contains(user, "/"), !isNoPlaceholder(password):
 		return 0

@@ -8,11 +8,11 @@ import (
 var (
 	// placeholder matches what stands in for a credential, or says where it will come from.
 	placeholder = regexp.MustCompile(`^(?:\$\(|\$\{|\$[A-Z_][A-Z\d_]*$|\$[a-z_]+$|\{[{.]|` + "`" + `|<[\w .-]+>|[*x]{3,}$|%!?[svq]\b|` +
-		`\d+ bytes long$|0xc[\da-f]{9}$|\(\*[\w.]+\)|(?i:\W*(?:redacted|omitted|masked|hidden)\b))`)
+		`\d+ bytes long$|0xc[\da-f]{9}$|&[\w.]+(?:\{|$)|\(\*[\w.]+\)|(?i:\W*(?:redacted|omitted|masked|hidden)\b))`)
 	filePath   = regexp.MustCompile(`^(?:file://)?(?:~|\.{0,2})(?:/[\w.$@{}-]+){2,}/?$|^[\w./-]+\.(?:pem|key|crt|json|ya?ml|txt|conf)$`)
 	objectName = regexp.MustCompile(`^[a-z0-9]+(?:(?:[-./]|--)[a-z0-9]+)+$|^[a-z]+$`)
 	// Operators annotate workloads with a hash of four bytes for each Secret that they depend on.
-	countOrHash = regexp.MustCompile(`^(?:\d{1,5}|[\w-]{6}==)$`)
+	countOrHash = regexp.MustCompile(`^(?:\d{1,7}|[\w-]{6}==)$`)
 
 	emptyValues = setOf(`true false nil null none yes no on off enabled disabled unset n/a map string 0 1`)
 
@@ -28,7 +28,7 @@ var (
 // isCredential reports whether value, which a name of that strength has for certain, is one.
 func (m *Masker) isCredential(s strength, name, value string) bool {
 	switch {
-	case s == harmless, value == "", emptyValues[strings.ToLower(value)], m.secretNames[value]:
+	case s == harmless, value == "", emptyValues[strings.ToLower(strings.TrimPrefix(value, "*"))], m.secretNames[value]:
 		return false
 	case placeholder.MatchString(value), value == strings.ToUpper(strings.TrimLeft(name, "-")): // --key=KEY
 		return false
@@ -42,7 +42,7 @@ func (m *Masker) isCredential(s strength, name, value string) bool {
 		return !countOrHash.MatchString(value) && (!isName || isVariable && !strings.Contains(value, "-"))
 	case s == token:
 		isURL := strings.HasPrefix(value, "http://") || strings.HasPrefix(value, "https://")
-		return !isURL && !countOrHash.MatchString(value)
+		return !isURL && !countOrHash.MatchString(value) && len(value) > 1
 	}
 	return true
 }
@@ -96,5 +96,5 @@ func hasLetterAndDigit(value string) bool {
 // opensError reports whether word is how the next part of a chain of errors starts.
 func opensError(word string) bool {
 	isStatusCode := len(word) == 3 && oneOf("45")(word[0]) && skip(word, 0, isDigit) == 3
-	return isStatusCode || errorWords[strings.ToLower(word)]
+	return isStatusCode || strings.HasPrefix(word, "AADSTS") || errorWords[strings.ToLower(word)]
 }

@@ -30,7 +30,12 @@ var CredentialForms = []string{
 	`v1.EnvVar{Name:"API_TOKEN", Value:"§"}`,
 	`patch map[name:DB_PASSWORD value:§]`,
 	`[{"name":"AWS_SECRET_ACCESS_KEY","value":"§"}]`,
+	`[{"value":"§","name":"DB_PASSWORD"}]`,
+	`spec.bindPassword: Invalid value: "§": too short`,
+	`bad api key: §`,
 	// Command lines.
+	`htpasswd -B -b -c users me §`,
+	`echo § | podman login --password-stdin`,
 	`exec: app --admin-password § --verbose`,
 	`"command":["app","--token","§"]`,
 	`rbd map --key=§ pool/image`,
