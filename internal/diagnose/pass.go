@@ -202,7 +202,7 @@ func (p *Pass) CurrentWith(fragments ...string) []*index.Entry {
 }
 
 // Lines yields the raw lines, from a time on, that hold one of the fragments in the logs that choose accepts.
-// Those that have a namespace must be in one that the rule Reads.
+// Those of pods must be in a namespace that the rule Reads.
 func (p *Pass) Lines(from index.Time, choose func(*index.Log) bool, fragments ...string) iter.Seq[index.Line] {
 	holds := func(text string) bool {
 		return slices.ContainsFunc(fragments, func(f string) bool { return strings.Contains(text, f) })
@@ -216,7 +216,8 @@ func (p *Pass) Lines(from index.Time, choose func(*index.Log) bool, fragments ..
 		if !choose(log) {
 			continue
 		}
-		if ns := log.Object.Namespace; ns != "" && !p.rule.ReadsAllLogs && !slices.Contains(p.rule.Reads, ns) {
+		if ns := log.Object.Namespace; log.Object.Kind == "Pod" && ns != "" && !p.rule.ReadsAllLogs &&
+			!slices.Contains(p.rule.Reads, ns) {
 			panic(fmt.Sprintf("it searches the logs of %s, which is not in its Reads", ns))
 		}
 		s.Logs = append(s.Logs, log)

@@ -3,6 +3,7 @@
 package synth
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -94,9 +95,15 @@ func (c *Cluster) Remove(kind, namespace, name string) { delete(c.objects, key{k
 
 // keys returns the objects of a kind, or of every kind, in a fixed order.
 func (c *Cluster) keys(kind string) []key {
-	keys := slices.DeleteFunc(slices.Collect(maps.Keys(c.objects)), func(k key) bool { return kind != "" && k.kind != kind })
+	var keys []key
+	for k := range c.objects {
+		if kind == "" || k.kind == kind {
+			keys = append(keys, k)
+		}
+	}
 	slices.SortFunc(keys, func(a, b key) int {
-		return strings.Compare(a.kind+" "+a.namespace+" "+a.name, b.kind+" "+b.namespace+" "+b.name)
+		return cmp.Or(strings.Compare(a.kind, b.kind), strings.Compare(a.namespace, b.namespace),
+			strings.Compare(a.name, b.name))
 	})
 	return keys
 }

@@ -74,4 +74,20 @@ func TestExpired(t *testing.T) {
 		func(c *synth.Cluster) { c.Degrade("marketplace", 20, "Sync", expiry) },
 		ruletest.Want{Severity: diagnose.Warning},
 	)
+
+	s.Counts("a router's name in another namespace", func(c *synth.Cluster) { supplied(c, "shop", "router-certs-default") }, 0)
+	s.Reports("a few errors beside the Secret", func(c *synth.Cluster) {
+		managed(c, "front-client")
+		degraded(c, expiry)
+		errors(c, 2, 1, expiry)
+	}, ruletest.Want{Severity: diagnose.Critical, Says: []string{"[secret/front-client -n openshift-kube-apiserver]", "meets an expired"}})
+	s.Counts("the one that an error dates", func(c *synth.Cluster) {
+		supplied(c, "shop", "tls")
+		errors(c, 2, 1, expiry+": current time is after "+c.Ago(90).Format(time.RFC3339))
+	}, 1)
+	s.Counts("a kubelet's burst", func(c *synth.Cluster) {
+		for _, when := range synth.Spread(c.Ago(2), c.Ago(1), 12) {
+			c.Journal(c.Masters[0], "kubelet", when, synth.Klog("E", when, expiry))
+		}
+	}, 1)
 }

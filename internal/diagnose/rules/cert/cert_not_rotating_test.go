@@ -50,4 +50,13 @@ func TestNotRotating(t *testing.T) {
 		ruletest.Fault("D"),
 		ruletest.Want{Severity: diagnose.Critical, Says: []string{"renews nothing", "Restore status", "internal load balancer"}},
 	)
+
+	s.Counts("an operand is down", func(c *synth.Cluster) {
+		c.Crash(c.Deploy("openshift-kube-apiserver", "helper", c.Ago(40), c.Masters[0]), c.Ago(30), 1, "Error", "")
+	}, 0)
+	s.Reports(
+		"past the deadline",
+		ruletest.All(ruletest.With(aged, 200), func(c *synth.Cluster) { down(c, "kube-apiserver") }),
+		ruletest.Want{Severity: diagnose.Critical, Says: []string{"expired 24h ago"}},
+	)
 }

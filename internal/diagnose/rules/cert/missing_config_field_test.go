@@ -30,4 +30,12 @@ func TestMissingConfigField(t *testing.T) {
 	s.Reports("a warning", ruletest.All(missing, func(c *synth.Cluster) {
 		c.Log(c.OperatorPod("kube-apiserver"), "W", c.Ago(5), "APIServerInternalURL is not set")
 	}), ruletest.Want{Severity: diagnose.Warning})
+
+	panics := func(value, function string) ruletest.Change {
+		return ruletest.All(missing, func(c *synth.Cluster) {
+			c.Crash(c.OperatorPod("kube-apiserver"), c.Ago(30), 2, "Error", synth.Stack(value, function))
+		})
+	}
+	s.Counts("another panic of that operator", panics("nil map", "config.observe"), 0)
+	s.Counts("another panic in that function", panics("index out of range", "rotation.syncLoadBalancerHostnames"), 1)
 }

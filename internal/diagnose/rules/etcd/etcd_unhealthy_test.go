@@ -79,6 +79,12 @@ func TestUnhealthy(t *testing.T) {
 	s.Reports("an alarm", func(c *synth.Cluster) {
 		c.SetJSON("etcd_info/alarm_list.json", synth.Map{"alarms": synth.List{synth.Map{"memberID": 1, "alarm": 1}}})
 	}, ruletest.Want{Severity: diagnose.Critical, Says: []string{"NOSPACE"}})
+
+	s.Reports(
+		"both of two nodes",
+		ruletest.All(topology("DualReplica", 2), func(c *synth.Cluster) { check(c, 2, 2) }),
+		ruletest.Want{Severity: diagnose.Critical},
+	)
 }
 
 // check writes a health check of etcd in which the first members fail.

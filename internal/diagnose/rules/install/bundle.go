@@ -50,7 +50,6 @@ func matchesIn(p *diagnose.Pass, origin index.Origin, pattern *regexp.Regexp) (n
 }
 
 var (
-	bootstrapFile   = regexp.MustCompile(`(?:^|/)bootstrap/(?:journals|services)/`)
 	recordFile      = regexp.MustCompile(`(?:^|/)bootstrap/services/[^/]+\.json$`)
 	failedUnitsFile = regexp.MustCompile(`(?:^|/)failed-units\.txt$`)
 	gatherLogFile   = regexp.MustCompile(`^(?:[^/]+/)?gather\.log$`)
@@ -131,10 +130,9 @@ func lastErrorIn(output string) string {
 
 // lastErrorOf returns the line on which a container of a host last ended. Its Log is nil where there is none.
 func lastErrorOf(p *diagnose.Pass, h *host, container string) (last index.Line) {
-	name := regexp.MustCompile(`/containers/` + regexp.QuoteMeta(container) + `-[0-9a-f]+\.log$`)
 	var newest *index.Log
 	for _, log := range p.Logs {
-		if hostOf(log.Origin.File) == h.name && name.MatchString(log.Origin.File) &&
+		if log.Object.Namespace == h.name && log.Container == container &&
 			(newest == nil || log.Last > newest.Last) {
 			newest = log
 		}

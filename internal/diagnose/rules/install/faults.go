@@ -11,6 +11,7 @@ import (
 	"inquest/index"
 	"inquest/internal/diagnose"
 	"inquest/internal/diagnose/collect"
+	"inquest/internal/diagnose/message"
 	"inquest/internal/prose"
 )
 
@@ -66,12 +67,16 @@ func findFaults(p *diagnose.Pass, hosts []*host) (faults []fault) {
 const patience = 10 * time.Minute
 
 func (u *unit) keepsFailing() bool {
-	if u.name == "kubelet" || u.name == "crio" { // they log errors all the time, and run on after a restart
-		return u.exits > 0 && u.last == u.lastExit.Time || u.exits > 1 && u.host.last.Sub(u.lastExit.Time) < patience
+	switch {
+	case u.down:
+		return true
+	case u.name == "kubelet", u.name == "crio": // they log errors all the time, and run on after a restart
+		return u.exits > 1 && u.host.last.Sub(u.lastExit.Time) < patience
+	case u.stage == startingAPI, u.stage == waitingForMasters: // manifests are refused until the masters are up
+		return u.exits > 1
 	}
-	staysDown := u.exits == 1 && u.last == u.lastExit.Time
 	retries := u.errors >= 3 && u.lastError.Time.Sub(u.firstError) >= patience
-	return u.exits > 1 || staysDown || retries
+	return u.exits > 1 || retries
 }
 
 func (r *recurrence) goesOn(h *host) bool { return r.count >= 3 && h.last.Sub(r.last.Time) < patience }
@@ -98,7 +103,7 @@ func unitFault(u *unit) fault {
 	f.since = cmp.Or(u.firstError, u.lastExit.Time)
 	if u.name == "bootkube" {
 		f.depth = inRendering
-		if next := whileWaiting[u.stage]; next != "" {
+		if next := whileWaiting[u.stage]; next != "" && gaveUpWaiting(u.lastError.Payload) {
 			f.depth, f.next = inWaiting, next
 		}
 	}
@@ -110,6 +115,12 @@ func unitFault(u *unit) fault {
 		f.evidence = append(f.evidence, lineEvidence(u.lastExit, u.name+" has failed "+prose.Count(u.exits, "time")))
 	}
 	return f
+}
+
+// gaveUpWaiting tells an error that only means that something else did not come from one of bootkube's own.
+func gaveUpWaiting(lastError string) bool {
+	return lastError == "" || message.HasAny(lastError, "timed out", "timeout", "deadline", "unhealthy", "etcdctl",
+		"connection refused")
 }
 
 // whileWaiting gives the next step for each stage in which bootkube only waits for something else.
@@ -216,9 +227,9 @@ func overdue(bootkube *unit, inBundle bool) []fault {
 	if bootkube.stage == "" || bootkube.keepsFailing() || bootkube.host.last.Sub(bootkube.first) < budget {
 		return nil
 	}
-	return []fault{{
-		depth: inWaiting, host: bootkube.host.name, service: "bootkube", since: bootkube.stageLine.Time,
-		what: "bootkube has not finished after " + prose.Duration(bootkube.host.last.Sub(bootkube.first)),
-		next: cmp.Or(whileWaiting[bootkube.stage], "Read its whole log on the bootstrap machine: journalctl -b -u bootkube"),
-	}}
+	f := unitFault(bootkube)
+	f.depth, f.next = inWaiting, cmp.Or(whileWaiting[bootkube.stage], f.next)
+	f.since, f.cause = bootkube.stageLine.Time, ""
+	f.what = "bootkube has not finished after " + prose.Duration(bootkube.host.last.Sub(bootkube.first))
+	return []fault{f}
 }

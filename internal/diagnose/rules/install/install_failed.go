@@ -3,8 +3,8 @@ package install
 import (
 	"maps"
 	"path"
-	"regexp"
 	"slices"
+	"strings"
 
 	"inquest/index"
 	"inquest/internal/diagnose"
@@ -24,9 +24,10 @@ var Failed = &diagnose.Rule{
 		"A bootstrap that finished, whatever failed on the way, is info.",
 		"Failures of a stage that bootkube has since got past.",
 		"One failure of a service that has been started again.",
-		"Errors for under 10 minutes from a service that does not exit.",
+		"Errors for under 10 minutes from a service that does not exit, and manifests that are refused while the " +
+			"masters come up.",
 		"A container or a registration that failed under 3 times, or not in its host's last 10 minutes.",
-		"In loose journals, the first 45 minutes of a bootkube without errors are info; in a bundle, the first 10.",
+		"In loose journals, the first 45 minutes of a bootkube that does not fail are info; in a bundle, the first 10.",
 		"Services that an install can do without.",
 		"Journals of a cluster whose install has completed.",
 	},
@@ -37,9 +38,9 @@ func findFailedInstall(p *diagnose.Pass) {
 	if slices.ContainsFunc(p.Cluster.History, index.Update.Done) {
 		return
 	}
-	inBundle := len(bundleFiles(p, bootstrapFile)) > 0
-	journals := collect.Without(p.Logs, func(log *index.Log) bool { return !mayBeJournal(log) })
-	if !inBundle && !mentionBootstrap(p) {
+	inBundle := slices.ContainsFunc(p.Archives, func(a *index.Archive) bool { return a.Layout == index.LogBundleLayout })
+	journals := collect.Without(p.Logs, func(log *index.Log) bool { return !mayBeJournal(p, log) })
+	if !inBundle && !anyOfBootstrap(p, journals) {
 		return
 	}
 	hosts := readHosts(p, journals)
@@ -75,26 +76,31 @@ func findFailedInstall(p *diagnose.Pass) {
 	}
 }
 
-var containerLog = regexp.MustCompile(`/(?:containers|pods)/|(?:^|/)(?:host_service_logs|rendered-assets)/`)
-
-func mayBeJournal(log *index.Log) bool {
-	return log.Object.Namespace == "" && !containerLog.MatchString(log.Origin.File)
+func mayBeJournal(p *diagnose.Pass, log *index.Log) bool {
+	layout := p.Archives[log.Origin.Archive].Layout
+	return log.Object.Namespace == "" && (layout == index.LogBundleLayout || layout == "")
 }
 
-// mentionBootstrap reports whether any journal is of a bootstrap machine.
-func mentionBootstrap(p *diagnose.Pass) bool {
-	if slices.ContainsFunc(p.Archives, func(a *index.Archive) bool { return a.MustGather }) {
-		return false
-	}
-	if slices.ContainsFunc(
-		p.Logs,
-		func(log *index.Log) bool { return log.Unit == "bootkube" || log.Unit == "release-image" },
-	) {
+// bootstrapSigns are in the journal of a bootstrap machine, and in no other.
+var bootstrapSigns = []string{"bootkube.s", "release-image-download", "node-image-pull.s", "bootstrap-kube-",
+	"etcd-bootstrap-member"}
+
+func hasBootstrapSign(text string) bool {
+	return slices.ContainsFunc(bootstrapSigns, func(sign string) bool { return strings.Contains(text, sign) })
+}
+
+// anyOfBootstrap reports whether one of the journals is a bootstrap machine's.
+func anyOfBootstrap(p *diagnose.Pass, journals []*index.Log) bool {
+	if slices.ContainsFunc(journals, func(log *index.Log) bool { return unitOfFile(log) == "bootkube" }) {
 		return true
 	}
-	signs := []string{"bootkube", "release-image", "bootstrap-kube-", "etcd-bootstrap-member", "bootstrap-machine-config"}
-	for range p.Lines(0, mayBeJournal, signs...) {
-		return true
+	search := index.Search{
+		Logs:  journals,
+		Sieve: hasBootstrapSign,
+		Match: func(l *index.Line) bool { return hasBootstrapSign(l.Raw) },
+	}
+	for _, err := range p.Search(p.Context(), search) {
+		return err == nil
 	}
 	return false
 }

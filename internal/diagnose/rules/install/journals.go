@@ -3,8 +3,10 @@ package install
 import (
 	"cmp"
 	"maps"
+	"path"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"inquest/index"
@@ -22,6 +24,9 @@ type unit struct {
 	// exits counts the failures since the unit last succeeded or reached a new stage.
 	exits    int
 	lastExit index.Line
+	allExits int
+	// down is set from a failure until the unit next prints a line.
+	down     bool
 	finished bool
 	// errors counts the lines that report one, over the same time as exits.
 	errors     int
@@ -39,8 +44,9 @@ type unit struct {
 	podStates  map[string]string
 
 	// Of the kubelet.
-	containers   map[string]*recurrence
-	unregistered recurrence
+	containers        map[string]*recurrence
+	unregistered      recurrence
+	runsBootstrapPods bool
 }
 
 // A recurrence is a line that keeps coming.
@@ -63,6 +69,9 @@ type host struct {
 }
 
 func (h *host) isBootstrap() bool {
+	if kubelet := h.units["kubelet"]; kubelet != nil && kubelet.runsBootstrapPods {
+		return true
+	}
 	return strings.Contains(h.name, "bootstrap") || h.units["bootkube"] != nil || h.units["release-image"] != nil
 }
 
@@ -74,10 +83,11 @@ func (h *host) String() string {
 }
 
 var (
-	bundleHost  = regexp.MustCompile(`(?:^|/)(?:(bootstrap)|control-plane/([^/]+))/|^(?:[^/]+/)?unit-status/`)
-	programName = regexp.MustCompile(`^.{15,60}? ([\w.@-]+)\[\d+\]: `)
-	unitEvent   = regexp.MustCompile(
-		`^([\w@-]+)\.service: (Main process exited.*status=[1-9]|Failed with result|Succeeded|Deactivated successfully)`,
+	bundleHost     = regexp.MustCompile(`(?:^|/)(?:(bootstrap)|control-plane/([^/]+))/|^(?:[^/]+/)?unit-status/`)
+	restartCounter = regexp.MustCompile(`restart counter is at (\d+)`)
+	programName    = regexp.MustCompile(`^.{15,60}? ([\w.@-]+)\[\d+\]: `)
+	unitEvent      = regexp.MustCompile(
+		`^([\w@-]+)\.service: ([Mm]ain process exited.*status=[1-9]|Failed with result|Succeeded|Deactivated successfully)`,
 	)
 )
 
@@ -106,9 +116,20 @@ func unitOf(line index.Line) string {
 	case "podman", "sudo":
 		return ""
 	case "", "systemd", "init.scope":
-		return line.Log.Unit
+		return unitOfFile(line.Log)
 	}
 	return cmp.Or(unitsOfPrograms[program], program)
+}
+
+// unitOfFile names the unit whose journal a file is, by the file's name, which people add to as they like.
+func unitOfFile(log *index.Log) string {
+	name := cmp.Or(log.Unit, path.Base(log.Origin.File))
+	for _, unit := range []string{"bootkube", "kubelet", "release-image"} {
+		if strings.Contains(name, unit) && !slices.Contains(essentialUnits, name) {
+			return unit
+		}
+	}
+	return name
 }
 
 // readHosts reads the journals. Several files may hold one unit's lines, and the fullest counts.
@@ -167,12 +188,17 @@ func (u *unit) take(line index.Line) {
 		u.succeed()
 		return
 	case strings.Contains(line.Raw, " systemd[1]: "), strings.Contains(line.Raw, " init.scope[1]: "):
+		// A journal may begin late, and then only the counter tells of the earlier failures.
+		if restarts, _ := strconv.Atoi(message.Capture(restartCounter, text)); restarts > u.allExits && u.down {
+			u.exits, u.allExits = u.exits+restarts-u.allExits, restarts
+		}
 		return
 	case u.name == "bootkube":
 		u.takeBootkube(line)
 	case u.name == "kubelet":
 		u.takeKubelet(line)
 	}
+	u.down = false
 	if rank := errorRank(line); rank > 0 && !u.gathering {
 		u.errors++
 		u.firstError = cmp.Or(u.firstError, line.Time)
@@ -188,13 +214,15 @@ func (u *unit) takeExit(line index.Line, event string) {
 		return
 	}
 	// systemd reports most failures twice: the exit, and then the result.
-	repeats := event == "Failed with result" && strings.Contains(u.lastExit.Payload, "Main process")
+	repeats := event == "Failed with result" && strings.Contains(u.lastExit.Payload, "process exited")
 	u.exits += collect.Rank(!repeats)
+	u.allExits += collect.Rank(!repeats)
+	u.down = true
 	u.lastExit, u.finished, u.errorRank, u.gathering = line, false, 0, false
 }
 
 func (u *unit) succeed() {
-	u.finished = true
+	u.finished, u.down = true, false
 	u.forgetFailures()
 }
 
@@ -269,6 +297,7 @@ func (u *unit) takeBootkube(line index.Line) {
 var failedContainer = regexp.MustCompile(`failed to \\*"StartContainer\\*" for \\*"([\w-]+)\\*" with \w+`)
 
 func (u *unit) takeKubelet(line index.Line) {
+	u.runsBootstrapPods = u.runsBootstrapPods || hasBootstrapSign(line.Payload)
 	switch name := message.Capture(failedContainer, line.Payload); {
 	case name != "":
 		if u.containers[name] == nil {

@@ -92,6 +92,28 @@ func TestCSRPending(t *testing.T) {
 		func(c *synth.Cluster) { request(c, 20, "system:multus:a", "system:multus:a", "") },
 		ruletest.Want{Severity: diagnose.Warning, Says: []string{"Multus on a"}, Omits: []string{"has joined"}},
 	)
+
+	s.Counts(
+		"a later request that was denied",
+		ruletest.All(
+			ruletest.With(serving, 40),
+			func(c *synth.Cluster) { answer(c.ServingRequest(c.Workers[0], 30), "Denied") },
+		),
+		1,
+	)
+	s.Reports("the first releases, without signers", func(c *synth.Cluster) {
+		c.ServingRequest("", 40)["spec"] = synth.Map{"username": "system:node:worker-0", "usages": synth.List{"server auth"}}
+	}, ruletest.Want{Severity: diagnose.Warning, Says: []string{"no serving certificate"}})
+	s.Reports("a Machine that has its node", ruletest.All(ruletest.With(serving, 40), func(c *synth.Cluster) {
+		synth.At(c.Machine("linked", 90), "status nodeRef")["name"] = c.Workers[1]
+		c.Log(c.Pod("openshift-cluster-machine-approver", "machine-approver", ""), "I", c.Ago(9),
+			"CSR not authorized: DNS name not in machine names")
+	}), ruletest.Want{Severity: diagnose.Warning, Says: []string{"DNS name"}, Omits: []string{"machine-linked", "does not show why"}})
+	s.Reports(
+		"logs that end before the request",
+		ruletest.With(serving, 20),
+		ruletest.Want{Severity: diagnose.Warning, Omits: []string{"could still be collected", "lacks those"}},
+	)
 }
 
 // request adds a pending request for a client certificate, and returns its spec.

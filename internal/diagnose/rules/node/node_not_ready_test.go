@@ -95,6 +95,42 @@ func TestNotReady(t *testing.T) {
 			c.Silence(c.Workers[1], 20+60*hours)
 		}, findings)
 	}
+
+	notReady := func(c *synth.Cluster, why string) {
+		synth.SetCondition(c.Object("Node", "", c.Workers[0]), "Ready", "False", c.Ago(40), "KubeletNotReady", why)
+	}
+	s.Reports(
+		"shutting down for its update",
+		ruletest.All(ruletest.With(rebooting, 40), ruletest.With(notReady, "node is shutting down")),
+		ruletest.Want{Severity: diagnose.Critical, Says: []string{"never came back"}},
+	)
+	s.Reports(
+		"no update and no network fault",
+		ruletest.All(
+			ruletest.With(notReady, "PLEG is not healthy"),
+			func(c *synth.Cluster) { c.Degrade("dns", 30, "Pods", "pods are not ready") },
+		),
+		ruletest.Want{
+			Severity: diagnose.Warning,
+			Says:     []string{"PLEG"},
+			Omits:    []string{"new config", "network plugin", "co/dns"},
+		},
+	)
+	s.Counts(
+		"a stale report of a node that is ready",
+		func(c *synth.Cluster) { c.Degrade("etcd", 30, "NodeController", `node "master-0" not ready`) },
+		0,
+	)
+	s.Counts(
+		"a reboot and a death",
+		ruletest.All(ruletest.With(rebooting, 40), func(c *synth.Cluster) { c.Silence(c.Workers[1], 40) }),
+		2,
+	)
+	s.Reports(
+		"a degraded node is not rebooting",
+		ruletest.All(ruletest.With(rebooting, 20), func(c *synth.Cluster) { c.Annotate(c.Workers[0], "state", "Degraded") }),
+		ruletest.Want{Severity: diagnose.Warning, Omits: []string{"never came back"}},
+	)
 }
 
 // crowd fills the cluster up with nodes of no pool, some of which went down over hours, each naming itself.

@@ -66,4 +66,18 @@ func TestPressure(t *testing.T) {
 			press(c, name, 20)
 		}
 	}, 2, 3)
+
+	s.Counts("a kill during the install", ruletest.All(ruletest.With(killed, 5), ruletest.Installing), 0)
+	s.Reports("evictions that name the condition", func(c *synth.Cluster) {
+		synth.Evict(c, 20)
+		for i := range 4 {
+			synth.At(c.Object("Pod", "openshift-monitoring", fmt.Sprint("thanos-querier-", i)),
+				"status")["message"] = "The node had condition: [PIDPressure]."
+		}
+	}, ruletest.Want{Severity: diagnose.Warning, Says: []string{"ran short of process ids"}})
+	s.Counts("other events of the kernel", func(c *synth.Cluster) {
+		for i := range 3 {
+			kernel(c, "NodeHasSufficientMemory", float64(5+i))
+		}
+	}, 0)
 }

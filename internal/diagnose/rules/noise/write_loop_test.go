@@ -1,6 +1,7 @@
 package noise_test
 
 import (
+	"fmt"
 	"testing"
 
 	"inquest/internal/diagnose"
@@ -67,4 +68,32 @@ func TestWriteLoop(t *testing.T) {
 			Omits:    []string{"system:kube-scheduler"},
 		},
 	)
+
+	s.Limit("Up to 20", func(c *synth.Cluster, pause float64) {
+		write(c, "etcd", text, 20, 3+pause, 2+pause)
+		write(c, "dns", text, 20, 2, 1)
+	}, 9, 11)
+	s.Counts("objects that are created", func(c *synth.Cluster) {
+		write(c, "etcd", "Created Secret/a -n openshift-etcd because it was missing", 30, 6, 1)
+	}, 0)
+	for pause, findings := range map[float64]int{29: 1, 31: 2} {
+		s.Counts(fmt.Sprint("loops ", pause, " minutes apart"),
+			ruletest.All(ruletest.With(writes, 30), func(c *synth.Cluster) {
+				write(c, "etcd", "Updated Secret/other -n openshift-etcd because it changed", 30, 10+pause, 6+pause)
+			}), findings)
+	}
+	s.Reports("bystanders", ruletest.All(ruletest.With(writes, 30), func(c *synth.Cluster) {
+		for name, minutes := range map[string]float64{"other": 3, "serving-cert": 7.5} {
+			secret := c.Object("Secret", "openshift-etcd", name)
+			c.Audit(c.Ago(minutes), "bystander", "oc", "update", secret, 200)
+			c.Emit(
+				synth.Event{
+					About:   c.Deployment("dns"),
+					Reason:  "SecretUpdateFailed",
+					At:      c.Ago(minutes),
+					Message: "Failed to update Secret/" + name + " -n openshift-etcd: conflict",
+				},
+			)
+		}
+	}), ruletest.Want{Severity: diagnose.Warning, Says: []string{"secret/serving-cert was"}, Omits: []string{"bystander", "conflict", "audit logs show"}})
 }

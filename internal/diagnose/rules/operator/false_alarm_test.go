@@ -52,4 +52,14 @@ func TestFalseAlarm(t *testing.T) {
 		gone,
 		ruletest.Want{Severity: diagnose.Warning, Says: []string{"master-9, which no longer exists"}},
 	)
+
+	s.Counts("the same words under Degraded=False", func(c *synth.Cluster) {
+		synth.SetCondition(c.Object("ClusterOperator", "", "kube-scheduler"), "Degraded", "False", c.Ago(40), "", zero)
+	}, 0)
+	s.Reports("a failure on the node that is gone", ruletest.All(gone, func(c *synth.Cluster) {
+		status := revisionOf(c, "KubeScheduler", 1)
+		status["nodeName"], status["lastFailedRevision"] = "master-9", 3
+		synth.At(c.StaticPod("kube-scheduler", c.Masters[1]), "status")["phase"] = "Pending"
+		synth.SetCondition(c.StaticPod("kube-scheduler", c.Masters[2]), "Ready", "False", c.Ago(3), "", "")
+	}), ruletest.Want{Severity: diagnose.Warning, Says: []string{"scheduler-master-0 is ready"}, Omits: []string{"pod/etcd", "master-1 is ready", "master-2 is ready"}})
 }

@@ -59,4 +59,23 @@ func TestFlapping(t *testing.T) {
 		reword(c, 30, "well", "conflict")
 		flap(c, 10, 60, 40)
 	}, ruletest.Want{Severity: diagnose.Warning, Says: []string{"status changed 10 times"}})
+
+	s.Reports("of two runs, the later", func(c *synth.Cluster) {
+		flap(c, 10, 70, 52)
+		flap(c, 8, 30, 1)
+	}, ruletest.Want{Severity: diagnose.Warning, Says: []string{"changed 8 times"}})
+	s.Counts("Available too, but not Progressing", func(c *synth.Cluster) {
+		for _, when := range synth.Spread(c.Ago(20), c.Ago(1), 8) {
+			c.StatusChanged("dns", when, `Available changed from True to False ("")`)
+			c.StatusChanged("ingress", when, `Progressing changed from True to False ("")`)
+		}
+	}, 1)
+	s.Counts("in an update that has not completed", func(c *synth.Cluster) {
+		c.Update(c.NextVersion(), 60, "network")
+		flap(c, 10, 50, 30)
+	}, 1)
+	s.Reports("a message that flips while the status changes", func(c *synth.Cluster) {
+		reword(c, 30, "well", "conflict")
+		flap(c, 2, 10, 9)
+	}, ruletest.Want{Severity: diagnose.Warning, Omits: []string{"never changed"}})
 }

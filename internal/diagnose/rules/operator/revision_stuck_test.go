@@ -78,6 +78,64 @@ func TestRevisionStuck(t *testing.T) {
 	s.Counts("that of another node", missing("master-0", 3, 1), 0)
 	s.Counts("that of another revision", missing("master-2", 2, 1), 0)
 	s.Counts("that of long ago", missing("master-2", 3, 30), 0)
+
+	s.Counts(
+		"other operators' steps",
+		ruletest.All(ruletest.With(behind, 30), func(c *synth.Cluster) { c.RollOut("etcd", c.Ago(5)) }),
+		1,
+	)
+	s.Counts(
+		"a fresh failure, and another error",
+		ruletest.All(
+			ruletest.With(failed, 2),
+			func(c *synth.Cluster) { c.Degrade("kube-apiserver", 1, "Config", "no such file") },
+		),
+		0,
+	)
+	s.Counts("a fresh failure, and the word under Degraded=False",
+		ruletest.All(ruletest.With(failed, 2), func(c *synth.Cluster) {
+			synth.SetCondition(c.Object("ClusterOperator", "", "kube-apiserver"), "Degraded", "False", c.Ago(1), "",
+				"the installer is well")
+		}), 0)
+	s.Reports(
+		"no node takes its turn",
+		ruletest.All(ruletest.With(behind, 30), func(c *synth.Cluster) { delete(status(c), "targetRevision") }),
+		ruletest.Want{Severity: diagnose.Warning, Says: []string{"revision 3 is stuck on master-2"}},
+	)
+	s.Counts(
+		"no ClusterOperators",
+		ruletest.All(ruletest.With(behind, 30), func(c *synth.Cluster) { c.Drop("ClusterOperator") }),
+		1,
+	)
+	rebooted := func(c *synth.Cluster, name string, minutes float64) {
+		c.Emit(
+			synth.Event{
+				About:   c.Object("Node", "", name),
+				Reason:  "Rebooted",
+				Host:    name,
+				At:      c.Ago(minutes),
+				Message: "Node " + name + " has been rebooted",
+			},
+		)
+	}
+	s.Reports(
+		"a reboot 5 minutes later",
+		ruletest.All(ruletest.With(failed, 15), func(c *synth.Cluster) { rebooted(c, c.Masters[2], 10) }),
+		ruletest.Want{Severity: diagnose.Warning, Says: []string{"fell in a reboot"}},
+	)
+	s.Reports("other reboots and installers", ruletest.All(ruletest.With(failed, 15), func(c *synth.Cluster) {
+		rebooted(c, c.Masters[2], 8)
+		rebooted(c, c.Masters[0], 15)
+		for _, other := range []struct{ namespace, name, node string }{
+			{"openshift-etcd", "installer-3-a", c.Masters[2]},
+			{"openshift-kube-apiserver", "installer-2-b", c.Masters[2]},
+			{"openshift-kube-apiserver", "installer-3-c", c.Masters[0]},
+		} {
+			pod := c.AddPod(other.namespace, other.name, "installer", other.node, c.Ago(20))
+			synth.SetContainer(pod, 0, synth.Map{"terminated": synth.Map{"exitCode": 1, "reason": "Error",
+				"finishedAt": c.Ago(15)}}, nil, c.Ago(15))
+		}
+	}), ruletest.Want{Severity: diagnose.Warning, Omits: []string{"reboot", "exited"}})
 }
 
 // revisionOf returns a master's status in a static pod operator's resource.

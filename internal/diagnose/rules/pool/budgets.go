@@ -10,6 +10,7 @@ import (
 	"inquest/index"
 	"inquest/internal/diagnose"
 	"inquest/internal/diagnose/facts"
+	"inquest/internal/prose"
 )
 
 // budgetsGuarding returns the exhausted budgets that may cover a pod. Users' pods
@@ -37,6 +38,21 @@ func budgetsGuarding(p *diagnose.Pass, pod index.Ref) []*index.Object {
 		return named
 	}
 	return possible
+}
+
+// citeExhaustedBudgets names the suspects where nothing shows which pods stay.
+func citeExhaustedBudgets(p *diagnose.Pass, f *diagnose.Finding) {
+	var names []string
+	for _, budget := range p.Present("PodDisruptionBudget") {
+		status := p.Decode(budget).Get("status")
+		if status.Text("disruptionsAllowed") == "0" && status.Int("expectedPods") > 0 {
+			names = append(names, budget.Namespace+"/"+budget.Name)
+			f.CiteField(budget, status.Get("disruptionsAllowed"), "%s allows this many disruptions", budget.Ref)
+		}
+	}
+	if len(names) > 0 {
+		f.Explain("Of those collected, %s %s no disruption.", prose.List(names), prose.Pick(len(names), "allows", "allow"))
+	}
 }
 
 // citeBudget adds a budget to f, and returns its numbers in words.

@@ -112,6 +112,7 @@ func findBlockedDrains(p *diagnose.Pass) {
 			prose.List(nodes),
 			prose.Pick(len(nodes), "it", "them"),
 		)
+		citeExhaustedBudgets(p, f)
 		f.Advise("Find the pods: %s", evictionLogCommand)
 		f.Advise("Look for budgets that allow no disruption: oc get pdb -A")
 	} else {

@@ -120,4 +120,75 @@ func TestDrainBlocked(t *testing.T) {
 		ruletest.All(ruletest.With(synth.RefuseEviction, 3), gaveUp),
 		ruletest.Want{Severity: diagnose.Critical, First: "pdb/", Omits: []string{"lacks the log"}},
 	)
+
+	addBudget := func(c *synth.Cluster, namespace, name string, expected int, labels synth.Map) {
+		pdb := c.Object("PodDisruptionBudget", namespace, name)
+		pdb["spec"], pdb["status"] = synth.Map{
+			"selector": synth.Map{"matchLabels": labels},
+		}, synth.Map{
+			"disruptionsAllowed": 0,
+			"expectedPods":       expected,
+		}
+	}
+	usersPod := ruletest.All(ruletest.With(draining, 30), func(c *synth.Cluster) {
+		refuse(c, "db-0", 25, 1, 20)
+		addBudget(c, "shop", "a-cache", 1, synth.Map{"app": "cache"})
+		addBudget(c, "shop", "db", 0, synth.Map{"app": "db"})
+		addBudget(c, "other", "db", 1, synth.Map{"app": "db"})
+	})
+	s.Reports("the only budget there", usersPod, ruletest.Want{Severity: diagnose.Warning, First: "pdb/a-cache"})
+	s.Reports(
+		"a budget by its name",
+		ruletest.All(usersPod, func(c *synth.Cluster) { addBudget(c, "shop", "db-pdb", 1, synth.Map{"tier": "store"}) }),
+		ruletest.Want{Severity: diagnose.Warning, First: "pdb/db-pdb"},
+	)
+	s.Reports(
+		"a budget by its selector",
+		ruletest.All(usersPod, func(c *synth.Cluster) { addBudget(c, "shop", "store", 1, synth.Map{"app": "db"}) }),
+		ruletest.Want{Severity: diagnose.Warning, First: "pdb/store"},
+	)
+	s.Counts(
+		"a few retries for another pod",
+		ruletest.All(ruletest.With(draining, 30), func(c *synth.Cluster) { refuse(c, "db-0", 15, 1, 3) }),
+		1,
+	)
+	s.Reports(
+		"nodes that were not collected",
+		ruletest.All(held, func(c *synth.Cluster) { c.Drop("Node") }),
+		ruletest.Want{Severity: diagnose.Warning, Says: []string{"Node worker-0 cannot"}},
+	)
+	registry := func(c *synth.Cluster) synth.Map { return c.Pod("openshift-image-registry", "image-registry", "") }
+	s.Counts(
+		"a pod that has ended",
+		ruletest.All(
+			ruletest.With(unlogged, 40),
+			func(c *synth.Cluster) { synth.At(registry(c), "status")["phase"] = "Succeeded" },
+		),
+		0,
+	)
+	s.Counts(
+		"a pod of a DaemonSet",
+		ruletest.All(ruletest.With(unlogged, 40), func(c *synth.Cluster) { synth.Own(registry(c), "DaemonSet", "registry") }),
+		0,
+	)
+	s.Counts("a drain of unknown start", ruletest.All(ruletest.With(unlogged, 40), func(c *synth.Cluster) {
+		synth.At(c.Object("Node", "", c.Workers[0]),
+			"spec")["taints"] = synth.List{synth.Map{"key": "dedicated", "timeAdded": c.Ago(900)}}
+	}), 0)
+	drained := func(c *synth.Cluster) { c.Annotate(c.Workers[0], "desiredDrain", "uncordon-1") }
+	s.Counts("a node that is cordoned for its update", ruletest.All(held, drained), 1)
+	s.Counts(
+		"the same, once it is down",
+		ruletest.All(held, drained, func(c *synth.Cluster) { c.Silence(c.Workers[0], 2) }),
+		0,
+	)
+	s.Counts("a node that is drained by hand", ruletest.All(ruletest.With(unlogged, 40), func(c *synth.Cluster) {
+		c.UpdateNode(c.Workers[0], "rendered-worker-2", 90)
+		synth.At(c.Object("Node", "", c.Workers[0]), "spec")["unschedulable"] = true
+	}), 0)
+
+	s.Reports("given up, with only budgets to go by", ruletest.All(gaveUp, func(c *synth.Cluster) {
+		addBudget(c, "shop", "db", 1, synth.Map{})
+		addBudget(c, "shop", "empty", 0, synth.Map{})
+	}), ruletest.Want{Severity: diagnose.Critical, Says: []string{"shop/db allows no disruption"}})
 }

@@ -41,4 +41,15 @@ func TestImageBuildFailed(t *testing.T) {
 		ruletest.All(func(c *synth.Cluster) { c.BuildImage("Succeeded", 300) }, failed),
 		ruletest.Want{Severity: diagnose.Warning},
 	)
+
+	s.Reports("the errors of others", ruletest.All(ruletest.Fault("image-build-failed"), func(c *synth.Cluster) {
+		c.Log(c.Controller(), "E", c.Ago(1), "a bystander")
+		c.Log(c.Pod("openshift-machine-config-operator", "build-", ""), "W", c.Ago(1), "a bystander")
+	}), ruletest.Want{Severity: diagnose.Warning, Omits: []string{"bystander"}})
+	for _, name := range []string{"a", "z"} {
+		s.Counts("a newer build named "+name, ruletest.All(failed, func(c *synth.Cluster) {
+			synth.At(c.Create("MachineOSBuild", "", name, c.Ago(1)),
+				"metadata labels")["machineconfiguration.openshift.io/target-machine-config-pool"] = c.WorkerPool
+		}), 0)
+	}
 }

@@ -62,4 +62,21 @@ func TestRenderedConfigMissing(t *testing.T) {
 		),
 		ruletest.Want{Severity: diagnose.Critical, Says: []string{"master-0/bootstrapconfigdiff"}},
 	)
+
+	reports := func(c *synth.Cluster, reason string) {
+		c.DegradeNodes(c.MasterPool, c.Masters, 30, func(string) string { return reason })
+	}
+	s.Reports(
+		"the daemon's own word",
+		ruletest.With(reports, "bootstrap generated MC rendered-master-1 differs"),
+		ruletest.Want{Severity: diagnose.Critical, Says: []string{"install again"}},
+	)
+	s.Escalates("no pools, and the nodes' hours", func(c *synth.Cluster, hours float64) {
+		reports(c, `"rendered-master-1" not found`)
+		c.Drop("MachineConfigPool")
+		for _, name := range append(c.Masters, c.Workers...) {
+			c.Create("Node", "", name, c.Ago(hours*60))
+		}
+	}, 7, 5)
+	s.Counts("a node without annotations", func(c *synth.Cluster) { c.Annotate(c.Workers[0], "currentConfig", "") }, 0)
 }

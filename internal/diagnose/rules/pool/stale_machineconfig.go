@@ -25,7 +25,7 @@ var StaleMachineConfig = &diagnose.Rule{
 		"Old rendered configs, and a mismatch on one, which is a symptom of an unfinished pool.",
 		"Users' own MachineConfigs.",
 		"Fragments that no pool uses.",
-		"The first 15 minutes of a new controller.",
+		"The first 15 minutes of a new controller or, where nothing dates it, the first 3 hours of an update.",
 		"A fragment that was rewritten after the condition was set.",
 	},
 	Run: findStaleConfigs,

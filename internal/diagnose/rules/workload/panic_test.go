@@ -62,4 +62,22 @@ func TestPanic(t *testing.T) {
 		ruletest.With(terminated, dump),
 		ruletest.Want{Severity: diagnose.Critical, Says: []string{function, "The end of its stack"}},
 	)
+
+	s.Reports("an operand", func(c *synth.Cluster) {
+		c.Crash(c.Deploy("openshift-dns", "cache", c.Ago(50), c.Workers[0]), c.Ago(45), 2, "Error",
+			synth.Stack(value, function))
+		c.Drop("Pod")
+	}, ruletest.Want{Severity: diagnose.Warning})
+	s.Counts("no pod status, and long ago", ruletest.All(panics, func(c *synth.Cluster) {
+		c.Drop("Pod")
+		c.Now = c.Ago(-30)
+	}), 0)
+	s.Counts("a message without frames", ruletest.With(terminated, "usage: dns-operator"), 0)
+	const inMain = "panic: boom\n\ngoroutine 1 [running]:\nnet/http.(*Server).Serve(0x0)\n\t/go/server.go:1 " +
+		"+0x1\nmain.run(0x0)\n\t/src/main.go:2 +0x1"
+	s.Reports(
+		"a frame of main",
+		ruletest.With(crashing, inMain),
+		ruletest.Want{Severity: diagnose.Critical, Says: []string{"in a loop in main.run"}},
+	)
 }

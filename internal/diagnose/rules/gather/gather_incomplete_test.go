@@ -1,0 +1,57 @@
+package gather_test
+
+import (
+	"testing"
+
+	"inquest/internal/diagnose"
+	"inquest/internal/diagnose/rules/gather"
+	"inquest/internal/diagnose/ruletest"
+	"inquest/internal/synth"
+)
+
+func TestIncomplete(t *testing.T) {
+	s := ruletest.For(t, gather.Incomplete)
+	gathered := func(c *synth.Cluster) { c.SetFile("version", "openshift/must-gather\n4.14.0\n") }
+	noNodes := func(c *synth.Cluster) { c.Drop("Node") }
+	s.Ignores("Empty files", ruletest.All(gathered, noNodes),
+		ruletest.All(gathered, ruletest.LookAlike("gather-incomplete")))
+	s.Ignores("collector's summary", ruletest.Fault("gather-incomplete"), func(c *synth.Cluster) {
+		c.SetFile("must-gather.logs", "ClusterOperators:\n\tclusteroperator/etcd is degraded because ADegraded: "+
+			"one\nBDegraded: write /x: no space left on device\n")
+	})
+	s.Ignores("Loose files", ruletest.All(gathered, noNodes), noNodes)
+
+	s.Reports(
+		"no ClusterVersion",
+		ruletest.All(gathered, func(c *synth.Cluster) { c.Drop("ClusterVersion") }),
+		ruletest.Want{Severity: diagnose.Warning, Says: []string{"lacks the ClusterVersion"}},
+	)
+	s.Reports(
+		"no Secrets",
+		ruletest.All(gathered, func(c *synth.Cluster) { c.Drop("Secret") }),
+		ruletest.Want{Severity: diagnose.Info, Says: []string{"missing:[Secrets]"}},
+	)
+	s.Reports(
+		"an operator without conditions",
+		func(c *synth.Cluster) { c.Object("ClusterOperator", "", "storage") },
+		ruletest.Want{Severity: diagnose.Info, Says: []string{"the status of co/storage"}},
+	)
+	s.Reports("a node without logs", func(c *synth.Cluster) {
+		c.Deploy("openshift-dns", "dns", c.Ago(90), c.Workers[2], c.Workers[2])
+		c.DropLogs(synth.NameOf(c.Daemon(c.Workers[2])))
+	}, ruletest.Want{Severity: diagnose.Info, Says: []string{"missing:[the pod logs of worker-2]"}})
+	noMachineConfig := func(c *synth.Cluster) {
+		c.Drop("MachineConfigPool")
+		c.Drop("MachineConfig")
+		c.Drop("Secret")
+		c.DropLogs("host_service_logs")
+	}
+	s.Reports(
+		"no pools",
+		noMachineConfig,
+		ruletest.Want{Severity: diagnose.Info, Says: []string{"missing:[MachineConfigPools MachineConfigs Secrets journals]"}},
+	)
+	s.Reports("a hosted cluster has none", ruletest.All(noMachineConfig, func(c *synth.Cluster) {
+		synth.At(c.Object("Infrastructure", "", "cluster"), "status")["controlPlaneTopology"] = "External"
+	}), ruletest.Want{Severity: diagnose.Info, Says: []string{"missing:[Secrets]"}})
+}
