@@ -8,7 +8,6 @@ import (
 
 	"inquest/archive"
 	"inquest/index/internal/intern"
-	"inquest/index/internal/layout"
 	"inquest/internal/codec"
 	"inquest/internal/parallel"
 )
@@ -38,8 +37,7 @@ func Save(ctx context.Context, w io.Writer, path string, read archive.Options) e
 func Restore(ctx context.Context, saved archive.Saved, path string, opts Options) (*archive.Archive, *Result, error) {
 	p := &pass{Options: opts, files: map[*archive.File]*File{}}
 	read := opts.Read
-	read.Want = p.wants
-	read.Closed = func(name string) bool { return layout.Locate(name).Closed }
+	read.Want, read.Closed = p.wants, isClosed
 	a, err := archive.Restore(ctx, saved, path, read, func(source *archive.File, data []byte) error {
 		f, err := fileCodec.Decode(data)
 		if err != nil {
@@ -60,13 +58,7 @@ func Restore(ctx context.Context, saved archive.Saved, path string, opts Options
 	if err != nil {
 		return nil, nil, err
 	}
-	result := &Result{Skipped: p.skipped.Load()}
-	for position, source := range a.Files {
-		if f := p.files[source]; f != nil {
-			f.Position = position
-			result.Files = append(result.Files, f)
-		}
-	}
+	result := p.result(a)
 	if p.Only != nil && p.Only.Sieve != nil {
 		sieve(ctx, a, result, p.Only.Sieve, cmp.Or(opts.Read.Workers, runtime.GOMAXPROCS(0)))
 	}
