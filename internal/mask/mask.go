@@ -63,14 +63,17 @@ func (m *Masker) find(text string, depth int) (found []span) {
 	}
 	found = m.findValues(text)
 	var signalled shapeSet
+	hidden := 0 // names within a value that is already found need no look
 	for sign := range signs.in(text) {
 		if !sign.isWhole() {
 			continue
 		}
 		if shapes, ok := shapesBySign[sign.word]; ok {
 			signalled |= shapes
-		} else {
-			found = append(found, m.findAfterName(text, sign.from)...)
+		} else if sign.from >= hidden {
+			for _, value := range m.findAfterName(text, sign.from) {
+				found, hidden = append(found, value), value.to
+			}
 		}
 	}
 	found = append(found, signalled.find(text)...)

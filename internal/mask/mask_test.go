@@ -3,6 +3,7 @@ package mask_test
 import (
 	"encoding/base64"
 	"encoding/json"
+	"math/rand/v2"
 	"net/url"
 	"os"
 	"strconv"
@@ -86,6 +87,7 @@ func TestMask(t *testing.T) {
 		`spec.httpSecret=\"«abc»\" "{\"token\":\"«a\\\"b»\",\"id\":1}"`,
 		"password=«a;b}c'd» and Pwd=«x&y»;Uid=sa and ?token=«abc»&limit=5",
 		"user: me, password: «secret»",
+		"token=«" + strings.Repeat("long-", 200) + "» refused",
 		"login with password: «redhat» failed",
 		`auth_pass «k33p4live» and ('password', '«k33p4live»') and WITH PASSWORD '«x»'`,
 		`Post "https://«gh1234567890abc»@git.example/a"`,
@@ -235,5 +237,24 @@ func BenchmarkMask(b *testing.B) {
 		for _, e := range ix.Entries {
 			m.Mask(e.Message)
 		}
+	}
+}
+
+// Random bytes seldom get past the first check of a form, so this joins the pieces that forms are made of.
+func TestPiecesInAnyOrder(t *testing.T) {
+	m, ix := learnt(t)
+	anonymizer, random := mask.NewAnonymizer(nil, ix), rand.New(rand.NewPCG(1, 2))
+	pieces := strings.Split(`password,token,secret,key,-,--,name,value,Name:,Value:,=,:,: ,",',\,\n,{,},[,],(,<,>,</,|,@,%,%3D,%40,`+
+		`://,/,.,..,…,a,Z9,10,.1,::,ab:,.com,.yaml,ip-,User ,data:,from-the-env, ,  ,`+"\n,\x1b[,\xff", ",")
+	pieces = append(pieces, ",")
+	for range 40000 {
+		var text string
+		for range 1 + random.IntN(12) {
+			text += pieces[random.IntN(len(pieces))]
+		}
+		if masked := m.Mask(text); masked != text && !strings.Contains(masked, mask.Redacted) {
+			t.Errorf("%q became %q", text, masked)
+		}
+		anonymizer.Anonymize(text)
 	}
 }

@@ -8,6 +8,12 @@ import (
 func isNameByte(c byte) bool { return isAlnum(c) || c == '_' || c == '-' || c == '.' }
 func isBlank(c byte) bool    { return c == ' ' || c == '\t' }
 
+// These keep the time spent on a text in proportion to its length, whatever it holds.
+const (
+	longestName = 128
+	longestWord = 256 // a value is weighed by this much of it, and hidden whole
+)
+
 // A pair is the name of a credential in a text, and whatever follows it.
 type pair struct {
 	text       string
@@ -19,9 +25,13 @@ func (p pair) name() string { return p.text[p.start:p.end] }
 
 // findAfterName finds the value of the name that holds the position at, in whichever notation the two are written.
 func (m *Masker) findAfterName(text string, at int) []span {
-	p := pair{text: text, start: skipBack(text, at, isNameByte), end: skip(text, at, isNameByte)}
-	const longestName = 128
-	if p.end-p.start > longestName || !oneOf(":= \t\"'\\>,\n]")(byteAt(text, p.end)) {
+	near := max(at-longestName, 0)
+	p := pair{
+		text:  text,
+		start: near + skipBack(text[near:], at-near, isNameByte),
+		end:   skip(text[:min(at+longestName, len(text))], at, isNameByte),
+	}
+	if p.end-p.start >= longestName || !oneOf(":= \t\"'\\>,\n]")(byteAt(text, p.end)) {
 		return nil
 	}
 	if byteAt(text, p.start-1) == '\\' { // the n of \n
@@ -115,6 +125,9 @@ func (m *Masker) findValue(p pair, from int) []span {
 func (m *Masker) weigh(p pair, value span) []span {
 	if !m.isCredential(p.strength, p.name(), p.text[value.from:value.to]) {
 		return nil
+	}
+	if value.to-value.from == longestWord {
+		value.to = skip(p.text, value.to, noneOf(" \t\r\n\"'"))
 	}
 	return []span{value}
 }
@@ -291,6 +304,9 @@ func endOfWord(text string, from int) int {
 	}
 	end := from
 	for ; end < len(text) && text[end] > ' '; end++ {
+		if end-from == longestWord {
+			break
+		}
 		c, next := text[end], byteAt(text, end+1)
 		if c == '\\' && oneOf(`nrt"'\`)(next) {
 			break
@@ -301,6 +317,8 @@ func endOfWord(text string, from int) int {
 	}
 	if next := nextPair.FindStringIndex(text[from:end]); next != nil {
 		end = from + next[0]
+	} else if end-from == longestWord {
+		return end
 	}
 	return max(skipBack(text, end, oneOf(",;)]}[{")), from)
 }

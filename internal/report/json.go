@@ -119,9 +119,7 @@ func (r *Report) RelatedJSON(w io.Writer, links []index.Link) error {
 	}
 	out := []linkJSON{}
 	for _, link := range links {
-		if link.Entry != nil {
-			out = append(out, linkJSON{link.Why, r.entryJSON(link.Entry)})
-		}
+		out = append(out, linkJSON{Why: link.Why, Entry: r.entryJSON(link.Entry)})
 	}
 	return WriteJSON(w, out, "  ")
 }

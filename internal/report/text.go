@@ -164,9 +164,7 @@ func Shorten(name string, width int) string {
 func (r *Report) RelatedText(p *Page, e *index.Entry, links []index.Link) {
 	entries := []*index.Entry{e}
 	for _, link := range links {
-		if link.Entry != nil {
-			entries = append(entries, link.Entry)
-		}
+		entries = append(entries, link.Entry)
 	}
 	paths, width := PathsOf(r.Index), objectWidth(p, entries)
 	r.entryLine(p, e, width, paths)
@@ -176,11 +174,7 @@ func (r *Report) RelatedText(p *Page, e *index.Entry, links []index.Link) {
 			p.Line()
 			p.Line(p.Paint(Bold, link.Why))
 		}
-		if link.Entry != nil {
-			r.entryLine(p, link.Entry, width, paths)
-		} else {
-			p.Line(p.Paint(Cyan, link.Object.String()), " has no entries  ", p.Paint(Faint, "["+paths.Short(r.Object(link.Object).Origin)+"]"))
-		}
+		r.entryLine(p, link.Entry, width, paths)
 	}
 }
 
