@@ -58,7 +58,7 @@ func questions(t *testing.T, path string) [][]string {
 		{"get", path, "co,nodes", "-o", "yaml"}, {"get", path, "pods", "-n", "openshift-etcd", "-o", "wide"},
 		{"logs", path, pod}, {"logs", path, "node/" + node, "--tail", "50"},
 		{"grep", path, "-i", "connection refused"}, {"grep", path, "-F", "panic", "-C", "2"}, {"audit", path},
-		{"diff", path, path},
+		{"diff", path, path}, {"describe", path, "node", node}, {"show", path, "etcd"}, {"notes", path},
 	}
 }
 

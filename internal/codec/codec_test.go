@@ -53,7 +53,7 @@ type node struct {
 var nodes = codec.For[node](time.Second, time.March)
 
 func family() *node {
-	root := &node{name: "root", empty: []int{}, detail: time.March, other: &node{name: "shared", detail: time.Hour}}
+	root := &node{name: "root", none: nil, empty: []int{}, detail: time.March, other: &node{name: "shared", detail: time.Hour}}
 	root.self, root.children = root, []node{{name: "root", other: root.other}}
 	return root
 }
