@@ -31,7 +31,7 @@ type EtcdEndpoint struct {
 	URL       string
 	Unhealthy *Note // the health check's error, if it failed
 	DBSize    int
-	Origin    Origin // of the size
+	Origin    Origin // of the size, or else of the health check
 	// Checked is set where its health was checked.
 	Checked bool
 
@@ -88,7 +88,7 @@ func (e *Etcd) add(report *scan.Etcd, content layout.Content, file sourceFile, a
 			endpoint.Term, endpoint.DBSizeInUse, endpoint.Errors = item.Term, item.DBSizeInUse, item.Errors
 			continue
 		}
-		endpoint.Checked = true
+		endpoint.Checked, endpoint.Origin = true, cmp.Or(endpoint.Origin, file.at(item.Line))
 		if item.Unhealthy {
 			endpoint.Unhealthy = &Note{Text: item.Error, Origin: file.at(item.Line)}
 		}
