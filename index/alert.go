@@ -21,7 +21,10 @@ type Alert struct {
 }
 
 func newAlert(s scan.Alert, file sourceFile) *Alert {
-	return &Alert{Name: s.Name, Firing: s.Firing, Labels: s.Labels, Message: s.Message, Since: Time(s.Since), Origin: file.at(s.Line)}
+	return &Alert{
+		Name: s.Name, Firing: s.Firing, Labels: s.Labels, Message: s.Message,
+		Since: Time(s.Since), Origin: file.at(s.Line),
+	}
 }
 
 var alertSeverities = map[string]Severity{"critical": Error, "warning": Warning}

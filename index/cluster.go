@@ -96,7 +96,9 @@ func readHistory(a *assembly, o *Object, items []*Value) {
 			continue
 		}
 		done := u.Done() && u.Completed != 0
-		a.history.record(o.Ref, Updating, change{at: u.Started, from: state, to: True, reason: u.Version, current: i == 0 && !u.Done()})
+		a.history.record(o.Ref, Updating, change{
+			at: u.Started, from: state, to: True, reason: u.Version, current: i == 0 && !u.Done(),
+		})
 		state = True
 		if done {
 			state = False

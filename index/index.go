@@ -189,7 +189,9 @@ func (ix *Index) Pod(r Ref) *Pod {
 }
 
 func findNamed[T any](sorted []*T, name string, nameOf func(*T) string) *T {
-	i, found := slices.BinarySearchFunc(sorted, name, func(item *T, name string) int { return strings.Compare(nameOf(item), name) })
+	i, found := slices.BinarySearchFunc(sorted, name, func(item *T, name string) int {
+		return strings.Compare(nameOf(item), name)
+	})
 	if !found {
 		return nil
 	}

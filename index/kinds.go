@@ -57,7 +57,9 @@ func (k *Kind) preference() int {
 func collectKinds(ix *Index, inputs []scannedArchive) {
 	byName := map[groupKind]*Kind{}
 	for key, objects := range ix.objects {
-		byName[key] = &Kind{Group: key.group, Name: key.kind, Plural: kinds.PluralOf(key.kind), Namespaced: objects[0].Namespace != ""}
+		byName[key] = &Kind{
+			Group: key.group, Name: key.kind, Plural: kinds.PluralOf(key.kind), Namespaced: objects[0].Namespace != "",
+		}
 	}
 	for _, input := range inputs {
 		for _, f := range input.Files {

@@ -87,7 +87,9 @@ func settleLogs(a *assembly) {
 	a.each(len(a.logs), func(w worker, i int) { a.unreadable(a.logs[i].Origin, a.logs[i].store.DropHidden(w.logs)) })
 
 	byName := slices.Concat(ix.Logs, ix.audits)
-	slices.SortStableFunc(byName, func(x, y *Log) int { return cmp.Or(cmp.Compare(x.Name(), y.Name()), cmp.Compare(x.First, y.First)) })
+	slices.SortStableFunc(byName, func(x, y *Log) int {
+		return cmp.Or(cmp.Compare(x.Name(), y.Name()), cmp.Compare(x.First, y.First))
+	})
 	for i, log := range byName {
 		log.store.Ordinal = i
 	}

@@ -118,7 +118,8 @@ func (t *nameTable) resolve(word string, kind *Kind, namespace string, stated bo
 	}
 	// A namespace, or the plural that a definition is named after, is in every other message and says little.
 	return only(func(r Ref) bool {
-		return r.Kind != "Namespace" && (kind != nil || r.Name != operand && r.Name != namespace && r.Kind != "CustomResourceDefinition")
+		return r.Kind != "Namespace" &&
+			(kind != nil || r.Name != operand && r.Name != namespace && r.Kind != "CustomResourceDefinition")
 	})
 }
 

@@ -51,7 +51,8 @@ func readNodes(a *assembly) {
 			Object: o, Cordoned: v.Bool("spec", "unschedulable"), State: annotation("state"), Reason: annotation("reason"),
 			CurrentConfig: annotation("currentConfig"), DesiredConfig: annotation("desiredConfig"),
 			CurrentImage: annotation("currentImage"), DesiredImage: annotation("desiredImage"),
-			Draining:   strings.HasPrefix(annotation("desiredDrain"), "drain") && annotation("desiredDrain") != annotation("lastAppliedDrain"),
+			Draining: strings.HasPrefix(annotation("desiredDrain"), "drain") &&
+				annotation("desiredDrain") != annotation("lastAppliedDrain"),
 			Conditions: readConditions(a, SourceNode, o, v, nodeSeverity),
 		}
 		annotations := v.Get("metadata", "annotations")

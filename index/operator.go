@@ -28,7 +28,10 @@ func (o *Operator) Degraded() *Condition {
 
 func readOperators(a *assembly) {
 	a.decodeAll("ClusterOperator", func(o *Object, v *Value) {
-		op := &Operator{Object: o, Conditions: readConditions(a, SourceOperator, o, v, statedSeverity), related: v.Each("status", "relatedObjects")}
+		op := &Operator{
+			Object: o, Conditions: readConditions(a, SourceOperator, o, v, statedSeverity),
+			related: v.Each("status", "relatedObjects"),
+		}
 		for _, version := range v.Each("status", "versions") {
 			if version.Text("name") == "operator" {
 				op.Version = version.Text("version")

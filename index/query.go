@@ -64,7 +64,8 @@ func QuoteValue(s string) string { return query.Quote(s) }
 // Names reports whether q has a term field:value that is not negated.
 func (q *Query) Names(field, value string) bool {
 	return slices.ContainsFunc(q.terms, func(t term) bool {
-		return t.Field == field && !t.Negated && slices.ContainsFunc(t.Values, func(v string) bool { return strings.EqualFold(v, value) })
+		return t.Field == field && !t.Negated &&
+			slices.ContainsFunc(t.Values, func(v string) bool { return strings.EqualFold(v, value) })
 	})
 }
 

@@ -232,7 +232,9 @@ func (r *relater) linkPlacement() {
 		r.linkObject(RefTo("Node", "", e.Node), "the node that it ran on", placeStrength)
 	} else if node != nil {
 		r.linkObject(RefTo("MachineConfig", "", node.DesiredConfig), "the node's rendered config", placeStrength)
-		r.group(r.ix.Entries, "a pod on this node", placeStrength, func(o *Entry) bool { return o.Node == e.Node && o.Object.Kind == "Pod" })
+		r.group(r.ix.Entries, "a pod on this node", placeStrength, func(o *Entry) bool {
+			return o.Node == e.Node && o.Object.Kind == "Pod"
+		})
 	}
 	for _, name := range r.ix.PoolsOf(e.Object) {
 		pool := r.ix.Pool(name)

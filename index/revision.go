@@ -48,7 +48,8 @@ func addRevisionEntries(a *assembly, events []event) {
 
 func addRevision(a *assembly, e Entry, namespace, number, why string) {
 	e.Source, e.Object = SourceRevision, RefTo("ConfigMap", namespace, "revision-status-"+number)
-	e.Reason, e.Message = "RevisionCreated", fmt.Sprintf("Revision %s of %s was created", number, strings.TrimPrefix(namespace, "openshift-"))
+	e.Reason = "RevisionCreated"
+	e.Message = fmt.Sprintf("Revision %s of %s was created", number, strings.TrimPrefix(namespace, "openshift-"))
 	if why != "" {
 		e.Message += ": " + why
 	}

@@ -24,7 +24,10 @@ const joining = 30 * time.Minute
 
 func addPoolEntries(a *assembly, events []event, steps []step) {
 	for _, o := range a.ix.Objects("MachineConfig") {
-		e := Entry{Time: o.Created, Object: o.Ref, Reason: "Created", Message: "MachineConfig " + o.Name + " was created", Origin: o.Origin, Source: SourcePool}
+		e := Entry{
+			Time: o.Created, Object: o.Ref, Reason: "Created", Message: "MachineConfig " + o.Name + " was created",
+			Origin: o.Origin, Source: SourcePool,
+		}
 		if pool := poolOfRendered(o.Name); pool != "" {
 			e.Reason, e.Message = "Rendered", o.Name+" was rendered for pool "+pool
 		}
@@ -83,7 +86,10 @@ func isNewStep(s step, last map[string]step) bool {
 
 func addStep(a *assembly, object Ref, s step) {
 	config := cmp.Or(s.Config, "a new config")
-	e := Entry{Time: s.at, Object: object, Node: s.Node, Reason: s.Step.Step, Origin: s.origin, Source: SourcePool, Derived: true, order: s.order}
+	e := Entry{
+		Time: s.at, Object: object, Node: s.Node, Reason: s.Step.Step,
+		Origin: s.origin, Source: SourcePool, Derived: true, order: s.order,
+	}
 	status := True
 	switch s.Step.Step {
 	case grammar.PoolUpdating:

@@ -145,7 +145,10 @@ func endWithCurrent(changes []change) []change {
 	}
 	current := changes[i]
 	const sameTransition = 2 * time.Second
-	for i > 0 && (changes[i-1].at == current.at || changes[i-1].to == current.to && current.at.Sub(changes[i-1].at) <= sameTransition) {
+	isSame := func(c change) bool {
+		return c.at == current.at || c.to == current.to && current.at.Sub(c.at) <= sameTransition
+	}
+	for i > 0 && isSame(changes[i-1]) {
 		i--
 	}
 	if at := slices.IndexFunc(changes[i:], func(c change) bool { return c.from != "" }); at >= 0 && current.from == "" {

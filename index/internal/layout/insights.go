@@ -49,7 +49,10 @@ func insightsConfig(parts []string, isJSON bool) (File, bool) {
 	case len(parts) == 1:
 		return File{}, false
 	case len(parts) == 3 && parts[0] == "node" && parts[1] == "logs":
-		return File{Layout: Insights, Area: HostLogs, Content: Log, Node: strings.TrimSuffix(base, ".log"), Unit: "kubelet", Copy: Excerpt}, true
+		return File{
+			Layout: Insights, Area: HostLogs, Content: Log,
+			Node: strings.TrimSuffix(base, ".log"), Unit: "kubelet", Copy: Excerpt,
+		}, true
 	case len(parts) == 5 && parts[0] == "pod" && parts[2] == "logs": // pod/<ns>/logs/<pod>/<container>_<instance>.log
 		container, instance, _ := strings.Cut(strings.TrimSuffix(base, ".log"), "_")
 		return File{
@@ -80,7 +83,8 @@ func insightsObject(k kinds.Kind) File {
 
 // insightsOnCondition reads conditional/namespaces/<ns>/pods/<pod>/containers/<container>/logs[-previous]/….
 func insightsOnCondition(parts []string) (File, bool) {
-	if len(parts) != 8 || parts[0] != "namespaces" || parts[2] != "pods" || parts[4] != "containers" || !strings.HasPrefix(parts[6], "logs") {
+	if len(parts) != 8 || parts[0] != "namespaces" || parts[2] != "pods" ||
+		parts[4] != "containers" || !strings.HasPrefix(parts[6], "logs") {
 		return File{}, false
 	}
 	return File{

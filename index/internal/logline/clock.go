@@ -90,7 +90,8 @@ func FindClock(head string) (clock Clock, doubt string) {
 		return clock, ""
 	}
 	guess := time.Unix(0, 0).In(time.FixedZone("", int(clock.Offset/1e9))).Format("-07:00")
-	return clock, fmt.Sprintf("its times are in the zone %s, which is taken for UTC%s; journalctl --utc leaves no doubt", zoneName, guess)
+	return clock, fmt.Sprintf("its times are in the zone %s, which is taken for UTC%s; journalctl --utc leaves no doubt",
+		zoneName, guess)
 }
 
 // journalMomentOf returns the last local time that journalctl itself wrote in full on a line, and its zone.

@@ -205,7 +205,9 @@ func (s *Scanner) extend(key BurstKey, line int, level logline.Level) *Burst {
 	}
 	key.Host, key.Unit, key.Container = s.strings.Copy(key.Host), s.strings.Copy(key.Unit), s.strings.Copy(key.Container)
 	s.open[key] = len(s.bursts)
-	s.bursts = append(s.bursts, Burst{BurstKey: key, Interval: Interval{First: s.at, Last: s.at}, Line: line, Count: 1, Level: level})
+	s.bursts = append(s.bursts, Burst{
+		BurstKey: key, Interval: Interval{First: s.at, Last: s.at}, Line: line, Count: 1, Level: level,
+	})
 	return &s.bursts[len(s.bursts)-1]
 }
 

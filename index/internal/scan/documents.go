@@ -151,7 +151,8 @@ func (r *documentReader) readOther(p yamlscan.Piece, v *yamlscan.Node) {
 		}
 	case !p.Item && (v.Text() != "" || strings.HasPrefix(strings.ToLower(p.Text), "error")):
 		r.fail(p.Line, "holds a message or a web page where objects were expected")
-	case (p.Item || r.out.Place.Area == layout.Resources) && (kind != "" || v.Get("apiVersion") != nil): // other tools' files have neither
+	case (p.Item || r.out.Place.Area == layout.Resources) && (kind != "" || v.Get("apiVersion") != nil):
+		// The files of other tools have neither.
 		r.fail(p.Line, "not a Kubernetes object, or one that is cut short: it has no kind and name")
 	}
 }
