@@ -70,7 +70,7 @@ func addArchive(a *assembly, input scannedArchive) []*Object {
 	objects := make([][]*Object, len(input.Files))
 	a.each(len(input.Files), func(_ worker, i int) {
 		f := input.Files[i]
-		objects[i] = newObjects(f.Objects, sourceFile{File: gather.Files[f.Position], archive: position})
+		objects[i] = newObjects((*scan.Selection)(a.opts.Only).Narrow(f.Objects), sourceFile{File: gather.Files[f.Position], archive: position})
 		f.Objects = nil
 	})
 	for _, f := range input.Files {

@@ -123,7 +123,7 @@ func buildTimeline(a *assembly) {
 	addCertificateEntries(a)
 	addAlertEntries(a)
 	ix.Entries = sortEntries(a.timeline.entries, ix.workers)
-	markEntries(ix.Entries)
+	markEntries(ix.Entries, ix.workers)
 	for _, e := range ix.Entries {
 		ix.bySource[e.Source] = append(ix.bySource[e.Source], e)
 	}

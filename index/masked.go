@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"unsafe"
+	"sync/atomic"
 
 	"inquest/archive"
 	"inquest/index/internal/yamlscan"
@@ -28,12 +28,11 @@ type maskedCopy struct {
 	objects map[*Object]*Object
 	logs    map[*Log]*Log
 
-	messages  []string       // masked
-	positions map[textID]int // in messages
+	texts []map[string]string // the masked text of entries; see shareOf
 }
 
 func maskedIndex(from *Index, m Masker) *Index {
-	c := &maskedCopy{Masker: m, from: from, entries: map[*Entry]*Entry{}, logs: map[*Log]*Log{}, positions: map[textID]int{}}
+	c := &maskedCopy{Masker: m, from: from, entries: map[*Entry]*Entry{}, logs: map[*Log]*Log{}}
 	ix := new(*from)
 	ix.masker, ix.Credentials = m, nil
 	c.copyTimeline(ix)
@@ -57,44 +56,52 @@ func converted[T any](items []T, convert func(T) T) []T {
 	return out
 }
 
-// A textID tells strings apart by where they lie. As the index keeps one copy of
-// a repeated message, that finds the repeats without reading them.
-type textID struct {
-	data   *byte
-	length int
-}
+// shareOf spreads texts over the workers without reading them, so that each worker has a table of its own.
+func (c *maskedCopy) shareOf(text string) int { return len(text) % len(c.texts) }
 
-func idOf(text string) textID { return textID{data: unsafe.StringData(text), length: len(text)} }
-
-// maskMessages masks the text of all entries, in parallel and each distinct one once.
-func (c *maskedCopy) maskMessages() {
-	positions := map[string]int{}
-	for _, e := range c.from.Entries {
-		for _, text := range [...]string{e.Reason, e.Message} {
-			if _, known := c.positions[idOf(text)]; known {
-				continue
+// maskMessages masks the text of all entries, in parallel and each distinct one once. It tells of each entry whether it changes.
+func (c *maskedCopy) maskMessages() []atomic.Bool {
+	changes := make([]atomic.Bool, len(c.from.Entries))
+	c.texts = make([]map[string]string, c.from.workers)
+	parallel.Each(len(c.texts), len(c.texts), func(_, share int) {
+		texts := map[string]string{}
+		for i, e := range c.from.Entries {
+			for _, text := range [...]string{e.Reason, e.Message} {
+				if c.shareOf(text) != share {
+					continue
+				}
+				masked, known := texts[text]
+				if !known {
+					masked = c.Mask(text)
+					texts[text] = masked
+				}
+				if masked != text {
+					changes[i].Store(true)
+				}
 			}
-			if _, known := positions[text]; !known {
-				positions[text], c.messages = len(c.messages), append(c.messages, text)
-			}
-			c.positions[idOf(text)] = positions[text]
 		}
-	}
-	parallel.Each(c.from.workers, len(c.messages), func(_, i int) { c.messages[i] = c.Mask(c.messages[i]) })
+		c.texts[share] = texts
+	})
+	return changes
 }
 
 // text is Mask, but quick for the text of an entry.
 func (c *maskedCopy) text(text string) string {
-	if i, known := c.positions[idOf(text)]; known {
-		return c.messages[i]
+	if masked, known := c.texts[c.shareOf(text)][text]; known {
+		return masked
 	}
 	return c.Mask(text)
 }
 
 func (c *maskedCopy) copyTimeline(ix *Index) {
-	c.maskMessages()
-	if entries := converted(ix.Entries, c.entry); len(c.entries) > 0 {
-		ix.Entries = entries
+	changes := c.maskMessages()
+	ix.Entries = slices.Clone(ix.Entries)
+	for i, e := range ix.Entries {
+		if changes[i].Load() {
+			ix.Entries[i] = c.entry(e)
+		}
+	}
+	if len(c.entries) > 0 {
 		for source, entries := range ix.bySource {
 			ix.bySource[source] = converted(entries, func(e *Entry) *Entry { return cmp.Or(c.entries[e], e) })
 		}

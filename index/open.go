@@ -44,6 +44,8 @@ type Selection struct {
 	Pod  string
 	// Audit selects audit logs.
 	Audit bool
+	// EventsAbout, if set, may leave out the events of objects whose names start with none of these.
+	EventsAbout []string
 	// Sieve, if set, sees each block of a log. Only blocks that it accepts can be read later.
 	Sieve func(text string) bool
 }

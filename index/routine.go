@@ -7,6 +7,7 @@ import (
 
 	"inquest/index/internal/logline"
 	"inquest/index/internal/logstore"
+	"inquest/internal/parallel"
 )
 
 // routineReasons are the events of pods, controllers and operators going about their work.
@@ -51,37 +52,59 @@ const manyRepeats = 20
 const sameChange = 5 * time.Second
 
 // markEntries sets which of the entries, which are in time order, are routine and which are new.
-func markEntries(entries []*Entry) {
+// Those of logs are most of the work, and have no bearing on the others.
+func markEntries(entries []*Entry, workers int) {
+	halves := []func([]*Entry){markLogEntries, markOtherEntries}
+	parallel.Each(workers, len(halves), func(_, i int) { halves[i](entries) })
+}
+
+func markLogEntries(entries []*Entry) {
+	seen := shownPatterns{}
+	logs := logRepeats{families: map[uint64]logFamily{}, lastShown: map[ID]Time{}}
+	for _, e := range entries {
+		if e.Source == SourceLog {
+			e.novel = seen.add(e, e.Actor)
+			e.routine = logs.isRoutine(e)
+		}
+	}
+}
+
+func markOtherEntries(entries []*Entry) {
 	retold := map[Origin]bool{} // the events that an entry of another source was derived from
 	for _, e := range entries {
 		if e.Derived && e.Source != SourceEvent {
 			retold[e.Origin] = true
 		}
 	}
-	seen := make(map[ID]bool, len(entries)/2)
+	seen := make(shownPatterns, len(entries)/2)
 	lastChange := map[series]*Entry{}
-	logs := logRepeats{families: map[uint64]logFamily{}, lastShown: map[ID]Time{}}
 	for _, e := range entries {
-		if e.pattern != 0 {
-			writer := ""
-			if e.Source == SourceLog {
-				writer = e.Actor
-			}
-			key := identify(e.Source, Time(e.pattern), e.Object, writer)
-			e.novel = !seen[key]
-			seen[key] = true
+		if e.Source == SourceLog {
+			continue
 		}
+		e.novel = seen.add(e, "")
 		switch e.Source {
 		case SourceEvent:
 			e.routine = isRoutineEvent(e) || tellsOfState[e.Reason] && retold[e.Origin]
-		case SourceLog:
-			e.routine = logs.isRoutine(e)
 		case SourceOperator:
 			markSecondTelling(e, lastChange)
 		default:
 			e.routine = e.Severity == Info && isRoutineState(e)
 		}
 	}
+}
+
+// shownPatterns are those that each object, and each writer within it, has shown so far.
+type shownPatterns map[ID]bool
+
+// add reports whether e has a pattern, and is the first to show it.
+func (s shownPatterns) add(e *Entry, writer string) bool {
+	if e.pattern == 0 {
+		return false
+	}
+	before := len(s)
+	s[identify(e.Source, Time(e.pattern), e.Object, writer)] = true
+	return len(s) > before
 }
 
 func isRoutineEvent(e *Entry) bool {

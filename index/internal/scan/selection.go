@@ -1,18 +1,22 @@
 package scan
 
 import (
+	"slices"
+	"strings"
+
 	"inquest/index/internal/kinds"
 	"inquest/index/internal/layout"
 )
 
 // A Selection narrows what is read. Its fields are those of index.Selection.
 type Selection struct {
-	Kinds     []string
-	Namespace string
-	Logs      bool
-	Pod       string
-	Audit     bool
-	Sieve     func(text string) bool
+	Kinds       []string
+	Namespace   string
+	Logs        bool
+	Pod         string
+	Audit       bool
+	EventsAbout []string
+	Sieve       func(text string) bool
 }
 
 func (s *Selection) wantsContent(content layout.Content) bool {
@@ -57,7 +61,13 @@ func (s *Selection) wantsObjects(f layout.File) bool {
 	}
 	for _, name := range s.Kinds {
 		k := kinds.Find(name)
-		if k == nil || f.Plural == k.Plural { // of an unknown kind, only its definition says what it is
+		if k == nil { // only its definition says what it is
+			if name == "*" || !holdsBuiltInKind(f) {
+				return true
+			}
+			continue
+		}
+		if f.Plural == k.Plural {
 			return true
 		}
 		if f.Plural == "customresourcedefinitions" && (f.Object == "" || f.Object == k.FullName()) {
@@ -65,4 +75,23 @@ func (s *Selection) wantsObjects(f layout.File) bool {
 		}
 	}
 	return false
+}
+
+// holdsBuiltInKind reports whether f is the place of a well-known kind to which no definition can give another name.
+func holdsBuiltInKind(f layout.File) bool {
+	k := kinds.Find(f.Plural)
+	return k != nil && k.Group == f.Group && !strings.Contains(k.Group, ".")
+}
+
+// Narrow drops the events that EventsAbout leaves out. A file's first stays, to show that events were collected. s may be nil.
+func (s *Selection) Narrow(objects []Object) []Object {
+	if s == nil || len(s.EventsAbout) == 0 || len(objects) == 0 {
+		return objects
+	}
+	others := slices.DeleteFunc(objects[1:], func(o Object) bool {
+		return o.Event != nil && !slices.ContainsFunc(s.EventsAbout, func(start string) bool {
+			return strings.HasPrefix(o.Event.Object.Name, start)
+		})
+	})
+	return objects[:1+len(others)]
 }
