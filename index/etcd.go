@@ -40,6 +40,7 @@ type EtcdEndpoint struct {
 	Version           string
 	Term, DBSizeInUse int
 	Errors            []string
+	Error             string // all that it reports, joined by "; "
 }
 
 // An EtcdMember is an item of etcd's list of members.
@@ -86,6 +87,7 @@ func (e *Etcd) add(report *scan.Etcd, content layout.Content, file sourceFile, a
 			e.Quota = cmp.Or(item.Quota, e.Quota)
 			endpoint.Member, endpoint.Leader, endpoint.Version = item.Member, item.Leader, item.Version
 			endpoint.Term, endpoint.DBSizeInUse, endpoint.Errors = item.Term, item.DBSizeInUse, item.Errors
+			endpoint.Error = strings.Join(item.Errors, "; ")
 			continue
 		}
 		endpoint.Checked, endpoint.Origin = true, cmp.Or(endpoint.Origin, file.at(item.Line))

@@ -31,7 +31,7 @@ type Object struct {
 	file    *archive.File
 	text    scan.Text
 	// member is set where the object cannot be parsed apart from its list.
-	member func() (*Value, error)
+	member *listMember
 	detail detail
 	masker Masker
 }
@@ -78,7 +78,7 @@ func (o *Object) Source() (string, error) {
 // Decode reads all of o.
 func (o *Object) Decode() (*Value, error) {
 	if o.member != nil {
-		v, err := o.member()
+		v, err := o.member.decode()
 		return maskedValue(o, v), err
 	}
 	v, err := parseText(o.file, o.text)
@@ -120,7 +120,7 @@ func newObjects(scanned []scan.Object, file sourceFile) []*Object {
 			if members == nil || list != s.Text {
 				list, members = s.Text, parseMembersOnce(file.File, s.Text)
 			}
-			o.member = memberAt(members, s.Member-1)
+			o.member = &listMember{members: members, position: s.Member - 1}
 		}
 		switch {
 		case s.Event != nil:
@@ -144,17 +144,21 @@ func parseMembersOnce(file *archive.File, list scan.Text) func() ([]*Value, erro
 	})
 }
 
-func memberAt(members func() ([]*Value, error), position int) func() (*Value, error) {
-	return func() (*Value, error) {
-		all, err := members()
-		if err != nil {
-			return nil, err
-		}
-		if position >= len(all) {
-			return nil, errors.New("the file has changed since it was opened")
-		}
-		return all[position], nil
+// A listMember is one of the objects of a list that is parsed as a whole.
+type listMember struct {
+	members  func() ([]*Value, error)
+	position int
+}
+
+func (m *listMember) decode() (*Value, error) {
+	all, err := m.members()
+	if err != nil {
+		return nil, err
 	}
+	if m.position >= len(all) {
+		return nil, errors.New("the file has changed since it was opened")
+	}
+	return all[m.position], nil
 }
 
 func compareNames(a, b *Ref) int {
