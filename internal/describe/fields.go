@@ -87,7 +87,8 @@ func (f *fields) members(v *index.Value, except ...string) {
 
 var (
 	camelCase = regexp.MustCompile(`^[a-z][a-zA-Z0-9]*$`)
-	wordStart = regexp.MustCompile(`([a-z0-9])([A-Z])`)
+	wordStart = regexp.MustCompile(`([a-z0-9])([A-Z])|([A-Z])([A-Z][a-z]{2})`)
+	acronyms  = []string{"api", "ca", "cidr", "cpu", "dns", "http", "https", "id", "ip", "mtu", "os", "tls", "uid", "url"}
 )
 
 // label turns clusterID into "Cluster ID", and leaves alone what is not camel case.
@@ -95,7 +96,12 @@ func label(key string) string {
 	if !camelCase.MatchString(key) {
 		return key
 	}
-	return strings.ToUpper(key[:1]) + wordStart.ReplaceAllString(key, "$1 $2")[1:]
+	words := strings.Fields(wordStart.ReplaceAllString(key, "$1$3 $2$4"))
+	if slices.Contains(acronyms, words[0]) {
+		words[0] = strings.ToUpper(words[0])
+	}
+	text := strings.Join(words, " ")
+	return strings.ToUpper(text[:1]) + text[1:]
 }
 
 // anyKind adds all that the object has beside its metadata and conditions.

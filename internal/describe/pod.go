@@ -86,7 +86,9 @@ func container(s *subject, f *fields, spec, status *index.Value) {
 			f.add(v.Text("name"), cmp.Or(strings.TrimSpace(v.Text("value")), valueSource(v.Get("valueFrom")), `""`))
 		}
 	})
-	f.add("Mounts", each(spec.Get("volumeMounts"), mount)...)
+	mounts := each(spec.Get("volumeMounts"), mount)
+	slices.Sort(mounts)
+	f.add("Mounts", mounts...)
 }
 
 func quantities(f *fields, v *index.Value) {
@@ -184,7 +186,7 @@ func volume(f *fields, v *index.Value) {
 		return
 	}
 	source := members[i]
-	f.add("Type", strings.ReplaceAll(label(source.Key()), " ", ""))
+	f.add("Type", label(source.Key()))
 	if source.Key() != "projected" {
 		f.members(source, "defaultMode", "items")
 		return

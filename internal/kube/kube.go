@@ -3,12 +3,15 @@
 package kube
 
 import (
+	"cmp"
+	"runtime"
 	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/duration"
 
 	"inquest/index"
+	"inquest/internal/parallel"
 )
 
 // An Item is an object with its content.
@@ -19,13 +22,13 @@ type Item struct {
 
 // Decode reads the content of objects.
 func Decode(objects ...*index.Object) ([]Item, error) {
-	items := make([]Item, len(objects))
-	for i, o := range objects {
-		v, err := o.Decode()
-		if err != nil {
-			return nil, err
-		}
-		items[i] = Item{Object: o, Value: v}
+	items, errs := make([]Item, len(objects)), make([]error, len(objects))
+	parallel.Each(runtime.GOMAXPROCS(0), len(objects), func(_, i int) {
+		items[i].Object = objects[i]
+		items[i].Value, errs[i] = objects[i].Decode()
+	})
+	if err := cmp.Or(errs...); err != nil {
+		return nil, err
 	}
 	return items, nil
 }

@@ -1,7 +1,9 @@
 package kube
 
 import (
+	"maps"
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/selection"
@@ -22,10 +24,10 @@ func setOf(pairs *index.Value) labels.Set {
 
 // Pairs gives a map as sorted key=value.
 func Pairs(pairs *index.Value) (texts []string) {
-	for _, v := range pairs.Each() {
-		texts = append(texts, v.Key()+"="+v.Text())
+	set := setOf(pairs)
+	for _, key := range slices.Sorted(maps.Keys(set)) {
+		texts = append(texts, key+"="+set[key])
 	}
-	slices.Sort(texts)
 	return texts
 }
 
@@ -68,8 +70,19 @@ func Pods(ix *index.Index, keep func(*index.Pod) bool) ([]Item, error) {
 func PodsOf(ix *index.Index, it Item) ([]Item, error) {
 	selector := Selector(it.Get("spec", "selector"))
 	if requirements, _ := selector.Requirements(); len(requirements) == 0 {
-		return Pods(ix, func(p *index.Pod) bool { return slices.Contains(ix.OwnersOf(p.Ref), it.Ref) })
+		return Pods(ix, func(p *index.Pod) bool { return owns(ix, it.Ref, p) })
 	}
 	pods, err := Pods(ix, func(p *index.Pod) bool { return p.Namespace == it.Namespace })
 	return slices.DeleteFunc(pods, func(pod Item) bool { return !selector.Matches(pod.Labels()) }), err
+}
+
+// owns also goes by the name of a pod's ReplicaSet, which is its Deployment's and a hash, where the archive lacks it.
+func owns(ix *index.Index, workload index.Ref, pod *index.Pod) bool {
+	owners := ix.OwnersOf(pod.Ref)
+	if len(owners) == 1 && owners[0].Kind == "ReplicaSet" && ix.Object(owners[0]) == nil {
+		if end := strings.LastIndex(owners[0].Name, "-"); end > 0 {
+			owners = append(owners, index.RefTo("Deployment", pod.Namespace, owners[0].Name[:end]))
+		}
+	}
+	return slices.Contains(owners, workload)
 }

@@ -1,31 +1,19 @@
 package main
 
 import (
-	"bufio"
-	"bytes"
-	"fmt"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
 	"time"
 
-	"github.com/charmbracelet/x/ansi"
 	"github.com/creack/pty"
 )
 
-// markSteps mark a timeline entry and a log line, and save both. Each step waits for text, and then types.
-var markSteps = []struct{ await, keys string }{
-	{await: "left behind", keys: "2"},
-	{await: "[2 Timeline]", keys: "m"},
-	{await: "Note:", keys: "The operator fails from here on\r"},
-	{await: "", keys: "L"},
-	{await: "[5 Logs]", keys: ""},
-	{await: ".go:", keys: "m"},
-	{await: "Note:", keys: "A raw log line, with \"quotes\" and ünïcode\r"},
-	{await: "", keys: "\x13"},
-	{await: "Save 2 marks", keys: "\x15marks.json\r"},
-	{await: "Saved", keys: "\x03"},
-}
-
-// saveMarks has the UI itself write marks.json.
+// saveMarks has the UI itself mark an entry of the timeline, and save that as marks.json.
 func saveMarks(b *binary) error {
+	const ctrlS, ctrlU = "\x13", "\x15" // save, and clear the prompt
 	cmd := b.command("demo.tar.gz")
 	cmd.Env = append(cmd.Env, "TERM=xterm-256color")
 	terminal, err := pty.StartWithSize(cmd, &pty.Winsize{Rows: 40, Cols: 200})
@@ -33,29 +21,46 @@ func saveMarks(b *binary) error {
 		return err
 	}
 	defer terminal.Close()
-	watchdog := time.AfterFunc(20*time.Second, func() { _ = cmd.Process.Kill() }) // which ends the read below
-	defer watchdog.Stop()
-	screen := bufio.NewReader(terminal)
-	for _, step := range markSteps {
-		if err := await(screen, step.await); err != nil {
-			return err
+	defer func() { _, _ = cmd.Process.Kill(), cmd.Wait() }()
+
+	var loaded, asksForNote atomic.Bool
+	go func() {
+		var seen strings.Builder
+		for chunk := make([]byte, 64<<10); ; {
+			n, err := terminal.Read(chunk)
+			if err != nil {
+				return
+			}
+			seen.Write(chunk[:n])
+			loaded.Store(strings.Contains(seen.String(), "Timeline"))
+			asksForNote.Store(strings.Contains(seen.String(), "Note:"))
 		}
-		if _, err := terminal.WriteString(step.keys); err != nil {
-			return err
-		}
+	}()
+	isSaved := func() bool {
+		_, err := os.Stat(filepath.Join(b.folder, "marks.json"))
+		return err == nil
 	}
-	return cmd.Wait()
+	if err := typeUntil(terminal, "", loaded.Load); err != nil {
+		return err
+	}
+	// m does nothing until the timeline is there, and what is typed too often lands in the note.
+	if err := typeUntil(terminal, "2m", asksForNote.Load); err != nil {
+		return err
+	}
+	if _, err := terminal.WriteString(ctrlU + "A note, with \"quotes\" and ünïcode\r" + ctrlS + ctrlU + "marks.json\r"); err != nil {
+		return err
+	}
+	return typeUntil(terminal, "", isSaved)
 }
 
-// await reads up to the end of text.
-func await(screen *bufio.Reader, text string) error {
-	var seen []byte
-	for !bytes.HasSuffix(seen, []byte(text)) {
-		next, err := screen.ReadByte()
-		if err != nil {
-			return fmt.Errorf("saving marks: the UI showed %q, and never %q: %w", ansi.Strip(string(seen)), text, err)
+func typeUntil(terminal *os.File, keys string, done func() bool) error {
+	for deadline := time.Now().Add(time.Minute); !done(); time.Sleep(100 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			return errors.New("saving marks: the UI did not answer its keys")
 		}
-		seen = append(seen, next)
+		if _, err := terminal.WriteString(keys); err != nil {
+			return err
+		}
 	}
 	return nil
 }

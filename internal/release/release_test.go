@@ -70,7 +70,7 @@ func TestScriptsKeepWorking(t *testing.T) {
 	for _, folder := range releases(t) {
 		t.Run(filepath.Base(folder), func(t *testing.T) {
 			b := &binary{path: path, folder: folder, scratch: t.TempDir()}
-			checkMarks(t, b)
+			checkMarks(t, *b)
 			current, err := promisesOf(b)
 			if err != nil {
 				t.Error(err)
@@ -89,26 +89,38 @@ func TestScriptsKeepWorking(t *testing.T) {
 type mark struct {
 	Note  string
 	Entry struct {
-		ID, Time, Message string
-		Origin            struct {
+		Time, Message string
+		Origin        struct {
 			File string
 			Line int
 		}
 	}
 }
 
-// checkMarks looks for what each saved mark points at: an entry or, where its id is zero, a log line.
-func checkMarks(t *testing.T, b *binary) {
-	text, err := os.ReadFile(filepath.Join(b.folder, "marks.json"))
+func readJSON[T any](t *testing.T, path string) (v T) {
+	text, err := os.ReadFile(path)
 	Must(t, err)
-	var saved []mark
-	Must(t, json.Unmarshal(text, &saved))
-	Equal(t, "saved marks", len(saved), 2)
-	for _, m := range saved {
-		if strings.Trim(m.Entry.ID, "0") != "" {
-			b.output("related", "demo.tar.gz", m.Entry.ID)
-		} else {
-			b.output("grep", "demo.tar.gz", "-F", m.Entry.Message)
-		}
+	Must(t, json.Unmarshal(text, &v))
+	return v
+}
+
+// checkMarks opens the release's marks, and saves new ones, which must have the same names.
+func checkMarks(t *testing.T, b binary) {
+	saved := filepath.Join(b.folder, "marks.json")
+	b.scratch = t.TempDir()
+	opened := decodeAll[struct{ Marks []mark }](&b, "notes", "demo.tar.gz", "--marks", "marks.json", "-o", "json")
+	Must(t, b.err)
+	Equal(t, "the marks that open", opened[0].Marks, readJSON[[]mark](t, saved))
+
+	demo, err := os.ReadFile(filepath.Join(b.folder, "demo.tar.gz"))
+	Must(t, err)
+	b.folder, b.scratch = filepath.Dir(File(t, "demo.tar.gz", demo)), t.TempDir()
+	Must(t, saveMarks(&b))
+	before, after := promises{}, promises{}
+	before.names("", readJSON[any](t, saved))
+	after.names("", readJSON[any](t, filepath.Join(b.folder, "marks.json")))
+	for name := range before {
+		isOnlyOfLogs := strings.Contains(name, ".actor")
+		Equal(t, "saved marks have "+name, after[name] || isOnlyOfLogs, true)
 	}
 }

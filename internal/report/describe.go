@@ -22,7 +22,7 @@ func (p *Page) fields(indent string, fields []describe.Field) {
 	width := 0
 	for _, f := range fields {
 		if len(f.Lines) > 0 {
-			width = max(width, ansi.StringWidth(prose.OneLine(f.Name)+":")+gap)
+			width = max(width, ansi.StringWidth(p.plain(f.Name)+":")+gap)
 		}
 	}
 	for _, f := range fields {
@@ -53,7 +53,7 @@ func (p *Page) fieldTable(indent string, rows [][]string) {
 	widths := make([]int, last)
 	for _, row := range rows {
 		for i, cell := range row[:last] {
-			widths[i] = max(widths[i], ansi.StringWidth(prose.OneLine(cell))+gap)
+			widths[i] = max(widths[i], ansi.StringWidth(p.plain(cell))+gap)
 		}
 	}
 	for n, row := range rows {

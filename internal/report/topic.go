@@ -51,7 +51,7 @@ func (p *Page) topicTable(t *show.Table, wide bool) {
 		}
 		cells, width := []string{c.Heading}, len(c.Heading)
 		for _, r := range rows {
-			text := prose.OneLine(r.Cells[i].Text)
+			text := p.plain(r.Cells[i].Text)
 			if !wide {
 				text = prose.Clip(text, longestCell)
 			}

@@ -41,7 +41,7 @@ func showFiles(p *pass) {
 			}
 		}
 		if len(files) > 0 {
-			p.say("Pool %s has %d files and units, %d of them written more than once.", pool.Name, len(files), overridden)
+			p.say("Pool %s has %s, %d written more than once.", pool.Name, prose.Count(len(files), "path"), overridden)
 		}
 	}
 	table := addTable(p, "files", "Files and units, in each pool's target config", rows)

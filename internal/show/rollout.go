@@ -191,7 +191,7 @@ func (r rolloutReader) phase(n *index.Node, pool *index.Pool) string {
 		return "Rebooting"
 	case n.CurrentConfig != n.DesiredConfig || newImage:
 		return "Updating"
-	case pool != nil && pool.DesiredConfig != "" && pool.DesiredConfig != n.CurrentConfig:
+	case pool != nil && pool.DesiredConfig != "" && (pool.DesiredConfig != n.CurrentConfig || r.awaitsRelease(pool)):
 		if pool.Paused {
 			return "Paused"
 		}
@@ -200,6 +200,12 @@ func (r rolloutReader) phase(n *index.Node, pool *index.Pool) string {
 		return "Updating"
 	}
 	return "Updated"
+}
+
+// awaitsRelease reports whether the cluster is updating, and the pool has no config of the new release yet.
+func (r rolloutReader) awaitsRelease(pool *index.Pool) bool {
+	history, version := r.Cluster.History, r.version(pool.DesiredConfig)
+	return len(history) > 1 && !history[0].Done() && version != "" && version != history[0].Version
 }
 
 // version is the release that a rendered config is of, or "".
@@ -214,6 +220,9 @@ func (r rolloutReader) version(config string) string {
 // step on the timeline or, failing that, from when it was cordoned or went down.
 func (r rolloutReader) since(n *index.Node, pool *index.Pool, phase string) (since index.Time) {
 	if phase == "Pending" || phase == "Paused" {
+		if pool.DesiredConfig == n.CurrentConfig { // it awaits the release
+			return r.Cluster.History[0].Started
+		}
 		if target := r.Object(index.RefTo("MachineConfig", "", pool.DesiredConfig)); target != nil {
 			since = target.Created
 		}
@@ -247,6 +256,9 @@ func (r rolloutReader) since(n *index.Node, pool *index.Pool, phase string) (sin
 func (r rolloutReader) whyPending(pool *index.Pool) string {
 	if render := pool.Conditions.Get("RenderDegraded"); render.Is(index.True) {
 		return "its pool cannot render: " + prose.Clip(render.Message, 120)
+	}
+	if r.awaitsRelease(pool) && pool.CurrentConfig == pool.DesiredConfig {
+		return "the update to " + r.Cluster.History[0].Version + " has not reached its pool"
 	}
 	var unavailable []string
 	for _, n := range pool.Nodes {
