@@ -99,7 +99,8 @@ func TestMaskedIndex(t *testing.T) {
 		}
 	}
 	search := index.Search{Logs: masked.Logs, Match: func(l *index.Line) bool { return HasPlanted(l.Payload) }}
-	for line := range masked.Search(t.Context(), search) {
+	for line, err := range masked.Search(t.Context(), search) {
+		Must(t, err)
 		t.Errorf("a search for a credential finds %s", line.Origin())
 	}
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -42,8 +43,8 @@ func (a *app) allowCurrentArchive(cmd *cobra.Command) {
 // The current archive brings along the --root that it was chosen with.
 func (a *app) withArchive(args []string, fits func([]string) bool) []string {
 	if len(args) > 0 {
-		onDisk, named := exists(args[0]), looksLikeArchive(args[0])
-		if fits(args) && (onDisk || named) || onDisk && named {
+		onDisk := exists(args[0])
+		if fits(args) && (onDisk || looksLikeArchive(args[0])) || onDisk && endsAsArchive(args[0]) {
 			return args
 		}
 	}
@@ -63,9 +64,13 @@ func exists(path string) bool {
 	return err == nil || path == "-"
 }
 
-// looksLikeArchive keeps a mistyped or lone archive from being taken for a kind, a pod or a pattern.
+// looksLikeArchive keeps a mistyped archive from being taken for a kind or a topic.
 func looksLikeArchive(arg string) bool {
-	endings := []string{".tar", ".gz", ".tgz", ".zip", ".xz", ".zst", ".bz2", ".yaml", ".json", "/"}
-	return slices.ContainsFunc(endings, func(ending string) bool { return strings.HasSuffix(arg, ending) }) ||
-		strings.HasPrefix(arg, "/") || strings.HasPrefix(arg, "./") || strings.HasPrefix(arg, "../")
+	isPath := strings.HasSuffix(arg, "/") || strings.HasPrefix(arg, "/") || strings.HasPrefix(arg, "./") || strings.HasPrefix(arg, "../")
+	return isPath || endsAsArchive(arg) || strings.HasSuffix(arg, ".yaml") || strings.HasSuffix(arg, ".json")
+}
+
+// endsAsArchive keeps a lone archive from being taken for a pod or a pattern, which may well be a path.
+func endsAsArchive(arg string) bool {
+	return slices.Contains([]string{".tar", ".gz", ".tgz", ".zip", ".xz", ".zst", ".bz2"}, filepath.Ext(arg))
 }

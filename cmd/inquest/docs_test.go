@@ -66,7 +66,8 @@ func TestTheListOfRulesIsGenerated(t *testing.T) {
 		paragraph("A finding is `critical` (broken now, or sure to break), `warning` (a real fault that takes nothing down) or `info` "+
 			"(expected, harmless, or over). One that causes a critical finding is critical too. Its confidence is `certain`, `likely` or `possible`.")
 	for _, rule := range slices.SortedFunc(slices.Values(builtin.All()), func(a, b *diagnose.Rule) int { return strings.Compare(a.ID, b.ID) }) {
-		page += fmt.Sprintf("\n## %s\n\n%s\n%s", rule.ID, paragraph(rule.Summary+". **Looks for:** "+rule.LooksFor), paragraph("**Ignores:** "+rule.IgnoresText()))
+		page += fmt.Sprintf("\n## %s\n\n%s\n%s", rule.ID,
+			paragraph(rule.Summary+". **Looks for:** "+rule.LooksFor), paragraph("**Ignores:** "+rule.IgnoresText()))
 	}
 	Golden(t, "docs/rules.md", strings.ReplaceAll(page, "*.apps", "`*.apps`"))
 }

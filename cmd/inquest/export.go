@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"io"
 
 	"github.com/spf13/cobra"
@@ -26,7 +25,10 @@ func (a *app) exportCommand() *cobra.Command {
 	out := cmd.Flags().String("out", "", "write to `FILE` instead of stdout")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		q, err := a.parseQuery(*query)
-		if err := cmp.Or(err, checkOutput(*out, a.input.paths(args[0]))); err != nil {
+		if err != nil {
+			return err
+		}
+		if err := checkOutput(*out, a.input.paths(args[0])); err != nil {
 			return err
 		}
 		c, d, err := a.examine(cmd.Context(), args[0], rules)

@@ -3,8 +3,8 @@ package main
 import (
 	"errors"
 	"fmt"
+	"math"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -23,11 +23,13 @@ func (c *choice) String() string { return c.value }
 func (c *choice) Type() string   { return strings.Join(c.allowed, "|") }
 
 func (c *choice) Set(value string) error {
-	if !slices.ContainsFunc(c.allowed, func(a string) bool { return a == value || strings.HasSuffix(a, "=") && strings.HasPrefix(value, a) }) {
-		return fmt.Errorf("use one of %s", strings.Join(c.allowed, ", "))
+	for _, allowed := range c.allowed {
+		if value == allowed || strings.HasSuffix(allowed, "=") && strings.HasPrefix(value, allowed) {
+			c.value = value
+			return nil
+		}
 	}
-	c.value = value
-	return nil
+	return fmt.Errorf("use one of %s", strings.Join(c.allowed, ", "))
 }
 
 func addChoice(cmd *cobra.Command, name, short, usage string, allowed ...string) *choice {
@@ -46,23 +48,24 @@ func addOutput(cmd *cobra.Command, formats ...string) *choice {
 // A size is a flag such as 512MiB or 2G. Zero stands for the default.
 type size int64
 
-var sizeSyntax = regexp.MustCompile(`^(\d+(?:\.\d+)?) ?(?:([kmgt])(i?)(b?)|b?)$`)
+var sizeSyntax = regexp.MustCompile(`^(\d+(?:\.\d+)?) ?(?:([kmgt])(i?b?)|b?)$`)
 
 func (s *size) String() string { return strings.TrimPrefix(strconv.FormatInt(int64(*s), 10), "0") }
 func (s *size) Type() string   { return "SIZE" }
 
 func (s *size) Set(value string) error {
-	m := sizeSyntax.FindStringSubmatch(strings.ToLower(value))
-	if m == nil {
+	groups := sizeSyntax.FindStringSubmatch(strings.ToLower(value))
+	if groups == nil {
 		return errors.New("write a size such as 512MiB or 2G")
 	}
-	n, _ := strconv.ParseFloat(m[1], 64)
+	number, prefix, suffix := groups[1], groups[2], groups[3]
+	n, _ := strconv.ParseFloat(number, 64)
 	unit := 1024.0
-	if m[3] == "" && m[4] != "" {
+	if suffix == "b" {
 		unit = 1000
 	}
-	for range len(m[2]) * (strings.Index("kmgt", m[2]) + 1) {
-		n *= unit
+	if prefix != "" {
+		n *= math.Pow(unit, float64(strings.Index("kmgt", prefix)+1))
 	}
 	*s = size(max(min(n, 1<<62), 1))
 	return nil

@@ -48,7 +48,10 @@ func (a *app) addInput(cmd *cobra.Command) {
 func (f *inputFlags) paths(first string) []string { return append([]string{first}, f.with...) }
 
 func (f *inputFlags) options(stdin io.Reader) (index.Options, error) {
-	opts := index.Options{Root: f.root, Read: archive.Options{MaxSize: int64(f.maxSize), Memory: int64(f.memory), Workers: f.workers, Stdin: stdin}}
+	opts := index.Options{
+		Root: f.root,
+		Read: archive.Options{MaxSize: int64(f.maxSize), Memory: int64(f.memory), Workers: f.workers, Stdin: stdin},
+	}
 	if f.workers < 0 || f.workers > 256 {
 		return opts, usageErrorf("--workers: %d is not between 1 and 256", f.workers)
 	}
@@ -101,14 +104,6 @@ func (a *app) openWith(ctx context.Context, path string, opts casefile.Options) 
 	return c, nil
 }
 
-func (a *app) open(ctx context.Context, path string, only *index.Selection) (*index.Index, error) {
-	c, err := a.openCase(ctx, path, only)
-	if err != nil {
-		return nil, err
-	}
-	return c.Raw, nil
-}
-
 func (a *app) listProblems(c *casefile.Case, problems []index.Problem) {
 	const most = 20
 	var damage, notes []index.Problem
@@ -157,13 +152,11 @@ func (a *app) showProgress(p *archive.Progress) (stop func()) {
 	}
 }
 
-// checkOutput refuses to write over an input.
+// checkOutput refuses to write over an input, or into a folder that is not there.
 func checkOutput(out string, inputs []string) error {
-	target, err := os.Stat(out)
-	for _, input := range inputs {
-		source, missing := os.Stat(input)
-		for at, _ := filepath.Abs(out); err == nil && missing == nil && target.Mode().IsRegular() && at != filepath.Dir(at); at = filepath.Dir(at) {
-			if info, err := os.Stat(at); err == nil && os.SameFile(source, info) {
+	if target, err := os.Stat(out); err == nil && target.Mode().IsRegular() {
+		for _, input := range inputs {
+			if liesIn(out, input) {
 				return usageErrorf("%s is part of the input, and would be overwritten", out)
 			}
 		}
@@ -172,4 +165,18 @@ func checkOutput(out string, inputs []string) error {
 		return fmt.Errorf("cannot write %s: its folder does not exist", out)
 	}
 	return nil
+}
+
+// liesIn reports whether path is input, or lies below it.
+func liesIn(path, input string) bool {
+	source, err := os.Stat(input)
+	if err != nil {
+		return false
+	}
+	for at, _ := filepath.Abs(path); at != filepath.Dir(at); at = filepath.Dir(at) {
+		if info, err := os.Stat(at); err == nil && os.SameFile(source, info) {
+			return true
+		}
+	}
+	return false
 }

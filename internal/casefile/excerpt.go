@@ -88,7 +88,8 @@ func (c *Case) findOrigin(origin string) (index.Origin, error) {
 			}
 		}
 		if len(found) > 1 {
-			return index.Origin{}, invalidf("%d files end in %s, such as %s; give more of the path", len(found), path, found[0].File)
+			return index.Origin{}, invalidf("%d files end in %s, such as %s; give more of the path",
+				len(found), path, found[0].File)
 		} else if len(found) == 1 {
 			return found[0], nil
 		}

@@ -11,18 +11,22 @@ import (
 // isConfiguration picks the objects that people change, as against those that controllers churn.
 func isConfiguration(r index.Ref) bool {
 	switch r.Kind {
-	case "ClusterOperator", "MachineConfigNode", "ControllerConfig", "OperatorCondition", "InstallPlan", "ClusterServiceVersion":
+	case "ClusterOperator", "MachineConfigNode", "ControllerConfig",
+		"OperatorCondition", "InstallPlan", "ClusterServiceVersion":
 		return false
 	case "ConfigMap":
 		return r.Namespace == "openshift-config" || strings.HasSuffix(r.Name, "monitoring-config")
 	case "Secret":
 		return r.Namespace == "openshift-config"
-	case "MachineSet", "MachineHealthCheck", "ControlPlaneMachineSet", "StorageClass", "SecurityContextConstraints", "OAuthClient":
+	case "MachineSet", "MachineHealthCheck", "ControlPlaneMachineSet",
+		"StorageClass", "SecurityContextConstraints", "OAuthClient":
 		return true
 	}
-	return strings.HasSuffix(r.Group, "operator.openshift.io") && r.Group != "controlplane.operator.openshift.io" || slices.Contains([]string{
-		"config.openshift.io", "machineconfiguration.openshift.io", "admissionregistration.k8s.io", "operators.coreos.com",
-	}, r.Group)
+	switch r.Group {
+	case "config.openshift.io", "machineconfiguration.openshift.io", "admissionregistration.k8s.io", "operators.coreos.com":
+		return true
+	}
+	return strings.HasSuffix(r.Group, "operator.openshift.io") && r.Group != "controlplane.operator.openshift.io"
 }
 
 // An inventory is the configuration of one gather, and the kinds of which it has any object.

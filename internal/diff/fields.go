@@ -68,8 +68,10 @@ const filePrefix = "file "
 
 // noise matches the paths that change without anyone changing anything.
 var noise = regexp.MustCompile(
-	`^(?:apiVersion|kind|metadata\.(?:name|resourceVersion|uid|generation|creationTimestamp|managedFields|selfLink|ownerReferences)|` +
-		`metadata\.annotations\.(?:kubectl\.kubernetes\.io/last-applied-configuration|control-plane\.alpha\.kubernetes\.io/leader|.*-hash))$`,
+	`^(?:apiVersion|kind|` +
+		`metadata\.(?:name|resourceVersion|uid|generation|creationTimestamp|managedFields|selfLink|ownerReferences)|` +
+		`metadata\.annotations\.(?:kubectl\.kubernetes\.io/last-applied-configuration|` +
+		`control-plane\.alpha\.kubernetes\.io/leader|.*-hash))$`,
 )
 
 func flatten(o index.Ref, v *index.Value) flat {
@@ -101,7 +103,8 @@ func (f flat) add(path string, v *index.Value) {
 	if !v.IsMap() && !v.IsList() && (v.Text() != "" || strings.HasPrefix(path, "metadata.labels.")) {
 		f[path] = v.Text()
 	}
-	if v.IsMap() && len(v.Each()) == 0 && strings.Count(path, ".") > 1 { // as in tlsSecurityProfile, an empty map can be a choice
+	// As in tlsSecurityProfile, an empty map can be a choice.
+	if v.IsMap() && len(v.Each()) == 0 && strings.Count(path, ".") > 1 {
 		f[path] = "{}"
 	}
 	seen := map[string]bool{}
@@ -132,7 +135,8 @@ func abridgeCertificates(text string) string {
 		if err != nil {
 			return encoded
 		}
-		return fmt.Sprintf("[certificate of %s, serial %x, until %s]", c.Subject.CommonName, c.SerialNumber, c.NotAfter.UTC().Format(time.DateOnly))
+		return fmt.Sprintf("[certificate of %s, serial %x, until %s]",
+			c.Subject.CommonName, c.SerialNumber, c.NotAfter.UTC().Format(time.DateOnly))
 	})
 }
 

@@ -104,9 +104,10 @@ func (a *Anonymizer) record(original, standIn string) string {
 }
 
 const (
-	shortestName     = 3
-	shortestFragment = 8
-	distinctive      = 16 // a name of this length is no part of another word by chance
+	shortestName      = 3
+	shortestFragment  = 8
+	shortestGenerated = 12
+	distinctive       = 16 // a name of this length is no part of another word by chance
 )
 
 // replaceNames replaces the learnt names, also where they are a part of a longer one, as a node's is of its static pods'.
@@ -131,12 +132,13 @@ func (a *Anonymizer) replaceFragments(text string) string {
 	e := editor{text: text}
 	for m := range a.fragmentFinder.in(text) {
 		fragment := strings.TrimRight(text[m.from:m.to], ".-_")
-		endsWord := !isAlnum(byteAt(text, skip(text, m.from+len(fragment), oneOf(".-_"))))
-		isGenerated := len(fragment) >= distinctive*3/4 && hasLetterAndDigit(fragment) && !isAlnum(byteAt(text, m.from+len(fragment)))
+		end := m.from + len(fragment)
+		endsWord := !isAlnum(byteAt(text, skip(text, end, oneOf(".-_"))))
+		isGenerated := len(fragment) >= shortestGenerated && hasLetterAndDigit(fragment) && !isAlnum(byteAt(text, end))
 		isWords := isOrdinaryWord(fragment) || !a.identifies(fragment) || len(fragment) < shortestFragment
 		lacksHost := strings.Contains(m.word, ".") && byteAt(text, m.from-1) != '.' // as a zone, which starts a domain
 		if startsWord(text, m.from) && (endsWord || isGenerated) && !isWords && !lacksHost {
-			e.replace(m.from, m.from+len(fragment), cutName)
+			e.replace(m.from, end, cutName)
 		}
 	}
 	return e.String()

@@ -97,7 +97,7 @@ func (a *Anonymizer) addName(kind, name string) {
 	}
 	a.fragments = append(a.fragments, name)
 	if kind == "cluster" || kind == "infra" { // the end of a host's name or a domain says little
-		for start := 1; len(name)-start >= distinctive*3/4; start++ {
+		for start := 1; len(name)-start >= shortestGenerated; start++ {
 			a.fragments = append(a.fragments, name[start:])
 		}
 	}

@@ -41,7 +41,8 @@ func (m *Masker) learn(indexes []*index.Index) (forms []string) {
 	}
 	named := l.partsOfNames(indexes)
 	for value := range l.values {
-		forms = append(forms, base64.StdEncoding.EncodeToString([]byte(value)), base64.RawURLEncoding.EncodeToString([]byte(value)))
+		forms = append(forms, base64.StdEncoding.EncodeToString([]byte(value)))
+		forms = append(forms, base64.RawURLEncoding.EncodeToString([]byte(value)))
 		if !named[value] && !isCommon(value) {
 			quoted := strconv.Quote(value)
 			forms = append(forms, value, quoted[1:len(quoted)-1], url.QueryEscape(value), url.PathEscape(value))
@@ -102,7 +103,8 @@ func isPrintable(text string) bool {
 }
 
 var (
-	publicPEM  = regexp.MustCompile(`(?s)-----BEGIN (?:CERTIFICATE|PUBLIC KEY)[A-Z ]*-----.*?-----END|ssh-\w+ AAAA\S+|LS0tLS1CRUdJTiBDRVJU\S+`)
+	publicPEM = regexp.MustCompile(`(?s)-----BEGIN (?:CERTIFICATE|PUBLIC KEY)[A-Z ]*-----.*?-----END|` +
+		`ssh-\w+ AAAA\S+|LS0tLS1CRUdJTiBDRVJU\S+`) // the last is a certificate in base64
 	base64Word = regexp.MustCompile(`[\w+/-]{16,}=*`)
 )
 

@@ -74,7 +74,8 @@ var (
 	valueField    = regexp.MustCompile(`^\\*["']?(?:,|\s|\\n)+u?\\*["']?(?i:value)\\*["']?[:=] ?`)
 	valueThenName = regexp.MustCompile(`(?i)\{\\*"value\\*": ?\\*"([^"\\]+)\\*", ?\\*"name\\*": ?\\*"$`)
 	// assignment is what stands between a name and its value, as in "a": "b", a => b, a:string("b") and a:[b].
-	assignment = regexp.MustCompile(`^(?:\\*["'])?\]?[ \t]*(?:=>|:=|[:=])[ \t]*(?:\(?\*?string\)?\(|\[\](?:string|byte)[{(]|\[)?`)
+	assignment = regexp.MustCompile(`^(?:\\*["'])?\]?[ \t]*(?:=>|:=|[:=])[ \t]*` +
+		`(?:\(?\*?string\)?\(|\[\](?:string|byte)[{(]|\[)?`)
 	// nextArgument is what parts the words of a command: in a shell, a JSON array or a YAML list.
 	nextArgument = regexp.MustCompile(`^(?:\\*["'],? ?|\s*\n\s*- +| *\\\n\s*|  ?)`)
 	blockScalar  = regexp.MustCompile(`^[|>][+\d-]{0,2}[ \t]*\r?\n`)
@@ -146,7 +147,8 @@ func (m *Masker) findAssigned(p pair, from int) []span {
 		return nil
 	case !isColon && strings.HasSuffix(between, "= ") && between[0] == '=' && !quoted: // password= user=me
 		return nil
-	case p.strength == maybeKey && (oneOf("?&")(before) || kindsOfKey[p.wordBefore()] && hasLetterAndDigit(p.text[value.from:value.to])):
+	case p.strength == maybeKey && oneOf("?&")(before),
+		p.strength == maybeKey && kindsOfKey[p.wordBefore()] && hasLetterAndDigit(p.text[value.from:value.to]):
 		p.strength = token
 	}
 	if quoted || !isColon || oneOf("|>")(byteAt(p.text, from)) {
@@ -265,60 +267,4 @@ func (m *Masker) findInSentence(p pair) []span {
 		return m.weigh(p, value)
 	}
 	return nil
-}
-
-// valueAt returns the value that starts at a position, without its quotes.
-func valueAt(text string, from int) (value span, quoted bool) {
-	start := from
-	if oneOf("ub")(byteAt(text, from)) && oneOf(`"'`)(byteAt(text, from+1)) { // Python's u'x'
-		start++
-	}
-	quote := skip(text, start, oneOf(`\`))
-	if !oneOf(`"'`)(byteAt(text, quote)) {
-		return span{from: from, to: endOfWord(text, from)}, false
-	}
-	return span{from: quote + 1, to: endOfQuoted(text, quote+1, text[quote], quote-start)}, true
-}
-
-// endOfQuoted finds the quote that has as many backslashes before it as the opening one. A text that was cut has none.
-func endOfQuoted(text string, from int, quote byte, backslashes int) int {
-	for i := from; i < len(text); i++ {
-		if text[i] == '\n' {
-			return i
-		}
-		if text[i] != quote {
-			continue
-		}
-		// Each level of quoting doubles the backslashes of the value itself.
-		if n := i - max(skipBack(text, i, oneOf(`\`)), from); n < backslashes || n%(2*backslashes+2) == backslashes {
-			return i - min(n, backslashes)
-		}
-	}
-	return len(text)
-}
-
-// endOfWord takes punctuation for part of a value, unless it closes something or another pair follows.
-func endOfWord(text string, from int) int {
-	if oneOf("{]")(byteAt(text, from)) { // a map, or an empty list
-		return from
-	}
-	end := from
-	for ; end < len(text) && text[end] > ' '; end++ {
-		if end-from == longestWord {
-			break
-		}
-		c, next := text[end], byteAt(text, end+1)
-		if c == '\\' && oneOf(`nrt"'\`)(next) {
-			break
-		}
-		if oneOf("\"'`")(c) && (!isAlnum(next) || oneOf(",:=[{(")(byteAt(text, end-1))) {
-			break
-		}
-	}
-	if next := nextPair.FindStringIndex(text[from:end]); next != nil {
-		end = from + next[0]
-	} else if end-from == longestWord {
-		return end
-	}
-	return max(skipBack(text, end, oneOf(",;)]}[{")), from)
 }

@@ -39,14 +39,18 @@ func option(flag string, programs ...string) shape {
 	return newShape(command+flag+argument, programs...).onlyIf(isNoPlaceholder)
 }
 
-// authorizationSigns leave out the API group of that name, which many messages have.
-var authorizationSigns = []string{"authorization:", "authorization=", `authorization"`, "authorization'", `authorization\`}
+// authorization is the shape of that header. Its signs leave out the API group of the name, which many messages have.
+func authorization(value string) shape {
+	return newShape(`(?i)authorization\\*["']?[:=] ?(?:\[\]string\{|\[)?\\*["']?`+value,
+		"authorization:", "authorization=", `authorization"`, "authorization'", `authorization\`)
+}
 
 var shapes = []shape{
 	// Keys and hashes.
 	newShape(`(?s)(-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----(?:.*?-----END [A-Z0-9 ]*-----|.*))`, "private key"),
 	newShape(`(\$(?:1|2[abxy]?|5|6|7|g?y|apr1|argon2i?d?|scrypt|pbkdf2[\w-]*)\$[\w=,./+]+\$[\w=,./+$-]{6,})`,
-		"$1$", "$2$", "$2a", "$2b", "$2x", "$2y", "$5$", "$6$", "$7$", "$y$", "$gy", "$apr1", "$argon2", "$scrypt", "$pbkdf2"),
+		"$1$", "$2$", "$2a", "$2b", "$2x", "$2y",
+		"$5$", "$6$", "$7$", "$y$", "$gy", "$apr1", "$argon2", "$scrypt", "$pbkdf2"),
 	newShape(`\{(?:S?SHA\d*|S?MD5|CRYPT)\}([\w./+=$]{8,})`, "{sha", "{ssha", "{md5", "{smd5", "{crypt"),
 	newShape(`(?:SCRAM-SHA-\d+\$|grub\.pbkdf2\.sha\d+\.)([\w:./+=$]{8,})`, "scram-sha", "grub.pbkdf2"),
 
@@ -61,12 +65,9 @@ var shapes = []shape{
 
 	// Headers.
 	newShape(`(?i)\bbearer +([\w.~+/=-]{6,})`, "bearer ").onlyIf(isNoWord),
-	newShape(`(?i)authorization\\*["']?[:=] ?(?:\[\]string\{|\[)?\\*["']?(?:basic|bearer|token) +([^\s"'\\,\]]{4,})`, authorizationSigns...).
+	authorization(`(?:basic|bearer|token|splunk|negotiate|ntlm|apikey|geniekey|ssws) +([^\s"'\\,\]]{4,})`).
 		onlyIf(func(s string) bool { return isNoPlaceholder(s) && !opensError(s) && s != "token" }),
-	newShape(`(?i)authorization\\*["']?[:=] ?(?:\[\]string\{|\[)?\\*["']?(?:([\w.~+/=-]{8,})|[a-z][\w-]* +([\w.~+/=:-]{6,}))`,
-		authorizationSigns...).onlyIf(isNoWord),
-	newShape(`(?i)authorization\\*["']?[:=] ?\[?\\*["']?(?:splunk|negotiate|ntlm|apikey|geniekey|ssws) +([\w.~+/=:-]{4,})`,
-		authorizationSigns...).onlyIf(func(s string) bool { return !opensError(s) }),
+	authorization(`(?:([\w.~+/=-]{8,})|[a-z][\w-]* +([\w.~+/=:-]{6,}))`).onlyIf(isNoWord),
 	newShape(`\bBasic ([A-Za-z0-9+/]{8,}=*)`, "basic ").onlyIf(isBasicAuth),
 	newShape(`(?i)\bcookie\\*"?: ?\[?\\*"?[\w.-]+=([^\n"\]\\]+\]?)`, "cookie"),
 	newShape(`"auth\\*"\s*:\s*\\*"([^"\\]+)`, `auth"`, `auth\`).onlyIf(isNoWord),
@@ -90,15 +91,17 @@ var shapes = []shape{
 		"registry login", "az login", "sshpass", "mongo ", "mongosh", "mongodump", "govc "),
 	option(`-p`, "mysql", "mariadb"),
 	option(`-w`+gap+`?`, "ldapsearch", "ldapadd", "ldapmodify", "ldapdelete", "ldapwhoami", "ldappasswd"),
-	option(`-P`+gap+`?`, "ipmitool", "sqlcmd", "mosquitto_"),
+	option(`-P`+gap+`?`, "ipmitool", "sqlcmd"),
 	option(`-a`+gap, "redis-cli", "valkey-cli"),
 	option(`(?:-u|--user|-U|--proxy-user)(?:=|`+gap+`)?["']?[^\s:"']+:`, "curl", "etcdctl"),
 	option(`-c`+gap, "snmpwalk", "snmpget"),
 	option(`\S*password\w* +-v`+gap, "iscsiadm"),
-	newShape(`\bhtpasswd(?: +-\w+)*? +-\w*b\w*(?: +-\w+(?: \d+)?)* +\S+ +\S+ +`+argument, "htpasswd -").onlyIf(isNoPlaceholder),
+	newShape(`\bhtpasswd(?: +-\w+)*? +-\w*b\w*(?: +-\w+(?: \d+)?)* +\S+ +\S+ +`+argument, "htpasswd -").
+		onlyIf(isNoPlaceholder),
 	newShape(`\becho +(?:-n +)?`+argument+`\\*["']? *\|[^|\n]*(?:--password-stdin|chpasswd|passwd --stdin)`, "-stdin", "chpasswd").
 		onlyIf(isNoPlaceholder),
-	newShape(`(?i)\bpassword for [^\s:]+: ([^\s"'\\]+)`, "password for ").onlyIf(func(s string) bool { return isNoWord(s) && !isOrdinaryWord(s) }),
+	newShape(`(?i)\bpassword for [^\s:]+: ([^\s"'\\]+)`, "password for ").
+		onlyIf(func(s string) bool { return isNoWord(s) && !isOrdinaryWord(s) }),
 	newShape(`\bpass:([^\s"'\\]+)`, " pass:").onlyIf(isNoPlaceholder), // openssl's -passin
 	newShape(`(?i)\bidentified (?:with \w+ )?by \\*["']([^"'\\]+)`, "identified "),
 }
@@ -161,63 +164,6 @@ func (set shapeSet) find(text string) (found []span) {
 		}
 	}
 	return found
-}
-
-var (
-	// serverAfter is what makes "a:b@" a login where no scheme precedes it.
-	serverAfter = regexp.MustCompile(`^(?:[\w.-]+:\d{2,5}\b|(?:tcp|unix)\()`)
-	portAndPath = regexp.MustCompile(`^\d{1,5}[/?]`)
-	bareToken   = regexp.MustCompile(`^[\w-]{12,}$`)
-)
-
-// findUserInfo finds the password before the @ of a URL or a database address. It may hold any punctuation.
-func findUserInfo(text string) (found []span) {
-	const longest = 512
-	for at := 0; ; at++ {
-		next := strings.IndexByte(text[at:], '@')
-		if next < 0 {
-			return found
-		}
-		at += next
-		after := text[at+1 : min(at+longest, len(text))]
-		if strings.HasPrefix(after, "sha256:") || strings.HasPrefix(after, "sha512:") {
-			continue
-		}
-		near := max(at-longest, 0)
-		word := text[near+skipBack(text[near:], at-near, noneOf(" \t\n\"'")) : at]
-		if n := passwordLength(word, after); n > 0 {
-			found = append(found, span{from: at - n, to: at})
-		}
-	}
-}
-
-// passwordLength returns how much of the end of the word before an @ is a credential.
-func passwordLength(word, after string) int {
-	scheme := strings.LastIndex(word, "://")
-	hasServer := serverAfter.MatchString(after)
-	if scheme < 0 {
-		if name, _, isPair := strings.Cut(word, "="); isPair && !strings.Contains(name, ":") {
-			word = word[len(name)+1:]
-		}
-		user, password, _ := strings.Cut(word, ":")
-		if !hasServer || strings.Contains(user, "/") {
-			return 0
-		}
-		return len(password)
-	}
-	user, password, hasPassword := strings.Cut(word[scheme+len("://"):], ":")
-	switch {
-	case !hasPassword && bareToken.MatchString(user) && (len(user) >= 20 || hasLetterAndDigit(user)):
-		return len(user)
-	case strings.Contains(user, "/"), !isNoPlaceholder(password):
-		return 0
-	case portAndPath.MatchString(password) && !hasServer: // an @ in the path of host:port
-		return 0
-	}
-	if _, host, second := strings.Cut(password, "@"); second && strings.Contains(host, "/") && !hasServer {
-		return 0
-	}
-	return len(password)
 }
 
 var (

@@ -7,9 +7,12 @@ import (
 
 var (
 	// placeholder matches what stands in for a credential, or says where it will come from.
-	placeholder = regexp.MustCompile(`^(?:\$\(|\$\{|\$[A-Z_][A-Z\d_]*$|\$[a-z_]+$|\{[{.]|` + "`" + `|<[\w .-]+>|[*x]{3,}$|%!?[svq]\b|` +
+	placeholder = regexp.MustCompile(`^(?:` +
+		`\$\(|\$\{|\$[A-Z_][A-Z\d_]*$|\$[a-z_]+$|\x60|` + // in a shell
+		`\{[{.]|<[\w .-]+>|[*x]{3,}$|%!?[svq]\b|` + // in a template
 		`\d+ bytes long$|0xc[\da-f]{9}$|&[\w.]+(?:\{|$)|\(\*[\w.]+\)|(?i:\W*(?:redacted|omitted|masked|hidden)\b))`)
-	filePath   = regexp.MustCompile(`^(?:file://)?(?:~|\.{0,2})(?:/[\w.$@{}-]+){2,}/?$|^[\w./-]+\.(?:pem|key|crt|json|ya?ml|txt|conf)$`)
+	filePath = regexp.MustCompile(`^(?:file://)?(?:~|\.{0,2})(?:/[\w.$@{}-]+){2,}/?$|` +
+		`^[\w./-]+\.(?:pem|key|crt|json|ya?ml|txt|conf)$`)
 	objectName = regexp.MustCompile(`^[a-z0-9]+(?:(?:[-./]|--)[a-z0-9]+)+$|^[a-z]+$`)
 	// Operators annotate workloads with a hash of four bytes for each Secret that they depend on.
 	countOrHash = regexp.MustCompile(`^(?:\d{1,7}|[\w-]{6}==)$`)
@@ -97,4 +100,60 @@ func hasLetterAndDigit(value string) bool {
 func opensError(word string) bool {
 	isStatusCode := len(word) == 3 && oneOf("45")(word[0]) && skip(word, 0, isDigit) == 3
 	return isStatusCode || strings.HasPrefix(word, "AADSTS") || errorWords[strings.ToLower(word)]
+}
+
+// valueAt returns the value that starts at a position, without its quotes.
+func valueAt(text string, from int) (value span, quoted bool) {
+	start := from
+	if oneOf("ub")(byteAt(text, from)) && oneOf(`"'`)(byteAt(text, from+1)) { // Python's u'x'
+		start++
+	}
+	quote := skip(text, start, oneOf(`\`))
+	if !oneOf(`"'`)(byteAt(text, quote)) {
+		return span{from: from, to: endOfWord(text, from)}, false
+	}
+	return span{from: quote + 1, to: endOfQuoted(text, quote+1, text[quote], quote-start)}, true
+}
+
+// endOfQuoted finds the quote that has as many backslashes before it as the opening one. A text that was cut has none.
+func endOfQuoted(text string, from int, quote byte, backslashes int) int {
+	for i := from; i < len(text); i++ {
+		if text[i] == '\n' {
+			return i
+		}
+		if text[i] != quote {
+			continue
+		}
+		// Each level of quoting doubles the backslashes of the value itself.
+		if n := i - max(skipBack(text, i, oneOf(`\`)), from); n < backslashes || n%(2*backslashes+2) == backslashes {
+			return i - min(n, backslashes)
+		}
+	}
+	return len(text)
+}
+
+// endOfWord takes punctuation for part of a value, unless it closes something or another pair follows.
+func endOfWord(text string, from int) int {
+	if oneOf("{]")(byteAt(text, from)) { // a map, or an empty list
+		return from
+	}
+	end := from
+	for ; end < len(text) && text[end] > ' '; end++ {
+		if end-from == longestWord {
+			break
+		}
+		c, next := text[end], byteAt(text, end+1)
+		if c == '\\' && oneOf(`nrt"'\`)(next) {
+			break
+		}
+		if oneOf("\"'`")(c) && (!isAlnum(next) || oneOf(",:=[{(")(byteAt(text, end-1))) {
+			break
+		}
+	}
+	if next := nextPair.FindStringIndex(text[from:end]); next != nil {
+		end = from + next[0]
+	} else if end-from == longestWord {
+		return end
+	}
+	return max(skipBack(text, end, oneOf(",;)]}[{")), from)
 }

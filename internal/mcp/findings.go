@@ -66,7 +66,8 @@ func (q timelineQuestion) answer(ctx context.Context, c *casefile.Case, a *answe
 		a.Line("No entry matches; grep searches every log line.")
 		return a.Err
 	}
-	a.Line("Entries: ", prose.Number(len(entries)), ", from ", entries[0].Time.String(), " to ", entries[len(entries)-1].Time.String())
+	first, last := entries[0].Time, entries[len(entries)-1].Time
+	a.Line("Entries: ", prose.Number(len(entries)), ", from ", first.String(), " to ", last.String())
 	report.Of(c).Timeline(a.Page, entries)
 	return a.Err
 }

@@ -61,7 +61,7 @@ type getQuestion struct {
 	objectArguments
 	FieldSelector string `json:"fieldSelector,omitempty" jsonschema:"such as status.phase!=Running"`
 	SortBy        string `json:"sortBy,omitempty" jsonschema:"a JSONPath"`
-	Output        string `json:"output,omitempty" jsonschema:"table (default), wide, name, yaml, json, jsonpath=TEMPLATE or custom-columns=SPEC"`
+	Output        string `json:"output,omitempty" jsonschema:"wide, name, yaml, json, jsonpath=... or custom-columns=..."`
 	Decode        bool   `json:"decode,omitempty" jsonschema:"print the files of MachineConfigs"`
 	originArguments
 	paging
@@ -113,7 +113,7 @@ func (a *answer) origins(objects *casefile.Objects) {
 	const most = 20
 	items, paths := objects.Items(), report.PathsOf(a.c.Index)
 	for _, item := range items[:min(len(items), most)] {
-		a.Line("# ", a.Paint("", item.Ref.String()+" is at "+paths.Short(item.Origin)))
+		a.Line("# ", a.Paint("", item.String()+" is at "+paths.Short(item.Origin)))
 	}
 	if len(items) > most {
 		a.Line("# The table of get has the origins of the others.")

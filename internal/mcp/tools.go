@@ -20,7 +20,8 @@ func addTools(protocol *sdk.Server, s *server) {
 		"The entries that are linked to one entry of the timeline, each with the reason.")
 	addTool[getQuestion](protocol, s, "get",
 		"List or print objects, as oc get does. With origin, print the lines that another answer cites.")
-	addTool[describeQuestion](protocol, s, "describe", "An object with its state, its events and its origin, as oc describe gives it.")
+	addTool[describeQuestion](protocol, s, "describe",
+		"An object with its state, its events and its origin, as oc describe gives it.")
 	addTool[logsQuestion](protocol, s, "logs",
 		"A container's log or a node's journal, as oc logs does, with line numbers. "+
 			"With origin, print the lines that another answer cites.")
@@ -29,11 +30,12 @@ func addTools(protocol *sdk.Server, s *server) {
 	addTool[showQuestion](protocol, s, "show", "Sum up one topic of the cluster's state: "+topicNames()+".")
 
 	open := readOnlyTool("open", "Open another must-gather in place of the current one, and give its summary.")
-	sdk.AddTool(protocol, open, func(ctx context.Context, _ *sdk.CallToolRequest, q openQuestion) (*sdk.CallToolResult, any, error) {
-		if err := s.open(ctx, append([]string{q.Archive}, q.With...), q.Root); err != nil {
-			return nil, nil, err
-		}
-		result, err := ask(ctx, s, q)
-		return result, nil, err
-	})
+	sdk.AddTool(protocol, open,
+		func(ctx context.Context, _ *sdk.CallToolRequest, q openQuestion) (*sdk.CallToolResult, any, error) {
+			if err := s.open(ctx, append([]string{q.Archive}, q.With...), q.Root); err != nil {
+				return nil, nil, err
+			}
+			result, err := ask(ctx, s, q)
+			return result, nil, err
+		})
 }

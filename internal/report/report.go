@@ -1,5 +1,5 @@
-// Package report writes findings and entries as text, JSON and HTML. All text
-// from an archive passes through one Masker on its way out.
+// Package report writes findings and entries as text, JSON and HTML. It reads a
+// case's masked index, so what it cuts or rewords holds no credential.
 package report
 
 import (
@@ -21,11 +21,6 @@ type Report struct {
 
 // Of returns the Report of a case.
 func Of(c *casefile.Case) *Report { return &Report{Case: c} }
-
-// New returns a Report of ix that masks credentials unless showSecrets is set.
-func New(ix *index.Index, showSecrets bool) *Report {
-	return Of(casefile.New(ix, casefile.Options{ShowSecrets: showSecrets}))
-}
 
 // Label is what an entry's line shows before its message: its condition, reason or container.
 func Label(e *index.Entry) string {
