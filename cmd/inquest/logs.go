@@ -21,7 +21,7 @@ Service, -l for the pods with some labels, or node/NAME for a node's journal. Se
 time order. Lines are as in the files, and nothing is masked; on a terminal, control characters are spelt out.`,
 		Example: `  inquest logs must-gather.tar.gz etcd-master-0 -c etcd --tail 20
   inquest logs must-gather.tar.gz deploy/machine-config-operator --since-time 2023-02-09T05:20:00Z
-  inquest logs must-gather.tar.gz -l app=machine-config-daemon --all-containers --tail 5
+  inquest logs must-gather.tar.gz -l app=machine-config-operator --all-containers --tail 5
   inquest logs must-gather.tar.gz node/master-0 --unit kubelet --since 30m`,
 		Args: func(cmd *cobra.Command, args []string) error {
 			if request.Selector != "" {

@@ -115,8 +115,9 @@ func sayNextExpiry(p *pass, inUse []certificate) {
 	}
 	if len(expired) < len(inUse) {
 		next := inUse[len(expired)]
-		p.say("The next to expire is in %s, at %s, in %s. Its rotator is %s.",
-			next.HeldIn, next.Expires, prose.Duration(next.Expires.Sub(p.Now)), cmp.Or(next.RotatedBy, "not known"))
+		p.say("The next to expire is in %s.", next.HeldIn)
+		p.say("It has %s left, until %s, and its rotator is %s.",
+			prose.Duration(next.Expires.Sub(p.Now)), next.Expires, cmp.Or(next.RotatedBy, "not known"))
 	}
 }
 

@@ -141,7 +141,7 @@ func etcdMemberOf(p *pass, m index.EtcdMember, e index.EtcdEndpoint) etcdMember 
 	const defaultQuota = 8 << 30
 	row := etcdMember{
 		Name: cmp.Or(m.Name, "(not started)"), Health: "unknown", Version: e.Version, Endpoint: e.URL, Alarms: m.Alarms,
-		Quota: size(cmp.Or(p.Etcd.Quota, defaultQuota)), Error: strings.Join(e.Errors, "; "),
+		Quota: size(cmp.Or(p.Etcd.Quota, defaultQuota)), Error: e.Error,
 	}
 	row.object = index.RefTo("Pod", etcdNamespace, "etcd-"+m.Name)
 	row.origin = cmp.Or(e.Origin, m.Origin)

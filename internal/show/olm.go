@@ -41,11 +41,11 @@ type catalog struct {
 func showOLM(p *pass) {
 	csvs, copies := originalCSVs(p.items("clusterserviceversions"))
 	var rows []installedOperator
-	subscribed := map[index.Ref]bool{}
+	subscribed, withSubscriptions := map[index.Ref]bool{}, map[string]bool{}
 	for _, sub := range p.items("subscriptions.operators.coreos.com") {
 		name := cmp.Or(sub.Text("status", "installedCSV"), sub.Text("status", "currentCSV"))
 		ref := index.RefTo("ClusterServiceVersion", sub.Namespace, name)
-		subscribed[ref] = true
+		subscribed[ref], withSubscriptions[sub.Namespace] = true, true
 		row := installedOperator{about: aboutObject(sub.Object), Phase: "Not installed", CSV: name}
 		if csv, ok := csvs[ref]; ok {
 			row = operatorOfCSV(ref, csv, copies[ref])
@@ -58,9 +58,14 @@ func showOLM(p *pass) {
 		rows = append(rows, row)
 	}
 	for ref, csv := range csvs {
-		if !subscribed[ref] {
-			rows = append(rows, operatorOfCSV(ref, csv, copies[ref]))
+		if subscribed[ref] {
+			continue
 		}
+		row := operatorOfCSV(ref, csv, copies[ref])
+		if withSubscriptions[ref.Namespace] { // elsewhere, they may just not have been collected
+			row.Problem = cmp.Or(row.Problem, "no Subscription names it")
+		}
+		rows = append(rows, row)
 	}
 	slices.SortFunc(rows, func(a, b installedOperator) int {
 		return cmp.Or(strings.Compare(a.Namespace, b.Namespace), strings.Compare(a.Name, b.Name), a.object.Compare(b.object))
@@ -145,7 +150,8 @@ func sayOperators(p *pass, rows []installedOperator) {
 			unfinished = append(unfinished, row.Name)
 		}
 	}
-	p.say("OLM manages %s: %s.", prose.Count(len(rows), "operator"), prose.List(names))
+	names = slices.Compact(names)
+	p.say("OLM manages %s: %s.", prose.Count(len(names), "operator"), prose.List(names))
 	if len(failing) > 0 {
 		p.say("Failing: %s.", prose.List(failing))
 	}

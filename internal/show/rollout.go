@@ -56,6 +56,9 @@ type nodeRollout struct {
 // phaseOrder has first the nodes that are at work.
 var phaseOrder = []string{"Draining", "Updating", "Rebooting", "Pending", "Paused", "Updated", "Unknown"}
 
+// longPhase is more than any one step of a node's update usually takes.
+const longPhase = 30 * time.Minute
+
 func showRollout(p *pass) {
 	r := rolloutReader{pass: p, versions: map[string]string{}}
 	var nodes []nodeRollout
@@ -162,7 +165,7 @@ func (r rolloutReader) node(n *index.Node) nodeRollout {
 	case row.Degraded:
 		row.HeldBy, row.severity = cmp.Or(prose.OneLine(n.Reason), n.State), index.Error
 	case row.Phase == "Rebooting":
-		row.HeldBy = "it is not ready yet"
+		row.HeldBy = "it has not come back"
 	case !isReady:
 		row.HeldBy, row.severity = "it is not ready", index.Warning
 	case row.Phase == "Paused":
@@ -171,6 +174,9 @@ func (r rolloutReader) node(n *index.Node) nodeRollout {
 		row.HeldBy, row.severity = "it is cordoned", index.Warning
 	case row.Phase == "Pending" && pool != nil:
 		row.HeldBy = r.whyPending(pool)
+	}
+	if n.IsUpdating() && row.For != nil && *row.For > longPhase {
+		row.severity = max(row.severity, index.Warning)
 	}
 	if row.Phase == "Draining" {
 		row.HeldBy = cmp.Or(r.refusedEviction(n, row.Since), row.HeldBy)

@@ -239,7 +239,7 @@ func TestRolloutSaysWhatHoldsANode(t *testing.T) {
 		"drain-blocked":   {"Draining|", "cannot be evicted", "disruption budget", "Pending|it waits for worker-"},
 		"pool-paused":     {"Paused|its pool is paused"},
 		"pool-starved":    {"|it is cordoned", "Pending|it waits for worker-"},
-		"reboot-lost":     {"Rebooting|it is not ready yet"},
+		"reboot-lost":     {"Rebooting|it has not come back"},
 		"config-drift":    {"unexpected on-disk state"},
 	} {
 		rows := rowsOf(t, Index(t, Scenario(t, scenario, 0).Files()), "rollout", "nodes")
@@ -264,12 +264,14 @@ func TestOLM(t *testing.T) {
 		object(group, "Subscription", "a/manual", `spec: {name: db, installPlanApproval: Manual}
 status: {installedCSV: db.v1, currentCSV: db.v2, conditions: [{type: InstallPlanPending, status: "True", reason: RequiresApproval}]}`),
 		object(group, "ClusterServiceVersion", "a/db.v1", `status: {phase: Succeeded}`),
+		object(group, "ClusterServiceVersion", "a/left.v1", `status: {phase: Succeeded}`),
 		object(group, "Subscription", "a/lost", `status: {conditions: [{type: ResolutionFailed, status: "True", message: no such package}]}`),
 		object(group, "ClusterServiceVersion", "b/mesh.v3, labels: {olm.copiedFrom: z}", `status: {phase: Failed, message: a copy}`),
 		object(group, "ClusterServiceVersion", "c/mesh.v3, labels: {olm.copiedFrom: z}", `status: {phase: Failed, message: a copy}`),
 	)
 	Equal(t, "operators", lines(rowsOf(t, ix, "olm", "operators"), "namespace", "name", "phase", "copies", "problem"), []string{
-		"a|db|Succeeded|0|db.v2 waits for approval", "a|lost|Not installed|0|ResolutionFailed: no such package", "z|mesh|Failed|2|",
+		"a|db|Succeeded|0|db.v2 waits for approval", "a|left|Succeeded|0|no Subscription names it",
+		"a|lost|Not installed|0|ResolutionFailed: no such package", "z|mesh|Failed|2|",
 	})
 	contains(t, headline(t, ix, "olm"), "Failing: lost and mesh.")
 }
