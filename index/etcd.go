@@ -39,7 +39,6 @@ type EtcdEndpoint struct {
 	Member, Leader    uint64
 	Version           string
 	Term, DBSizeInUse int
-	Errors            []string
 	Error             string // all that it reports, joined by "; "
 }
 
@@ -86,7 +85,7 @@ func (e *Etcd) add(report *scan.Etcd, content layout.Content, file sourceFile, a
 			endpoint.DBSize, endpoint.Origin = item.DBSize, file.at(item.Line)
 			e.Quota = cmp.Or(item.Quota, e.Quota)
 			endpoint.Member, endpoint.Leader, endpoint.Version = item.Member, item.Leader, item.Version
-			endpoint.Term, endpoint.DBSizeInUse, endpoint.Errors = item.Term, item.DBSizeInUse, item.Errors
+			endpoint.Term, endpoint.DBSizeInUse = item.Term, item.DBSizeInUse
 			endpoint.Error = strings.Join(item.Errors, "; ")
 			continue
 		}

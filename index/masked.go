@@ -243,8 +243,7 @@ func (c *maskedCopy) copyNotes(ix *Index) {
 		return m
 	})
 	ix.Etcd.Endpoints = converted(ix.Etcd.Endpoints, func(e EtcdEndpoint) EtcdEndpoint {
-		e.Error = c.Mask(e.Error)
-		e.URL, e.Errors = c.Mask(e.URL), converted(e.Errors, c.Mask)
+		e.URL, e.Error = c.Mask(e.URL), c.Mask(e.Error)
 		if e.Unhealthy != nil {
 			e.Unhealthy = new(note(*e.Unhealthy))
 		}
