@@ -32,9 +32,6 @@ type userRule struct {
 	next                              []string
 }
 
-// LoadRules is ReadRules without the built-in rules; front ends call rules.Load instead.
-func LoadRules(paths ...string) ([]*Rule, error) { return ReadRules(nil, paths...) }
-
 // ReadRules reads rules files, and the .yaml and .yml files of folders. Their ids must differ from the built-in rules'.
 // An error names the file, line and cause.
 func ReadRules(builtIn []*Rule, paths ...string) (rules []*Rule, err error) {

@@ -130,11 +130,20 @@ func describeExpiry(p *diagnose.Pass, f *diagnose.Finding) {
 	}
 	f.Title = prose.Count(len(names), "certificate") + prose.Pick(len(names), " has", " have") + " expired: " +
 		prose.List(names)
-	f.Explain("The first ended at %s, %s before the gather.", f.Time, prose.Duration(p.Age(f.Time)))
+	f.Explain("%s ended at %s, %s before the gather.", prose.Pick(len(names), "It", "The first"), f.Time,
+		prose.Duration(p.Age(f.Time)))
 	if f.Severity == diagnose.Info {
 		f.Explain("Nothing complains of it, so it may be out of use.")
 	}
-	f.Advise("Operators renew their own certificates once they run. Check that they do, and look for kubelets' " +
-		"pending requests: oc get csr")
-	f.Advise("Replace a certificate that you supplied in its Secret: oc describe %s", f.Subjects[0])
+	isManaged := func(c *index.Certificate) bool { return c.Managed && f.IsAbout(c.Ref) }
+	if slices.ContainsFunc(p.Certificates, isManaged) {
+		f.Advise("Operators renew their own certificates once they run. Check that they do, and look for kubelets' " +
+			"pending requests: oc get csr")
+	}
+	for _, c := range p.Certificates {
+		if !c.Managed && f.IsAbout(c.Ref) {
+			f.Advise("If you supplied the certificate, put a new one in its Secret: oc describe %s", c.Ref)
+			return
+		}
+	}
 }

@@ -51,13 +51,13 @@ func TestExpired(t *testing.T) {
 			Severity: diagnose.Critical,
 			First:    "secret/front-client",
 			Says:     []string{"1 certificate has expired"},
-			Omits:    []string{"out of use"},
+			Omits:    []string{"out of use", "you supplied"},
 		},
 	)
 	s.Reports(
 		"idle",
 		func(c *synth.Cluster) { supplied(c, "shop", "tls") },
-		ruletest.Want{Severity: diagnose.Info, Says: []string{"out of use"}},
+		ruletest.Want{Severity: diagnose.Info, Says: []string{"out of use"}, Omits: []string{"Operators renew"}},
 	)
 	s.Reports(
 		"in a log",

@@ -1,6 +1,7 @@
 package cert
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -63,7 +64,8 @@ func findClockSkew(p *diagnose.Pass) {
 	}
 	f.Explain("A node whose clock is behind rejects new certificates as not yet valid. The messages do not say which " +
 		"clock is right.")
-	f.Advise("Compare on each node: oc debug node/NODE -- chroot /host chronyc tracking")
+	f.Advise("Compare this on each node: oc debug node/%s -- chroot /host chronyc tracking",
+		cmp.Or(append(f.Names("Node"), "NODE")...))
 	facts.MendFirst(f, "Node")
 	p.Report(f)
 }

@@ -86,16 +86,16 @@ func isExcused(p *diagnose.Pass, member string, since index.Time) bool {
 	return slices.ContainsFunc(p.Nodes, func(n *index.Node) bool { return facts.RunsEtcd(n) && n.IsUpdating() })
 }
 
-// memberCount takes etcd's or the operator's word, and else the larger of what health checks and the nodes show.
+// memberCount takes etcd's own list, and else the most that the operator, the health checks or the nodes show.
 func memberCount(p *diagnose.Pass) int {
-	if p.Etcd.Members > 0 {
+	if len(p.Etcd.MemberList) > 0 {
 		return p.Etcd.Members
 	}
 	hosts := 0
 	for _, n := range p.Nodes {
 		hosts += collect.Rank(facts.RunsEtcd(n))
 	}
-	return max(hosts, len(memberEndpoints(p)))
+	return max(hosts, p.Etcd.Members)
 }
 
 func explainQuorum(p *diagnose.Pass, f *diagnose.Finding, away []string) {

@@ -85,6 +85,12 @@ func TestUnhealthy(t *testing.T) {
 		ruletest.All(topology("DualReplica", 2), func(c *synth.Cluster) { check(c, 2, 2) }),
 		ruletest.Want{Severity: diagnose.Critical},
 	)
+
+	s.Reports(
+		"a check that lists only some members",
+		ruletest.Fault("etcd-unhealthy"),
+		ruletest.Want{Severity: diagnose.Warning, Says: []string{"2 of 3"}},
+	)
 }
 
 // check writes a health check of etcd in which the first members fail.

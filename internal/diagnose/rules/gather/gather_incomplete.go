@@ -96,6 +96,9 @@ func findMissingData(p *diagnose.Pass) {
 		return
 	}
 	f.Title, f.Facts = "The archive lacks "+prose.List(missing), diagnose.Facts{"missing": missing}
+	if missing[0] == collectorLoss {
+		f.Title = "The collector failed before the archive was complete"
+	}
 	f.Explain("Where there is no finding about these, that does not mean that they are healthy.")
 	f.Advise("Collect a whole must-gather: oc adm must-gather")
 	p.Report(f)
@@ -120,11 +123,13 @@ func nodesWithoutLogs(p *diagnose.Pass) (names []string) {
 	return names
 }
 
+const collectorLoss = "what the collector failed on"
+
 // citeLosses returns words for what was damaged or never collected, or "".
 func citeLosses(p *diagnose.Pass, f *diagnose.Finding) (lost string) {
 	for _, a := range p.Archives {
 		for _, note := range a.GatherErrors {
-			lost = "what the collector failed on"
+			lost = collectorLoss
 			f.Add(diagnose.Evidence{Note: "The collector reports", Quote: note.Text, Origin: note.Origin})
 		}
 	}

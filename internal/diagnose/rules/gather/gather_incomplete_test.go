@@ -54,4 +54,14 @@ func TestIncomplete(t *testing.T) {
 	s.Reports("a hosted cluster has none", ruletest.All(noMachineConfig, func(c *synth.Cluster) {
 		synth.At(c.Object("Infrastructure", "", "cluster"), "status")["controlPlaneTopology"] = "External"
 	}), ruletest.Want{Severity: diagnose.Info, Says: []string{"missing:[Secrets]"}})
+
+	s.Reports(
+		"a collector that failed",
+		ruletest.Fault("gather-incomplete"),
+		ruletest.Want{Severity: diagnose.Warning, Says: []string{"The collector failed before", "never finished"}},
+	)
+	s.Reports("no logs of any node", func(c *synth.Cluster) {
+		c.DropLogs("namespaces/")
+		c.Deploy("openshift-dns", "dns", c.Ago(90), c.Workers[2], c.Workers[2])
+	}, ruletest.Want{Severity: diagnose.Info, Says: []string{"missing:[pod logs]"}, Omits: []string{"did not finish"}})
 }

@@ -247,4 +247,33 @@ func TestFailed(t *testing.T) {
 		c.Bootstrap().Systemd(boot, "bootkube", 0.9, "bootkube.service: Scheduled restart job, restart counter is at 21.")
 		loose(c)
 	}, ruletest.Want{Severity: diagnose.Critical, Says: []string{"already in use", "failed 21 times", "handing etcd over", "journalctl -b -u bootkube"}, Omits: []string{"only waits"}})
+
+	s.Reports("the newest log of that container on that host", func(c *synth.Cluster) {
+		kubelet(c, boot, fmt.Sprintf(crashing, "etcd"), 3, 1)
+		for name, minutes := range map[string]float64{"bootstrap/containers/etcd-0a1b2c3d4e5f": 9,
+			"bootstrap/containers/etcd-1a1b2c3d4e5f":    3,
+			"bootstrap/containers/coredns-2a1b2c3d4e5f": 2, master + "/containers/etcd-3a1b2c3d4e5f": 1} {
+			c.Bootstrap().Append(name+".log", synth.Klog("F", c.Ago(minutes), fmt.Sprint("the error of minute ", minutes)))
+		}
+	}, ruletest.Want{Severity: diagnose.Critical, Says: []string{"the error of minute 3", "do not show which stage"}})
+	s.Counts(
+		"the bootstrap kubelet, which never registers",
+		func(c *synth.Cluster) { kubelet(c, boot, unregistered, 5, 1) },
+		0,
+	)
+	s.Counts("a kubelet that restarted once", func(c *synth.Cluster) {
+		c.Bootstrap().Fail(boot, "kubelet", 2, "Error: no such file")
+		c.Bootstrap().Say(boot, "kubelet", 1, "Starting")
+	}, 0)
+	s.Counts("a kubelet that has run for 11 minutes", ruletest.With(restarts, 11), 0)
+	s.Counts("a kubelet that has run for 9", ruletest.With(restarts, 9), 1)
+	s.Reports(
+		"a master's unit, though the bootstrap machine's runs",
+		ruletest.With(failedUnit, "kubelet"),
+		ruletest.Want{
+			Severity: diagnose.Critical,
+			Says:     []string{"kubelet keeps failing on master"},
+			Omits:    []string{"has not begun"},
+		},
+	)
 }

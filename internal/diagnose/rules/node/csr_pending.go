@@ -71,6 +71,7 @@ func findPendingCSRs(p *diagnose.Pass) {
 				prose.Count(len(ofNode), "request"), cmp.Or(oldest.node, "a joining node"), p.Since(oldest.Created))
 		}
 		if len(f.Evidence) > 0 {
+			slices.SortFunc(f.Subjects, index.Ref.Compare)
 			describePending(p, f, requests)
 			p.Report(f)
 		}
@@ -214,8 +215,8 @@ func explainMachineApprover(p *diagnose.Pass, f *diagnose.Finding) {
 	}
 	f.Advise("Compare each request with the machines that you expect: oc get csr; oc get machines -n " +
 		"openshift-machine-api -o wide")
-	f.Advise("Approve a request only after confirming that it comes from one of your own nodes; never approve them " +
-		"all at once.")
+	f.Advise("Approve a request only after confirming that it comes from one of your own nodes, and never approve " +
+		"them all at once: oc adm certificate approve NAME")
 }
 
 // explainLogs says what the pod logs of nodes that wait for a serving certificate show by being there, or not.

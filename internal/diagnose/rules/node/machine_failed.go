@@ -75,13 +75,18 @@ func findFailedMachines(p *diagnose.Pass) {
 		if cause.Key() != "phase" {
 			f.Title = prose.WithCause(f.Title, message.Gist(cause.Text()))
 		}
-		f.Explain("The cluster lacks the capacity of %s.", prose.List(machines))
+		f.Explain("The cluster has %s fewer than it asked for.", prose.Count(len(machines), "node"))
 		if len(p.Nodes) > 0 && !facts.HasReadyWorker(p) {
 			f.Severity = diagnose.Critical
 			f.Explain("It has no ready worker at all.")
 		}
 		f.Advise("Read the provider's answers: oc logs -n openshift-machine-api -c machine-controller " +
 			"deploy/machine-api-controllers")
+		if first := group[0]; first.Owner != nil && first.Owner.Kind == "MachineSet" &&
+			p.Decode(first).Text("status", "phase") == "Failed" {
+			f.Advise("A Failed Machine is never tried again. Once the cause is gone, delete it, and %s makes another.",
+				first.Owner.Name)
+		}
 		p.Report(f)
 	}
 }

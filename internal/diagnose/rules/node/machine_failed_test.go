@@ -70,4 +70,18 @@ func TestMachineFailed(t *testing.T) {
 		ruletest.All(failed, func(c *synth.Cluster) { c.Drop("Node") }),
 		ruletest.Want{Severity: diagnose.Warning},
 	)
+
+	ofSet := func(c *synth.Cluster) {
+		synth.Own(c.Object("Machine", "openshift-machine-api", "machine-extra"), "MachineSet", "workers")
+	}
+	s.Reports(
+		"of a MachineSet",
+		ruletest.All(failed, ofSet),
+		ruletest.Want{Severity: diagnose.Warning, Says: []string{"workers makes another"}},
+	)
+	s.Reports(
+		"of a MachineSet, and still trying",
+		ruletest.All(provisioned, ofSet),
+		ruletest.Want{Severity: diagnose.Warning, Omits: []string{"delete it"}},
+	)
 }

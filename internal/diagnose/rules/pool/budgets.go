@@ -93,8 +93,11 @@ func inferBlockers(p *diagnose.Pass, f *diagnose.Finding, draining []string) (bl
 		f.Confidence = diagnose.Likely
 		f.About(node.Ref, pod.Ref, facts.PoolRef(node.Pool))
 		f.During(since, 0)
-		f.Explain("%s has been draining%s and still has %s, under budget %s, which allows 0 disruptions (%s).",
-			node.Name, p.Since(since), pod.Ref, budgets[0].Name, citeBudget(p, f, budgets[0]))
+		numbers := citeBudget(p, f, budgets[0])
+		if len(blockers) < mostDescribed {
+			f.Explain("%s has been draining%s and still has %s, under budget %s, which allows 0 disruptions (%s).", node.Name,
+				p.Since(since), pod.Ref, budgets[0].Name, numbers)
+		}
 		f.CiteField(pod.Object, p.Decode(pod.Object).Get("spec", "nodeName"), "%s is still on", pod.Short())
 		blockers = append(blockers, pod.Short()+" is held by "+budgets[0].Short())
 	}

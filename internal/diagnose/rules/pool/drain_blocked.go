@@ -9,6 +9,7 @@ import (
 
 	"inquest/index"
 	"inquest/internal/diagnose"
+	"inquest/internal/diagnose/collect"
 	"inquest/internal/diagnose/facts"
 	"inquest/internal/diagnose/message"
 	"inquest/internal/prose"
@@ -44,6 +45,9 @@ var (
 	drainedNode = regexp.MustCompile(`\] node (\S+): `)
 )
 
+// mostDescribed is how many pods get a sentence and a next step. All are subjects.
+const mostDescribed = 4
+
 // A refusal is one pod that would not leave its node.
 type refusal struct {
 	pod         index.Ref
@@ -71,14 +75,20 @@ func findBlockedDrains(p *diagnose.Pass) {
 	f.Evidence = nil
 	refusals := findRefusals(p, draining, f.Names("Node"))
 	var blockers []string
-	for _, r := range refusals {
+	for i, r := range refusals {
 		f.About(facts.NodeRef(r.node), r.pod)
 		for _, pool := range p.PoolsOf(facts.NodeRef(r.node)) {
 			f.About(facts.PoolRef(pool))
 		}
 		f.During(r.first.Time, 0)
 		f.CiteLine(r.first, "%s has refused to go %s since %s", r.pod.Short(), prose.Count(r.count, "time"), r.first.Time)
-		blockers = append(blockers, describeRefusal(p, f, r))
+		if i < mostDescribed {
+			blockers = append(blockers, describeRefusal(p, f, r))
+			continue
+		}
+		brief := &diagnose.Finding{}
+		blockers = append(blockers, describeRefusal(p, brief, r))
+		f.About(brief.Subjects...)
 	}
 	if len(refusals) == 0 {
 		blockers = inferBlockers(p, f, draining)
@@ -86,6 +96,10 @@ func findBlockedDrains(p *diagnose.Pass) {
 	if len(failures)+len(blockers) == 0 {
 		return
 	}
+	if more := len(blockers) - mostDescribed; more > 0 {
+		f.Explain("%s held too.", prose.Count(more, "more pod")+prose.Pick(more, " is", " are"))
+	}
+	f.Next = collect.AppendNew(nil, f.Next...)
 	for _, e := range gaveUp {
 		f.Add(e)
 	}

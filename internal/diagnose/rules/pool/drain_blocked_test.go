@@ -1,6 +1,7 @@
 package pool_test
 
 import (
+	"fmt"
 	"testing"
 
 	"inquest/internal/diagnose"
@@ -191,4 +192,10 @@ func TestDrainBlocked(t *testing.T) {
 		addBudget(c, "shop", "db", 1, synth.Map{})
 		addBudget(c, "shop", "empty", 0, synth.Map{})
 	}), ruletest.Want{Severity: diagnose.Critical, Says: []string{"shop/db allows no disruption"}})
+
+	s.Reports("many pods", ruletest.All(ruletest.With(draining, 30), func(c *synth.Cluster) {
+		for i := range 30 {
+			refuse(c, fmt.Sprint("db-", i), 25, 1, 3)
+		}
+	}), ruletest.Want{Severity: diagnose.Warning, Says: []string{"26 more pods are held too"}, Omits: []string{"by pod/db-5 "}})
 }

@@ -82,4 +82,23 @@ func TestNodeUpdateFailed(t *testing.T) {
 		c.DropLogs("machine-config")
 		c.Drop("Event")
 	}, 182, 178)
+
+	s.Reports(
+		"Unreconcilable, without a reason",
+		func(c *synth.Cluster) { c.Annotate(c.Workers[0], "state", "Unreconcilable") },
+		ruletest.Want{Severity: diagnose.Warning, Says: []string{"is Unreconcilable: Unreconcilable"}},
+	)
+	s.Reports("the reason in the pool alone", func(c *synth.Cluster) {
+		failing(c, 30, "the disk is full")
+		c.Annotate(c.Workers[0], "reason", "")
+	}, ruletest.Want{Severity: diagnose.Warning, Says: []string{"2 nodes failed to update: the disk is full"}})
+	s.Counts("an error that the pool has cleared", func(c *synth.Cluster) {
+		synth.SetCondition(c.Object("MachineConfigPool", "", c.WorkerPool), "NodeDegraded", "False", c.Ago(5), "",
+			`Node worker-0 is reporting: "the disk is full"`)
+	}, 0)
+	s.Counts(
+		"only the steps of an earlier update",
+		func(c *synth.Cluster) { c.Annotate(c.Workers[0], "desiredConfig", c.Render(c.WorkerPool, "", 2)) },
+		0,
+	)
 }

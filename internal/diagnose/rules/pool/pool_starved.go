@@ -67,7 +67,11 @@ func findStarvedPools(p *diagnose.Pass) {
 		f.Explain("The pool takes %s out at a time, and counts any cordoned or down node against that. %s still "+
 			"waiting, and no condition says so.",
 			prose.Count(budget, "node"), prose.Count(waiting, "node")+prose.Pick(waiting, " is", " are"))
-		f.Advise("Find out why it is out. If it was cordoned by hand and may take pods again: oc adm uncordon %s", nodes[0])
+		if first := p.Node(nodes[0]); facts.IsDown(first) {
+			f.Advise("Bring the node back or remove it, and the pool goes on by itself: oc describe %s", first.Ref)
+		} else {
+			f.Advise("Find out why it was cordoned. If it may take pods again: oc adm uncordon %s", first.Name)
+		}
 		p.Report(f)
 	}
 }

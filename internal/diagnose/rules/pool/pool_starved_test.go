@@ -45,11 +45,11 @@ func TestStarved(t *testing.T) {
 		ruletest.Want{
 			Severity: diagnose.Warning,
 			First:    "node/worker-1",
-			Says:     []string{"worker-1 uses up", "2 nodes are still waiting"},
+			Says:     []string{"worker-1 uses up", "uncordon worker-1", "2 nodes are still waiting"},
 		},
 	)
 	s.Reports("a node that is down", func(c *synth.Cluster) {
 		c.Silence(c.Workers[0], 50)
 		c.Render(c.WorkerPool, "", 40)
-	}, ruletest.Want{Severity: diagnose.Warning, Says: []string{"node/worker-0 is not ready"}})
+	}, ruletest.Want{Severity: diagnose.Warning, Says: []string{"node/worker-0 is not ready", "Bring the node back"}})
 }

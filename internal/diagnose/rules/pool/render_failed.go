@@ -60,7 +60,11 @@ func findRenderFailures(p *diagnose.Pass) {
 		f.Title = prose.WithCause("No config can be rendered for pool "+prose.List(f.Names("MachineConfigPool")),
 			cause(pools[0]))
 		f.Explain("The nodes keep running their present config, but no change or update can reach them.")
-		f.Advise("Mend the MachineConfig that was added or changed last: oc get mc --sort-by=.metadata.creationTimestamp")
+		if named := f.Names("MachineConfig"); len(named) > 0 {
+			f.Advise("Mend or remove the MachineConfig that the error names: oc get mc %s -o yaml", named[0])
+		} else {
+			f.Advise("Mend the MachineConfig that was added or changed last: oc get mc --sort-by=.metadata.creationTimestamp")
+		}
 		p.Report(f)
 	}
 }

@@ -24,7 +24,7 @@ func TestRenderFailed(t *testing.T) {
 		ruletest.Want{
 			Severity: diagnose.Warning,
 			First:    "mc/50-chrony-by-hand",
-			Says:     []string{"pool worker: parsing Ignition"},
+			Says:     []string{"pool worker: parsing Ignition", "oc get mc 50-chrony-by-hand"},
 		},
 	)
 	s.Reports("at once", ruletest.With(invalid, 1), ruletest.Want{Severity: diagnose.Warning, First: "mcp/worker"})

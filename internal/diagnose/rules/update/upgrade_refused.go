@@ -155,7 +155,8 @@ func findRefusedUpgrade(p *diagnose.Pass) {
 	f.CiteField(cluster.Object, cmp.Or(request.Get("version"), request.Get("image")), "The requested update")
 	f.Title = prose.WithCause("The update to "+wanted+" was refused", causes[0])
 	f.Facts = diagnose.Facts{"version": wanted, "reason": refusal.Reason, "preconditions": append([]string{}, names...)}
-	f.Advise("The request stands until it is met or withdrawn: oc adm upgrade --clear. Do not force it past the check.")
+	f.Advise("Do not force the update past the check. The request stands until it can be met, or is withdrawn: oc adm " +
+		"upgrade --clear")
 	facts.MendFirst(f, "SecurityContextConstraints", "ClusterOperator")
 	p.Report(f)
 }
