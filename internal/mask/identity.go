@@ -23,7 +23,7 @@ var commonWords = setOf(`admin administrator anonymous api api-int app apps arbi
 // identifies reports whether a name is worth a stand-in.
 func (a *Anonymizer) identifies(name string) bool {
 	name = strings.ToLower(name)
-	isBuiltIn := strings.HasPrefix(name, "system:") || strings.HasPrefix(name, "kube:")
+	isBuiltIn := strings.HasPrefix(name, "system:") || strings.HasPrefix(name, "kube:") || name == "(unauthenticated)"
 	isNumber := skip(name, 0, isDigit) == len(name)
 	return len(name) >= shortestName && !a.common[name] && !isBuiltIn && !isNumber && !strings.Contains(name, marker)
 }
