@@ -87,6 +87,8 @@ func TestMask(t *testing.T) {
 		`spec.httpSecret=\"«abc»\" "{\"token\":\"«a\\\"b»\",\"id\":1}"`,
 		"password=«a;b}c'd» and Pwd=«x&y»;Uid=sa and ?token=«abc»&limit=5",
 		"user: me, password: «secret»",
+		"  args:\n  - --password\n  - «Qz7Kv12»\n  - \"--token\"\n  - '«a b»'\n  - --verbose\n",
+		"\"args\": [\n    \"--password\",\n    \"«x1»\"\n]",
 		"token=«" + strings.Repeat("long-", 200) + "» refused",
 		"login with password: «redhat» failed",
 		`auth_pass «k33p4live» and ('password', '«k33p4live»') and WITH PASSWORD '«x»'`,

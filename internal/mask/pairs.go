@@ -77,7 +77,7 @@ var (
 	assignment = regexp.MustCompile(`^(?:\\*["'])?\]?[ \t]*(?:=>|:=|[:=])[ \t]*` +
 		`(?:\(?\*?string\)?\(|\[\](?:string|byte)[{(]|\[)?`)
 	// nextArgument is what parts the words of a command: in a shell, a JSON array or a YAML list.
-	nextArgument = regexp.MustCompile(`^(?:\\*["'],? ?|\s*\n\s*- +| *\\\n\s*|  ?)`)
+	nextArgument = regexp.MustCompile(`^(?:["']?\s*\n\s*- +|\\*["'],?\s*| *\\\n\s*|  ?)`)
 	blockScalar  = regexp.MustCompile(`^[|>][+\d-]{0,2}[ \t]*\r?\n`)
 	// nextPair ends a value that is not quoted: ";Database=", "&state=", ",ValueFrom:".
 	nextPair = regexp.MustCompile(`[;&,][A-Za-z][A-Za-z_.-]+[=:]`)
