@@ -46,7 +46,8 @@ func findMissingField(p *diagnose.Pass) {
 			f.Add(panic.Evidence[0])
 		}
 	}
-	for _, e := range p.EntriesWhere(index.SourceLog, func(e *index.Entry) bool { return strings.Contains(e.Message, "APIServerInternalURL is not set") }) {
+	warns := func(e *index.Entry) bool { return strings.Contains(e.Message, "APIServerInternalURL is not set") }
+	for _, e := range p.EntriesWhere(index.SourceLog, warns) {
 		f.Severity = max(f.Severity, diagnose.Warning)
 		f.During(e.Time, 0)
 		f.Cite(e, "The operator warns")

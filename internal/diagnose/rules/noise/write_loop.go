@@ -178,7 +178,8 @@ func nameAuditedWriters(p *diagnose.Pass, f *diagnose.Finding) {
 		}
 	}
 	var writers []string
-	for _, who := range slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) }) {
+	busiestFirst := func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) }
+	for _, who := range slices.SortedFunc(maps.Keys(counts), busiestFirst) {
 		writers = append(writers, fmt.Sprintf("%s (%s)", who, prose.Count(counts[who], "write")))
 		f.Add(
 			diagnose.Evidence{

@@ -96,4 +96,23 @@ func TestRefused(t *testing.T) {
 				"Cluster operator kube-apiserver should not be upgraded")+"\n* "+
 			precondition("ClusterVersionGiantHop", "MultipleMinorVersionsUpdate", "only 4.15 is supported"))
 	}), ruletest.Want{Severity: diagnose.Warning, First: "scc/anyuid", Says: []string{"2 checks failed", "forbids it", "skips a minor release"}})
+
+	s.Counts("Failing for another reason", func(c *synth.Cluster) { c.FailOn("dns", 30) }, 0)
+	s.Reports("an operator's own demand", func(c *synth.Cluster) {
+		synth.SetCondition(c.Object("ClusterOperator", "", "dns"), "Upgradeable", "False", c.Ago(90), "Unmanaged",
+			"the operator is unmanaged")
+		c.Request("4.15.0")
+	}, ruletest.Want{Severity: diagnose.Warning, First: "co/dns", Says: []string{"dns forbids it", "oc describe co dns"}, Omits: []string{"checks failed", "The cluster version is"}})
+	s.Reports("the cluster version's word alone", func(c *synth.Cluster) {
+		synth.SetCondition(c.Request("4.15.0"), "Upgradeable", "False", c.Ago(90), "AdminAckRequired",
+			"some APIs are removed")
+	}, ruletest.Want{Severity: diagnose.Warning, Says: []string{"admin-acks"}})
+	s.Counts("a backup and another check", func(c *synth.Cluster) {
+		refuse(c, 1, "PreconditionChecks", precondition("EtcdRecentBackup", "ControllerStarted",
+			"")+"\n* "+precondition("ClusterVersionGiantHop", "Hop", ""))
+	}, 1)
+	s.Reports("a history item for the refused update", ruletest.All(ruletest.Updating, func(c *synth.Cluster) {
+		synth.SetCondition(c.Request("4.15.0"), "Failing", "True", c.Ago(5), "UpgradePreconditionCheckFailed",
+			precondition("ClusterVersionUpgradeable", "Some", "no"))
+	}), ruletest.Want{Severity: diagnose.Warning, Says: []string{"never began"}, Omits: []string{"goes on"}})
 }

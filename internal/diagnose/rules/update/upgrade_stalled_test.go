@@ -53,4 +53,15 @@ func TestStalled(t *testing.T) {
 		ruletest.Want{Severity: diagnose.Critical, Says: []string{"is stalled", "SlowClusterOperator"}},
 	)
 	s.Counts("unknown for another reason", ruletest.All(ruletest.With(idle, 32), ruletest.With(slow, "Other")), 0)
+
+	stalled := ruletest.With(idle, 60)
+	s.Unless("within 45 minutes", stalled, func(c *synth.Cluster) { c.RollOut("kube-apiserver", c.Ago(20)) })
+	s.Unless("within 45 minutes", stalled, func(c *synth.Cluster) { c.UpdateNode(c.Workers[0], "rendered-worker-2", 20) })
+	s.Unless("within 45 minutes", stalled, func(c *synth.Cluster) {
+		synth.SetCondition(c.Object("ClusterOperator", "", "dns"), "Progressing", "True", c.Ago(20), "", "")
+	})
+	s.Unless("90 for machine-config", stalled, func(c *synth.Cluster) { c.StartNode(c.Workers[0], "rendered-worker-2", 60) })
+	s.Counts("an old operator that comes to rest is no progress", ruletest.All(stalled, func(c *synth.Cluster) {
+		synth.SetCondition(c.Object("ClusterOperator", "", "dns"), "Progressing", "False", c.Ago(20), "", "")
+	}), 1)
 }
