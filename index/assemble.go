@@ -122,6 +122,8 @@ func buildTimeline(a *assembly) {
 	addPodEntries(a)
 	addCertificateEntries(a)
 	addAlertEntries(a)
+	addObjectEntries(a)
+	addChangeEntries(a)
 	ix.Entries = sortEntries(a.timeline.entries, ix.workers)
 	markEntries(ix.Entries, ix.workers)
 	for _, e := range ix.Entries {

@@ -30,6 +30,7 @@
 //	object.go kinds.go ref.go condition.go entry.go span.go time.go
 //	cluster.go operator.go pool.go rollout.go node.go nodeconfig.go pod.go revision.go
 //	event.go certificate.go alert.go etcd.go log.go logline.go audit.go
+//	trouble.go change.go
 //
 // # Questions
 //
@@ -52,6 +53,7 @@
 //	logline   the formats of log lines
 //	yamlscan  YAML and JSON, fast and in part
 //	grammar   the messages of OpenShift's controllers
+//	status    what is amiss with an object of any kind
 //	kinds     the well-known kinds
 //	entryid   the hash behind entry ids
 //	intern    shared copies of strings

@@ -64,9 +64,11 @@ const (
 	SourceAlert
 	SourceLog
 	SourceAudit
+	SourceObject
+	SourceChange
 )
 
-var sourceNames = [...]string{"event", "operator", "version", "pool", "node", "pod", "revision", "cert", "alert", "log", "audit"}
+var sourceNames = [...]string{"event", "operator", "version", "pool", "node", "pod", "revision", "cert", "alert", "log", "audit", "object", "change"}
 
 func (s Source) String() string { return sourceNames[s] }
 

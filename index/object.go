@@ -34,6 +34,7 @@ type Object struct {
 	member *listMember
 	detail detail
 	masker Masker
+	status *scan.Status
 }
 
 // A detail is what was taken from an object while its text was at hand: an
@@ -114,7 +115,7 @@ func newObjects(scanned []scan.Object, file sourceFile) []*Object {
 		s := &scanned[i]
 		o := &Object{
 			Ref: Ref(s.Ref), Created: Time(s.Created), Origin: file.at(s.Line), Owner: (*Ref)(s.Owner),
-			suspect: s.Suspect, version: s.ResourceVersion, file: file.File, text: s.Text,
+			suspect: s.Suspect, version: s.ResourceVersion, file: file.File, text: s.Text, status: s.Status,
 		}
 		if s.Member != 0 {
 			if members == nil || list != s.Text {

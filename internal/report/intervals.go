@@ -34,6 +34,7 @@ var intervalSources = map[index.Source]string{
 	index.SourceEvent: "KubeEvent", index.SourceOperator: "OperatorState", index.SourceVersion: "OperatorState",
 	index.SourcePool: "NodeState", index.SourceNode: "NodeState", index.SourcePod: "PodState", index.SourceRevision: "PodState",
 	index.SourceCert: "Certificate", index.SourceAlert: "Alert", index.SourceLog: "PodLog", index.SourceAudit: "AuditLog",
+	index.SourceObject: "ObjectState", index.SourceChange: "ConfigChange",
 }
 
 // Intervals writes entries in OpenShift CI's format. A condition lasts as long as its span does.

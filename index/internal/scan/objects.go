@@ -23,6 +23,9 @@ type decoder struct {
 }
 
 func newDecoder(fields string, decode func(*fileReader, *Object, *yamlscan.Node)) *decoder {
+	if fields != eventFields && fields != podFields {
+		fields = statusFields + fields
+	}
 	return &decoder{fields: yamlscan.Select(commonFields + fields), decode: decode}
 }
 
@@ -72,6 +75,9 @@ func addObject(r *fileReader, p yamlscan.Piece, v *yamlscan.Node, apiVersion, ki
 	}
 	if known := kinds.Known[kind]; known == nil || known.Group == o.Ref.Group {
 		decoderFor(kind).decode(r, o, v)
+	}
+	if o.Event == nil && o.Pod == nil {
+		o.Status = readStatus(r, v)
 	}
 	return o
 }

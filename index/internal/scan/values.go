@@ -76,6 +76,7 @@ type Object struct {
 	// Suspect is set where it may lack its end.
 	Suspect bool
 
+	Status      *Status
 	Event       *Event
 	Pod         *Pod
 	Certificate *Certificate
