@@ -1,0 +1,219 @@
+// Package errtext reads the errors that a cluster emits. They nest, as in "a: b: c", with quotes,
+// brackets and lists, and what decides is usually one clause near the end.
+package errtext
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+const (
+	// titleLength is what a clause is kept to, where it can be cut between two wrapped errors.
+	titleLength = 150
+	// longestClause is what one error may take before it is cut between its phrases.
+	longestClause = 230
+)
+
+// Deciding returns the part of a message that says what went wrong, with the name that it concerns.
+func Deciding(message string) string {
+	parts := Clauses(message)
+	if len(parts) == 0 {
+		return ""
+	}
+	from := len(parts) - 1
+	for from > 0 && len(strings.Join(parts[from-1:], ": ")) <= titleLength {
+		from--
+	}
+	// The outer errors say what was being done, which matters only where they name something.
+	for from < len(parts)-1 && !name.MatchString(parts[from]) {
+		from++
+	}
+	// "permission denied" says nothing without what was denied.
+	for from > 0 && len(strings.Join(parts[from:], ": ")) < 45 {
+		from--
+	}
+	kept := slices.Clone(parts[from:])
+	for i := range kept {
+		room := max(longestClause-len(strings.Join(kept[i+1:], ": ")), 90)
+		kept[i] = shorten(kept[i], room)
+	}
+	return strings.Join(kept, ": ")
+}
+
+// Whole returns a message's most telling line for a paragraph: unwrapped, and of a readable length.
+func Whole(message string) string {
+	const limit = 600
+	parts := splitWrapped(tellingLine(message))
+	for len(parts) > 2 && len(strings.Join(parts, ": ")) > limit {
+		parts = slices.Delete(parts, 1, 2)
+	}
+	return strings.TrimRight(shorten(strings.Join(parts, ": "), limit), ". ")
+}
+
+// Clauses returns the errors that the most telling line of a message wraps, outermost first, less boilerplate.
+func Clauses(message string) []string {
+	line := tellingLine(message)
+	for range 8 {
+		inner := innerError(line)
+		if inner == "" {
+			break
+		}
+		line = tellingLine(inner)
+	}
+	var parts []string
+	for _, part := range splitWrapped(dump.ReplaceAllString(line, "")) {
+		part = strings.TrimSpace(rpcPrefix.ReplaceAllString(part, ""))
+		if part != "" && !boilerplate.MatchString(part) {
+			parts = append(parts, part)
+		}
+	}
+	if len(parts) == 0 && line != "" {
+		parts = []string{line}
+	}
+	if last := len(parts) - 1; last >= 0 {
+		parts[last] = strings.TrimRight(parts[last], ".:, ")
+	}
+	return parts
+}
+
+var (
+	conditionPrefix = regexp.MustCompile(`^(?:\w*(?:Degraded|Available|Failing|Progressing|Upgradeable): )+`)
+	rpcPrefix       = regexp.MustCompile(`^(?:code = \w+ desc = |\(combined from similar events\))`)
+	boilerplate     = regexp.MustCompile(
+		`(?i)^(?:rpc error|error|err|fatal|failed|internal error occurred|error creating|unhandled error|` +
+			`reconciler error|error from server(?: \(\w+\))?|(?:dial|read) (?:tcp|udp)|connect|exit status \d+|timed out waiting for the condition)\.?$`,
+	)
+	advice = regexp.MustCompile(
+		`(?:[.;] (?:Please |Has your |Check (?:the|that|your) |See |For more |Refer to |Visit |Trace ID|preemption: )|` +
+			` preemption: |, (?:request id|RequestID)\b).*`,
+	)
+	name      = regexp.MustCompile(`["/\d]|\w[.-]\w`)
+	allIsWell = regexp.MustCompile(`(?i)all master nodes are ready|no unhealthy members|all is well|logs may contain more`)
+	failure   = regexp.MustCompile(
+		`(?i)\b(?:err(?:or)?s?|fail\w*|cannot|can't|could ?n.t|unable|not found|no such|invalid|denied|forbidden|` +
+			`refused|time(?:d )?out|exceeded|expired|unauthorized|x509|missing|fatal|panic|unknown|unsupported|must|does not exist|\w+Exception|\w+Error)\b`,
+	)
+	fileMismatch = regexp.MustCompile(`(?:content|mode) mismatch for file:? \\*"?(/[^\s"\\:;,]+)(?:\\*")?`)
+)
+
+// TellsOfFailure reports whether text is worded as an error.
+func TellsOfFailure(text string) bool { return failure.MatchString(text) }
+
+// WithoutFileContent cuts a report of config drift after the file's path. What follows is
+// the file itself, which may be the pull secret.
+func WithoutFileContent(text string) string {
+	if !strings.Contains(text, "mismatch for file") {
+		return text
+	}
+	if at := fileMismatch.FindStringIndex(text); at != nil {
+		return text[:at[1]]
+	}
+	return text
+}
+
+// tellingLine picks the first line that gives a reason, or else the first that reports anything in words.
+func tellingLine(message string) string {
+	best, bestScore := "", -1
+	for line := range strings.Lines(WithoutFileContent(message)) {
+		line = conditionPrefix.ReplaceAllString(strings.TrimLeft(strings.TrimSpace(line), "* "), "")
+		line = advice.ReplaceAllString(line, "")
+		score := 1
+		switch {
+		case line == "":
+			continue
+		case allIsWell.MatchString(line), strings.Count(line, "{") > 3:
+			score = 0
+		case failure.MatchString(line) && strings.Contains(line, ": "):
+			score = 2
+		}
+		if score > bestScore {
+			best, bestScore = line, score
+		}
+	}
+	return best
+}
+
+var (
+	// errorKey ends what stands before a quoted error: a colon, or the key of a structured log line or a JSON reply.
+	errorKey = regexp.MustCompile(`(?:: |\b(?:err|error|[Mm]essage)=|"(?:error_description|[Mm]essage|error)": ?)$`)
+	// stateReason is how operators report the conditions of what they manage: Ready=False (Reason: message).
+	stateReason = regexp.MustCompile(`\w+=(?:False|True|Unknown) \(\w+: `)
+	// reasonAndText is how they quote one without its type: KubeletNotReady (message).
+	reasonAndText = regexp.MustCompile(`\b[A-Z][a-z]+[A-Z]\w+ \(`)
+	dump          = regexp.MustCompile(`: \[?&?\{.{80,}`)
+	listedError   = regexp.MustCompile(`(?:^|: )\[`)
+	leadIn        = regexp.MustCompile(` failure=|, and Message: | with error | err = `)
+)
+
+// innerError returns the error that a line holds in quotes, in brackets or in a list, or "".
+func innerError(line string) string {
+	if at := stateReason.FindStringIndex(line); at != nil {
+		reasons := stateReason.FindAllStringIndex(line, -1)
+		for _, next := range reasons {
+			if inner := untilClosed(line[next[1]:]); failure.MatchString(inner) {
+				return inner
+			}
+		}
+		return untilClosed(line[at[1]:])
+	}
+	if quoted := quotedError(line); quoted != "" {
+		return quoted
+	}
+	if at := reasonAndText.FindStringIndex(line); at != nil && len(line) > titleLength {
+		if inner := untilClosed(line[at[1]:]); len(inner) > len(line)/2 {
+			return inner
+		}
+	}
+	if at := listedError.FindStringIndex(line); at != nil && strings.HasSuffix(line, "]") {
+		items := splitOutside(untilClosed(line[at[1]:]), ", ")
+		if len(items) > 1 && strings.Contains(items[0], ": ") || len(items) == 1 && strings.Count(items[0], " ") >= 3 {
+			return strings.TrimPrefix(line[:at[0]]+": "+items[0], ": ")
+		}
+	}
+	if at := leadIn.FindStringIndex(line); at != nil && strings.Count(line[at[1]:], " ") >= 2 &&
+		!insideBrackets(line[:at[0]]) {
+		return line[at[1]:]
+	}
+	return ""
+}
+
+// quotedError returns the first quoted sentence that stands where an error does, unquoted.
+func quotedError(line string) string {
+	for from := 0; ; {
+		i := strings.IndexByte(line[from:], '"')
+		if i < 0 {
+			return ""
+		}
+		from += i
+		before := line[max(from-24, 0):from]
+		quoted, err := strconv.QuotedPrefix(line[from:])
+		if err != nil {
+			if strings.HasSuffix(before, ": ") && len(line) > from+20 { // its end was cut off
+				return strings.NewReplacer(`\"`, `"`, `\\`, `\`).Replace(line[from+1:])
+			}
+			return ""
+		}
+		inner, _ := strconv.Unquote(quoted)
+		if strings.Count(inner, " ") >= 3 && errorKey.MatchString(before) && !strings.HasSuffix(before, "value: ") {
+			return inner
+		}
+		from += len(quoted)
+	}
+}
+
+var startsAsValue = regexp.MustCompile(`^(?:[({]|(?:"[^" ]*"|\d+|true|false)(?:[ ,)]|$)|[\w./-]+=\S)`)
+
+// splitWrapped splits a line into its wrapped errors. A colon that only leads to a value, as in "requested: pods=1",
+// does not split.
+func splitWrapped(line string) (parts []string) {
+	for _, part := range splitOutside(line, ": ") {
+		if last := len(parts) - 1; last >= 0 && startsAsValue.MatchString(part) {
+			parts[last] += ": " + part
+		} else {
+			parts = append(parts, part)
+		}
+	}
+	return parts
+}

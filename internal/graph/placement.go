@@ -1,0 +1,338 @@
+package graph
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/api/resource"
+
+	"inquest/index"
+)
+
+// A Constraint is a kind of reason why a pod may not run on a node.
+type Constraint int
+
+// The constraints, from those that a pod is meant to have to those that are an accident of the moment.
+const (
+	NodeSelector Constraint = iota
+	NodeAffinity
+	Taint
+	VolumeAffinity
+	PodAntiAffinity
+	PodAffinity
+	HostPort
+	Resources
+	Cordon
+	NodeCondition // a taint that the node has for being down or under pressure
+)
+
+// An Exclusion is one reason why a pod may not run on one node.
+type Exclusion struct {
+	Constraint Constraint
+	// What is the label, taint, port or resource concerned.
+	What string
+	// Detail gives the figures, or the other object.
+	Detail string
+	// Source and Field are where the constraint is written.
+	Source index.Ref
+	Field  *index.Value
+}
+
+// A Placement is the scheduler's decision for a pod and a node, worked out again.
+type Placement struct {
+	Node       *index.Node
+	Exclusions []Exclusion
+}
+
+// placements remembers the decisions by workload, as its pods share their spec.
+type placements struct {
+	byOwner   map[index.Ref][]Placement
+	requested map[string]map[string]resource.Quantity // by node
+}
+
+// mostPlacements bounds the work on a large cluster where many different pods wait.
+const mostPlacements = 100
+
+// Place works out what keeps a pod off each node. It returns nil where the nodes are not in the archive.
+func Place(g *Graph, pod *index.Pod) []Placement {
+	key := pod.Ref
+	if pod.Owner != nil && pod.Owner.Kind == "ReplicaSet" {
+		key = *pod.Owner
+	}
+	if g.placements.byOwner == nil {
+		g.placements = placements{map[index.Ref][]Placement{}, map[string]map[string]resource.Quantity{}}
+	}
+	if known, ok := g.placements.byOwner[key]; ok || len(g.placements.byOwner) >= mostPlacements {
+		return known
+	}
+	var all []Placement
+	for _, node := range g.Index.Nodes {
+		f := fit{Graph: g, pod: pod.Ref, spec: g.Value(pod.Ref).Get("spec"), node: node, labels: LabelsOf(g, node.Ref)}
+		f.checkSelectors()
+		f.checkTaints()
+		f.checkVolumes()
+		if len(f.exclusions) == 0 || !slices.ContainsFunc(f.exclusions, func(e Exclusion) bool { return e.Constraint < Taint }) {
+			f.checkNeighbours()
+			f.checkResources()
+		}
+		all = append(all, Placement{Node: node, Exclusions: f.exclusions})
+	}
+	g.placements.byOwner[key] = all
+	return all
+}
+
+// Exclusions returns the selectors and taints that keep a workload's template off a node, which may be nil.
+func Exclusions(g *Graph, workload index.Ref, node *index.Node) []Exclusion {
+	if node == nil {
+		return nil
+	}
+	f := fit{
+		Graph:  g,
+		pod:    workload,
+		spec:   g.Value(workload).Get("spec", "template", "spec"),
+		node:   node,
+		labels: LabelsOf(g, node.Ref),
+	}
+	f.checkSelectors()
+	f.checkTaints()
+	return slices.DeleteFunc(f.exclusions, func(e Exclusion) bool { return e.Constraint > Taint })
+}
+
+// fit tests one pod against one node.
+type fit struct {
+	*Graph
+	pod          index.Ref
+	node         *index.Node
+	spec, labels *index.Value
+	exclusions   []Exclusion
+}
+
+func (f *fit) exclude(e Exclusion) { f.exclusions = append(f.exclusions, e) }
+
+func (f *fit) checkSelectors() {
+	for _, pair := range f.spec.Each("nodeSelector") {
+		if has := f.labels.Get(pair.Key()); has == nil || has.Text() != pair.Text() {
+			f.exclude(Exclusion{Constraint: NodeSelector, What: pair.Key() + "=" + pair.Text(), Source: f.pod, Field: pair})
+		}
+	}
+	required := f.spec.Get("affinity", "nodeAffinity", "requiredDuringSchedulingIgnoredDuringExecution")
+	if unmet := f.unmetTerm(required); unmet != nil {
+		f.exclude(Exclusion{Constraint: NodeAffinity, What: wordRequirement(unmet), Source: f.pod, Field: unmet})
+	}
+}
+
+// unmetTerm returns a requirement that the node fails, or nil if it meets one of the selector's terms.
+func (f *fit) unmetTerm(selector *index.Value) (unmet *index.Value) {
+	for _, term := range selector.Each("nodeSelectorTerms") {
+		var failed *index.Value
+		for _, requirement := range term.Each("matchExpressions") {
+			if failed == nil && !meets(f.labels.Get(requirement.Text("key")), requirement) {
+				failed = requirement
+			}
+		}
+		for _, requirement := range term.Each("matchFields") {
+			if failed == nil && !meets(f.Value(f.node.Ref).Get("metadata", "name"), requirement) {
+				failed = requirement
+			}
+		}
+		if failed == nil {
+			return nil
+		}
+		unmet = cmp.Or(unmet, failed)
+	}
+	return unmet
+}
+
+func wordRequirement(requirement *index.Value) string {
+	var values []string
+	for _, value := range requirement.Each("values") {
+		values = append(values, value.Text())
+	}
+	return strings.TrimSpace(requirement.Text("key") + " " + requirement.Text("operator") + " " + strings.Join(values, ","))
+}
+
+func (f *fit) checkTaints() {
+	const cordon = "node.kubernetes.io/unschedulable"
+	if f.node.Cordoned {
+		f.exclude(Exclusion{Constraint: Cordon, Source: f.node.Ref, Field: f.Value(f.node.Ref).Get("spec", "unschedulable")})
+	}
+	ailing := false
+	for _, taint := range f.Value(f.node.Ref).Each("spec", "taints") {
+		if taint.Text("effect") == "PreferNoSchedule" || taint.Text("key") == cordon || f.tolerates(taint) {
+			continue
+		}
+		what := strings.TrimSuffix(taint.Text("key")+"="+taint.Text("value"), "=") + ":" + taint.Text("effect")
+		constraint := Taint
+		if strings.HasPrefix(what, "node.kubernetes.io/") {
+			constraint, ailing = NodeCondition, true
+		}
+		f.exclude(Exclusion{Constraint: constraint, What: what, Source: f.node.Ref, Field: taint})
+	}
+	if !ailing && f.Health(f.node.Ref).State >= Progressing {
+		f.exclude(Exclusion{Constraint: NodeCondition, What: "node.kubernetes.io/not-ready:NoSchedule", Source: f.node.Ref})
+	}
+}
+
+func (f *fit) tolerates(taint *index.Value) bool {
+	return slices.ContainsFunc(f.spec.Each("tolerations"), func(t *index.Value) bool {
+		if effect := t.Text("effect"); effect != "" && effect != taint.Text("effect") {
+			return false
+		}
+		if t.Text("operator") == "Exists" {
+			return t.Text("key") == "" || t.Text("key") == taint.Text("key")
+		}
+		return t.Text("key") == taint.Text("key") && t.Text("value") == taint.Text("value")
+	})
+}
+
+func (f *fit) checkVolumes() {
+	for _, volume := range f.spec.Each("volumes") {
+		claim := index.RefTo("PersistentVolumeClaim", f.pod.Namespace, volume.Text("persistentVolumeClaim", "claimName"))
+		bound := index.RefTo("PersistentVolume", "", f.Value(claim).Text("spec", "volumeName"))
+		if unmet := f.unmetTerm(f.Value(bound).Get("spec", "nodeAffinity", "required")); unmet != nil {
+			f.exclude(
+				Exclusion{Constraint: VolumeAffinity, What: wordRequirement(unmet), Detail: claim.Name, Source: bound, Field: unmet},
+			)
+		}
+	}
+}
+
+func (f *fit) checkNeighbours() {
+	const required = "requiredDuringSchedulingIgnoredDuringExecution"
+	for _, term := range f.spec.Each("affinity", "podAntiAffinity", required) {
+		if other := f.neighbour(term); other != nil {
+			f.exclude(
+				Exclusion{
+					Constraint: PodAntiAffinity,
+					What:       term.Text("topologyKey"),
+					Detail:     other.Name,
+					Source:     f.pod,
+					Field:      term,
+				},
+			)
+		}
+	}
+	for _, term := range f.spec.Each("affinity", "podAffinity", required) {
+		if f.neighbour(term) == nil && !Selects(term.Get("labelSelector"), LabelsOf(f.Graph, f.pod)) {
+			f.exclude(Exclusion{Constraint: PodAffinity, What: term.Text("topologyKey"), Source: f.pod, Field: term})
+		}
+	}
+	for _, port := range hostPorts(f.spec) {
+		for _, other := range f.podsOn[f.node.Name] {
+			same := func(theirs *index.Value) bool { return theirs.Text() == port.Text() }
+			if isPlaced(other) && slices.ContainsFunc(hostPorts(f.Value(other.Ref).Get("spec")), same) {
+				f.exclude(Exclusion{Constraint: HostPort, What: port.Text(), Detail: other.String(), Source: f.pod, Field: port})
+				return
+			}
+		}
+	}
+}
+
+func isPlaced(pod *index.Pod) bool {
+	return pod.Node != "" && pod.Phase != "Succeeded" && pod.Phase != "Failed"
+}
+
+// neighbour returns a pod that an affinity term selects in the node's topology domain, or nil.
+func (f *fit) neighbour(term *index.Value) *index.Pod {
+	key := term.Text("topologyKey")
+	for _, r := range f.OfKind("", "Pod", f.pod.Namespace) {
+		other := f.Index.Pod(r)
+		if other == nil || !isPlaced(other) {
+			continue
+		}
+		near := other.Node == f.node.Name || f.labels.Text(key) != "" &&
+			LabelsOf(f.Graph, nodeRef(other.Node)).Text(key) == f.labels.Text(key)
+		if near && Selects(term.Get("labelSelector"), LabelsOf(f.Graph, r)) {
+			return other
+		}
+	}
+	return nil
+}
+
+func hostPorts(spec *index.Value) (ports []*index.Value) {
+	for _, container := range spec.Each("containers") {
+		for _, port := range container.Each("ports") {
+			if port.Get("hostPort") != nil {
+				ports = append(ports, port.Get("hostPort"))
+			}
+		}
+	}
+	return ports
+}
+
+// checkResources counts only the pods in the archive, so a node may have less room than it seems to.
+func (f *fit) checkResources() {
+	allocatable := f.Value(f.node.Ref).Get("status", "allocatable")
+	requests := Requests(f.spec)
+	if allocatable == nil || len(requests) == 0 {
+		return
+	}
+	used := f.placements.requested[f.node.Name]
+	if used == nil {
+		used = map[string]resource.Quantity{}
+		for _, other := range f.podsOn[f.node.Name] {
+			if isPlaced(other) {
+				addQuantities(used, Requests(f.Value(other.Ref).Get("spec")))
+			}
+		}
+		f.placements.requested[f.node.Name] = used
+	}
+	for _, name := range sortedKeys(requests) {
+		wanted, total := requests[name], Quantity(allocatable.Get(name))
+		free := total.DeepCopy()
+		free.Sub(used[name])
+		if wanted.Cmp(free) <= 0 {
+			continue
+		}
+		detail := fmt.Sprintf("%s has %s free of %s allocatable", f.node.Name, WordQuantity(name, free),
+			WordQuantity(name, total))
+		f.exclude(
+			Exclusion{Constraint: Resources, What: WordQuantity(name, wanted) + " of " + name, Detail: detail, Source: f.pod},
+		)
+	}
+}
+
+// placementNeeds adds the nodes that would take a pod, were they not down, under pressure or cordoned.
+func placementNeeds(n *needList, pod *index.Pod) {
+	const most = 20
+	message := pod.Unscheduled.Message
+	// The scheduler's own count says whether such nodes matter at all.
+	if !strings.Contains(message, "node.kubernetes.io/") && !strings.Contains(message, "were unschedulable") &&
+		!strings.Contains(message, "no nodes") {
+		lackingWorkerNeeds(n, pod)
+		return
+	}
+	placements := Place(n.Graph, pod)
+	// Where a node seems to fit, the archive does not hold all that the scheduler saw.
+	incomplete := slices.ContainsFunc(placements, func(p Placement) bool { return len(p.Exclusions) == 0 })
+	added := 0
+	for _, placement := range placements {
+		lasting := slices.ContainsFunc(placement.Exclusions, func(e Exclusion) bool { return e.Constraint < Cordon })
+		passing := slices.ContainsFunc(placement.Exclusions, func(e Exclusion) bool { return e.Constraint >= Cordon })
+		switch {
+		case !passing || added == most:
+		case !lasting:
+			n.infer(placement.Node.Ref, "would fit on", Certain)
+			added++
+		case incomplete:
+			n.infer(placement.Node.Ref, "is kept off", Likely)
+			added++
+		}
+	}
+	lackingWorkerNeeds(n, pod)
+}
+
+// lackingWorkerNeeds adds the Machines that have not become nodes, where the cluster has no worker at all.
+func lackingWorkerNeeds(n *needList, pod *index.Pod) {
+	if n.value.Get("spec", "nodeSelector", "node-role.kubernetes.io/master") != nil ||
+		slices.ContainsFunc(n.Index.Nodes, func(node *index.Node) bool { return slices.Contains(node.Roles, "worker") }) {
+		return
+	}
+	for _, machine := range n.all(machineGroup, "Machine") {
+		if n.Value(machine).Get("status", "nodeRef") == nil {
+			n.infer(machine, "has no worker to run on, for want of", Likely).Origin = pod.Unscheduled.Origin
+		}
+	}
+}

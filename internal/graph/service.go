@@ -1,0 +1,286 @@
+package graph
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"inquest/index"
+)
+
+// The ways in which a Service or Route fails, as the Problem of its Health.
+const (
+	ServiceNoBalancer = "gets no load balancer"
+	ServiceNoPods     = "selects no pod"
+	ServiceNoPort     = "points at a port that its pods do not serve"
+	ServiceNotReady   = "has no ready pod"
+	RouteNoPort       = "names a port that its Service does not have"
+	RouteNoBackend    = "has no backend"
+)
+
+func serviceHealth(g *Graph, o *index.Object) Health {
+	v := g.Value(o.Ref)
+	if v.Text("spec", "type") == "LoadBalancer" && len(v.Each("status", "loadBalancer", "ingress")) == 0 &&
+		len(v.Each("spec", "externalIPs")) == 0 {
+		h := Health{
+			Since:    o.Created,
+			Earliest: o.Created,
+			Problem:  ServiceNoBalancer,
+			Origin:   o.Origin.At(v.Get("spec", "type")),
+		}
+		return g.clock.await(
+			h.quoting(g.lastWarning(o.Ref, func(e *index.Entry) bool { return !strings.Contains(e.Reason, "Endpoint") })),
+		)
+	}
+	if warning := g.lastWarning(
+		o.Ref,
+		func(e *index.Entry) bool { return g.IsCurrent(e.End) && strings.Contains(e.Reason, "LoadBalancer") },
+	); warning != nil {
+		return g.clock.await(fromEntry(warning, "cannot update its load balancer"))
+	}
+	selector := v.Get("spec", "selector")
+	if len(selector.Each()) == 0 || v.Text("spec", "type") == "ExternalName" {
+		return Health{State: Healthy}
+	}
+	pods := PodsSelected(g, o.Namespace, selector)
+	if len(pods) == 0 {
+		return emptyServiceHealth(g, o, selector)
+	}
+	h := Health{State: Progressing, Problem: ServiceNotReady, Latent: true, Origin: o.Origin.At(selector)}
+	for _, pod := range pods {
+		health := g.Health(pod.Ref)
+		if health.State < Progressing {
+			return portHealth(g, o, pod)
+		}
+		h.State, h.Since = max(h.State, health.State), max(h.Since, health.Since)
+	}
+	return h
+}
+
+// emptyServiceHealth is for a Service that selects no pod. Left-over Services are common, so it is a fault of
+// its own only where it nearly selects the pods of the workload that it belongs to.
+func emptyServiceHealth(g *Graph, o *index.Object, selector *index.Value) Health {
+	h := Health{Since: o.Created, Problem: ServiceNoPods, Latent: true, Origin: o.Origin.At(selector)}
+	if workloads := workloadsSelected(g, o.Namespace, selector); len(workloads) > 0 {
+		if h.State = g.Health(
+			workloads[0],
+		).State; h.State < Progressing { // it is scaled to zero, or its pods were not collected
+			return Health{State: h.State}
+		}
+		h.Problem, h.Since = ServiceNotReady, g.Health(workloads[0]).Since
+		return h
+	}
+	meant := MeantPod(g, o.Ref)
+	if meant == nil && !g.Index.Collected(g.Index.Kind("Pod"), o.Namespace) {
+		return Health{}
+	}
+	h = g.clock.await(h)
+	h.Since, h.Latent = 0, meant == nil
+	return h
+}
+
+func workloadsSelected(g *Graph, namespace string, selector *index.Value) (workloads []index.Ref) {
+	for _, kind := range []string{"Deployment", "StatefulSet", "DaemonSet", "DeploymentConfig"} {
+		for _, r := range g.inNamespace(index.RefTo(kind, namespace, "")) {
+			if HasLabels(g.Value(r).Get("spec", "template", "metadata", "labels"), selector) {
+				workloads = append(workloads, r)
+			}
+		}
+	}
+	return workloads
+}
+
+// MeantPod returns a ready pod that a Service without pods seems to be for, or nil: one of the workload of its name,
+// or one that has all of the selector's labels but one, and that no other Service selects.
+func MeantPod(g *Graph, service index.Ref) *index.Pod {
+	name := strings.TrimSuffix(strings.TrimSuffix(service.Name, "-svc"), "-service")
+	for _, kind := range []string{"Deployment", "StatefulSet", "DaemonSet", "DeploymentConfig"} {
+		for _, pod := range PodsOf(g, index.RefTo(kind, service.Namespace, name)) {
+			if pod.Ready {
+				return pod
+			}
+		}
+	}
+	selector := g.Value(service).Each("spec", "selector")
+	for _, r := range g.OfKind("", "Pod", service.Namespace) {
+		labels, matching := LabelsOf(g, r), 0
+		for _, pair := range selector {
+			if labels.Text(pair.Key()) == pair.Text() {
+				matching++
+			}
+		}
+		near := matching > 0 && matching == len(selector)-1 || strings.HasPrefix(r.Name, name+"-")
+		if pod := g.Index.Pod(r); near && pod != nil && pod.Ready && !isServed(g, r) {
+			return pod
+		}
+	}
+	return nil
+}
+
+func isServed(g *Graph, pod index.Ref) bool {
+	return slices.ContainsFunc(g.OfKind("", "Service", pod.Namespace), func(service index.Ref) bool {
+		selector := g.Value(service).Get("spec", "selector")
+		return len(selector.Each()) > 0 && HasLabels(LabelsOf(g, pod), selector)
+	})
+}
+
+// portHealth sets a Service's ports against those of one of its pods. A container may serve a port that it
+// does not declare, so a number is held against a Service only where none of its ports is declared and others are.
+func portHealth(g *Graph, o *index.Object, pod *index.Pod) Health {
+	ports, declared := g.Value(o.Ref).Each("spec", "ports"), ContainerPorts(g.Value(pod.Ref).Get("spec"))
+	unserved := UnservedPorts(g, o.Ref, pod)
+	if len(unserved) == 0 {
+		return Health{State: Healthy}
+	}
+	target := TargetPort(unserved[0])
+	byName := target.Int() == 0
+	if !byName && (len(declared) == 0 || g.Value(o.Ref).Text("spec", "clusterIP") == "None") {
+		return Health{State: Healthy}
+	}
+	if !byName && (len(unserved) < len(ports) || InPlatform(o.Namespace)) {
+		return Health{State: Healthy}
+	}
+	h := g.clock.await(Health{Since: o.Created, Problem: ServiceNoPort, Origin: o.Origin.At(target)})
+	h.Since, h.Latent = 0, len(unserved) < len(ports) || InPlatform(o.Namespace)
+	return h
+}
+
+// TargetPort returns the field that says where one port of a Service leads.
+func TargetPort(port *index.Value) *index.Value {
+	return cmp.Or(port.Get("targetPort"), port.Get("port"))
+}
+
+// ContainerPorts returns the ports that the containers of a pod's spec declare.
+func ContainerPorts(spec *index.Value) (ports []*index.Value) {
+	for _, container := range Containers(spec) {
+		ports = append(ports, container.Each("ports")...)
+	}
+	return ports
+}
+
+// UnservedPorts returns the ports of a Service that a pod does not declare, by name or number, with the same protocol.
+func UnservedPorts(g *Graph, service index.Ref, pod *index.Pod) (unserved []*index.Value) {
+	declared := ContainerPorts(g.Value(pod.Ref).Get("spec"))
+	for _, port := range g.Value(service).Each("spec", "ports") {
+		target := TargetPort(port).Text()
+		serves := func(p *index.Value) bool {
+			sameProtocol := cmp.Or(p.Text("protocol"), "TCP") == cmp.Or(port.Text("protocol"), "TCP")
+			return sameProtocol && (p.Text("name") == target || p.Text("containerPort") == target)
+		}
+		if !slices.ContainsFunc(declared, serves) {
+			unserved = append(unserved, port)
+		}
+	}
+	return unserved
+}
+
+func serviceNeeds(n *needList) {
+	selector := n.value.Get("spec", "selector")
+	if len(selector.Each()) == 0 {
+		return
+	}
+	problem := n.Health(n.from).Problem
+	moot := problem != "" && problem != ServiceNotReady
+	pods := PodsSelected(n.Graph, n.from.Namespace, selector)
+	for _, pod := range pods {
+		n.add(pod.Ref, "selects", selector).Moot = moot
+	}
+	if len(pods) == 0 {
+		for _, workload := range workloadsSelected(n.Graph, n.from.Namespace, selector) {
+			n.add(workload, "selects the pods of", selector).Moot = moot
+		}
+	}
+}
+
+func routeHealth(g *Graph, o *index.Object) Health {
+	if h, troubled := troubledHealth(g, o); troubled {
+		return h
+	}
+	v := g.Value(o.Ref)
+	service := index.RefTo("Service", o.Namespace, v.Text("spec", "to", "name"))
+	if service.Name == "" {
+		return Health{}
+	}
+	if port := v.Get("spec", "port", "targetPort"); port != nil && g.Object(service) != nil {
+		has := func(p *index.Value) bool {
+			return p.Text("name") == port.Text() || port.Int() != 0 &&
+				(TargetPort(p).Int() == 0 || TargetPort(p).Int() == port.Int())
+		}
+		if ports := g.Value(service).Each("spec", "ports"); len(ports) > 0 && !slices.ContainsFunc(ports, has) {
+			h := g.clock.await(Health{Since: o.Created, Problem: RouteNoPort, Origin: o.Origin.At(port)})
+			h.Since = 0
+			return h
+		}
+	}
+	// The platform's operators speak for their own Routes.
+	return backendHealth(g, o, service, RouteNoBackend, InPlatform(o.Namespace))
+}
+
+// backendHealth is the health of something that only passes requests on to a Service.
+func backendHealth(g *Graph, o *index.Object, service index.Ref, problem string, latent bool) Health {
+	backend := g.Health(service)
+	if backend.State < Progressing || backend.Problem == ServiceNoBalancer {
+		return Health{State: Healthy}
+	}
+	h := g.clock.await(Health{Since: o.Created, Problem: problem, Latent: latent})
+	h.State, h.Since = min(h.State, backend.State), backend.Since
+	return h
+}
+
+func routeNeeds(n *needList) {
+	n.addNamed("Service", "sends its requests to",
+		n.value.Get("spec", "to", "name")).Moot = n.Health(n.from).Problem != RouteNoBackend
+}
+
+func serviceAt(reference *index.Value) index.Ref {
+	return index.RefTo("Service", reference.Text("namespace"), reference.Text("name"))
+}
+
+func apiServiceNeeds(n *needList) {
+	service := n.value.Get("spec", "service")
+	n.add(serviceAt(service), "is served by", service).Absent = n.Health(n.from).Reason == "ServiceNotFound"
+}
+
+// webhookHealth is latent, as a webhook that cannot be reached harms only the writes that it covers.
+func webhookHealth(g *Graph, o *index.Object) Health {
+	for _, webhook := range g.Value(o.Ref).Each("webhooks") {
+		if service := serviceAt(webhook.Get("clientConfig", "service")); service.Name != "" &&
+			webhook.Text("failurePolicy") != "Ignore" {
+			if h := backendHealth(g, o, service, RouteNoBackend, true); h.State != Healthy {
+				return h
+			}
+		}
+	}
+	return Health{State: Healthy}
+}
+
+func webhookNeeds(n *needList) {
+	for _, webhook := range n.value.Each("webhooks") {
+		service := webhook.Get("clientConfig", "service")
+		n.add(serviceAt(service), "calls", service)
+	}
+}
+
+// namespaceHealth ignores events, as operators hang theirs on a namespace.
+func namespaceHealth(g *Graph, o *index.Object) Health {
+	h, troubled := troubledHealth(g, o)
+	if !troubled {
+		return Health{State: Healthy}
+	}
+	h.Problem = "stays Terminating"
+	return h
+}
+
+// namespaceNeeds is for a namespace that is being deleted: every API must answer, and all that is in it must go.
+func namespaceNeeds(n *needList) {
+	if n.Health(n.from).State < Progressing {
+		return
+	}
+	for _, failed := range n.Failed() {
+		if failed.Kind == "APIService" {
+			n.infer(failed, "cannot be emptied without", Certain)
+		} else if failed.Namespace == n.from.Name && n.Value(failed).Text("metadata", "deletionTimestamp") != "" {
+			n.infer(failed, "still holds", Certain)
+		}
+	}
+}
