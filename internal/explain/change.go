@@ -1,0 +1,228 @@
+package explain
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"inquest/index"
+	"inquest/internal/errtext"
+	"inquest/internal/graph"
+	"inquest/internal/prose"
+)
+
+// How long before the first symptom a change is still suspect. One on the failing path may take long to be noticed.
+const (
+	justBefore = 20 * time.Minute
+	longBefore = 3 * time.Hour
+)
+
+// Changes says what was made or edited shortly before some objects began to fail: on their path, or, failing that,
+// around them. said is what the cluster says of the fault.
+func Changes(g *graph.Graph, failing []index.Ref, since index.Time, said string) Account {
+	a := &account{Graph: g}
+	near := map[index.Ref]bool{}
+	operators, namespaces := map[string]bool{}, map[string]bool{}
+	for _, r := range failing[:min(len(failing), 8)] {
+		near[r], operators[g.Index.OperatorOf(r)], namespaces[r.Namespace] = true, true, true
+		for _, owner := range g.Index.OwnersOf(r) {
+			near[owner] = true
+		}
+		for _, edge := range g.Needs(r) {
+			near[edge.To] = edge.To.Kind != "Node" || r.Kind == "Pod"
+		}
+		if pod := g.Index.Pod(r); pod != nil && pod.Owner != nil {
+			sayRollout(a, *pod.Owner)
+		} else if r.Kind == "ReplicaSet" {
+			sayRollout(a, r)
+		} else if node := g.Index.Node(r.Name); r.Kind == "Node" && node != nil && node.IsUpdating() && a.Mend.Name == "" {
+			sayNewConfig(a, node.CurrentConfig, node.DesiredConfig, node)
+		}
+	}
+	delete(operators, "")
+	delete(namespaces, "")
+
+	type suspect struct {
+		*index.Entry
+		rank int
+	}
+	var suspects []suspect
+	changes := g.Index.From(index.SourceChange)
+	for _, e := range changes[index.FirstAt(changes, since.Add(-longBefore)):index.FirstAt(changes,
+		since.Add(2*time.Minute))] {
+		r, soon := e.Object, since.Sub(e.Time) <= justBefore
+		ofPlatform := len(operators) > 0 && (r.Namespace == "" || r.Namespace == "openshift-config")
+		switch {
+		case e.Reason == "Rollout":
+		case near[r], len(r.Name) > 7 && errtext.Names(said, r.Name):
+			suspects = append(suspects, suspect{e, 0})
+		case soon && (namespaces[r.Namespace] || operators[g.Index.OperatorOf(r)]):
+			suspects = append(suspects, suspect{e, 1})
+		case soon && (ofPlatform || r.Group == "config.openshift.io"):
+			suspects = append(suspects, suspect{e, 2})
+		}
+	}
+	slices.SortStableFunc(suspects, func(x, y suspect) int { return cmp.Or(x.rank-y.rank, cmp.Compare(y.Time, x.Time)) })
+	for _, s := range suspects[:min(len(suspects), 2)] {
+		sayChange(a, s.Entry, since)
+	}
+	sayObservedConfig(a, operators, since)
+	return a.Account
+}
+
+func sayChange(a *account, e *index.Entry, since index.Time) {
+	when := "As it began"
+	if gap := since.Sub(e.Time); gap >= time.Minute {
+		when = prose.Duration(gap) + " before it began"
+	}
+	value := a.Value(e.Object)
+	what, fields := "made", settingsOf(value.Get("spec"), "spec")
+	if e.Reason == "Edited" {
+		what, fields = "edited with "+e.Actor, map[string]string{}
+		_, paths, _ := strings.Cut(e.Message, ": ")
+		for path, setting := range settingsOf(value, "") {
+			if slices.ContainsFunc(
+				strings.Split(paths, ", "),
+				func(edited string) bool { return edited != "" && strings.HasPrefix(path, edited) },
+			) {
+				fields[path] = setting
+			}
+		}
+	}
+	var settings []string
+	for _, path := range slices.Sorted(maps.Keys(fields)) {
+		if e.Object.Kind == "Secret" {
+			settings = append(settings, path)
+		} else {
+			settings = append(settings, path+": "+prose.Clip(strings.Join(strings.Fields(fields[path]), " "), 200))
+		}
+	}
+	switch {
+	case e.Object.Kind == "MachineConfig":
+		settings = writtenBy(value)
+	case e.Reason == "OperatorInstalled":
+		what, settings = "installed", nil
+	}
+	a.say("%s, %s was %s%s.", when, Name(e.Object), what, prose.InBrackets(some(settings)))
+	a.Clues = append(
+		a.Clues,
+		Clue{
+			Note:   fmt.Sprintf("%s was %s at %s", e.Object.Short(), what, e.Time),
+			Quote:  cmp.Or(e.Actor, e.Object.Name),
+			Entry:  e,
+			Origin: e.Origin,
+		},
+	)
+}
+
+// some joins the first few of a list.
+func some(items []string) string {
+	const most = 6
+	if len(items) > most {
+		items = append(slices.Clone(items[:most]), fmt.Sprintf("and %d more", len(items)-most))
+	}
+	return strings.Join(items, "; ")
+}
+
+// sayObservedConfig adds the lines that an operator says changed in the configuration that it observes.
+func sayObservedConfig(a *account, operators map[string]bool, since index.Time) {
+	if len(operators) == 0 {
+		return
+	}
+	events := a.Index.From(index.SourceEvent)
+	for _, e := range slices.Backward(events[index.FirstAt(events, since.Add(-justBefore)):index.FirstAt(events,
+		since.Add(time.Minute))]) {
+		if e.Reason != "ObservedConfigChanged" || !operators[a.Index.OperatorOf(e.Object)] || a.InInstall(e.Time) {
+			continue
+		}
+		var added []string
+		for line := range strings.Lines(e.Message) {
+			if rest, ok := strings.CutPrefix(line, "+"); ok {
+				added = append(added, strings.Join(strings.Fields(rest), " "))
+			}
+		}
+		a.say("Just before, its operator observed a new configuration%s.",
+			prose.InBrackets(prose.Clip(strings.Join(added, " "), 300)))
+		a.citeEntry(e, "The change that the operator observed")
+		return
+	}
+}
+
+// sayRollout sets a failing ReplicaSet's template against that of the one before it.
+func sayRollout(a *account, set index.Ref) {
+	o := a.Object(set)
+	if o == nil || o.Owner == nil || set.Kind != "ReplicaSet" && set.Kind != "ReplicationController" || a.object == set {
+		return
+	}
+	a.object = set
+	var before index.Ref
+	for _, other := range a.Owned(*o.Owner) {
+		if other.Kind == set.Kind && a.Created(other) < o.Created && a.Created(other) >= a.Created(before) {
+			before = other
+		}
+	}
+	// A template that has run well since it came is not what broke.
+	since := a.Health(set).Since
+	if before.Name == "" || since != 0 && since.Sub(o.Created) > longBefore || a.InInstall(o.Created) {
+		return
+	}
+	old := settingsOf(a.Value(before).Get("spec", "template", "spec"), "")
+	if lines := differences(old, settingsOf(a.Value(set).Get("spec", "template", "spec"), "")); len(lines) > 0 {
+		a.say("It began with the rollout of %s at %s, whose template differs from the one before: %s.", o.Owner.Short(),
+			o.Created, some(lines))
+		a.cite(set, a.Value(set).Get("metadata", "name"), "The new template")
+		a.advise("If that change was not meant: oc rollout undo %s", *o.Owner)
+	}
+}
+
+// settingsOf flattens a value into its scalars, by path. Items of a list go by their names, so that their order does
+// not matter.
+func settingsOf(v *index.Value, path string) map[string]string {
+	settings := map[string]string{}
+	var walk func(v *index.Value, path string)
+	walk = func(v *index.Value, path string) {
+		switch items := v.Each(); {
+		case v == nil, v.Key() == "managedFields", v.Key() == "status":
+		case v.IsMap():
+			for _, field := range items {
+				walk(field, strings.TrimPrefix(path+"."+field.Key(), "."))
+			}
+		case v.IsList() && len(items) > 0 && !items[0].IsMap():
+			settings[path] = strings.Join(texts(items), " ")
+		case v.IsList():
+			for i, item := range items {
+				name := cmp.Or(item.Text("name"), fmt.Sprint(i))
+				walk(item, path+"["+name+"]")
+				if len(item.Each()) > 1 {
+					delete(settings, path+"["+name+"].name")
+				}
+			}
+		default:
+			settings[path] = v.Text()
+		}
+	}
+	walk(v, path)
+	return settings
+}
+
+// differences words the settings that were added, changed or taken out.
+func differences(before, after map[string]string) (lines []string) {
+	for _, path := range slices.Sorted(maps.Keys(after)) {
+		old, was := before[path]
+		switch {
+		case !was:
+			lines = append(lines, fmt.Sprintf("%s is new, %s", path, prose.Clip(after[path], 160)))
+		case old != after[path]:
+			lines = append(lines, fmt.Sprintf("%s was %s and is %s", path, prose.Clip(old, 160), prose.Clip(after[path], 160)))
+		}
+	}
+	for _, path := range slices.Sorted(maps.Keys(before)) {
+		if _, is := after[path]; !is {
+			lines = append(lines, path+" is gone")
+		}
+	}
+	return lines
+}

@@ -1,0 +1,75 @@
+package explain
+
+import (
+	"slices"
+	"strings"
+
+	"inquest/internal/errtext"
+	"inquest/internal/graph"
+	"inquest/internal/match"
+	"inquest/internal/prose"
+)
+
+// Missing explains a need that does not exist, by looking for it under another name and in another place.
+func Missing(g *graph.Graph, need graph.Edge) Account {
+	a := &account{Graph: g, object: need.To}
+	r := need.To
+	var here, elsewhere []string
+	for _, other := range everywhere(g, strings.TrimSuffix(r.Kind+"."+r.Group, ".")) {
+		if other.Namespace == r.Namespace {
+			here = append(here, other.Name)
+		} else if other.Name == r.Name {
+			elsewhere = append(elsewhere, other.Namespace)
+		}
+	}
+	const few = 4
+	if near := match.Closest(r.Name, here); near != "" {
+		a.say("There is a %s named %s.", r.Kind, near)
+	} else if len(here) > 0 && len(here) <= few {
+		a.say("Of that kind there is only %s.", prose.List(here))
+	}
+	if len(elsewhere) > 0 && len(elsewhere) <= few {
+		a.say("One of that name is in namespace %s, where it cannot be used from.", prose.List(elsewhere))
+	}
+	if need.From.Kind == "APIService" || strings.HasSuffix(need.From.Kind, "WebhookConfiguration") {
+		a.Mend = need.From
+		a.say("The %s seems to be left over from something that was removed.", need.From.Kind)
+		a.advise("Install what served it again or, if that is gone for good: %s", Command(g, "delete", need.From))
+		return a.Account
+	}
+	a.advise("Create it, or correct the reference in %s.", graph.WorkloadOf(g, need.From))
+	return a.Account
+}
+
+// explainDeletion names what holds an object that is being deleted.
+func explainDeletion(a *account) {
+	finalizers := a.Value(a.object).Get("metadata", "finalizers")
+	held := texts(finalizers.Each())
+	if len(held) == 0 {
+		return
+	}
+	if !errtext.TellsOfFailure(a.health.Message) {
+		a.because("it is held by the finalizer %s", prose.List(held))
+	}
+	a.say("It stays Terminating until a controller removes the finalizer %s, so that controller is gone or failing.",
+		prose.List(held))
+	a.cite(a.object, finalizers, "Its finalizers")
+	if slices.Contains(held, "kubernetes.io/pvc-protection") {
+		for _, pod := range graph.UsersOf(a.Graph, a.object) {
+			a.because("pod %s still uses it", pod.Name)
+		}
+	}
+	a.advise("Bring that controller back. Remove the finalizer by hand only if what it would clean up is gone.")
+}
+
+// explainMachine is for a Machine that does not become a node.
+func explainMachine(a *account) {
+	status := a.Value(a.object).Get("status")
+	if a.health.Message != "" || status.Text("phase") != "Provisioned" {
+		return
+	}
+	a.because("its instance was made, but never joined the cluster")
+	a.say("It may have failed to boot or to fetch its Ignition config, or its certificate request may be waiting.")
+	a.Doubt = graph.Possible
+	a.advise("Read the instance's console, and look for its request: oc get csr")
+}

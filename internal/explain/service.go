@@ -1,0 +1,102 @@
+package explain
+
+import (
+	"cmp"
+	"strings"
+
+	"inquest/index"
+	"inquest/internal/graph"
+	"inquest/internal/prose"
+)
+
+func explainService(a *account) {
+	service := a.object
+	selector := a.Value(service).Get("spec", "selector")
+	switch a.health.Problem {
+	case graph.ServiceNoPods:
+		a.because("no pod has the labels of its selector, %s", pairs(selector))
+		a.say("So it has no endpoints.")
+		if pod := graph.MeantPod(a.Graph, service); pod != nil {
+			explainNearMiss(a, selector, pod)
+		}
+		a.advise("Correct the selector, or the pods' labels: %s", Command(a.Graph, "edit", service))
+	case graph.ServiceNoPort:
+		pod := graph.PodsSelected(a.Graph, service.Namespace, selector)[0]
+		port := graph.UnservedPorts(a.Graph, service, pod)[0]
+		declared := graph.ContainerPorts(a.Value(pod.Ref).Get("spec"))
+		a.because("its targetPort is %s/%s, but they have %s", graph.TargetPort(port).Text(), protocolOf(port),
+			wordPorts(declared, "containerPort"))
+		for _, listener := range announced(a, pod, "") {
+			a.say("Pod %s logs that it listens on port %s.", pod.Name, listener[1])
+		}
+		if graph.TargetPort(port).Int() != 0 && len(a.Sentences) == 0 {
+			a.Doubt = graph.Likely
+			a.say("A container may listen on a port that it does not declare, so check that this one does not.")
+		}
+		for _, p := range declared {
+			a.cite(pod.Ref, p, "A port of %s", pod.Short())
+		}
+		a.advise("Point it at the container's port: %s", Command(a.Graph, "edit", service))
+	case graph.ServiceNoBalancer:
+		explainBalancer(a)
+	}
+}
+
+func explainNearMiss(a *account, selector *index.Value, pod *index.Pod) {
+	labels, workload := graph.LabelsOf(a.Graph, pod.Ref), graph.WorkloadOf(a.Graph, pod.Ref)
+	for _, pair := range selector.Each() {
+		switch has := labels.Get(pair.Key()); {
+		case has == nil:
+			a.because("its selector wants the label %s=%s, which the pods of %s lack", pair.Key(), pair.Text(), Name(workload))
+		case has.Text() != pair.Text():
+			a.because("its selector wants %s=%s, but the pods of %s have %s=%s", pair.Key(), pair.Text(), Name(workload),
+				has.Key(), has.Text())
+		}
+	}
+	a.say("The selector does not match those pods, whose labels are %s.", pairs(labels))
+	a.cite(pod.Ref, labels, "The labels of %s", pod.Short())
+}
+
+func protocolOf(port *index.Value) string { return cmp.Or(port.Text("protocol"), "TCP") }
+
+func wordPorts(ports []*index.Value, number string) string {
+	var words []string
+	for _, port := range ports {
+		words = append(words, port.Text(number)+"/"+protocolOf(port)+prose.InBrackets(port.Text("name")))
+	}
+	return cmp.Or(prose.List(words), "no port of that name")
+}
+
+func explainBalancer(a *account) {
+	if a.health.Message != "" {
+		a.advise("Mend what the provider reports; it tries again by itself: %s", Command(a.Graph, "describe", a.object))
+		return
+	}
+	a.because("nothing has answered its request for one")
+	a.Doubt = graph.Likely
+	if platform := a.Index.Cluster.Platform; strings.Contains(" None BareMetal VSphere Nutanix oVirt ", " "+platform+" ") {
+		a.say("The platform %s has no load balancers of its own, so something such as MetalLB must provide them.", platform)
+	}
+	a.advise("See whether a controller serves Services of type LoadBalancer, and has addresses left.")
+}
+
+func explainRoute(a *account) {
+	spec := a.Value(a.object).Get("spec")
+	if a.health.Problem == graph.RouteNoPort {
+		service := index.RefTo("Service", a.object.Namespace, spec.Text("to", "name"))
+		ports := a.Value(service).Each("spec", "ports")
+		a.because("its targetPort is %s, but Service %s has %s", spec.Text("port", "targetPort"), service.Name,
+			wordPorts(ports, "port"))
+		a.say("The router finds no endpoint for it, and answers 503.")
+		a.cite(service, ports[0], "The ports of %s", service.Short())
+		a.advise("Name one of the Service's ports: %s", Command(a.Graph, "edit", a.object))
+		return
+	}
+	a.say("The router rejects it%s, and does not serve its host %s.", prose.InBrackets(a.health.Reason), spec.Text("host"))
+	for _, other := range everywhere(a.Graph, "Route") {
+		if other != a.object && a.Value(other).Text("spec", "host") == spec.Text("host") &&
+			a.Created(other) <= a.Created(a.object) {
+			a.say("The older Route %s of namespace %s has that host.", other.Name, other.Namespace)
+		}
+	}
+}
