@@ -138,7 +138,7 @@ func (v *findingsView) draw(m *model, s *screen, a area) {
 	}
 	title := prose.Count(len(findings), "finding")
 	if m.diagnosis.Count(diagnose.Info) == len(findings) {
-		title = "No faults found; " + title + " for information"
+		title = strings.TrimSuffix(report.Verdict(m.diagnosis), ".") + "; " + title + " for information"
 	}
 	a = s.heading(a, title, !v.inEvidence)
 	top, a = a.cutTop(min(len(findings), max(a.height/3, 3)))

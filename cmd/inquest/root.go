@@ -59,6 +59,7 @@ the input is damaged; 4 a finding reached --fail-on; 5 grep, logs or get NAME fo
 	root.Flags().String("marks", "", "add the marks saved in `FILE` to those kept for the cluster")
 	root.AddCommand(
 		a.diagnoseCommand(),
+		a.whyCommand(),
 		a.timelineCommand(),
 		a.relatedCommand(),
 		a.exportCommand(),

@@ -10,6 +10,7 @@ import (
 	"inquest/index"
 	"inquest/internal/diagnose"
 	"inquest/internal/diagnose/rules"
+	"inquest/internal/graph"
 	"inquest/internal/mask"
 	"inquest/internal/show"
 )
@@ -49,6 +50,9 @@ type Case struct {
 
 	mu        sync.Mutex
 	diagnosis *diagnose.Diagnosis
+
+	graphMu sync.Mutex
+	graph   *graph.Graph
 }
 
 // Open reads the archives at paths, which must be of one cluster. The caller closes the Case.

@@ -12,7 +12,9 @@ import (
 	"strings"
 
 	"inquest/index"
-	"inquest/internal/diagnose/message"
+	"inquest/internal/diagnose/collect"
+	"inquest/internal/errtext"
+	"inquest/internal/explain"
 	"inquest/internal/prose"
 )
 
@@ -61,16 +63,27 @@ type Finding struct {
 	Evidence  []Evidence // the most telling first
 	Facts     Facts
 	Next      []string
-	CausedBy  []*Finding
+	// CausedBy are the findings of Causes, which say why.
+	CausedBy []*Finding
+	Causes   []Cause
 	// Effects are the findings drawn under this one. Each finding is under one cause at most.
 	Effects []*Finding
 	Depth   int
 
-	// Text is what the cluster said of the fault, which links search for causes.
+	// Text is what the cluster said of the fault, in which the linker looks for names and addresses.
 	Text string
+	// Role is its rule's, unless the rule sets one. Affects are what it breaks beside its subjects.
+	Role    *Role
+	Affects []index.Ref
+	// Undated is set where Time is only when the fault was seen, and it may have begun at any time.
+	Undated bool
+	// Harmless is set where it does not become critical by what it brings on.
+	Harmless bool
 	// Key tells apart findings of one rule that have the same subjects.
 	Key    string
 	listed map[index.Ref]bool // the Subjects
+	// settings are the Subjects that are to be mended without being broken themselves.
+	settings []index.Ref
 }
 
 // Facts are a finding's figures, for scripts. Each rule has its own.
@@ -102,6 +115,11 @@ const (
 // IsAbout reports whether r is one of the Subjects.
 func (f *Finding) IsAbout(r index.Ref) bool { return f.listed[r] }
 
+// Concerns reports whether the fault puts r out of order, or r is the thing to mend.
+func (f *Finding) Concerns(r index.Ref) bool {
+	return f.isSetting(r) || slices.Contains(brokenBy(f), r)
+}
+
 // IsFrom reports whether one of the rules reported f.
 func (f *Finding) IsFrom(rules ...*Rule) bool {
 	return slices.ContainsFunc(rules, func(rule *Rule) bool { return rule.ID == f.Rule })
@@ -119,6 +137,47 @@ func (f *Finding) About(refs ...index.Ref) {
 	}
 }
 
+// Mend puts first the subject to mend, which is not broken itself: a setting, a quota, a policy.
+func (f *Finding) Mend(r index.Ref) {
+	if r.Name == "" {
+		return
+	}
+	if !f.IsAbout(r) {
+		f.About(r)
+		f.settings = append(f.settings, r)
+	}
+	f.Subjects = slices.Insert(slices.DeleteFunc(f.Subjects, func(other index.Ref) bool { return other == r }), 0, r)
+}
+
+func (f *Finding) isSetting(r index.Ref) bool { return slices.Contains(f.settings, r) }
+
+// Adopt takes in an account of why the fault came about, all but its Cause.
+func (f *Finding) Adopt(account explain.Account) {
+	f.Mend(account.Mend)
+	f.Confidence = max(f.Confidence, Confidence(account.Doubt))
+	for _, sentence := range account.Sentences {
+		if !strings.Contains(f.Explanation, sentence) {
+			f.Explain("%s", sentence)
+		}
+	}
+	for _, clue := range account.Clues {
+		f.Add(Evidence(clue))
+	}
+	f.Next = collect.AppendNew(f.Next, account.Next...)
+}
+
+// adoptCause also ends the title with the account's Cause, if it has one, and puts its steps first.
+func (f *Finding) adoptCause(account explain.Account) {
+	if account.Cause != "" {
+		what, said, _ := strings.Cut(f.Title, ": ")
+		if f.Title = what + ": " + account.Cause; said != "" && !strings.Contains(f.Explanation, said) {
+			f.Explain("It reports: %s.", said)
+		}
+		f.Next = slices.Concat(account.Next, f.Next)
+	}
+	f.Adopt(account)
+}
+
 // During widens the finding's time to take in from and to.
 func (f *Finding) During(from, to index.Time) {
 	if from != 0 {
@@ -129,10 +188,10 @@ func (f *Finding) During(from, to index.Time) {
 
 // Add appends evidence, up to a limit and without repeats.
 func (f *Finding) Add(e Evidence) {
-	if len(f.Evidence) == mostEvidence {
+	if len(f.Evidence) == mostEvidence || e.Origin.File == "" {
 		return
 	}
-	e.Quote = prose.Clip(message.WithoutFileContent(e.Quote), QuoteLength)
+	e.Quote = prose.Clip(errtext.WithoutFileContent(e.Quote), QuoteLength)
 	if !slices.Contains(f.Evidence, e) {
 		f.Evidence = append(f.Evidence, e)
 	}
@@ -144,7 +203,7 @@ func (f *Finding) Cite(e *index.Entry, note string, args ...any) {
 		return
 	}
 	quote := e.Message
-	if !e.Derived && e.Condition != "" {
+	if !e.Derived && e.Condition != "" || e.Source == index.SourceObject {
 		quote = cmp.Or(e.Message, e.Reason, e.Condition)
 	} else if e.Source != index.SourceEvent && e.Source != index.SourceLog { // its message is ours, not the cluster's
 		_, quote, _ = strings.Cut(e.Message, ": ")

@@ -12,12 +12,15 @@ import (
 	"inquest/index"
 	"inquest/internal/diagnose/collect"
 	"inquest/internal/diagnose/message"
+	"inquest/internal/graph"
 	"inquest/internal/prose"
 )
 
 // A Pass is what a rule sees of one diagnosis: the index, the cluster's clock, and the findings that it requires.
 type Pass struct {
 	*index.Index
+	// Graph is the needs and health of the index's objects.
+	Graph *graph.Graph
 	// InstallEnd is when the noise of the install ends, or 0 if that is not known.
 	InstallEnd index.Time
 	// Installing is set during an install that is still within its budget.
@@ -26,7 +29,8 @@ type Pass struct {
 	Update *index.Update
 
 	ctx      context.Context
-	rule     *Rule // the one that is running
+	rule     *Rule   // the one that is running
+	done     []*Rule // those that have run, in order
 	findings map[*Rule][]*Finding
 	ids      map[string]bool
 	claims   map[any][]*Rule
@@ -44,6 +48,7 @@ const (
 func newPass(ctx context.Context, ix *index.Index) *Pass {
 	p := &Pass{
 		Index:    ix,
+		Graph:    graph.New(ix),
 		ctx:      ctx,
 		ids:      map[string]bool{},
 		decoded:  map[*index.Object]*index.Value{},
@@ -77,9 +82,13 @@ func Shared[T any](compute func(*Pass) T) func(*Pass) T {
 // Report adds a finding of the running rule.
 func (p *Pass) Report(f *Finding) {
 	f.Rule = p.rule.ID
+	if f.Role == nil {
+		f.Role = &p.rule.Role
+	}
 	if !f.Over {
 		f.End = max(f.End, p.Now)
 	}
+	f.Undated = f.Undated || f.Time == 0
 	f.Time = cmp.Or(f.Time, f.End)
 	f.End = max(f.End, f.Time)
 	for f.ID = f.identify(); p.ids[f.ID]; f.ID = f.identify() {
@@ -89,18 +98,27 @@ func (p *Pass) Report(f *Finding) {
 	p.findings[p.rule] = append(p.findings[p.rule], f)
 }
 
-// Findings returns every finding of the rules that the running one requires, in their order.
+// Findings returns every finding of the rules that the running one requires, and of the stages before its own.
 func (p *Pass) Findings() (findings []*Finding) {
-	for _, rule := range p.rule.Requires {
-		findings = append(findings, p.findings[rule]...)
+	for _, rule := range slices.SortedFunc(slices.Values(p.done), byID) {
+		if p.sees(rule) {
+			findings = append(findings, p.findings[rule]...)
+		}
 	}
 	return findings
 }
 
+func (p *Pass) sees(rule *Rule) bool {
+	return rule.Stage < p.rule.Stage || slices.Contains(p.rule.Requires, rule)
+}
+
+// Faults returns the Findings by the objects that they account for.
+func (p *Pass) Faults() *Faults { return newFaults(p.Graph, p.Findings()) }
+
 // Found returns what some of the required rules have reported above Info.
 func (p *Pass) Found(rules ...*Rule) (findings []*Finding) {
 	for _, rule := range rules {
-		if !slices.Contains(p.rule.Requires, rule) {
+		if !p.sees(rule) {
 			panic(fmt.Sprintf("it looks at the findings of %s, which it does not require", rule.ID))
 		}
 		for _, f := range p.findings[rule] {

@@ -16,6 +16,10 @@ type Rule struct {
 	// Ignores are the healthy look-alikes and the grace periods, a sentence each. Each has a test; see ruletest.
 	Ignores []string
 
+	// Role tells the linker how its findings bear on the objects that they are about.
+	Role Role
+
+	Stage Stage
 	// Requires are the rules whose findings it may look at. They run before it.
 	Requires []*Rule
 	// Supersedes are the more general rules, which run after it and leave alone what it has claimed.
@@ -72,7 +76,7 @@ func inOrder(rules []*Rule) ([]*Rule, error) {
 	waiting := slices.SortedFunc(slices.Values(rules), byID)
 	mayRun := func(rule *Rule) bool {
 		return !slices.ContainsFunc(waiting, func(other *Rule) bool {
-			return slices.Contains(rule.Requires, other) || slices.Contains(other.Supersedes, rule)
+			return other.Stage < rule.Stage || slices.Contains(rule.Requires, other) || slices.Contains(other.Supersedes, rule)
 		})
 	}
 	var ordered []*Rule

@@ -12,6 +12,8 @@ import (
 type Diagnosis struct {
 	// Findings holds each chain from its root cause down, the worst chain first.
 	Findings []*Finding
+	// Failed is the number of objects whose health is failed.
+	Failed int
 	// Progress is nil unless an install or update is under way.
 	Progress *Progress
 	// Problems are the index's, and those of rules that could not finish.
@@ -39,8 +41,8 @@ type Progress struct {
 	Stalled    bool
 }
 
-// Run applies the rules, each after those that it requires or that supersede it, and then conclude,
-// which sees every finding. The rules must have passed Validate.
+// Run applies the rules, each after those that it requires or that supersede it, links their findings,
+// and then calls conclude, which sees them all. The rules must have passed Validate.
 func Run(ctx context.Context, ix *index.Index, rules []*Rule, conclude func(*Pass, *Diagnosis)) *Diagnosis {
 	p := newPass(ctx, ix)
 	ordered, err := inOrder(rules)
@@ -50,13 +52,19 @@ func Run(ctx context.Context, ix *index.Index, rules []*Rule, conclude func(*Pas
 	for _, rule := range ordered {
 		if ctx.Err() == nil {
 			runRule(p, rule)
+			p.done = append(p.done, rule)
 		}
 	}
 	d := &Diagnosis{}
-	p.rule = &Rule{ID: "linker", Requires: slices.SortedFunc(slices.Values(ordered), byID)}
-	conclude(p, d)
-	d.Findings = inChains(p.Findings())
-	d.Problems = slices.Concat(ix.Problems, p.problems)
+	runRule(p, &Rule{ID: "linker", Requires: ordered, Run: func(p *Pass) {
+		d.Findings = p.Findings()
+		link(p.Graph, d.Findings)
+		d.Findings = inChains(d.Findings)
+		explainRoots(p.Graph, d.Findings)
+		d.Failed = len(p.Graph.Failed())
+		conclude(p, d)
+	}})
+	d.Problems = slices.Concat(ix.Problems, p.problems, p.Graph.Problems())
 	return d
 }
 

@@ -112,6 +112,7 @@ func appendRules(rules []*Rule, list *yaml.Node) ([]*Rule, error) {
 				ID:           r.id,
 				Summary:      r.title,
 				LooksFor:     "What matches: " + r.queryText,
+				Role:         Role{Layer: Mechanism},
 				Run:          r.run,
 				ReadsAllLogs: r.query.Names("source", "log"),
 			},

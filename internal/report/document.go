@@ -133,9 +133,22 @@ type FindingJSON struct {
 	End         Moment         `json:"end"`
 	Subjects    []RefJSON      `json:"subjects"`
 	CausedBy    []string       `json:"causedBy"`
+	Causes      []causeJSON    `json:"causes"`
 	Evidence    []evidenceJSON `json:"evidence"`
 	Facts       any            `json:"facts"`
 	Next        []string       `json:"next"`
+}
+
+type causeJSON struct {
+	ID         string    `json:"id"`
+	Why        string    `json:"why"`
+	Confidence string    `json:"confidence"`
+	Path       []RefJSON `json:"path"`
+}
+
+func toCauseJSON(c diagnose.Cause) causeJSON {
+	path := each(c.Path, func(r index.Ref) RefJSON { return RefJSON(r) })
+	return causeJSON{ID: c.ID, Why: c.Why, Confidence: c.Strength.String(), Path: path}
 }
 
 type evidenceJSON struct {
@@ -221,16 +234,19 @@ func (r *Report) FindingJSON(f *diagnose.Finding) FindingJSON {
 		facts = r.maskAll(facts)
 	}
 	return FindingJSON{
-		f.ID, f.Rule, f.Severity.String(), f.Confidence.String(), !f.Over, r.Mask(f.Title), r.Mask(f.Explanation), Moment(f.Time), Moment(f.End),
-		each(f.Subjects, func(ref index.Ref) RefJSON { return RefJSON(ref) }), each(f.CausedBy, func(c *diagnose.Finding) string { return c.ID }),
-		each(f.Evidence, func(e diagnose.Evidence) evidenceJSON {
+		ID: f.ID, Rule: f.Rule, Severity: f.Severity.String(), Confidence: f.Confidence.String(), Active: !f.Over,
+		Title: r.Mask(f.Title), Explanation: r.Mask(f.Explanation), Time: Moment(f.Time), End: Moment(f.End),
+		Subjects: each(f.Subjects, func(ref index.Ref) RefJSON { return RefJSON(ref) }),
+		CausedBy: each(f.CausedBy, func(c *diagnose.Finding) string { return c.ID }),
+		Causes:   each(f.Causes, toCauseJSON),
+		Evidence: each(f.Evidence, func(e diagnose.Evidence) evidenceJSON {
 			out := evidenceJSON{Note: r.Mask(e.Text()), Origin: originJSON(e.Origin)}
 			if e.Entry != nil {
 				out.Entry = new(e.Entry.ID.String())
 			}
 			return out
 		}),
-		facts, each(f.Next, r.Mask),
+		Facts: facts, Next: each(f.Next, r.Mask),
 	}
 }
 

@@ -81,7 +81,7 @@ func (r *Report) verdict(d *diagnose.Diagnosis) htmlVerdict {
 			counts = append(counts, prose.Number(n)+" "+severity.String())
 		}
 	}
-	v := htmlVerdict{Severity: "none", Counts: strings.Join(counts, ", "), Title: "No faults found"}
+	v := htmlVerdict{Severity: "none", Counts: strings.Join(counts, ", "), Title: strings.TrimSuffix(Verdict(d), ".")}
 	if d.Count(diagnose.Info) < len(d.Findings) {
 		worst := d.Findings[0]
 		v.Severity, v.Title, v.Explanation = worst.Severity.String(), r.shown(worst.Title), r.shown(worst.Explanation)

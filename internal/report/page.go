@@ -17,6 +17,8 @@ type Page struct {
 	Colour bool
 	// Rename, if set, changes text before it is measured, so that columns line up with stand-ins in them.
 	Rename func(string) string
+	// Lines is the number written so far.
+	Lines int
 	// Err is the first error of Out.
 	Err error
 }
@@ -50,6 +52,7 @@ func (p *Page) Paint(style, text string) string {
 
 // Line writes parts that are already painted.
 func (p *Page) Line(parts ...string) {
+	p.Lines++
 	if p.Err == nil {
 		_, p.Err = io.WriteString(p.Out, strings.TrimRight(strings.Join(parts, ""), " ")+"\n")
 	}

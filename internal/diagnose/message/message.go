@@ -25,25 +25,6 @@ func LineWith(text string, fragments ...string) string {
 	return ""
 }
 
-// Mentions reports whether text holds name, and not as a part of a longer name.
-// A prefix is allowed, as in the pod etcd-<node>.
-func Mentions(text, name string) bool {
-	for name != "" {
-		before, after, found := strings.Cut(text, name)
-		if !found {
-			break
-		}
-		if (before == "" || !isAlphanumeric(before[len(before)-1]) || strings.HasSuffix(before, `\n`)) &&
-			(after == "" || !isAlphanumeric(after[0]) && after[0] != '-') {
-			return true
-		}
-		text = text[len(before)+1:]
-	}
-	return false
-}
-
-func isAlphanumeric(c byte) bool { return c|0x20 >= 'a' && c|0x20 <= 'z' || c >= '0' && c <= '9' }
-
 // Capture returns the first group of re that matches something in text, or "".
 func Capture(re *regexp.Regexp, text string) string {
 	for i, group := range re.FindStringSubmatch(text) {
@@ -61,12 +42,3 @@ var (
 	SubCondition = regexp.MustCompile(`^\w+(?:Degraded|Available|Failing|Progressing|Upgradeable): `)
 	FileMismatch = regexp.MustCompile(`(?:content|mode) mismatch for file:? \\*"?(/[^\s"\\:;,]+)(?:\\*")?`)
 )
-
-// WithoutFileContent cuts a drift report after the file's path. What follows is
-// the file itself, which may be the pull secret.
-func WithoutFileContent(text string) string {
-	if at := FileMismatch.FindStringIndex(text); at != nil {
-		return text[:at[1]]
-	}
-	return text
-}

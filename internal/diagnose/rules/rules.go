@@ -6,7 +6,6 @@ import (
 
 	"inquest/index"
 	"inquest/internal/diagnose"
-	"inquest/internal/diagnose/link"
 	"inquest/internal/diagnose/rules/alert"
 	"inquest/internal/diagnose/rules/cert"
 	"inquest/internal/diagnose/rules/etcd"
@@ -15,6 +14,7 @@ import (
 	"inquest/internal/diagnose/rules/network"
 	"inquest/internal/diagnose/rules/node"
 	"inquest/internal/diagnose/rules/noise"
+	"inquest/internal/diagnose/rules/object"
 	"inquest/internal/diagnose/rules/operator"
 	"inquest/internal/diagnose/rules/pool"
 	"inquest/internal/diagnose/rules/update"
@@ -44,6 +44,11 @@ func All() []*diagnose.Rule {
 		noise.ManagedFields,
 		noise.RepeatedEvent,
 		noise.WriteLoop,
+		object.DependencyMissing,
+		object.Failing,
+		object.SharedError,
+		network.ProxyInTheWay,
+		etcd.APIOverload,
 		operator.FalseAlarm,
 		operator.Degraded,
 		operator.Flapping,
@@ -78,7 +83,6 @@ func Run(ctx context.Context, ix *index.Index, own ...*diagnose.Rule) *diagnose.
 }
 
 func conclude(p *diagnose.Pass, d *diagnose.Diagnosis) {
-	link.Link(p)
 	d.Progress = update.ProgressOf(p)
 }
 

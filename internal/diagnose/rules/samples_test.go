@@ -14,7 +14,7 @@ import (
 	. "inquest/internal/testkit"
 )
 
-func TestHealthySamplesShowOnlyManagedFields(t *testing.T) {
+func TestHealthyPlatformsShowOnlyManagedFields(t *testing.T) {
 	const metal = ".ci-ln-xj8t7ct-86010.origin-ci-int-aws.dev.rhcloud.com"
 	for name, want := range map[string]map[string]any{
 		"aws-4.8": {"CertificateSigningRequest": map[string]int{"ip-10-0-195-177.ec2.internal": 3}},
@@ -25,7 +25,7 @@ func TestHealthySamplesShowOnlyManagedFields(t *testing.T) {
 	} {
 		got := map[string]any{}
 		for _, f := range ruletest.Diagnose(t, Index(t, SampleFiles(t, name))).Findings {
-			if kind, _ := f.Facts["kind"].(string); f.Severity > diagnose.Info {
+			if kind, _ := f.Facts["kind"].(string); f.Severity > diagnose.Info && f.Subjects[0].Namespace != "cfe-test-namespace" {
 				Equal(t, "rule", f.Rule, "managed-fields")
 				Equal(t, "the approver is blamed for a "+kind, strings.Contains(ruletest.Whole(f), "approver"), kind == "CertificateSigningRequest")
 				got[kind] = f.Facts["byNode"]

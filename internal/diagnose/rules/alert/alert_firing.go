@@ -3,20 +3,12 @@ package alert
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"inquest/index"
 	"inquest/internal/diagnose"
 	"inquest/internal/diagnose/collect"
-	"inquest/internal/diagnose/rules/cert"
-	"inquest/internal/diagnose/rules/etcd"
-	"inquest/internal/diagnose/rules/network"
-	"inquest/internal/diagnose/rules/node"
-	"inquest/internal/diagnose/rules/noise"
-	"inquest/internal/diagnose/rules/operator"
-	"inquest/internal/diagnose/rules/pool"
-	"inquest/internal/diagnose/rules/update"
-	"inquest/internal/diagnose/rules/workload"
 	"inquest/internal/prose"
 )
 
@@ -32,30 +24,9 @@ var Firing = &diagnose.Rule{
 		"So are warnings in their first 30 minutes during an update.",
 		"So is every alert during the install.",
 	},
-	Requires: slices.Concat(
-		[]*diagnose.Rule{node.NotReady, node.Pressure}, pool.Rules, []*diagnose.Rule{node.CSRPending,
-			node.MachineFailed}, workload.Rules,
-		[]*diagnose.Rule{
-			cert.MissingConfigField,
-			cert.Expired,
-			cert.NotRotating,
-			etcd.Slow,
-			etcd.Unhealthy,
-			cert.ClockSkew,
-			network.IngressCertificate,
-			network.IngressUnreachable,
-			network.PodNetwork,
-			network.WebhookBlocking,
-			operator.FalseAlarm,
-			operator.RevisionStuck,
-			update.Refused,
-			update.Stalled,
-			operator.Degraded,
-			noise.WriteLoop,
-			operator.Flapping,
-		},
-	),
-	Run: findFiringAlerts,
+	Role:  diagnose.Role{Layer: diagnose.Symptom},
+	Stage: diagnose.Signs,
+	Run:   findFiringAlerts,
 }
 
 // expectedAlerts fire on healthy clusters: always, or for being disconnected, or for a setting that was chosen.
@@ -64,35 +35,75 @@ var expectedAlerts = []string{
 }
 
 func findFiringAlerts(p *diagnose.Pass) {
-	var uncovered []*index.Alert
+	var uncovered, steps []*index.Alert
+	cover := newCover(p)
 	for _, a := range p.Alerts {
 		if !a.Firing {
 			continue
 		}
-		if f := findingFor(p, a); f != nil {
-			f.Quote(a.Entry, a.Message, "Alert %s is firing%s", a.Name, p.Since(a.Since))
-		} else {
+		switch f := cover.findingFor(a); {
+		case f != nil && !slices.Contains(expectedAlerts, a.Name):
+			citeAlert(p, f, a)
+		case len(deeperAlerted(p, a)) > 0:
+			steps = append(steps, a)
+		default:
 			uncovered = append(uncovered, a)
 		}
 	}
-	for _, alerts := range collect.GroupBy(uncovered, func(a *index.Alert) string { return a.Name }) {
-		first := alerts[0]
-		f := &diagnose.Finding{Key: first.Name, Facts: diagnose.Facts{"alert": first.Name}}
-		for _, a := range alerts {
-			severity, _ := diagnose.ParseSeverity(a.Labels["severity"])
-			if severity == diagnose.Warning && p.Rolling() && !p.Lasted(a.Since, 30*time.Minute) || p.Installing ||
-				slices.Contains(expectedAlerts, a.Name) {
-				severity = diagnose.Info
+	about := map[index.Ref]*diagnose.Finding{}
+	report := func(alerts []*index.Alert) {
+		for _, alike := range collect.GroupBy(alerts, groupOf) {
+			f := describeAlerts(p, alike)
+			for _, r := range f.Subjects {
+				about[r] = f
 			}
-			f.Severity = max(f.Severity, severity)
-			f.About(a.Entry.Object)
-			f.During(a.Since, 0)
-			f.Quote(a.Entry, a.Message, "Firing%s", p.Since(a.Since))
+			p.Report(f)
 		}
-		f.Title = prose.WithCause("Alert "+first.Name+" is firing", prose.Clip(first.Message, 120))
-		f.Explain("It has %s, of severity %s.", prose.Count(len(alerts), "instance"),
-			cmp.Or(first.Labels["severity"], "none"))
-		f.Advise("See what happened as it began: inquest related ARCHIVE %s", first.Entry.ID)
-		p.Report(f)
 	}
+	report(uncovered)
+	report(slices.DeleteFunc(steps, func(a *index.Alert) bool {
+		for _, r := range deeperAlerted(p, a) {
+			if f := about[r]; f != nil && f.Severity > diagnose.Info {
+				citeAlert(p, f, a)
+				return true
+			}
+		}
+		return false
+	}))
+}
+
+// groupOf brings together the alerts of one name, and those about one operator.
+func groupOf(a *index.Alert) string {
+	if a.Entry.Object.Kind == "ClusterOperator" {
+		return a.Entry.Object.Short()
+	}
+	return a.Name
+}
+
+func citeAlert(p *diagnose.Pass, f *diagnose.Finding, a *index.Alert) {
+	f.Quote(a.Entry, a.Message, "Alert %s is firing%s", a.Name, p.Since(a.Since))
+}
+
+func describeAlerts(p *diagnose.Pass, alerts []*index.Alert) *diagnose.Finding {
+	slices.SortStableFunc(alerts, func(a, b *index.Alert) int {
+		return cmp.Or(cmp.Compare(b.Entry.Severity, a.Entry.Severity), cmp.Compare(a.Since, b.Since))
+	})
+	first := alerts[0]
+	f := &diagnose.Finding{Key: first.Name, Facts: diagnose.Facts{"alert": first.Name}}
+	for _, a := range alerts {
+		severity, _ := diagnose.ParseSeverity(a.Labels["severity"])
+		if severity == diagnose.Warning && p.Rolling() && !p.Lasted(a.Since, 30*time.Minute) || p.Installing ||
+			slices.Contains(expectedAlerts, a.Name) {
+			severity = diagnose.Info
+		}
+		f.Severity = max(f.Severity, severity)
+		f.About(a.Entry.Object)
+		f.During(a.Since, 0)
+		f.Quote(a.Entry, a.Message, "Firing%s", p.Since(a.Since))
+	}
+	sentence, _, _ := strings.Cut(strings.Join(strings.Fields(first.Message), " "), ". ")
+	f.Title = prose.WithCause("Alert "+first.Name+" is firing", strings.TrimSuffix(prose.Clip(sentence, 200), "."))
+	f.Explain("It has %s, of severity %s.", prose.Count(len(alerts), "instance"), cmp.Or(first.Labels["severity"], "none"))
+	f.Advise("See what happened as it began: inquest related ARCHIVE %s", first.Entry.ID)
+	return f
 }

@@ -1,19 +1,22 @@
 package alert
 
 import (
+	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"inquest/index"
 	"inquest/internal/diagnose"
+	"inquest/internal/diagnose/collect"
 	"inquest/internal/diagnose/facts"
-	"inquest/internal/diagnose/link"
 	"inquest/internal/diagnose/rules/cert"
 	"inquest/internal/diagnose/rules/etcd"
 	"inquest/internal/diagnose/rules/node"
 	"inquest/internal/diagnose/rules/pool"
 	"inquest/internal/diagnose/rules/update"
 	"inquest/internal/diagnose/rules/workload"
+	"inquest/internal/graph"
 )
 
 // restatedRules names, by the start of an alert's name, the rules whose findings it restates.
@@ -44,12 +47,9 @@ var restatedRules = map[string][]*diagnose.Rule{
 
 // restatedOperators names, in the same way, the operator whose condition an alert restates.
 var restatedOperators = map[string]string{
-	"IngressController": "ingress", "SamplesDegraded": "openshift-samples", "NTODegraded": "node-tuning",
+	"CoreDNS": "dns", "IngressController": "ingress", "SamplesDegraded": "openshift-samples", "NTODegraded": "node-tuning",
 	"ClusterMonitoringOperatorReconciliation": "monitoring",
 }
-
-// podCountAlerts start the names of the alerts that fire because some pod of a namespace is away.
-var podCountAlerts = []string{"TargetDown", "KubeDaemonSet", "KubeDeploymentR", "KubeStatefulSet", "PodDisruptionBudget"}
 
 func byPrefix[V any](table map[string]V, name string) (value V) {
 	for prefix, v := range table {
@@ -60,67 +60,109 @@ func byPrefix[V any](table map[string]V, name string) (value V) {
 	return value
 }
 
-// findingFor returns the finding that accounts for an alert, or nil.
-func findingFor(p *diagnose.Pass, a *index.Alert) *diagnose.Finding {
-	subjects, rules := subjectsOf(p, a), byPrefix(restatedRules, a.Name)
-	for _, f := range p.Findings() {
-		if f.Severity == diagnose.Info {
-			continue
+// A cover finds the finding that accounts for an alert.
+type cover struct {
+	*diagnose.Pass
+	faults *diagnose.Faults
+	// failed holds the objects that have failed or that a finding is about, by name and by namespace.
+	byName, byNamespace map[string][]index.Ref
+	byRule              map[string]*diagnose.Finding // the first of each
+}
+
+func newCover(p *diagnose.Pass) *cover {
+	c := &cover{Pass: p, faults: p.Faults(), byName: map[string][]index.Ref{}, byNamespace: map[string][]index.Ref{}, byRule: map[string]*diagnose.Finding{}}
+	refs := slices.Clone(p.Graph.Failed())
+	for _, f := range slices.Backward(p.Findings()) {
+		if f.Severity > diagnose.Info {
+			c.byRule[f.Rule], refs = f, append(refs, f.Subjects...)
 		}
-		if f.IsFrom(rules...) || slices.ContainsFunc(subjects, func(r index.Ref) bool { return isAbout(p, f, r) }) ||
-			takesPodsAway(p, f, a) {
+	}
+	for _, r := range refs {
+		c.byName[r.Name] = append(c.byName[r.Name], r)
+		if r.Namespace != "" && len(c.byNamespace[r.Namespace]) < 20 {
+			c.byNamespace[r.Namespace] = append(c.byNamespace[r.Namespace], r)
+		}
+	}
+	return c
+}
+
+// findingFor returns the finding that accounts for an alert, or nil.
+func (c *cover) findingFor(a *index.Alert) *diagnose.Finding {
+	for _, rule := range byPrefix(restatedRules, a.Name) {
+		if f := c.byRule[rule.ID]; f != nil {
 			return f
 		}
+	}
+	for _, r := range c.subjectsOf(a) {
+		if f := c.faults.Behind(r, a.Since, ""); f != nil {
+			return f
+		}
+	}
+	if a.Entry.Object.Kind != "Alert" && c.Graph.Object(a.Entry.Object) != nil {
+		return nil
+	}
+	// Many alerts say only in which namespace something is amiss. They are taken for a fault there that began just before.
+	for _, r := range c.byNamespace[a.Labels["namespace"]] {
+		if f := c.faults.Behind(r, a.Since, ""); f != nil && (a.Since.Sub(f.Time) < 2*time.Hour || a.Name == "TargetDown") && countsPods(a, r) {
+			return f
+		}
+	}
+	// The kubelets themselves are targets, in a namespace that has no pods.
+	if down := c.byRule[node.NotReady.ID]; down != nil && slices.Contains([]string{"kubelet", "crio"}, a.Labels["job"]) && a.Name == "TargetDown" && graph.InOrder(down.Time, a.Since) {
+		return down
 	}
 	return nil
 }
 
-func subjectsOf(p *diagnose.Pass, a *index.Alert) []index.Ref {
-	subjects := []index.Ref{a.Entry.Object, facts.OperatorRef(byPrefix(restatedOperators, a.Name)),
-		facts.NodeRef(a.Labels["instance"])}
-	if job := a.Entry.Object; job.Kind == "Job" {
-		for _, c := range facts.UnhealthyConditions(p, "job") {
-			if c.Operator.Name == p.OperatorOf(job) {
-				subjects = append(subjects, c.Operator.Ref)
-			}
-		}
-	}
+// countsPods is false where an alert names an object of its own, to which r does not belong by its name.
+func countsPods(a *index.Alert, r index.Ref) bool {
+	return a.Entry.Object.Kind == "Alert" && !strings.HasPrefix(a.Name, "KubePersistent") || strings.HasPrefix(r.Name, a.Entry.Object.Name)
+}
+
+// subjectsOf returns the objects that an alert's labels say it concerns.
+func (c *cover) subjectsOf(a *index.Alert) []index.Ref {
+	subjects := []index.Ref{a.Entry.Object, facts.OperatorRef(byPrefix(restatedOperators, a.Name)), facts.NodeRef(a.Labels["instance"])}
 	if a.Labels["name"] == "version" { // the cluster version repeats what operators say
 		subjects = append(subjects, index.RefTo("ClusterVersion", "", "version"))
-		for _, name := range facts.Blamed(p) {
+		for _, name := range facts.Blamed(c.Pass) {
 			subjects = append(subjects, facts.OperatorRef(name))
 		}
 	}
-	return subjects
+	if operator := facts.OperatorRef(c.OperatorOf(a.Entry.Object)); c.isBelow(a.Entry.Object, operator) {
+		subjects = append(subjects, operator)
+	}
+	// These labels say who exported the metric, and not what it is about.
+	exporter := []string{"alertname", "pod", "container", "job", "service", "namespace", "endpoint", "severity"}
+	for _, key := range slices.Sorted(maps.Keys(a.Labels)) {
+		for _, r := range c.byName[a.Labels[key]] {
+			if !slices.Contains(exporter, key) && (r.Namespace == "" || r.Namespace == a.Labels["namespace"] || r.Namespace == a.Labels["exported_namespace"]) {
+				subjects = append(subjects, r)
+			}
+		}
+	}
+	return collect.Without(subjects, func(r index.Ref) bool { return r.Name == "" || r.Kind == "Alert" })
 }
 
-// isAbout reports whether r is a subject of f, or owns one.
-func isAbout(p *diagnose.Pass, f *diagnose.Finding, r index.Ref) bool {
-	if link.IsOnlyAPlace(r, f) {
-		return false
-	}
-	return f.IsAbout(r) ||
-		slices.ContainsFunc(f.Subjects, func(subject index.Ref) bool { return slices.Contains(p.OwnersOf(subject), r) })
-}
-
-// takesPodsAway reports whether an alert misses a pod that f has stopped, itself or with its node.
-func takesPodsAway(p *diagnose.Pass, f *diagnose.Finding, a *index.Alert) bool {
-	nodeDown := f.IsFrom(node.NotReady) && !link.Predates(a.Since, f)
-	if nodeDown && f.IsAbout(facts.NodeRef(a.Entry.Node)) {
-		return true
-	}
-	if !nodeDown && !f.IsFrom(workload.Rules...) ||
-		!slices.ContainsFunc(podCountAlerts, func(prefix string) bool { return strings.HasPrefix(a.Name, prefix) }) {
-		return false
-	}
-	// The kubelets themselves are targets, in a namespace that has no pods.
-	if nodeDown && slices.Contains([]string{"kubelet", "crio"}, a.Labels["job"]) {
-		return true
-	}
-	workload := a.Entry.Object
-	return slices.ContainsFunc(p.Pods, func(pod *index.Pod) bool {
-		stopped := f.IsAbout(pod.Ref) || nodeDown && f.IsAbout(facts.NodeRef(pod.Node)) && pod.Phase != "Succeeded"
-		return stopped && pod.Namespace == a.Labels["namespace"] &&
-			(workload.Group != "apps" || slices.Contains(p.OwnersOf(pod.Ref), workload))
+// isBelow reports whether r lies on a failing path from an operator that has a finding.
+func (c *cover) isBelow(r, operator index.Ref) bool {
+	return len(c.faults.Breaking(operator)) > 0 && slices.ContainsFunc(graph.Roots(c.Graph, operator), func(path graph.Path) bool {
+		return slices.Contains(path.Refs(), r)
 	})
+}
+
+// deeperAlerted returns an object that has an alert of its own, and whose failure accounts for this alert.
+// An operator's alert is not evidence there, as an operator is a finding of its own.
+func deeperAlerted(p *diagnose.Pass, a *index.Alert) []index.Ref {
+	about := a.Entry.Object
+	if operator := byPrefix(restatedOperators, a.Name); operator != "" {
+		return []index.Ref{facts.OperatorRef(operator)}
+	}
+	if about.Kind == "ClusterOperator" || about.Kind == "Alert" {
+		return nil
+	}
+	var roots []index.Ref
+	for _, path := range graph.Roots(p.Graph, about) {
+		roots = append(roots, path[len(path)-1].To)
+	}
+	return roots
 }

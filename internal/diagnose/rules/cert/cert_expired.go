@@ -28,7 +28,8 @@ var Expired = &diagnose.Rule{
 		"Errors about a certificate that is not yet valid, which are clock-skew.",
 		"Where no Secret has expired, fewer than 10 errors, or errors over less than 5 minutes.",
 	},
-	Run: findExpiredCertificates,
+	Role: diagnose.Role{Layer: diagnose.Mechanism, Follows: diagnose.Kinds("Secret")},
+	Run:  findExpiredCertificates,
 }
 
 // servesRoutes is false for the generated certificate once a custom one has replaced it, after which nothing renews it.
@@ -99,6 +100,7 @@ func citeExpiryErrors(f *diagnose.Finding, unhealthy []facts.UnhealthyCondition,
 			f.Severity = diagnose.Critical
 		}
 		facts.CiteUnhealthy(f, c, "certificate has expired")
+		f.Affects = append(f.Affects, c.Operator.Ref)
 		if unknown {
 			f.About(c.Operator.Ref)
 			f.During(c.Since, 0)
@@ -110,7 +112,9 @@ func citeExpiryErrors(f *diagnose.Finding, unhealthy []facts.UnhealthyCondition,
 		}
 		f.Severity = max(f.Severity, diagnose.Warning)
 		f.Cite(e, "%s meets an expired certificate", e.Object.Short())
-		f.Text += e.Actor + "\n"
+		if e.Object.Kind == "Pod" || e.Actor == "kubelet" {
+			f.Affects = append(f.Affects, e.Object)
+		}
 		if unknown {
 			f.About(e.Object)
 			f.During(e.Time, 0)

@@ -28,6 +28,7 @@ var NotRotating = &diagnose.Rule{
 		"While the operator is down, certificates with over 90 days left.",
 	},
 	Requires: append([]*diagnose.Rule{MissingConfigField}, workload.Rules...),
+	Role:     diagnose.Role{Layer: diagnose.Condition, Breaks: diagnose.Kinds("Secret")},
 	Run:      findUnrotatedCertificates,
 }
 

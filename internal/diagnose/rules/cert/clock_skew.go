@@ -27,6 +27,7 @@ var ClockSkew = &diagnose.Rule{
 		"An operator's first 10 minutes of it during an install.",
 	},
 	Requires: []*diagnose.Rule{etcd.Slow},
+	Role:     diagnose.Role{Layer: diagnose.Mechanism, Breaks: diagnose.Kinds("ClusterOperator"), Follows: diagnose.NoKind},
 	Run:      findClockSkew,
 }
 

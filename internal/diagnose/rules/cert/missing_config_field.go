@@ -21,10 +21,11 @@ var MissingConfigField = &diagnose.Rule{
 		"The same panic where the field is set.",
 	},
 	Requires: []*diagnose.Rule{workload.Panic},
+	Role:     diagnose.Role{Layer: diagnose.Origin, Follows: diagnose.NoKind},
 	Run:      findMissingField,
 }
 
-func FailsOnInternalURI(panic *diagnose.Finding) bool {
+func failsOnInternalURI(panic *diagnose.Finding) bool {
 	return message.HasAny(panic.Text, "loadbalancerhostnames") || message.HasAny(panic.Text, "slice bounds out of range") &&
 		slices.ContainsFunc(panic.Subjects, func(r index.Ref) bool { return r.Namespace == "openshift-kube-apiserver-operator" })
 }
@@ -40,10 +41,11 @@ func findMissingField(p *diagnose.Pass) {
 	f.About(infrastructure.Ref)
 	f.CiteField(infrastructure, status, "The status has no apiServerInternalURI")
 	for _, panic := range p.Found(workload.Panic) {
-		if FailsOnInternalURI(panic) {
+		if failsOnInternalURI(panic) {
 			f.Severity = diagnose.Critical
 			f.During(panic.Time, 0)
 			f.Add(panic.Evidence[0])
+			f.Affects = append(f.Affects, panic.Subjects[0])
 		}
 	}
 	warns := func(e *index.Entry) bool { return strings.Contains(e.Message, "APIServerInternalURL is not set") }

@@ -27,6 +27,7 @@ var Slow = &diagnose.Rule{
 		"Anything during the install, or over 6 hours before the gather.",
 	},
 	Reads: []string{facts.EtcdNamespace},
+	Role:  diagnose.Role{Layer: diagnose.Condition, Breaks: diagnose.NoKind},
 	Run:   findSlowEtcd,
 }
 
@@ -87,6 +88,12 @@ func findSlowEtcd(p *diagnose.Pass) {
 		return
 	}
 	slices.SortFunc(f.Subjects, index.Ref.Compare)
+	f.Affects = []index.Ref{facts.OperatorRef("etcd")}
+	// Slow requests with no slow sync or heartbeat are load, and not the disks.
+	title := "etcd's storage is too slow: "
+	if len(syncs.delays)+len(beats.delays) == 0 {
+		title = "etcd answers slowly, though its disks keep up: "
+	}
 	for _, s := range all {
 		if len(s.delays) == 0 {
 			continue
@@ -94,7 +101,7 @@ func findSlowEtcd(p *diagnose.Pass) {
 		slices.Sort(s.delays)
 		median, worst := s.delays[len(s.delays)/2].Round(time.Millisecond), s.delays[len(s.delays)-1].Round(time.Millisecond)
 		summary := fmt.Sprintf("%s, median %s, worst %s", prose.Count(len(s.delays), s.name), median, worst)
-		f.Title = cmp.Or(f.Title, "etcd's storage is too slow: "+summary)
+		f.Title = cmp.Or(f.Title, title+summary)
 		f.Explain("%s.", summary)
 		f.Facts[s.fact] = diagnose.Facts{"count": len(s.delays), "medianSeconds": median.Seconds(),
 			"worstSeconds": worst.Seconds()}
@@ -102,7 +109,7 @@ func findSlowEtcd(p *diagnose.Pass) {
 	}
 	if len(syncs.delays) == 0 {
 		f.Confidence = diagnose.Likely
-		f.Explain("No slow sync was logged, so a starved CPU could also explain it.")
+		f.Explain("No slow sync was logged, so load or a starved CPU could also explain it.")
 	}
 	f.Over = p.Lasted(f.End, 30*time.Minute)
 	f.Explain("Every write to the API waits for etcd, so other components time out and restart with it.")

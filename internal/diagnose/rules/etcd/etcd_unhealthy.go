@@ -32,6 +32,7 @@ var Unhealthy = &diagnose.Rule{
 		"A database under 90% of its quota.",
 	},
 	Requires: []*diagnose.Rule{node.NotReady},
+	Role:     diagnose.Role{Layer: diagnose.Mechanism, Breaks: diagnose.Kinds("ClusterOperator"), Follows: diagnose.Kinds("ClusterOperator", "Node")},
 	Run:      findUnhealthyEtcd,
 }
 

@@ -24,6 +24,7 @@ var Incomplete = &diagnose.Rule{
 		"Loose files and inspect output, which are partial on purpose, are info.",
 	},
 	Requires: []*diagnose.Rule{install.Failed},
+	Role:     diagnose.Role{Breaks: diagnose.NoKind},
 	Run:      findMissingData,
 }
 

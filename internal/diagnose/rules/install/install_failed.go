@@ -9,7 +9,7 @@ import (
 	"inquest/index"
 	"inquest/internal/diagnose"
 	"inquest/internal/diagnose/collect"
-	"inquest/internal/diagnose/message"
+	"inquest/internal/errtext"
 	"inquest/internal/prose"
 )
 
@@ -31,7 +31,8 @@ var Failed = &diagnose.Rule{
 		"Services that an install can do without.",
 		"Journals of a cluster whose install has completed.",
 	},
-	Run: findFailedInstall,
+	Role: diagnose.Role{Breaks: diagnose.NoKind},
+	Run:  findFailedInstall,
 }
 
 func findFailedInstall(p *diagnose.Pass) {
@@ -108,7 +109,7 @@ func anyOfBootstrap(p *diagnose.Pass, journals []*index.Log) bool {
 func describeFailure(p *diagnose.Pass, f *diagnose.Finding, faults []fault, bootkube *unit) {
 	root := faults[0]
 	f.Severity, f.Text = diagnose.Critical, root.cause
-	f.Title = prose.WithCause("The install is stuck, as "+root.what, message.Gist(root.cause))
+	f.Title = prose.WithCause("The install is stuck, as "+root.what, errtext.Deciding(root.cause))
 	f.Facts["host"], f.Facts["service"] = root.host, root.service
 	f.About(index.Ref{Kind: "Host", Name: root.host})
 	if bootkube.stage != "" {

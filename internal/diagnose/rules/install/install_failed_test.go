@@ -150,7 +150,7 @@ func TestFailed(t *testing.T) {
 		}),
 		ruletest.Want{
 			Severity: diagnose.Critical,
-			Says:     []string{"as machine-config-daemon-firstboot keeps failing on master 192.0.2.10: error: cannot pull"},
+			Says:     []string{"as machine-config-daemon-firstboot keeps failing on master 192.0.2.10: cannot pull"},
 		},
 	)
 	s.Reports("containers", ruletest.All(timesOut, func(c *synth.Cluster) {
@@ -175,7 +175,7 @@ func TestFailed(t *testing.T) {
 	s.Reports(
 		"the service's records alone",
 		ruletest.With(recorded, "check-api-url"),
-		ruletest.Want{Severity: diagnose.Critical, Says: []string{"in its stage mco-bootstrap: error: bad key"}},
+		ruletest.Want{Severity: diagnose.Critical, Says: []string{"in its stage mco-bootstrap: bad key"}},
 	)
 	s.Counts("records of a stage that then succeeded", ruletest.With(recorded, "mco-bootstrap"), 0)
 	s.Reports(

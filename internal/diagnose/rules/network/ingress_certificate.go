@@ -8,6 +8,7 @@ import (
 	"inquest/internal/diagnose"
 	"inquest/internal/diagnose/facts"
 	"inquest/internal/diagnose/message"
+	"inquest/internal/errtext"
 	"inquest/internal/prose"
 )
 
@@ -23,7 +24,8 @@ var IngressCertificate = &diagnose.Rule{
 		"A Secret that may only not have been collected.",
 		"Certificates of other hosts, such as an identity provider's.",
 	},
-	Run: findIngressCertificate,
+	Role: diagnose.Role{Layer: diagnose.Condition, Follows: diagnose.NoKind},
+	Run:  findIngressCertificate,
 }
 
 // platformRoutes start the hosts that this cluster's own routers serve, unlike an identity provider's.
@@ -64,7 +66,7 @@ func findIngressCertificate(p *diagnose.Pass) {
 	} else {
 		f.Confidence = diagnose.Likely
 		f.Title = prose.WithCause("The ingress certificate is not accepted",
-			message.Gist(message.LineWith(unhealthy[0].Message, append(untrusted, "routercerts")...)))
+			errtext.Deciding(message.LineWith(unhealthy[0].Message, append(untrusted, "routercerts")...)))
 		f.CiteField(controller, setting, "The custom certificate in spec.defaultCertificate")
 		f.Advise("Check that %s covers *.apps of the cluster, holds its whole chain, and that its CA is in the proxy's "+
 			"trustedCA: oc get proxy cluster -o yaml",
@@ -72,6 +74,7 @@ func findIngressCertificate(p *diagnose.Pass) {
 	}
 	for _, c := range unhealthy {
 		f.During(c.Since, 0)
+		f.Affects = append(f.Affects, c.Operator.Ref)
 		facts.CiteUnhealthy(f, c, append(untrusted, "routercerts")...)
 	}
 	f.Explain("The fault is in the ingress certificate setting, not in authentication or the console, which only " +

@@ -23,6 +23,7 @@ var IngressUnreachable = &diagnose.Rule{
 		"One operator alone failing to reach its route.",
 	},
 	Requires: []*diagnose.Rule{etcd.Slow},
+	Role:     diagnose.Role{Layer: diagnose.Mechanism},
 	Run:      findUnreachableIngress,
 }
 

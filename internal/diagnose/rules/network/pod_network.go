@@ -10,6 +10,7 @@ import (
 	"inquest/internal/diagnose/collect"
 	"inquest/internal/diagnose/facts"
 	"inquest/internal/diagnose/message"
+	"inquest/internal/errtext"
 	"inquest/internal/prose"
 )
 
@@ -24,7 +25,8 @@ var PodNetwork = &diagnose.Rule{
 		"Errors on nodes that are down.",
 		"Pods that have since started.",
 	},
-	Run: findBrokenPodNetwork,
+	Role: diagnose.Role{Layer: diagnose.Mechanism, Breaks: diagnose.Kinds("ClusterOperator")},
+	Run:  findBrokenPodNetwork,
 }
 
 var dialedAddress = regexp.MustCompile(`dial tcp \[?([0-9a-f.:]+?)\]?:\d+: (?:i/o timeout|connect: no route to host)`)
@@ -63,6 +65,11 @@ func findBrokenPodNetwork(p *diagnose.Pass) {
 		worst := facts.MostFrequentFirst(entries)[0]
 		f.About(facts.NodeRef(name))
 		f.During(t.From, 0)
+		for _, e := range entries {
+			if e.Source == index.SourceEvent {
+				f.Affects = append(f.Affects, e.Object)
+			}
+		}
 		f.Cite(worst, "%s, on or towards %s", worst.Object.Short(), name)
 		f.Text += worst.Message + "\n"
 		if worst.Source == index.SourceLog {
@@ -80,8 +87,9 @@ func findBrokenPodNetwork(p *diagnose.Pass) {
 	if len(nodes) > 0 {
 		f.Title += " on " + prose.List(nodes)
 	}
+	f.Title = prose.WithCause(f.Title, errtext.Deciding(f.Text))
 	f.Facts = diagnose.Facts{"nodes": append([]string{}, nodes...)}
-	f.Explain("Pods there cannot get an address or cannot be reached%s: %s.", p.Since(f.Time), message.Gist(f.Text))
+	f.Explain("Pods there cannot get an address or cannot be reached%s: %s.", p.Since(f.Time), errtext.Whole(f.Text))
 	f.Advise("Look at the network plugin's pods on those nodes: oc get pods -A -o wide | grep -E 'ovnkube|sdn|multus'")
 	f.Advise("Check that UDP ports 6081 and 4789 are open between the nodes.")
 	p.Report(f)

@@ -13,6 +13,7 @@ import (
 	"inquest/internal/diagnose/collect"
 	"inquest/internal/diagnose/facts"
 	"inquest/internal/diagnose/message"
+	"inquest/internal/errtext"
 	"inquest/internal/prose"
 )
 
@@ -118,7 +119,7 @@ func reportWebhook(p *diagnose.Pass, f *diagnose.Finding, name string) {
 	} else {
 		f.About(index.Ref{Kind: "Webhook", Name: name})
 	}
-	f.Title = prose.WithCause("Webhook "+name+" blocks writes", message.Gist(f.Text))
+	f.Title = prose.WithCause("Webhook "+name+" blocks writes", errtext.Deciding(f.Text))
 	if denies {
 		f.Explain("It denies a write that the platform itself needs.")
 	} else {

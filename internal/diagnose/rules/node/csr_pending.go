@@ -14,7 +14,7 @@ import (
 	"inquest/internal/diagnose"
 	"inquest/internal/diagnose/collect"
 	"inquest/internal/diagnose/facts"
-	"inquest/internal/diagnose/message"
+	"inquest/internal/errtext"
 	"inquest/internal/prose"
 )
 
@@ -33,6 +33,7 @@ var CSRPending = &diagnose.Rule{
 		"Requests that are not for a node.",
 	},
 	Reads: []string{facts.ApproverNamespace},
+	Role:  diagnose.Role{Layer: diagnose.Mechanism, Breaks: diagnose.Kinds("Node"), Follows: diagnose.Kinds("Node")},
 	Run:   findPendingCSRs,
 }
 
@@ -42,6 +43,9 @@ const (
 	kubeletServing  = "serving"
 	networkIdentity = "network"
 )
+
+// servingRole is for serving certificates, without which a node still runs.
+var servingRole = &diagnose.Role{Breaks: diagnose.Kinds("CertificateSigningRequest"), Follows: diagnose.NoKind}
 
 type nodeRequest struct {
 	*index.Object
@@ -152,6 +156,7 @@ func describePending(p *diagnose.Pass, f *diagnose.Finding, requests []nodeReque
 		describeNetworkIdentity(f, requests, allReady)
 		return
 	case f.Key == kubeletServing:
+		f.Role = servingRole
 		f.Title = subject("gets", "get") + " no serving certificate: the requests are not approved"
 		f.Explain("Without one, logs, exec and metrics fail for every pod on %s.", prose.List(nodes))
 		explainLogs(p, f)
@@ -195,7 +200,7 @@ func explainMachineApprover(p *diagnose.Pass, f *diagnose.Finding) {
 		if pattern := line.Pattern(); len(refusals) < 2 && !refusals[pattern] {
 			refusals[pattern] = true
 			if len(refusals) == 1 {
-				f.Explain("The approver refuses: %s.", strings.TrimSuffix(message.Gist(line.Message()), "."))
+				f.Explain("The approver refuses: %s.", strings.TrimSuffix(errtext.Deciding(line.Message()), "."))
 			}
 			f.CiteLine(line, "The approver's reason")
 		}
@@ -204,6 +209,9 @@ func explainMachineApprover(p *diagnose.Pass, f *diagnose.Finding) {
 	for _, machine := range p.Present("Machine") {
 		if v := p.Decode(machine); v.Get("status", "nodeRef") == nil {
 			unlinked = append(unlinked, machine.Name)
+			if v.Text("status", "phase") == "Provisioned" {
+				f.Affects = append(f.Affects, machine.Ref)
+			}
 			f.CiteField(machine, v.Get("metadata", "name"), "A Machine without a node")
 		}
 	}

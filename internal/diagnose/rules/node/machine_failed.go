@@ -10,6 +10,7 @@ import (
 	"inquest/internal/diagnose/collect"
 	"inquest/internal/diagnose/facts"
 	"inquest/internal/diagnose/message"
+	"inquest/internal/errtext"
 	"inquest/internal/prose"
 )
 
@@ -25,6 +26,7 @@ var MachineFailed = &diagnose.Rule{
 		"Machines whose trouble is pending certificate requests.",
 	},
 	Requires: []*diagnose.Rule{CSRPending},
+	Role:     diagnose.Role{Layer: diagnose.Mechanism},
 	Run:      findFailedMachines,
 }
 
@@ -73,7 +75,7 @@ func findFailedMachines(p *diagnose.Pass) {
 		machines, cause := f.Names("Machine"), providerError(p, group[0])
 		f.Title = prose.Capitalized(prose.Subject(machines, "machine", "has no working node", "have no working node"))
 		if cause.Key() != "phase" {
-			f.Title = prose.WithCause(f.Title, message.Gist(cause.Text()))
+			f.Title = prose.WithCause(f.Title, errtext.Deciding(cause.Text()))
 		}
 		f.Explain("The cluster has %s fewer than it asked for.", prose.Count(len(machines), "node"))
 		if len(p.Nodes) > 0 && !facts.HasReadyWorker(p) {

@@ -12,6 +12,7 @@ import (
 	"inquest/internal/diagnose/collect"
 	"inquest/internal/diagnose/facts"
 	"inquest/internal/diagnose/message"
+	"inquest/internal/errtext"
 	"inquest/internal/prose"
 )
 
@@ -145,7 +146,7 @@ func (d downNode) manner() string {
 func (d downNode) span() (from, to index.Time) { return d.since, d.since }
 
 func (d downNode) isNamedIn(c facts.UnhealthyCondition) bool {
-	return message.Mentions(c.Message, d.name)
+	return errtext.Names(c.Message, d.name)
 }
 
 // mostCited leaves room for other evidence where many nodes are down. All of them are subjects.
@@ -187,7 +188,7 @@ func describeDownNodes(p *diagnose.Pass, f *diagnose.Finding, group []downNode) 
 		f.Advise("Check the machine, and read its log if it answers: oc adm node-logs %s -u kubelet -u crio", nodes[0])
 		f.Explain("Nothing says why.")
 	default:
-		f.Title = prose.WithCause(f.Title, message.Gist(first.why))
+		f.Title = prose.WithCause(f.Title, errtext.Deciding(first.why))
 		f.Explain("The kubelet runs, and says why it is not ready.")
 		if first.updating() {
 			f.Explain("It is moving to %s, so suspect the new config or OS.", first.node.DesiredConfig)

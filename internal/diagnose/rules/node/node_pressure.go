@@ -25,7 +25,8 @@ var Pressure = &diagnose.Rule{
 		"One or two evictions.",
 		"The first 10 minutes of pressure during an install.",
 	},
-	Run: findNodePressure,
+	Role: diagnose.Role{Layer: diagnose.Mechanism, Breaks: diagnose.Kinds("Node")},
+	Run:  findNodePressure,
 }
 
 var lowResource = regexp.MustCompile(`low on resource: ([a-z-]+)|condition: \[(\w+)\]`)

@@ -25,7 +25,8 @@ var ManagedFields = &diagnose.Rule{
 	Ignores: []string{
 		"Other lines that mention managedFields.",
 	},
-	Run: findManagedFieldErrors,
+	Role: diagnose.Role{Breaks: diagnose.NoKind},
+	Run:  findManagedFieldErrors,
 }
 
 var (

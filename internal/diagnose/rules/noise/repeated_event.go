@@ -10,7 +10,8 @@ import (
 	"inquest/internal/diagnose"
 	"inquest/internal/diagnose/collect"
 	"inquest/internal/diagnose/facts"
-	"inquest/internal/diagnose/message"
+	"inquest/internal/errtext"
+	"inquest/internal/graph"
 	"inquest/internal/prose"
 )
 
@@ -28,7 +29,9 @@ var RepeatedEvent = &diagnose.Rule{
 		"It is info where it is combined from different messages.",
 		"It is info where the count is spread over days, or it comes only every few minutes.",
 	},
-	Run: findRepeatedEvents,
+	Role:  diagnose.Role{Layer: diagnose.Symptom},
+	Stage: diagnose.Signs,
+	Run:   findRepeatedEvents,
 }
 
 var toleratedInUpdates = []string{"MultipleVersions", "UnhealthyEtcdMember", "NetworkNotReady", "FailedScheduling"}
@@ -59,6 +62,19 @@ func findRepeatedEvents(p *diagnose.Pass) {
 		index.SourceEvent,
 		func(e *index.Entry) bool { return e.Count > facts.RepeatLimit && !p.Claimed(e) },
 	)
+	faults := p.Faults()
+	repeated = slices.DeleteFunc(repeated, func(e *index.Entry) bool {
+		f := faults.Behind(e.Object, e.End, e.Message)
+		if f == nil && p.Graph.Health(facts.NodeRef(e.Node)).State == graph.Failed {
+			f = faults.Behind(facts.NodeRef(e.Node), e.Time, "")
+		}
+		// What ended before the fault began is not of that fault.
+		if f == nil || e.End < f.Time {
+			return false
+		}
+		f.Cite(e, "%s on %s", cmp.Or(e.Reason, "An event"), e.Object.Short())
+		return true
+	})
 	type key struct {
 		pattern string
 		excused bool
@@ -79,7 +95,7 @@ func findRepeatedEvents(p *diagnose.Pass) {
 		}
 		f.Title = prose.WithCause(fmt.Sprintf("%s repeated %s times on %s", cmp.Or(top.Reason, "An event"),
 			prose.Number(top.Count), top.Object.Short()),
-			prose.Clip(message.Gist(top.Message), 100))
+			errtext.Deciding(top.Message))
 		f.Facts = diagnose.Facts{"reason": top.Reason, "count": top.Count, "hmsg": top.HMsg()}
 		f.Explain("It ran from %s for %s.", top.Time, prose.Duration(top.End.Sub(top.Time)))
 		if excuse := excuse(p, top); excuse != "" {

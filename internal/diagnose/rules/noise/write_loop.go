@@ -13,7 +13,7 @@ import (
 	"inquest/internal/diagnose"
 	"inquest/internal/diagnose/collect"
 	"inquest/internal/diagnose/facts"
-	"inquest/internal/diagnose/message"
+	"inquest/internal/errtext"
 	"inquest/internal/prose"
 )
 
@@ -32,6 +32,7 @@ var WriteLoop = &diagnose.Rule{
 		"A loop that ended over a day before the gather is info.",
 	},
 	Supersedes: []*diagnose.Rule{RepeatedEvent},
+	Role:       diagnose.Role{Layer: diagnose.Mechanism, Follows: diagnose.NoKind},
 	Run:        findWriteLoops,
 }
 
@@ -91,7 +92,7 @@ func reportWriteLoop(p *diagnose.Pass, loops []loop) {
 	for _, e := range facts.MostFrequentFirst(entries) {
 		p.Claim(e)
 		writers = collect.AppendNew(writers, strings.TrimSpace(e.Actor+" (on "+e.Object.Short()+")"))
-		hashes[e.HMsg()] = message.WithoutFileContent(prose.Clip(e.Message, diagnose.QuoteLength))
+		hashes[e.HMsg()] = errtext.WithoutFileContent(prose.Clip(e.Message, diagnose.QuoteLength))
 		f.Cite(e, "%s on %s, hmsg/%s", e.Reason, e.Object.Short(), e.HMsg())
 	}
 	t := facts.TallyOf(entries)

@@ -27,7 +27,8 @@ var FalseAlarm = &diagnose.Rule{
 		"An operator that is also unavailable, or has a failing container.",
 		"Conditions during the install.",
 	},
-	Run: findFalseAlarms,
+	Role: diagnose.Role{Breaks: diagnose.Kinds("ClusterOperator"), Follows: diagnose.NoKind},
+	Run:  findFalseAlarms,
 }
 
 var (
@@ -63,6 +64,7 @@ func findFalseAlarms(p *diagnose.Pass) {
 			Facts:    diagnose.Facts{"revisions": r.Revisions()},
 		}
 		f.About(op.Ref)
+		f.Harmless = true
 		f.CiteCondition(claim, "The claim: %s=True", claim.Type)
 		if zero {
 			f.Title = op.Name + " reports a failure, but no node is failing"

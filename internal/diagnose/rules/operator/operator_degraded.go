@@ -9,8 +9,8 @@ import (
 	"inquest/index"
 	"inquest/internal/diagnose"
 	"inquest/internal/diagnose/facts"
-	"inquest/internal/diagnose/message"
 	"inquest/internal/diagnose/rules/update"
+	"inquest/internal/errtext"
 	"inquest/internal/prose"
 )
 
@@ -21,7 +21,7 @@ var Degraded = &diagnose.Rule{
 	LooksFor: "Degraded=True (Failing=True on the first releases) or Available=False. It is critical where the " +
 		"operator has been unavailable for 5 minutes or holds up a stalled update, and otherwise a warning. Outside an " +
 		"update, also a cluster version " +
-		"that has been Failing for 15 minutes without blaming an operator.",
+		"that has been Failing for 15 minutes without blaming an operator that the archive shows to be failing.",
 	Ignores: []string{
 		"Error words under Degraded=False.",
 		"Disabled operators.",
@@ -56,7 +56,7 @@ func findDegradedOperators(p *diagnose.Pass) {
 			f.CiteCondition(c.Condition, "%s=%s%s%s", c.Type, c.Status, p.Since(c.Since), prose.InBrackets(c.Reason))
 		}
 		f.Title = prose.WithCause(op.Name+" is "+strings.Join(states, " and "),
-			cmp.Or(message.Gist(unhealthy[len(unhealthy)-1].Message), message.Gist(first.Message), first.Reason))
+			cmp.Or(errtext.Deciding(tellingMessage(unhealthy)), first.Reason))
 		switch {
 		case p.Installing:
 			f.Severity = diagnose.Info
@@ -75,6 +75,11 @@ func findDegradedOperators(p *diagnose.Pass) {
 		default:
 			f.Explain("It has been so%s.", p.Since(f.Time))
 		}
+		for _, c := range unhealthy {
+			if whole := errtext.Whole(c.Message); !strings.Contains(f.Title+f.Explanation, whole) {
+				f.Explain("It reports: %s.", whole)
+			}
+		}
 		f.Advise("See what led up to it: inquest timeline ARCHIVE -q 'operator:%s sev:warning'", op.Name)
 		p.Report(f)
 	}
@@ -83,16 +88,31 @@ func findDegradedOperators(p *diagnose.Pass) {
 // findFailingVersion covers the cluster version operator, which has no ClusterOperator of its own.
 func findFailingVersion(p *diagnose.Pass) {
 	failing := p.Cluster.Conditions.Get("Failing")
-	if !failing.Is(index.True) || p.Update != nil || !p.Lasted(failing.Since, 15*time.Minute) || len(facts.Blamed(p)) > 0 ||
+	if !failing.Is(index.True) || p.Update != nil || !p.Lasted(failing.Since, 15*time.Minute) ||
 		p.Covered(p.Cluster.Object.Ref, update.Refused, update.Stalled) {
 		return
 	}
+	// An operator that it blames has a finding of its own, if it is in the archive and still fails.
+	for _, name := range facts.Blamed(p) {
+		if op := p.Operator(name); op != nil && len(facts.UnhealthyConditionsOf(op)) > 0 {
+			return
+		}
+	}
 	f := &diagnose.Finding{Severity: diagnose.Warning, Time: failing.Since, Text: failing.Message}
 	f.Title = prose.WithCause("The cluster version operator cannot keep the release in place",
-		cmp.Or(message.Gist(failing.Message), failing.Reason))
+		cmp.Or(errtext.Deciding(failing.Message), failing.Reason))
 	f.About(p.Cluster.Object.Ref)
 	f.CiteCondition(failing, "Failing=True%s%s", p.Since(failing.Since), prose.InBrackets(failing.Reason))
 	f.Explain("No update is under way and the cluster runs on, but the next update would stop at the same point.")
 	f.Advise("Read its log: oc logs -n openshift-cluster-version deploy/cluster-version-operator")
 	p.Report(f)
+}
+
+// tellingMessage prefers the Degraded condition's, which usually has the detail, unless only the other gives an error.
+func tellingMessage(unhealthy []facts.UnhealthyCondition) string {
+	first, last := unhealthy[0].Message, unhealthy[len(unhealthy)-1].Message
+	if last == "" || strings.Contains(first, ": ") && !strings.Contains(last, ": ") {
+		return first
+	}
+	return last
 }

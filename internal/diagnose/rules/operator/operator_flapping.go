@@ -12,6 +12,7 @@ import (
 	"inquest/internal/diagnose/facts"
 	"inquest/internal/diagnose/message"
 	"inquest/internal/diagnose/rules/noise"
+	"inquest/internal/errtext"
 	"inquest/internal/prose"
 )
 
@@ -31,6 +32,7 @@ var Flapping = &diagnose.Rule{
 		"So are those that ended over a day before the gather.",
 	},
 	Supersedes: []*diagnose.Rule{noise.RepeatedEvent},
+	Role:       diagnose.Role{Layer: diagnose.Symptom},
 	Run:        findFlappingOperators,
 }
 
@@ -133,7 +135,7 @@ func reportFlapping(p *diagnose.Pass, run, all []flip) {
 			f.Explain("The status itself never changed.")
 		}
 		f.Explain("What comes and goes in the message is: %s",
-			message.Gist(strings.Join(append(prose.LinesOnlyIn(first.To, first.From),
+			errtext.Deciding(strings.Join(append(prose.LinesOnlyIn(first.To, first.From),
 				prose.LinesOnlyIn(first.From, first.To)...), "\n")))
 	} else {
 		f.Title = fmt.Sprintf("%s's %s status changed %s times in %s", first.Operator, first.Condition,

@@ -14,6 +14,7 @@ import (
 	"inquest/internal/diagnose"
 	"inquest/internal/diagnose/facts"
 	"inquest/internal/diagnose/message"
+	"inquest/internal/errtext"
 	"inquest/internal/prose"
 )
 
@@ -30,6 +31,7 @@ var RevisionStuck = &diagnose.Rule{
 		"Rollouts during the install.",
 	},
 	Requires: []*diagnose.Rule{FalseAlarm},
+	Role:     diagnose.Role{Layer: diagnose.Mechanism, Breaks: diagnose.Kinds("ClusterOperator"), Follows: diagnose.Kinds("ClusterOperator", "Node")},
 	Run:      findStuckRevisions,
 }
 
@@ -108,7 +110,7 @@ func citeStuckNodes(
 			f.CiteField(r.Object, n.Status.Get("lastFailedRevision"), "%s runs revision %d, and failed to install revision",
 				n.Node, n.Current)
 			for _, reason := range n.Status.Each("lastFailedRevisionErrors") {
-				cause = cmp.Or(cause, message.Gist(reason.Text()))
+				cause = cmp.Or(cause, errtext.Deciding(reason.Text()))
 				f.CiteField(r.Object, reason, "Its error")
 			}
 			f.During(cmp.Or(failedAt, moved), 0)
@@ -137,7 +139,7 @@ func missingStaticPod(p *diagnose.Pass, operator string, n facts.NodeRevision) *
 	}
 	reports := p.EntriesWhere(index.SourceEvent, func(e *index.Entry) bool {
 		return e.Reason == "MissingStaticPod" && p.Ongoing(e.End) && p.OperatorOf(e.Object) == operator &&
-			message.Mentions(e.Message, n.Node) && message.Mentions(e.Message, fmt.Sprint("revision: ", n.Target))
+			errtext.Names(e.Message, n.Node) && errtext.Names(e.Message, fmt.Sprint("revision: ", n.Target))
 	})
 	if len(reports) == 0 {
 		return nil

@@ -7,6 +7,7 @@ import (
 	"inquest/internal/diagnose/collect"
 	"inquest/internal/diagnose/facts"
 	"inquest/internal/diagnose/message"
+	"inquest/internal/errtext"
 	"inquest/internal/prose"
 )
 
@@ -21,6 +22,7 @@ var ConfigDrift = &diagnose.Rule{
 		"A mismatch of the OS image, which is node-update-failed.",
 	},
 	Reads: []string{facts.MCONamespace},
+	Role:  diagnose.Role{Breaks: diagnose.Kinds("MachineConfigPool"), Follows: diagnose.NoKind},
 	Run:   findConfigDrift,
 }
 
@@ -51,7 +53,7 @@ func findConfigDrift(p *diagnose.Pass) {
 		}
 		f.Title = prose.WithCause(prose.Capitalized(prose.Subject(nodes, "node", "has drifted from its config",
 			"have drifted from their config")),
-			cmp.Or(path, message.Gist(group[0].text)))
+			cmp.Or(path, errtext.Deciding(group[0].text)))
 		f.Facts = diagnose.Facts{"nodes": nodes, "path": path}
 		f.Explain("%s on %s was changed outside the machine config operator, which will not update the pool until it "+
 			"matches again.",

@@ -12,6 +12,7 @@ import (
 	"inquest/internal/diagnose/collect"
 	"inquest/internal/diagnose/facts"
 	"inquest/internal/diagnose/message"
+	"inquest/internal/errtext"
 	"inquest/internal/prose"
 )
 
@@ -31,6 +32,7 @@ var DrainBlocked = &diagnose.Rule{
 		"A budget that allows a disruption, or that does not select the pod.",
 	},
 	Reads: []string{facts.MCONamespace},
+	Role:  diagnose.Role{Breaks: diagnose.Kinds("MachineConfigPool"), Follows: diagnose.Kinds("PodDisruptionBudget")},
 	Run:   findBlockedDrains,
 }
 
@@ -196,7 +198,7 @@ func describeRefusal(p *diagnose.Pass, f *diagnose.Finding, r *refusal) string {
 	where := cmp.Or(r.node, "A draining node")
 	if !r.byBudget && r.answer != "" {
 		f.Explain("%s has been held by %s since %s, as its eviction is refused: %s.", where, r.pod, r.first.Time,
-			strings.TrimSuffix(message.Gist(r.answer), "."))
+			strings.TrimSuffix(errtext.Deciding(r.answer), "."))
 		f.Advise("See what guards it: oc describe %s; oc get pdb -n %s; oc get validatingwebhookconfigurations", r.pod,
 			cmp.Or(r.pod.Namespace, "NAMESPACE"))
 		return "the eviction of " + r.pod.Short() + " is refused"

@@ -11,6 +11,7 @@ import (
 	"inquest/internal/diagnose/collect"
 	"inquest/internal/diagnose/facts"
 	"inquest/internal/diagnose/message"
+	"inquest/internal/errtext"
 	"inquest/internal/prose"
 )
 
@@ -24,7 +25,8 @@ var ImageBuildFailed = &diagnose.Rule{
 		"A failed build that a newer one has replaced.",
 		"A build that is still running.",
 	},
-	Run: findFailedBuilds,
+	Role: diagnose.Role{Breaks: diagnose.Kinds("MachineConfigPool", "MachineOSBuild"), Follows: diagnose.Kinds("MachineOSBuild")},
+	Run:  findFailedBuilds,
 }
 
 var namedBuild = regexp.MustCompile(`\((?:MachineOSBuild|mosb): ([^)\s]+)\)(?:: )?`)
@@ -66,7 +68,7 @@ func findFailedBuilds(p *diagnose.Pass) {
 		if p.Update != nil {
 			f.Severity = diagnose.Critical
 		}
-		f.Title = prose.WithCause("The OS image build of pool "+name+" failed", message.Gist(f.Text))
+		f.Title = prose.WithCause("The OS image build of pool "+name+" failed", errtext.Deciding(f.Text))
 		f.Facts = diagnose.Facts{"pool": name, "builds": append([]string{}, f.Names("MachineOSBuild")...)}
 		f.Explain("The nodes keep running their present image, but no change or update reaches them until a build succeeds.")
 		f.Advise("Read the builder's log: oc logs -n %s -l %starget-machine-config-pool=%s --all-containers --tail=100",

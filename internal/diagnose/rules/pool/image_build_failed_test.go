@@ -22,7 +22,7 @@ func TestImageBuildFailed(t *testing.T) {
 		ruletest.Want{
 			Severity: diagnose.Warning,
 			First:    "machineosbuild",
-			Says:     []string{"pool worker failed: Error: Unable to find a match: libreswan-extra"},
+			Says:     []string{"pool worker failed: Unable to find a match: libreswan-extra"},
 		},
 	)
 	s.Reports("during an update", ruletest.All(ruletest.Updating, failed), ruletest.Want{Severity: diagnose.Critical})

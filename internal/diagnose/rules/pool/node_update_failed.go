@@ -10,6 +10,7 @@ import (
 	"inquest/internal/diagnose/collect"
 	"inquest/internal/diagnose/facts"
 	"inquest/internal/diagnose/message"
+	"inquest/internal/errtext"
 	"inquest/internal/prose"
 )
 
@@ -26,6 +27,7 @@ var NodeUpdateFailed = &diagnose.Rule{
 	},
 	Requires: otherHoldUps,
 	Reads:    []string{facts.MCONamespace},
+	Role:     diagnose.Role{Layer: diagnose.Mechanism, Breaks: diagnose.Kinds("MachineConfigPool"), Follows: diagnose.NoKind},
 	Run:      findFailedNodeUpdates,
 }
 
@@ -35,13 +37,13 @@ var otherHoldUps = []*diagnose.Rule{DrainBlocked, ConfigDrift, RenderedConfigMis
 func findFailedNodeUpdates(p *diagnose.Pass) {
 	findUnfinishedNodes(p)
 	pattern := func(f nodeFailure) string {
-		return message.Pattern(strings.ReplaceAll(message.Gist(f.text), f.node, ""))
+		return message.Pattern(strings.ReplaceAll(errtext.Deciding(f.text), f.node, ""))
 	}
 	for _, group := range collect.GroupBy(failuresOf(p, updateFailure), pattern) {
 		f := fromFailures(p, group)
 		nodes := f.Names("Node")
 		f.Title = prose.WithCause(prose.Capitalized(prose.Subject(nodes, "node", "failed to update", "failed to update")),
-			message.Gist(group[0].text))
+			errtext.Deciding(group[0].text))
 		f.Facts = diagnose.Facts{"nodes": nodes}
 		f.Explain("The pool cannot go on while %s %s degraded.", prose.List(nodes), prose.Pick(len(nodes), "is", "are"))
 		switch {

@@ -12,6 +12,7 @@ import (
 	"inquest/internal/diagnose/collect"
 	"inquest/internal/diagnose/facts"
 	"inquest/internal/diagnose/message"
+	"inquest/internal/errtext"
 )
 
 // A nodeFailure is an error that the machine config daemon reports for its node.
@@ -158,7 +159,7 @@ func fromFailures(p *diagnose.Pass, failures []nodeFailure) *diagnose.Finding {
 		f.About(facts.NodeRef(failure.node))
 		f.During(failure.since, 0)
 		f.Add(failure.evidence)
-		text.WriteString(message.WithoutFileContent(failure.text) + "\n")
+		text.WriteString(errtext.WithoutFileContent(failure.text) + "\n")
 	}
 	f.Text = text.String()
 	for _, failure := range failures {

@@ -8,7 +8,7 @@ import (
 	"inquest/internal/diagnose"
 	"inquest/internal/diagnose/collect"
 	"inquest/internal/diagnose/facts"
-	"inquest/internal/diagnose/message"
+	"inquest/internal/errtext"
 	"inquest/internal/prose"
 )
 
@@ -22,7 +22,8 @@ var PinnedImagesFailed = &diagnose.Rule{
 		"The first 10 minutes, in which the daemon tries again.",
 		"Images that are still being fetched.",
 	},
-	Run: findFailedPins,
+	Role: diagnose.Role{Follows: diagnose.NoKind},
+	Run:  findFailedPins,
 }
 
 func findFailedPins(p *diagnose.Pass) {
@@ -52,7 +53,7 @@ func findFailedPins(p *diagnose.Pass) {
 		if p.Update != nil {
 			f.Severity = diagnose.Critical
 		}
-		f.Title = prose.WithCause("Pool "+pool+" cannot fetch its pinned images", message.Gist(f.Text))
+		f.Title = prose.WithCause("Pool "+pool+" cannot fetch its pinned images", errtext.Deciding(f.Text))
 		f.Facts = diagnose.Facts{"pool": pool, "nodes": append([]string{}, f.Names("Node")...)}
 		f.Explain("The pool counts as degraded until every node has every pinned image, and a degraded pool holds " +
 			"up updates.")

@@ -15,7 +15,8 @@ var Paused = &diagnose.Rule{
 		"Empty pools.",
 		"Pools that are paused during the install.",
 	},
-	Run: findPausedPools,
+	Role: diagnose.Role{Breaks: diagnose.Kinds("MachineConfigPool"), Follows: diagnose.NoKind},
+	Run:  findPausedPools,
 }
 
 func findPausedPools(p *diagnose.Pass) {

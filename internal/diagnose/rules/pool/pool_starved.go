@@ -27,7 +27,8 @@ var Starved = &diagnose.Rule{
 		"Fewer nodes out than maxUnavailable.",
 		"A pool that is paused, or whose image is still being built.",
 	},
-	Run: findStarvedPools,
+	Role: diagnose.Role{Breaks: diagnose.Kinds("MachineConfigPool"), Follows: diagnose.Kinds("Node")},
+	Run:  findStarvedPools,
 }
 
 func findStarvedPools(p *diagnose.Pass) {

@@ -8,7 +8,7 @@ import (
 	"inquest/internal/diagnose"
 	"inquest/internal/diagnose/collect"
 	"inquest/internal/diagnose/facts"
-	"inquest/internal/diagnose/message"
+	"inquest/internal/errtext"
 	"inquest/internal/prose"
 )
 
@@ -21,7 +21,8 @@ var RenderFailed = &diagnose.Rule{
 		"The first 15 minutes of the controller ignoring configs of its predecessor, which happens in every update.",
 		"The first 10 minutes of any error during an install.",
 	},
-	Run: findRenderFailures,
+	Role: diagnose.Role{Breaks: diagnose.Kinds("MachineConfigPool", "MachineConfig", "KubeletConfig", "ContainerRuntimeConfig"), Follows: diagnose.Kinds("MachineConfigPool")},
+	Run:  findRenderFailures,
 }
 
 func findRenderFailures(p *diagnose.Pass) {
@@ -37,7 +38,7 @@ func findRenderFailures(p *diagnose.Pass) {
 	}
 	cause := func(pool *index.Pool) string {
 		text := pool.Conditions.Get("RenderDegraded").Message
-		return message.Gist(strings.TrimPrefix(text, "Failed to render configuration for pool "+pool.Name+": "))
+		return errtext.Deciding(strings.TrimPrefix(text, "Failed to render configuration for pool "+pool.Name+": "))
 	}
 	for _, pools := range collect.GroupBy(failed, cause) {
 		f := &diagnose.Finding{Severity: diagnose.Warning}
@@ -49,7 +50,7 @@ func findRenderFailures(p *diagnose.Pass) {
 			f.Text += c.Message + "\n"
 		}
 		for _, o := range p.Present("MachineConfig") {
-			if message.Mentions(f.Text, o.Name) {
+			if errtext.Names(f.Text, o.Name) {
 				f.About(o.Ref)
 			}
 		}

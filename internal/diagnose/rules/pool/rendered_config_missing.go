@@ -24,7 +24,8 @@ var RenderedConfigMissing = &diagnose.Rule{
 		"Archives in which MachineConfigs were not collected, or only in part.",
 		"The first 10 minutes during an install, when nodes are up before the controller has rendered their config.",
 	},
-	Run: findMissingConfigs,
+	Role: diagnose.Role{Breaks: diagnose.Kinds("MachineConfigPool", "MachineConfig"), Follows: diagnose.NoKind},
+	Run:  findMissingConfigs,
 }
 
 func findMissingConfigs(p *diagnose.Pass) {

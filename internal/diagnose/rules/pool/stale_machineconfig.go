@@ -28,7 +28,8 @@ var StaleMachineConfig = &diagnose.Rule{
 		"The first 15 minutes of a new controller or, where nothing dates it, the first 3 hours of an update.",
 		"A fragment that was rewritten after the condition was set.",
 	},
-	Run: findStaleConfigs,
+	Role: diagnose.Role{Layer: diagnose.Mechanism, Breaks: diagnose.Kinds("MachineConfig"), Follows: diagnose.NoKind},
+	Run:  findStaleConfigs,
 }
 
 const controllerVersion = "generated-by-controller-version"

@@ -12,6 +12,7 @@ import (
 	"inquest/internal/diagnose/collect"
 	"inquest/internal/diagnose/facts"
 	"inquest/internal/diagnose/message"
+	"inquest/internal/errtext"
 	"inquest/internal/prose"
 )
 
@@ -28,7 +29,8 @@ var Refused = &diagnose.Rule{
 		"Upgradeable=False once the update is forced or has begun.",
 		"The first 10 minutes of waiting for the etcd backup that precedes an update.",
 	},
-	Run: findRefusedUpgrade,
+	Role: diagnose.Role{Breaks: diagnose.Kinds("ClusterVersion"), Follows: diagnose.NoKind},
+	Run:  findRefusedUpgrade,
 }
 
 func refusedByPrecondition(c *index.Condition) bool {
@@ -174,13 +176,13 @@ func explainCheck(p *diagnose.Pass, f *diagnose.Finding, c check, refusal *index
 	case "ClusterVersionUpgradeable":
 		for _, op := range p.Operators {
 			forbids := op.Conditions.Get("Upgradeable")
-			if forbids.Is(index.False) && (forbids == refusal || message.Mentions(c.text, "operator "+op.Name)) {
+			if forbids.Is(index.False) && (forbids == refusal || errtext.Names(c.text, "operator "+op.Name)) {
 				citeForbiddingOperator(f, op, forbids)
-				cause = cmp.Or(cause, prose.WithCause(op.Name+" forbids it", message.Gist(forbids.Message)))
+				cause = cmp.Or(cause, prose.WithCause(op.Name+" forbids it", errtext.Deciding(forbids.Message)))
 			}
 		}
 	}
-	return cmp.Or(cause, message.Gist(c.text), c.reason)
+	return cmp.Or(cause, errtext.Deciding(c.text), c.reason)
 }
 
 func citeForbiddingOperator(f *diagnose.Finding, op *index.Operator, c *index.Condition) {

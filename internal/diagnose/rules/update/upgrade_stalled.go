@@ -27,7 +27,8 @@ var Stalled = &diagnose.Rule{
 		"Earlier Partial items.",
 		"An update that was refused, which is upgrade-refused.",
 	},
-	Run: findStalledUpgrade,
+	Role: diagnose.Role{Breaks: diagnose.Kinds("ClusterVersion"), Follows: diagnose.Kinds("ClusterOperator", "MachineConfigPool")},
+	Run:  findStalledUpgrade,
 }
 
 func findStalledUpgrade(p *diagnose.Pass) {

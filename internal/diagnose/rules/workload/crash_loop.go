@@ -3,13 +3,14 @@ package workload
 import (
 	"cmp"
 	"regexp"
-	"slices"
 	"strings"
 
-	"inquest/index"
 	"inquest/internal/diagnose"
 	"inquest/internal/diagnose/collect"
 	"inquest/internal/diagnose/message"
+	"inquest/internal/errtext"
+	"inquest/internal/explain"
+	"inquest/internal/graph"
 	"inquest/internal/prose"
 )
 
@@ -48,17 +49,25 @@ func findCrashLoops(p *diagnose.Pass) {
 func describeCrashLoop(p *diagnose.Pass, group []FailingContainer) *diagnose.Finding {
 	f, name := fromContainers(p, group)
 	c := group[0]
+	account := explain.Container(p.Graph, c.Pod, c.Container)
 	if c.exit().Phase == "" && c.State.Reason != "CrashLoopBackOff" {
-		f.Title, f.Text = prose.WithCause(name+" cannot start", message.Gist(c.State.Message)), c.State.Message
+		f.Title, f.Text = prose.WithCause(name+" cannot start", account.Cause), c.State.Message
 		f.Explain("The kubelet cannot create the container (%s).", c.State.Reason)
+	} else {
+		last, _ := graph.LastError(p.Graph, c.Pod, c.Container)
+		f.Title, f.Text = prose.WithCause(name+" is crash-looping", account.Cause), last.Text
+		f.Explain("It exits with code %d, and is restarted with a growing delay.", c.exit().ExitCode)
+	}
+	if whole := errtext.Whole(f.Text); !strings.Contains(f.Title+strings.Join(account.Sentences, ""), whole) {
+		f.Explain("Its last error is: %s.", whole)
+	}
+	f.Adopt(account)
+	citeExits(f, group)
+	if c.exit().Phase == "" {
 		f.Advise("See its events: oc describe %s", c.Pod.Ref)
 	} else {
-		f.Text = citeLastWords(p, f, c)
-		f.Title = prose.WithCause(name+" is crash-looping", message.Gist(f.Text))
-		f.Explain("It exits with code %d, and is restarted with a growing delay.", c.exit().ExitCode)
 		f.Advise("Read its last log: %s", previousLogCommand(c))
 	}
-	citeExits(f, group)
 	return f
 }
 
@@ -66,7 +75,7 @@ var failedDial = regexp.MustCompile(`dial tcp \S+ [a-z/: ]*[a-z]`)
 
 // sharedError is the part of an error that different programs have in common when one fault stops them all.
 func sharedError(text string) string {
-	return cmp.Or(failedDial.FindString(text), message.Pattern(message.Gist(text)))
+	return cmp.Or(failedDial.FindString(text), message.Pattern(errtext.Deciding(text)))
 }
 
 // joinCrashLoops makes one finding of workloads that end on one error.
@@ -78,37 +87,17 @@ func joinCrashLoops(loops []*diagnose.Finding) *diagnose.Finding {
 		f.Severity = max(f.Severity, loop.Severity)
 		f.About(loop.Subjects...)
 		f.During(loop.Time, 0)
-		f.Add(loop.Evidence[0])
+		if len(loop.Evidence) > 0 {
+			f.Add(loop.Evidence[0])
+		}
 		containers = collect.AppendNew(containers, loop.Key)
 	}
 	f.Title = prose.WithCause(prose.Count(len(loops), "workload")+" keep failing on one error",
-		cmp.Or(failedDial.FindString(f.Text), message.Gist(f.Text)))
+		cmp.Or(failedDial.FindString(f.Text), errtext.Deciding(f.Text)))
 	f.Facts = diagnose.Facts{"containers": containers}
 	f.Explain("The same error stops %s, so look for what they share rather than at each of them.", prose.List(containers))
 	if nodes := f.Names("Node"); len(nodes) == 1 {
 		f.Explain("All of them are on %s.", nodes[0])
 	}
 	return f
-}
-
-// citeLastWords finds the last error of the container's last instance.
-func citeLastWords(p *diagnose.Pass, f *diagnose.Finding, c FailingContainer) string {
-	exit := c.exit()
-	entries := slices.DeleteFunc(
-		logEntriesOf(p, c),
-		func(e *index.Entry) bool { return e.Severity < index.Error || e.End < exit.Started },
-	)
-	if len(entries) > 0 {
-		last := slices.MaxFunc(entries, func(a, b *index.Entry) int {
-			return cmp.Or(collect.Rank(a.Reason != "")-collect.Rank(b.Reason != ""), cmp.Compare(a.End, b.End))
-		})
-		f.Cite(last, "Its last error")
-		return last.Message
-	}
-	message := strings.TrimSpace(exit.Message)
-	if last := message[strings.LastIndexByte(message, '\n')+1:]; last != "" {
-		f.Quote(exit.Entry, last, "The end of its termination message")
-		return last
-	}
-	return ""
 }

@@ -2,7 +2,6 @@ package workload
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -11,7 +10,8 @@ import (
 	"inquest/internal/diagnose"
 	"inquest/internal/diagnose/collect"
 	"inquest/internal/diagnose/facts"
-	"inquest/internal/diagnose/message"
+	"inquest/internal/explain"
+	"inquest/internal/graph"
 	"inquest/internal/prose"
 )
 
@@ -29,115 +29,92 @@ var ImagePull = &diagnose.Rule{
 	Run: findImagePulls,
 }
 
-var pulledImage = regexp.MustCompile(`image \\?"([^"\\]+)`)
-
-// pullCauses maps what registries and the network answer to what it means.
-var pullCauses = []struct {
-	signs          []string
-	cause, meaning string
-}{
-	{
-		[]string{"unauthorized", "authentication required", "denied"},
-		"the credentials are refused",
-		"Check that the pull secret has a valid entry for this registry.",
-	},
-	{[]string{"manifest unknown", "not found"}, "the image is not there",
-		"Check the image's name, and that the mirror holds it."},
-	{[]string{"toomanyrequests", "too many requests"}, "it limits the rate of pulls",
-		"Wait, pull with credentials, or use a mirror."},
-	{[]string{"no space left"}, "the node's disk is full",
-		"See what fills it: oc debug node/NODE -- chroot /host df -h /var"},
-	{[]string{"x509"}, "its certificate is not trusted",
-		"Add the registry's CA to the additionalTrustedCA of images.config.openshift.io/cluster."},
-	{[]string{"no such host", "server misbehaving"}, "its name does not resolve", "Check DNS from the node."},
-	{
-		[]string{"timeout", "connection refused", "no route to host", "unreachable"},
-		"it cannot be reached",
-		"Check the proxy and firewall between the node and the registry.",
-	},
-	{[]string{""}, "", "Try the pull on the node with: podman pull"},
-}
-
 type failedPull struct {
 	FailingContainer
-	registry string
-	cause    int
-	event    *index.Entry
+	explain.Pull
 }
 
-func (f failedPull) explained() bool { return pullCauses[f.cause].cause != "" }
-
 func (f failedPull) catalog() bool {
-	return f.Pod.Namespace == "openshift-marketplace" && !strings.HasPrefix(f.Pod.Name, "marketplace-operator")
+	return f.Pod.Namespace == "openshift-marketplace" && !strings.HasPrefix(f.Pod.Name, "marketplace-operator") &&
+		(f.Pod.Owner == nil || f.Pod.Owner.Kind != "Job")
 }
 
 func findImagePulls(p *diagnose.Pass) {
 	var pulls []failedPull
 	for _, pod := range livePods(p) {
-		for i, c := range pod.Containers {
-			if slices.Contains([]string{"ImagePullBackOff", "ErrImagePull", "InvalidImageName"}, c.State.Reason) &&
-				p.Lasted(cmp.Or(pod.ReadyChanged, pod.Created), 5*time.Minute) {
-				pulls = append(pulls, explainPull(p, FailingContainer{Pod: pod, Container: &pod.Containers[i]}))
+		for i := range pod.Containers {
+			c := &pod.Containers[i]
+			if graph.IsPullFailure(c.State.Reason) && p.Lasted(cmp.Or(pod.ReadyChanged, pod.Created), 5*time.Minute) {
+				pulls = append(pulls, failedPull{FailingContainer: FailingContainer{Pod: pod, Container: c}, Pull: explain.PullOf(p.Graph, pod, c)})
 			}
 		}
 	}
 	// The event that gives the reason may have expired for some pods of a registry.
-	firstExplained := map[string]failedPull{} // by registry
+	firstExplained := map[string]explain.Pull{}
 	for _, pull := range slices.Backward(pulls) {
-		if pull.explained() {
-			firstExplained[pull.registry] = pull
+		if pull.Step != "" {
+			firstExplained[pull.Registry] = pull.Pull
 		}
 	}
 	for i, pull := range pulls {
-		if known, ok := firstExplained[pull.registry]; ok && !pull.explained() {
-			pulls[i].cause, pulls[i].event = known.cause, known.event
+		if known, ok := firstExplained[pull.Registry]; ok && pull.Step == "" && pull.Event == nil {
+			pulls[i].Pull = known
 		}
 	}
 	type key struct {
-		registry string
-		cause    int
-		catalog  bool
+		registry, cause, image string
+		catalog                bool
 	}
-	for _, group := range collect.GroupBy(pulls, func(f failedPull) key { return key{registry: f.registry, cause: f.cause, catalog: f.catalog()} }) {
-		f, first := &diagnose.Finding{}, group[0]
-		var pods []*index.Pod
-		f.Cite(first.event, "The kubelet's error")
-		for _, pull := range group {
-			pods = collect.AppendNew(pods, pull.Pod)
-			f.About(pull.Pod.Ref)
-			f.During(cmp.Or(pull.Pod.ReadyChanged, pull.Pod.Created), 0)
-			f.Quote(pull.State.Entry, cmp.Or(pull.State.Message, pull.State.Reason), "%s is waiting", pull.Pod.Short())
+	keyOf := func(f failedPull) key {
+		k := key{registry: f.Registry, cause: f.Cause, catalog: f.catalog() && !isNeeded(p, f.Pod)}
+		if f.OfTheImage {
+			k.image = f.Image
 		}
-		f.Title = prose.WithCause(prose.Capitalized(prose.Subject(f.Names("Pod"), "pod", "cannot",
-			"cannot"))+" pull from "+cmp.Or(first.registry, "the registry"),
-			pullCauses[first.cause].cause)
-		f.Explain("%s cannot start without the image.", prose.Capitalized(prose.List(f.Names("Pod"))))
-		for _, pod := range pods {
-			f.About(facts.NodeRef(pod.Node))
-		}
-		f.Severity, f.Facts = podSeverity(p, pods), diagnose.Facts{"registry": first.registry}
-		if first.catalog() {
+		return k
+	}
+	for _, group := range collect.GroupBy(pulls, keyOf) {
+		f := describePulls(p, group)
+		if keyOf(group[0]).catalog {
 			f.Severity = diagnose.Info
 			f.Explain("Only the operator catalog is affected. On a disconnected cluster this is expected until the " +
 				"default sources are disabled.")
 		}
-		f.Advise("%s", pullCauses[first.cause].meaning)
-		f.Advise("See the full error: oc describe %s", first.Pod.Ref)
 		p.Report(f)
 	}
 }
 
-func explainPull(p *diagnose.Pass, c FailingContainer) failedPull {
-	pull := failedPull{FailingContainer: c}
-	text := c.State.Message
-	for _, e := range p.EntriesOf(c.Pod.Ref) {
-		if e.Source == index.SourceEvent && message.HasAny(e.Message, "failed to pull image") {
-			pull.event, text = e, e.Message+c.State.Message
+// isNeeded reports whether a failing Subscription installs from the catalog that a pod serves.
+func isNeeded(p *diagnose.Pass, pod *index.Pod) bool {
+	return pod.Owner != nil && slices.ContainsFunc(p.Graph.Failed(), func(r index.Ref) bool {
+		return r.Kind == "Subscription" && slices.ContainsFunc(p.Graph.Blockers(r), func(e graph.Edge) bool { return e.To == *pod.Owner })
+	})
+}
+
+func describePulls(p *diagnose.Pass, group []failedPull) *diagnose.Finding {
+	f, first := &diagnose.Finding{}, group[0]
+	var pods []*index.Pod
+	f.Cite(first.Event, "The kubelet's error")
+	for _, pull := range group {
+		if !f.IsAbout(pull.Pod.Ref) {
+			pods = append(pods, pull.Pod)
 		}
+		f.About(pull.Pod.Ref)
+		f.During(cmp.Or(pull.Pod.ReadyChanged, pull.Pod.Created), 0)
+		f.Quote(pull.State.Entry, cmp.Or(pull.State.Message, pull.State.Reason), "%s is waiting", pull.Pod.Short())
 	}
-	pull.registry, _, _ = strings.Cut(message.Capture(pulledImage, text), "/")
-	for !message.HasAny(text, pullCauses[pull.cause].signs...) {
-		pull.cause++
+	what := "from " + cmp.Or(first.Registry, "the registry")
+	if first.OfTheImage {
+		what = first.Image
 	}
-	return pull
+	f.Title = prose.WithCause(prose.Capitalized(prose.Subject(f.Names("Pod"), "pod", "cannot", "cannot"))+" pull "+what, first.Cause)
+	if first.Event != nil {
+		f.Text = first.Event.Message
+	}
+	for _, pod := range pods {
+		f.About(facts.NodeRef(pod.Node))
+	}
+	f.Severity, f.Facts = podSeverity(p, pods), diagnose.Facts{"registry": first.Registry}
+	f.Adopt(first.Account)
+	f.Advise("See the full error: oc describe %s", first.Pod.Ref)
+	return f
 }

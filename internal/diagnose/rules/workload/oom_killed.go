@@ -1,8 +1,9 @@
 package workload
 
 import (
-	"inquest/index"
 	"inquest/internal/diagnose"
+	"inquest/internal/explain"
+	"inquest/internal/prose"
 )
 
 // OOMKilled is the rule oom-killed.
@@ -22,20 +23,10 @@ func findOOMKills(p *diagnose.Pass) {
 	for _, group := range byWorkload(p, func(c FailingContainer) bool { return c.exit().Reason == "OOMKilled" }) {
 		f, name := fromContainers(p, group)
 		c := group[0]
-		f.Title = name + " keeps being killed for lack of memory"
+		account := explain.Container(p.Graph, c.Pod, c.Container)
+		f.Title = prose.WithCause(name+" keeps being killed for lack of memory", account.Cause)
 		citeExits(f, group)
-		var limit *index.Value
-		for _, spec := range p.Decode(c.Pod.Object).Each("spec", "containers") {
-			if spec.Text("name") == c.Name {
-				limit = spec.Get("resources", "limits", "memory")
-			}
-		}
-		if limit != nil {
-			f.CiteField(c.Pod.Object, limit, "Its memory limit")
-			f.Explain("It needs more than its limit of %s.", limit.Text())
-		} else {
-			f.Explain("It has no memory limit of its own, so its node %s probably ran out.", c.Pod.Node)
-		}
+		f.Adopt(account)
 		f.Advise("See what it was doing: %s", previousLogCommand(c))
 		f.Advise("See its use over time: oc adm top pods -n %s --containers", c.Pod.Namespace)
 		p.Report(f)

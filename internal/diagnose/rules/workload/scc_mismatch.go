@@ -25,6 +25,7 @@ var SCCMismatch = &diagnose.Rule{
 		"Users' own pods under their own SCC.",
 	},
 	Supersedes: []*diagnose.Rule{CrashLoop},
+	Role:       diagnose.Role{Layer: diagnose.Mechanism, Breaks: diagnose.Kinds("Pod"), Follows: diagnose.NoKind},
 	Run:        findSCCMismatches,
 }
 

@@ -12,6 +12,7 @@ import (
 	"inquest/internal/diagnose/message"
 	"inquest/internal/diagnose/rules/node"
 	"inquest/internal/diagnose/rules/pool"
+	"inquest/internal/explain"
 	"inquest/internal/prose"
 )
 
@@ -41,25 +42,46 @@ func findUnschedulablePods(p *diagnose.Pass) {
 		return c == nil || c.Reason == "SchedulingGated" || !p.Lasted(cmp.Or(c.Since, pod.Created), 10*time.Minute) ||
 			draining && message.HasAny(c.Message, "were unschedulable", "anti-affinity")
 	})
-	for _, pods := range collect.GroupBy(waiting, func(pod *index.Pod) string { return message.Pattern(pod.Unscheduled.Message) }) {
-		f := &diagnose.Finding{Severity: podSeverity(p, pods), Text: pods[0].Unscheduled.Message}
-		for _, pod := range pods {
-			f.About(pod.Ref)
-			f.During(pod.Unscheduled.Since, 0)
-			f.CiteCondition(pod.Unscheduled, "%s is not scheduled%s", pod.Short(), p.Since(pod.Unscheduled.Since))
-		}
-		f.Title = prose.WithCause(prose.Capitalized(prose.Subject(f.Names("Pod"), "pod", "fits on no node",
-			"fit on no node")), prose.Clip(f.Text, 150))
-		f.Explain("The scheduler has found no place for %s%s.", prose.List(f.Names("Pod")), p.Since(f.Time))
-		switch {
-		case message.HasAny(f.Text, "persistentvolumeclaim"):
-			f.Advise("See why the claim is not bound: oc describe pvc -n %s", pods[0].Namespace)
-		case len(p.Nodes) > 0 && !slices.ContainsFunc(p.Nodes, func(n *index.Node) bool { return slices.Contains(n.Roles, "worker") && !facts.IsDown(n) }):
-			f.Explain("The cluster has no ready worker.")
-			f.Advise("See why no worker has joined: oc get machines -n openshift-machine-api; oc get csr")
-		default:
-			f.Advise("Compare the pod's requests, selector and tolerations with the nodes: oc describe %s", pods[0].Ref)
-		}
-		p.Report(f)
+	accounts := map[*index.Pod]explain.Account{}
+	for _, pod := range waiting {
+		accounts[pod] = explain.Of(p.Graph, pod.Ref)
 	}
+	reason := func(pod *index.Pod) string {
+		if mend := accounts[pod].Mend; mend.Name != "" {
+			return mend.String()
+		}
+		// Pods that wait for claims have those claims as their reasons.
+		if message.HasAny(pod.Unscheduled.Message, "persistentvolumeclaim") {
+			return workloadOf(p, pod).String()
+		}
+		return message.Pattern(accounts[pod].Cause)
+	}
+	for _, pods := range collect.GroupBy(waiting, reason) {
+		p.Report(describeUnschedulable(p, pods, accounts[pods[0]]))
+	}
+}
+
+func describeUnschedulable(p *diagnose.Pass, pods []*index.Pod, account explain.Account) *diagnose.Finding {
+	f := &diagnose.Finding{Severity: podSeverity(p, pods), Text: pods[0].Unscheduled.Message}
+	for _, pod := range pods {
+		f.About(pod.Ref)
+		f.During(pod.Unscheduled.Since, 0)
+	}
+	f.Title = prose.WithCause(prose.Capitalized(prose.Subject(f.Names("Pod"), "pod", "fits on no node", "fit on no node")), account.Cause)
+	f.Explain("The scheduler has found no place for %s%s.", prose.List(f.Names("Pod")), p.Since(f.Time))
+	f.Adopt(account)
+	for _, pod := range pods {
+		f.CiteCondition(pod.Unscheduled, "%s is not scheduled%s", pod.Short(), p.Since(pod.Unscheduled.Since))
+	}
+	isReadyWorker := func(n *index.Node) bool { return slices.Contains(n.Roles, "worker") && !facts.IsDown(n) }
+	switch {
+	case message.HasAny(f.Text, "persistentvolumeclaim"):
+		f.Advise("See why the claim is not bound: oc describe pvc -n %s", pods[0].Namespace)
+	case len(p.Nodes) > 0 && !slices.ContainsFunc(p.Nodes, isReadyWorker):
+		f.Explain("The cluster has no ready worker.")
+		f.Advise("See why no worker has joined: oc get machines -n openshift-machine-api; oc get csr")
+	case len(f.Next) == 0:
+		f.Advise("Compare the pod's requests, selector and tolerations with the nodes: oc describe %s", pods[0].Ref)
+	}
+	return f
 }

@@ -1,0 +1,152 @@
+package casefile
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"inquest/index"
+	"inquest/internal/diagnose"
+	"inquest/internal/explain"
+	"inquest/internal/graph"
+	"inquest/internal/match"
+	"inquest/internal/prose"
+)
+
+// A Neighbour is an edge of the graph, and the health of the object at its far end.
+type Neighbour struct {
+	graph.Edge
+	Object index.Ref
+	Health graph.Health
+}
+
+// Why is an object's health, the way down to its cause, and its place in the graph.
+type Why struct {
+	Object index.Ref
+	Health graph.Health
+	// Paths lead down to the roots of its failure. There is none where it is a root itself, or has not failed.
+	Paths [][]Neighbour
+	// Account is why the first root broke.
+	Account explain.Account
+	// Findings are those about the object or its roots, and their causes.
+	Findings []*diagnose.Finding
+	// Needs and Dependants have the least healthy first.
+	Needs, Dependants []Neighbour
+}
+
+// WithGraph calls use with the case's graph, which is for one goroutine at a time.
+func (c *Case) WithGraph(use func(*graph.Graph)) {
+	c.graphMu.Lock()
+	defer c.graphMu.Unlock()
+	if c.graph == nil {
+		c.graph = graph.New(c.Index)
+	}
+	use(c.graph)
+}
+
+// Health says how an object is doing.
+func (c *Case) Health(r index.Ref) (h graph.Health) {
+	c.WithGraph(func(g *graph.Graph) { h = g.Health(r) })
+	return h
+}
+
+// Neighbours returns what an object needs and what needs it, the least healthy first.
+func (c *Case) Neighbours(r index.Ref) (needs, dependants []Neighbour) {
+	c.WithGraph(func(g *graph.Graph) {
+		for _, edge := range g.Needs(r) {
+			needs = append(needs, Neighbour{Edge: edge, Object: edge.To, Health: g.HealthAt(edge)})
+		}
+		for _, edge := range g.Dependants(r) {
+			dependants = append(dependants, Neighbour{Edge: edge, Object: edge.From, Health: g.Health(edge.From)})
+		}
+	})
+	worstFirst := func(a, b Neighbour) int { return int(b.Health.State - a.Health.State) }
+	slices.SortStableFunc(needs, worstFirst)
+	slices.SortStableFunc(dependants, worstFirst)
+	return needs, dependants
+}
+
+// Why follows an object's needs down to its cause.
+func (c *Case) Why(ctx context.Context, r index.Ref) Why {
+	why := Why{Object: r}
+	why.Needs, why.Dependants = c.Neighbours(r)
+	ends := []index.Ref{r}
+	c.WithGraph(func(g *graph.Graph) {
+		if why.Health = g.Health(r); why.Health.State < graph.Progressing {
+			return
+		}
+		paths := graph.Roots(g, r)
+		for _, path := range paths {
+			var steps []Neighbour
+			for _, edge := range path {
+				steps = append(steps, Neighbour{Edge: edge, Object: edge.To, Health: g.HealthAt(edge)})
+			}
+			why.Paths, ends = append(why.Paths, steps), append(ends, path[len(path)-1].To)
+		}
+		switch {
+		case len(paths) == 0:
+			why.Account = explain.Of(g, r)
+		case why.Paths[0][len(paths[0])-1].Health.State == graph.Missing:
+			why.Account = explain.Missing(g, paths[0][len(paths[0])-1])
+		default:
+			why.Account = explain.Of(g, ends[1])
+		}
+	})
+	findings := c.Diagnose(ctx).Findings
+	concerned := map[*diagnose.Finding]bool{}
+	for _, f := range findings {
+		if f.Severity > diagnose.Info && slices.ContainsFunc(ends, f.Concerns) {
+			for _, related := range append(f.Ancestors(), f) {
+				concerned[related] = true
+			}
+		}
+	}
+	for _, f := range findings {
+		if concerned[f] {
+			why.Findings = append(why.Findings, f)
+		}
+	}
+	return why
+}
+
+// FindObject resolves KIND/NAME. Without a namespace, the name must be in only one.
+// An object that the archive lacks is found where it can be told to be missing, or where entries tell of it.
+func (c *Case) FindObject(kindAndName, namespace string) (index.Ref, error) {
+	kindName, name, ok := strings.Cut(kindAndName, "/")
+	if !ok || name == "" {
+		return index.Ref{}, invalidf("%q is not KIND/NAME, such as co/ingress or deploy/web", kindAndName)
+	}
+	kind, err := FindKind(c.Index, kindName)
+	if err != nil {
+		return index.Ref{}, err
+	}
+	if !kind.Namespaced {
+		namespace = ""
+	}
+	var found []index.Ref
+	var namespaces, names []string
+	for _, o := range c.OfKind(kind) {
+		if namespace != "" && o.Namespace != namespace {
+			continue
+		}
+		if names = append(names, o.Name); o.Name == name {
+			found, namespaces = append(found, o.Ref), append(namespaces, o.Namespace)
+		}
+	}
+	r := kind.Ref(namespace, name)
+	switch {
+	case len(found) == 1:
+		return found[0], nil
+	case len(found) > 1:
+		return r, invalidf("%s is in %s; choose one with -n", r.Short(), prose.List(namespaces))
+	case len(c.EntriesOf(r)) > 0:
+		return r, nil
+	}
+	if _, dependants := c.Neighbours(r); len(dependants) > 0 {
+		return r, nil
+	}
+	if near := match.Closest(name, names); near != "" {
+		return r, notFoundf("the archive has no %s; did you mean %s?", r, near)
+	}
+	return r, notFoundf("the archive has no %s", r)
+}
