@@ -160,11 +160,11 @@ func (v *aroundView) draw(m *model, s *screen, a area) {
 	a, detail := a.cutTop(a.height - v.detailHeight(m))
 	rows := v.rows(m)
 	s.drawList(a, list{cursor: &v.list, items: len(rows), focused: true,
-		title: func(i int) string {
+		titles: func(i int) []string {
 			if i > 0 && rows[i-1].section == rows[i].section {
-				return ""
+				return nil
 			}
-			return s.paint(magenta, v.sections[rows[i].section].title)
+			return []string{" " + s.paint(magenta, v.sections[rows[i].section].title)}
 		},
 		render: func(i int) []string { return []string{v.render(m, s, rows[i], a.width-gutter, i == v.list.at)} },
 		click:  func(by int) { v.move(m, by) },

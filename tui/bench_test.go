@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -53,5 +54,18 @@ func BenchmarkInteraction(b *testing.B) {
 	for i, name := range viewNames {
 		d.press(fmt.Sprint(i + 1))
 		measure("frame/"+name, func(int) { d.View() })
+	}
+	// Each of these is a round of keys that ends where it began. The figure is for one key, with its jobs and its frame.
+	for _, round := range [][]string{
+		{"2", "j", "k"}, {"2", "R", "R"}, {"2", "a", "esc"}, {"2", "m", "enter", "m"}, {"2", "L", "d", "d", "d"},
+		{"3", "s", "s"}, {"1", "j", "k"}, {"4", "j", "k"}, {"2", "ctrl+p", "e", "t", "esc"},
+	} {
+		d.press(round[0])
+		b.Run("keys/"+strings.Join(round, ","), func(b *testing.B) {
+			for b.Loop() {
+				d.press(round[1:]...)
+			}
+			b.ReportMetric(float64(b.Elapsed())/float64(b.N*(len(round)-1)), "ns/op")
+		})
 	}
 }

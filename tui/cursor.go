@@ -24,8 +24,8 @@ type list struct {
 	focused bool
 	// render returns an item's painted rows, two columns narrower than the area.
 	render func(i int) []string
-	// title, if set, returns a painted row to stand above an item, or "".
-	title func(i int) string
+	// titles, if set, returns painted rows to stand above an item.
+	titles func(i int) []string
 	// click is called with the distance from the cursor to a clicked item.
 	click func(by int)
 }
@@ -41,8 +41,8 @@ func (s *screen) drawList(a area, l list) {
 		text string
 	}
 	rowsOf := func(i int) (rows []row) {
-		if l.title != nil {
-			if text := l.title(i); text != "" {
+		if l.titles != nil {
+			for _, text := range l.titles(i) {
 				rows = append(rows, row{item: i, text: text})
 			}
 		}

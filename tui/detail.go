@@ -30,7 +30,7 @@ func (m *model) describe(s *screen, e *index.Entry, width int) []string {
 	rows := s.noteRows(m.notebook.Find(marks.EntryKey(e)), width)
 	message := m.changeRows(s, e, width)
 	if message == nil {
-		message = s.wrap("", m.Mask(report.Headline(e)), width)
+		message = s.wrap("", report.Headline(e), width)
 	}
 	return slices.Concat(rows, message, s.wrap(faint, strings.Join(facts, ", "), width), []string{m.place(s, e.Origin, width)})
 }
@@ -47,7 +47,7 @@ func (m *model) changeRows(s *screen, e *index.Entry, width int) (rows []string)
 			continue
 		}
 		rows = append(rows, s.wrap(bold, c.Operator+" "+c.Condition+" message changed", width)...)
-		from, to := m.Mask(c.From), m.Mask(c.To)
+		from, to := c.From, c.To
 		for _, line := range prose.LinesOnlyIn(from, to) {
 			rows = append(rows, indent(s.styled(red, "- "), s.wrap(red, line, width-2))...)
 		}
@@ -65,7 +65,7 @@ func (m *model) changeRows(s *screen, e *index.Entry, width int) (rows []string)
 
 // place gives an origin on one row. A long path loses its start, as its end says most.
 func (m *model) place(s *screen, o index.Origin, width int) string {
-	return s.styled(cyan, tail(prose.OneLine(m.paths.Short(o)), width))
+	return s.styled(cyan, tail(s.safe(m.paths.Short(o)), width))
 }
 
 func tail(text string, width int) string {
@@ -77,7 +77,7 @@ func tail(text string, width int) string {
 
 // nameColumn fits a name into room columns and a space. A long one loses its middle.
 func (s *screen) nameColumn(name string, room int) string {
-	return report.Pad(s.styled(cyan, report.Shorten(prose.OneLine(name), room)), room+1)
+	return report.Pad(s.styled(cyan, report.Shorten(s.safe(name), room)), room+1)
 }
 
 // entryRow is an entry on one row. The source is left out where room is short.
@@ -99,7 +99,7 @@ func (m *model) entryRowWith(s *screen, e *index.Entry, width int, chosen bool, 
 		text = report.Brief(&plain)
 	}
 	row += s.nameColumn(m.withoutDomain(report.ObjectName(e)), clamp(width*3/10, 12, 44)) + s.styled(faint, remark)
-	return row + s.paint(bold.when(chosen), m.Mask(prose.Clip(text, 2*width)))
+	return row + s.paint(bold.when(chosen), prose.Clip(text, 2*width))
 }
 
 // withoutDomain takes the domain of the cluster's nodes out of a name, such as a static pod's.

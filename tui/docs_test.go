@@ -17,6 +17,20 @@ This page is generated from the definitions that the footer and ` + "`?`" + ` sh
 The five views share one selection and moment, so each opens where the last one was. The UI fits from 80x24 up, and takes
 its colours from the terminal; with ` + "`NO_COLOR`" + ` it uses none. In the time column, a date stands for an entry on another day
 than the selection's. Copying needs a terminal that allows OSC 52.
+
+- **Timeline.** Routine entries are hidden and counted, unless they are a finding's evidence or marked. A [filter](queries.md) that
+  picks by content finds them; one that picks only by place, time or severity does not. The related list starts with what the
+  entry's object needs and what needs it.
+- **Around a moment** lists what changed, what began to fail, what was failing already and which patterns were new in their logs.
+  Like entries are one row. Nearness, severity, repeats, the number of objects and being evidence rank them.
+- **Lanes** are unknown where the archive has no record. The last column is the state at the end. A lane has settled when it is healthy
+  and at rest from then on.
+- **Objects** has the [topics](state.md), and for each kind the columns of ` + "`get`" + ` with each object's health. A table holds up to
+  25,000 objects; narrowing finds the others by name.
+- **Logs.** A line must match one of the filters that keep, and none of those that hide. Up to 1,000 repeats fold into a row.
+- **Marks** are kept as they are made; see [marks and the write-up](notes.md).
+
+Logs, files and an object's YAML are shown as they are. All else, and every copy and save, is [masked](masking.md).
 `
 
 func TestTheListOfKeysIsGenerated(t *testing.T) {
@@ -28,8 +42,12 @@ func TestTheListOfKeysIsGenerated(t *testing.T) {
 		}
 	}
 	table("Everywhere", d.globalActions())
-	for i, name := range viewNames {
-		table(name, d.press(fmt.Sprint(i+1)).current().actions(d.model))
+	for _, place := range [][]string{
+		{"Findings", "1"}, {"Timeline", "2"}, {"Around a moment", "a"}, {"Lanes", "3"}, {"Objects: a table", "S", "n"},
+		{"Objects: one object", "enter"}, {"Logs", "5"}, {"Marks", "M"},
+	} {
+		own := d.press(place[1:]...).current().actions(d.model)
+		table(place[0], slices.DeleteFunc(own, func(a action) bool { return a.label == keyDescribe.label || a.label == keyWhy.label }))
 	}
 	testkit.Golden(t, "docs/keys.md", page)
 }

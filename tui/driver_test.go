@@ -115,9 +115,7 @@ func (d *driver) shows(texts ...string) *driver {
 // chosen checks the row under the cursor.
 func (d *driver) chosen(text string) *driver {
 	d.t.Helper()
-	_, row, _ := strings.Cut(d.screen(), "▶")
-	row, _, _ = strings.Cut(row, "\n")
-	if !strings.Contains(row, text) {
+	if !strings.Contains(d.chosenRow(), text) {
 		d.t.Fatalf("the cursor is not on %q:\n%s", text, d.screen())
 	}
 	return d
@@ -155,4 +153,22 @@ func inOrder(t testing.TB, text string, parts ...string) {
 			t.Fatalf("%q is missing, or out of order, in:\n%s", part, text)
 		}
 	}
+}
+
+// downTo moves the cursor down to the row with a text.
+func (d *driver) downTo(text string) *driver {
+	d.t.Helper()
+	for range 40 {
+		if strings.Contains(d.chosenRow(), text) {
+			break
+		}
+		d.press("j")
+	}
+	return d.chosen(text)
+}
+
+func (d *driver) chosenRow() string {
+	_, row, _ := strings.Cut(d.screen(), "▶")
+	row, _, _ = strings.Cut(row, "\n")
+	return row
 }

@@ -81,11 +81,11 @@ func (f *filtered) count() {
 
 func (v *timelineView) editFilter(m *model) {
 	before := m.state
-	p := &prompt{label: "/", text: v.query, rows: 4, remark: "tab completes  enter keeps  esc drops"}
+	p := &prompt{label: "/", text: m.Anonymize(v.query), rows: 4, remark: "tab completes  enter keeps  esc drops"}
 	if p.text != "" {
 		p.text += " "
 	}
-	p.change = func(text string) { v.query = strings.TrimSpace(text) }
+	p.change = func(text string) { v.query = m.Restore(strings.TrimSpace(text)) }
 	p.cancel = func() {
 		v.query = ""
 		v.follow(m)
@@ -127,7 +127,7 @@ func (m *model) complete(p *prompt) {
 	const most = 50
 	_, field, word := splitLastTerm(p.text)
 	candidates, known := m.cache.values[field]
-	switch ix := m.Index; {
+	switch c := m.Case; {
 	case field == "":
 		for _, name := range index.QueryFields() {
 			candidates = append(candidates, name+":")
@@ -137,8 +137,12 @@ func (m *model) complete(p *prompt) {
 		}
 	case !known:
 		m.need("values", field, func(context.Context) func() {
-			values := ix.QueryValues(field)
-			return func() { m.cache.values[field] = slices.Clone(values[:min(len(values), 5000)]) }
+			values := c.QueryValues(field)
+			values = slices.Clone(values[:min(len(values), 5000)])
+			for i := range values {
+				values[i] = c.Anonymize(values[i])
+			}
+			return func() { m.cache.values[field] = values }
 		})
 	}
 	p.choices = fuzzyFind(word, candidates, most)

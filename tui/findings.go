@@ -12,21 +12,22 @@ import (
 
 // findingsView shows the summary, the chains, and the chosen finding with its evidence.
 type findingsView struct {
+	tree       *findingTree
 	list       cursor
 	detail     cursor // 0 is the explanation, then each piece of evidence, then the next steps
 	inEvidence bool
 }
 
-func (v *findingsView) finding(m *model) *diagnose.Finding {
-	if v.list.at >= len(m.diagnosis.Findings) {
+func (v *findingsView) finding() *diagnose.Finding {
+	if v.list.at >= len(v.tree.rows) {
 		return nil
 	}
-	return m.diagnosis.Findings[v.list.at]
+	return v.tree.rows[v.list.at].finding
 }
 
 // evidence returns the chosen piece, or the first while the finding as a whole is chosen.
-func (v *findingsView) evidence(m *model) *diagnose.Evidence {
-	if f := v.finding(m); f != nil && len(f.Evidence) > 0 {
+func (v *findingsView) evidence() *diagnose.Evidence {
+	if f := v.finding(); f != nil && len(f.Evidence) > 0 {
 		return &f.Evidence[clamp(v.detail.at-1, 0, len(f.Evidence)-1)]
 	}
 	return nil
@@ -37,9 +38,51 @@ func (v *findingsView) follow(m *model) {
 	cites := func(f *diagnose.Finding) bool {
 		return slices.ContainsFunc(f.Evidence, func(e diagnose.Evidence) bool { return e.Origin == m.selection.origin })
 	}
-	if i := slices.IndexFunc(m.diagnosis.Findings, cites); i >= 0 && !cites(v.finding(m)) {
-		*v = findingsView{}
-		v.list.jump(i)
+	if i := slices.IndexFunc(m.diagnosis.Findings, cites); i >= 0 && !cites(v.finding()) {
+		v.turnTo(m, m.diagnosis.Findings[i])
+	}
+}
+
+func (v *findingsView) turnTo(m *model, f *diagnose.Finding) {
+	tree, at := v.tree.revealing(m.diagnosis.Findings, f)
+	*v = findingsView{tree: tree}
+	v.list.jump(at)
+}
+
+// fold lists all effects of the chosen finding, or none. From a finding that has none, it folds its cause.
+func (v *findingsView) fold(m *model, open bool) {
+	f := v.finding()
+	switch {
+	case f == nil:
+	case open:
+		v.tree = v.tree.listing(m.diagnosis.Findings, f, len(f.Effects))
+	default:
+		for at := v.list.at; len(f.Effects) == 0 && f.Depth > 0 && at > 0; at-- {
+			if above := v.tree.rows[at-1].finding; above.Depth < f.Depth {
+				f = above
+			}
+		}
+		v.tree = v.tree.listing(m.diagnosis.Findings, f, 0)
+		v.turnTo(m, f)
+	}
+	v.move(m, 0)
+}
+
+func (v *findingsView) stepToRoot(m *model, direction int) {
+	for at := v.list.at + direction; at >= 0 && at < len(v.tree.rows); at += direction {
+		if v.tree.rows[at].branch == "" {
+			v.move(m, at-v.list.at)
+			return
+		}
+	}
+	m.say("No other root cause that way")
+}
+
+func (v *findingsView) enter(m *model) {
+	if v.finding() != nil && v.tree.rows[v.list.at].more > 0 {
+		v.fold(m, true)
+	} else {
+		v.focus(m, true)
 	}
 }
 
@@ -47,12 +90,12 @@ func (v *findingsView) work(*model) {}
 
 func (v *findingsView) move(m *model, by int) {
 	if v.inEvidence {
-		v.detail.move(by, len(v.finding(m).Evidence)+2)
+		v.detail.move(by, len(v.finding().Evidence)+2)
 	} else {
-		v.list.move(by, len(m.diagnosis.Findings))
+		v.list.move(by, len(v.tree.rows))
 		v.detail = cursor{}
 	}
-	f, e := v.finding(m), v.evidence(m)
+	f, e := v.finding(), v.evidence()
 	if f == nil {
 		return
 	}
@@ -70,7 +113,7 @@ func (v *findingsView) move(m *model, by int) {
 }
 
 func (v *findingsView) focus(m *model, evidence bool) {
-	v.inEvidence = evidence && v.finding(m) != nil
+	v.inEvidence = evidence && v.finding() != nil
 	if v.inEvidence && v.detail.at == 0 {
 		v.detail = cursor{1, farthest}
 	}
@@ -78,8 +121,8 @@ func (v *findingsView) focus(m *model, evidence bool) {
 }
 
 // onEvidence reports whether the cursor is on one piece of evidence, and not on the finding as a whole.
-func (v *findingsView) onEvidence(m *model) bool {
-	return v.inEvidence && v.detail.at >= 1 && v.detail.at <= len(v.finding(m).Evidence)
+func (v *findingsView) onEvidence() bool {
+	return v.inEvidence && v.detail.at >= 1 && v.detail.at <= len(v.finding().Evidence)
 }
 
 func (v *findingsView) showEvidence(m *model, i int) {
@@ -88,23 +131,23 @@ func (v *findingsView) showEvidence(m *model, i int) {
 }
 
 // key is that of the mark for what is under the cursor.
-func (v *findingsView) key(m *model) marks.Key {
-	switch f := v.finding(m); {
+func (v *findingsView) key() marks.Key {
+	switch f := v.finding(); {
 	case f == nil:
 		return marks.Key{}
-	case v.onEvidence(m):
-		return marks.EvidenceKey(f, v.evidence(m))
+	case v.onEvidence():
+		return marks.EvidenceKey(f, v.evidence())
 	default:
 		return marks.FindingKey(f)
 	}
 }
 
 func (v *findingsView) markable(m *model) (marks.Mark, error) {
-	switch f := v.finding(m); {
+	switch f := v.finding(); {
 	case f == nil:
 		return marks.Mark{}, errNothingToMark
-	case v.onEvidence(m):
-		return m.notebook.OfEvidence(f, v.evidence(m)), nil
+	case v.onEvidence():
+		return m.notebook.OfEvidence(f, v.evidence()), nil
 	default:
 		return m.notebook.OfFinding(f), nil
 	}
@@ -113,11 +156,16 @@ func (v *findingsView) markable(m *model) (marks.Mark, error) {
 func (v *findingsView) actions(m *model) []action {
 	pane := action{keyPane, "", "between the findings and the evidence", func(press) { v.focus(m, !v.inEvidence) }}
 	if !v.inEvidence {
-		return []action{{keyEnter, "evidence", "go to the finding's evidence", func(press) { v.focus(m, true) }}, pane}
+		return []action{
+			{keyEnter, "evidence", "go to the finding's evidence, or list the folded findings", func(press) { v.enter(m) }},
+			{keyObject, "", "next or previous root cause", func(p press) { v.stepToRoot(m, p.direction()) }},
+			{keySideways, "", "fold what follows from the finding, or list all of it", func(p press) { v.fold(m, p.direction() > 0) }},
+			pane,
+		}
 	}
 	return []action{
 		{keyEnter, "open", "open the evidence on the timeline, or in its file", func(press) {
-			if e := v.evidence(m); e != nil && e.Entry != nil {
+			if e := v.evidence(); e != nil && e.Entry != nil {
 				m.openEntry(e.Entry)
 			} else if e != nil {
 				m.openSource(e.Origin)
@@ -134,46 +182,34 @@ func (v *findingsView) draw(m *model, s *screen, a area) {
 	}
 	top, a := a.cutTop(len(facts))
 	for row, fact := range facts {
-		s.put(top, row, "  "+s.paint(faint, report.Pad(fact.Name, 10))+s.paint("", m.Mask(fact.Value)))
+		s.put(top, row, "  "+s.paint(faint, report.Pad(fact.Name, 10))+s.paint("", fact.Value))
 	}
 	title := prose.Count(len(findings), "finding")
 	if m.diagnosis.Count(diagnose.Info) == len(findings) {
 		title = strings.TrimSuffix(report.Verdict(m.diagnosis), ".") + "; " + title + " for information"
 	}
 	a = s.heading(a, title, !v.inEvidence)
-	top, a = a.cutTop(min(len(findings), max(a.height/3, 3)))
-	s.drawList(top, list{cursor: &v.list, items: len(findings), focused: !v.inEvidence, render: func(i int) []string {
-		f := findings[i]
-		emphasis := bold.when(i == v.list.at)
-		return []string{
-			s.paint(severityStyles[f.Severity], report.Pad(strings.ToUpper(f.Severity.String()), 8)) + s.star(m.notebook.Find(marks.FindingKey(f))) + branch(findings, i) + s.paint(emphasis, m.Mask(f.Title)),
-		}
-	}, click: func(by int) { v.inEvidence = false; v.move(m, by) }})
-	if f := v.finding(m); f != nil {
+	rows := v.tree.rows
+	top, a = a.cutTop(min(len(rows), max(a.height*2/5, 3)))
+	s.drawList(top, list{cursor: &v.list, items: len(rows), focused: !v.inEvidence,
+		render: func(i int) []string { return []string{m.findingRow(s, rows[i], i == v.list.at)} },
+		click:  func(by int) { v.inEvidence = false; v.move(m, by) },
+	})
+	if f := v.finding(); f != nil {
 		a = s.heading(a, report.Tags(f), v.inEvidence)
 		s.drawList(a, list{cursor: &v.detail, items: len(f.Evidence) + 2, focused: v.inEvidence, render: func(i int) []string { return v.part(m, s, f, i, a.width-gutter) },
 			click: func(by int) { v.inEvidence = true; v.move(m, by) }})
 	}
 }
 
-// branch draws a finding's place in its tree.
-func branch(findings []*diagnose.Finding, i int) string {
-	var out strings.Builder
-	for depth := 1; depth <= findings[i].Depth; depth++ {
-		next := slices.IndexFunc(findings[i+1:], func(f *diagnose.Finding) bool { return f.Depth <= depth })
-		more, own := next >= 0 && findings[i+1+next].Depth == depth, depth == findings[i].Depth
-		switch {
-		case own && more:
-			out.WriteString("├─ ")
-		case own:
-			out.WriteString("└─ ")
-		case more:
-			out.WriteString("│  ")
-		default:
-			out.WriteString("   ")
-		}
+func (m *model) findingRow(s *screen, row findingRow, chosen bool) string {
+	const severityWidth = len("CRITICAL")
+	if row.more > 0 {
+		return report.Pad("", severityWidth+1) + row.branch + s.styled(faint, "… "+prose.Count(row.more, "more finding"))
 	}
-	return out.String()
+	f := row.finding
+	return s.paint(severityStyles[f.Severity], report.Pad(strings.ToUpper(f.Severity.String()), severityWidth)) +
+		s.star(m.notebook.Find(marks.FindingKey(f))) + row.branch + s.paint(bold.when(chosen), f.Title)
 }
 
 func (v *findingsView) part(m *model, s *screen, f *diagnose.Finding, i, width int) (rows []string) {
@@ -181,7 +217,8 @@ func (v *findingsView) part(m *model, s *screen, f *diagnose.Finding, i, width i
 	width = min(width, readable)
 	switch {
 	case i == 0:
-		return slices.Concat(s.wrap(bold, m.Mask(f.Title), width), s.noteRows(m.notebook.Find(marks.FindingKey(f)), width), s.wrap("", m.Mask(f.Explanation), width), []string{""})
+		note := s.noteRows(m.notebook.Find(marks.FindingKey(f)), width)
+		return slices.Concat(s.wrap(bold, f.Title, width), note, linkRows(s, f, width), s.wrap("", f.Explanation, width), []string{""})
 	case i <= len(f.Evidence):
 		e := f.Evidence[i-1]
 		mark, bullet := m.notebook.Find(marks.EvidenceKey(f, &e)), "- "
@@ -189,11 +226,26 @@ func (v *findingsView) part(m *model, s *screen, f *diagnose.Finding, i, width i
 			bullet = s.star(mark) + " "
 		}
 		place := []string{m.place(s, e.Origin, width-2)}
-		return indent(bullet, slices.Concat(s.wrap("", m.Mask(e.Text()), width-2), place, s.noteRows(mark, width-2)))
+		return indent(bullet, slices.Concat(s.wrap("", e.Text(), width-2), place, s.noteRows(mark, width-2)))
 	}
 	rows = []string{""}
 	for _, next := range f.Next {
-		rows = append(rows, indent(s.styled(bold, "Next: "), s.wrap("", m.Mask(next), width-6))...)
+		rows = append(rows, indent(s.styled(bold, "Next: "), s.wrap("", next, width-6))...)
+	}
+	return rows
+}
+
+// linkRows say why a finding is held to follow from each of its causes, and how sure that is.
+func linkRows(s *screen, f *diagnose.Finding, width int) (rows []string) {
+	const most = 3
+	for _, cause := range f.Causes[:min(len(f.Causes), most)] {
+		if len(f.Causes) > 1 {
+			rows = append(rows, s.paint(cyan, "From: "+cause.Title))
+		}
+		rows = append(rows, s.wrap(cyan, report.Link(cause), width)...)
+	}
+	if more := len(f.Causes) - most; more > 0 {
+		rows = append(rows, s.styled(cyan, "and "+prose.Count(more, "more cause")))
 	}
 	return rows
 }

@@ -16,6 +16,7 @@ import (
 
 func (m *model) View() tea.View {
 	s := newScreen(m.width, m.height, m.colour)
+	s.names = m.Anonymizer
 	top, rest := s.cutTop(2)
 	body, bottom := rest.cutTop(rest.height - 1)
 	m.drawHeader(s, top)
@@ -45,7 +46,7 @@ func (m *model) drawHeader(s *screen, a area) {
 			counts = append(counts, s.paint(severityStyles[severity], fmt.Sprintf("%d %s", n, severity)))
 		}
 	}
-	left := " " + s.paint(bold, "inquest") + "  " + s.paint("", report.Shorten(prose.OneLine(m.title), max(a.width/4, 16))) + "  " +
+	left := " " + s.paint(bold, "inquest") + "  " + s.paint("", report.Shorten(s.safe(m.title), max(a.width/4, 16))) + "  " +
 		s.paint("", report.VersionState(m.Index, m.diagnosis)) + "  " + s.paint(faint, m.Cluster.Platform)
 	s.spread(a, 0, left, strings.Join(counts, "  ")+" ")
 }
@@ -101,7 +102,7 @@ func (m *model) openHelp() {
 func (m *model) openProblems() {
 	var lines []string
 	for _, p := range m.diagnosis.Problems {
-		lines = append(lines, m.Mask(report.ProblemText(m.Index, p)))
+		lines = append(lines, report.ProblemText(m.Index, p))
 	}
 	if len(lines) == 0 {
 		m.say("All of the input was read without a problem")

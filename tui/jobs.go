@@ -60,7 +60,9 @@ type cache struct {
 	lanes        []report.Lane
 	settledLanes []report.Lane
 	laneStates   []report.State
-	kinds        []*index.Kind // those with objects
+	menu         []sheetKey
+	objectCounts map[*index.Kind]int
+	sheets       map[sheetKey]*sheet
 	streams      []stream
 	destinations []destination
 	values       map[string][]string // by query field

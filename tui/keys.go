@@ -42,6 +42,11 @@ var (
 	keyAround    = newKey("a")
 	keyRoutine   = newKey("R")
 	keyOrder     = newKey("s")
+	keyReverse   = newKey("r")
+	keyWide      = newKey("w")
+	keyTopic     = newKey("S")
+	keyDescribe  = newKey("D", "d").as("D")
+	keyWhy       = newKey("Y")
 	keyZoom      = newKey("z", "Z")
 	keyClock     = newKey("T")
 	keySource    = newKey("y")
@@ -101,7 +106,7 @@ const farthest = 1 << 40
 
 // globalActions work in every view that does not use their keys itself.
 func (m *model) globalActions() []action {
-	return []action{
+	moving := []action{
 		{keyView, "", "switch view, keeping the moment and the selection", func(p press) { m.show(viewID(p)) }},
 		{keyLine, "", "move; so do the wheel and a click", func(p press) { m.current().move(m, p.direction()) }},
 		{keyPage, "", "move by a page", func(p press) { m.current().move(m, p.direction()*max(m.height-8, 1)) }},
@@ -113,9 +118,12 @@ func (m *model) globalActions() []action {
 		{keyAllLogs, "", "all logs at this moment, merged, within the timeline's filter", func(press) { m.openAllLogs() }},
 		{keyHistory, "back, forward", "back and forward through jumps", func(p press) { m.travel(p.direction()) }},
 		{keyEscape, "", "back", func(press) { m.travel(-1) }},
-		{keyGoTo, "go to", "go to any object, finding or file", func(press) { m.openPicker() }},
+		{keyGoTo, "go to", "go to any object, kind, topic, finding or file", func(press) { m.openPicker() }},
+		{keyTopic, "topics", "show a topic: etcd, certs, nodes, rollout, olm and others", func(press) { m.askTopic() }},
 		{keyTime, "", "go to a time", func(press) { m.askTime() }},
 		{keyClock, "", "show times as UTC, local, or relative to the selection", func(press) { m.nextClock() }},
+	}
+	keeping := []action{
 		{keyMark, "mark", "mark what is under the cursor, with a note, or unmark it", func(press) { m.toggleMark() }},
 		{keyMarks, "", "list the marks", func(press) { m.openMarks() }},
 		{keyNextMark, "", "next or previous mark", func(p press) { m.stepToMark(p.direction()) }},
@@ -125,6 +133,7 @@ func (m *model) globalActions() []action {
 		{keyHelp, "", "this help", func(press) { m.openHelp() }},
 		{keyQuit, "", "quit; marks are kept", func(press) { m.askQuit() }},
 	}
+	return slices.Concat(moving, m.objectActions(false), keeping)
 }
 
 // backAction leaves a view that lies over the others.

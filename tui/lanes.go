@@ -55,10 +55,7 @@ func (v *lanesView) work(*model) {}
 func (v *lanesView) move(m *model, by int) {
 	v.list.move(by, len(v.lanes(m)))
 	if lane := v.lane(m); lane != nil {
-		m.selection = selection{object: lane.Object, text: lane.Object.String()}
-		if o := m.Object(lane.Object); o != nil {
-			m.selection.origin = o.Origin
-		}
+		m.selectObject(lane.Object)
 	}
 }
 
@@ -128,7 +125,11 @@ func (v *lanesView) draw(m *model, s *screen, a area) {
 		return
 	}
 	nameWidth := clamp(a.width*3/10, 20, 50)
-	columns := max(a.width-gutter-nameWidth-2, 1)
+	endWidth := 1 // for the state at the end, which may have been known for only an instant
+	if a.width >= 100 {
+		endWidth = len("outdated")
+	}
+	columns := max(a.width-gutter-nameWidth-endWidth-2, 1)
 	here := m.window.column(m.moment, columns)
 	axis, a := a.cutTop(2)
 	a, status := a.cutTop(a.height - 3)
@@ -142,21 +143,21 @@ func (v *lanesView) draw(m *model, s *screen, a area) {
 	m.drawTicks(s, axis, columns)
 	s.onClick(axis, 1, func(x int) { v.goTo(m, m.window.start(x, columns)) })
 	s.drawList(a, list{cursor: &v.list, items: len(lanes), focused: true, render: func(i int) []string {
-		name := prose.OneLine(lanes[i].Name)
+		name := s.safe(lanes[i].Name)
 		if lanes[i].Nested {
 			name = "  " + name
 		}
 		emphasis := bold.when(i == v.list.at)
 		return []string{report.Pad(s.styled(emphasis, report.Shorten(name, nameWidth)), nameWidth) + s.star(m.notebook.Find(marks.ObjectKey(lanes[i].Object))) +
-			v.bar(m, s, &lanes[i], columns, here)}
+			v.bar(m, s, &lanes[i], columns, here) + " " + lastState(s, &lanes[i], endWidth)}
 	}, click: func(by int) { v.move(m, by) }})
 	if lane := v.lane(m); lane != nil {
 		settled := "has not settled"
-		if at := lane.Settled(); at != 0 {
+		if at := lane.Settled; at != 0 {
 			settled = "settled " + m.fullTime(at)
 		}
 		s.spread(status, 0, " "+s.paint(bold, lane.Name), s.styled(faint, settled+" "))
-		s.put(status, 1, " "+s.paint("", describeSegment(m, lane.Worst(m.moment, m.moment))))
+		s.put(status, 1, " "+s.paint("", describeSegment(m, lane, lane.Worst(m.moment, m.moment))))
 	}
 	var legend string
 	for _, state := range m.cache.laneStates {
@@ -168,14 +169,28 @@ func (v *lanesView) draw(m *model, s *screen, a area) {
 	s.put(status, 2, legend)
 }
 
-func describeSegment(m *model, s report.Segment) string {
+func describeSegment(m *model, lane *report.Lane, s report.Segment) string {
 	switch {
 	case s.State == report.Unknown:
 		return "is unknown at this moment: the archive has no record"
 	case s.State == report.Healthy && s.Label != "":
 		return "is at revision " + s.Label + " since " + m.fullTime(s.From)
 	}
-	return strings.TrimSuffix("is "+s.State.String()+" for "+prose.Duration(s.To.Sub(s.From))+" from "+m.fullTime(s.From)+": "+s.Label, ": ")
+	if n := m.Node(lane.Object.Name); n != nil && n.Reason != "" && s.State == report.Degraded && s.To == m.Now {
+		s.Label = n.Reason
+	}
+	when := " for " + prose.Duration(s.To.Sub(s.From)) + " from " + m.fullTime(s.From)
+	if s.From == s.To {
+		when = " since an unknown time"
+	}
+	return strings.TrimSuffix("is "+lane.Word(s.State)+when+": "+s.Label, ": ")
+}
+
+func lastState(s *screen, lane *report.Lane, width int) string {
+	if width == 1 {
+		return s.styled(stateStyles[lane.Now()], string(stateGlyphs[lane.Now()]))
+	}
+	return s.styled(stateStyles[lane.Now()], lane.Word(lane.Now()))
 }
 
 func (v *lanesView) bar(m *model, s *screen, lane *report.Lane, columns, here int) string {
@@ -186,7 +201,7 @@ func (v *lanesView) bar(m *model, s *screen, lane *report.Lane, columns, here in
 		segment := lane.Worst(m.window.start(column, columns), m.window.start(column+1, columns)-1)
 		glyph, st := stateGlyphs[segment.State], stateStyles[segment.State]
 		if segment.State == report.Healthy && segment.Label != revision {
-			revision, digits = segment.Label, []rune(prose.OneLine(segment.Label))
+			revision, digits = segment.Label, []rune(s.safe(segment.Label))
 		}
 		if len(digits) > 0 {
 			glyph, digits, st = digits[0], digits[1:], ""

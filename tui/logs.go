@@ -191,7 +191,7 @@ func (v *logsView) draw(m *model, s *screen, a area) {
 		v.chooser.draw(m, s, a)
 		return
 	}
-	a = s.heading(a, tail(prose.OneLine(v.title(m)), a.width-6), true)
+	a = s.heading(a, tail(s.safe(v.title(m)), a.width-6), true)
 	rows := v.rows()
 	switch {
 	case len(rows) > 0 || m.busy("logs"):

@@ -119,9 +119,9 @@ func (m *model) isAt(p *marks.Placed) bool {
 	switch p.Kind {
 	case marks.Entry:
 		return p.Entry != nil && p.Entry == m.selection.entry && m.view != logsID && m.view != pagerID &&
-			(m.view != findingsID || m.findings.onEvidence(m))
+			(m.view != findingsID || m.findings.onEvidence())
 	case marks.Finding, marks.Evidence:
-		return m.view == findingsID && m.findings.key(m) == p.Key()
+		return m.view == findingsID && m.findings.key() == p.Key()
 	case marks.Object:
 		return m.selection.entry == nil && m.view != pagerID && m.selection.object == index.Ref(p.Record.Object)
 	}

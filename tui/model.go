@@ -99,11 +99,13 @@ func newModel(ctx context.Context, c *casefile.Case, marksFolder string) *model 
 	r, d := report.Of(c), c.Diagnose(ctx)
 	m := &model{
 		Report: r, ctx: ctx, diagnosis: d, summary: report.Summary(r.Index, d), paths: report.PathsOf(r.Index),
-		cited: casefile.Cited(d), jobs: map[string]job{}, cache: cache{values: map[string][]string{}},
+		cited: casefile.Cited(d), jobs: map[string]job{},
+		cache: cache{values: map[string][]string{}, sheets: map[sheetKey]*sheet{}, objectCounts: map[*index.Kind]int{}},
 	}
 	m.moment, m.window = r.Now, window{report.Opening(r.Index), r.Now}
 	m.notebook = marks.New(c, d.Findings, marksFolder)
 	m.reloadMarks()
+	m.findings.tree = newFindingTree(d.Findings, nil)
 	m.findings.move(m, 0)
 	return m
 }
@@ -201,6 +203,13 @@ func (m *model) selectEntry(e *index.Entry) {
 	m.setMoment(e.Time)
 }
 
+func (m *model) selectObject(r index.Ref) {
+	m.selection = selection{object: r, text: r.String()}
+	if o := m.Object(r); o != nil {
+		m.selection.origin = o.Origin
+	}
+}
+
 func (m *model) setMoment(t index.Time) {
 	m.moment = cmp.Or(t, m.moment)
 	m.window = m.window.including(m.moment, m.Now)
@@ -250,21 +259,9 @@ func (m *model) openEntry(e *index.Entry) {
 
 func (m *model) openFinding(f *diagnose.Finding) {
 	m.remember()
-	m.findings = findingsView{}
-	m.findings.list.jump(slices.Index(m.diagnosis.Findings, f))
+	m.findings.turnTo(m, f)
 	m.findings.move(m, 0)
 	m.show(findingsID)
-}
-
-func (m *model) openObject(r index.Ref) {
-	o := m.Object(r)
-	if o == nil {
-		m.say("%s is not in the archive", r)
-		return
-	}
-	m.remember()
-	m.selection = selection{object: r, origin: o.Origin, text: r.String()}
-	m.show(objectsID)
 }
 
 func (m *model) askTime() {

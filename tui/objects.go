@@ -1,238 +1,261 @@
 package tui
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/sahilm/fuzzy"
+
 	"inquest/index"
-	"inquest/internal/listing"
 	"inquest/internal/marks"
 	"inquest/internal/match"
-	"inquest/internal/prose"
 	"inquest/internal/report"
+	"inquest/internal/show"
 )
 
 type level int
 
 const (
-	kindLevel level = iota
+	menuLevel level = iota
+	tableLevel
 	objectLevel
-	yamlLevel
-	entryLevel
-	levels
 )
 
-// objectsView goes from a kind to an object, and shows its YAML and its entries.
+// objectsView goes from a menu of topics and kinds to a table, and from one of its rows to an object.
 type objectsView struct {
-	level               level
-	kind, object, entry cursor
-	kindFilter          string
-	objectFilter        string
-
-	listed  listKey
-	objects []*index.Object
-	opened  *index.Object
-	yaml    reader
-	entries []*index.Entry
+	level      level
+	menu       cursor
+	menuFilter string
+	table      tablePane
+	page       objectPage
+	// jumped is set where the page was not opened from the table, so that esc goes back and not up.
+	jumped bool
 }
 
-// listKey says which objects are listed.
-type listKey struct {
-	kind   *index.Kind
-	filter string
-}
+// firstKinds lead the menu.
+var firstKinds = []string{"ClusterOperator", "Node", "MachineConfigPool", "Pod", "Deployment"}
 
-func (v *objectsView) kinds(m *model) []*index.Kind {
-	if m.cache.kinds == nil {
-		m.cache.kinds = slices.DeleteFunc(slices.Clone(m.Kinds()), func(k *index.Kind) bool { return len(m.OfKind(k)) == 0 })
+// sheets returns the topics, and the kinds that have objects.
+func (m *model) sheets() []sheetKey {
+	if m.cache.menu != nil {
+		return m.cache.menu
 	}
-	word := match.NewWord(v.kindFilter)
-	return slices.DeleteFunc(slices.Clone(m.cache.kinds), func(k *index.Kind) bool {
-		return !word.In(k.FullName()) && !slices.Contains(k.ShortNames, v.kindFilter)
+	for _, topic := range show.Topics() {
+		m.cache.menu = append(m.cache.menu, sheetKey{topic: topic})
+	}
+	kinds := slices.Clone(m.Kinds())
+	position := func(k *index.Kind) int {
+		if i := slices.Index(firstKinds, k.Name); i >= 0 && k == m.Kind(k.Name) {
+			return i
+		}
+		return len(firstKinds)
+	}
+	slices.SortStableFunc(kinds, func(a, b *index.Kind) int { return position(a) - position(b) })
+	for _, k := range kinds {
+		if m.objectCount(k) > 0 {
+			m.cache.menu = append(m.cache.menu, sheetKey{kind: k})
+		}
+	}
+	return m.cache.menu
+}
+
+func (m *model) objectCount(k *index.Kind) int {
+	if _, known := m.cache.objectCounts[k]; !known {
+		m.cache.objectCounts[k] = len(m.OfKind(k))
+	}
+	return m.cache.objectCounts[k]
+}
+
+func (v *objectsView) choices(m *model) []sheetKey {
+	word := match.NewWord(v.menuFilter)
+	return slices.DeleteFunc(slices.Clone(m.sheets()), func(k sheetKey) bool {
+		if k.topic != nil {
+			return !word.In(k.topic.Name)
+		}
+		return !word.In(k.kind.FullName()) && !slices.Contains(k.kind.ShortNames, v.menuFilter)
 	})
 }
 
-func (v *objectsView) wanted(m *model) listKey {
-	if kinds := v.kinds(m); v.kind.at < len(kinds) {
-		return listKey{kinds[v.kind.at], v.objectFilter}
-	}
-	return listKey{}
+// openSheet jumps to a topic's or a kind's table.
+func (m *model) openSheet(key sheetKey) {
+	m.remember()
+	m.selection = selection{}
+	m.objects = objectsView{level: tableLevel}
+	m.objects.menu.jump(slices.Index(m.sheets(), key))
+	m.show(objectsID)
 }
 
-func (v *objectsView) chosen(m *model) *index.Object {
-	if v.listed != v.wanted(m) || v.object.at >= len(v.objects) {
-		return nil
-	}
-	return v.objects[v.object.at]
+// openObject jumps to an object, which the archive need not hold: what needs it may still be known.
+func (m *model) openObject(r index.Ref) {
+	m.remember()
+	m.selectObject(r)
+	m.objects.level = menuLevel
+	m.show(objectsID)
+	m.objects.showObject(m, r)
+	m.objects.jumped = true
 }
 
 func (v *objectsView) follow(m *model) {
-	o := m.Object(m.selection.object)
-	if o == nil || o == v.chosen(m) && v.level > kindLevel {
-		return
+	r := m.selection.object
+	row := v.table.chosen().row
+	switch {
+	case m.Object(r) == nil:
+	case v.level == objectLevel && v.page.ref == r:
+	case v.level == tableLevel && row != nil && row.Object == r:
+	default:
+		v.showObject(m, r)
 	}
-	*v = objectsView{level: yamlLevel}
-	v.kind.jump(slices.IndexFunc(v.kinds(m), func(k *index.Kind) bool { return k.Ref(o.Namespace, o.Name) == o.Ref }))
-	v.listed = v.wanted(m)
-	v.objects = m.OfKind(v.listed.kind)
-	v.object.jump(slices.Index(v.objects, o))
+}
+
+// showObject opens an object's page, above the table of its kind.
+func (v *objectsView) showObject(m *model, r index.Ref) {
+	*v = objectsView{level: objectLevel, page: objectPage{ref: r}}
+	at := slices.IndexFunc(m.sheets(), func(k sheetKey) bool { return k.kind != nil && k.kind.Ref(r.Namespace, r.Name) == r })
+	if at >= 0 {
+		v.menu.jump(at)
+		v.table = tablePane{source: m.sheets()[at], seek: r}
+	}
 }
 
 func (v *objectsView) work(m *model) {
-	ix := m.Index
-	if key := v.wanted(m); key != v.listed && (key.kind == nil || key.filter == "") {
-		v.listed, v.objects = key, nil
-		if key.kind != nil {
-			v.objects = ix.OfKind(key.kind)
-		}
-	} else if key != v.listed {
-		m.need("objects", key, func(context.Context) func() {
-			word := match.NewWord(key.filter)
-			objects := slices.DeleteFunc(slices.Clone(ix.OfKind(key.kind)), func(o *index.Object) bool { return !word.In(o.Name) && !word.In(o.Namespace) })
-			return func() { v.listed, v.objects = key, objects; v.move(m, 0) }
-		})
+	if v.level == objectLevel {
+		v.page.work(m)
+		return
 	}
-	if o := v.chosen(m); o != nil && o != v.opened {
-		m.need("object", o, func(context.Context) func() {
-			text, err := listing.YAML(o)
-			if err != nil {
-				text = "# " + err.Error()
-			}
-			doc, entries := document{lines: strings.Split(strings.TrimSuffix(text, "\n"), "\n"), yaml: true}, ix.EntriesOf(o.Ref)
-			return func() {
-				v.opened, v.yaml, v.entries = o, reader{doc: doc}, entries
-				v.entry.jump(min(index.FirstAt(entries, m.moment), len(entries)-1))
-			}
-		})
+	var source sheetKey
+	if choices := v.choices(m); v.menu.at < len(choices) {
+		source = choices[v.menu.at]
 	}
+	v.table.turnTo(source)
+	v.table.work(m, func() { v.move(m, 0) })
 }
 
 func (v *objectsView) move(m *model, by int) {
-	if m.view != objectsID {
-		return
-	}
-	switch v.level {
-	case kindLevel:
-		v.kind.move(by, len(v.kinds(m)))
-		v.object, v.objectFilter = cursor{}, ""
-		return
-	case objectLevel:
-		v.object.move(by, len(v.objects))
-	case yamlLevel:
-		v.yaml.line.move(by, v.yaml.doc.length())
+	switch {
+	case m.view != objectsID:
+	case v.level == menuLevel:
+		v.menu.move(by, len(v.choices(m)))
+	case v.level == objectLevel:
+		v.page.move(m, by)
 	default:
-		v.entry.move(by, len(v.entries))
-		if len(v.entries) > 0 {
-			m.selectEntry(v.entries[v.entry.at])
-			return
+		v.table.line.move(by, len(v.table.lines()))
+		if row := v.table.chosen().row; row != nil {
+			m.selection = selection{object: row.Object, origin: row.Origin, text: rowText(row)}
 		}
-	}
-	if o := v.chosen(m); o != nil {
-		m.selection = selection{object: o.Ref, origin: o.Origin, text: o.String()}
 	}
 }
 
 func (v *objectsView) focus(m *model, l level, by int) {
-	if l > objectLevel && v.chosen(m) == nil {
-		return
-	}
 	v.level = l
-	if l > kindLevel || by != 0 {
-		v.move(m, by)
-	}
-}
-
-func (v *objectsView) narrow(m *model) {
-	filter, place := &v.kindFilter, &v.kind
-	if v.level == objectLevel {
-		filter, place = &v.objectFilter, &v.object
-	}
-	set := func(text string) { *filter, *place = strings.TrimSpace(text), cursor{} }
-	m.ask(&prompt{label: "Narrow: ", text: *filter, change: set, cancel: func() { set("") }, accept: func(string) { v.move(m, 0) }})
+	v.move(m, by)
 }
 
 func (v *objectsView) markable(m *model) (marks.Mark, error) {
-	switch o := v.chosen(m); {
-	case v.level == entryLevel && len(v.entries) > 0:
-		return m.notebook.OfEntry(v.entries[v.entry.at]), nil
-	case v.level > kindLevel && o != nil:
-		return m.notebook.OfObject(o.Ref), nil
+	switch row := v.table.chosen().row; {
+	case v.level == objectLevel:
+		return v.page.markable(m)
+	case v.level == menuLevel || row == nil:
+	case row.Object != index.Ref{}:
+		return m.notebook.OfObject(row.Object), nil
+	case row.Origin.File != "":
+		return m.notebook.OfLine(row.Origin)
 	}
 	return marks.Mark{}, errNothingToMark
 }
 
+func (v *objectsView) openRow(m *model) {
+	switch line := v.table.chosen(); {
+	case line.folded:
+		v.table.allRows = true
+	case line.row == nil:
+	case m.Object(line.row.Object) != nil:
+		v.page, v.jumped = objectPage{ref: line.row.Object}, false
+		v.focus(m, objectLevel, 0)
+	default:
+		m.openSource(line.row.Origin)
+	}
+}
+
 func (v *objectsView) actions(m *model) []action {
-	actions := []action{
-		{keyEnter, "open", "go from a kind to an object, its YAML, its entries and the timeline", func(press) {
-			if v.level < entryLevel {
-				v.focus(m, v.level+1, 0)
-			} else if len(v.entries) > 0 {
-				m.openEntry(v.entries[v.entry.at])
-			}
+	up := func(press) {
+		if v.level == objectLevel && v.jumped {
+			m.travel(-1)
+		} else {
+			v.focus(m, v.level-1, 0)
+		}
+	}
+	switch v.level {
+	case objectLevel:
+		return slices.Concat(v.page.actions(m), m.objectActions(true), []action{{keyEscape, "", "back, or up to the table", up}})
+	case tableLevel:
+		open := action{keyEnter, "open", "go to the row's object, or else to its file", func(press) { v.openRow(m) }}
+		return slices.Concat([]action{open}, v.table.actions(m), m.objectActions(true), []action{
+			{keyEscape, "", "up to the topics and kinds", up}, {keyPane, "", "up to the topics and kinds", up},
+		})
+	}
+	down := func(press) { v.focus(m, tableLevel, 0) }
+	return []action{
+		{keyEnter, "open", "go to the table", down}, {keyPane, "", "go to the table", down},
+		{keyFilter, "narrow", "narrow the list as you type", func(press) {
+			set := func(text string) { v.menuFilter, v.menu = strings.TrimSpace(text), cursor{} }
+			m.ask(&prompt{label: "Narrow: ", text: v.menuFilter, change: set, cancel: func() { set("") }, accept: func(string) {}})
 		}},
-		{keyPane, "", "next pane", func(p press) { v.focus(m, (v.level+levels+level(p.direction()))%levels, 0) }},
 	}
-	if v.level > kindLevel {
-		actions = append(actions, action{keyEscape, "up", "up a level", func(press) { v.focus(m, v.level-1, 0) }})
-	}
-	if v.level >= yamlLevel {
-		return append(actions, v.yaml.actions(m, func() { v.level = yamlLevel })...)
-	}
-	return append(actions, action{keyFilter, "narrow", "narrow the list as you type", func(press) { v.narrow(m) }})
 }
 
 func (v *objectsView) draw(m *model, s *screen, a area) {
 	const wide = 180
-	switch {
-	case a.width >= wide:
-		lists, content := a.cutLeft(a.width * 9 / 20)
-		v.drawLists(m, s, lists)
-		v.drawContent(m, s, s.divider(content))
-	case v.level <= objectLevel:
-		v.drawLists(m, s, a)
-	default:
-		v.drawContent(m, s, a)
-	}
-}
-
-func (v *objectsView) drawLists(m *model, s *screen, a area) {
-	kinds := v.kinds(m)
-	left, right := a.cutLeft(min(a.width*2/5, 44))
-	left = s.heading(left, strings.TrimSpace("Kinds "+v.kindFilter), v.level == kindLevel)
-	s.drawList(left, list{cursor: &v.kind, items: len(kinds), focused: v.level == kindLevel, render: func(i int) []string {
-		k := kinds[i]
-		return []string{s.styled(faint, fmt.Sprintf("%5d ", len(m.OfKind(k)))) + s.paint("", k.Name) + " " + s.paint(faint, k.Group)}
-	}, click: func(by int) { v.focus(m, kindLevel, by) }})
-	right = s.heading(s.divider(right), strings.TrimSpace(prose.Count(len(v.objects), "object")+" "+v.objectFilter), v.level == objectLevel)
-	s.drawList(right, list{cursor: &v.object, items: len(v.objects), focused: v.level == objectLevel, render: func(i int) []string {
-		return []string{s.paint("", v.objects[i].Name) + "  " + s.paint(faint, v.objects[i].Namespace)}
-	}, click: func(by int) { v.focus(m, objectLevel, by) }})
-}
-
-func (v *objectsView) drawContent(m *model, s *screen, a area) {
-	o := v.chosen(m)
-	if o == nil || o != v.opened {
+	if v.level == objectLevel {
+		v.page.draw(m, s, a)
 		return
 	}
-	room := a.height / 4
-	if v.level == entryLevel {
-		room = a.height / 2
+	if v.level == menuLevel || a.width >= wide {
+		var menu area
+		menu, a = a.cutLeft(min(a.width/3, 36))
+		v.drawMenu(m, s, menu)
+		a = s.divider(a)
 	}
-	top, bottom := a.cutTop(a.height - 1 - min(len(v.entries), room))
-	top = s.heading(top, report.Shorten(prose.OneLine(o.String()), a.width-6), v.level == yamlLevel)
-	v.yaml.draw(s, top, v.level == yamlLevel, nil, func(by int) { v.focus(m, yamlLevel, by) })
-	bottom = s.heading(bottom, prose.Count(len(v.entries), "entry"), v.level == entryLevel)
-	s.drawList(bottom, list{cursor: &v.entry, items: len(v.entries), focused: v.level == entryLevel, render: func(i int) []string {
-		return []string{m.entryRow(s, v.entries[i], bottom.width-gutter, false)}
-	}, click: func(by int) { v.focus(m, entryLevel, by) }})
+	v.table.draw(m, s, a, v.level == tableLevel, func(by int) { v.focus(m, tableLevel, by) })
 }
 
-func (m *model) openKind(k *index.Kind) {
-	m.remember()
-	m.selection = selection{}
-	m.objects = objectsView{level: objectLevel}
-	m.objects.kind.jump(slices.Index(m.objects.kinds(m), k))
-	m.show(objectsID)
+func (v *objectsView) drawMenu(m *model, s *screen, a area) {
+	choices := v.choices(m)
+	a = s.heading(a, strings.TrimSpace("Topics and kinds "+v.menuFilter), v.level == menuLevel)
+	s.drawList(a, list{cursor: &v.menu, items: len(choices), focused: v.level == menuLevel,
+		render: func(i int) []string {
+			if topic := choices[i].topic; topic != nil {
+				return []string{s.styled(faint, "topic ") + s.paint(cyan, topic.Name)}
+			}
+			k := choices[i].kind
+			return []string{s.styled(faint, fmt.Sprintf("%5d ", m.objectCount(k))) + s.paint("", k.Name) + " " + s.paint(faint, k.Group)}
+		},
+		click: func(by int) { v.focus(m, menuLevel, by) },
+	})
+}
+
+// askTopic offers the topics, each under a letter of its name.
+func (m *model) askTopic() {
+	p := &prompt{label: "Show: ", remark: "a topic's letter, or enter", rows: len(show.Topics())}
+	var letters []string
+	for i, topic := range show.Topics() {
+		at := strings.IndexFunc(topic.Name, func(r rune) bool { return !slices.Contains(letters, string(r)) })
+		letter := " " // it can still be chosen with the arrows
+		if at >= 0 {
+			letter = topic.Name[at : at+1]
+		}
+		letters = append(letters, letter)
+		label := letter + "  " + report.Pad(topic.Name, 9) + topic.Answers
+		p.choices = append(p.choices, fuzzy.Match{Str: label, Index: i, MatchedIndexes: []int{0}})
+	}
+	open := func(i int) { m.prompt = nil; m.openSheet(sheetKey{topic: show.Topics()[i]}) }
+	p.accept = func(string) { open(p.chosen.at) }
+	p.change = func(text string) {
+		if i := slices.Index(letters, text); i >= 0 {
+			open(i)
+		} else if text != "" {
+			p.setText("")
+		}
+	}
+	m.ask(p)
 }

@@ -8,7 +8,6 @@ import (
 
 	"inquest/index"
 	"inquest/internal/marks"
-	"inquest/internal/prose"
 )
 
 // A reader pages through a document, with search.
@@ -91,6 +90,9 @@ func (m *model) openSource(o index.Origin) {
 
 func (m *model) openText(title string, lines []string) {
 	m.remember()
+	for i := range lines {
+		lines[i] = m.Anonymize(lines[i])
+	}
 	m.pager = pagerView{reader: reader{doc: document{lines: lines}}, title: title}
 	m.show(pagerID)
 }
@@ -124,7 +126,7 @@ func (v *pagerView) actions(m *model) []action {
 func (v *pagerView) draw(m *model, s *screen, a area) {
 	title := v.title
 	if v.doc.file != nil {
-		title = tail(prose.OneLine(m.paths.Short(v.origin)), a.width-6)
+		title = tail(s.safe(m.paths.Short(v.origin)), a.width-6)
 	}
 	markOf := func(line int) *marks.Placed {
 		return m.notebook.OnLine(index.Origin{Archive: v.origin.Archive, File: v.origin.File, Line: line})

@@ -11,15 +11,17 @@ import (
 	"inquest/internal/diagnose"
 	"inquest/internal/match"
 	"inquest/internal/prose"
+	"inquest/internal/show"
 )
 
-// A destination is something that go-to can open: a finding, a kind, an object or a file.
+// A destination is something that go-to can open: a finding, a topic, a kind, an object or a file.
 type destination struct {
 	label   string
 	finding *diagnose.Finding
 	kind    *index.Kind // of the object, or alone for the list of its objects
 	object  *index.Object
 	file    *index.Origin
+	topic   *show.Topic
 }
 
 func (m *model) openPicker() {
@@ -62,7 +64,10 @@ func (m *model) destinationLister() func() []destination {
 	r, findings, paths := m.Report, m.diagnosis.Findings, m.paths
 	return func() (all []destination) {
 		for _, f := range findings {
-			all = append(all, destination{label: "finding " + f.Rule + ": " + r.Mask(f.Title), finding: f})
+			all = append(all, destination{label: "finding " + f.Rule + ": " + f.Title, finding: f})
+		}
+		for _, topic := range show.Topics() {
+			all = append(all, destination{label: "topic " + topic.Name, topic: topic})
 		}
 		kinds := slices.Clone(r.Kinds())
 		importance := func(k *index.Kind) int {
@@ -88,6 +93,9 @@ func (m *model) destinationLister() func() []destination {
 					all = append(all, destination{label: paths.Short(at), file: &at})
 				}
 			}
+		}
+		for i := range all {
+			all[i].label = r.Anonymize(all[i].label)
 		}
 		return all
 	}
@@ -192,8 +200,10 @@ func (m *model) goTo(d destination) {
 	switch {
 	case d.object != nil:
 		m.openObject(d.object.Ref)
+	case d.topic != nil:
+		m.openSheet(sheetKey{topic: d.topic})
 	case d.kind != nil:
-		m.openKind(d.kind)
+		m.openSheet(sheetKey{kind: d.kind})
 	case d.file != nil:
 		m.openSource(index.Origin{Archive: d.file.Archive, File: d.file.File, Line: 1})
 	default:

@@ -19,9 +19,11 @@ import (
 
 	"inquest/archive"
 	"inquest/index"
+	"inquest/internal/atomicfile"
 	"inquest/internal/casefile"
 	"inquest/internal/diagnose/rules"
 	"inquest/internal/marks"
+	"inquest/internal/mask"
 	"inquest/internal/prose"
 	"inquest/internal/report"
 )
@@ -37,6 +39,10 @@ type Options struct {
 	Title string
 	// ShowSecrets turns off masking, on the screen and in what is saved or copied.
 	ShowSecrets bool
+	// Anonymize puts stand-ins in place of the cluster's names and addresses, except where files are shown as they are.
+	Anonymize bool
+	// AnonymizeMap, if set, is a file to write the way back from the stand-ins to.
+	AnonymizeMap string
 	// Marks, if set, is a file of saved marks. They join those that are kept for the cluster in the user's state folder.
 	Marks string
 }
@@ -51,7 +57,7 @@ func Run(ctx context.Context, opts Options) (damaged bool, err error) {
 	if opts.Index.Read.Progress == nil {
 		opts.Index.Read.Progress = new(archive.Progress)
 	}
-	l := &loading{ctx: ctx, opts: opts}
+	l := &loading{ctx: ctx, opts: opts, key: new(mask.Key)}
 	program := tea.NewProgram(l, tea.WithContext(ctx))
 	if _, err := program.Run(); err != nil && !errors.Is(err, tea.ErrInterrupted) {
 		return false, err
@@ -60,13 +66,17 @@ func Run(ctx context.Context, opts Options) (damaged bool, err error) {
 		return false, l.err
 	}
 	defer l.ready.Close()
-	return l.ready.Damaged(), nil
+	if opts.AnonymizeMap != "" {
+		err = atomicfile.WritePrivate(opts.AnonymizeMap, l.key.Write)
+	}
+	return l.ready.Damaged(), err
 }
 
 // loading is the screen shown while the archive is read.
 type loading struct {
 	ctx   context.Context
 	opts  Options
+	key   *mask.Key
 	size  tea.WindowSizeMsg
 	ready *model
 	err   error
@@ -86,12 +96,12 @@ func tick() tea.Cmd {
 
 func (l *loading) Init() tea.Cmd {
 	return tea.Batch(tick(), func() tea.Msg {
-		ready, err := load(l.ctx, l.opts)
+		ready, err := load(l.ctx, l.opts, l.key)
 		return loadedMsg{ready, err}
 	})
 }
 
-func load(ctx context.Context, opts Options) (*model, error) {
+func load(ctx context.Context, opts Options, key *mask.Key) (*model, error) {
 	own, err := rules.Load(opts.Rules...)
 	if err != nil {
 		return nil, err
@@ -104,6 +114,7 @@ func load(ctx context.Context, opts Options) (*model, error) {
 	}
 	c, err := casefile.Open(ctx, opts.Paths, casefile.Options{
 		Index: opts.Index, Rules: own, AllLogs: true, ShowSecrets: opts.ShowSecrets,
+		Anonymize: opts.Anonymize || opts.AnonymizeMap != "", Key: key,
 	})
 	if err != nil {
 		return nil, err

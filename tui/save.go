@@ -11,7 +11,6 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"inquest/index"
-	"inquest/internal/atomicfile"
 	"inquest/internal/marks"
 	"inquest/internal/prose"
 	"inquest/internal/report"
@@ -108,12 +107,9 @@ func (m *model) saveTimeline(path string) {
 
 // saveFile runs fill as a job, and done once the file is whole.
 func (m *model) saveFile(path string, fill func(context.Context, io.Writer) error, done func()) {
-	write := atomicfile.Write
-	if m.Masker == nil {
-		write = atomicfile.WritePrivate
-	}
+	c := m.Case
 	m.need("save "+path, new(int), func(ctx context.Context) func() {
-		if err := write(path, func(w io.Writer) error { return fill(ctx, w) }); err != nil {
+		if err := c.WriteFile(path, func(w io.Writer) error { return fill(ctx, w) }); err != nil {
 			return func() { m.say("%v", err) }
 		}
 		return done

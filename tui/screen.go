@@ -7,6 +7,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
 
+	"inquest/internal/mask"
 	"inquest/internal/prose"
 )
 
@@ -57,9 +58,11 @@ func clamp(n, least, most int) int { return max(min(n, most), least) }
 type screen struct {
 	area
 	colour bool
-	rows   []string
-	used   []int // columns of each row
-	spots  []spot
+	// names is nil unless the case is anonymised.
+	names *mask.Anonymizer
+	rows  []string
+	used  []int // columns of each row
+	spots []spot
 }
 
 // A spot is a place that answers a click.
@@ -125,8 +128,11 @@ func (s *screen) view() tea.View {
 
 // paint makes text safe for one row, and styles it. Only what can fit is looked at.
 func (s *screen) paint(st style, text string) string {
-	return s.styled(st, prose.OneLine(prefix(text, 4*s.width+8)))
+	return s.styled(st, s.safe(prefix(text, 4*s.width+8)))
 }
+
+// safe puts text on one row, with stand-ins where the case has them. It comes before anything that cuts a name.
+func (s *screen) safe(text string) string { return prose.OneLine(s.names.Anonymize(text)) }
 
 // styled is paint for text that is known to be safe.
 func (s *screen) styled(st style, text string) string {
@@ -154,7 +160,7 @@ func printable(text string) string { return strings.ReplaceAll(prose.Printable(t
 func (s *screen) wrap(st style, text string, width int) []string {
 	const longest = 32 << 10
 	var rows []string
-	for line := range strings.SplitSeq(printable(prefix(text, longest)), "\n") {
+	for line := range strings.SplitSeq(printable(s.names.Anonymize(prefix(text, longest))), "\n") {
 		for _, row := range prose.Wrap(line, width) {
 			for piece := range strings.SplitSeq(ansi.Hardwrap(row, max(width, 1), true), "\n") {
 				rows = append(rows, s.styled(st, piece))

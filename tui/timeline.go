@@ -6,7 +6,6 @@ import (
 
 	"inquest/index"
 	"inquest/internal/marks"
-	"inquest/internal/report"
 )
 
 type pane int
@@ -26,9 +25,8 @@ type timelineView struct {
 	pane   pane
 	scroll int // of the detail
 
-	links    []index.Link
-	linksFor *index.Entry
-	link     cursor
+	related    relatedList
+	relatedFor *index.Entry
 }
 
 func (v *timelineView) entries() []*index.Entry {
@@ -72,7 +70,7 @@ func (v *timelineView) follow(m *model) {
 }
 
 func (v *timelineView) work(m *model) {
-	ix, key := m.Index, v.filterKey
+	c, key := m.Case, v.filterKey
 	if _, err := index.ParseQuery(key.query); err == nil && (v.shown == nil || v.shown.filterKey != key) {
 		list := v.lister(m)
 		m.need("filter", key, func(ctx context.Context) func() {
@@ -87,29 +85,22 @@ func (v *timelineView) work(m *model) {
 			}
 		})
 	}
-	if e := v.entry(); e != nil && e != v.linksFor && m.cache.prepared && !m.busy("filter") {
+	if e := v.entry(); e != v.relatedFor {
+		v.related, v.relatedFor = relatedList{}, nil
+		if e == nil || !m.cache.prepared || m.busy("filter") {
+			return
+		}
 		m.need("related", e, func(ctx context.Context) func() {
-			var links []index.Link
-			if ctx.Err() == nil {
-				links = report.ByReason(ix.Related(e, 30))
-			}
-			return func() { v.links, v.linksFor, v.link = links, e, cursor{} }
+			rows := relatedTo(ctx, c, e)
+			return func() { v.related, v.relatedFor = relatedList{rows: rows}, e }
 		})
 	}
-}
-
-// related returns the links of the chosen entry, once they are known.
-func (v *timelineView) related() []index.Link {
-	if v.linksFor != v.entry() {
-		return nil
-	}
-	return v.links
 }
 
 func (v *timelineView) move(m *model, by int) {
 	switch v.pane {
 	case relatedPane:
-		v.link.move(by, len(v.related()))
+		v.related.move(by)
 	case detailPane:
 		v.scroll = max(v.scroll+by, 0)
 	default:
@@ -135,14 +126,10 @@ func (v *timelineView) step(m *model, direction int, what string, wanted func(*i
 }
 
 func (v *timelineView) enter(m *model) {
-	switch links := v.related(); {
-	case v.pane != relatedPane:
+	if v.pane == relatedPane {
+		v.related.open(m)
+	} else {
 		v.pane = relatedPane
-	case v.link.at >= len(links):
-	case links[v.link.at].Entry != nil:
-		m.openEntry(links[v.link.at].Entry)
-	default:
-		m.openObject(links[v.link.at].Object)
 	}
 }
 
@@ -158,11 +145,8 @@ func (v *timelineView) escape(m *model) {
 }
 
 func (v *timelineView) markable(m *model) (marks.Mark, error) {
-	if links := v.related(); v.pane == relatedPane && v.link.at < len(links) {
-		if link := links[v.link.at]; link.Entry == nil {
-			return m.notebook.OfObject(link.Object), nil
-		}
-		return m.notebook.OfEntry(links[v.link.at].Entry), nil
+	if row := v.related.chosen(); v.pane == relatedPane && row != nil {
+		return row.mark(m), nil
 	}
 	if e := v.entry(); e != nil {
 		return m.notebook.OfEntry(e), nil
@@ -228,7 +212,7 @@ func (v *timelineView) draw(m *model, s *screen, a area) {
 	share := [...]int{listPane: 6, relatedPane: 3, detailPane: 8}[v.pane]
 	detail, related = detail.cutTop(min(len(rows)+1, max(detail.height*share/10, 4)))
 	s.drawText(s.heading(detail, e.Object.String(), v.pane == detailPane), rows, &v.scroll)
-	v.drawLinks(m, s, related)
+	v.related.draw(m, s, related, v.pane == relatedPane, func(by int) { v.pane = relatedPane; v.move(m, by) })
 }
 
 func (v *timelineView) drawEntries(m *model, s *screen, a area) {
@@ -242,20 +226,4 @@ func (v *timelineView) drawEntries(m *model, s *screen, a area) {
 	s.drawList(a, list{cursor: &v.list, items: len(entries), focused: v.pane == listPane, render: func(i int) []string {
 		return []string{m.entryRow(s, entries[i], a.width-gutter, i == v.list.at)}
 	}, click: func(by int) { v.pane = listPane; v.move(m, by) }})
-}
-
-func (v *timelineView) drawLinks(m *model, s *screen, a area) {
-	links := v.related()
-	a = s.heading(a, "Related", v.pane == relatedPane)
-	s.drawList(a, list{cursor: &v.link, items: len(links), focused: v.pane == relatedPane, render: func(i int) []string {
-		link := links[i]
-		row := s.paint(cyan, link.Object.String()) + " has no entries"
-		if link.Entry != nil {
-			row = m.entryRow(s, link.Entry, a.width-gutter, false)
-		}
-		if i > 0 && links[i-1].Why == link.Why {
-			return []string{row}
-		}
-		return []string{s.paint(magenta, link.Why), row}
-	}, click: func(by int) { v.pane = relatedPane; v.move(m, by) }})
 }

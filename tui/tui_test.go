@@ -61,7 +61,7 @@ func TestRootEvidenceIsWithinFiveKeys(t *testing.T) {
 func TestFilterCompletesAndJumpsRestoreIt(t *testing.T) {
 	d := driveScenario(t, "C", 120, 30).press("2", "/", "opera", "tab", "mchconf").chosen("").shows("▶ machine-config")
 	d.press("tab", "sev:loud").shows("column 29").press("enter", "ctrl+w", "reason:Required*", "enter").chosen("Degraded=True").shows("1 of ")
-	d.press("enter").chosen("mc/97-master-generated-kubelet is named here").press("enter").chosen("Created").shows("/ no filter")
+	d.press("enter").shows("mc/97-master-generated-kubelet is named here").downTo("Created").press("enter").chosen("Created").shows("/ no filter")
 	d.press("[").shows("/ operator:machine-config reason:Required*").press("]").chosen("Created")
 	d.press("/", "zzz").shows("No entry matches").press("esc").chosen("Created")
 }
@@ -88,7 +88,7 @@ func TestViewsShareTheSelection(t *testing.T) {
 	d.press("4").shows("[node/master-2]").press("/", "nodestatusunk", "enter").chosen("reason: NodeStatusUnknown")
 	d.press("5").shows("journal/kubelet on master-2").press("v", "v").chosen(" E ").press("v", "g", "/", "not found", "enter").chosen("ContainerStatus")
 	d.press("L").shows("All logs, merged").press("tab", "/", "etcd-master-0", "enter", "enter").shows("etcd-master-0/etcd", "apply request")
-	d.press("ctrl+p", "router-certs", "enter").shows("[secret/router-certs-default", "0 entries")
+	d.press("ctrl+p", "router-certs", "enter").shows("[secret/router-certs-default", "kind: Secret")
 }
 
 func TestStaleResultsAreDropped(t *testing.T) {
@@ -119,7 +119,7 @@ var ownStyles = regexp.MustCompile("\x1b\\[(0|1|2|7|1;4|3[1-6])m")
 func TestRandomKeysNeverBreakTheScreen(t *testing.T) {
 	t.Chdir(t.TempDir())
 	keys := strings.Fields(
-		"1 2 3 4 5 tab shift+tab j j k G g pgdown pgup left right enter enter enter esc esc / n N f F e E w W o O [ ] ctrl+p a R s t z Z T y l L v r m M i x d p u U c ! ? q " +
+		"1 2 3 4 5 tab shift+tab j j k G g pgdown pgup left right enter enter enter esc esc / n N f F e E w W o O [ ] ctrl+p a R s S D Y t z Z T y l L v r m M i x d p u U c ! ? q " +
 			"down up backspace sev: -5m 漢 ctrl+s",
 	)
 	for seed, ix := range []*index.Index{hostileCluster(t), hostileCluster(t), testkit.Index(t, synth.Files{"a.log": []byte("2023-01-01T00:00:00Z one line\n")})} {

@@ -91,7 +91,7 @@ func isChange(e *index.Entry) bool {
 // changeWeight is highest for what a person or an update did, and lowest for a recovery.
 func changeWeight(e *index.Entry) float64 {
 	switch {
-	case e.Source == index.SourceVersion && e.Condition == "", e.Source.String() == "change":
+	case e.Source == index.SourceVersion && e.Condition == "", e.Source == index.SourceChange:
 		return 10
 	case e.Source == index.SourceAudit, isChange(e):
 		return 7

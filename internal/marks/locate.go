@@ -8,7 +8,6 @@ import (
 	"inquest/archive"
 	"inquest/index"
 	"inquest/internal/diagnose"
-	"inquest/internal/mask"
 )
 
 // A Place is where the open case has what was marked. It is zero for what only another gather had.
@@ -124,9 +123,10 @@ func (n *Notebook) findFileLine(r *Record) (found index.Origin) {
 	return found
 }
 
-// reads reports whether a line is the recorded one. Of a line that was masked whole, only the number is known.
+// reads reports whether a line is the recorded one. Of a line that was masked by its surroundings, only the number is known.
 func (n *Notebook) reads(text string, number int, r *Record) bool {
-	return text == r.Message || n.masker().Mask(text) == r.Message || r.Message == mask.Redacted && number == r.Origin.Line
+	return text == r.Message || n.masker().Mask(text) == r.Message ||
+		strings.Contains(r.Message, "[REDACTED") && number == r.Origin.Line
 }
 
 // sameFile finds a file of another gather in this one. The folders at the top are named anew by each gather,

@@ -66,32 +66,6 @@ func (n *Notebook) OfLine(at index.Origin) (Mark, error) {
 	return n.mark(FileLine, r), nil
 }
 
-// LineText returns a line of a file with credentials masked, also where only the lines around it show
-// that it is one: the value under a name, or the middle of a private key.
-func (n *Notebook) LineText(at index.Origin) (string, error) {
-	const reach = 60 // more than the lines of a 4096-bit key
-	var around []string
-	var line string
-	for l, err := range fileLines(n.c.Raw.File(at), at.Line-reach) {
-		if err != nil {
-			return "", err
-		}
-		if l.number > at.Line+reach {
-			break
-		}
-		if l.number == at.Line {
-			line = l.text
-		}
-		around = append(around, l.text)
-	}
-	masker := n.masker()
-	alone := masker.Mask(line)
-	if !strings.Contains(masker.Mask(strings.Join(around, "\n")), strings.TrimSpace(alone)) {
-		return mask.Redacted, nil
-	}
-	return alone, nil
-}
-
 func (n *Notebook) logLine(at index.Origin) *index.Line {
 	if log := n.c.Raw.LogAt(at); log != nil {
 		for line, err := range log.Read(at.Line) {

@@ -145,6 +145,7 @@ func TestWindowsLoseNothingOfEachOther(t *testing.T) {
 func TestKeptMarksArePrivateAndMasked(t *testing.T) {
 	c := Scenario(t, "C", 0)
 	c.Degrade("dns", 3, "Proxy", "cannot reach http://me:hunter22@proxy.example")
+	c.Object("OAuthClient", "", "console")["secret"] = "plain"
 	files := c.Files()
 	body := strings.Repeat("MIIEowIBAAKCAQEAu1SU1LfVLPHCozMxH2Mo4lgOEePzNm0tRgeLezV6ffAt0gun\n", 25)
 	files["extra/key.txt"] = []byte("-----BEGIN RSA PRIVATE KEY-----\n" + body + "-----END RSA PRIVATE KEY-----\n")
@@ -152,9 +153,11 @@ func TestKeptMarksArePrivateAndMasked(t *testing.T) {
 	w.put(w.OfEntry(w.c.Operator("dns").Degraded().Entry), "")
 	w.put(w.line(origin(t, files, "dns.yaml", "hunter22")), "")
 	w.put(w.line(index.Origin{File: "extra/key.txt", Line: 12}), "")
+	w.put(w.line(origin(t, files, "console.yaml", "secret: plain")), "")
 	kept, err := os.ReadFile(w.Path())
 	Must(t, err)
-	if text := string(kept); strings.Contains(text, "hunter22") || strings.Contains(text, "MIIEow") || !strings.Contains(text, "proxy.example") {
+	if text := string(kept); strings.Contains(text, "hunter22") || strings.Contains(text, "MIIEow") || strings.Contains(text, "plain") ||
+		!strings.Contains(text, "proxy.example") {
 		t.Errorf("the store holds:\n%s", text)
 	}
 	for _, p := range w.All() {

@@ -109,8 +109,8 @@ func (n *Notebook) Show(saved []Mark) { n.set(merge(nil, saved, "")) }
 func CheckCluster(c *casefile.Case, saved []Mark) error {
 	own := c.Raw.Cluster.ID
 	for _, m := range saved {
-		if m.Cluster != "" && own != "" && m.Cluster != own && m.Cluster != c.Cluster.ID {
-			return fmt.Errorf("the marks are of cluster %s, and the archive is of %s", m.Cluster, c.Cluster.ID)
+		if m.Cluster != "" && own != "" && m.Cluster != own {
+			return fmt.Errorf("the marks are of cluster %s, and the archive is of %s", m.Cluster, own)
 		}
 	}
 	return nil

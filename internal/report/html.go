@@ -1,6 +1,7 @@
 package report
 
 import (
+	"context"
 	"crypto/sha256"
 	_ "embed"
 	"encoding/base64"
@@ -34,6 +35,7 @@ type htmlPage struct {
 	Next                []string
 	Findings            htmlFindings
 	Problems            []string
+	Topics              []htmlTopic
 	Lanes               htmlLanes
 	Timeline            htmlTimeline
 	Style               template.CSS
@@ -42,7 +44,7 @@ type htmlPage struct {
 
 // An htmlVerdict says what is wrong, at the top of the page.
 type htmlVerdict struct {
-	Severity, Counts, Title, Explanation, Next string
+	ID, Severity, Counts, Title, Explanation, Next string
 }
 
 // HTML writes one page that needs no network. Its first screen says what is wrong, and the detail is folded.
@@ -61,7 +63,7 @@ func (r *Report) HTML(w io.Writer, d *diagnose.Diagnosis, marked ...marks.Placed
 			base64.StdEncoding.EncodeToString(digest[:]) + "'",
 		Style: template.CSS(pageStyle), Script: template.JS(pageScript),
 		Verdict: r.verdict(d), Summary: notes.cluster, Story: notes.story, Next: notes.next,
-		Lanes: r.htmlLanes(), Timeline: r.htmlTimeline(d, marked, paths),
+		Topics: r.htmlTopics(context.Background(), paths), Lanes: r.htmlLanes(), Timeline: r.htmlTimeline(d, marked, paths),
 	}
 	out.Chains = r.htmlChains(d)
 	out.Findings = r.htmlFindings(d, out.Chains.drawn, paths)
@@ -72,7 +74,7 @@ func (r *Report) HTML(w io.Writer, d *diagnose.Diagnosis, marked ...marks.Placed
 }
 
 // shown is how each text of the archive gets onto the page.
-func (r *Report) shown(text string) string { return prose.Printable(r.Mask(text)) }
+func (r *Report) shown(text string) string { return prose.Printable(r.Anonymize(text)) }
 
 func (r *Report) verdict(d *diagnose.Diagnosis) htmlVerdict {
 	var counts []string
@@ -84,7 +86,8 @@ func (r *Report) verdict(d *diagnose.Diagnosis) htmlVerdict {
 	v := htmlVerdict{Severity: "none", Counts: strings.Join(counts, ", "), Title: strings.TrimSuffix(Verdict(d), ".")}
 	if d.Count(diagnose.Info) < len(d.Findings) {
 		worst := d.Findings[0]
-		v.Severity, v.Title, v.Explanation = worst.Severity.String(), r.shown(worst.Title), r.shown(worst.Explanation)
+		v.ID, v.Severity = worst.ID, worst.Severity.String()
+		v.Title, v.Explanation = r.shown(worst.Title), r.shown(worst.Explanation)
 		if len(worst.Next) > 0 {
 			v.Next = r.shown(worst.Next[0])
 		}

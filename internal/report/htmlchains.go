@@ -12,6 +12,7 @@ import (
 const (
 	mostGraphs   = 8
 	mostEffects  = 4 // under one finding of a graph
+	mostCauses   = 10
 	mostAlone    = 6
 	mostInDetail = 300
 	mostEvidence = 20
@@ -57,6 +58,8 @@ func (r *Report) htmlChains(d *diagnose.Diagnosis) htmlChains {
 	for _, f := range d.Findings {
 		switch {
 		case f.Depth > 0 || f.Severity == diagnose.Info:
+		case len(f.Effects) == 0 && f == d.Findings[0]: // the top of the page is about it
+			out.drawn[f] = true
 		case len(f.Effects) > 0 && len(out.Graphs) < mostGraphs:
 			out.Graphs = append(out.Graphs, r.htmlGraph(f, out.drawn))
 		case len(f.Effects) == 0 && len(out.Alone) < mostAlone:
@@ -80,9 +83,9 @@ func (r *Report) htmlNode(f *diagnose.Finding) htmlNode {
 }
 
 func (r *Report) htmlLinks(f *diagnose.Finding) (links []htmlLink) {
-	for _, c := range f.CausedBy {
+	for _, c := range f.Causes[:min(len(f.Causes), mostCauses)] {
 		links = append(links, htmlLink{
-			ID: c.ID, Cause: r.shown(c.Title), Confidence: f.Confidence.String(),
+			ID: c.ID, Cause: r.shown(c.Title), Why: r.shown(c.Why), Confidence: c.Strength.String(),
 			Elsewhere: !slices.Contains(c.Effects, f),
 		})
 	}
@@ -112,7 +115,8 @@ func (r *Report) htmlGraph(root *diagnose.Finding, drawn map[*diagnose.Finding]b
 	place(root, 1)
 	for _, node := range g.Nodes {
 		for _, link := range node.Links {
-			if i := slices.IndexFunc(g.Nodes, func(n htmlNode) bool { return n.ID == link.ID }); i >= 0 && g.Nodes[i].Column < node.Column {
+			i := slices.IndexFunc(g.Nodes, func(n htmlNode) bool { return n.ID == link.ID })
+			if i >= 0 && g.Nodes[i].Column < node.Column {
 				g.connect(g.Nodes[i], node, link.Confidence)
 			}
 		}

@@ -23,6 +23,8 @@ type htmlTick struct {
 type htmlLane struct {
 	Name   string
 	Nested bool
+	// End is its state at the end, which may have been known for only an instant.
+	End string
 	// Settled is its position where lanes are ordered by when they settled.
 	Settled int
 	Bars    []htmlBar
@@ -54,14 +56,14 @@ func (r *Report) htmlLanes() htmlLanes {
 		settled[lane.Object] = i
 	}
 	for _, lane := range lanes {
-		row := htmlLane{Name: r.shown(lane.Name), Nested: lane.Nested, Settled: settled[lane.Object]}
+		row := htmlLane{Name: r.shown(lane.Name), Nested: lane.Nested, End: lane.Word(lane.Now()), Settled: settled[lane.Object]}
 		for _, s := range lane.Segments {
 			if s.To < from || s.From > r.Now || s.State == Unknown {
 				continue
 			}
 			bar := htmlBar{
 				Left: fmt.Sprintf("%.2f", percent(s.From)), Width: fmt.Sprintf("%.2f", percent(s.To)-percent(s.From)),
-				State: s.State.String(), Tip: r.shown(fmt.Sprintf("%s %s, %s to %s", s.State, s.Label, s.From, s.To)),
+				State: s.State.String(), Tip: r.shown(fmt.Sprintf("%s %s, %s to %s", lane.Word(s.State), s.Label, s.From, s.To)),
 			}
 			if s.State == Healthy {
 				bar.Revision = r.shown(s.Label)

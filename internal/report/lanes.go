@@ -35,6 +35,9 @@ type Lane struct {
 	Nested bool
 	// Segments are in time order. Time outside them is unknown.
 	Segments []Segment
+	// Settled is the time from which it is healthy and at rest to its end, and a static pod at its last revision.
+	// It is 0 for a lane that ends otherwise.
+	Settled index.Time
 }
 
 // A Segment is a stretch of one state.
@@ -52,22 +55,28 @@ func (l *Lane) Now() State {
 	return l.Segments[len(l.Segments)-1].State
 }
 
-// Settled returns when the lane last came to rest: the time from which it is healthy to its end, and a static pod
-// at its last revision. It is 0 for a lane that has not.
-func (l *Lane) Settled() index.Time {
+// settled returns when a lane last came to rest, or 0. That an object has stopped progressing dates it too,
+// though the time before is not drawn as a change where the archive does not show one.
+func settled(l Lane, spans []index.Span) index.Time {
 	if l.Now() > Updated {
 		return 0
 	}
-	return l.Segments[len(l.Segments)-1].From
+	at := l.Segments[len(l.Segments)-1].From
+	for _, s := range spans {
+		if (s.Condition == "Progressing" || s.Condition == index.Updating) && s.Status == index.False {
+			at = max(at, s.From)
+		}
+	}
+	return at
 }
 
 // BySettling orders lanes by when they settled, with those that have not at the end. Nodes stay under their pool.
 func BySettling(lanes []Lane) []Lane {
 	compare := func(a, b Lane) int {
-		if a.Settled() == 0 || b.Settled() == 0 {
-			return cmp.Or(cmp.Compare(b.Settled(), a.Settled()), cmp.Compare(a.Now(), b.Now()))
+		if a.Settled == 0 || b.Settled == 0 {
+			return cmp.Or(cmp.Compare(b.Settled, a.Settled), cmp.Compare(a.Now(), b.Now()))
 		}
-		return cmp.Compare(a.Settled(), b.Settled())
+		return cmp.Compare(a.Settled, b.Settled)
 	}
 	var groups [][]Lane
 	for _, lane := range lanes {
@@ -81,6 +90,14 @@ func BySettling(lanes []Lane) []Lane {
 	}
 	slices.SortStableFunc(groups, func(a, b []Lane) int { return compare(a[0], b[0]) })
 	return slices.Concat(groups...)
+}
+
+// Word names a state of this lane: a node that is changing is updating.
+func (l *Lane) Word(s State) string {
+	if s == Busy && l.Object.Kind == "Node" {
+		return "updating"
+	}
+	return s.String()
 }
 
 // Worst returns the most pressing segment that overlaps from up to to. Its state is Unknown where there is none.
@@ -106,7 +123,9 @@ func Lanes(ix *index.Index) []Lane {
 		if r.Kind == "Node" || r.Kind == "Pod" { // a static pod's name ends in its node's
 			name = WithoutDomain(name, r.Name)
 		}
-		return Lane{name, r, nested, segments(ix.SpansOf(r))}
+		l := Lane{Name: name, Object: r, Nested: nested, Segments: segments(ix.SpansOf(r))}
+		l.Settled = settled(l, ix.SpansOf(r))
+		return l
 	}
 	if o := ix.Cluster.Object; o != nil {
 		groups = append(groups, []Lane{lane(o.Ref, false)})
@@ -151,6 +170,12 @@ func stateOf(s index.Span) (state State, counts bool) {
 	switch is := s.Condition + "=" + s.Status; {
 	case s.Condition == index.Revision:
 		return unknownIf(s.Reason == index.NoRecord), true
+	case s.Condition == index.Config:
+		state, known := configStates[s.Status]
+		if !known {
+			return Unknown, true
+		}
+		return state, true
 	case is == "Available=False", s.Condition == "Ready" && s.Status != index.True && s.Reason != index.NoRecord:
 		return Down, true
 	case is == "Degraded=True", is == "Failing=True", is == index.ConfigDegraded+"=True", strings.HasSuffix(is, "Pressure=True"):
@@ -162,6 +187,8 @@ func stateOf(s index.Span) (state State, counts bool) {
 	}
 	return Healthy, false
 }
+
+var configStates = map[string]State{index.Outdated: Outdated, index.Updating: Busy, index.Updated: Updated}
 
 func unknownIf(unknown bool) State {
 	if unknown {
@@ -195,10 +222,13 @@ func segments(spans []index.Span) (out []Segment) {
 		if instant := e.opens && spans[e.span].From == spans[e.span].To; next.at == e.at && !instant {
 			continue
 		}
-		segment := Segment{From: e.at, To: next.at, State: Unknown}
-		for n, span := range open {
-			if state, _ := stateOf(spans[span]); n == 0 || state > segment.State {
-				segment.State, segment.Label = state, label(spans[span], state)
+		segment, first := Segment{From: e.at, To: next.at, State: Unknown}, true
+		for _, span := range open {
+			if s := spans[span]; s.To == e.at && s.From < s.To && s.Reason == index.NoRecord {
+				continue // the time without a record is over, and must not hide what is known at its end
+			}
+			if state, _ := stateOf(spans[span]); first || state > segment.State {
+				segment.State, segment.Label, first = state, label(spans[span], state), false
 			}
 		}
 		if last := len(out) - 1; last >= 0 && out[last].State == segment.State && out[last].Label == segment.Label {
@@ -214,7 +244,7 @@ func label(s index.Span, state State) string {
 	switch {
 	case state == Healthy && s.Condition == index.Revision:
 		return s.Status
-	case state <= Unknown:
+	case state <= Unknown, s.Condition == index.Config, s.Condition == index.Updating && s.Object.Kind == "Node":
 		return ""
 	}
 	return strings.TrimSpace(s.Condition + "=" + s.Status + " " + s.Reason)

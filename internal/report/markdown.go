@@ -28,7 +28,7 @@ func (r *Report) NotesMarkdown(out io.Writer, d *diagnose.Diagnosis, marked []ma
 	for _, fact := range w.cluster {
 		m.page.Line("- **", fact.Name, ":** ", m.words(fact.Value))
 	}
-	m.causes(w)
+	m.causes(d, w)
 	if len(w.story) > 0 {
 		m.story(w.story)
 	}
@@ -64,11 +64,11 @@ func (m markdown) heading(title string) {
 	m.page.Line()
 }
 
-func (m markdown) causes(w writeUp) {
+func (m markdown) causes(d *diagnose.Diagnosis, w writeUp) {
 	const mostEvidence, mostOthers = 3, 10
 	m.heading("Cause")
 	if len(w.chains) == 0 {
-		m.page.Line("inquest found no fault in this gather.")
+		m.page.Line(Verdict(d))
 	}
 	for i, root := range w.chains {
 		if i > 0 {
@@ -104,7 +104,12 @@ func (m markdown) causes(w writeUp) {
 func (m markdown) effects(cause *diagnose.Finding, indent string) {
 	const most = 10
 	for _, f := range cause.Effects[:min(len(cause.Effects), most)] {
-		m.page.Line(indent, "- ", f.Severity.String(), ": ", m.words(f.Title))
+		m.page.Line(indent, "- ", f.Severity.String(), ": ", m.words(strings.TrimSuffix(f.Title, ".")), ".")
+		for _, link := range f.Causes {
+			if link.Finding == cause {
+				m.page.Line(indent, "  ", m.words(Link(link)))
+			}
+		}
 		m.effects(f, indent+"  ")
 	}
 	if more := len(cause.Effects) - most; more > 0 {
