@@ -95,7 +95,7 @@ func TestMCPToolsOnlyRead(t *testing.T) {
 		Equal(t, tool.Name+" only reads", tool.Annotations.ReadOnlyHint, true)
 	}
 	slices.Sort(names)
-	Equal(t, "tools", strings.Join(names, " "), "describe diagnose get grep logs open related show timeline")
+	Equal(t, "tools", strings.Join(names, " "), "describe diagnose get grep logs open related show timeline why")
 }
 
 func TestMCPFromDiagnoseToTheCitedLine(t *testing.T) {
@@ -143,6 +143,7 @@ func TestMCPMasksEveryKindOfCredential(t *testing.T) {
 	for tool, args := range map[string]toolArguments{
 		"diagnose": {"all": true},
 		"timeline": {"query": "ns:planted"},
+		"why":      {"object": "pod/app", "output": "json"},
 		"logs":     {"pod": "app", "tail": -1},
 		"describe": {"kind": "pod/app"},
 		"get":      {"kind": "secrets,pods,mc,co,events", "output": "yaml"},
@@ -190,6 +191,7 @@ func TestMCPOpen(t *testing.T) {
 	fails("no such file in the archive", "logs", toolArguments{"origin": "../outside:1"})
 	fails("column", "timeline", toolArguments{"query": "sev:loud"})
 	find(t, `stale-machineconfig`, a.ask("diagnose", nil))
+	find(t, `(?s)└─ waits for co/machine-config.*\.yaml:\d+`, a.ask("why", toolArguments{"object": "clusterversion/version"}))
 }
 
 func TestMCPSpeaksInStandIns(t *testing.T) {

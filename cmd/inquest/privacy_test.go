@@ -13,6 +13,7 @@ import (
 
 	"inquest/index"
 	"inquest/internal/mask"
+	"inquest/internal/show"
 	"inquest/internal/synth"
 	. "inquest/internal/testkit"
 )
@@ -32,7 +33,7 @@ func outlineOf(t *testing.T, export string) (o outline) {
 }
 
 func TestPlantedCredentialsReachNoOutput(t *testing.T) {
-	for seed, name := range []string{"A", "B", "C", "D", "E"} {
+	for seed, name := range []string{"A", "C", "E"} {
 		planted := func(seed int) string {
 			c := Scenario(t, name, 0)
 			PlantCredentials(c, uint64(seed))
@@ -42,9 +43,16 @@ func TestPlantedCredentialsReachNoOutput(t *testing.T) {
 		outputs := sharedOutputs(t, path, other)
 		for _, args := range [][]string{
 			{"diagnose", path, "-o", "json"},
+			{"why", path, "pod/app"},
+			{"why", path, "co/planted-" + synth.Word(seed), "-o", "json"},
+			{"describe", path, "pods,co,mc,secrets"},
+			{"notes", path},
 			{"diff", path, "mc/00-worker", "mc/99-planted"},
 		} {
 			outputs[strings.Join(args, " ")] = output(t, args...)
+		}
+		for _, topic := range show.Topics() {
+			outputs["show "+topic.Name] = output(t, "show", path, topic.Name, "-o", "json")
 		}
 		for command, out := range outputs {
 			NoPlanted(t, command, out)

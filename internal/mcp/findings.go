@@ -40,6 +40,29 @@ func (q diagnoseQuestion) answer(ctx context.Context, c *casefile.Case, a *answe
 	return a.Err
 }
 
+type whyQuestion struct {
+	Object    string `json:"object" jsonschema:"KIND/NAME, such as co/ingress or deploy/router-default"`
+	Namespace string `json:"namespace,omitempty" jsonschema:"where the name is not unique"`
+	Output    string `json:"output,omitempty" jsonschema:"json gives every path, need and dependant"`
+	paging
+}
+
+func (q whyQuestion) answer(ctx context.Context, c *casefile.Case, a *answer) error {
+	object, err := c.FindObject(q.Object, q.Namespace)
+	if err != nil {
+		return err
+	}
+	why := c.Why(ctx, object)
+	if q.Output == "json" {
+		return report.Of(c).WhyJSON(a, why)
+	}
+	if o := c.Object(object); o != nil {
+		a.Line("# ", a.Paint("", o.String()+" is at "+report.PathsOf(c.Index).Short(o.Origin)))
+	}
+	report.Of(c).WhyText(a.Page, why)
+	return a.Err
+}
+
 type timelineQuestion struct {
 	Query string `json:"query,omitempty" jsonschema:"such as: operator:etcd sev:warning since:-1h"`
 	paging

@@ -13,6 +13,8 @@ is:new -is:routine word "two words" /regexp/ -anything.`
 func addTools(protocol *sdk.Server, s *server) {
 	addTool[diagnoseQuestion](protocol, s, "diagnose",
 		"Start here. The cluster's summary, and each chain of faults from its root cause down, with evidence and next steps.")
+	addTool[whyQuestion](protocol, s, "why",
+		"An object's health, the path down to the cause of its failure, what it needs and what needs it.")
 	addTool[timelineQuestion](protocol, s, "timeline",
 		"What happened, in time order: events, conditions, restarts, changes and bursts of log errors. "+
 			"Each line has an id for related, and its origin. "+queryHelp)
