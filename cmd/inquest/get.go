@@ -32,7 +32,7 @@ needed; all, kind/name and kind,kind work too. Without -n, all namespaces are li
 	flags.BoolVar(&request.ShowLabels, "show-labels", false, "add a column with all labels")
 	flags.BoolVar(&request.Decode, "decode", false, "print the files of MachineConfigs")
 	flags.BoolVar(&request.NoHeaders, "no-headers", false, "leave out the headings")
-	output := addOutput(cmd, "table", "wide", "name", "yaml", "json", "jsonpath=", "custom-columns=")
+	output := addOutput(cmd, "table", "wide", "name", "yaml", "json", "jsonpath=", "go-template=", "custom-columns=")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		request.Args, request.Output = args[1:], output.value
 		return a.get(cmd.Context(), args[0], request)

@@ -40,7 +40,7 @@ time order. Lines are as in the files, and nothing is masked; on a terminal, con
 	flags.StringVarP(&request.Unit, "unit", "u", "", "the journal's `UNIT`, for node/NAME (default kubelet)")
 	flags.BoolVarP(&request.Previous, "previous", "p", false, "the log of the container's last dead instance")
 	flags.BoolVar(&style.Timestamps, "timestamps", true, "keep the time that the collector put before each line")
-	flags.BoolVar(&style.Prefix, "prefix", false, "name the pod and container on each line (default: if there are several)")
+	flags.BoolVar(&style.Prefix, "prefix", false, "name each line's pod and container (default: if several)")
 	flags.IntVar(&request.Tail, "tail", -1, "only the last `N` lines of each container")
 	flags.StringVar(&request.Since, "since", "", "from `TIME`: 15m, 09:20 or 2021-08-03T09:20:00Z")
 	flags.StringVar(&sinceTime, "since-time", "", "from `TIME`, as --since")

@@ -11,6 +11,7 @@ import (
 
 	"inquest/index"
 	"inquest/internal/casefile"
+	"inquest/internal/graph"
 	"inquest/internal/report"
 	"inquest/internal/show"
 	"inquest/internal/synth"
@@ -116,6 +117,12 @@ func TestDescribeSaysTheSameFromWhatItSelects(t *testing.T) {
 				want = append(want, text.String())
 			}
 			Equal(t, name+" "+kind, output(t, "describe", folder, kind), strings.Join(want, "\n"))
+			for i, d := range found.List {
+				if whole.Health(d.Object).State >= graph.Progressing {
+					got := output(t, "describe", folder, kind, d.Object.Name, "-n", d.Object.Namespace)
+					Equal(t, name+" "+d.Object.String(), got, want[i])
+				}
+			}
 		}
 	}
 }

@@ -1,9 +1,13 @@
 package casefile
 
 import (
+	"strings"
+
 	"inquest/index"
 	"inquest/internal/describe"
+	"inquest/internal/graph"
 	"inquest/internal/kube"
+	"inquest/internal/prose"
 )
 
 // Descriptions are the answer to Describe.
@@ -22,6 +26,7 @@ func DescribeSelection(q ObjectQuery) (*index.Selection, error) {
 	targets, _, _ := q.parse()
 	for _, t := range targets {
 		only.Kinds = append(only.Kinds, describe.Reads(t.kind)...)
+		only.EventsAbout = append(only.EventsAbout, t.name) // without a name, that is all of them
 	}
 	return only, nil
 }
@@ -36,7 +41,7 @@ func (c *Case) Describe(q ObjectQuery) (*Descriptions, error) {
 	}
 	all := &Descriptions{Objects: found}
 	for _, it := range found.Items() {
-		d, err := describe.Object(c.Index, it, nil)
+		d, err := describe.Object(c.Index, it, healthText(c.Health(it.Ref), c.Now))
 		if err != nil {
 			return nil, err
 		}
@@ -55,5 +60,20 @@ func (c *Case) DescribeObject(r index.Ref) (*describe.Description, error) {
 	if err != nil {
 		return nil, err
 	}
-	return describe.Object(c.Index, items[0], nil)
+	return describe.Object(c.Index, items[0], healthText(c.Health(r), c.Now))
+}
+
+// healthText gives the state and what shows it, and on a second line the cluster's own words.
+func healthText(h graph.Health, now index.Time) []string {
+	text := h.State.String()
+	if h.State < graph.Progressing {
+		return []string{text}
+	}
+	if h.Since != 0 {
+		text += " for " + prose.Duration(now.Sub(h.Since))
+	}
+	if h.Problem != "" {
+		text += ": it " + h.Problem
+	}
+	return []string{text, prose.Clip(strings.Trim(h.Reason+": "+h.Message, ": "), 300)}
 }

@@ -13,7 +13,7 @@ type GetRequest struct {
 	ObjectQuery
 	// SortBy is a JSONPath.
 	SortBy string
-	// Output is "", table, wide, name, yaml or json, or jsonpath= or custom-columns= with its text.
+	// Output is "", table, wide, name, yaml or json, or jsonpath=, go-template= or custom-columns= with its text.
 	Output string
 	// Decode asks for the files of MachineConfigs instead.
 	Decode bool
@@ -26,7 +26,7 @@ type GetRequest struct {
 type Listing struct {
 	*Objects
 	Request GetRequest
-	// Tables is set for the outputs that are tables, and Text for jsonpath.
+	// Tables is set for the outputs that are tables, and Text for templates.
 	Tables []Table
 	Text   string
 }
@@ -40,14 +40,19 @@ type Table struct {
 
 // A layout is a request's expressions, parsed.
 type layout struct {
-	sortBy, template *listing.Template
-	columns          *listing.CustomColumns
+	sortBy   *listing.Template
+	template interface {
+		Apply(data any) (string, error)
+	}
+	columns *listing.CustomColumns
 }
 
 func (r GetRequest) parseLayout() (l layout, err error) {
 	switch format, text, _ := strings.Cut(r.Output, "="); {
 	case format == "jsonpath":
 		l.template, err = listing.ParseTemplate(text)
+	case format == "go-template":
+		l.template, err = listing.ParseGoTemplate(text)
 	case format == "custom-columns":
 		l.columns, err = listing.ParseCustomColumns(text)
 	case !slices.Contains([]string{"", "table", "wide", "name", "yaml", "json"}, r.Output):

@@ -60,7 +60,7 @@ type passage struct {
 }
 
 func (g *grepper) object(o *index.Object, inQuery func(*index.Entry) bool) (err error) {
-	p := passage{source: o.Ref.String(), origin: o.Origin, entry: index.Entry{Object: o.Ref, Time: o.Created}}
+	p := passage{source: o.String(), origin: o.Origin, entry: index.Entry{Object: o.Ref, Time: o.Created}}
 	if event := o.Event(); event != nil {
 		p.entry = *event
 	} else if pod := g.c.Raw.Pod(o.Ref); pod != nil {

@@ -20,6 +20,13 @@ type logFinder struct {
 	notes []string
 	// node is set for a journal, which may hold the lines of other nodes too.
 	node string
+	// unit is set where the journal holds the lines of other units too.
+	unit string
+}
+
+// keeps reports whether a line of the files that were found is one that was asked for.
+func (f *logFinder) keeps(l *index.Line) bool {
+	return (f.node == "" || l.Node == f.node) && (f.unit == "" || strings.EqualFold(l.Entry().Actor, f.unit))
 }
 
 func (f *logFinder) note(format string, args ...any) {
@@ -68,6 +75,7 @@ func (f *logFinder) journals(name string) (logs []*index.Log, err error) {
 		return host == name || strings.HasPrefix(host, name+".") || strings.HasPrefix(name, host+".")
 	}
 	var units []string
+	var whole []*index.Log
 	for _, log := range f.ix.Logs {
 		i := slices.IndexFunc(log.Nodes, isNode)
 		if log.Unit == "" || i < 0 {
@@ -77,10 +85,15 @@ func (f *logFinder) journals(name string) (logs []*index.Log, err error) {
 		units = append(units, log.Unit)
 		if strings.EqualFold(log.Unit, unit) {
 			logs = append(logs, log)
+		} else if log.Unit == "journal" {
+			whole = append(whole, log)
 		}
 	}
 	slices.Sort(units)
 	switch {
+	case len(logs) == 0 && len(whole) > 0:
+		logs, f.unit = whole, unit
+		f.note("the lines of %s in the node's whole journal; --unit journal gives them all", unit)
 	case len(units) == 0:
 		err = notFoundf("the archive has no journal of node %s; a must-gather usually has only the masters'", name)
 	case len(logs) == 0:
@@ -139,7 +152,8 @@ func (f *logFinder) podsOfWorkload() ([]index.Ref, error) {
 	}
 	workloads := found.Items()
 	if len(workloads) > 1 {
-		return nil, invalidf("%s and %s both have %s; pick one with -n", workloads[0].Namespace, workloads[1].Namespace, f.Target)
+		return nil, invalidf("%s and %s both have %s; pick one with -n",
+			workloads[0].Namespace, workloads[1].Namespace, f.Target)
 	}
 	if !found.Sections[0].Kind.Namespaced {
 		return nil, invalidf("%s has no pods; logs takes a pod, a node, a workload or a Service", f.Target)

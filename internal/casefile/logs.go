@@ -94,7 +94,7 @@ func (c *Case) ReadLogs(ctx context.Context, r LogsRequest) (*LogStream, error) 
 	since, _ := index.ParseMoment(r.Since, c.Now)
 	until, _ := index.ParseMoment(r.Until, c.Now)
 	lines = keepLines(lines, func(l *index.Line) bool {
-		return l.Time >= since && (until == 0 || l.Time <= until) && (finder.node == "" || l.Node == finder.node)
+		return l.Time >= since && (until == 0 || l.Time <= until) && finder.keeps(l)
 	})
 	if r.Tail >= 0 {
 		lines = lastLines(lines, r.Tail)

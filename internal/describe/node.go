@@ -84,7 +84,8 @@ func pool(s *subject, f *fields) {
 	f.addOrNone("MachineConfig Selector", kube.Selector(spec.Get("machineConfigSelector")).String())
 	f.addOrNone("Current Config", status.Text("configuration", "name"))
 	f.addOrNone("Target Config", spec.Text("configuration", "name"))
-	f.add("Sources", kube.Texts(cmp.Or(spec.Get("configuration", "source"), status.Get("configuration", "source")), "name")...)
+	sources := cmp.Or(spec.Get("configuration", "source"), status.Get("configuration", "source"))
+	f.add("Sources", kube.Texts(sources, "name")...)
 	f.add("Machines", fmt.Sprintf("%d total | %d updated | %d ready | %d unavailable | %d degraded",
 		status.Int("machineCount"), status.Int("updatedMachineCount"), status.Int("readyMachineCount"),
 		status.Int("unavailableMachineCount"), status.Int("degradedMachineCount")))

@@ -128,7 +128,8 @@ func probe(v *index.Value) string {
 	action := "unknown"
 	if get := v.Get("httpGet"); get != nil {
 		scheme := strings.ToLower(cmp.Or(get.Text("scheme"), "http"))
-		action = fmt.Sprintf("http-get %s://%s:%s/%s", scheme, get.Text("host"), get.Text("port"), strings.TrimPrefix(get.Text("path"), "/"))
+		path := strings.TrimPrefix(get.Text("path"), "/")
+		action = fmt.Sprintf("http-get %s://%s:%s/%s", scheme, get.Text("host"), get.Text("port"), path)
 	} else if socket := v.Get("tcpSocket"); socket != nil {
 		action = "tcp-socket " + socket.Text("host") + ":" + socket.Text("port")
 	} else if exec := v.Get("exec"); exec != nil {
@@ -158,7 +159,8 @@ func environmentSource(v *index.Value) string {
 func valueSource(v *index.Value) string {
 	for kind, key := range map[string]string{"secret": "secretKeyRef", "config map": "configMapKeyRef"} {
 		if ref := v.Get(key); ref != nil {
-			return fmt.Sprintf("<set to the key '%s' in %s '%s'>%s", ref.Text("key"), kind, ref.Text("name"), optional(ref))
+			return fmt.Sprintf("<set to the key '%s' in %s '%s'>%s",
+				ref.Text("key"), kind, ref.Text("name"), optional(ref))
 		}
 	}
 	if field := cmp.Or(v.Text("fieldRef", "fieldPath"), v.Text("resourceFieldRef", "resource")); field != "" {

@@ -57,7 +57,8 @@ func addresses(endpoints []kube.Endpoint, port *index.Value, ready bool) string 
 
 func claim(s *subject, f *fields) {
 	spec, status := s.Get("spec"), s.Get("status")
-	f.addOrNone("StorageClass", cmp.Or(spec.Text("storageClassName"), s.Annotation("volume.beta.kubernetes.io/storage-class")))
+	olderClass := s.Annotation("volume.beta.kubernetes.io/storage-class")
+	f.addOrNone("StorageClass", cmp.Or(spec.Text("storageClassName"), olderClass))
 	f.add("Status", status.Text("phase"))
 	f.addOrNone("Volume", spec.Text("volumeName"))
 	f.add("Requested", kube.At(spec, "resources.requests.storage").Text())

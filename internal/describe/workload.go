@@ -13,13 +13,14 @@ import (
 func workload(s *subject, f *fields) {
 	spec, status := s.Get("spec"), s.Get("status")
 	f.addOrNone("Selector", kube.Selector(spec.Get("selector")).String())
-	if s.Kind == "DaemonSet" {
+	switch s.Kind {
+	case "DaemonSet":
 		f.add("Nodes", fmt.Sprintf("%d desired | %d scheduled | %d up-to-date | %d available | %d misscheduled",
-			status.Int("desiredNumberScheduled"), status.Int("currentNumberScheduled"), status.Int("updatedNumberScheduled"),
-			status.Int("numberAvailable"), status.Int("numberMisscheduled")))
-	} else if s.Kind == "ReplicaSet" || s.Kind == "ReplicationController" {
+			status.Int("desiredNumberScheduled"), status.Int("currentNumberScheduled"),
+			status.Int("updatedNumberScheduled"), status.Int("numberAvailable"), status.Int("numberMisscheduled")))
+	case "ReplicaSet", "ReplicationController":
 		f.add("Replicas", fmt.Sprintf("%d current / %d desired", status.Int("replicas"), spec.Int("replicas")))
-	} else {
+	default:
 		available := status.Int("availableReplicas")
 		if status.Get("availableReplicas") == nil && s.Kind == "StatefulSet" { // older ones count only the ready
 			available = status.Int("readyReplicas")
@@ -33,7 +34,8 @@ func workload(s *subject, f *fields) {
 	f.add("Min Ready Seconds", spec.Text("minReadySeconds"))
 	podTemplate(s, f, spec.Get("template"))
 	f.add("Volume Claims", each(spec.Get("volumeClaimTemplates"), func(v *index.Value) string {
-		return fmt.Sprintf("%s: %s %s, class %s", v.Text("metadata", "name"), kube.At(v, "spec.resources.requests.storage").Text(),
+		return fmt.Sprintf("%s: %s %s, class %s",
+			v.Text("metadata", "name"), kube.At(v, "spec.resources.requests.storage").Text(),
 			kube.AccessModes(v.Get("spec", "accessModes")), cmp.Or(v.Text("spec", "storageClassName"), "<default>"))
 	})...)
 	replicaSets(s, f)

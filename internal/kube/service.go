@@ -31,7 +31,8 @@ func EndpointsIn(it Item) (endpoints []Endpoint) {
 		}
 		for _, port := range ports {
 			for _, ip := range ips {
-				endpoints = append(endpoints, Endpoint{IP: ip, Port: port.Text("port"), PortName: port.Text("name"), Ready: ready})
+				e := Endpoint{IP: ip, Port: port.Text("port"), PortName: port.Text("name"), Ready: ready}
+				endpoints = append(endpoints, e)
 			}
 		}
 	}

@@ -35,7 +35,9 @@ var clusterColumns = map[string][]column{
 	"events": {
 		ofEvent("LAST SEEN", func(r row, e *index.Entry) string { return r.age(e.End) }),
 		field("TYPE", "type"), field("REASON", "reason"),
-		ofEvent("OBJECT", func(_ row, e *index.Entry) string { return strings.ToLower(e.Object.Kind) + "/" + e.Object.Name }),
+		ofEvent("OBJECT", func(_ row, e *index.Entry) string {
+			return strings.ToLower(e.Object.Kind) + "/" + e.Object.Name
+		}),
 		wide(field("SUBOBJECT", "involvedObject.fieldPath")),
 		wide(ofEvent("SOURCE", func(_ row, e *index.Entry) string { return e.Actor })),
 		ofEvent("MESSAGE", func(_ row, e *index.Entry) string { return strings.TrimSpace(e.Message) }),
@@ -43,14 +45,16 @@ var clusterColumns = map[string][]column{
 		wide(ofEvent("COUNT", func(_ row, e *index.Entry) string { return strconv.Itoa(e.Count) })),
 		wide(field("NAME", "metadata.name")),
 	},
-	"namespaces":                        {field("STATUS", "status.phase"), age},
-	"secrets":                           {field("TYPE", "type"), size("DATA", "data"), age},
-	"configmaps":                        {size("DATA", "data", "binaryData"), age},
-	"serviceaccounts":                   {size("SECRETS", "secrets"), age},
-	"resourcequotas":                    {age, quotaUse("REQUEST", false), quotaUse("LIMIT", true)},
-	"limitranges":                       {createdAt},
-	"leases.coordination.k8s.io":        {field("HOLDER", "spec.holderIdentity"), age},
-	"priorityclasses.scheduling.k8s.io": {count("VALUE", "value"), fieldOr("GLOBAL-DEFAULT", "globalDefault", "false"), age},
+	"namespaces":                 {field("STATUS", "status.phase"), age},
+	"secrets":                    {field("TYPE", "type"), size("DATA", "data"), age},
+	"configmaps":                 {size("DATA", "data", "binaryData"), age},
+	"serviceaccounts":            {size("SECRETS", "secrets"), age},
+	"resourcequotas":             {age, quotaUse("REQUEST", false), quotaUse("LIMIT", true)},
+	"limitranges":                {createdAt},
+	"leases.coordination.k8s.io": {field("HOLDER", "spec.holderIdentity"), age},
+	"priorityclasses.scheduling.k8s.io": {
+		count("VALUE", "value"), fieldOr("GLOBAL-DEFAULT", "globalDefault", "false"), age,
+	},
 	"certificatesigningrequests.certificates.k8s.io": {
 		age, fieldOr("SIGNERNAME", "spec.signerName", none), field("REQUESTOR", "spec.username"),
 		computed("REQUESTEDDURATION", requestedDuration), computed("CONDITION", requestState),

@@ -47,12 +47,8 @@ func Table(
 	if opts.Namespace && kind.Namespaced {
 		columns = append(columns, computed("NAMESPACE", func(r row) string { return r.Namespace }))
 	}
-	switch {
-	case kind.FullName() == "events":
-	case opts.Kind:
-		columns = append(columns, computed("NAME", row.QualifiedName))
-	default:
-		columns = append(columns, computed("NAME", func(r row) string { return r.Name }))
+	if kind.FullName() != "events" {
+		columns = append(columns, nameColumn(opts.Kind))
 	}
 	for _, c := range own {
 		if opts.Wide || !c.wideOnly {
@@ -68,6 +64,19 @@ func Table(
 	}
 	header, rows = fill(ix, columns, items)
 	return header, rows, nil
+}
+
+func nameColumn(withKind bool) column {
+	return computed("NAME", func(r row) string {
+		name := r.Name
+		if withKind {
+			name = r.QualifiedName()
+		}
+		if r.Kind == "StorageClass" && r.Annotation("storageclass.kubernetes.io/is-default-class") == "true" {
+			name += " (default)"
+		}
+		return name
+	})
 }
 
 func fill(ix *index.Index, columns []column, items []Item) (header []string, rows [][]string) {

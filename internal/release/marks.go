@@ -47,7 +47,8 @@ func saveMarks(b *binary) error {
 	if err := typeUntil(terminal, "2m", asksForNote.Load); err != nil {
 		return err
 	}
-	if _, err := terminal.WriteString(ctrlU + "A note, with \"quotes\" and ünïcode\r" + ctrlS + ctrlU + "marks.json\r"); err != nil {
+	const note = `A note, with "quotes" and ünïcode`
+	if _, err := terminal.WriteString(ctrlU + note + "\r" + ctrlS + ctrlU + "marks.json\r"); err != nil {
 		return err
 	}
 	return typeUntil(terminal, "", isSaved)

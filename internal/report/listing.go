@@ -23,7 +23,7 @@ func (p *Page) Listing(l *casefile.Listing) error {
 		return listing.WriteYAML(p.Out, items, l.Single)
 	case output == "json":
 		return WriteJSON(p.Out, listing.Data(items, l.Single), "    ")
-	case strings.HasPrefix(output, "jsonpath="):
+	case strings.HasPrefix(output, "jsonpath="), strings.HasPrefix(output, "go-template="):
 		_, err := io.WriteString(p.Out, prose.Printable(l.Text))
 		return err
 	case output == "name":

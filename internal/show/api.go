@@ -60,7 +60,9 @@ func showAPI(p *pass) {
 		slices.Sort(c.Agents)
 		rows = append(rows, *c)
 	}
-	slices.SortFunc(rows, func(a, b apiClient) int { return cmp.Or(b.Requests-a.Requests, strings.Compare(a.User, b.User)) })
+	slices.SortFunc(rows, func(a, b apiClient) int {
+		return cmp.Or(b.Requests-a.Requests, strings.Compare(a.User, b.User))
+	})
 	slices.SortStableFunc(removed, func(a, b removedAPI) int { return b.Requests - a.Requests })
 
 	table := addTable(p, "clients", "Heaviest clients of the last 24 hours", rows)

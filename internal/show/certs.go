@@ -212,7 +212,7 @@ var (
 func (r certificateReader) holder(it kube.Item, field *index.Value, issued, expires index.Time) heldCertificate {
 	h := heldCertificate{holding: asKeyPair}
 	h.about = about{object: it.Ref, origin: it.Origin.At(field)}
-	h.HeldIn, h.Issued, h.Expires, h.Left = it.Ref.String(), issued, expires, between(r.Now, expires)
+	h.HeldIn, h.Issued, h.Expires, h.Left = it.String(), issued, expires, between(r.Now, expires)
 	if issued != 0 && expires > issued {
 		h.LifeUsed = new(percent(100 * float64(max(r.Now, issued)-issued) / float64(expires-issued)))
 	}
@@ -242,7 +242,8 @@ func holdingInBundle(c *x509.Certificate, bundle []*x509.Certificate, now index.
 	}
 	lineage := signerSuffix.ReplaceAllString(c.Subject.CommonName, "")
 	for _, other := range bundle {
-		isSuccessor := other.NotAfter.After(c.NotAfter) && signerSuffix.ReplaceAllString(other.Subject.CommonName, "") == lineage
+		isOfLineage := signerSuffix.ReplaceAllString(other.Subject.CommonName, "") == lineage
+		isSuccessor := isOfLineage && other.NotAfter.After(c.NotAfter)
 		outlivesExpired := clampTime(c.NotAfter) <= now && clampTime(other.NotAfter) > now && other.IsCA && c.IsCA
 		if isSuccessor || outlivesExpired {
 			return asLeftover

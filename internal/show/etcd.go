@@ -242,22 +242,25 @@ func sayEtcdHealth(p *pass, members []etcdMember) {
 
 // The messages have a JSON form and, up to etcd 3.3, a plain one.
 var (
-	electedLine   = regexp.MustCompile(`(?:(?:elected leader|changed leader from \w+ to) (\w+)|(\w+) became leader) at term (\d+)`)
-	slowApplyLine = regexp.MustCompile(`apply request took too long".*?"took":"([^"]+)"|took too long \(([^)]+)\) to execute`)
-	slowSyncLine  = regexp.MustCompile(`slow fdatasync".*?"took":"([^"]+)"|sync duration of ([^,]+), expected`)
+	electedLine = regexp.MustCompile(
+		`(?:(?:elected leader|changed leader from \w+ to) (\w+)|(\w+) became leader) at term (\d+)`)
+	slowApplyLine = regexp.MustCompile(
+		`apply request took too long".*?"took":"([^"]+)"|took too long \(([^)]+)\) to execute`)
+	slowSyncLine = regexp.MustCompile(`slow fdatasync".*?"took":"([^"]+)"|sync duration of ([^,]+), expected`)
 )
 
 const lateHeartbeat = "failed to send out heartbeat on time"
 
 func mayConcernEtcd(text string) bool {
-	return slices.ContainsFunc([]string{" at term ", "took too long", "slow fdatasync", "sync duration of", lateHeartbeat},
-		func(fragment string) bool { return strings.Contains(text, fragment) })
+	fragments := []string{" at term ", "took too long", "slow fdatasync", "sync duration of", lateHeartbeat}
+	return slices.ContainsFunc(fragments, func(fragment string) bool { return strings.Contains(text, fragment) })
 }
 
 // readEtcdLogs returns each term's election once, though every member logs it, and a row for each slow operation.
 func readEtcdLogs(p *pass, logs []*index.Log, members []etcdMember) (elections []etcdElection, slow []etcdSlowness) {
 	byTerm := map[int]etcdElection{}
-	search := index.Search{Logs: logs, Sieve: mayConcernEtcd, Match: func(l *index.Line) bool { return mayConcernEtcd(l.Raw) }}
+	search := index.Search{Logs: logs, Sieve: mayConcernEtcd}
+	search.Match = func(l *index.Line) bool { return mayConcernEtcd(l.Raw) }
 	for line, err := range p.Search(p.ctx, search) {
 		if err != nil {
 			p.check(err)

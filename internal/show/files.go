@@ -3,7 +3,6 @@ package show
 import (
 	"maps"
 	"slices"
-	"strings"
 
 	"inquest/index"
 	"inquest/internal/ignition"
@@ -88,7 +87,10 @@ func filesOfPool(p *pass, pool *index.Pool) (rows []nodeFile, missing []string) 
 			write(rendered, f)
 		}
 	}
-	return slices.SortedFunc(maps.Values(byPath), func(a, b nodeFile) int { return strings.Compare(a.Path, b.Path) }), missing
+	for _, path := range slices.Sorted(maps.Keys(byPath)) {
+		rows = append(rows, byPath[path])
+	}
+	return rows, missing
 }
 
 // sourcesOf names the MachineConfigs of the pool's target, in the order in which they are merged.

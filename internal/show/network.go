@@ -53,7 +53,8 @@ func addNetworkSettings(p *pass) {
 	var rows []networkSetting
 	add := func(it kube.Item, name string, v *index.Value, value string) {
 		if value != "" {
-			rows = append(rows, networkSetting{about: about{object: it.Ref, origin: it.Origin.At(v)}, Setting: name, Value: value})
+			at := about{object: it.Ref, origin: it.Origin.At(v)}
+			rows = append(rows, networkSetting{about: at, Setting: name, Value: value})
 		}
 	}
 	addField := func(it kube.Item, name, path string) { add(it, name, it.At(path), it.At(path).Text()) }
@@ -186,7 +187,8 @@ func outagesOf(check kube.Item, now index.Time) (rows []outage) {
 	from, to, _ := strings.Cut(strings.TrimPrefix(check.Name, "network-check-source-"), "-to-")
 	to = strings.TrimSpace(to + " " + check.Text("spec", "targetEndpoint"))
 	add := func(v *index.Value, start, end index.Time, message string) {
-		row := outage{Start: start, End: end, Lasted: between(start, cmp.Or(end, now)), From: from, To: to, Message: message}
+		row := outage{Start: start, End: end, From: from, To: to, Message: message}
+		row.Lasted = between(start, cmp.Or(end, now))
 		row.about = about{object: check.Ref, origin: check.Origin.At(v)}
 		rows = append(rows, row)
 	}

@@ -67,6 +67,8 @@ func showNodes(p *pass) {
 	}
 }
 
+var nodeTroubles = []string{"MemoryPressure", "DiskPressure", "PIDPressure", "NetworkUnavailable"}
+
 func nodeOf(p *pass, n *index.Node) node {
 	it := p.item(n.Object)
 	allocatable := kube.ResourcesOf(it.Get("status", "allocatable"))
@@ -79,7 +81,7 @@ func nodeOf(p *pass, n *index.Node) node {
 		row.MostPods = new(int(allocatable.Amount("pods")))
 	}
 	for _, c := range n.Conditions {
-		if c.Is(index.True) && slices.Contains([]string{"MemoryPressure", "DiskPressure", "PIDPressure", "NetworkUnavailable"}, c.Type) {
+		if c.Is(index.True) && slices.Contains(nodeTroubles, c.Type) {
 			row.Status += "," + c.Type
 		}
 	}
@@ -94,7 +96,8 @@ func nodeOf(p *pass, n *index.Node) node {
 			return new(percent(used.Percent(name, allocatable)))
 		}
 		row.Pods = new(len(load.Pods))
-		row.RequestedCores, row.RequestedMemory = new(cores(load.Requests.Amount("cpu"))), new(size(load.Requests.Amount("memory")))
+		row.RequestedCores = new(cores(load.Requests.Amount("cpu")))
+		row.RequestedMemory = new(size(load.Requests.Amount("memory")))
 		row.CPURequested, row.CPULimited = share(load.Requests, "cpu"), share(load.Limits, "cpu")
 		row.MemoryAsked, row.MemoryLimited = share(load.Requests, "memory"), share(load.Limits, "memory")
 	}

@@ -68,7 +68,8 @@ func showOLM(p *pass) {
 		rows = append(rows, row)
 	}
 	slices.SortFunc(rows, func(a, b installedOperator) int {
-		return cmp.Or(strings.Compare(a.Namespace, b.Namespace), strings.Compare(a.Name, b.Name), a.object.Compare(b.object))
+		return cmp.Or(strings.Compare(a.Namespace, b.Namespace), strings.Compare(a.Name, b.Name),
+			a.object.Compare(b.object))
 	})
 	if table := addTable(p, "operators", "Operators", rows); len(rows) == 0 {
 		table.Missing = "no ClusterServiceVersions or Subscriptions were collected"
@@ -133,9 +134,11 @@ func (row *installedOperator) addSubscription(p *pass, sub kube.Item) {
 	plan := p.item(p.Object(index.RefTo("InstallPlan", sub.Namespace, sub.Text("status", "installPlanRef", "name"))))
 	switch next := sub.Text("status", "currentCSV"); {
 	case plan.Text("status", "phase") == "Failed":
-		row.Problem = "InstallPlanFailed: " + cmp.Or(plan.Condition("Installed").Text("message"), plan.Text("status", "message"))
+		message := cmp.Or(plan.Condition("Installed").Text("message"), plan.Text("status", "message"))
+		row.Problem = "InstallPlanFailed: " + message
 		row.about = about{object: plan.Ref, origin: plan.Origin, severity: index.Error}
-	case plan.Text("status", "phase") == "RequiresApproval" || sub.Condition("InstallPlanPending").Text("reason") == "RequiresApproval":
+	case plan.Text("status", "phase") == "RequiresApproval",
+		sub.Condition("InstallPlanPending").Text("reason") == "RequiresApproval":
 		row.Problem = cmp.Or(row.Problem, next+" waits for approval")
 	}
 }
@@ -144,9 +147,10 @@ func sayOperators(p *pass, rows []installedOperator) {
 	var names, failing, unfinished []string
 	for _, row := range rows {
 		names = append(names, row.Name)
-		if row.severity == index.Error {
+		switch row.severity {
+		case index.Error:
 			failing = append(failing, row.Name)
-		} else if row.severity == index.Warning {
+		case index.Warning:
 			unfinished = append(unfinished, row.Name)
 		}
 	}
@@ -165,7 +169,8 @@ func addCatalogs(p *pass) {
 	for _, it := range p.items("catalogsources") {
 		row := catalog{
 			about: aboutObject(it.Object), Namespace: it.Namespace, Name: it.Name,
-			State: it.Text("status", "connectionState", "lastObservedState"), Image: cmp.Or(it.Text("spec", "image"), it.Text("spec", "address")),
+			State: it.Text("status", "connectionState", "lastObservedState"),
+			Image: cmp.Or(it.Text("spec", "image"), it.Text("spec", "address")),
 		}
 		if row.State != "READY" && row.State != "IDLE" {
 			row.severity = index.Warning

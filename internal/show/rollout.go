@@ -119,7 +119,8 @@ func (r rolloutReader) pool(pool *index.Pool, nodes []nodeRollout) poolRollout {
 		row.Pending = row.Nodes - row.Updated
 	}
 	switch {
-	case row.Degraded > 0 || pool.Conditions.Get("Degraded").Is(index.True) || pool.Conditions.Get("RenderDegraded").Is(index.True):
+	case row.Degraded > 0, pool.Conditions.Get("Degraded").Is(index.True),
+		pool.Conditions.Get("RenderDegraded").Is(index.True):
 		row.State, row.severity = "Degraded", index.Error
 	case pool.Paused:
 		row.State, row.severity = "Paused", index.Warning
@@ -155,8 +156,9 @@ func (r rolloutReader) maxUnavailable(pool *index.Pool) int {
 func (r rolloutReader) node(n *index.Node) nodeRollout {
 	pool := r.Pool(n.Pool)
 	row := nodeRollout{
-		about: aboutObject(n.Object), Name: n.Name, Pool: n.Pool, Phase: r.phase(n, pool), Version: r.version(n.CurrentConfig),
-		Current: n.CurrentConfig, Desired: n.DesiredConfig, Degraded: n.State == "Degraded" || n.State == "Unreconcilable",
+		about: aboutObject(n.Object), Name: n.Name, Pool: n.Pool, Phase: r.phase(n, pool),
+		Version: r.version(n.CurrentConfig), Current: n.CurrentConfig, Desired: n.DesiredConfig,
+		Degraded: n.State == "Degraded" || n.State == "Unreconcilable",
 	}
 	row.Since = r.since(n, pool, row.Phase)
 	row.For = between(row.Since, r.Now)
@@ -217,7 +219,8 @@ func (r rolloutReader) awaitsRelease(pool *index.Pool) bool {
 // version is the release that a rendered config is of, or "".
 func (r rolloutReader) version(config string) string {
 	if _, known := r.versions[config]; !known {
-		r.versions[config] = r.item(r.Object(index.RefTo("MachineConfig", "", config))).Annotation(mcoPrefix + "release-image-version")
+		rendered := r.item(r.Object(index.RefTo("MachineConfig", "", config)))
+		r.versions[config] = rendered.Annotation(mcoPrefix + "release-image-version")
 	}
 	return r.versions[config]
 }
@@ -282,7 +285,8 @@ func (r rolloutReader) whyPending(pool *index.Pool) string {
 	}
 }
 
-var evictionError = regexp.MustCompile(`error when evicting pods?[/ ]\\?"([^"\\]+)\\?"(?: -n \\?"([^"\\]+)\\?")?(?: \([^)]*\))?: (.*)`)
+var evictionError = regexp.MustCompile(
+	`error when evicting pods?[/ ]\\?"([^"\\]+)\\?"(?: -n \\?"([^"\\]+)\\?")?(?: \([^)]*\))?: (.*)`)
 
 // refusedEviction gives the last refusal to evict a pod of the node since its drain began, or "".
 func (r rolloutReader) refusedEviction(n *index.Node, since index.Time) string {

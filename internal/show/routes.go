@@ -83,7 +83,8 @@ func showRoutes(p *pass) {
 
 func routeOf(p *pass, it kube.Item) route {
 	row := route{about: aboutObject(it.Object), Namespace: it.Namespace, Name: it.Name, Host: it.Text("spec", "host")}
-	row.Services = append([]string{it.Text("spec", "to", "name")}, kube.Texts(it.Get("spec", "alternateBackends"), "name")...)
+	alternates := kube.Texts(it.Get("spec", "alternateBackends"), "name")
+	row.Services = append([]string{it.Text("spec", "to", "name")}, alternates...)
 	for _, ingress := range it.Each("status", "ingress") {
 		if admitted := kube.Find(ingress.Get("conditions"), "type", "Admitted"); admitted.Bool("status") {
 			row.Routers = append(row.Routers, ingress.Text("routerName"))

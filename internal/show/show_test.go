@@ -236,11 +236,11 @@ func TestAnOvercommittedNodeIsNamed(t *testing.T) {
 
 func TestRolloutSaysWhatHoldsANode(t *testing.T) {
 	for scenario, want := range map[string][]string{
-		"drain-blocked":   {"Draining|", "cannot be evicted", "disruption budget", "Pending|it waits for worker-"},
-		"pool-paused":     {"Paused|its pool is paused"},
-		"pool-starved":    {"|it is cordoned", "Pending|it waits for worker-"},
-		"reboot-lost":     {"Rebooting|it has not come back"},
-		"config-drift":    {"unexpected on-disk state"},
+		"drain-blocked": {"Draining|", "cannot be evicted", "disruption budget", "Pending|it waits for worker-"},
+		"pool-paused":   {"Paused|its pool is paused"},
+		"pool-starved":  {"|it is cordoned", "Pending|it waits for worker-"},
+		"reboot-lost":   {"Rebooting|it has not come back"},
+		"config-drift":  {"unexpected on-disk state"},
 	} {
 		rows := rowsOf(t, Index(t, Scenario(t, scenario, 0).Files()), "rollout", "nodes")
 		contains(t, scenario+": "+strings.Join(lines(rows, "phase", "heldBy"), "\n"), want...)

@@ -82,7 +82,8 @@ func addOperatorOrder(p *pass, name string, u update, isLatest bool) (rows []ope
 	}
 	slices.SortStableFunc(rows, func(a, b operatorUpdate) int {
 		const never = index.Time(math.MaxInt64)
-		return cmp.Or(cmp.Compare(cmp.Or(a.Finished, never), cmp.Or(b.Finished, never)), strings.Compare(a.State, b.State))
+		byTime := cmp.Compare(cmp.Or(a.Finished, never), cmp.Or(b.Finished, never))
+		return cmp.Or(byTime, strings.Compare(a.State, b.State))
 	})
 	if !isLatest && len(rows) == 0 {
 		return nil
@@ -116,8 +117,8 @@ func (row *operatorUpdate) readFinish(p *pass, op *index.Operator, u update, isL
 		row.Finished, row.KnownBy, row.origin = available.Since, "Available", available.Origin
 	}
 	for _, e := range p.From(index.SourceOperator) {
-		reached := strings.HasPrefix(e.Message, "operator version changed ") && strings.HasSuffix(e.Message, " to "+u.Version)
-		if e.Object == op.Ref && reached {
+		isChange := e.Object == op.Ref && strings.HasPrefix(e.Message, "operator version changed ")
+		if isChange && strings.HasSuffix(e.Message, " to "+u.Version) {
 			if e.Time > row.Finished {
 				row.Finished, row.KnownBy, row.origin = e.Time, "version change", e.Origin
 			}
