@@ -108,8 +108,9 @@ func (a *app) explore(cmd *cobra.Command, path string, opts *diagnoseFlags) erro
 	}
 	damaged, err := tui.Run(cmd.Context(), tui.Options{
 		Paths: a.input.paths(path), Index: options.Index, Rules: opts.rules, Title: opts.title, Marks: saved.path,
-		ShowSecrets: a.privacy.showSecrets,
+		ShowSecrets: a.privacy.showSecrets, Anonymize: a.privacy.anonymize, AnonymizeMap: a.privacy.keyPath,
 	})
+	a.privacy.keyPath = "" // the UI has written it
 	if damaged {
 		a.status = exitDamaged
 	}

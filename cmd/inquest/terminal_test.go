@@ -5,6 +5,7 @@ package main
 import (
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
@@ -81,6 +82,14 @@ func (x *terminal) endsRestored() {
 
 func TestTheRealBinaryRestoresTheTerminal(t *testing.T) {
 	startInTerminal(t, nil, "demo").await("left behind", "y").await("generated-by-controller-version", "\x03").endsRestored()
+}
+
+func TestTheUIHasStandInsAndWritesTheWayBack(t *testing.T) {
+	key := filepath.Join(t.TempDir(), "map.json")
+	startInTerminal(t, nil, "demo", "--anonymize-map", key).await("infra-anon1", "\x03").endsRestored()
+	text, err := os.ReadFile(key)
+	Must(t, err)
+	Equal(t, "the map has the nodes", strings.Contains(string(text), `"master-anon1"`), true)
 }
 
 func TestInterruptEndsALoadThatWouldNeverFinish(t *testing.T) {

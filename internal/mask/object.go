@@ -74,17 +74,23 @@ func (m *Masker) isFlagValue(v, list *index.Value) bool {
 	if list.Key() != "args" && list.Key() != "command" || strings.ContainsAny(v.Text(), " \n") {
 		return false
 	}
-	var line strings.Builder
+	var before []string
 	for _, word := range list.Each() {
 		if word == v {
 			break
 		}
-		line.WriteString(word.Text() + " ")
+		before = append(before, word.Text())
 	}
-	whole := span{from: line.Len(), to: line.Len() + len(v.Text())}
-	return slices.ContainsFunc(m.find(line.String()+v.Text(), mostEncodings), func(s span) bool {
-		return s.from == whole.from && s.to > s.from
-	})
+	if len(before) == 0 {
+		return false
+	}
+	flag := before[len(before)-1]
+	followsFlag := strings.HasPrefix(flag, "-") && !strings.Contains(flag, "=")
+	if !followsFlag && !strings.HasPrefix(v.Text(), "-p") || strings.HasPrefix(v.Text(), "--") { // -pSECRET is mysql's
+		return false
+	}
+	line := strings.Join(before, " ") + " "
+	return slices.ContainsFunc(m.find(line+v.Text(), mostEncodings), func(s span) bool { return s.to > len(line) })
 }
 
 // maskSecretValue leaves a Secret its certificates, and the lengths that oc put in place of the other values.
