@@ -86,7 +86,8 @@ func TestTheRealBinaryRestoresTheTerminal(t *testing.T) {
 
 func TestTheUIHasStandInsAndWritesTheWayBack(t *testing.T) {
 	key := filepath.Join(t.TempDir(), "map.json")
-	startInTerminal(t, nil, "demo", "--anonymize-map", key).await("infra-anon1", "\x03").endsRestored()
+	ui := startInTerminal(t, nil, "demo", "--anonymize-map", key)
+	ui.await("left behind", "3").await("master-anon1", "\x03").endsRestored()
 	text, err := os.ReadFile(key)
 	Must(t, err)
 	Equal(t, "the map has the nodes", strings.Contains(string(text), `"master-anon1"`), true)
