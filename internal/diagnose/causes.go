@@ -148,7 +148,8 @@ func (faults *Faults) named(from index.Ref, since index.Time, said index.Note) [
 			isItsOwn := graph.IsWorkload(r) || r.Kind == "Pod" || r.Kind == "ClusterOperator" || r.Kind == "Namespace" ||
 				r.Kind == from.Kind
 			isPlace := r.Kind == "Node" && (from.Kind == "Pod" || from.Kind == "Machine")
-			if strings.ContainsAny(word, "-.") && !isItsOwn && !isPlace {
+			isVictim := strings.Contains(from.Kind, "Webhook")
+			if strings.ContainsAny(word, "-.") && !isItsOwn && !isPlace && !isVictim {
 				edges = append(
 					edges,
 					graph.Edge{From: from, To: r, Why: "names", Origin: said.Origin, Strength: graph.Likely, Named: true},

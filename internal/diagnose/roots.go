@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -25,12 +26,26 @@ func explainRoots(g *graph.Graph, findings []*Finding) {
 		if explained++; explained > mostExplained {
 			return
 		}
-		if f.Role.Layer <= State {
-			f.adoptCause(explain.Call(g, broken[0], tellingLine(f.Text)))
+		// An alert's labels, and not the alert, say what is concerned.
+		subject := broken[0]
+		if f.Role.Layer == Symptom && len(f.Affects) > 0 {
+			subject = f.Affects[0]
 		}
+		failedCall := tellingLine(f.Text)
+		if f.Role.Layer <= State {
+			f.adoptCause(explain.Call(g, subject, failedCall))
+		}
+		if slices.Contains(broken, index.RefTo("ClusterOperator", "", "authentication")) {
+			f.Adopt(explain.IdentityProviders(g, f.Text))
+		}
+		f.Adopt(explain.Setting(g, subject, cmp.Or(failedCall, f.Text)))
 		f.adoptCause(explain.Changes(g, withSettings(f, broken), f.Time, f.Text))
 		f.Adopt(explain.OddOneOut(g, broken))
-		f.Adopt(explain.Known(f.Text))
+		// A failing pod's last errors are in its finding already.
+		if subject.Kind != "Pod" || g.Health(subject).State == graph.Healthy {
+			f.Adopt(explain.NewInLogs(g, subject, f.Time, f.Title+f.Explanation))
+		}
+		f.Adopt(explain.Known(f.Text + f.Explanation))
 	}
 }
 

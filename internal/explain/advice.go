@@ -9,6 +9,11 @@ type KnownError struct {
 	Meaning, Advice string
 }
 
+const (
+	pidsLimit      = "That is how reaching the limit on processes and threads (pids) of a pod shows, even with memory to spare."
+	raisePidsLimit = "Use fewer threads, or raise podPidsLimit with a KubeletConfig."
+)
+
 // KnownErrors only adds to a finding. No root is found by it, and a test empties it to prove that.
 var KnownErrors = []KnownError{
 	{"layer not known", "The node's container storage is corrupt, as after an unclean shutdown.",
@@ -17,8 +22,12 @@ var KnownErrors = []KnownError{
 		"Compare the reservations under /var/lib/cni/networks with the pods that run there."},
 	{"too many open files", "A limit on file descriptors or inotify instances is reached.",
 		"Check fs.inotify.max_user_instances and the process's nofile limit."},
-	{"resource temporarily unavailable", "A limit on processes or threads may be reached.",
-		"Check the kubelet's podPidsLimit."},
+	{"resource temporarily unavailable", pidsLimit, raisePidsLimit},
+	{"create native thread", pidsLimit, raisePidsLimit},
+	{"pthread_create", pidsLimit, raisePidsLimit},
+	{"create new os thread", pidsLimit, raisePidsLimit},
+	{"no space left on device", "The volume or disk that it writes to is full.", "Make room, or make it larger."},
+	{"invalidoutputreference", "The integrated registry is not there, or the ImageStream does not exist.", "See: oc get configs.imageregistry cluster -o yaml"},
 	{"suitable subnets", "The cloud finds no subnet for the load balancer.",
 		"Tag a subnet of each zone for the cluster and for load balancers."},
 	{"insufficientinstancecapacity", "The cloud has no capacity for that instance type in that zone.",

@@ -97,7 +97,7 @@ func sayChange(a *account, e *index.Entry, since index.Time) {
 		if e.Object.Kind == "Secret" {
 			settings = append(settings, path)
 		} else {
-			settings = append(settings, path+": "+prose.Clip(strings.Join(strings.Fields(fields[path]), " "), 200))
+			settings = append(settings, strings.TrimPrefix(path, "spec.")+": "+prose.Clip(strings.Join(strings.Fields(fields[path]), " "), 400/min(len(fields), 4)))
 		}
 	}
 	switch {
@@ -120,7 +120,7 @@ func sayChange(a *account, e *index.Entry, since index.Time) {
 
 // some joins the first few of a list.
 func some(items []string) string {
-	const most = 6
+	const most = 8
 	if len(items) > most {
 		items = append(slices.Clone(items[:most]), fmt.Sprintf("and %d more", len(items)-most))
 	}
@@ -143,6 +143,9 @@ func sayObservedConfig(a *account, operators map[string]bool, since index.Time) 
 			if rest, ok := strings.CutPrefix(line, "+"); ok {
 				added = append(added, strings.Join(strings.Fields(rest), " "))
 			}
+		}
+		if len(added) == 0 {
+			continue
 		}
 		a.say("Just before, its operator observed a new configuration%s.",
 			prose.InBrackets(prose.Clip(strings.Join(added, " "), 300)))
@@ -206,6 +209,15 @@ func settingsOf(v *index.Value, path string) map[string]string {
 	}
 	walk(v, path)
 	return settings
+}
+
+// flatten words each scalar of a value, with its path.
+func flatten(v *index.Value) (lines []string) {
+	settings := settingsOf(v, "")
+	for _, path := range slices.Sorted(maps.Keys(settings)) {
+		lines = append(lines, path+": "+settings[path])
+	}
+	return lines
 }
 
 // differences words the settings that were added, changed or taken out.

@@ -59,6 +59,13 @@ func Of(g *graph.Graph, r index.Ref) Account {
 		explainOLM(a)
 	case r.Kind == "Machine":
 		explainMachine(a)
+	case r.Kind == "Build":
+		explainBuild(a)
+	}
+	if pod == nil && (a.Cause == "" || r.Kind == "Machine" && h.Message == "") {
+		if logged := NamedInLogs(g, r); logged.Cause != "" {
+			return logged
+		}
 	}
 	return a.Account
 }

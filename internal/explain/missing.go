@@ -73,3 +73,13 @@ func explainMachine(a *account) {
 	a.Doubt = graph.Possible
 	a.advise("Read the instance's console, and look for its request: oc get csr")
 }
+
+// explainBuild quotes the end of a failed build's log, which its status keeps.
+func explainBuild(a *account) {
+	snippet := a.Value(a.object).Get("status", "logSnippet")
+	if snippet.Text() != "" {
+		a.Cause = errtext.Deciding(snippet.Text())
+		a.say("Its log ends: %s.", prose.Clip(strings.Join(strings.Fields(snippet.Text()), " "), 500))
+		a.cite(a.object, snippet, "The end of its log")
+	}
+}

@@ -34,6 +34,8 @@ func explainOLM(a *account) {
 			a.Doubt = graph.Likely
 		}
 		a.advise("Make one there, for the namespaces that the operator is to watch.")
+	case a.health.Problem == graph.SubscriptionUnapproved:
+		explainApproval(a)
 	case a.health.Problem == graph.SubscriptionUnresolved:
 		explainResolution(a)
 	case a.object.Kind == "ClusterServiceVersion":
@@ -88,6 +90,18 @@ func explainResolution(a *account) {
 			return
 		}
 	}
+}
+
+func explainApproval(a *account) {
+	plan := a.Value(a.object).Text("status", "installPlanRef", "name")
+	for _, other := range a.OfKind(olmGroup, "Subscription", a.object.Namespace) {
+		if approval := a.Value(other).Get("spec", "installPlanApproval"); approval.Text() == "Manual" {
+			a.Mend = other
+			a.because("Subscription %s has installPlanApproval Manual, which holds for its whole namespace", other.Name)
+			a.cite(other, approval, "The approval of %s", other.Short())
+		}
+	}
+	a.advise(`Approve it: oc patch installplan %s -n %s --type merge -p '{"spec":{"approved":true}}'`, plan, a.object.Namespace)
 }
 
 func explainRequirements(a *account) {

@@ -3,6 +3,7 @@ package explain
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"inquest/index"
 	"inquest/internal/graph"
@@ -25,7 +26,7 @@ func explainIngressPolicy(a *account, target index.Ref, port string) bool {
 		return false
 	}
 	blame(a, blocking, ingress)
-	a.because("NetworkPolicy %s of namespace %s blocks its traffic to %s", prose.List(names(blocking)), callee.Namespace,
+	a.because("NetworkPolicy %s of namespace %s blocks the traffic to %s", prose.List(names(blocking)), callee.Namespace,
 		Name(target))
 	a.say("The pods there are ready, but no ingress rule allows this caller on that port.")
 	return true
@@ -124,8 +125,15 @@ func isPeer(a *account, item *index.Value, namespace string, peer index.Ref) boo
 	if item.Get("ipBlock") != nil || peer.Kind == "" {
 		return item.Get("ipBlock") != nil
 	}
-	if peer.Kind != "Pod" && peer.Namespace == "" { // an operator or an API, which calls from the control plane
-		return item.Get("namespaceSelector") != nil
+	if peer.Namespace == "" || a.Value(peer).Bool("spec", "hostNetwork") {
+		// The API servers call from the host's network, which policies see as a namespace of its own.
+		selector := item.Get("namespaceSelector")
+		host := index.RefTo("Namespace", "", "openshift-host-network")
+		if a.Object(host) != nil {
+			return selector != nil && graph.Selects(selector, graph.LabelsOf(a.Graph, host))
+		}
+		wanted := pairs(selector.Get("matchLabels"))
+		return selector != nil && (wanted == "" || strings.Contains(wanted, "host-network") || strings.Contains(wanted, "policy-group"))
 	}
 	theirs := index.RefTo("Namespace", "", peer.Namespace)
 	if selector := item.Get("namespaceSelector"); selector == nil && peer.Namespace != namespace {

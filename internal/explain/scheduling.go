@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"inquest/index"
+	"inquest/internal/errtext"
 	"inquest/internal/graph"
 	"inquest/internal/prose"
 )
@@ -14,6 +15,7 @@ import (
 // explainUnscheduled names the constraint that rules out the nodes which come nearest to taking the pod.
 func explainUnscheduled(a *account, pod *index.Pod) {
 	a.Cause = schedulersCount(a.health.Message)
+	defer sayAutoscaler(a, pod)
 	nearest := nearestPlacements(a, pod)
 	if len(nearest) == 0 || len(nearest[0].Exclusions) == 0 {
 		explainByCount(a, pod)
@@ -71,8 +73,18 @@ func explainUnscheduled(a *account, pod *index.Pod) {
 	case graph.NodeCondition:
 		a.because("%s the taint %s, and no other will do", those, deciding.What)
 	}
-	if deciding.Source != pod.Ref && a.Mend.Name == "" && deciding.Constraint != graph.NodeCondition {
+	if deciding.Source.Kind != "Pod" && a.Mend.Name == "" && deciding.Constraint != graph.NodeCondition {
 		a.Mend = deciding.Source
+	}
+}
+
+func sayAutoscaler(a *account, pod *index.Pod) {
+	for _, e := range slices.Backward(a.Index.EntriesOf(pod.Ref)) {
+		if e.Reason == "NotTriggerScaleUp" {
+			a.say("The autoscaler adds no node for it: %s.", errtext.Whole(e.Message))
+			a.citeEntry(e, "The autoscaler says")
+			return
+		}
 	}
 }
 

@@ -82,6 +82,10 @@ func explainBalancer(a *account) {
 
 func explainRoute(a *account) {
 	spec := a.Value(a.object).Get("spec")
+	if a.health.Problem == graph.RouteNoRouter {
+		explainShards(a)
+		return
+	}
 	if a.health.Problem == graph.RouteNoPort {
 		service := index.RefTo("Service", a.object.Namespace, spec.Text("to", "name"))
 		ports := a.Value(service).Each("spec", "ports")
@@ -99,4 +103,22 @@ func explainRoute(a *account) {
 			a.say("The older Route %s of namespace %s has that host.", other.Name, other.Namespace)
 		}
 	}
+}
+
+func explainShards(a *account) {
+	for _, controller := range graph.ShardsWithout(a.Graph, a.object) {
+		for _, name := range []string{"routeSelector", "namespaceSelector"} {
+			selector := a.Value(controller).Get("spec", name)
+			if selector == nil {
+				continue
+			}
+			if a.Mend.Name == "" || controller.Name == "default" {
+				a.Mend = controller
+				a.because("the %s of IngressController %s does not match its labels", name, controller.Name)
+			}
+			a.say("IngressController %s admits only what its %s selects: %s.", controller.Name, name, some(flatten(selector)))
+			a.cite(controller, selector, "The %s of %s", name, controller.Short())
+		}
+	}
+	a.advise("Label the Route or its namespace for a router, or widen the selector.")
 }

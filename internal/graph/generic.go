@@ -56,7 +56,7 @@ func troubledHealth(g *Graph, o *index.Object) (h Health, troubled bool) {
 	best := slices.MaxFunc(troubles, func(a, b *index.Entry) int { return cmp.Compare(tellingness(a), tellingness(b)) })
 	h = fromEntry(best, problemOf(best))
 	h.Earliest = troubles[0].Time
-	if tellingness(best) < tellsWhy {
+	if tellingness(best) < tellsWhy || best.Severity < index.Error {
 		h = h.quoting(g.lastWarning(o.Ref, func(e *index.Entry) bool { return e.End >= best.Time }))
 	}
 	final := slices.ContainsFunc(troubles, func(e *index.Entry) bool {

@@ -193,6 +193,11 @@ func (g *Graph) Errors(r index.Ref) []index.Note {
 	for _, e := range g.troubles[r] {
 		add(e.Message, e.Origin)
 	}
+	if r.Kind != "Pod" && r.Kind != "Node" && r.Kind != "Namespace" && (r.Kind != "Deployment" || !InPlatform(r.Namespace)) {
+		if e := g.lastWarning(r, func(e *index.Entry) bool { return g.IsCurrent(e.End) }); e != nil {
+			add(e.Message, e.Origin)
+		}
+	}
 	return said
 }
 

@@ -174,6 +174,8 @@ func isAbove(n *needList, r index.Ref) bool {
 	switch {
 	case r.Kind == "Namespace", r.Kind == "ClusterVersion", r.Kind == "ClusterOperator" && n.from.Kind != "ClusterVersion":
 		return true
+	case n.from.Group == admissionGroup, n.from.Kind == "Webhook": // its errors are those of the requests that it stops
+		return true
 	case r.Kind == "Node":
 		return n.from.Kind == "Pod" || n.from.Kind == "Machine"
 	case r.Kind == "Subscription", r.Kind == n.from.Kind:
@@ -220,7 +222,11 @@ func gatekeepersIn(g *Graph, line string) (refs []index.Ref) {
 		refs = append(refs, index.RefTo("APIService", "", found[2]+"."+found[1]))
 	}
 	if found := unserved.FindStringSubmatch(line); found != nil {
-		refs = append(refs, index.RefTo("APIService", "", "v1."+found[1]))
+		for _, service := range g.all("apiregistration.k8s.io", "APIService") {
+			if _, group, _ := strings.Cut(service.Name, "."); group == found[1] {
+				refs = append(refs, service)
+			}
+		}
 	}
 	return refs
 }

@@ -15,6 +15,9 @@ func olmRef(kind, namespace, name string) index.Ref {
 // SubscriptionUnresolved is the Problem of a Subscription for which OLM finds no set of operators to install.
 const SubscriptionUnresolved = "cannot be resolved"
 
+// SubscriptionUnapproved is that of one whose plan waits for a person, though it asks for automatic approval.
+const SubscriptionUnapproved = "waits for the approval of its InstallPlan"
+
 func subscriptionHealth(g *Graph, o *index.Object) Health {
 	var own *index.Entry
 	for _, e := range g.troubles[o.Ref] {
@@ -46,6 +49,12 @@ func subscriptionHealth(g *Graph, o *index.Object) Health {
 		}
 		h.Since = 0
 		return h
+	}
+	// One Subscription with manual approval makes every plan of its namespace manual.
+	phase := g.Value(planOf(g, o.Ref)).Get("status", "phase")
+	if phase.Text() == "RequiresApproval" && g.Value(o.Ref).Text("spec", "installPlanApproval") != "Manual" {
+		created := g.Created(planOf(g, o.Ref))
+		return g.clock.await(Health{Since: created, Earliest: created, Problem: SubscriptionUnapproved})
 	}
 	for _, part := range []Health{plan, g.Health(csvOf(g, o.Ref))} {
 		if part.State == Failed || part.State == Progressing {

@@ -289,7 +289,7 @@ func (f *fit) checkResources() {
 		detail := fmt.Sprintf("%s has %s free of %s allocatable", f.node.Name, WordQuantity(name, free),
 			WordQuantity(name, total))
 		f.exclude(
-			Exclusion{Constraint: Resources, What: WordQuantity(name, wanted) + " of " + name, Detail: detail, Source: f.pod},
+			Exclusion{Constraint: Resources, What: WordQuantity(name, wanted) + " " + strings.Replace(name, "cpu", "CPU", 1), Detail: detail, Source: f.pod},
 		)
 	}
 }
@@ -324,15 +324,24 @@ func placementNeeds(n *needList, pod *index.Pod) {
 	lackingWorkerNeeds(n, pod)
 }
 
-// lackingWorkerNeeds adds the Machines that have not become nodes, where the cluster has no worker at all.
+// lackingWorkerNeeds adds the Machines that have not become nodes, and would take the pod if they had:
+// where there is no worker at all, where the workers are full, or where only they would have the labels that it wants.
 func lackingWorkerNeeds(n *needList, pod *index.Pod) {
-	if n.value.Get("spec", "nodeSelector", "node-role.kubernetes.io/master") != nil ||
-		slices.ContainsFunc(n.Index.Nodes, func(node *index.Node) bool { return slices.Contains(node.Roles, "worker") }) {
+	selector := n.value.Get("spec", "nodeSelector")
+	if selector.Get("node-role.kubernetes.io/master") != nil {
 		return
 	}
+	hasWorker := slices.ContainsFunc(n.Index.Nodes, func(node *index.Node) bool { return slices.Contains(node.Roles, "worker") })
+	message := pod.Unscheduled.Message
+	full := strings.Contains(message, "Insufficient ") || strings.Contains(message, "Too many pods") || strings.Contains(message, "anti-affinity")
 	for _, machine := range n.all(machineGroup, "Machine") {
-		if n.Value(machine).Get("status", "nodeRef") == nil {
-			n.infer(machine, "has no worker to run on, for want of", Likely).Origin = pod.Unscheduled.Origin
+		if n.Health(machine).State < Progressing {
+			continue
+		}
+		labels := n.Value(machine).Get("spec", "metadata", "labels")
+		meant := slices.ContainsFunc(selector.Each(), func(pair *index.Value) bool { return labels.Get(pair.Key()) != nil })
+		if !hasWorker || full || meant {
+			n.infer(machine, "has no node to run on, for want of", Likely).Origin = pod.Unscheduled.Origin
 		}
 	}
 }

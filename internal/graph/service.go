@@ -15,6 +15,7 @@ const (
 	ServiceNoPort     = "points at a port that its pods do not serve"
 	ServiceNotReady   = "has no ready pod"
 	RouteNoPort       = "names a port that its Service does not have"
+	RouteNoRouter     = "is served by no router"
 	RouteNoBackend    = "has no backend"
 )
 
@@ -201,6 +202,11 @@ func routeHealth(g *Graph, o *index.Object) Health {
 	if service.Name == "" {
 		return Health{}
 	}
+	if len(v.Each("status", "ingress")) == 0 && len(ShardsWithout(g, o.Ref)) > 0 {
+		h := g.clock.await(Health{Since: o.Created, Problem: RouteNoRouter})
+		h.Since = 0
+		return h
+	}
 	if port := v.Get("spec", "port", "targetPort"); port != nil && g.Object(service) != nil {
 		has := func(p *index.Value) bool {
 			return p.Text("name") == port.Text() || port.Int() != 0 &&
@@ -214,6 +220,20 @@ func routeHealth(g *Graph, o *index.Object) Health {
 	}
 	// The platform's operators speak for their own Routes.
 	return backendHealth(g, o, service, RouteNoBackend, InPlatform(o.Namespace))
+}
+
+// ShardsWithout returns the IngressControllers if the selectors of every one leave a Route out, and otherwise nil.
+func ShardsWithout(g *Graph, route index.Ref) []index.Ref {
+	controllers := g.all(operatorGroup, "IngressController")
+	namespace := index.RefTo("Namespace", "", route.Namespace)
+	for _, controller := range controllers {
+		spec := g.Value(controller).Get("spec")
+		inNamespace := g.Object(namespace) == nil || Selects(spec.Get("namespaceSelector"), LabelsOf(g, namespace))
+		if inNamespace && Selects(spec.Get("routeSelector"), LabelsOf(g, route)) {
+			return nil
+		}
+	}
+	return controllers
 }
 
 // backendHealth is the health of something that only passes requests on to a Service.

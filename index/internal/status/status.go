@@ -65,7 +65,7 @@ func switchedOff(spec *yamlscan.Node) bool {
 
 var (
 	failedPhase  = regexp.MustCompile(`(?i)fail|error|^(lost|degraded|invalid|unavailable|unhealthy|broken|rejected)$`)
-	waitingPhase = regexp.MustCompile(`(?i)^(pending|installing|provisioning|progressing|creating|not ?ready|connecting)$`)
+	waitingPhase = regexp.MustCompile(`(?i)^(new|pending|installing|provisioning|progressing|creating|not ?ready|connecting)$`)
 )
 
 func readPhase(status *yamlscan.Node) (troubles []Trouble) {

@@ -48,6 +48,7 @@ func All() []*diagnose.Rule {
 		object.Failing,
 		object.SharedError,
 		network.ProxyInTheWay,
+		network.CallBlocked,
 		etcd.APIOverload,
 		operator.FalseAlarm,
 		operator.Degraded,

@@ -98,12 +98,18 @@ func describeAlerts(p *diagnose.Pass, alerts []*index.Alert) *diagnose.Finding {
 		}
 		f.Severity = max(f.Severity, severity)
 		f.About(a.Entry.Object)
+		if claim := index.RefTo("PersistentVolumeClaim", a.Labels["namespace"], a.Labels["persistentvolumeclaim"]); claim.Name != "" {
+			f.Affects = append(f.Affects, claim)
+		}
 		f.During(a.Since, 0)
 		f.Quote(a.Entry, a.Message, "Firing%s", p.Since(a.Since))
 	}
 	sentence, _, _ := strings.Cut(strings.Join(strings.Fields(first.Message), " "), ". ")
 	f.Title = prose.WithCause("Alert "+first.Name+" is firing", strings.TrimSuffix(prose.Clip(sentence, 200), "."))
 	f.Explain("It has %s, of severity %s.", prose.Count(len(alerts), "instance"), cmp.Or(first.Labels["severity"], "none"))
+	if f.Text = first.Message; len(first.Message) > len(sentence)+2 && f.Severity > diagnose.Info {
+		f.Explain("It says: %s", prose.Clip(strings.Join(strings.Fields(first.Message), " "), 400))
+	}
 	f.Advise("See what happened as it began: inquest related ARCHIVE %s", first.Entry.ID)
 	return f
 }

@@ -12,6 +12,7 @@ import (
 	"inquest/internal/diagnose/collect"
 	"inquest/internal/diagnose/facts"
 	"inquest/internal/diagnose/message"
+	"inquest/internal/errtext"
 	"inquest/internal/prose"
 )
 
@@ -126,6 +127,12 @@ func describeExpiry(p *diagnose.Pass, f *diagnose.Finding) {
 	names := f.Names("Secret")
 	if len(names) == 0 {
 		f.Title, f.Confidence = "Connections fail on an expired certificate", diagnose.Likely
+		for _, e := range f.Evidence {
+			if host := errtext.CallIn(e.Quote).Host; host != "" {
+				f.Title, f.Text = "The certificate of "+host+" has expired", e.Quote
+				break
+			}
+		}
 		f.Explain("It is in no Secret of the archive, so it is on a node's disk, with a client, or outside the cluster.")
 		f.Advise("Where the message has an address, look at its certificate: openssl s_client -connect HOST:PORT | " +
 			"openssl x509 -noout -dates")

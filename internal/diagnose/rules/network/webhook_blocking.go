@@ -90,8 +90,24 @@ func findBlockingWebhooks(p *diagnose.Pass) {
 			}
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(findings)) {
-		reportWebhook(p, findings[name], name)
+	// Webhooks that one Service serves fail together.
+	backend := func(name string) string {
+		_, webhook := webhookNamed(p, name)
+		service := webhook.Get("clientConfig", "service")
+		if service == nil || webhook.Text("failurePolicy") == "Ignore" {
+			return name
+		}
+		return service.Text("namespace") + "/" + service.Text("name")
+	}
+	for _, names := range collect.GroupBy(slices.Sorted(maps.Keys(findings)), backend) {
+		f := findings[names[0]]
+		for _, name := range names[1:] {
+			config, _ := webhookNamed(p, name)
+			f.Affects = append(f.Affects, config.Ref)
+			f.During(findings[name].Time, 0)
+			f.Add(findings[name].Evidence[0])
+		}
+		reportWebhook(p, f, names[0])
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"inquest/internal/diagnose"
 	"inquest/internal/diagnose/collect"
 	"inquest/internal/diagnose/facts"
+	"inquest/internal/graph"
 	"inquest/internal/prose"
 )
 
@@ -117,6 +118,9 @@ func fromContainers(p *diagnose.Pass, group []FailingContainer) (f *diagnose.Fin
 		pods, restarts = append(pods, c.Pod), restarts+c.Restarts
 		f.About(c.Pod.Ref)
 		f.During(cmp.Or(c.Pod.ReadyChanged, c.exit().Started, c.Pod.Created), 0)
+		if h := p.Graph.Health(c.Pod.Ref); h.Problem != graph.PodNodeDown {
+			f.During(h.Since, 0)
+		}
 	}
 	for _, pod := range pods {
 		f.About(facts.NodeRef(pod.Node))

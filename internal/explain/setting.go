@@ -1,0 +1,94 @@
+package explain
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"inquest/index"
+	"inquest/internal/errtext"
+	"inquest/internal/graph"
+	"inquest/internal/prose"
+)
+
+var quotedValue = regexp.MustCompile(`["'` + "`" + `]([\w./:@-]{5,80})\\?["'` + "`" + `]`)
+
+// Setting finds where a value that an error complains of was set: in a pod's spec, in a ConfigMap that it
+// reads, or in the configuration of an operator.
+func Setting(g *graph.Graph, r index.Ref, message string) Account {
+	a := &account{Graph: g, object: r}
+	var values []string
+	if call := errtext.CallIn(message); len(call.Host) > 3 && call.Fault != errtext.NoCall {
+		values = append(values, call.Host)
+	}
+	for _, found := range quotedValue.FindAllStringSubmatch(errtext.Deciding(message), 3) {
+		values = append(values, found[1])
+	}
+	for _, source := range settingsFor(g, r) {
+		v := g.Value(source)
+		settings := settingsOf(v.Get("spec"), "spec")
+		if source.Kind == "ConfigMap" {
+			settings = settingsOf(v.Get("data"), "data")
+		}
+		for _, path := range slices.Sorted(maps.Keys(settings)) {
+			if source.Kind == "Pod" && !strings.Contains(path, ".env") && !strings.Contains(path, ".args") && !strings.Contains(path, ".command") {
+				continue
+			}
+			if line := lineNaming(settings[path], values); line != "" && !strings.Contains(path, "observedConfig") {
+				a.say("That is set in %s, at %s: %s.", Name(graph.WorkloadOf(g, source)), path, prose.Clip(line, 200))
+				return a.Account
+			}
+		}
+	}
+	return a.Account
+}
+
+func lineNaming(text string, values []string) string {
+	for line := range strings.Lines(text) {
+		if slices.ContainsFunc(values, func(value string) bool { return errtext.Names(line, value) }) {
+			return strings.TrimSpace(line)
+		}
+	}
+	return ""
+}
+
+// settingsFor returns the objects that people edit to configure r.
+func settingsFor(g *graph.Graph, r index.Ref) (sources []index.Ref) {
+	if r.Kind == "Pod" {
+		sources = append(sources, r)
+	}
+	for _, edge := range g.Needs(r) {
+		isSetting := edge.To.Group == "config.openshift.io" && edge.To.Name == "cluster" && edge.To.Kind != "Infrastructure"
+		if isSetting || graph.IsOperatorResource(edge.To) || edge.To.Kind == "ConfigMap" && r.Kind == "Pod" {
+			sources = append(sources, edge.To)
+		}
+	}
+	return sources
+}
+
+// IdentityProviders names those that the cluster logs users in with, for an error of authentication that names no host.
+func IdentityProviders(g *graph.Graph, message string) Account {
+	a := &account{Graph: g}
+	settings, call := graph.Setting("OAuth"), errtext.CallIn(message)
+	if call.Fault == errtext.NoCall && !strings.Contains(message, "IDP") || graph.IsRouteHost(g, call.Host) {
+		return a.Account
+	}
+	for _, provider := range g.Value(settings).Each("spec", "identityProviders") {
+		for _, kind := range provider.Each() {
+			address := kind.Text("issuer") + kind.Text("url")
+			if address == "" || call.Host != "" && !strings.Contains(address, call.Host) {
+				continue
+			}
+			a.Mend = settings
+			a.say("It calls the identity provider %s (%s), at %s.", provider.Text("name"), provider.Text("type"), address)
+			a.cite(settings, provider.Get("name"), "The identity provider")
+			if ca := kind.Text("ca", "name"); strings.Contains(message, "unknown authority") && ca == "" {
+				a.say("That provider names no ca ConfigMap, so a private CA is not trusted.")
+			} else if strings.Contains(message, "unknown authority") {
+				a.say("Its CA is not in ConfigMap %s, the provider's ca.", ca)
+			}
+		}
+	}
+	return a.Account
+}
