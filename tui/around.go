@@ -57,7 +57,10 @@ func (v *aroundView) work(m *model) {
 	}
 	m.need("around", key, func(ctx context.Context) func() {
 		found := c.Around(ctx, key.at, key.reach)
-		sections := []clueSection{{title: "What changed", clues: found.Changed}, {title: "What began to fail", clues: found.BeganToFail}}
+		sections := []clueSection{
+			{title: "What changed", clues: found.Changed},
+			{title: "What began to fail", clues: found.BeganToFail},
+		}
 		if len(found.AlreadyFailing) > 0 {
 			sections = append(sections, clueSection{title: "What was failing already", clues: found.AlreadyFailing})
 		}
@@ -65,7 +68,7 @@ func (v *aroundView) work(m *model) {
 		return func() {
 			if v.wanted == key {
 				v.shown, v.sections, v.list = key, sections, cursor{}
-				v.move(m, 0)
+				v.move(m, slices.IndexFunc(v.rows(m), func(r clueRow) bool { return r.clue != nil }))
 			}
 		}
 	})
@@ -143,20 +146,24 @@ func (v *aroundView) nextSection(m *model, direction int) {
 
 func (v *aroundView) actions(m *model) []action {
 	return []action{
-		{keyEnter, "open", "open the entry on the timeline, or show the rest of a list", func(press) { v.enter(m) }},
-		{keyPane, "next list", "next or previous list", func(p press) { v.nextSection(m, p.direction()) }},
-		{keyZoom, "nearer, wider", "look at a shorter or longer stretch", func(p press) {
+		keyEnter.does("open", "open the entry on the timeline, or show the rest of a list", func(press) { v.enter(m) }),
+		keyPane.does("next list", "next or previous list", func(p press) { v.nextSection(m, p.direction()) }),
+		keyZoom.does("nearer, wider", "look at a shorter or longer stretch", func(p press) {
 			v.wanted.reach = reaches[clamp(slices.Index(reaches, v.wanted.reach)-p.direction(), 0, len(reaches)-1)]
-		}},
-		{keySideways, "", "move through time", func(p press) {
+		}),
+		keySideways.does("", "move through time", func(p press) {
 			v.wanted.at = v.wanted.at.Add(v.wanted.reach * time.Duration(p.direction()))
-		}},
+		}),
 		m.backAction(keyEscape, "back"), m.backAction(keyQuit, ""),
 	}
 }
 
 func (v *aroundView) draw(m *model, s *screen, a area) {
-	a = s.heading(a, "Within "+prose.Duration(v.wanted.reach)+" of "+m.fullTime(v.wanted.at)+", the most telling first", true)
+	a = s.heading(
+		a,
+		"Within "+prose.Duration(v.wanted.reach)+" of "+m.fullTime(v.wanted.at)+", the most telling first",
+		true,
+	)
 	a, detail := a.cutTop(a.height - v.detailHeight(m))
 	rows := v.rows(m)
 	s.drawList(a, list{cursor: &v.list, items: len(rows), focused: true,

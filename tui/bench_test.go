@@ -25,7 +25,12 @@ func BenchmarkInteraction(b *testing.B) {
 		b.Skip("the archive has no logs or no entries")
 	}
 	largest := slices.MaxFunc(ix.Logs, func(x, y *index.Log) int { return x.Lines() - y.Lines() })
-	fmt.Printf("%d entries, %d logs, the largest of %d MB\n", len(ix.Entries), len(ix.Logs), ix.File(largest.Origin).Size/1e6)
+	fmt.Printf(
+		"%d entries, %d logs, the largest of %d MB\n",
+		len(ix.Entries),
+		len(ix.Logs),
+		ix.File(largest.Origin).Size/1e6,
+	)
 	spread := func(i int) *index.Entry { return ix.Entries[i*7919%len(ix.Entries)] }
 	measure := func(name string, do func(i int)) {
 		b.Run(name, func(b *testing.B) {
@@ -44,7 +49,7 @@ func BenchmarkInteraction(b *testing.B) {
 		})
 	}
 	measure("around", func(i int) { d.Around(b.Context(), spread(i).Time, 5*time.Minute) })
-	measure("related", func(i int) { ix.Related(spread(i), 30) })
+	measure("related", func(i int) { relatedTo(b.Context(), d.Case, spread(i)) })
 	for name, stream := range map[string]*index.Log{"jump-into-log": largest, "all-logs": nil} {
 		measure(name, func(i int) {
 			_, err := pageKey{stream: stream, around: index.Position{Time: spread(i).Time}}.fetch(b.Context(), ix)
@@ -58,7 +63,7 @@ func BenchmarkInteraction(b *testing.B) {
 	// Each of these is a round of keys that ends where it began. The figure is for one key, with its jobs and its frame.
 	for _, round := range [][]string{
 		{"2", "j", "k"}, {"2", "R", "R"}, {"2", "a", "esc"}, {"2", "m", "enter", "m"}, {"2", "L", "d", "d", "d"},
-		{"3", "s", "s"}, {"1", "j", "k"}, {"4", "j", "k"}, {"2", "ctrl+p", "e", "t", "esc"},
+		{"3", "s", "s"}, {"1", "j", "k"}, {"4", "j", "k"}, {"1", "left", "right"}, {"2", "ctrl+p", "e", "t", "esc"},
 	} {
 		d.press(round[0])
 		b.Run("keys/"+strings.Join(round, ","), func(b *testing.B) {

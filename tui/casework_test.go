@@ -34,10 +34,18 @@ func TestJobsOnAWS(t *testing.T) {
 	})
 	t.Run("routine entries", func(t *testing.T) {
 		d := start(t).press("2").shows("routine hidden")
-		if listed := len(d.timeline.entries()); listed*3 > len(d.Entries) || listed+d.timeline.shown.hidden != len(d.Entries) {
+		if listed := len(
+			d.timeline.entries(),
+		); listed*3 > len(d.Entries) ||
+			listed+d.timeline.shown.hidden != len(d.Entries) {
 			t.Errorf("%d of %d entries are listed, and %d hidden", listed, len(d.Entries), d.timeline.shown.hidden)
 		}
-		testkit.Equal(t, "entries after R", len(d.press("R").lacks("routine hidden").timeline.entries()), len(d.Entries))
+		testkit.Equal(
+			t,
+			"entries after R",
+			len(d.press("R").lacks("routine hidden").timeline.entries()),
+			len(d.Entries),
+		)
 		d.press("R", "/", "ns:openshift-dns", "enter").shows("routine hidden")
 		d.press("/", "reason:Pulled", "enter").lacks("routine hidden").chosen("Pulled")
 		d.press("/", "ctrl+u", "operator:auth").shows("Did you mean operator:authentication")
@@ -66,7 +74,12 @@ func TestOneStuckNodesUpdate(t *testing.T) {
 		}
 	}
 	// oc adm upgrade status counts 7 workers degraded, 6 on their way, 23 outdated, 22 updated and one not ready.
-	testkit.Equal(t, "nodes by state", states, map[string]int{"degraded": 7, "updating": 6, "outdated": 23, "updated": 3 + 22, "down": 1})
+	testkit.Equal(
+		t,
+		"nodes by state",
+		states,
+		map[string]int{"degraded": 7, "updating": 6, "outdated": 23, "updated": 3 + 22, "down": 1},
+	)
 }
 
 func TestNoEvidenceIsHiddenAsRoutine(t *testing.T) {

@@ -64,7 +64,7 @@ func (w window) including(t, now index.Time) window {
 
 func centred(t, length, now index.Time) window {
 	to := min(t+length/2, max(now, t))
-	return window{to - length, to}
+	return window{from: to - length, to: to}
 }
 
 func (m *model) zoom(p press) {

@@ -11,8 +11,12 @@ import (
 // objectActions ask about the selection's object. They work everywhere; hinted puts them in the footer.
 func (m *model) objectActions(hinted bool) []action {
 	actions := []action{
-		{keyDescribe, "describe", "describe the selection's object, as oc does", func(press) { m.describeObject() }},
-		{keyWhy, "why", "its health, the path down to its cause, and what needs it", func(press) { m.explainObject() }},
+		keyDescribe.does("describe", "describe the selection's object, as oc does", func(press) { m.describeObject() }),
+		keyWhy.does(
+			"why",
+			"its health, the path down to its cause, and what needs it",
+			func(press) { m.explainObject() },
+		),
 	}
 	if !hinted {
 		actions[0].hint, actions[1].hint = "", ""
@@ -46,12 +50,14 @@ func (m *model) openAnswer(command string, write func(context.Context, *report.P
 		m.say("No object is selected")
 		return
 	}
+	m.say("Working…")
 	m.need("answer", [2]any{command, ref}, func(ctx context.Context) func() {
 		var text strings.Builder
 		if err := write(ctx, &report.Page{Out: &text, Width: width}, ref); err != nil {
 			return func() { m.say("%v", err) }
 		}
 		return func() {
+			m.notice = ""
 			if m.selection.object == ref && m.prompt == nil {
 				m.openText(command+" "+ref.String(), strings.Split(strings.TrimRight(text.String(), "\n"), "\n"))
 			}

@@ -32,7 +32,12 @@ func (m *model) describe(s *screen, e *index.Entry, width int) []string {
 	if message == nil {
 		message = s.wrap("", report.Headline(e), width)
 	}
-	return slices.Concat(rows, message, s.wrap(faint, strings.Join(facts, ", "), width), []string{m.place(s, e.Origin, width)})
+	return slices.Concat(
+		rows,
+		message,
+		s.wrap(faint, strings.Join(facts, ", "), width),
+		[]string{m.place(s, e.Origin, width)},
+	)
 }
 
 // changeRows shows an operator's changed message as a diff of its lines. It returns nil for any other entry.

@@ -47,7 +47,13 @@ func TestTheListOfKeysIsGenerated(t *testing.T) {
 		{"Objects: one object", "enter"}, {"Logs", "5"}, {"Marks", "M"},
 	} {
 		own := d.press(place[1:]...).current().actions(d.model)
-		table(place[0], slices.DeleteFunc(own, func(a action) bool { return a.label == keyDescribe.label || a.label == keyWhy.label }))
+		table(
+			place[0],
+			slices.DeleteFunc(
+				own,
+				func(a action) bool { return a.label == keyDescribe.label || a.label == keyWhy.label },
+			),
+		)
 	}
 	testkit.Golden(t, "docs/keys.md", page)
 }

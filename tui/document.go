@@ -66,8 +66,12 @@ const sidewaysStep = 40
 
 func (l *lineStyle) actions() []action {
 	return []action{
-		{keyWrap, "wrap", "wrap long lines, or cut them", func(press) { l.cut = !l.cut }},
-		{keySideways, "", "shift long lines sideways", func(p press) { l.shift = max(l.shift+p.direction()*sidewaysStep, 0) }},
+		keyWrap.does("wrap", "wrap long lines, or cut them", func(press) { l.cut = !l.cut }),
+		keySideways.does(
+			"",
+			"shift long lines sideways",
+			func(p press) { l.shift = max(l.shift+p.direction()*sidewaysStep, 0) },
+		),
 	}
 }
 

@@ -115,7 +115,7 @@ func (v *findingsView) move(m *model, by int) {
 func (v *findingsView) focus(m *model, evidence bool) {
 	v.inEvidence = evidence && v.finding() != nil
 	if v.inEvidence && v.detail.at == 0 {
-		v.detail = cursor{1, farthest}
+		v.detail = cursor{at: 1, row: farthest}
 	}
 	v.move(m, 0)
 }
@@ -154,31 +154,42 @@ func (v *findingsView) markable(m *model) (marks.Mark, error) {
 }
 
 func (v *findingsView) actions(m *model) []action {
-	pane := action{keyPane, "", "between the findings and the evidence", func(press) { v.focus(m, !v.inEvidence) }}
+	pane := keyPane.does("", "between the findings and the evidence", func(press) { v.focus(m, !v.inEvidence) })
 	if !v.inEvidence {
 		return []action{
-			{keyEnter, "evidence", "go to the finding's evidence, or list the folded findings", func(press) { v.enter(m) }},
-			{keyObject, "", "next or previous root cause", func(p press) { v.stepToRoot(m, p.direction()) }},
-			{keySideways, "", "fold what follows from the finding, or list all of it", func(p press) { v.fold(m, p.direction() > 0) }},
+			keyEnter.does(
+				"evidence",
+				"go to the finding's evidence, or list the folded findings",
+				func(press) { v.enter(m) },
+			),
+			keyObject.does("", "next or previous root cause", func(p press) { v.stepToRoot(m, p.direction()) }),
+			keySideways.does(
+				"",
+				"fold what follows from the finding, or list all of it",
+				func(p press) { v.fold(m, p.direction() > 0) },
+			),
 			pane,
 		}
 	}
 	return []action{
-		{keyEnter, "open", "open the evidence on the timeline, or in its file", func(press) {
+		keyEnter.does("open", "open the evidence on the timeline, or in its file", func(press) {
 			if e := v.evidence(); e != nil && e.Entry != nil {
 				m.openEntry(e.Entry)
 			} else if e != nil {
 				m.openSource(e.Origin)
 			}
-		}},
-		{keyEscape, "findings", "back to the findings", func(press) { v.focus(m, false) }}, pane,
+		}),
+		keyEscape.does("findings", "back to the findings", func(press) { v.focus(m, false) }), pane,
 	}
 }
 
 func (v *findingsView) draw(m *model, s *screen, a area) {
 	facts, findings := m.summary, m.diagnosis.Findings
 	if a.height < 28 && len(findings) > 0 { // the header already gives the version
-		facts = slices.DeleteFunc(slices.Clone(facts), func(f report.Fact) bool { return f.Name != "Progress" && f.Name != "Health" })
+		facts = slices.DeleteFunc(
+			slices.Clone(facts),
+			func(f report.Fact) bool { return f.Name != "Progress" && f.Name != "Health" },
+		)
 	}
 	top, a := a.cutTop(len(facts))
 	for row, fact := range facts {
@@ -197,15 +208,24 @@ func (v *findingsView) draw(m *model, s *screen, a area) {
 	})
 	if f := v.finding(); f != nil {
 		a = s.heading(a, report.Tags(f), v.inEvidence)
-		s.drawList(a, list{cursor: &v.detail, items: len(f.Evidence) + 2, focused: v.inEvidence, render: func(i int) []string { return v.part(m, s, f, i, a.width-gutter) },
-			click: func(by int) { v.inEvidence = true; v.move(m, by) }})
+		s.drawList(
+			a,
+			list{
+				cursor:  &v.detail,
+				items:   len(f.Evidence) + 2,
+				focused: v.inEvidence,
+				render:  func(i int) []string { return v.part(m, s, f, i, a.width-gutter) },
+				click:   func(by int) { v.inEvidence = true; v.move(m, by) },
+			},
+		)
 	}
 }
 
 func (m *model) findingRow(s *screen, row findingRow, chosen bool) string {
 	const severityWidth = len("CRITICAL")
 	if row.more > 0 {
-		return report.Pad("", severityWidth+1) + row.branch + s.styled(faint, "… "+prose.Count(row.more, "more finding"))
+		more := "… " + prose.Count(row.more, "more finding")
+		return report.Pad("", severityWidth+1) + row.branch + s.styled(faint, more)
 	}
 	f := row.finding
 	return s.paint(severityStyles[f.Severity], report.Pad(strings.ToUpper(f.Severity.String()), severityWidth)) +
@@ -218,7 +238,13 @@ func (v *findingsView) part(m *model, s *screen, f *diagnose.Finding, i, width i
 	switch {
 	case i == 0:
 		note := s.noteRows(m.notebook.Find(marks.FindingKey(f)), width)
-		return slices.Concat(s.wrap(bold, f.Title, width), note, linkRows(s, f, width), s.wrap("", f.Explanation, width), []string{""})
+		return slices.Concat(
+			s.wrap(bold, f.Title, width),
+			note,
+			linkRows(s, f, width),
+			s.wrap("", f.Explanation, width),
+			[]string{""},
+		)
 	case i <= len(f.Evidence):
 		e := f.Evidence[i-1]
 		mark, bullet := m.notebook.Find(marks.EvidenceKey(f, &e)), "- "

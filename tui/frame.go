@@ -43,11 +43,15 @@ func (m *model) drawHeader(s *screen, a area) {
 	}
 	for _, severity := range []diagnose.Severity{diagnose.Critical, diagnose.Warning} {
 		if n := m.diagnosis.Count(severity); n > 0 {
-			counts = append(counts, s.paint(severityStyles[severity], fmt.Sprintf("%d %s", n, severity)))
+			counts = append(counts, s.paint(severityStyles[severity], prose.Number(n)+" "+severity.String()))
 		}
 	}
-	left := " " + s.paint(bold, "inquest") + "  " + s.paint("", report.Shorten(s.safe(m.title), max(a.width/4, 16))) + "  " +
-		s.paint("", report.VersionState(m.Index, m.diagnosis)) + "  " + s.paint(faint, m.Cluster.Platform)
+	left := " " + strings.Join([]string{
+		s.paint(bold, "inquest"),
+		report.Shorten(s.safe(m.title), max(a.width/4, 16)),
+		s.paint("", report.VersionState(m.Index, m.diagnosis)),
+		s.paint(faint, strings.TrimPrefix(m.Cluster.Platform, "None")),
+	}, "  ")
 	s.spread(a, 0, left, strings.Join(counts, "  ")+" ")
 }
 
@@ -74,7 +78,8 @@ func (m *model) drawFooter(s *screen, a area) {
 	hint := func(k key, text string) string { return s.styled(bold, k.label) + " " + s.styled(faint, text) }
 	last, line := hint(keyHelp, "help")+" ", " "
 	for _, action := range m.actions() {
-		if next := line + hint(action.key, action.hint) + "  "; action.hint != "" && ansi.StringWidth(next+last) <= a.width {
+		next := line + hint(action.key, action.hint) + "  "
+		if action.hint != "" && ansi.StringWidth(next+last) <= a.width {
 			line = next
 		}
 	}

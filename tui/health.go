@@ -29,6 +29,9 @@ func (s *screen) healthWord(h graph.Health) string {
 
 // healthText follows the state's word: what is wrong, and the cluster's own words for it.
 func healthText(h graph.Health) string {
+	if strings.Contains(strings.ToLower(h.Problem), strings.ToLower(h.Reason)) {
+		h.Reason = ""
+	}
 	parts := []string{h.Problem, h.Reason, h.Message}
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), ": ")
 }
@@ -39,7 +42,10 @@ func addHealth(ctx context.Context, c *casefile.Case, t *show.Table) {
 	if at == 0 { // events
 		return
 	}
-	t.Columns = append(slices.Insert(t.Columns, at, show.Column{Heading: healthHeading}), show.Column{Heading: "PROBLEM"})
+	t.Columns = append(
+		slices.Insert(t.Columns, at, show.Column{Heading: healthHeading}),
+		show.Column{Heading: "PROBLEM"},
+	)
 	for i := range t.Rows {
 		row := &t.Rows[i]
 		var h graph.Health
@@ -77,7 +83,9 @@ func neighbourRows(title string, all []casefile.Neighbour, of index.Ref, most in
 		return rows
 	}
 	if troubled == 0 && most == fewNeighbours {
-		return []relatedRow{{object: of, rest: title + " " + prose.Count(len(rows), "object") + ", none known to be in trouble"}}
+		return []relatedRow{
+			{object: of, rest: title + " " + prose.Count(len(rows), "object") + ", none known to be in trouble"},
+		}
 	}
 	shown := most - 1
 	rest := "… " + prose.Number(len(rows)-shown) + " more"

@@ -6,6 +6,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"inquest/index"
+	"inquest/internal/graph"
 	"inquest/internal/report"
 )
 
@@ -31,8 +32,8 @@ func (m *model) need(slot string, key any, work func(context.Context) (apply fun
 	}
 	m.cancel(slot)
 	ctx, cancel := context.WithCancel(m.ctx)
-	m.jobs[slot] = job{key, ctx, cancel}
-	m.commands = append(m.commands, func() tea.Msg { return resultMsg{slot, ctx, work(ctx)} })
+	m.jobs[slot] = job{key: key, ctx: ctx, cancel: cancel}
+	m.commands = append(m.commands, func() tea.Msg { return resultMsg{slot: slot, ctx: ctx, apply: work(ctx)} })
 }
 
 func (m *model) cancel(slot string) {
@@ -70,9 +71,10 @@ type cache struct {
 
 // prepare builds the tables that views need, while the first screen is already up.
 func (m *model) prepare() {
-	if ix := m.Index; !m.cache.prepared {
+	if c := m.Case; !m.cache.prepared {
 		m.need("prepare", nil, func(context.Context) func() {
-			ix.Prepare()
+			c.Prepare()
+			c.WithGraph(func(*graph.Graph) {})
 			return func() { m.cache.prepared = true }
 		})
 	}

@@ -14,9 +14,9 @@ type key struct {
 	strokes []string
 }
 
-func newKey(strokes ...string) key { return key{strings.Join(strokes, " "), strokes} }
+func newKey(strokes ...string) key { return key{label: strings.Join(strokes, " "), strokes: strokes} }
 
-func (k key) as(label string) key { return key{label, k.strokes} }
+func (k key) as(label string) key { return key{label: label, strokes: k.strokes} }
 
 func (k key) matches(msg tea.KeyPressMsg) bool { return slices.Contains(k.strokes, msg.String()) }
 
@@ -92,6 +92,11 @@ type action struct {
 	do         func(press)
 }
 
+// does binds an action to k.
+func (k key) does(hint, help string, do func(press)) action {
+	return action{key: k, hint: hint, help: help, do: do}
+}
+
 func perform(actions []action, msg tea.KeyPressMsg) bool {
 	for _, a := range actions {
 		if i := slices.Index(a.strokes, msg.String()); i >= 0 {
@@ -107,36 +112,56 @@ const farthest = 1 << 40
 // globalActions work in every view that does not use their keys itself.
 func (m *model) globalActions() []action {
 	moving := []action{
-		{keyView, "", "switch view, keeping the moment and the selection", func(p press) { m.show(viewID(p)) }},
-		{keyLine, "", "move; so do the wheel and a click", func(p press) { m.current().move(m, p.direction()) }},
-		{keyPage, "", "move by a page", func(p press) { m.current().move(m, p.direction()*max(m.height-8, 1)) }},
-		{keyEnds, "", "go to the end, or the start", func(p press) { m.current().move(m, p.direction()*farthest) }},
-		{keyFilter, "", "filter the timeline", func(press) { m.show(timelineID); m.timeline.editFilter(m) }},
-		{keyAround, "around", "what changed, began to fail and was new in the logs around this moment", func(press) { m.openAround() }},
-		{keySource, "source", "the selection's file, at its line", func(press) { m.openSource(m.selection.origin) }},
-		{keyLog, "log", "the selection's log at this moment", func(press) { m.openOwnLog() }},
-		{keyAllLogs, "", "all logs at this moment, merged, within the timeline's filter", func(press) { m.openAllLogs() }},
-		{keyHistory, "back, forward", "back and forward through jumps", func(p press) { m.travel(p.direction()) }},
-		{keyEscape, "", "back", func(press) { m.travel(-1) }},
-		{keyGoTo, "go to", "go to any object, kind, topic, finding or file", func(press) { m.openPicker() }},
-		{keyTopic, "topics", "show a topic: etcd, certs, nodes, rollout, olm and others", func(press) { m.askTopic() }},
-		{keyTime, "", "go to a time", func(press) { m.askTime() }},
-		{keyClock, "", "show times as UTC, local, or relative to the selection", func(press) { m.nextClock() }},
+		keyView.does("", "switch view, keeping the moment and the selection", func(p press) { m.show(viewID(p)) }),
+		keyLine.does("", "move; so do the wheel and a click", func(p press) { m.current().move(m, p.direction()) }),
+		keyPage.does("", "move by a page", func(p press) { m.current().move(m, p.direction()*max(m.height-8, 1)) }),
+		keyEnds.does("", "go to the end, or the start", func(p press) { m.current().move(m, p.direction()*farthest) }),
+		keyFilter.does("", "filter the timeline", func(press) { m.show(timelineID); m.timeline.editFilter(m) }),
+		keyAround.does(
+			"around",
+			"what changed, began to fail and was new in the logs around this moment",
+			func(press) { m.openAround() },
+		),
+		keyMark.does(
+			"mark",
+			"mark what is under the cursor, with a note, or unmark it",
+			func(press) { m.toggleMark() },
+		),
+		keySource.does("source", "the selection's file, at its line", func(press) { m.openSource(m.selection.origin) }),
+		keyLog.does("log", "the selection's log at this moment", func(press) { m.openOwnLog() }),
+		keyAllLogs.does(
+			"",
+			"all logs at this moment, merged, within the timeline's filter",
+			func(press) { m.openAllLogs() },
+		),
+		keyHistory.does("back, forward", "back and forward through jumps", func(p press) { m.travel(p.direction()) }),
+		keyEscape.does("", "back", func(press) { m.travel(-1) }),
+		keyGoTo.does("go to", "go to any object, kind, topic, finding or file", func(press) { m.openPicker() }),
+		keyTopic.does(
+			"topics",
+			"show a topic: etcd, certs, nodes, rollout, olm and others",
+			func(press) { m.askTopic() },
+		),
+		keyTime.does("", "go to a time", func(press) { m.askTime() }),
+		keyClock.does("", "show times as UTC, local, or relative to the selection", func(press) { m.nextClock() }),
 	}
 	keeping := []action{
-		{keyMark, "mark", "mark what is under the cursor, with a note, or unmark it", func(press) { m.toggleMark() }},
-		{keyMarks, "", "list the marks", func(press) { m.openMarks() }},
-		{keyNextMark, "", "next or previous mark", func(p press) { m.stepToMark(p.direction()) }},
-		{keyCopy, "", "copy the selection", func(press) { m.copySelection() }},
-		{keySave, "", "save the write-up, or the timeline as filtered", func(press) { m.askSave(len(m.notebook.All()) > 0 || m.view != timelineID) }},
-		{keyProblems, "", "list the problems with the input", func(press) { m.openProblems() }},
-		{keyHelp, "", "this help", func(press) { m.openHelp() }},
-		{keyQuit, "", "quit; marks are kept", func(press) { m.askQuit() }},
+		keyMarks.does("", "list the marks", func(press) { m.openMarks() }),
+		keyNextMark.does("", "next or previous mark", func(p press) { m.stepToMark(p.direction()) }),
+		keyCopy.does("", "copy the selection", func(press) { m.copySelection() }),
+		keySave.does(
+			"",
+			"save the write-up, or the timeline as filtered",
+			func(press) { m.askSave(len(m.notebook.All()) > 0 || m.view != timelineID) },
+		),
+		keyProblems.does("", "list the problems with the input", func(press) { m.openProblems() }),
+		keyHelp.does("", "this help", func(press) { m.openHelp() }),
+		keyQuit.does("", "quit; marks are kept", func(press) { m.askQuit() }),
 	}
 	return slices.Concat(moving, m.objectActions(false), keeping)
 }
 
 // backAction leaves a view that lies over the others.
 func (m *model) backAction(k key, hint string) action {
-	return action{k, hint, "back", func(press) { m.travel(-1) }}
+	return k.does(hint, "back", func(press) { m.travel(-1) })
 }

@@ -42,9 +42,10 @@ func (v *lanesView) lane(m *model) *report.Lane {
 }
 
 func (v *lanesView) follow(m *model) {
-	for _, r := range []index.Ref{m.selection.object, index.RefTo("ClusterOperator", "", m.OperatorOf(m.selection.object))} {
+	operator := index.RefTo("ClusterOperator", "", m.OperatorOf(m.selection.object))
+	for _, r := range []index.Ref{m.selection.object, operator} {
 		if i := slices.IndexFunc(v.lanes(m), func(l report.Lane) bool { return l.Object == r }); i >= 0 {
-			v.list = cursor{i, farthest}
+			v.list = cursor{at: i, row: farthest}
 			return
 		}
 	}
@@ -81,13 +82,18 @@ func (v *lanesView) step(m *model, direction int, least report.State) {
 	m.say("No more of that in this lane")
 }
 
+// laneFields are the query fields that pick a lane's entries, by its kind.
+var laneFields = map[string]string{
+	"ClusterOperator": "operator:", "MachineConfigPool": "pool:", "Node": "node:", "Pod": "name:",
+}
+
 func (v *lanesView) open(m *model) {
 	lane := v.lane(m)
 	if lane == nil {
 		return
 	}
 	m.remember()
-	field := map[string]string{"ClusterOperator": "operator:", "MachineConfigPool": "pool:", "Node": "node:", "Pod": "name:"}[lane.Object.Kind]
+	field := laneFields[lane.Object.Kind]
 	m.timeline.query = field + index.QuoteValue(lane.Object.Name)
 	if field == "" {
 		m.timeline.query = "source:version,operator"
@@ -105,16 +111,28 @@ func (v *lanesView) markable(m *model) (marks.Mark, error) {
 
 func (v *lanesView) actions(m *model) []action {
 	return []action{
-		{keyEnter, "timeline", "open this lane's timeline at this moment", func(press) { v.open(m) }},
-		{keySideways, "time", "move through time", func(p press) { v.goTo(m, m.moment+m.window.length()/50*index.Time(p.direction())) }},
-		{keyZoom, "zoom", "zoom in or out", m.zoom},
-		{keyOrder, "order", "order the lanes by when each settled, or with the worst first", func(press) {
+		keyEnter.does("timeline", "open this lane's timeline at this moment", func(press) { v.open(m) }),
+		keySideways.does(
+			"time",
+			"move through time",
+			func(p press) { v.goTo(m, m.moment+m.window.length()/50*index.Time(p.direction())) },
+		),
+		keyZoom.does("zoom", "zoom in or out", m.zoom),
+		keyOrder.does("order", "order the lanes by when each settled, or with the worst first", func(press) {
 			v.bySettling = !v.bySettling
 			v.list = cursor{}
 			v.move(m, 0)
-		}},
-		{keyError, "fault", "next or previous time that the lane turned degraded or down", func(p press) { v.step(m, p.direction(), report.Degraded) }},
-		{keyObject, "", "next or previous change in the lane", func(p press) { v.step(m, p.direction(), report.Healthy) }},
+		}),
+		keyError.does(
+			"fault",
+			"next or previous time that the lane turned degraded or down",
+			func(p press) { v.step(m, p.direction(), report.Degraded) },
+		),
+		keyObject.does(
+			"",
+			"next or previous change in the lane",
+			func(p press) { v.step(m, p.direction(), report.Healthy) },
+		),
 	}
 }
 
@@ -147,10 +165,15 @@ func (v *lanesView) draw(m *model, s *screen, a area) {
 		if lanes[i].Nested {
 			name = "  " + name
 		}
-		emphasis := bold.when(i == v.list.at)
-		return []string{report.Pad(s.styled(emphasis, report.Shorten(name, nameWidth)), nameWidth) + s.star(m.notebook.Find(marks.ObjectKey(lanes[i].Object))) +
-			v.bar(m, s, &lanes[i], columns, here) + " " + lastState(s, &lanes[i], endWidth)}
+		name = report.Pad(s.styled(bold.when(i == v.list.at), report.Shorten(name, nameWidth)), nameWidth)
+		star := s.star(m.notebook.Find(marks.ObjectKey(lanes[i].Object)))
+		return []string{name + star + v.bar(m, s, &lanes[i], columns, here) + " " + lastState(s, &lanes[i], endWidth)}
 	}, click: func(by int) { v.move(m, by) }})
+	v.drawStatus(m, s, status)
+}
+
+// drawStatus takes three rows: the chosen lane, its state at the moment, and the legend.
+func (v *lanesView) drawStatus(m *model, s *screen, status area) {
 	if lane := v.lane(m); lane != nil {
 		settled := "has not settled"
 		if at := lane.Settled; at != 0 {
@@ -161,7 +184,8 @@ func (v *lanesView) draw(m *model, s *screen, a area) {
 	}
 	var legend string
 	for _, state := range m.cache.laneStates {
-		legend += " " + s.styled(stateStyles[state], string(stateGlyphs[state])) + " " + s.styled(faint, state.String()) + " "
+		glyph := s.styled(stateStyles[state], string(stateGlyphs[state]))
+		legend += " " + glyph + " " + s.styled(faint, state.String()) + " "
 	}
 	if revision := s.styled(faint, " 7 revision"); ansi.StringWidth(legend+revision) < status.width {
 		legend += revision

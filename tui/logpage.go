@@ -100,7 +100,8 @@ func (k pageKey) search(ix *index.Index, direction int, from index.Position) ind
 	inQuery := s.Match
 	s.From, s.Backward = from, direction < 0
 	s.Match = func(l *index.Line) bool {
-		return l.Severity >= k.least && (k.node == "" || l.Node == k.node) && (inQuery == nil || inQuery(l)) && k.filter.passes(l)
+		return l.Severity >= k.least && (k.node == "" || l.Node == k.node) && (inQuery == nil || inQuery(l)) &&
+			k.filter.passes(l)
 	}
 	return s
 }
@@ -112,7 +113,12 @@ func (k pageKey) fetch(ctx context.Context, ix *index.Index) (*logPage, error) {
 	}
 	after, err := k.read(ctx, ix, 1)
 	slices.Reverse(before)
-	return &logPage{pageKey: k, rows: slices.Concat(before, after), atStart: len(before) < reach, atEnd: len(after) < reach}, err
+	return &logPage{
+		pageKey: k,
+		rows:    slices.Concat(before, after),
+		atStart: len(before) < reach,
+		atEnd:   len(after) < reach,
+	}, err
 }
 
 // read returns the rows on one side of the page's position, the nearest first.

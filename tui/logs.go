@@ -3,6 +3,7 @@ package tui
 import (
 	"context"
 	"math"
+	"regexp"
 	"slices"
 
 	"github.com/charmbracelet/x/ansi"
@@ -84,7 +85,11 @@ func (v *logsView) turnTo(m *model, page *logPage) {
 		return
 	}
 	v.page = page
-	at, _ := slices.BinarySearchFunc(page.rows, v.at, func(r logRow, at index.Position) int { return r.last.Compare(at) })
+	at, _ := slices.BinarySearchFunc(
+		page.rows,
+		v.at,
+		func(r logRow, at index.Position) int { return r.last.Compare(at) },
+	)
 	v.line.at = clamp(at, 0, len(page.rows)-1)
 	v.choose(m)
 }
@@ -150,24 +155,35 @@ func (v *logsView) actions(m *model) []action {
 		return func(p press) { change(p); v.wanted.around = v.at }
 	}
 	return append([]action{
-		{keyFilter, "search", "search as you type", func(press) { v.askSearch(m) }},
-		{keyMatch, "next", "next or previous match", func(p press) { v.seekText(m, v.beyond(p), p.direction()) }},
-		{keyKeepHide, "keep, hide", "keep only, or hide, lines that match a regular expression", func(p press) {
+		keyFilter.does("search", "search as you type", func(press) { v.askSearch(m) }),
+		keyMatch.does("next", "next or previous match", func(p press) { v.seekText(m, v.beyond(p), p.direction()) }),
+		keyKeepHide.does("keep, hide", "keep only, or hide, lines that match a regular expression", func(p press) {
 			v.askFilter(m, p.direction() > 0)
-		}},
-		{keyLikeThis, "", "keep only, or hide, lines like this one", narrow(func(p press) { v.likeThis(p.direction() > 0) })},
-		{keyUndo, "", "drop the last of those filters", narrow(func(press) { v.dropFilter(m) })},
-		{keyLevel, "level", "show all lines, warnings and errors, or errors", narrow(func(press) {
+		}),
+		keyLikeThis.does(
+			"",
+			"keep only, or hide, lines like this one",
+			narrow(func(p press) { v.likeThis(p.direction() > 0) }),
+		),
+		keyUndo.does("", "drop the last of those filters", narrow(func(press) { v.dropFilter(m) })),
+		keyLevel.does("level", "show all lines, warnings and errors, or errors", narrow(func(press) {
 			v.wanted.least = (v.wanted.least + 1) % (index.Error + 1)
-		})},
-		{keyFold, "fold", "fold repeated lines that are equal, that are alike, or none", narrow(func(press) {
+		})),
+		keyFold.does("fold", "fold repeated lines that are equal, that are alike, or none", narrow(func(press) {
 			v.wanted.fold = (v.wanted.fold + 1) % foldings
-			m.say("Folding %s", [...]string{"equal lines", "lines that differ only in numbers and names", "nothing"}[v.wanted.fold])
-		})},
-		{keyPane, "other log", "choose another log", func(press) { v.choosing = true }},
-		{keyError, "", "next or previous error", func(p press) { v.seekLevel(m, p, index.Error) }},
-		{keyWarning, "", "next or previous warning", func(p press) { v.seekLevel(m, p, index.Warning) }},
-		{keyAsWritten, "", "show whole lines as the program wrote them, or their messages", func(press) { v.asWritten = !v.asWritten }},
+			m.say(
+				"Folding %s",
+				[...]string{"equal lines", "lines that differ only in numbers and names", "nothing"}[v.wanted.fold],
+			)
+		})),
+		keyPane.does("other log", "choose another log", func(press) { v.choosing = true }),
+		keyError.does("", "next or previous error", func(p press) { v.seekLevel(m, p, index.Error) }),
+		keyWarning.does("", "next or previous warning", func(p press) { v.seekLevel(m, p, index.Warning) }),
+		keyAsWritten.does(
+			"",
+			"show whole lines as the program wrote them, or their messages",
+			func(press) { v.asWritten = !v.asWritten },
+		),
 	}, v.lineStyle.actions()...)
 }
 
@@ -206,6 +222,11 @@ func (v *logsView) draw(m *model, s *screen, a area) {
 	})
 }
 
+// ownHeader matches a time, and a level after it, that a line's message may still start with:
+// that of Go's log package, of a bracketed header, or of a program whose output another passes on.
+var ownHeader = regexp.MustCompile(`^\[?\d{4}[-/]\d\d[-/]\d\d[T ]\d\d:\d\d:\d\d[.,\d]*(?:Z|[+-]\d\d:?\d\d)?` +
+	`(?:\s+\[?(?i:debug|info|warn|warning|error)\b[\]:]?)?(?:\s*[\w:]*\])?:?\s+`)
+
 func (v *logsView) render(m *model, s *screen, row *logRow, width int, chosen bool) []string {
 	mark := m.notebook.OnLine(row.Origin())
 	head := s.styled(faint, m.rowTime(row.Time)) + s.star(mark) +
@@ -220,6 +241,7 @@ func (v *logsView) render(m *model, s *screen, row *logRow, width int, chosen bo
 	text := row.Payload
 	if !v.asWritten {
 		text = row.Message()
+		text = text[len(ownHeader.FindString(text)):]
 	}
 	if row.count > 1 {
 		text = "×" + prose.Number(row.count) + " " + text

@@ -61,7 +61,8 @@ func (v *logsView) seek(m *model, s lineSearch) {
 	})
 }
 
-// beyond is where to start so as to pass the cursor's own row. Lines that are only alike may hide a match, and are not passed.
+// beyond is where to start so as to pass the cursor's own row.
+// Lines that are only alike may hide a match, and are not passed.
 func (v *logsView) beyond(p press) index.Position {
 	if p.direction() < 0 {
 		return v.at

@@ -57,10 +57,10 @@ func (v *marksView) actions(m *model) []action {
 		}
 	}
 	return []action{
-		{keyEnter, "open", "go to what is marked", withChosen(m.openMark)},
-		{keyEdit, "edit note", "edit the note", withChosen(func(p *marks.Placed) { m.askNote(p.Mark) })},
-		{keyMark, "remove", "remove the mark; it asks first where there is a note", func(press) { m.toggleMark() }},
-		{keySave, "save write-up", "save the write-up, or the marks as JSON", func(press) { m.askSave(true) }},
+		keyEnter.does("open", "go to what is marked", withChosen(m.openMark)),
+		keyEdit.does("edit note", "edit the note", withChosen(func(p *marks.Placed) { m.askNote(p.Mark) })),
+		keyMark.does("remove", "remove the mark; it asks first where there is a note", func(press) { m.toggleMark() }),
+		keySave.does("save write-up", "save the write-up, or the marks as JSON", func(press) { m.askSave(true) }),
 		m.backAction(keyEscape, "back"), m.backAction(keyQuit, ""),
 	}
 }

@@ -39,13 +39,15 @@ func (m *model) askNote(mark marks.Mark) {
 		mark.Note = note
 		m.afterMarking("Marked; "+keyMarks.label+" lists the marks", m.notebook.Put(mark, seen))
 	}
-	m.ask(&prompt{label: "Note: ", text: seen, remark: "enter marks, with or without a note", accept: func(note string) {
-		if note = strings.TrimSpace(note); note != "" || seen == "" {
-			keep(note)
-			return
-		}
-		m.ask(&prompt{label: "Remove the note? (y/n) ", confirm: true, accept: func(string) { keep("") }})
-	}})
+	m.ask(
+		&prompt{label: "Note: ", text: seen, remark: "enter marks, with or without a note", accept: func(note string) {
+			if note = strings.TrimSpace(note); note != "" || seen == "" {
+				keep(note)
+				return
+			}
+			m.ask(&prompt{label: "Remove the note? (y/n) ", confirm: true, accept: func(string) { keep("") }})
+		}},
+	)
 }
 
 // askRemove asks first where a note would be lost.
@@ -97,7 +99,10 @@ func (s *screen) noteRows(mark *marks.Placed, width int) []string {
 func (m *model) stepToMark(direction int) {
 	m.reloadMarks()
 	all := m.notebook.All()
-	next := slices.IndexFunc(all, func(p marks.Placed) bool { return p.Record.Time == 0 || index.Time(p.Record.Time) >= m.moment })
+	next := slices.IndexFunc(
+		all,
+		func(p marks.Placed) bool { return p.Record.Time == 0 || index.Time(p.Record.Time) >= m.moment },
+	)
 	if next < 0 {
 		next = len(all)
 	}

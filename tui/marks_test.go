@@ -26,11 +26,29 @@ func TestACaseIsMarkedAndFinishedAfterARestart(t *testing.T) {
 	testkit.Equal(t, "it quits without a question", d.press("q").quitted, true)
 
 	d = start().chosen("CRITICAL*").press("M").shows("6 marks", "* the root, up here")
-	d.press("G", "k", "e", "ctrl+u", "the manifest", "enter", "enter").shows("97-master-generated-kubelet.yaml").chosen("*")
-	inOrder(t, d.saves("case.md"),
-		"## Cluster", "4.12.2 → 4.13.0", "## Cause", "97-master-generated-kubelet", "What followed from it", "machine-config is degraded",
-		"## What happened", "the root, up here", "05:23:00Z** the symptom", "Degraded=True RequiredPoolsFailed",
-		"clusteroperators/machine-config.yaml:19", "## Marked objects and lines", "the manifest", "the pool", "## Next steps", "1. ")
+	d.press("G", "k", "e", "ctrl+u", "the manifest", "enter", "enter").
+		shows("97-master-generated-kubelet.yaml").
+		chosen("*")
+	inOrder(
+		t,
+		d.saves("case.md"),
+		"## Cluster",
+		"4.12.2 → 4.13.0",
+		"## Cause",
+		"97-master-generated-kubelet",
+		"What followed from it",
+		"machine-config is degraded",
+		"## What happened",
+		"the root, up here",
+		"05:23:00Z** the symptom",
+		"Degraded=True RequiredPoolsFailed",
+		"clusteroperators/machine-config.yaml:19",
+		"## Marked objects and lines",
+		"the manifest",
+		"the pool",
+		"## Next steps",
+		"1. ",
+	)
 
 	visited := map[string]bool{}
 	for d.press("M", "g", "enter"); !strings.HasPrefix(d.notice, "No later") && len(visited) < 9; d.press("u") {
@@ -64,7 +82,14 @@ func TestQuittingAsksWhereMarksCannotBeKept(t *testing.T) {
 	blocked := filepath.Join(t.TempDir(), "file")
 	testkit.Must(t, os.WriteFile(blocked, nil, 0o600))
 	c := casefile.New(testkit.Index(t, testkit.Scenario(t, "C", 0).Files()), casefile.Options{})
-	d := driveCase(t, c, filepath.Join(blocked, "marks"), 100, 30).press("m", "mine", "enter").shows("Not kept for next time", "* mine")
+	d := driveCase(
+		t,
+		c,
+		filepath.Join(blocked, "marks"),
+		100,
+		30,
+	).press("m", "mine", "enter").
+		shows("Not kept for next time", "* mine")
 	testkit.Equal(t, "it quit", d.press("q").shows("not saved").press("n").quitted, false)
 	inOrder(t, d.saves("case.md"), "mine")
 	testkit.Equal(t, "it quits once they are saved", d.press("q").quitted, true)

@@ -102,7 +102,7 @@ func newModel(ctx context.Context, c *casefile.Case, marksFolder string) *model 
 		cited: casefile.Cited(d), jobs: map[string]job{},
 		cache: cache{values: map[string][]string{}, sheets: map[sheetKey]*sheet{}, objectCounts: map[*index.Kind]int{}},
 	}
-	m.moment, m.window = r.Now, window{report.Opening(r.Index), r.Now}
+	m.moment, m.window = r.Now, window{from: report.Opening(r.Index), to: r.Now}
 	m.notebook = marks.New(c, d.Findings, marksFolder)
 	m.reloadMarks()
 	m.findings.tree = newFindingTree(d.Findings, nil)

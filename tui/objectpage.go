@@ -88,8 +88,16 @@ func (p *objectPage) openTimeline(m *model) {
 }
 
 func (p *objectPage) actions(m *model) []action {
-	pane := action{keyPane, "needs", "between the YAML and the needs, dependants and entries", func(press) { p.focus(m, !p.inRelated, 0) }}
-	enter := action{keyEnter, "timeline", "open the object's timeline or, in the list, what is under the cursor", func(press) { p.openTimeline(m) }}
+	pane := keyPane.does(
+		"needs",
+		"between the YAML and the needs, dependants and entries",
+		func(press) { p.focus(m, !p.inRelated, 0) },
+	)
+	enter := keyEnter.does(
+		"timeline",
+		"open the object's timeline or, in the list, what is under the cursor",
+		func(press) { p.openTimeline(m) },
+	)
 	if p.inRelated {
 		pane.hint, enter.hint, enter.do = "YAML", "open", func(press) { p.related.open(m) }
 	}

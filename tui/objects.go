@@ -111,7 +111,10 @@ func (v *objectsView) follow(m *model) {
 // showObject opens an object's page, above the table of its kind.
 func (v *objectsView) showObject(m *model, r index.Ref) {
 	*v = objectsView{level: objectLevel, page: objectPage{ref: r}}
-	at := slices.IndexFunc(m.sheets(), func(k sheetKey) bool { return k.kind != nil && k.kind.Ref(r.Namespace, r.Name) == r })
+	at := slices.IndexFunc(
+		m.sheets(),
+		func(k sheetKey) bool { return k.kind != nil && k.kind.Ref(r.Namespace, r.Name) == r },
+	)
 	if at >= 0 {
 		v.menu.jump(at)
 		v.table = tablePane{source: m.sheets()[at], seek: r}
@@ -187,20 +190,32 @@ func (v *objectsView) actions(m *model) []action {
 	}
 	switch v.level {
 	case objectLevel:
-		return slices.Concat(v.page.actions(m), m.objectActions(true), []action{{keyEscape, "", "back, or up to the table", up}})
+		return slices.Concat(
+			v.page.actions(m),
+			m.objectActions(true),
+			[]action{keyEscape.does("", "back, or up to the table", up)},
+		)
 	case tableLevel:
-		open := action{keyEnter, "open", "go to the row's object, or else to its file", func(press) { v.openRow(m) }}
+		open := keyEnter.does("open", "go to the row's object, or else to its file", func(press) { v.openRow(m) })
 		return slices.Concat([]action{open}, v.table.actions(m), m.objectActions(true), []action{
-			{keyEscape, "", "up to the topics and kinds", up}, {keyPane, "", "up to the topics and kinds", up},
+			keyEscape.does("", "up to the topics and kinds", up), keyPane.does("", "up to the topics and kinds", up),
 		})
 	}
 	down := func(press) { v.focus(m, tableLevel, 0) }
 	return []action{
-		{keyEnter, "open", "go to the table", down}, {keyPane, "", "go to the table", down},
-		{keyFilter, "narrow", "narrow the list as you type", func(press) {
+		keyEnter.does("open", "go to the table", down), keyPane.does("", "go to the table", down),
+		keyFilter.does("narrow", "narrow the list as you type", func(press) {
 			set := func(text string) { v.menuFilter, v.menu = strings.TrimSpace(text), cursor{} }
-			m.ask(&prompt{label: "Narrow: ", text: v.menuFilter, change: set, cancel: func() { set("") }, accept: func(string) {}})
-		}},
+			m.ask(
+				&prompt{
+					label:  "Narrow: ",
+					text:   v.menuFilter,
+					change: set,
+					cancel: func() { set("") },
+					accept: func(string) {},
+				},
+			)
+		}),
 	}
 }
 
@@ -228,7 +243,8 @@ func (v *objectsView) drawMenu(m *model, s *screen, a area) {
 				return []string{s.styled(faint, "topic ") + s.paint(cyan, topic.Name)}
 			}
 			k := choices[i].kind
-			return []string{s.styled(faint, fmt.Sprintf("%5d ", m.objectCount(k))) + s.paint("", k.Name) + " " + s.paint(faint, k.Group)}
+			count := s.styled(faint, fmt.Sprintf("%5d ", m.objectCount(k)))
+			return []string{count + s.paint("", k.Name) + " " + s.paint(faint, k.Group)}
 		},
 		click: func(by int) { v.focus(m, menuLevel, by) },
 	})

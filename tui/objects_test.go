@@ -12,12 +12,26 @@ import (
 )
 
 func TestATableIsSortedNarrowedAndOpened(t *testing.T) {
-	d := driveScenario(t, "node-not-ready", 100, 24).press("ctrl+p", "nodes", "enter").shows("6 nodes", "STATUS", "ROLES").chosen("master-0")
+	d := driveScenario(
+		t,
+		"node-not-ready",
+		100,
+		24,
+	).press("ctrl+p", "nodes", "enter").
+		shows("6 nodes", "STATUS", "ROLES").
+		chosen("master-0")
 	d.press("s", "s").shows("HEALTH↑").chosen("master-2").chosen("failed").chosen("NotReady")
-	d.press("r", "G").chosen("master-2").press("/", "worker -worker-1", "enter").shows("2 nodes").lacks("worker-1  ", "master-")
+	d.press("r", "G").
+		chosen("master-2").
+		press("/", "worker -worker-1", "enter").
+		shows("2 nodes").
+		lacks("worker-1  ", "master-")
 	d.lacks("INTERNAL-IP").press("w", "right", "right", "right").shows("INTERNAL-IP", "worker-0").lacks("ROLES")
 	d.press("/", "ctrl+u", "notready", "enter", "d").shows("describe node/master-2", "Name:").press("esc")
-	d.press("enter").shows("[node/master-2]", "kind: Node").press("enter").shows("[2 Timeline]", "name:master-2", "Ready=Unknown")
+	d.press("enter").
+		shows("[node/master-2]", "kind: Node").
+		press("enter").
+		shows("[2 Timeline]", "name:master-2", "Ready=Unknown")
 	d.press("[", "esc").shows("1 nodes").press("esc").shows("[Topics and kinds]")
 }
 
@@ -26,7 +40,12 @@ func TestATopicSaysWhatWasNotCollected(t *testing.T) {
 }
 
 func TestNeedsAreWalkedDownToTheCause(t *testing.T) {
-	d := driveScenario(t, "node-not-ready", 100, 30).press("2", "/", "kind:co name:etcd condition:Degraded", "enter", "G", "enter")
+	d := driveScenario(
+		t,
+		"node-not-ready",
+		100,
+		30,
+	).press("2", "/", "kind:co name:etcd condition:Degraded", "enter", "G", "enter")
 	var walked []string
 	for d.shows("needs"); d.selection.object.Kind != "Node" && len(walked) < 5; {
 		d.chosen("failed").press("enter")

@@ -19,13 +19,17 @@ type reader struct {
 
 func (r *reader) actions(m *model, moved func()) []action {
 	return append([]action{
-		{keyFilter, "search", "search as you type", func(press) {
+		keyFilter.does("search", "search as you type", func(press) {
 			start := r.line
 			m.ask(&prompt{label: "Search: ", accept: func(string) {},
 				change: func(text string) { r.search = text; r.find(m, start.at, 1, moved) },
 				cancel: func() { m.cancel("find"); r.search, r.line = "", start; moved() }})
-		}},
-		{keyMatch, "next", "next or previous match", func(p press) { r.find(m, r.line.at+p.direction(), p.direction(), moved) }},
+		}),
+		keyMatch.does(
+			"next",
+			"next or previous match",
+			func(p press) { r.find(m, r.line.at+p.direction(), p.direction(), moved) },
+		),
 	}, r.lineStyle.actions()...)
 }
 
@@ -38,9 +42,10 @@ func (r *reader) find(m *model, from, direction int, moved func()) {
 	m.need("find", [3]any{text, from, direction}, func(ctx context.Context) func() {
 		found := doc.find(ctx, text, from, direction)
 		return func() {
+			sameDocument := r.doc.file == doc.file && (doc.file != nil || m.selection.object == object)
 			if found < 0 {
 				m.sayNotFound(text)
-			} else if m.view == view && r.doc.file == doc.file && r.search == text && (doc.file != nil || m.selection.object == object) {
+			} else if m.view == view && sameDocument && r.search == text {
 				r.line.jump(found)
 				moved()
 				if (found-from)*direction < 0 {
@@ -81,7 +86,10 @@ func (m *model) openSource(o index.Origin) {
 	m.remember()
 	o.Line = max(o.Line, 1)
 	ext := path.Ext(o.File)
-	m.pager = pagerView{reader: reader{doc: document{file: file, yaml: ext == ".yaml" || ext == ".yml" || ext == ".json"}}, origin: o}
+	m.pager = pagerView{
+		reader: reader{doc: document{file: file, yaml: ext == ".yaml" || ext == ".yml" || ext == ".json"}},
+		origin: o,
+	}
 	m.pager.line = cursor{at: o.Line - 1, row: 2}
 	m.selection.origin, m.selection.line = o, true
 	m.selection.text = m.pager.doc.line(m.pager.line.at) + "\n" + o.String()
@@ -108,7 +116,12 @@ func (v *pagerView) move(m *model, by int) {
 	}
 	v.origin.Line = v.line.at + 1
 	if v.origin != m.selection.origin {
-		m.selection = selection{object: m.selection.object, origin: v.origin, line: true, text: v.doc.line(v.line.at) + "\n" + v.origin.String()}
+		m.selection = selection{
+			object: m.selection.object,
+			origin: v.origin,
+			line:   true,
+			text:   v.doc.line(v.line.at) + "\n" + v.origin.String(),
+		}
 	}
 }
 
@@ -120,7 +133,9 @@ func (v *pagerView) markable(m *model) (marks.Mark, error) {
 }
 
 func (v *pagerView) actions(m *model) []action {
-	return append([]action{m.backAction(keyEscape, "back"), m.backAction(keyQuit, "")}, v.reader.actions(m, func() { v.move(m, 0) })...)
+	return append(
+		[]action{m.backAction(keyEscape, "back"), m.backAction(keyQuit, "")},
+		v.reader.actions(m, func() { v.move(m, 0) })...)
 }
 
 func (v *pagerView) draw(m *model, s *screen, a area) {

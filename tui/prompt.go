@@ -120,7 +120,15 @@ func (p *prompt) draw(s *screen, body, bottom area, notice string) area {
 	}
 	body, menu := body.cutTop(body.height - min(p.rows, len(p.choices)) - 1)
 	menu = s.heading(menu, keyChoose.label+" choose", false)
-	s.drawList(menu, list{cursor: &p.chosen, items: len(p.choices), focused: true, render: func(i int) []string { return []string{s.markMatches(p.choices[i])} }})
+	s.drawList(
+		menu,
+		list{
+			cursor:  &p.chosen,
+			items:   len(p.choices),
+			focused: true,
+			render:  func(i int) []string { return []string{s.markMatches(p.choices[i])} },
+		},
+	)
 	return body
 }
 

@@ -3,6 +3,19 @@
 // One model holds a state, which holds a model for each view. States are plain
 // values, so the jump history is a stack of copies. Slow work runs as jobs, off
 // the drawing loop; see jobs.go.
+//
+// A view has a file of its own name, and its parts lie beside it:
+//
+//	findings   findingtree
+//	timeline   filter, histogram, detail, related
+//	lanes      clock
+//	objects    sheet, table, objectpage, health, describe
+//	logs       logpage, logsearch, streams
+//	pager      document
+//	around
+//	marklist   marks, and save for all that leaves the UI
+//
+// keys.go defines each key once; screen.go, cursor.go and frame.go draw.
 package tui
 
 import (
@@ -43,7 +56,8 @@ type Options struct {
 	Anonymize bool
 	// AnonymizeMap, if set, is a file to write the way back from the stand-ins to.
 	AnonymizeMap string
-	// Marks, if set, is a file of saved marks. They join those that are kept for the cluster in the user's state folder.
+	// Marks, if set, is a file of saved marks. They join those that are kept
+	// for the cluster in the user's state folder.
 	Marks string
 }
 
@@ -97,7 +111,7 @@ func tick() tea.Cmd {
 func (l *loading) Init() tea.Cmd {
 	return tea.Batch(tick(), func() tea.Msg {
 		ready, err := load(l.ctx, l.opts, l.key)
-		return loadedMsg{ready, err}
+		return loadedMsg{ready: ready, err: err}
 	})
 }
 
@@ -125,7 +139,10 @@ func load(ctx context.Context, opts Options, key *mask.Key) (*model, error) {
 	}
 	m := newModel(ctx, c, marks.Folder())
 	if len(saved) > 0 {
-		m.afterMarking("Read "+prose.Count(len(saved), "mark")+"; "+keyMarks.label+" lists them", m.notebook.Import(saved))
+		m.afterMarking(
+			"Read "+prose.Count(len(saved), "mark")+"; "+keyMarks.label+" lists them",
+			m.notebook.Import(saved),
+		)
 	} else if n := len(m.notebook.All()); n > 0 {
 		m.say("This cluster has %s from before; %s lists them", prose.Count(n, "mark"), keyMarks.label)
 	}
@@ -157,7 +174,14 @@ func (l *loading) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 
 func (l *loading) View() tea.View {
 	p, s := l.opts.Index.Read.Progress, newScreen(l.size.Width, l.size.Height, false)
-	lines := []string{s.paint(bold, "inquest") + "  " + s.paint("", l.opts.title()), "", report.Loading(p), "", "", "ctrl+c stops"}
+	lines := []string{
+		s.paint(bold, "inquest") + "  " + s.paint("", l.opts.title()),
+		"",
+		report.Loading(p),
+		"",
+		"",
+		"ctrl+c stops",
+	}
 	if total, width := p.Total.Load(), min(max(l.size.Width-4, 0), 60); total > 0 {
 		done := int(int64(width) * min(p.Read.Load(), total) / total)
 		lines[3] = strings.Repeat("█", done) + strings.Repeat("░", width-done)

@@ -41,7 +41,11 @@ func (m *model) copySelection() {
 // askSave asks where to save the write-up or else the entries that the timeline shows.
 func (m *model) askSave(writeUp bool) {
 	m.reloadMarks()
-	p := &prompt{label: "Save the timeline as filtered to: ", text: "case-timeline.md", remark: ".md or .json; tab switches"}
+	p := &prompt{
+		label:  "Save the timeline as filtered to: ",
+		text:   "case-timeline.md",
+		remark: ".md or .json; tab switches",
+	}
 	if writeUp {
 		p.label = "Save the write-up of " + prose.Count(len(m.notebook.All()), "mark") + " to: "
 		p.text = cmp.Or(m.savedTo, "case-notes.md")

@@ -43,13 +43,33 @@ type area struct{ x, y, width, height int }
 // cutTop splits off the first n rows.
 func (a area) cutTop(n int) (top, rest area) {
 	n = clamp(n, 0, a.height)
-	return area{a.x, a.y, a.width, n}, area{a.x, a.y + n, a.width, a.height - n}
+	return area{
+			x:      a.x,
+			y:      a.y,
+			width:  a.width,
+			height: n,
+		}, area{
+			x:      a.x,
+			y:      a.y + n,
+			width:  a.width,
+			height: a.height - n,
+		}
 }
 
 // cutLeft splits off the first n columns.
 func (a area) cutLeft(n int) (left, rest area) {
 	n = clamp(n, 0, a.width)
-	return area{a.x, a.y, n, a.height}, area{a.x + n, a.y, a.width - n, a.height}
+	return area{
+			x:      a.x,
+			y:      a.y,
+			width:  n,
+			height: a.height,
+		}, area{
+			x:      a.x + n,
+			y:      a.y,
+			width:  a.width - n,
+			height: a.height,
+		}
 }
 
 func clamp(n, least, most int) int { return max(min(n, most), least) }
@@ -73,7 +93,12 @@ type spot struct {
 
 func newScreen(width, height int, colour bool) *screen {
 	width, height = max(width, 0), max(height, 0)
-	return &screen{area: area{0, 0, width, height}, colour: colour, rows: make([]string, height), used: make([]int, height)}
+	return &screen{
+		area:   area{x: 0, y: 0, width: width, height: height},
+		colour: colour,
+		rows:   make([]string, height),
+		used:   make([]int, height),
+	}
 }
 
 // put writes painted text on one row of a.
@@ -118,7 +143,7 @@ func (s *screen) divider(a area) area {
 }
 
 func (s *screen) onClick(a area, row int, click func(x int)) {
-	s.spots = append(s.spots, spot{area{a.x, a.y + row, a.width, 1}, click})
+	s.spots = append(s.spots, spot{area: area{x: a.x, y: a.y + row, width: a.width, height: 1}, click: click})
 }
 
 // view hands the finished frame to Bubble Tea.

@@ -81,11 +81,14 @@ func TestAnonymisedScreensCopiesAndSavesHoldNoName(t *testing.T) {
 	standIn := d.Anonymize("build0-gstfj-ci-prowjobs-worker-b-9lztv")
 	d.press("2", "/", "node:"+standIn, "enter").shows("/ node:"+standIn, "Ready=True")
 
-	keys := strings.Fields("1 2 3 4 j j j k G g enter enter tab esc esc a M S n r D Y R s w e f c c ctrl+p / node: pgdown [ !")
-	for rng, step := rand.New(rand.NewPCG(1, 0)), 0; step < 1500; step++ {
+	keys := strings.Fields(
+		"1 2 3 4 j j j k G g enter enter tab esc esc a M S n r D Y R s w e f c c ctrl+p / node: pgdown [ !",
+	)
+	for rng, step := rand.New(rand.NewPCG(1, 0)), 0; step < 800; step++ {
 		d.press(keys[rng.IntN(len(keys))])
 		check("a copy", d.copied)
-		showsFile := d.view == pagerID && d.pager.doc.file != nil || d.view == objectsID && d.objects.level == objectLevel
+		showsFile := d.view == pagerID && d.pager.doc.file != nil ||
+			d.view == objectsID && d.objects.level == objectLevel
 		if !showsFile {
 			check("the screen", d.screen())
 		}

@@ -54,11 +54,16 @@ func (k sheetKey) readKind(ctx context.Context, c *casefile.Case) (*show.Summary
 	summary, objects := new(show.Summary), c.OfKind(k.kind)
 	if k.names != "" {
 		words := newWords(k.names)
-		objects = slices.DeleteFunc(slices.Clone(objects), func(o *index.Object) bool { return !words.in(o.Namespace + " " + o.Name) })
+		objects = slices.DeleteFunc(
+			slices.Clone(objects),
+			func(o *index.Object) bool { return !words.in(o.Namespace + " " + o.Name) },
+		)
 	}
 	if len(objects) > mostRows {
-		summary.Headline = []string{"These are the first " + prose.Number(mostRows) + " of " + prose.Number(len(objects)) + "; " +
-			keyFilter.label + " narrows them by namespace and name."}
+		summary.Headline = []string{
+			"These are the first " + prose.Number(mostRows) + " of " + prose.Number(len(objects)) + "; " +
+				keyFilter.label + " narrows them by namespace and name.",
+		}
 		objects = objects[:mostRows]
 	}
 	items, err := kube.Decode(objects...)
@@ -78,7 +83,11 @@ func (k sheetKey) readKind(ctx context.Context, c *casefile.Case) (*show.Summary
 		table.Columns = append(table.Columns, show.Column{Heading: heading, Wide: !slices.Contains(usual, heading)})
 	}
 	for i, texts := range rows {
-		table.Rows[i] = show.Row{Object: objects[i].Ref, Origin: objects[i].Origin, Cells: make([]show.Cell, len(texts))}
+		table.Rows[i] = show.Row{
+			Object: objects[i].Ref,
+			Origin: objects[i].Origin,
+			Cells:  make([]show.Cell, len(texts)),
+		}
 		for n, text := range texts {
 			table.Rows[i].Cells[n].Text = text
 		}
@@ -152,7 +161,10 @@ func (k layoutKey) lay() *layout {
 		}
 		l.rows += len(rows) + more
 		if more > 0 {
-			l.lines = append(l.lines, tableLine{table: table, remark: "… " + prose.Number(more) + " more", folded: true})
+			l.lines = append(
+				l.lines,
+				tableLine{table: table, remark: "… " + prose.Number(more) + " more", folded: true},
+			)
 		}
 		switch {
 		case t.Missing != "" && len(t.Rows) == 0:
@@ -202,7 +214,13 @@ func (k layoutKey) measure(t *show.Table, rows []*show.Row) *laidTable {
 		}
 		if width > 0 && (k.wide || !column.Wide) {
 			const arrow = 1
-			table.columns, table.widths = append(table.columns, i), append(table.widths, max(width, len(column.Heading)+arrow))
+			table.columns, table.widths = append(
+				table.columns,
+				i,
+			), append(
+				table.widths,
+				max(width, len(column.Heading)+arrow),
+			)
 		}
 	}
 	return table

@@ -37,7 +37,7 @@ func (c *streamChooser) choices(m *model) []stream {
 		m.cache.streams = []stream{{name: streamName(nil)}}
 		for _, log := range m.Raw.Logs {
 			if log.Stream()[0] == log {
-				m.cache.streams = append(m.cache.streams, stream{streamName(log), log})
+				m.cache.streams = append(m.cache.streams, stream{name: streamName(log), log: log})
 			}
 		}
 	}
@@ -51,19 +51,27 @@ func (c *streamChooser) choices(m *model) []stream {
 func (c *streamChooser) actions(m *model, v *logsView) []action {
 	closeList := func(press) { v.choosing = false }
 	return []action{
-		{keyEnter, "open", "open this log at this moment", func(press) {
+		keyEnter.does("open", "open this log at this moment", func(press) {
 			if choices := c.choices(m); c.list.at < len(choices) {
 				v.choosing = false
 				m.remember()
 				v.open(choices[c.list.at].log, "")
 				v.goTo(index.Position{Time: m.moment})
 			}
-		}},
-		{keyFilter, "narrow", "narrow the list as you type", func(press) {
+		}),
+		keyFilter.does("narrow", "narrow the list as you type", func(press) {
 			set := func(text string) { *c = streamChooser{filter: strings.TrimSpace(text)} }
-			m.ask(&prompt{label: "Narrow: ", text: c.filter, change: set, cancel: func() { set("") }, accept: func(string) {}})
-		}},
-		{keyEscape, "back", "back to the lines", closeList}, {keyPane, "", "back to the lines", closeList},
+			m.ask(
+				&prompt{
+					label:  "Narrow: ",
+					text:   c.filter,
+					change: set,
+					cancel: func() { set("") },
+					accept: func(string) {},
+				},
+			)
+		}),
+		keyEscape.does("back", "back to the lines", closeList), keyPane.does("", "back to the lines", closeList),
 	}
 }
 
@@ -125,7 +133,11 @@ func (m *model) fit(log *index.Log) (score int) {
 
 func (m *model) openOwnLog() {
 	if log, _ := m.ownLog(); log == nil {
-		m.say("The archive has no log of %s; %s shows all logs", cmp.Or(m.selection.object.Short(), "the selection"), keyAllLogs.label)
+		m.say(
+			"The archive has no log of %s; %s shows all logs",
+			cmp.Or(m.selection.object.Short(), "the selection"),
+			keyAllLogs.label,
+		)
 		return
 	}
 	m.remember()

@@ -68,7 +68,12 @@ func (t *tablePane) work(m *model, arrived func()) {
 func (t *tablePane) arrive(l *layout) {
 	t.layout = l
 	if t.seek != (index.Ref{}) {
-		t.line.jump(slices.IndexFunc(l.lines, func(line tableLine) bool { return line.row != nil && line.row.Object == t.seek }))
+		t.line.jump(
+			slices.IndexFunc(
+				l.lines,
+				func(line tableLine) bool { return line.row != nil && line.row.Object == t.seek },
+			),
+		)
 	}
 	t.seek = index.Ref{}
 	t.line.move(0, len(l.lines))
@@ -90,18 +95,26 @@ func (t *tablePane) chosen() tableLine {
 
 func (t *tablePane) actions(m *model) []action {
 	return []action{
-		{keyFilter, "narrow", "keep the rows that have each word, and no -word", func(press) {
+		keyFilter.does("narrow", "keep the rows that have each word, and no -word", func(press) {
 			set := func(text string) { t.filter, t.line = m.Restore(strings.TrimSpace(text)), cursor{} }
-			m.ask(&prompt{label: "Narrow: ", text: m.Anonymize(t.filter), change: set, cancel: func() { set("") }, accept: func(string) {}})
-		}},
-		{keyOrder, "sort", "sort by the next column", func(press) { t.sortByNext() }},
-		{keyReverse, "", "reverse the order", func(press) { t.reverse = !t.reverse; t.toTop() }},
-		{keyWide, "wide", "show or hide the lesser columns", func(press) { t.wide = !t.wide }},
-		{keySideways, "", "scroll the columns", func(p press) {
+			m.ask(
+				&prompt{
+					label:  "Narrow: ",
+					text:   m.Anonymize(t.filter),
+					change: set,
+					cancel: func() { set("") },
+					accept: func(string) {},
+				},
+			)
+		}),
+		keyOrder.does("sort", "sort by the next column", func(press) { t.sortByNext() }),
+		keyReverse.does("", "reverse the order", func(press) { t.reverse = !t.reverse; t.toTop() }),
+		keyWide.does("wide", "show or hide the lesser columns", func(press) { t.wide = !t.wide }),
+		keySideways.does("", "scroll the columns", func(p press) {
 			if table := t.chosen().table; table != nil {
 				t.shift = clamp(t.shift+p.direction(), 0, len(table.columns)-table.fixed()-1)
 			}
-		}},
+		}),
 	}
 }
 

@@ -164,19 +164,39 @@ func (v *timelineView) actions(m *model) []action {
 	}
 	sameObject := func(e *index.Entry) bool { return e.Object == v.entry().Object }
 	return []action{
-		{keyFilter, "filter", "filter as you type; tab completes, enter keeps, esc drops", func(press) { v.editFilter(m) }},
-		{keyEnter, enterHint, "go to the related list, and from there to the entry", func(press) { v.enter(m) }},
-		{keyRoutine, "routine", "show or hide routine entries", func(press) { v.routine = !v.routine }},
-		{keyError, "error", "next or previous error", stepTo("error", func(e *index.Entry) bool { return e.Severity == index.Error })},
-		{keyWarning, "", "next or previous warning", stepTo("warning", func(e *index.Entry) bool { return e.Severity == index.Warning })},
-		{keyObject, "", "next or previous entry of the same object", stepTo("entry of this object", sameObject)},
-		{keyLikeThis, "", "keep only, or hide, entries like this one", func(p press) { v.likeThis(m, p.direction() > 0) }},
-		{keyZoom, "", "zoom the histogram in or out", m.zoom},
-		{keySideways, "", "move through time by a twentieth of the histogram", func(p press) {
+		keyFilter.does(
+			"filter",
+			"filter as you type; tab completes, enter keeps, esc drops",
+			func(press) { v.editFilter(m) },
+		),
+		keyEnter.does(enterHint, "go to the related list, and from there to the entry", func(press) { v.enter(m) }),
+		keyRoutine.does("routine", "show or hide routine entries", func(press) { v.routine = !v.routine }),
+		keyError.does(
+			"error",
+			"next or previous error",
+			stepTo("error", func(e *index.Entry) bool { return e.Severity == index.Error }),
+		),
+		keyWarning.does(
+			"",
+			"next or previous warning",
+			stepTo("warning", func(e *index.Entry) bool { return e.Severity == index.Warning }),
+		),
+		keyObject.does("", "next or previous entry of the same object", stepTo("entry of this object", sameObject)),
+		keyLikeThis.does(
+			"",
+			"keep only, or hide, entries like this one",
+			func(p press) { v.likeThis(m, p.direction() > 0) },
+		),
+		keyZoom.does("", "zoom the histogram in or out", m.zoom),
+		keySideways.does("", "move through time by a twentieth of the histogram", func(p press) {
 			v.goTo(m, m.moment+m.window.length()/20*index.Time(p.direction()), p.direction())
-		}},
-		{keyPane, "", "between the list, the related entries and the detail", func(p press) { v.pane = (v.pane + panes + pane(p.direction())) % panes }},
-		{keyEscape, "", "back to the list, then back", func(press) { v.escape(m) }},
+		}),
+		keyPane.does(
+			"",
+			"between the list, the related entries and the detail",
+			func(p press) { v.pane = (v.pane + panes + pane(p.direction())) % panes },
+		),
+		keyEscape.does("", "back to the list, then back", func(press) { v.escape(m) }),
 	}
 }
 

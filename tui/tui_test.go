@@ -60,14 +60,33 @@ func TestRootEvidenceIsWithinFiveKeys(t *testing.T) {
 
 func TestFilterCompletesAndJumpsRestoreIt(t *testing.T) {
 	d := driveScenario(t, "C", 120, 30).press("2", "/", "opera", "tab", "mchconf").chosen("").shows("▶ machine-config")
-	d.press("tab", "sev:loud").shows("column 29").press("enter", "ctrl+w", "reason:Required*", "enter").chosen("Degraded=True").shows("1 of ")
-	d.press("enter").shows("mc/97-master-generated-kubelet is named here").downTo("Created").press("enter").chosen("Created").shows("/ no filter")
+	d.press("tab", "sev:loud").
+		shows("column 29").
+		press("enter", "ctrl+w", "reason:Required*", "enter").
+		chosen("Degraded=True").
+		shows("1 of ")
+	d.press("enter").
+		shows("mc/97-master-generated-kubelet is named here").
+		downTo("Created").
+		press("enter").
+		chosen("Created").
+		shows("/ no filter")
 	d.press("[").shows("/ operator:machine-config reason:Required*").press("]").chosen("Created")
 	d.press("/", "zzz").shows("No entry matches").press("esc").chosen("Created")
 }
 
 func TestMovingThroughTheTimeline(t *testing.T) {
-	d := driveScenario(t, "C", 140, 30).press("2", "g", "w").chosen(" W ").press("e").chosen(" E ").press("G", "E").chosen(" E ")
+	d := driveScenario(
+		t,
+		"C",
+		140,
+		30,
+	).press("2", "g", "w").
+		chosen(" W ").
+		press("e").
+		chosen(" E ").
+		press("G", "E").
+		chosen(" E ")
 	d.press("t", "05:23", "enter").chosen("05:23:00").press("T", "T").chosen("+0.00s").press("T", "z").shows(" 1h22m")
 	d.press("/", "source:log unit:kubelet", "enter")
 	all := len(d.timeline.entries())
@@ -84,10 +103,23 @@ func TestAChangedMessageIsADiff(t *testing.T) {
 
 func TestViewsShareTheSelection(t *testing.T) {
 	d := driveScenario(t, "node-not-ready", 120, 40)
-	d.press("3").chosen("node/master-2").shows("is down for 55m").press("enter").shows("/ node:master-2").chosen("Ready=Unknown")
+	d.press("3").
+		chosen("node/master-2").
+		shows("is down for 55m").
+		press("enter").
+		shows("/ node:master-2").
+		chosen("Ready=Unknown")
 	d.press("4").shows("[node/master-2]").press("/", "nodestatusunk", "enter").chosen("reason: NodeStatusUnknown")
-	d.press("5").shows("journal/kubelet on master-2").press("v", "v").chosen(" E ").press("v", "g", "/", "not found", "enter").chosen("ContainerStatus")
-	d.press("L").shows("All logs, merged").press("tab", "/", "etcd-master-0", "enter", "enter").shows("etcd-master-0/etcd", "apply request")
+	d.press("5").
+		shows("journal/kubelet on master-2").
+		press("v", "v").
+		chosen(" E ").
+		press("v", "g", "/", "not found", "enter").
+		chosen("ContainerStatus")
+	d.press("L").
+		shows("All logs, merged").
+		press("tab", "/", "etcd-master-0", "enter", "enter").
+		shows("etcd-master-0/etcd", "apply request")
 	d.press("ctrl+p", "router-certs", "enter").shows("[secret/router-certs-default", "kind: Secret")
 }
 
@@ -119,10 +151,12 @@ var ownStyles = regexp.MustCompile("\x1b\\[(0|1|2|7|1;4|3[1-6])m")
 func TestRandomKeysNeverBreakTheScreen(t *testing.T) {
 	t.Chdir(t.TempDir())
 	keys := strings.Fields(
-		"1 2 3 4 5 tab shift+tab j j k G g pgdown pgup left right enter enter enter esc esc / n N f F e E w W o O [ ] ctrl+p a R s S D Y t z Z T y l L v r m M i x d p u U c ! ? q " +
+		"1 2 3 4 5 tab shift+tab j j k G g pgdown pgup left right enter enter enter esc esc / n N f F e E w W o O [ ] " +
+			"ctrl+p a R s S D Y t z Z T y l L v r m M i x d p u U c ! ? q " +
 			"down up backspace sev: -5m 漢 ctrl+s",
 	)
-	for seed, ix := range []*index.Index{hostileCluster(t), hostileCluster(t), testkit.Index(t, synth.Files{"a.log": []byte("2023-01-01T00:00:00Z one line\n")})} {
+	tiny := testkit.Index(t, synth.Files{"a.log": []byte("2023-01-01T00:00:00Z one line\n")})
+	for seed, ix := range []*index.Index{hostileCluster(t), hostileCluster(t), tiny} {
 		rng, d := rand.New(rand.NewPCG(uint64(seed), 0)), drive(t, ix, 80, 24)
 		d.colour = seed == 0
 		steps := 4000
@@ -134,21 +168,37 @@ func TestRandomKeysNeverBreakTheScreen(t *testing.T) {
 			case 0:
 				d.send(tea.WindowSizeMsg{Width: rng.IntN(260), Height: rng.IntN(72)})
 			case 1:
-				d.send(tea.MouseClickMsg{X: rng.IntN(d.width + 1), Y: rng.IntN(d.height + 1), Button: tea.MouseButton(1 + rng.IntN(5))})
+				d.send(
+					tea.MouseClickMsg{
+						X:      rng.IntN(d.width + 1),
+						Y:      rng.IntN(d.height + 1),
+						Button: tea.MouseButton(1 + rng.IntN(5)),
+					},
+				)
 			case 2:
 				d.holding = !d.holding
 			default:
-				if key := keys[rng.IntN(len(keys))]; key != "/" || d.prompt == nil { // a slash would let it save outside the folder
+				if key := keys[rng.IntN(len(keys))]; key != "/" ||
+					d.prompt == nil { // a slash would let it save outside the folder
 					d.press(key)
 				}
 			}
 			frame := d.View().Content
 			rows := strings.Split(ownStyles.ReplaceAllString(frame, ""), "\n")
 			broken := slices.IndexFunc(rows, func(row string) bool {
-				return ansi.StringWidth(row) > d.width || strings.ContainsFunc(row, func(r rune) bool { return unicode.IsControl(r) || r == '\u202e' })
+				return ansi.StringWidth(row) > d.width ||
+					strings.ContainsFunc(row, func(r rune) bool { return unicode.IsControl(r) || r == '\u202e' })
 			})
 			if broken >= 0 || len(rows) > max(d.height, 1) || !d.colour && strings.Contains(frame, "\x1b[3") {
-				t.Fatalf("seed %d, step %d, %dx%d: row %d is broken in %q", seed, step, d.width, d.height, broken, rows[max(broken, 0)])
+				t.Fatalf(
+					"seed %d, step %d, %dx%d: row %d is broken in %q",
+					seed,
+					step,
+					d.width,
+					d.height,
+					broken,
+					rows[max(broken, 0)],
+				)
 			}
 		}
 	}

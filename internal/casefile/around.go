@@ -137,8 +137,9 @@ func (c *Case) failingSince(from, at index.Time) []Clue {
 		}
 		var began *index.Entry
 		for _, e := range c.EntriesOf(s.Object) {
-			// An entry that was read from an event is dated by the first of the event's repeats.
-			if e.Condition == s.Condition && e.Status == s.Status && e.Time <= s.From && e.Severity > index.Info {
+			// It may be dated earlier, by the first of an event's repeats, or a moment later, by the condition itself.
+			inTime := e.Time <= s.From.Add(5*time.Second)
+			if e.Condition == s.Condition && e.Status == s.Status && inTime && e.Severity > index.Info && !e.Routine() {
 				began = e
 			}
 		}
@@ -166,7 +167,12 @@ func clueKey(e *index.Entry) string {
 	case index.SourceLog:
 		return e.PatternID()
 	case index.SourceEvent, index.SourcePod, index.SourceNode, index.SourceRevision, index.SourceAlert:
-		return strings.Join([]string{e.Source.String(), e.Object.Kind, e.Reason, e.Condition, e.Status, e.Pattern()}, " ")
+		return strings.Join(
+			[]string{e.Source.String(), e.Object.Kind, e.Reason, e.Condition, e.Status, e.Pattern()},
+			" ",
+		)
+	case index.SourceObject:
+		return strings.Join([]string{e.Source.String(), e.Object.Kind, e.Reason, e.Condition, e.Status}, " ")
 	}
 	return strings.Join([]string{e.Source.String(), e.Object.String(), e.Reason, e.Condition, e.Status}, " ")
 }

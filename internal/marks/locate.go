@@ -94,7 +94,8 @@ func (n *Notebook) findLogLine(r *Record) (found index.Origin) {
 			logs = append(logs, log)
 		}
 	}
-	for line, err := range n.c.Raw.Search(context.Background(), index.Search{Logs: logs, From: index.Position{Time: at}}) {
+	search := index.Search{Logs: logs, From: index.Position{Time: at}}
+	for line, err := range n.c.Raw.Search(context.Background(), search) {
 		if err != nil || line.Time != at {
 			break
 		}
@@ -123,7 +124,8 @@ func (n *Notebook) findFileLine(r *Record) (found index.Origin) {
 	return found
 }
 
-// reads reports whether a line is the recorded one. Of a line that was masked by its surroundings, only the number is known.
+// reads reports whether a line is the recorded one.
+// Of a line that was masked by its surroundings, only the number is known.
 func (n *Notebook) reads(text string, number int, r *Record) bool {
 	return text == r.Message || n.masker().Mask(text) == r.Message ||
 		strings.Contains(r.Message, "[REDACTED") && number == r.Origin.Line

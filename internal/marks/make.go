@@ -39,7 +39,13 @@ func (n *Notebook) OfEvidence(f *diagnose.Finding, e *diagnose.Evidence) Mark {
 
 // OfObject returns the mark for an object, whether or not the archive holds it.
 func (n *Notebook) OfObject(ref index.Ref) Mark {
-	r := Record{ID: ObjectKey(ref).ID, Source: string(Object), Severity: index.Info.String(), Object: Ref(ref), Count: 1}
+	r := Record{
+		ID:       ObjectKey(ref).ID,
+		Source:   string(Object),
+		Severity: index.Info.String(),
+		Object:   Ref(ref),
+		Count:    1,
+	}
 	if o := n.c.Object(ref); o != nil {
 		r.Origin = Origin(o.Origin)
 	}
@@ -97,9 +103,21 @@ func OfEntries(entries []*index.Entry) []Mark {
 
 func recordOf(e *index.Entry) Record {
 	return Record{
-		ID: e.ID.String(), Time: Time(e.Time), End: Time(e.End), Source: e.Source.String(), Severity: e.Severity.String(),
-		Object: Ref(e.Object), Node: e.Node, Actor: e.Actor, Reason: e.Reason, Message: e.Message,
-		Condition: e.Condition, Status: e.Status, Count: e.Count, Derived: e.Derived, Origin: Origin(e.Origin),
+		ID:        e.ID.String(),
+		Time:      Time(e.Time),
+		End:       Time(e.End),
+		Source:    e.Source.String(),
+		Severity:  e.Severity.String(),
+		Object:    Ref(e.Object),
+		Node:      e.Node,
+		Actor:     e.Actor,
+		Reason:    e.Reason,
+		Message:   e.Message,
+		Condition: e.Condition,
+		Status:    e.Status,
+		Count:     e.Count,
+		Derived:   e.Derived,
+		Origin:    Origin(e.Origin),
 	}
 }
 

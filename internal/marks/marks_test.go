@@ -92,7 +92,12 @@ func TestEveryKindIsFoundInALaterGather(t *testing.T) {
 	found := map[string]marks.Placed{}
 	for _, p := range open(t, later, folder).All() {
 		found[p.Note] = p
-		Equal(t, p.Note+" is in the later gather", strings.HasPrefix(p.Origin.File, "must-gather.local.2/"), p.Note != "gone")
+		Equal(
+			t,
+			p.Note+" is in the later gather",
+			strings.HasPrefix(p.Origin.File, "must-gather.local.2/"),
+			p.Note != "gone",
+		)
 	}
 	Equal(t, "marks", len(found), 7)
 	Equal(t, "the log line", found["log line"].Origin, origin(t, later, "current.log", "still there"))
@@ -104,7 +109,10 @@ func TestClustersKeepTheirOwnMarks(t *testing.T) {
 	folder := t.TempDir()
 	pod := func(uid string, more string) synth.Files {
 		const text = "apiVersion: v1\nkind: Pod\nmetadata: {name: %s, namespace: a, uid: %s, creationTimestamp: '%s-01-01T00:00:00Z'}\n"
-		return synth.Files{"a.yaml": fmt.Appendf(nil, text, "old", uid, "2020"), "b.yaml": fmt.Appendf(nil, text, more, more, "2021")}
+		return synth.Files{
+			"a.yaml": fmt.Appendf(nil, text, "old", uid, "2020"),
+			"b.yaml": fmt.Appendf(nil, text, more, more, "2021"),
+		}
 	}
 	for _, files := range []synth.Files{synth.New(1, "4.14.8").Files(), pod("u1", "x")} {
 		w := open(t, files, folder)
@@ -156,7 +164,10 @@ func TestKeptMarksArePrivateAndMasked(t *testing.T) {
 	w.put(w.line(origin(t, files, "console.yaml", "secret: plain")), "")
 	kept, err := os.ReadFile(w.Path())
 	Must(t, err)
-	if text := string(kept); strings.Contains(text, "hunter22") || strings.Contains(text, "MIIEow") || strings.Contains(text, "plain") ||
+	if text := string(
+		kept,
+	); strings.Contains(text, "hunter22") || strings.Contains(text, "MIIEow") ||
+		strings.Contains(text, "plain") ||
 		!strings.Contains(text, "proxy.example") {
 		t.Errorf("the store holds:\n%s", text)
 	}
@@ -202,7 +213,12 @@ func TestTheReleasesMarksOpenWhole(t *testing.T) {
 	w := window{Notebook: marks.New(c, nil, t.TempDir()), t: t, c: c}
 	Must(t, w.Import(saved))
 	Must(t, w.Import(saved))
-	Equal(t, "notes", w.notes(), []string{`A raw log line, with "quotes" and ünïcode`, "The operator fails from here on"})
+	Equal(
+		t,
+		"notes",
+		w.notes(),
+		[]string{`A raw log line, with "quotes" and ünïcode`, "The operator fails from here on"},
+	)
 	line, entry := w.All()[0], w.All()[1]
 	Equal(t, "the line's mark is the one that is made today", line.Key(), new(w.line(line.Origin)).Key())
 	Equal(t, "the entry", entry.Entry == c.Operator("machine-config").Degraded().Entry, true)

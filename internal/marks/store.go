@@ -81,8 +81,10 @@ func fileName(ix *index.Index) string {
 		return hash(o.String(), o.Created.String(), content.Text("metadata", "uid")) + ".json"
 	}
 	for _, log := range ix.Logs {
-		for line := range log.Read(1) {
-			return hash(line.Raw) + ".json"
+		for line, err := range log.Read(1) {
+			if err == nil {
+				return hash(line.Raw) + ".json"
+			}
 		}
 	}
 	return hash(ix.Now.String()) + ".json"

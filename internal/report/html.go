@@ -57,13 +57,24 @@ func (r *Report) HTML(w io.Writer, d *diagnose.Diagnosis, marked ...marks.Placed
 	paths, notes := PathsOf(r.Index), r.writeUp(d, marked)
 	digest := sha256.Sum256([]byte(pageScript))
 	out := htmlPage{
-		Title: r.shown(filepath.Base(r.Archives[0].Path)), Root: r.shown(paths.Root),
-		Masked: r.Masker != nil, Damaged: r.Damaged(),
+		Title:   r.shown(filepath.Base(r.Archives[0].Path)),
+		Root:    r.shown(paths.Root),
+		Masked:  r.Masker != nil,
+		Damaged: r.Damaged(),
 		Policy: "default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-" +
 			base64.StdEncoding.EncodeToString(digest[:]) + "'",
-		Style: template.CSS(pageStyle), Script: template.JS(pageScript),
-		Verdict: r.verdict(d), Summary: notes.cluster, Story: notes.story, Next: notes.next,
-		Topics: r.htmlTopics(context.Background(), paths), Lanes: r.htmlLanes(), Timeline: r.htmlTimeline(d, marked, paths),
+		Style:   template.CSS(pageStyle),
+		Script:  template.JS(pageScript),
+		Verdict: r.verdict(d),
+		Summary: notes.cluster,
+		Story:   notes.story,
+		Next:    notes.next,
+		Topics: r.htmlTopics(
+			context.Background(),
+			paths,
+		),
+		Lanes:    r.htmlLanes(),
+		Timeline: r.htmlTimeline(d, marked, paths),
 	}
 	out.Chains = r.htmlChains(d)
 	out.Findings = r.htmlFindings(d, out.Chains.drawn, paths)
@@ -84,6 +95,9 @@ func (r *Report) verdict(d *diagnose.Diagnosis) htmlVerdict {
 		}
 	}
 	v := htmlVerdict{Severity: "none", Counts: strings.Join(counts, ", "), Title: strings.TrimSuffix(Verdict(d), ".")}
+	if d.Failed > 0 {
+		v.Severity = "unsure"
+	}
 	if d.Count(diagnose.Info) < len(d.Findings) {
 		worst := d.Findings[0]
 		v.ID, v.Severity = worst.ID, worst.Severity.String()

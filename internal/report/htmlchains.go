@@ -10,12 +10,13 @@ import (
 
 // Bounds that keep the page of a large broken cluster readable, and small enough to attach to a case.
 const (
-	mostGraphs   = 8
-	mostEffects  = 4 // under one finding of a graph
-	mostCauses   = 10
-	mostAlone    = 6
-	mostInDetail = 300
-	mostEvidence = 20
+	mostOfOneRule = 3 // graphs, or faults that stand alone
+	mostGraphs    = 8
+	mostEffects   = 4 // under one finding of a graph
+	mostCauses    = 10
+	mostAlone     = 6
+	mostInDetail  = 300
+	mostEvidence  = 20
 )
 
 // htmlChains are the faults: a graph for each chain, and a box for each that stands alone.
@@ -55,15 +56,19 @@ type htmlEdge struct {
 
 func (r *Report) htmlChains(d *diagnose.Diagnosis) htmlChains {
 	out := htmlChains{drawn: map[*diagnose.Finding]bool{}}
+	ofRule := map[string]int{}
 	for _, f := range d.Findings {
 		switch {
-		case f.Depth > 0 || f.Severity == diagnose.Info:
+		case f.Depth > 0 || f.Severity == diagnose.Info || ofRule[f.Rule] == mostOfOneRule:
 		case len(f.Effects) == 0 && f == d.Findings[0]: // the top of the page is about it
 			out.drawn[f] = true
 		case len(f.Effects) > 0 && len(out.Graphs) < mostGraphs:
 			out.Graphs = append(out.Graphs, r.htmlGraph(f, out.drawn))
 		case len(f.Effects) == 0 && len(out.Alone) < mostAlone:
 			out.Alone, out.drawn[f] = append(out.Alone, r.htmlNode(f)), true
+		}
+		if f.Depth == 0 && out.drawn[f] {
+			ofRule[f.Rule]++
 		}
 	}
 	left := 0
@@ -133,7 +138,10 @@ func (g *htmlGraph) add(node htmlNode, column int) {
 func (g *htmlGraph) connect(from, to htmlNode, confidence string) {
 	x1, y1 := 100*from.Column-14, 100*from.Row-50
 	x2, y2 := 100*(to.Column-1), 100*to.Row-50
-	g.Edges = append(g.Edges, htmlEdge{Path: fmt.Sprintf("M%d %dH%dV%dH%d", x1, y1, x1+6, y2, x2), Confidence: confidence})
+	g.Edges = append(
+		g.Edges,
+		htmlEdge{Path: fmt.Sprintf("M%d %dH%dV%dH%d", x1, y1, x1+6, y2, x2), Confidence: confidence},
+	)
 }
 
 // htmlFindings is the detail of each finding.
@@ -167,7 +175,8 @@ func (r *Report) htmlFindings(d *diagnose.Diagnosis, drawn map[*diagnose.Finding
 		out.List = append(out.List, item)
 	}
 	if left := len(d.Findings) - len(out.List); left > 0 {
-		out.LeftOut = "Left out, to keep the page small: " + prose.Count(left, "finding") + ". inquest diagnose --all lists them."
+		out.LeftOut = "Left out, to keep the page small: " + prose.Count(left, "finding") +
+			". inquest diagnose --all lists them."
 	}
 	return out
 }

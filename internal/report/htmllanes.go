@@ -56,14 +56,21 @@ func (r *Report) htmlLanes() htmlLanes {
 		settled[lane.Object] = i
 	}
 	for _, lane := range lanes {
-		row := htmlLane{Name: r.shown(lane.Name), Nested: lane.Nested, End: lane.Word(lane.Now()), Settled: settled[lane.Object]}
+		row := htmlLane{
+			Name:    r.shown(lane.Name),
+			Nested:  lane.Nested,
+			End:     lane.Word(lane.Now()),
+			Settled: settled[lane.Object],
+		}
 		for _, s := range lane.Segments {
 			if s.To < from || s.From > r.Now || s.State == Unknown {
 				continue
 			}
 			bar := htmlBar{
-				Left: fmt.Sprintf("%.2f", percent(s.From)), Width: fmt.Sprintf("%.2f", percent(s.To)-percent(s.From)),
-				State: s.State.String(), Tip: r.shown(fmt.Sprintf("%s %s, %s to %s", lane.Word(s.State), s.Label, s.From, s.To)),
+				Left:  fmt.Sprintf("%.2f", percent(s.From)),
+				Width: fmt.Sprintf("%.2f", percent(s.To)-percent(s.From)),
+				State: s.State.String(),
+				Tip:   r.shown(fmt.Sprintf("%s %s, %s to %s", lane.Word(s.State), s.Label, s.From, s.To)),
 			}
 			if s.State == Healthy {
 				bar.Revision = r.shown(s.Label)

@@ -78,9 +78,14 @@ func (r *Report) htmlTimeline(d *diagnose.Diagnosis, marked []marks.Placed, path
 			room -= len(file)
 		}
 		row := htmlRow{
-			Time: e.Time.String(), Severity: int(e.Severity), Source: e.Source.String(), Object: r.shown(e.Object.String()),
-			Text: prose.Clip(r.shown(Headline(e)), longestMessage), File: files[file], Line: e.Origin.Line,
-			Routine: e.Routine() && !picked[e],
+			Time:     e.Time.String(),
+			Severity: int(e.Severity),
+			Source:   e.Source.String(),
+			Object:   r.shown(e.Object.String()),
+			Text:     prose.Clip(r.shown(Headline(e)), longestMessage),
+			File:     files[file],
+			Line:     e.Origin.Line,
+			Routine:  e.Routine() && !picked[e],
 		}
 		const markup = 90
 		rows[e], room = row, room-markup-len(row.Object)-len(row.Text)
@@ -95,10 +100,19 @@ func (r *Report) htmlTimeline(d *diagnose.Diagnosis, marked []marks.Placed, path
 	}
 	leftOut := fmt.Sprintf("All %s are here.", prose.Count(len(rows), "entry"))
 	if len(rows) < len(r.Entries) {
-		leftOut = fmt.Sprintf("%s of %s are here. Left out, to keep the page small: %s info, %s warning and %s error entries, "+
-			"the routine and the oldest first.", prose.Number(len(rows)), prose.Count(len(r.Entries), "entry"),
-			prose.Number(left[index.Info]), prose.Number(left[index.Warning]), prose.Number(left[index.Error]))
+		leftOut = fmt.Sprintf(
+			"%s of %s are here. Left out, to keep the page small: %s info, %s warning and %s error entries, "+
+				"the routine and the oldest first.",
+			prose.Number(len(rows)),
+			prose.Count(len(r.Entries), "entry"),
+			prose.Number(left[index.Info]),
+			prose.Number(left[index.Warning]),
+			prose.Number(left[index.Error]),
+		)
 	}
-	leftOut += fmt.Sprintf(" Messages are cut at %d characters; objects and ordinary log lines are left out.", longestMessage)
+	leftOut += fmt.Sprintf(
+		" Messages are cut at %d characters; objects and ordinary log lines are left out.",
+		longestMessage,
+	)
 	return htmlTimeline{Count: prose.Number(len(rows)), LeftOut: leftOut, Data: data}
 }

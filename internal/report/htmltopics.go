@@ -64,7 +64,8 @@ func (r *Report) htmlTable(topic string, t *show.Table, paths Paths) htmlTable {
 		out.Remark = "None."
 	}
 	if more := len(t.Rows) - len(rows); more > 0 {
-		out.Remark += " Left out: " + prose.Count(more, "more row") + ", which inquest show " + topic + " -o wide lists."
+		out.Remark += " Left out: " + prose.Count(more, "more row") +
+			", which inquest show " + topic + " -o wide lists."
 	}
 	var columns []int
 	for i, column := range t.Columns {

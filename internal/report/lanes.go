@@ -103,7 +103,11 @@ func (l *Lane) Word(s State) string {
 // Worst returns the most pressing segment that overlaps from up to to. Its state is Unknown where there is none.
 func (l *Lane) Worst(from, to index.Time) Segment {
 	worst := Segment{State: Unknown}
-	first, _ := slices.BinarySearchFunc(l.Segments, from, func(s Segment, t index.Time) int { return cmp.Compare(s.To, t) })
+	first, _ := slices.BinarySearchFunc(
+		l.Segments,
+		from,
+		func(s Segment, t index.Time) int { return cmp.Compare(s.To, t) },
+	)
 	for i, s := range l.Segments[first:] {
 		if s.From > to {
 			break
@@ -178,7 +182,10 @@ func stateOf(s index.Span) (state State, counts bool) {
 		return state, true
 	case is == "Available=False", s.Condition == "Ready" && s.Status != index.True && s.Reason != index.NoRecord:
 		return Down, true
-	case is == "Degraded=True", is == "Failing=True", is == index.ConfigDegraded+"=True", strings.HasSuffix(is, "Pressure=True"):
+	case is == "Degraded=True",
+		is == "Failing=True",
+		is == index.ConfigDegraded+"=True",
+		strings.HasSuffix(is, "Pressure=True"):
 		return Degraded, true
 	case is == "Progressing=True", is == "Updating=True":
 		return Busy, true
@@ -207,10 +214,13 @@ func segments(spans []index.Span) (out []Segment) {
 	var edges []edge
 	for i, s := range spans {
 		if _, counts := stateOf(s); counts {
-			edges = append(edges, edge{s.From, i, true}, edge{s.To, i, false})
+			edges = append(edges, edge{at: s.From, span: i, opens: true}, edge{at: s.To, span: i, opens: false})
 		}
 	}
-	slices.SortStableFunc(edges, func(a, b edge) int { return cmp.Or(cmp.Compare(a.at, b.at), boolToInt(b.opens)-boolToInt(a.opens)) })
+	slices.SortStableFunc(
+		edges,
+		func(a, b edge) int { return cmp.Or(cmp.Compare(a.at, b.at), boolToInt(b.opens)-boolToInt(a.opens)) },
+	)
 	var open []int
 	for i, e := range edges[:max(len(edges)-1, 0)] {
 		open = append(open, e.span)
@@ -256,7 +266,8 @@ func label(s index.Span, state State) string {
 func Opening(ix *index.Index) index.Time {
 	const hour = index.Time(3600e9)
 	from := ix.Now - hour
-	if history := ix.Cluster.History; len(history) > 0 && history[0].Started != 0 && (!history[0].Done() || ix.Now-history[0].Completed < 12*hour) {
+	if history := ix.Cluster.History; len(history) > 0 && history[0].Started != 0 &&
+		(!history[0].Done() || ix.Now-history[0].Completed < 12*hour) {
 		from = min(history[0].Started, ix.Now-hour/6)
 	}
 	for _, e := range ix.Entries[index.FirstAt(ix.Entries, ix.Now-4*hour):] {

@@ -50,7 +50,16 @@ func (r *Report) TimelineMarkdown(out io.Writer, entries []*index.Entry) error {
 	m.page.Line("From ", m.code(filepath.Base(r.Archives[0].Path)), ", as of ", r.Now.String(), ".")
 	m.page.Line()
 	for _, e := range entries {
-		m.page.Line("- **", e.Time.String(), "** ", e.Severity.String(), " ", e.Source.String(), " ", m.code(e.Object.String()))
+		m.page.Line(
+			"- **",
+			e.Time.String(),
+			"** ",
+			e.Severity.String(),
+			" ",
+			e.Source.String(),
+			" ",
+			m.code(e.Object.String()),
+		)
 		m.page.Line("  - ", m.code(Headline(e)))
 		m.page.Line("  - ", m.code(m.paths.Short(e.Origin)))
 	}

@@ -14,7 +14,7 @@ import (
 const NotesSchema = "inquest-notes/v1"
 
 // A writeUp is a case as it is told to someone else. Markdown, JSON and the HTML report are all made from it.
-// Its text is masked, except that of its findings.
+// Its text has any stand-ins already, except that of its findings.
 type writeUp struct {
 	cluster []Fact
 	// chains are the root causes that the story is about, and others the roots of all other faults.
@@ -34,14 +34,15 @@ type storyItem struct {
 }
 
 func (r *Report) writeUp(d *diagnose.Diagnosis, marked []marks.Placed) writeUp {
+	const mostSteps = 10
 	var w writeUp
 	for _, fact := range Summary(r.Index, d) {
-		w.cluster = append(w.cluster, Fact{Name: fact.Name, Value: r.Mask(fact.Value)})
+		w.cluster = append(w.cluster, Fact{Name: fact.Name, Value: r.Anonymize(fact.Value)})
 	}
 	w.chains, w.others = markedChains(d, marked)
 	for _, f := range chainFindings(w.chains) {
 		for _, step := range f.Next {
-			if step = r.Mask(step); !slices.Contains(w.next, step) {
+			if step = r.Anonymize(step); len(w.next) < mostSteps && !slices.Contains(w.next, step) {
 				w.next = append(w.next, step)
 			}
 		}
