@@ -134,6 +134,11 @@ func (n *Notebook) reads(text string, number int, r *Record) bool {
 // sameFile finds a file of another gather in this one. The folders at the top are named anew by each gather,
 // so it takes the path that shares the most of its end: a name and two folders at least, unless the path is short.
 func (n *Notebook) sameFile(path string) (found index.Origin) {
+	for i := range n.c.Raw.Archives {
+		if same := (index.Origin{Archive: i, File: path}); n.c.Raw.File(same) != nil {
+			return same
+		}
+	}
 	const least = 3
 	wanted, best := strings.Split(path, "/"), 0
 	for i, a := range n.c.Raw.Archives {

@@ -3,6 +3,7 @@ package marks
 import (
 	"cmp"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -143,8 +144,11 @@ func EvidenceKey(f *diagnose.Finding, e *diagnose.Evidence) Key {
 	if e.Entry != nil {
 		return EntryKey(e.Entry)
 	}
-	return Key{Kind: Evidence, ID: hash(f.ID, e.Text())}
+	return Key{Kind: Evidence, ID: hash(f.ID, growing.ReplaceAllString(e.Text(), ""))}
 }
+
+// growing matches the ages and counts that a later gather gives anew.
+var growing = regexp.MustCompile(`\b(\d+[dhms]){1,2}\b|\b[\d,]+ times\b`)
 
 // ObjectKey returns the key of the mark for an object.
 func ObjectKey(r index.Ref) Key {

@@ -223,3 +223,12 @@ func TestTheReleasesMarksOpenWhole(t *testing.T) {
 	Equal(t, "the line's mark is the one that is made today", line.Key(), new(w.line(line.Origin)).Key())
 	Equal(t, "the entry", entry.Entry == c.Operator("machine-config").Degraded().Entry, true)
 }
+
+func TestEvidenceKeepsItsKeyAsItAges(t *testing.T) {
+	key := func(note string) marks.Key {
+		return marks.EvidenceKey(&diagnose.Finding{ID: "f"}, &diagnose.Evidence{Note: note})
+	}
+	first := key("pod/web-1 has refused to go 240 times for 3m")
+	Equal(t, "a day later", key("pod/web-1 has refused to go 17,520 times for 1d2h") == first, true)
+	Equal(t, "another pod", key("pod/web-2 has refused to go 240 times for 3m") == first, false)
+}
