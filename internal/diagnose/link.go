@@ -25,6 +25,7 @@ func link(g *graph.Graph, findings []*Finding) {
 				symptom.Causes = append(symptom.Causes, causeOf(symptom, l))
 			}
 		}
+		dropGuesses(symptom)
 	}
 	for _, f := range findings {
 		dropShortcuts(f)
@@ -51,6 +52,18 @@ func causeOf(symptom *Finding, l lead) Cause {
 		cause.Strength = graph.Possible
 	}
 	return cause
+}
+
+// dropGuesses takes out the links that are only possible, where a stronger one accounts for the finding.
+func dropGuesses(f *Finding) {
+	strong := collect.Without(f.Causes, func(c Cause) bool { return c.Strength == graph.Possible })
+	if len(strong) == 0 {
+		return
+	}
+	f.Causes, f.CausedBy = strong, nil
+	for _, cause := range strong {
+		f.CausedBy = append(f.CausedBy, cause.Finding)
+	}
 }
 
 // dropShortcuts takes out the link from A to C where A causes C through B, as it says nothing more.

@@ -2,6 +2,7 @@ package graph
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -68,6 +69,9 @@ func troubledHealth(g *Graph, o *index.Object) (h Health, troubled bool) {
 	if g.Value(o.Ref).Text("metadata", "deletionTimestamp") != "" {
 		h.Problem = "cannot be deleted"
 	}
+	if best.Time == o.Created && best.Severity == index.Error && best.Condition == "" {
+		h.Since = 0 // a phase or an error field that states no time may have been set at any time since
+	}
 	h.Latent = isSuperseded(g, o)
 	return h, true
 }
@@ -111,13 +115,16 @@ func isSuperseded(g *Graph, o *index.Object) bool {
 		return e.Condition == "Failed" || e.Condition == "Succeeded" ||
 			strings.HasSuffix(e.Reason, "Failed") && e.Condition == ""
 	})
-	if !finished {
+	if !finished || !runSuffix.MatchString(o.Name) {
 		return false
 	}
 	return slices.ContainsFunc(g.inNamespace(o.Ref), func(other index.Ref) bool {
 		return g.Created(other) > o.Created && series(other.Name) == series(o.Name)
 	})
 }
+
+// runSuffix ends the name of one run among several: a number, a date, or the letters of a generated name.
+var runSuffix = regexp.MustCompile(`-(?:\w*\d\w*|[b-df-hj-np-tv-z]{5})$`)
 
 // series is a name without the number or random letters that tell one run from the next.
 func series(name string) string { return name[:max(strings.LastIndexByte(name, '-'), 0)] }

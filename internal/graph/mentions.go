@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -124,11 +125,11 @@ func mentionedNeeds(n *needList, said index.Note) {
 // confirmNeeds marks the needs that a line names, and those that it says are not found.
 func confirmNeeds(n *needList, line string, words []string) {
 	for _, edge := range n.edges {
-		name := edge.To.Name
+		name, kindWord := edge.To.Name, strings.ToLower(edge.To.Kind)
 		if edge.To.Group == configGroup && edge.To.Kind != "ClusterOperator" {
 			name = n.Health(edge.To).Message // what the setting lacks
+			kindWord = cmp.Or(strings.ToLower(n.Health(edge.To).Reason), kindWord)
 		}
-		kindWord := strings.ToLower(edge.To.Kind)
 		ofKind := strings.Contains(strings.ToLower(line), kindWord) ||
 			edge.To.Kind == "MachineConfigPool" && slices.Contains(words, "pool")
 		if name == "" || edge.To.Kind == "ClusterOperator" || !slices.Contains(words, name) ||
@@ -198,6 +199,10 @@ func calledIn(n *needList, line string) (refs []index.Ref) {
 	}
 	for _, host := range []string{call.Host, call.Address} {
 		r, known := Behind(n.Graph, host, n.from.Namespace)
+		// A Route's backend has no part in a failed lookup, nor in a failure of the routers in front of it.
+		if r.Kind == "Route" && (lookupFailed || n.from == operatorRef("ingress") && n.Index.OperatorOf(r) != "ingress") {
+			continue
+		}
 		if known && (r.Kind != "Node" || n.from.Kind != "Node") && !slices.Contains(n.Index.OwnersOf(r), n.from) {
 			refs = append(refs, r)
 		}

@@ -296,6 +296,7 @@ func settingHealth(g *Graph, o *index.Object) Health {
 			h = Health{
 				State:   Failed,
 				Problem: "names something that does not exist",
+				Reason:  to.Kind,
 				Message: to.Name,
 				Origin:  o.Origin.At(field),
 				Latent:  true,

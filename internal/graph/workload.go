@@ -214,7 +214,7 @@ func cronJobHealth(g *Graph, o *index.Object) Health {
 // buildHealth counts a failed build for a day, unless a later one has replaced it.
 func buildHealth(g *Graph, o *index.Object) Health {
 	h := genericHealth(g, o)
-	h.Latent = h.Latent || g.clock.lasted(h.Since, 24*time.Hour)
+	h.Latent = h.Latent || g.clock.lasted(cmp.Or(h.Since, o.Created), 24*time.Hour)
 	h.Earliest = o.Created
 	return h
 }

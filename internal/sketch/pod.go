@@ -62,13 +62,19 @@ func (e entry) setState(pod synth.Map) {
 	}
 }
 
+// What an App's name gains in those of its ReplicaSet and its pod.
+const (
+	setSuffix = "-7c9d"
+	podSuffix = setSuffix + "-x2x4z"
+)
+
 // writeApp has one more short key:
 //
 //	refused: message   the API server refuses its pod, so there is none
 func (e entry) writeApp(namespace, name string) {
 	refusal, refused := take[string](e.patch, "refused")
-	deployment, set := e.Object("Deployment", namespace, name), e.Object("ReplicaSet", namespace, name+"-7c9d")
-	pod := e.Object("Pod", namespace, name+"-7c9d-x2x4z")
+	deployment, set := e.Object("Deployment", namespace, name), e.Object("ReplicaSet", namespace, name+setSuffix)
+	pod := e.Object("Pod", namespace, name+podSuffix)
 	synth.Own(set, "Deployment", name)
 	synth.Own(pod, "ReplicaSet", synth.NameOf(set))
 	synth.At(pod, "metadata labels")["app"] = name

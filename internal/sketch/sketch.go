@@ -22,6 +22,7 @@ import (
 
 	"gopkg.in/yaml.v3"
 
+	"inquest/index"
 	"inquest/internal/synth"
 )
 
@@ -75,6 +76,19 @@ func Cluster(sketches ...string) *synth.Cluster {
 	c := synth.New(0, "4.14.8")
 	Of(sketches...)(c)
 	return c
+}
+
+// Ref names the object of a heading such as "Secret shop/tls". For an App, that is its pod.
+func Ref(heading string) index.Ref {
+	id := identify(heading)
+	if id.kind == "App" {
+		return index.RefTo("Pod", id.namespace, id.name+podSuffix)
+	}
+	r := index.Ref{Kind: id.kind, Namespace: id.namespace, Name: id.name}
+	if group, _, versioned := strings.Cut(id.apiVersion, "/"); versioned {
+		r.Group = group
+	}
+	return r
 }
 
 // An identity names an object.
