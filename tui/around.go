@@ -192,10 +192,12 @@ func (v *aroundView) draw(m *model, s *screen, a area) {
 
 func (v *aroundView) render(m *model, s *screen, row clueRow, width int, chosen bool) string {
 	switch {
-	case row.clue != nil && row.clue.Objects > 1:
-		return m.entryRowWith(s, row.clue.Entry, width, chosen, "["+prose.Count(row.clue.Objects, "object")+"] ")
 	case row.clue != nil:
-		return m.entryRow(s, row.clue.Entry, width, chosen)
+		look := rowStyle{chosen: chosen}
+		if row.clue.Objects > 1 {
+			look.remark = "[" + prose.Count(row.clue.Objects, "object") + "] "
+		}
+		return m.entryRow(s, row.clue.Entry, width, look)
 	case row.more > 0:
 		return s.styled(faint, "… "+prose.Number(row.more)+" more")
 	}

@@ -32,12 +32,12 @@ func (m *model) describe(s *screen, e *index.Entry, width int) []string {
 	if message == nil {
 		message = s.wrap("", report.Headline(e), width)
 	}
-	return slices.Concat(
-		rows,
-		message,
-		s.wrap(faint, strings.Join(facts, ", "), width),
-		[]string{m.place(s, e.Origin, width)},
-	)
+	about := append(s.wrap(faint, strings.Join(facts, ", "), width), m.place(s, e.Origin, width))
+	const long = 12
+	if len(message) > long && s.width >= wideTimeline { // its end is out of sight, and there is room above it
+		return slices.Concat(rows, about, message)
+	}
+	return slices.Concat(rows, message, about)
 }
 
 // changeRows shows an operator's changed message as a diff of its lines. It returns nil for any other entry.
@@ -85,13 +85,17 @@ func (s *screen) nameColumn(name string, room int) string {
 	return report.Pad(s.styled(cyan, report.Shorten(s.safe(name), room)), room+1)
 }
 
-// entryRow is an entry on one row. The source is left out where room is short.
-func (m *model) entryRow(s *screen, e *index.Entry, width int, chosen bool) string {
-	return m.entryRowWith(s, e, width, chosen, "")
+// A rowStyle adjusts an entry's row.
+type rowStyle struct {
+	chosen bool
+	// unnamed leaves out the object, where the list is about it.
+	unnamed bool
+	// remark stands before the message.
+	remark string
 }
 
-// entryRowWith is entryRow with a remark before the message.
-func (m *model) entryRowWith(s *screen, e *index.Entry, width int, chosen bool, remark string) string {
+// entryRow is an entry on one row. The source is left out where room is short.
+func (m *model) entryRow(s *screen, e *index.Entry, width int, look rowStyle) string {
 	row := s.styled(faint, m.rowTime(e.Time)) + s.star(m.notebook.Find(marks.EntryKey(e))) +
 		s.styled(severityStyles[e.Severity], report.Letter(e.Severity)) + " "
 	if width >= 100 {
@@ -103,8 +107,10 @@ func (m *model) entryRowWith(s *screen, e *index.Entry, width int, chosen bool, 
 		plain.Actor = "" // a container's name can fill the row, and the detail has it
 		text = report.Brief(&plain)
 	}
-	row += s.nameColumn(m.withoutDomain(report.ObjectName(e)), clamp(width*3/10, 12, 44)) + s.styled(faint, remark)
-	return row + s.paint(bold.when(chosen), prose.Clip(text, 2*width))
+	if !look.unnamed {
+		row += s.nameColumn(m.withoutDomain(report.ObjectName(e)), clamp(width*3/10, 12, 44))
+	}
+	return row + s.styled(faint, look.remark) + s.paint(bold.when(look.chosen), prose.Clip(text, 2*width))
 }
 
 // withoutDomain takes the domain of the cluster's nodes out of a name, such as a static pod's.

@@ -42,7 +42,8 @@ func (p *objectPage) work(m *model) {
 		}
 		return func() {
 			if p.ref == ref {
-				p.loaded, p.health, p.yaml, p.related = true, health, reader{doc: doc}, relatedList{rows: rows}
+				p.loaded, p.health, p.yaml = true, health, reader{doc: doc}
+				p.related = relatedList{of: ref, rows: rows}
 			}
 		}
 	})

@@ -12,6 +12,7 @@ import (
 
 // A relatedList is what leads on from an entry or an object: needs and dependants first, and then entries.
 type relatedList struct {
+	of   index.Ref
 	rows []relatedRow
 	line cursor
 }
@@ -82,7 +83,8 @@ func (l *relatedList) draw(m *model, s *screen, a area, focused bool, click func
 			if row := &l.rows[i]; row.entry == nil {
 				return []string{m.neighbourRow(s, row)}
 			}
-			return []string{m.entryRow(s, l.rows[i].entry, a.width-gutter, false)}
+			e := l.rows[i].entry
+			return []string{m.entryRow(s, e, a.width-gutter, rowStyle{unnamed: e.Object == l.of})}
 		},
 	})
 }

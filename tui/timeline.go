@@ -17,6 +17,9 @@ const (
 	panes
 )
 
+// wideTimeline is the width from which the detail stands beside the entries.
+const wideTimeline = 150
+
 // timelineView lists the entries that match the filter, beside the chosen one's detail and links.
 type timelineView struct {
 	filterKey
@@ -92,7 +95,7 @@ func (v *timelineView) work(m *model) {
 		}
 		m.need("related", e, func(ctx context.Context) func() {
 			rows := relatedTo(ctx, c, e)
-			return func() { v.related, v.relatedFor = relatedList{rows: rows}, e }
+			return func() { v.related, v.relatedFor = relatedList{of: e.Object, rows: rows}, e }
 		})
 	}
 }
@@ -210,10 +213,9 @@ func (v *timelineView) draw(m *model, s *screen, a area) {
 	top, a := a.cutTop(3)
 	v.drawHistogram(m, s, top)
 	v.drawFilter(m, s, top, 2)
-	const wide = 150
 	var entries, detail, related area
 	switch {
-	case a.width >= wide:
+	case a.width >= wideTimeline:
 		entries, detail = a.cutLeft(a.width * 3 / 5)
 	case v.pane != listPane: // on a small screen, the pane with the focus gets the room
 		entries, detail = a.cutTop(min(a.height/4, 5))
@@ -221,7 +223,7 @@ func (v *timelineView) draw(m *model, s *screen, a area) {
 		entries, detail = a.cutTop(a.height * 3 / 5)
 	}
 	v.drawEntries(m, s, entries)
-	if a.width >= wide {
+	if a.width >= wideTimeline {
 		detail = s.divider(detail)
 	}
 	e := v.entry()
@@ -244,6 +246,6 @@ func (v *timelineView) drawEntries(m *model, s *screen, a area) {
 		}
 	}
 	s.drawList(a, list{cursor: &v.list, items: len(entries), focused: v.pane == listPane, render: func(i int) []string {
-		return []string{m.entryRow(s, entries[i], a.width-gutter, i == v.list.at)}
+		return []string{m.entryRow(s, entries[i], a.width-gutter, rowStyle{chosen: i == v.list.at})}
 	}, click: func(by int) { v.pane = listPane; v.move(m, by) }})
 }
