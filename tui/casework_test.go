@@ -22,7 +22,8 @@ func TestJobsOnAWS(t *testing.T) {
 	t.Run("why ingress-operator restarted", func(t *testing.T) {
 		d := start(t).press("ctrl+p", "pod ingress-operator", "enter").shows("pod/ingress-operator-7b85cd998b-f4lj9")
 		d.press("enter", "/", "source:pod", "enter", "G").shows("started (restart 5)")
-		d.press("E", "tab", "tab").shows("exited with code 1", "error starting", "no matches for kind")
+		d.press("E").shows("needs 7 objects, is needed by 2", "why it exited")
+		d.press("tab", "tab").shows("exited with code 1", "error starting", "no matches for kind")
 		d.press("l").shows("ingress-operator]").press("v", "v", "/", "error starting", "enter").chosen("error starting")
 	})
 	t.Run("what happened to logins at 09:40", func(t *testing.T) {

@@ -91,7 +91,7 @@ func (s *screen) drawList(a area, l list) {
 func (s *screen) drawText(a area, rows []string, offset *int) {
 	*offset = clamp(*offset, 0, max(len(rows)-a.height, 0))
 	for y, text := range rows[*offset:min(len(rows), *offset+a.height)] {
-		if y == a.height-1 && *offset+a.height < len(rows) && y > 0 {
+		if y == a.height-1 && *offset+a.height < len(rows) && y > 3 { // a small pane cannot spare the row
 			text = s.styled(faint, "… more below")
 		}
 		s.put(a, y, text)

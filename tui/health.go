@@ -2,6 +2,7 @@ package tui
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -68,14 +69,35 @@ func addHealth(ctx context.Context, c *casefile.Case, t *show.Table) {
 // Past most of either, one row stands for the rest. It runs as a job.
 func neighbours(c *casefile.Case, ref index.Ref, most int) []relatedRow {
 	needs, dependants := c.Neighbours(ref)
+	all := slices.Concat(needs, dependants)
+	if most == fewNeighbours && len(all) > 0 && !slices.ContainsFunc(all, inTrouble) {
+		return []relatedRow{{object: ref, rest: calmNeighbours(len(needs), all)}}
+	}
 	return append(neighbourRows("needs", needs, ref, most), neighbourRows("is needed by", dependants, ref, most)...)
+}
+
+func inTrouble(n casefile.Neighbour) bool { return n.Health.State >= graph.Progressing }
+
+// calmNeighbours puts on one row the neighbours of which none is in trouble.
+func calmNeighbours(needs int, all []casefile.Neighbour) string {
+	healthy := 0
+	for _, n := range all {
+		if n.Health.State == graph.Healthy {
+			healthy++
+		}
+	}
+	text := fmt.Sprintf("needs %s, is needed by %d: ", prose.Count(needs, "object"), len(all)-needs)
+	if healthy == len(all) {
+		return text + "all healthy"
+	}
+	return text + fmt.Sprintf("%d healthy, %d unknown", healthy, len(all)-healthy)
 }
 
 func neighbourRows(title string, all []casefile.Neighbour, of index.Ref, most int) (rows []relatedRow) {
 	troubled := 0
 	for _, n := range all {
 		rows = append(rows, relatedRow{title: title, object: n.Object, health: n.Health})
-		if n.Health.State >= graph.Progressing {
+		if inTrouble(n) {
 			troubled++
 		}
 	}

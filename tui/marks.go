@@ -165,6 +165,10 @@ func (m *model) openMark(p *marks.Placed) {
 
 // askQuit asks only where marks could not be kept, and are not saved either.
 func (m *model) askQuit() {
+	if m.saving() {
+		m.say("A file is still being saved; %s quits without it", keyInterrupt.label)
+		return
+	}
 	if !m.notebook.Unsaved() || m.savedMarks {
 		m.quit()
 		return

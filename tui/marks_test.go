@@ -94,3 +94,18 @@ func TestQuittingAsksWhereMarksCannotBeKept(t *testing.T) {
 	inOrder(t, d.saves("case.md"), "mine")
 	testkit.Equal(t, "it quits once they are saved", d.press("q").quitted, true)
 }
+
+func TestQuittingWaitsForASave(t *testing.T) {
+	t.Chdir(t.TempDir())
+	d := driveScenario(t, "C", 80, 24)
+	d.holding = true
+	d.press("ctrl+s", "enter").shows("Saving").press("q").shows("still being saved").settle()
+	testkit.Equal(t, "it quit", d.shows("Saved").quitted, false)
+}
+
+func TestAWriteUpSaysWhenItsStoryIsNotAboutTheCause(t *testing.T) {
+	const remark = "Nothing that was marked is among its evidence"
+	d := driveScenario(t, "C", 80, 24).press("ctrl+p", "co dns", "enter", "m", "enter")
+	inOrder(t, d.saves("a.md"), "## Cause", remark, "97-master-generated-kubelet")
+	testkit.Equal(t, "it says so with the finding marked", strings.Contains(d.press("1", "m", "enter").saves("b.md"), remark), false)
+}

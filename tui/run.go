@@ -150,7 +150,12 @@ func load(ctx context.Context, opts Options, key *mask.Key) (*model, error) {
 	return m, nil
 }
 
-func (opts Options) title() string { return cmp.Or(opts.Title, filepath.Base(opts.Paths[0])) }
+func (opts Options) title() string {
+	if opts.Title == "" && opts.Paths[0] == "-" {
+		return "stdin"
+	}
+	return cmp.Or(opts.Title, filepath.Base(opts.Paths[0]))
+}
 
 func (l *loading) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	switch msg := msg.(type) {

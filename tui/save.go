@@ -109,10 +109,22 @@ func (m *model) saveTimeline(path string) {
 	m.saveFile(path, fill, func() { m.say("Saved %s to %s", prose.Count(saved, "entry"), path) })
 }
 
+const saveSlot = "save "
+
+func (m *model) saving() bool {
+	for slot := range m.jobs {
+		if strings.HasPrefix(slot, saveSlot) {
+			return true
+		}
+	}
+	return false
+}
+
 // saveFile runs fill as a job, and done once the file is whole.
 func (m *model) saveFile(path string, fill func(context.Context, io.Writer) error, done func()) {
 	c := m.Case
-	m.need("save "+path, new(int), func(ctx context.Context) func() {
+	m.say("Saving…")
+	m.need(saveSlot+path, new(int), func(ctx context.Context) func() {
 		if err := c.WriteFile(path, func(w io.Writer) error { return fill(ctx, w) }); err != nil {
 			return func() { m.say("%v", err) }
 		}

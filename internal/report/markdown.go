@@ -79,8 +79,11 @@ func (m markdown) causes(d *diagnose.Diagnosis, w writeUp) {
 	if len(w.chains) == 0 {
 		m.page.Line(Verdict(d))
 	}
+	if w.unrelated {
+		m.page.Line("This is the worst fault that inquest found. Nothing that was marked is among its evidence.")
+	}
 	for i, root := range w.chains {
-		if i > 0 {
+		if i > 0 || w.unrelated {
 			m.page.Line()
 		}
 		m.page.Line("### ", m.words(root.Title))

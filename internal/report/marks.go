@@ -19,8 +19,10 @@ type writeUp struct {
 	cluster []Fact
 	// chains are the root causes that the story is about, and others the roots of all other faults.
 	chains, others []*diagnose.Finding
-	story          []storyItem
-	next           []string
+	// unrelated is set where there is a story, and none of it is part of the chain.
+	unrelated bool
+	story     []storyItem
+	next      []string
 }
 
 // A storyItem is a mark in words.
@@ -40,6 +42,9 @@ func (r *Report) writeUp(d *diagnose.Diagnosis, marked []marks.Placed) writeUp {
 		w.cluster = append(w.cluster, Fact{Name: fact.Name, Value: r.Anonymize(fact.Value)})
 	}
 	w.chains, w.others = markedChains(d, marked)
+	if len(w.chains) == 0 && len(w.others) > 0 {
+		w.chains, w.others, w.unrelated = w.others[:1], w.others[1:], len(marked) > 0
+	}
 	for _, f := range chainFindings(w.chains) {
 		for _, step := range f.Next {
 			if step = r.Anonymize(step); len(w.next) < mostSteps && !slices.Contains(w.next, step) {
@@ -54,7 +59,7 @@ func (r *Report) writeUp(d *diagnose.Diagnosis, marked []marks.Placed) writeUp {
 	return w
 }
 
-// markedChains picks the chains in which a finding or its evidence is marked or, where there is none, the worst.
+// markedChains picks the chains in which a finding or its evidence is marked.
 func markedChains(d *diagnose.Diagnosis, marked []marks.Placed) (chains, others []*diagnose.Finding) {
 	findings, origins := map[*diagnose.Finding]bool{}, map[index.Origin]bool{}
 	for _, p := range marked {
@@ -76,9 +81,6 @@ func markedChains(d *diagnose.Diagnosis, marked []marks.Placed) (chains, others 
 		case f.Severity > diagnose.Info:
 			others = append(others, f)
 		}
-	}
-	if len(chains) == 0 && len(others) > 0 {
-		return others[:1], others[1:]
 	}
 	return chains, others
 }
