@@ -32,11 +32,16 @@ func explainRoots(g *graph.Graph, findings []*Finding) {
 			subject = f.Affects[0]
 		}
 		failedCall := tellingLine(f.Text)
-		if f.Role.Layer <= State {
+		if f.Role.Layer <= State && (subject.Kind != "Pod" || g.Health(subject).Problem != graph.PodNoImage) {
 			f.adoptCause(explain.Call(g, subject, failedCall))
 		}
 		if slices.Contains(broken, index.RefTo("ClusterOperator", "", "authentication")) {
 			f.Adopt(explain.IdentityProviders(g, f.Text))
+		}
+		for _, r := range slices.Clone(f.Subjects) {
+			if r.Kind == "ClusterOperator" && f.Role.Layer == State {
+				f.adoptCause(explain.Overrides(g, r))
+			}
 		}
 		f.Adopt(explain.Setting(g, subject, cmp.Or(failedCall, f.Text)))
 		f.adoptCause(explain.Changes(g, withSettings(f, broken), f.Time, f.Text))

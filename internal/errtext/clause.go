@@ -34,6 +34,10 @@ func Deciding(message string) string {
 	for from > 0 && len(strings.Join(parts[from:], ": ")) < 45 {
 		from--
 	}
+	// Nor does a failed call without whom it went to.
+	if call := CallIn(strings.Join(parts[from:], ": ")); from > 0 && call.Fault != NoCall && call.Fault != Denied && call.Host == "" && url.MatchString(parts[from-1]) {
+		from--
+	}
 	kept := slices.Clone(parts[from:])
 	for i := range kept {
 		room := max(longestClause-len(strings.Join(kept[i+1:], ": ")), 90)
@@ -83,7 +87,7 @@ var (
 	rpcPrefix       = regexp.MustCompile(`^(?:code = \w+ desc = |\(combined from similar events\))`)
 	boilerplate     = regexp.MustCompile(
 		`(?i)^(?:rpc error|error|err|fatal|failed|internal error occurred|error creating|unhandled error|` +
-			`reconciler error|error from server(?: \(\w+\))?|(?:dial|read) (?:tcp|udp)|connect|exit status \d+|timed out waiting for the condition)\.?$`,
+			`reconciler error|error from server(?: \(\w+\))?|(?:dial|read) (?:tcp|udp)|connect|connection error|transport|error while dialing|exit status \d+|timed out waiting for the condition)\.?$`,
 	)
 	advice = regexp.MustCompile(
 		`(?:[.;] (?:Please |Has your |Check (?:the|that|your) |See |For more |Refer to |Visit |Trace ID|preemption: )|` +
@@ -137,7 +141,7 @@ func tellingLine(message string) string {
 
 var (
 	// errorKey ends what stands before a quoted error: a colon, or the key of a structured log line or a JSON reply.
-	errorKey = regexp.MustCompile(`(?:: |\b(?:err|error|[Mm]essage)=|"(?:error_description|[Mm]essage|error)": ?)$`)
+	errorKey = regexp.MustCompile(`(?:: |desc = |\b(?:err|error|[Mm]essage)=|"(?:error_description|[Mm]essage|error)": ?)$`)
 	// stateReason is how operators report the conditions of what they manage: Ready=False (Reason: message).
 	stateReason = regexp.MustCompile(`\w+=(?:False|True|Unknown) \(\w+: `)
 	// reasonAndText is how they quote one without its type: KubeletNotReady (message).
@@ -168,8 +172,15 @@ func innerError(line string) string {
 	}
 	if at := listedError.FindStringIndex(line); at != nil && strings.HasSuffix(line, "]") {
 		items := splitOutside(untilClosed(line[at[1]:]), ", ")
-		if len(items) > 1 && strings.Contains(items[0], ": ") || len(items) == 1 && strings.Count(items[0], " ") >= 3 {
-			return strings.TrimPrefix(line[:at[0]]+": "+items[0], ": ")
+		// A wait that ran out is listed before the error that it waited on.
+		for len(items) > 1 && strings.HasSuffix(items[0], "context deadline exceeded") || len(items) > 1 && boilerplate.MatchString(items[0]) {
+			items = items[1:]
+		}
+		if rest := strings.Join(items, ", "); strings.Count(rest, " ") >= 3 {
+			if len(items) > 1 && strings.Contains(items[0], ": ") && strings.Contains(items[1], ": ") && !strings.Contains(items[0], "[") {
+				rest = items[0]
+			}
+			return strings.TrimPrefix(line[:at[0]]+": "+rest, ": ")
 		}
 	}
 	if at := leadIn.FindStringIndex(line); at != nil && strings.Count(line[at[1]:], " ") >= 2 &&
@@ -203,7 +214,7 @@ func quotedError(line string) string {
 	}
 }
 
-var startsAsValue = regexp.MustCompile(`^(?:[({]|(?:"[^" ]*"|\d+|true|false)(?:[ ,)]|$)|[\w./-]+=\S)`)
+var startsAsValue = regexp.MustCompile(`^(?:[({]|(?:"[^" ]*"|\d+(?:[KMGT]i)?\.?|true|false)(?:[ ,)]|$)|[\w./-]+=\S)`)
 
 // splitWrapped splits a line into its wrapped errors. A colon that only leads to a value, as in "requested: pods=1",
 // does not split.

@@ -143,7 +143,11 @@ func sayResolvers(a *account, call errtext.Call) {
 }
 
 func explainName(a *account, call errtext.Call, target index.Ref, inside bool) {
-	if inside && target.Kind == "Service" && a.Object(target) != nil || call.Host == "" ||
+	if inside && target.Kind == "Service" && a.Health(target).State != graph.Missing {
+		sayPodResolver(a)
+		return
+	}
+	if call.Host == "" ||
 		graph.IsRouteHost(a.Graph, call.Host) {
 		return
 	}

@@ -22,7 +22,7 @@ func explainPod(a *account, pod *index.Pod) {
 	case a.health.Reason == "FailedMount", a.health.Reason == "FailedAttachVolume":
 		explainMount(a, pod)
 	case pod.Reason == "Evicted":
-		a.say("The kubelet evicts it, and each pod that replaces it.")
+		explainEviction(a, pod)
 	case c != nil:
 		explainContainer(a, pod, c)
 	case problem == graph.PodKilled:
@@ -124,8 +124,8 @@ func explainMemory(a *account, pod *index.Pod, c *index.Container) {
 		a.Doubt = graph.Likely
 		return
 	}
-	a.because("it is OOMKilled at its memory limit of %s", limit.Text())
-	a.say("It needs more than its limit of %s.", limit.Text())
+	a.because("OOMKilled at its limit of %s", limit.Text())
+	a.say("Container %s needs more than its memory limit of %s.", c.Name, limit.Text())
 	a.cite(pod.Ref, limit, "Its memory limit")
 	sayDefaultedResources(a, pod)
 	for _, setting := range slices.Concat(spec.Each("env"), spec.Each("command"), spec.Each("args")) {
@@ -150,6 +150,9 @@ func explainExit(a *account, pod *index.Pod, c *index.Container, exit index.Cont
 		sayErrorsBefore(a, pod, c, last)
 	}
 	spec := specOf(a, pod, c.Name)
+	if !found && c.State.Phase == "running" {
+		sayLastLine(a, pod, c)
+	}
 	lower := strings.ToLower(last.Text)
 	switch {
 	case exit.Phase != "" && exit.ExitCode == 0 && !found:
@@ -173,6 +176,20 @@ func explainExit(a *account, pod *index.Pod, c *index.Container, exit index.Cont
 		}
 	}
 	sayMountAt(a, pod, spec, last.Text)
+}
+
+// sayLastLine is for a container that waits for something, and does not call that an error.
+func sayLastLine(a *account, pod *index.Pod, c *index.Container) {
+	for _, log := range a.Index.LogsOf(pod.Ref) {
+		if tail := log.Tail(); log.Container == c.Name && !log.Previous && len(tail) > 0 {
+			last := tail[len(tail)-1]
+			a.because("container %s gets no further than: %s", c.Name, errtext.Deciding(last.Message()))
+			a.citeNote(index.Note{Text: last.Message(), Origin: last.Origin()}, "The last line of container %s", c.Name)
+		}
+	}
+	if command := slices.Concat(specOf(a, pod, c.Name).Each("command"), specOf(a, pod, c.Name).Each("args")); c.Init && len(command) > 0 {
+		a.say("That init container must end before the others start. It runs: %s.", prose.Clip(strings.Join(texts(command), " "), 200))
+	}
 }
 
 // sayErrorsBefore adds the errors that led up to the last one, which is often only the program giving up.

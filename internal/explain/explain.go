@@ -62,12 +62,28 @@ func Of(g *graph.Graph, r index.Ref) Account {
 	case r.Kind == "Build":
 		explainBuild(a)
 	}
+	if pod == nil {
+		sayOtherErrors(a)
+	}
 	if pod == nil && (a.Cause == "" || r.Kind == "Machine" && h.Message == "") {
 		if logged := NamedInLogs(g, r); logged.Cause != "" {
+			logged.Sentences = append(a.Sentences, logged.Sentences...)
 			return logged
 		}
 	}
 	return a.Account
+}
+
+// sayOtherErrors adds what else the object's status and events say, as the reason may be split between them.
+func sayOtherErrors(a *account) {
+	said, told := 0, errtext.Whole(a.health.Message)
+	for _, note := range a.Errors(a.object) {
+		if whole := errtext.Whole(note.Text); said < 2 && !strings.Contains(told, errtext.Deciding(note.Text)) && !strings.HasPrefix(whole, "held by") {
+			a.say("It also reports: %s.", whole)
+			a.citeNote(note, "%s also reports", a.object.Short())
+			said, told = said+1, told+whole
+		}
+	}
 }
 
 // account is an Account in the making.

@@ -25,13 +25,11 @@ func NewInLogs(g *graph.Graph, r index.Ref, since index.Time, known string) Acco
 		first        index.Time
 		old, routine bool
 	}
-	routine, _ := index.ParseQuery("is:routine")
-	isRoutine := g.Index.Matcher(routine)
 	byCause := map[string]*series{}
 	var fresh []*series
 	for _, writer := range writersOf(g, r) {
 		for _, e := range g.Index.EntriesOf(writer) {
-			if e.Source != index.SourceLog || e.Time > until || e.Severity < index.Error && !errtext.TellsOfFailure(e.Message) {
+			if e.Source != index.SourceLog && (e.Source != index.SourceEvent || e.Severity == index.Info) || e.Time > until || e.Severity < index.Error && !errtext.TellsOfFailure(e.Message) {
 				continue
 			}
 			key := (&index.Entry{Message: errtext.Deciding(e.Message)}).Pattern()
@@ -41,7 +39,7 @@ func NewInLogs(g *graph.Graph, r index.Ref, since index.Time, known string) Acco
 			}
 			s := byCause[key]
 			s.old = s.old || e.Time < from || g.InInstall(e.Time) && !g.InInstall(since)
-			s.routine = s.routine && isRoutine(e)
+			s.routine = s.routine && e.Routine()
 			if s.count += e.Count; e.End > s.End {
 				s.Entry = e
 			}
@@ -54,15 +52,15 @@ func NewInLogs(g *graph.Graph, r index.Ref, since index.Time, known string) Acco
 	})
 	slices.SortStableFunc(fresh, func(x, y *series) int { return cmp.Or(cmp.Compare(y.Severity, x.Severity), y.count-x.count) })
 	for _, s := range fresh[:min(len(fresh), 2)] {
-		a.say("New in the log of %s: %s.", cmp.Or(s.Actor, s.Object.Name), errtext.Whole(s.Message))
-		a.citeEntry(s.Entry, "%s began to log this with the fault", s.Object.Short())
+		a.say("New since then, from %s: %s.", cmp.Or(s.Actor, s.Object.Name), errtext.Whole(s.Message))
+		a.citeEntry(s.Entry, "This began with the fault, on %s", s.Object.Short())
 	}
 	return a.Account
 }
 
 // writersOf returns the objects whose logs tell of r.
 func writersOf(g *graph.Graph, r index.Ref) (writers []index.Ref) {
-	const most = 40
+	const most = 80
 	var pods []*index.Pod
 	switch operator := g.Index.OperatorOf(r); {
 	case r.Kind == "Node", r.Kind == "Pod":
@@ -81,7 +79,9 @@ func writersOf(g *graph.Graph, r index.Ref) (writers []index.Ref) {
 		writers = g.OfKind("", "Pod", r.Namespace)
 	}
 	for _, pod := range pods {
-		writers = append(writers, pod.Ref)
+		if writers = append(writers, pod.Ref); !slices.Contains(writers, graph.WorkloadOf(g, pod.Ref)) {
+			writers = append(writers, graph.WorkloadOf(g, pod.Ref))
+		}
 	}
 	return writers[:min(len(writers), most)]
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"inquest/index"
 	"inquest/internal/errtext"
 	"inquest/internal/graph"
 	"inquest/internal/match"
@@ -58,6 +59,15 @@ func explainDeletion(a *account) {
 		for _, pod := range graph.UsersOf(a.Graph, a.object) {
 			a.because("pod %s still uses it", pod.Name)
 		}
+	}
+	for _, c := range index.ConditionsOf(a.Object(a.object), a.Value(a.object)) {
+		if deleted := index.ParseTime(a.Value(a.object).Text("metadata", "deletionTimestamp")); c.Is(index.False) && c.Message != "" && (c.Since >= deleted || strings.Contains(c.Message, "block")) {
+			a.because("%s", errtext.Deciding(c.Message))
+			a.citeNote(index.Note{Text: c.Message, Origin: c.Origin}, "It is %s=False", c.Type)
+		}
+	}
+	if logged := NamedInLogs(a.Graph, a.object); logged.Cause != "" {
+		a.Sentences, a.Clues = append(a.Sentences, logged.Sentences...), append(a.Clues, logged.Clues...)
 	}
 	a.advise("Bring that controller back. Remove the finalizer by hand only if what it would clean up is gone.")
 }

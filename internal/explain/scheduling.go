@@ -65,6 +65,7 @@ func explainUnscheduled(a *account, pod *index.Pod) {
 			a.say("Node %s.", placement.Exclusions[0].Detail)
 		}
 		sayDefaultedResources(a, pod)
+		sayShortage(a, nodes, deciding.Resource)
 		a.advise("Lower its requests, or add capacity: inquest show ARCHIVE nodes")
 	case graph.Cordon:
 		a.because("%s cordoned, and no other will do", prose.Subject(nodes, "node", "is", "are"))
@@ -76,6 +77,20 @@ func explainUnscheduled(a *account, pod *index.Pod) {
 	if deciding.Source.Kind != "Pod" && a.Mend.Name == "" && deciding.Constraint != graph.NodeCondition {
 		a.Mend = deciding.Source
 	}
+}
+
+// sayShortage says whether the nodes never had a resource, or who has it now.
+func sayShortage(a *account, nodes []string, name string) {
+	offers := func(node string) bool {
+		amount := graph.Quantity(a.Value(index.RefTo("Node", "", node)).Get("status", "allocatable", name))
+		return !amount.IsZero()
+	}
+	if slices.ContainsFunc(nodes, offers) {
+		sayConsumers(a, nodes, name)
+		return
+	}
+	a.because("it requests %s, and no node that it may use offers any", name)
+	a.say("A node offers such a resource only once a device plugin or its configuration provides it.")
 }
 
 func sayAutoscaler(a *account, pod *index.Pod) {
@@ -165,6 +180,18 @@ func explainByCount(a *account, pod *index.Pod) {
 		}
 	}
 	slices.Sort(a.Sentences)
+	if strings.Contains(a.health.Message, "Too many pods") {
+		var full []string
+		for _, node := range a.Index.Nodes {
+			if !node.IsMaster() {
+				full = append(full, node.Name)
+			}
+		}
+		if len(full) > 0 {
+			a.say("The workers have reached their limit of pods, maxPods, which is %s.", a.Value(index.RefTo("Node", "", full[0])).Text("status", "allocatable", "pods"))
+			sayConsumers(a, full, "pods")
+		}
+	}
 	if len(a.Sentences) > 0 {
 		sayDefaultedResources(a, pod)
 	}

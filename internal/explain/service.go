@@ -89,11 +89,15 @@ func explainRoute(a *account) {
 	if a.health.Problem == graph.RouteNoPort {
 		service := index.RefTo("Service", a.object.Namespace, spec.Text("to", "name"))
 		ports := a.Value(service).Each("spec", "ports")
-		a.because("its targetPort is %s, but Service %s has %s", spec.Text("port", "targetPort"), service.Name,
-			wordPorts(ports, "port"))
+		var offered []string
+		for _, port := range ports {
+			offered = append(offered, graph.TargetPort(port).Text()+prose.InBrackets(port.Text("name")))
+		}
+		a.because("its targetPort is %s, but the endpoints of Service %s have %s", spec.Text("port", "targetPort"), service.Name, prose.List(offered))
+		a.say("A Route goes by the name of a Service's port, or by the number of the pods' port.")
 		a.say("The router finds no endpoint for it, and answers 503.")
 		a.cite(service, ports[0], "The ports of %s", service.Short())
-		a.advise("Name one of the Service's ports: %s", Command(a.Graph, "edit", a.object))
+		a.advise("Correct spec.port.targetPort: %s", Command(a.Graph, "edit", a.object))
 		return
 	}
 	a.say("The router rejects it%s, and does not serve its host %s.", prose.InBrackets(a.health.Reason), spec.Text("host"))

@@ -25,6 +25,14 @@ func Setting(g *graph.Graph, r index.Ref, message string) Account {
 	for _, found := range quotedValue.FindAllStringSubmatch(errtext.Deciding(message), 3) {
 		values = append(values, found[1])
 	}
+	// What keeps a platform's pod off every node was usually set on its operator.
+	if g.Health(r).Problem == graph.PodUnscheduled {
+		for _, pair := range g.Value(r).Each("spec", "nodeSelector") {
+			if pair.Key() != "kubernetes.io/os" {
+				values = append(values, pair.Key())
+			}
+		}
+	}
 	for _, source := range settingsFor(g, r) {
 		v := g.Value(source)
 		settings := settingsOf(v.Get("spec"), "spec")
@@ -35,13 +43,23 @@ func Setting(g *graph.Graph, r index.Ref, message string) Account {
 			if source.Kind == "Pod" && !strings.Contains(path, ".env") && !strings.Contains(path, ".args") && !strings.Contains(path, ".command") {
 				continue
 			}
-			if line := lineNaming(settings[path], values); line != "" && !strings.Contains(path, "observedConfig") {
+			if line := lineNaming(settings[path]+keyOf(source, path, values), values); line != "" && !strings.Contains(path, "observedConfig") {
 				a.say("That is set in %s, at %s: %s.", Name(graph.WorkloadOf(g, source)), path, prose.Clip(line, 200))
 				return a.Account
 			}
 		}
 	}
 	return a.Account
+}
+
+// keyOf returns the value that a path ends in, as a label's key does, or "".
+func keyOf(source index.Ref, path string, values []string) string {
+	for _, value := range values {
+		if source.Kind != "Pod" && strings.HasSuffix(path, "."+value) {
+			return " for " + value
+		}
+	}
+	return ""
 }
 
 func lineNaming(text string, values []string) string {
@@ -58,7 +76,16 @@ func settingsFor(g *graph.Graph, r index.Ref) (sources []index.Ref) {
 	if r.Kind == "Pod" {
 		sources = append(sources, r)
 	}
-	for _, edge := range g.Needs(r) {
+	needs := g.Needs(r)
+	if operator := g.Index.OperatorOf(r); operator != "" && r.Kind != "ClusterOperator" {
+		needs = slices.Concat(needs, g.Needs(index.RefTo("ClusterOperator", "", operator)))
+	}
+	for _, e := range g.Index.From(index.SourceChange) {
+		if e.Object.Kind == "ConfigMap" && g.Index.OperatorOf(r) != "" && g.Index.OperatorOf(e.Object) == g.Index.OperatorOf(r) {
+			sources = append(sources, e.Object)
+		}
+	}
+	for _, edge := range needs {
 		isSetting := edge.To.Group == "config.openshift.io" && edge.To.Name == "cluster" && edge.To.Kind != "Infrastructure"
 		if isSetting || graph.IsOperatorResource(edge.To) || edge.To.Kind == "ConfigMap" && r.Kind == "Pod" {
 			sources = append(sources, edge.To)
@@ -71,7 +98,8 @@ func settingsFor(g *graph.Graph, r index.Ref) (sources []index.Ref) {
 func IdentityProviders(g *graph.Graph, message string) Account {
 	a := &account{Graph: g}
 	settings, call := graph.Setting("OAuth"), errtext.CallIn(message)
-	if call.Fault == errtext.NoCall && !strings.Contains(message, "IDP") || graph.IsRouteHost(g, call.Host) {
+	aboutLogins := strings.Contains(message, "IDP") || strings.Contains(message, "uthenticat") && strings.Contains(message, "rror")
+	if call.Fault != errtext.Untrusted && call.Host == "" && !aboutLogins || graph.IsRouteHost(g, call.Host) {
 		return a.Account
 	}
 	for _, provider := range g.Value(settings).Each("spec", "identityProviders") {

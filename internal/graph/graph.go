@@ -99,6 +99,9 @@ func (g *Graph) Created(r index.Ref) index.Time {
 // Owned returns the objects that r owns.
 func (g *Graph) Owned(r index.Ref) []index.Ref { return g.owned[r] }
 
+// PodsOn returns the pods that are bound to a node.
+func (g *Graph) PodsOn(node string) []*index.Pod { return g.podsOn[node] }
+
 // Warnings returns the Warning events about an object, in time order.
 func (g *Graph) Warnings(r index.Ref) []*index.Entry { return g.warnings[r] }
 

@@ -64,7 +64,7 @@ func Behind(g *Graph, host, namespace string) (index.Ref, bool) {
 			t.services[g.Value(service).Text("spec", "clusterIP")] = service
 		}
 		for _, route := range g.all("route.openshift.io", "Route") {
-			t.routes[g.Value(route).Text("spec", "host")] = route
+			t.routes[strings.ToLower(g.Value(route).Text("spec", "host"))] = route
 		}
 	}
 	if r, ok := t.services[host]; ok {
@@ -76,7 +76,7 @@ func Behind(g *Graph, host, namespace string) (index.Ref, bool) {
 
 // IsRouteHost reports whether a host lies under the wildcard domain of the cluster's routers.
 func IsRouteHost(g *Graph, host string) bool {
-	if domain := g.Value(Setting("Ingress")).Text("spec", "domain"); domain != "" {
+	if domain := strings.ToLower(g.Value(Setting("Ingress")).Text("spec", "domain")); domain != "" {
 		// The platform's own routes may have been given another domain.
 		return strings.HasSuffix(host, "."+domain) || strings.HasPrefix(host, "oauth-openshift.") ||
 			strings.HasPrefix(host, "console") && strings.Contains(host, ".apps.")
@@ -199,8 +199,8 @@ func calledIn(n *needList, line string) (refs []index.Ref) {
 	}
 	for _, host := range []string{call.Host, call.Address} {
 		r, known := Behind(n.Graph, host, n.from.Namespace)
-		// A Route's backend has no part in a failed lookup, nor in a failure of the routers in front of it.
-		if r.Kind == "Route" && (lookupFailed || n.from == operatorRef("ingress") && n.Index.OperatorOf(r) != "ingress") {
+		// A request that never found the routers has not tried the Route, and the routers need no Route.
+		if r.Kind == "Route" && (lookupFailed || n.Index.OperatorOf(n.from) == "ingress") {
 			continue
 		}
 		if known && (r.Kind != "Node" || n.from.Kind != "Node") && !slices.Contains(n.Index.OwnersOf(r), n.from) {

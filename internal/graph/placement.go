@@ -3,6 +3,7 @@ package graph
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -33,6 +34,8 @@ type Exclusion struct {
 	Constraint Constraint
 	// What is the label, taint, port or resource concerned.
 	What string
+	// Resource is the name of the resource, for that Constraint.
+	Resource string
 	// Detail gives the figures, or the other object.
 	Detail string
 	// Source and Field are where the constraint is written.
@@ -289,7 +292,7 @@ func (f *fit) checkResources() {
 		detail := fmt.Sprintf("%s has %s free of %s allocatable", f.node.Name, WordQuantity(name, free),
 			WordQuantity(name, total))
 		f.exclude(
-			Exclusion{Constraint: Resources, What: WordQuantity(name, wanted) + " " + strings.Replace(name, "cpu", "CPU", 1), Detail: detail, Source: f.pod},
+			Exclusion{Constraint: Resources, Resource: name, What: WordQuantity(name, wanted) + " " + strings.Replace(name, "cpu", "CPU", 1), Detail: detail, Source: f.pod},
 		)
 	}
 }
@@ -298,6 +301,7 @@ func (f *fit) checkResources() {
 func placementNeeds(n *needList, pod *index.Pod) {
 	const most = 20
 	message := pod.Unscheduled.Message
+	devicePluginNeeds(n, message)
 	// The scheduler's own count says whether such nodes matter at all.
 	if !strings.Contains(message, "node.kubernetes.io/") && !strings.Contains(message, "were unschedulable") &&
 		!strings.Contains(message, "no nodes") {
@@ -322,6 +326,22 @@ func placementNeeds(n *needList, pod *index.Pod) {
 		}
 	}
 	lackingWorkerNeeds(n, pod)
+}
+
+var lackingDevice = regexp.MustCompile(`Insufficient ([a-z0-9-]+)[a-z0-9.-]*/`)
+
+// devicePluginNeeds adds the failing node agents of a resource such as example.com/gpu, which nodes have only through one.
+func devicePluginNeeds(n *needList, message string) {
+	vendor := lackingDevice.FindStringSubmatch(message)
+	if vendor == nil {
+		return
+	}
+	for _, pod := range n.names().failingPods {
+		onEveryNode := pod.Owner != nil && pod.Owner.Kind == "DaemonSet"
+		if onEveryNode && (strings.Contains(pod.Name, "device-plugin") || strings.HasPrefix(pod.Name, vendor[1]+"-")) {
+			n.infer(pod.Ref, "gets its devices from", Likely)
+		}
+	}
 }
 
 // lackingWorkerNeeds adds the Machines that have not become nodes, and would take the pod if they had:

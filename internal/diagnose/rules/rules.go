@@ -51,6 +51,7 @@ func All() []*diagnose.Rule {
 		network.CallBlocked,
 		etcd.APIOverload,
 		operator.FalseAlarm,
+		operator.LoginFailing,
 		operator.Degraded,
 		operator.Flapping,
 		operator.RevisionStuck,

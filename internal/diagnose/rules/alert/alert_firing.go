@@ -9,6 +9,7 @@ import (
 	"inquest/index"
 	"inquest/internal/diagnose"
 	"inquest/internal/diagnose/collect"
+	"inquest/internal/diagnose/facts"
 	"inquest/internal/prose"
 )
 
@@ -50,10 +51,10 @@ func findFiringAlerts(p *diagnose.Pass) {
 			uncovered = append(uncovered, a)
 		}
 	}
-	about := map[index.Ref]*diagnose.Finding{}
+	about, excused := map[index.Ref]*diagnose.Finding{}, facts.Excused(p)
 	report := func(alerts []*index.Alert) {
 		for _, alike := range collect.GroupBy(alerts, groupOf) {
-			f := describeAlerts(p, alike)
+			f := describeAlerts(p, alike, excused)
 			for _, r := range f.Subjects {
 				about[r] = f
 			}
@@ -84,7 +85,7 @@ func citeAlert(p *diagnose.Pass, f *diagnose.Finding, a *index.Alert) {
 	f.Quote(a.Entry, a.Message, "Alert %s is firing%s", a.Name, p.Since(a.Since))
 }
 
-func describeAlerts(p *diagnose.Pass, alerts []*index.Alert) *diagnose.Finding {
+func describeAlerts(p *diagnose.Pass, alerts []*index.Alert, excused map[index.Ref]bool) *diagnose.Finding {
 	slices.SortStableFunc(alerts, func(a, b *index.Alert) int {
 		return cmp.Or(cmp.Compare(b.Entry.Severity, a.Entry.Severity), cmp.Compare(a.Since, b.Since))
 	})
@@ -93,7 +94,7 @@ func describeAlerts(p *diagnose.Pass, alerts []*index.Alert) *diagnose.Finding {
 	for _, a := range alerts {
 		severity, _ := diagnose.ParseSeverity(a.Labels["severity"])
 		if severity == diagnose.Warning && p.Rolling() && !p.Lasted(a.Since, 30*time.Minute) || p.Installing ||
-			slices.Contains(expectedAlerts, a.Name) {
+			slices.Contains(expectedAlerts, a.Name) || severity == diagnose.Warning && excused[a.Entry.Object] && a.Entry.Object.Kind == "Pod" {
 			severity = diagnose.Info
 		}
 		f.Severity = max(f.Severity, severity)

@@ -65,7 +65,7 @@ func findIngressCertificate(p *diagnose.Pass) {
 		f.Advise("Create it in that namespace: oc create secret tls %s -n %s --cert=CHAIN --key=KEY", secret.Name, routers)
 	} else {
 		f.Confidence = diagnose.Likely
-		f.Title = prose.WithCause("The ingress certificate is not accepted",
+		f.Title = prose.WithCause("The ingress certificate"+prose.InBrackets(secret.Name)+" is not accepted",
 			errtext.Deciding(message.LineWith(unhealthy[0].Message, append(untrusted, "routercerts")...)))
 		f.CiteField(controller, setting, "The custom certificate in spec.defaultCertificate")
 		f.Advise("Check that %s covers *.apps of the cluster, holds its whole chain, and that its CA is in the proxy's "+
@@ -74,7 +74,7 @@ func findIngressCertificate(p *diagnose.Pass) {
 	}
 	for _, c := range unhealthy {
 		f.During(c.Since, 0)
-		f.Affects = append(f.Affects, c.Operator.Ref)
+		f.Affects, f.Text = append(f.Affects, c.Operator.Ref), f.Text+c.Message+"\n"
 		facts.CiteUnhealthy(f, c, append(untrusted, "routercerts")...)
 	}
 	f.Explain("The fault is in the ingress certificate setting, not in authentication or the console, which only " +

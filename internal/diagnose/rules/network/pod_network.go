@@ -41,7 +41,7 @@ func findBrokenPodNetwork(p *diagnose.Pass) {
 		}
 		pod := p.Pod(e.Object)
 		byNode[e] = e.Node
-		return message.HasAny(e.Message, "network", "cni") && (pod == nil || pod.Phase == "Pending")
+		return message.HasAny(e.Message, "network", "cni") && !ofAddedNetwork(e.Message) && (pod == nil || pod.Phase == "Pending")
 	})
 	apis := facts.UnhealthyConditions(p, "apiservicesavailable")
 	if len(apis) > 0 {
@@ -93,4 +93,13 @@ func findBrokenPodNetwork(p *diagnose.Pass) {
 	f.Advise("Look at the network plugin's pods on those nodes: oc get pods -A -o wide | grep -E 'ovnkube|sdn|multus'")
 	f.Advise("Check that UDP ports 6081 and 4789 are open between the nodes.")
 	p.Report(f)
+}
+
+var joinedNetwork = regexp.MustCompile(`adding container to network \\*"([^"\\]+)`)
+
+// ofAddedNetwork reports whether an error is about a further network that a pod asks for, and not the cluster's own.
+func ofAddedNetwork(text string) bool {
+	name := message.Capture(joinedNetwork, text)
+	return name != "" && !message.HasAny(name, "ovn-kubernetes", "openshift-sdn", "kuryr", "calico", "cilium", "k8s-pod-network") ||
+		message.HasAny(text, "network-attachment-definition")
 }

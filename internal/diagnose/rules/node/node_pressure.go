@@ -10,6 +10,8 @@ import (
 	"inquest/internal/diagnose/collect"
 	"inquest/internal/diagnose/facts"
 	"inquest/internal/diagnose/message"
+	"inquest/internal/explain"
+	"inquest/internal/graph"
 	"inquest/internal/prose"
 )
 
@@ -81,8 +83,22 @@ func findNodePressure(p *diagnose.Pass) {
 		f.Facts = diagnose.Facts{"nodes": nodes, "condition": kind.condition}
 		f.Explain("Under pressure, %s evicts or kills pods and takes no new ones.",
 			prose.Pick(len(nodes), "the node", "a node"))
+		blameConsumer(p, f, nodes[0], kind)
 		f.Advise("See what uses it: oc debug node/%s -- chroot /host %s", nodes[0], kind.command)
 		p.Report(f)
+	}
+}
+
+// blameConsumer names the workload that filled the node. It does the same wherever it lands, so all its evictions are this fault.
+func blameConsumer(p *diagnose.Pass, f *diagnose.Finding, node string, kind shortage) {
+	account := explain.Pressure(p.Graph, node, kind.evictedFor)
+	f.Title = prose.WithCause(f.Title, account.Cause)
+	f.Adopt(account)
+	for _, pod := range graph.PodsOf(p.Graph, account.Mend) {
+		if pod.Reason == "Evicted" {
+			f.Affects = append(f.Affects, pod.Ref)
+			f.During(pod.ReadyChanged, 0)
+		}
 	}
 }
 

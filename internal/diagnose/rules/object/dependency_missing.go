@@ -37,6 +37,9 @@ func findMissingDependencies(p *diagnose.Pass) {
 		f.About(r.ref)
 		f.Title = prose.Capitalized(explain.Name(r.ref)) + ", which " + explain.Name(user) + " " + need.Why +
 			", does not exist"
+		if need.Why == "cannot reach" {
+			f.Title = prose.Capitalized(explain.Name(user)) + " cannot reach " + explain.Name(r.ref) + ", which does not exist"
+		}
 		f.Facts = diagnose.Facts{"kind": r.ref.Kind, "name": r.ref.Name, "neededBy": user.Short()}
 		if g.Health(r.ref).State == graph.Missing {
 			f.Explain("It is missing from the list of its kind that was collected%s.", inNamespace(r.ref))

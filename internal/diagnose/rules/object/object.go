@@ -43,7 +43,7 @@ func unclaimedRoots(p *diagnose.Pass, faults *diagnose.Faults) []*root {
 			add(path[len(path)-1].To, path)
 		}
 	}
-	excused := excusedObjects(p)
+	excused := facts.Excused(p)
 	return slices.DeleteFunc(roots, func(r *root) bool {
 		if g.Object(r.ref) == nil && r.health(g).State != graph.Missing {
 			return true // only an alert tells of it
@@ -58,19 +58,6 @@ func unclaimedRoots(p *diagnose.Pass, faults *diagnose.Faults) []*root {
 
 func ownsItsWay(path graph.Path) bool {
 	return !slices.ContainsFunc(path, func(edge graph.Edge) bool { return edge.Why != "owns" })
-}
-
-// excusedObjects returns those whose state a built-in rule has looked at, and found to be expected.
-func excusedObjects(p *diagnose.Pass) map[index.Ref]bool {
-	excused := map[index.Ref]bool{}
-	for _, f := range p.Findings() {
-		if f.Severity == diagnose.Info && !f.Over && f.Role.Layer == diagnose.State {
-			for _, r := range f.Subjects {
-				excused[r] = excused[r] || r.Kind != "Node" || r == f.Subjects[0]
-			}
-		}
-	}
-	return excused
 }
 
 // onlyRepeats reports whether a root says no more than the finding above it: it is an operator's own resource, or a

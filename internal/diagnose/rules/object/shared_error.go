@@ -21,7 +21,7 @@ var SharedError = &diagnose.Rule{
 	ID:      "shared-error",
 	Summary: "Several components fail on one error, about something that they all reach",
 	LooksFor: "One error in the conditions, events or logs of two or more components, about a proxy, a certificate " +
-		"authority, credentials or a host outside the cluster; an upstream resolver that does not answer the DNS pods; " +
+		"authority, credentials or a host outside the cluster; calls to several outside hosts that all time out; an upstream resolver that does not answer the DNS pods; " +
 		"or one error that " +
 		"keeps the pods of three workloads from starting on one node only. It names the setting that governs it.",
 	Ignores: []string{
@@ -60,7 +60,7 @@ func findSharedErrors(p *diagnose.Pass) {
 		}
 	}
 	slices.SortStableFunc(choruses, func(a, b *chorus) int {
-		return cmp.Or(len(b.components)-len(a.components), collect.Rank(b.kind == ofPhrase)-collect.Rank(a.kind == ofPhrase))
+		return cmp.Or(len(b.components)-len(a.components), collect.Rank(b.kind == ofWayOut)-collect.Rank(a.kind == ofWayOut), collect.Rank(b.kind == ofPhrase)-collect.Rank(a.kind == ofPhrase))
 	})
 	lookupsFail := slices.ContainsFunc(all, func(v voice) bool { return v.failing && v.call.Fault == errtext.NoResolver })
 	faults, told := p.Faults(), map[index.Origin]bool{}
@@ -72,6 +72,10 @@ func findSharedErrors(p *diagnose.Pass) {
 		switch {
 		case c.kind == ofResolver && (lookupsFail || c.onEveryDNSPod(p)):
 			f = describeResolver(p, c)
+		case c.kind == ofWayOut:
+			if f = describeWayOut(p, c, all); f == nil {
+				continue
+			}
 		case c.isAboutTheOutside(p):
 			f = describeOutside(p, c)
 		case c.soleNode(p, faults) != "":
@@ -181,6 +185,36 @@ func describeResolver(p *diagnose.Pass, c *chorus) *diagnose.Finding {
 		errtext.Deciding(f.Text))
 	f.Adopt(explain.Call(p.Graph, c.voices[0].object, f.Text))
 	f.Advise("Check that it is up, and that port 53 is open to it from the nodes: dig @%s example.com", c.text)
+	return f
+}
+
+// describeWayOut is for calls to several hosts outside that all time out. It returns nil where there are too few,
+// or where they always did and nothing fails for it, as on a disconnected cluster.
+func describeWayOut(p *diagnose.Pass, c *chorus, all []voice) *diagnose.Finding {
+	var hosts []string
+	for _, v := range c.voices {
+		if len(hosts) < 20 {
+			hosts = collect.AppendNew(hosts, v.call.Host)
+		}
+	}
+	// A public load balancer is reached by way of the outside, even from within.
+	viaBalancer := slices.ContainsFunc(all, func(v voice) bool {
+		return v.failing && v.call.Fault == errtext.Timeout && graph.IsRouteHost(p.Graph, v.call.Host)
+	}) && p.Graph.Value(index.RefTo("IngressController", "openshift-ingress-operator", "default")).
+		Text("status", "endpointPublishingStrategy", "loadBalancer", "scope") == "External"
+	fails := slices.ContainsFunc(c.voices, func(v voice) bool { return v.failing && !slices.Contains(facts.OptionalOperators, v.component.Name) })
+	if len(hosts) < 2 || len(c.components) < 2 || !fails && !viaBalancer {
+		return nil
+	}
+	f := fromChorus(p, c)
+	f.Title = "The cluster has no way out: calls to " + prose.Count(len(hosts), "outside host") + " time out"
+	f.Explain("%s cannot reach %s. So many hosts do not fail at once, so the fault is in the egress path: a NAT gateway, a route or a firewall.",
+		prose.Count(len(c.components), "component"), prose.List(hosts))
+	if viaBalancer {
+		f.Affects = append(f.Affects, facts.OperatorRef("ingress"))
+		f.Explain("The routers' load balancer has a public address, so the cluster cannot reach its own routes either.")
+	}
+	f.Advise("Try the way out from a node: oc debug node/NODE -- chroot /host curl -v https://%s", hosts[0])
 	return f
 }
 

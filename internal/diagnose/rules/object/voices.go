@@ -8,6 +8,7 @@ import (
 
 	"inquest/index"
 	"inquest/internal/diagnose"
+	"inquest/internal/diagnose/facts"
 	"inquest/internal/diagnose/message"
 	"inquest/internal/errtext"
 	"inquest/internal/graph"
@@ -31,7 +32,7 @@ type voice struct {
 // gatherVoices returns the errors of the failed objects that have no failed need, and the errors that logs and events
 // still report.
 func gatherVoices(p *diagnose.Pass) (voices []voice) {
-	g, excused := p.Graph, excusedObjects(p)
+	g, excused := p.Graph, facts.Excused(p)
 	add := func(v voice) {
 		v.component, v.call = graph.WorkloadOf(g, v.object), errtext.CallIn(v.said.Text)
 		if operator := p.OperatorOf(v.object); operator != "" {
@@ -45,7 +46,7 @@ func gatherVoices(p *diagnose.Pass) (voices []voice) {
 	}
 	for _, r := range g.Failed() {
 		h := g.Health(r)
-		if excused[r] || r.Kind == "ClusterVersion" || h.Problem == graph.PodUnscheduled ||
+		if r.Kind == "ClusterVersion" || h.Problem == graph.PodUnscheduled ||
 			r.Kind != "ClusterOperator" && len(g.Blockers(r)) > 0 {
 			continue
 		}
@@ -58,7 +59,7 @@ func gatherVoices(p *diagnose.Pass) (voices []voice) {
 						from:    h.Since,
 						to:      p.Now,
 						count:   1,
-						failing: true,
+						failing: !excused[r],
 					},
 				)
 			}
@@ -116,6 +117,7 @@ const (
 	ofProxy    = "proxy"
 	ofResolver = "resolver"
 	ofTrust    = "trust"
+	ofWayOut   = "egress"
 	ofHost     = "host"
 	ofPhrase   = "phrase"
 )
@@ -131,6 +133,8 @@ func (v voice) signatures() (all []signature) {
 		return nil
 	case v.outside && strings.Contains(v.said.Text, "unknown authority"):
 		return []signature{{kind: ofTrust}}
+	case v.outside && call.Fault == errtext.Timeout:
+		return []signature{{kind: ofHost, text: call.Host}, {kind: ofWayOut}}
 	case v.outside && call.Fault != errtext.Denied:
 		return []signature{{kind: ofHost, text: call.Host}}
 	case call.Fault != errtext.NoCall && call.Fault != errtext.Denied && !v.failing:

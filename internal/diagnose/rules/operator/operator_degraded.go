@@ -93,8 +93,8 @@ func findFailingVersion(p *diagnose.Pass) {
 		return
 	}
 	// An operator that it blames has a finding of its own, if it is in the archive and still fails.
-	for _, name := range facts.Blamed(p) {
-		if op := p.Operator(name); op != nil && len(facts.UnhealthyConditionsOf(op)) > 0 {
+	for _, need := range p.Graph.Needs(p.Cluster.Object.Ref) {
+		if op := p.Operator(need.To.Name); need.Named && op != nil && len(facts.UnhealthyConditionsOf(op)) > 0 {
 			return
 		}
 	}

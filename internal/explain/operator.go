@@ -1,0 +1,40 @@
+package explain
+
+import (
+	"strings"
+
+	"inquest/index"
+	"inquest/internal/graph"
+)
+
+// Overrides names the ways in which someone has taken an operator out of the platform's hands.
+func Overrides(g *graph.Graph, operator index.Ref) Account {
+	a := &account{Graph: g, object: operator}
+	for _, edge := range g.Needs(operator) {
+		spec := g.Value(edge.To).Get("spec")
+		switch state := spec.Get("managementState"); {
+		case edge.To.Kind == "Deployment" && strings.Contains(edge.To.Name, "operator") && spec.Text("replicas") == "0":
+			a.Mend = edge.To
+			a.because("its own Deployment, %s, is scaled to zero replicas", edge.To.Name)
+			a.cite(edge.To, spec.Get("replicas"), "The replicas of %s", edge.To.Short())
+		case !graph.IsOperatorResource(edge.To) || g.Index.OperatorOf(edge.To) != operator.Name:
+		case state.Text() == "Unmanaged":
+			a.Mend = edge.To
+			a.say("%s has managementState Unmanaged, so the operator neither mends nor updates what it runs.", Name(edge.To))
+			a.cite(edge.To, state, "The managementState of %s", edge.To.Short())
+			a.advise("Set it to Managed: %s", Command(g, "edit", edge.To))
+		case len(spec.Each("unsupportedConfigOverrides")) > 0:
+			a.say("%s has unsupportedConfigOverrides: %s.", Name(edge.To), some(flatten(spec.Get("unsupportedConfigOverrides"))))
+			a.cite(edge.To, spec.Get("unsupportedConfigOverrides"), "The overrides of %s", edge.To.Short())
+		}
+	}
+	version := index.RefTo("ClusterVersion", "", "version")
+	for _, override := range g.Value(version).Each("spec", "overrides") {
+		object := index.Ref{Group: override.Text("group"), Kind: override.Text("kind"), Namespace: override.Text("namespace"), Name: override.Text("name")}
+		if override.Bool("unmanaged") && g.Index.OperatorOf(object) == operator.Name {
+			a.say("The ClusterVersion's spec.overrides leaves %s unmanaged.", Name(object))
+			a.cite(version, override.Get("name"), "An override of the ClusterVersion")
+		}
+	}
+	return a.Account
+}
