@@ -61,7 +61,7 @@ func (o *Object) Source() (string, error) {
 	}
 	text, err := readText(o.file, o.text)
 	if err == nil && o.masker != nil {
-		v, err := parseText(o.file, o.text)
+		v, err := parseText(o.file, o.text, nil)
 		if err != nil || maskedValue(o, v) != v || strings.Contains(text, "#") && o.masker.Mask(text) != text { // in a comment
 			return "", err
 		}
@@ -77,12 +77,21 @@ func (o *Object) Source() (string, error) {
 }
 
 // Decode reads all of o.
-func (o *Object) Decode() (*Value, error) {
+func (o *Object) Decode() (*Value, error) { return o.decode(nil) }
+
+// Metadata reads one field of o's metadata, such as "labels", in a fraction of the time of Decode.
+func (o *Object) Metadata(field string) (*Value, error) {
+	v, err := o.decode(yamlscan.Fields{"metadata": {field: nil}})
+	return v.Get("metadata", field), err
+}
+
+// decode reads at least the wanted fields.
+func (o *Object) decode(want yamlscan.Fields) (*Value, error) {
 	if o.member != nil {
 		v, err := o.member.decode()
 		return maskedValue(o, v), err
 	}
-	v, err := parseText(o.file, o.text)
+	v, err := parseText(o.file, o.text, want)
 	return maskedValue(o, v), err
 }
 
@@ -94,12 +103,12 @@ func readText(file *archive.File, at scan.Text) (string, error) {
 	return string(buf), nil
 }
 
-func parseText(file *archive.File, at scan.Text) (*Value, error) {
+func parseText(file *archive.File, at scan.Text, want yamlscan.Fields) (*Value, error) {
 	text, err := readText(file, at)
 	if err != nil {
 		return nil, err
 	}
-	v, parseErr := yamlscan.Piece{Text: text, Line: int(at.Line), Item: at.Item}.Parse(nil)
+	v, parseErr := yamlscan.Piece{Text: text, Line: int(at.Line), Item: at.Item}.Parse(want)
 	if parseErr != nil {
 		return nil, fmt.Errorf("%s: %w", file.Path, parseErr)
 	}
@@ -140,7 +149,7 @@ func newObjects(scanned []scan.Object, file sourceFile) []*Object {
 
 func parseMembersOnce(file *archive.File, list scan.Text) func() ([]*Value, error) {
 	return sync.OnceValues(func() ([]*Value, error) {
-		v, err := parseText(file, list)
+		v, err := parseText(file, list, nil)
 		return scan.Members(v), err
 	})
 }

@@ -28,11 +28,19 @@ func readSnapshots(a *assembly) {
 	if a.opts.Only != nil {
 		return
 	}
+	var packed []sourceFile
 	for position, gather := range a.ix.Archives {
 		for _, f := range gather.Files {
 			if f.Size > 0 && layout.IsSnapshot(f.Path) {
-				readSnapshot(a, sourceFile{File: f, archive: position})
+				packed = append(packed, sourceFile{File: f, archive: position})
 			}
+		}
+	}
+	scanned := make([]scannedArchive, len(packed))
+	a.each(len(packed), func(_ worker, i int) { scanned[i] = scanSnapshot(a, packed[i]) })
+	for i, s := range scanned {
+		if s.archive != nil {
+			addSnapshot(a, packed[i], s.archive, s.Result)
 		}
 	}
 }
@@ -40,16 +48,18 @@ func readSnapshots(a *assembly) {
 // snapshotMemory bounds the text of one snapshot in memory.
 const snapshotMemory = 8 << 20
 
-func readSnapshot(a *assembly, packed sourceFile) {
-	read := archive.Options{Stdin: packed.Open(), Workers: a.ix.workers, MaxSize: a.opts.Read.MaxSize, Memory: snapshotMemory}
+// scanSnapshot lists a failure, and then returns no archive.
+func scanSnapshot(a *assembly, packed sourceFile) scannedArchive {
+	read := archive.Options{Stdin: packed.Open(), Workers: 1, MaxSize: a.opts.Read.MaxSize, Memory: snapshotMemory}
 	snapshot, result, err := scan.Archive(a.ctx, "-", scan.Options{Read: read, Want: layout.HoldsHistory})
-	if err != nil {
-		if input, ok := errors.AsType[*archive.InputError](err); ok {
-			err = input.Err
-		}
-		a.unreadable(packed.at(0), err)
-		return
+	if input, ok := errors.AsType[*archive.InputError](err); ok {
+		err = input.Err
 	}
+	a.unreadable(packed.at(0), err)
+	return scannedArchive{archive: snapshot, Result: result}
+}
+
+func addSnapshot(a *assembly, packed sourceFile, snapshot *archive.Archive, result *scan.Result) {
 	gather := a.ix.Archives[packed.archive]
 	gather.snapshots = append(gather.snapshots, snapshot)
 	for _, f := range snapshot.Files {

@@ -28,15 +28,16 @@ type Pass struct {
 	// Update is the install or update under way, or nil.
 	Update *index.Update
 
-	ctx      context.Context
-	rule     *Rule   // the one that is running
-	done     []*Rule // those that have run, in order
-	findings map[*Rule][]*Finding
-	ids      map[string]bool
-	claims   map[any][]*Rule
-	shared   map[any]any
-	decoded  map[*index.Object]*index.Value
-	problems []index.Problem
+	ctx         context.Context
+	rule        *Rule   // the one that is running
+	done        []*Rule // those that have run, in order
+	findings    map[*Rule][]*Finding
+	ids         map[string]bool
+	claims      map[any][]*Rule
+	shared      map[any]any
+	decoded     map[*index.Object]*index.Value
+	annotations map[*index.Object]*index.Value
+	problems    []index.Problem
 }
 
 const (
@@ -47,14 +48,15 @@ const (
 
 func newPass(ctx context.Context, ix *index.Index) *Pass {
 	p := &Pass{
-		Index:    ix,
-		Graph:    graph.New(ix),
-		ctx:      ctx,
-		ids:      map[string]bool{},
-		decoded:  map[*index.Object]*index.Value{},
-		findings: map[*Rule][]*Finding{},
-		claims:   map[any][]*Rule{},
-		shared:   map[any]any{},
+		Index:       ix,
+		Graph:       graph.New(ix),
+		ctx:         ctx,
+		ids:         map[string]bool{},
+		decoded:     map[*index.Object]*index.Value{},
+		annotations: map[*index.Object]*index.Value{},
+		findings:    map[*Rule][]*Finding{},
+		claims:      map[any][]*Rule{},
+		shared:      map[any]any{},
 	}
 	if history := ix.Cluster.History; len(history) > 0 {
 		if !history[0].Done() {
@@ -180,6 +182,19 @@ func (p *Pass) UpdateAt(t index.Time) *index.Update {
 // Rolling reports whether the cluster or a pool is updating, when brief outages are normal.
 func (p *Pass) Rolling() bool {
 	return p.Update != nil || slices.ContainsFunc(p.Nodes, (*index.Node).IsUpdating)
+}
+
+// Annotations returns those of o, which may be nil. For a large object, that is much faster than Decode.
+func (p *Pass) Annotations(o *index.Object) *index.Value {
+	v, seen := p.annotations[o]
+	if !seen && o != nil {
+		var err error
+		if v, err = o.Metadata("annotations"); err != nil {
+			p.Decode(o) // which lists the problem
+		}
+		p.annotations[o] = v
+	}
+	return v
 }
 
 // Decode returns the content of o, which may be nil.

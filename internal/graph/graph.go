@@ -25,6 +25,8 @@ type Graph struct {
 	failed func() []index.Ref
 
 	values     map[index.Ref]*index.Value
+	labels     map[index.Ref]*index.Value
+	calls      map[string]errtext.Call
 	health     map[index.Ref]Health
 	needs      map[index.Ref][]Edge
 	blockers   map[index.Ref][]Edge
@@ -41,6 +43,8 @@ func New(ix *index.Index) *Graph {
 		clock:    newClock(ix),
 		tables:   newTables(ix),
 		values:   map[index.Ref]*index.Value{},
+		labels:   map[index.Ref]*index.Value{},
+		calls:    map[string]errtext.Call{},
 		health:   map[index.Ref]Health{},
 		needs:    map[index.Ref][]Edge{},
 		blockers: map[index.Ref][]Edge{},

@@ -189,7 +189,11 @@ func isAbove(n *needList, r index.Ref) bool {
 
 // calledIn returns what a line says could not be reached, and what lies on the way there.
 func calledIn(n *needList, line string) (refs []index.Ref) {
-	call := errtext.CallIn(line)
+	call, seen := n.calls[line] // many objects repeat one error, and reading it takes a dozen expressions
+	if !seen {
+		call = errtext.CallIn(line)
+		n.calls[line] = call
+	}
 	lookupFailed := call.Fault == errtext.NoName || call.Fault == errtext.NoResolver
 	if !call.Fault.Unreached() && !lookupFailed || strings.Contains(line, " probe ") {
 		return nil

@@ -50,7 +50,17 @@ func meets(label, requirement *index.Value) bool {
 }
 
 // LabelsOf returns the labels of an object.
-func LabelsOf(g *Graph, r index.Ref) *index.Value { return g.Value(r).Get("metadata", "labels") }
+func LabelsOf(g *Graph, r index.Ref) *index.Value {
+	labels, seen := g.labels[r]
+	if o := g.Object(r); !seen && o != nil {
+		var err error
+		if labels, err = o.Metadata("labels"); err != nil {
+			g.Value(r) // which lists the problem
+		}
+		g.labels[r] = labels
+	}
+	return labels
+}
 
 type label struct{ key, value string }
 

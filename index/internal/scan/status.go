@@ -1,7 +1,8 @@
 package scan
 
 import (
-	"regexp"
+	"slices"
+	"strings"
 
 	"inquest/index/internal/logline"
 	"inquest/index/internal/status"
@@ -26,12 +27,17 @@ type Trouble struct {
 	Waiting bool
 }
 
-var handTool = regexp.MustCompile(
-	`(?i)^(oc|kubectl.*|mozilla|helm.*|argocd.*|kustomize.*|openapi-generator|.*terraform.*|.*ansible.*|curl|k9s)$`,
-)
-
 // IsHandTool reports whether a field manager is one through which people change a cluster.
-func IsHandTool(manager string) bool { return handTool.MatchString(manager) }
+func IsHandTool(manager string) bool {
+	manager = strings.ToLower(manager)
+	switch manager {
+	case "oc", "mozilla", "openapi-generator", "curl", "k9s":
+		return true
+	}
+	isStart := func(start string) bool { return strings.HasPrefix(manager, start) }
+	return slices.ContainsFunc([]string{"kubectl", "helm", "argocd", "kustomize"}, isStart) ||
+		strings.Contains(manager, "terraform") || strings.Contains(manager, "ansible")
+}
 
 // readStatus returns nil for an object that has nothing to tell.
 func readStatus(r *fileReader, v *yamlscan.Node) *Status {

@@ -20,6 +20,7 @@ func (s *splitter) splitJSON() error {
 		if j.indent == 0 && j.doc.line == 0 && j.skipPasted() {
 			continue
 		}
+		j.takeRun()
 		c, err := s.in.ReadByte()
 		if err != nil {
 			j.end()
@@ -52,6 +53,32 @@ func (j *jsonSplitter) skipPasted() bool {
 	j.line += bytes.Count(line, []byte{'\n'})
 	_, _ = j.in.Discard(len(line)) // it has been peeked at
 	return true
+}
+
+// takeRun is a short cut for the bytes of an open piece that change nothing: indentation, and the plain part of a string.
+func (j *jsonSplitter) takeRun() {
+	if j.escaped || j.inString == (j.indent >= 0) {
+		return
+	}
+	into := &j.item
+	if j.item.line == 0 {
+		if into = &j.doc; j.doc.line == 0 || j.itemDepth > 0 {
+			return
+		}
+	}
+	ahead, _ := j.in.Peek(j.in.Buffered()) // neither this nor Discard can fail within the buffer
+	n := 0
+	if j.inString {
+		for n < len(ahead) && ahead[n] != '"' && ahead[n] != '\\' && ahead[n] != '\n' {
+			n++
+		}
+	} else {
+		n = len(ahead) - len(bytes.TrimLeft(ahead, " "))
+		j.indent += n
+	}
+	j.add(into, ahead[:n])
+	j.offset += int64(n)
+	_, _ = j.in.Discard(n)
 }
 
 func (j *jsonSplitter) take(c byte) {

@@ -22,7 +22,7 @@ const MCOPrefix = "machineconfiguration.openshift.io/"
 
 // MCOAnnotation returns an annotation of the machine config operator, by its name without the prefix.
 func MCOAnnotation(p *diagnose.Pass, o *index.Object, name string) *index.Value {
-	return p.Decode(o).Get("metadata", "annotations", MCOPrefix+name)
+	return p.Annotations(o).Get(MCOPrefix + name)
 }
 
 // IsCordoned reports whether n is unschedulable.
