@@ -1,6 +1,9 @@
 package index
 
-import "inquest/index/internal/logline"
+import (
+	"inquest/index/internal/layout"
+	"inquest/index/internal/logline"
+)
 
 // A Line is one line of a log. Lines are made on demand, and never held by the index.
 type Line struct {
@@ -25,9 +28,19 @@ func (l *Line) Position() Position {
 // Entry returns the line as an entry of its own, which queries can match.
 func (l *Line) Entry() Entry {
 	return Entry{
-		Time: l.Time, End: l.Time, Object: l.Log.subject(l.Node), Node: l.Node, Actor: l.Log.actor(),
+		Time: l.Time, End: l.Time, Object: l.Log.subject(l.Node), Node: l.Node, Actor: l.actor(),
 		Message: l.Payload, Origin: l.Origin(), Count: 1, Source: SourceLog, Severity: l.Severity,
 	}
+}
+
+// actor is, in a journal of all units, the line's own unit.
+func (l *Line) actor() string {
+	if l.Log.Unit == layout.WholeJournal {
+		if identifier := l.parse().Unit; identifier != "" {
+			return unitOf(identifier)
+		}
+	}
+	return l.Log.actor()
 }
 
 func (l *Line) parse() *logline.Line {
