@@ -18,7 +18,7 @@ func harmOf(f *Finding) (harm int) {
 		}
 	}
 	if f.Role.Layer == Symptom {
-		return min(harm, 1)
+		return 1
 	}
 	return harm
 }

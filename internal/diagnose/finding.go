@@ -117,7 +117,7 @@ func (f *Finding) IsAbout(r index.Ref) bool { return f.listed[r] }
 
 // Concerns reports whether the fault puts r out of order, or r is the thing to mend.
 func (f *Finding) Concerns(r index.Ref) bool {
-	return f.isSetting(r) || slices.Contains(brokenBy(f), r)
+	return len(f.Subjects) > 0 && f.Subjects[0] == r || slices.Contains(brokenBy(f), r)
 }
 
 // IsFrom reports whether one of the rules reported f.

@@ -31,6 +31,13 @@ func explainRoots(g *graph.Graph, findings []*Finding) {
 		if f.Role.Layer == Symptom && len(f.Affects) > 0 {
 			subject = f.Affects[0]
 		}
+		// An update is held up by the operator that it waits for.
+		if i := slices.IndexFunc(f.Subjects, func(r index.Ref) bool { return r.Kind == "ClusterOperator" }); i >= 0 && subject.Kind == "ClusterVersion" {
+			subject, broken = f.Subjects[i], append(broken, f.Subjects[i])
+			if h := g.Health(subject); h.Message != "" && !strings.Contains(f.Title+f.Explanation, errtext.Deciding(h.Message)) {
+				f.Explain("%s says: %s.", subject.Name, errtext.Whole(h.Message))
+			}
+		}
 		failedCall := tellingLine(f.Text)
 		if f.Role.Layer <= State && (subject.Kind != "Pod" || g.Health(subject).Problem != graph.PodNoImage) {
 			f.adoptCause(explain.Call(g, subject, failedCall))
@@ -44,19 +51,26 @@ func explainRoots(g *graph.Graph, findings []*Finding) {
 			}
 		}
 		f.Adopt(explain.Setting(g, subject, cmp.Or(failedCall, f.Text)))
-		f.adoptCause(explain.Changes(g, withSettings(f, broken), f.Time, f.Text))
+		f.adoptCause(explain.Changes(g, withSettings(g, f, broken), f.Time, f.Text))
 		f.Adopt(explain.OddOneOut(g, broken))
 		// A failing pod's last errors are in its finding already.
 		if subject.Kind != "Pod" || g.Health(subject).State == graph.Healthy {
 			f.Adopt(explain.NewInLogs(g, subject, f.Time, f.Title+f.Explanation))
 		}
+		f.adoptCause(explain.Permission(g, f.Text+f.Explanation))
 		f.Adopt(explain.Known(f.Text + f.Explanation))
 	}
 }
 
 // withSettings puts before the broken objects the subjects that are to be mended without being broken.
-func withSettings(f *Finding, broken []index.Ref) []index.Ref {
+func withSettings(g *graph.Graph, f *Finding, broken []index.Ref) []index.Ref {
 	settings := slices.DeleteFunc(slices.Clone(f.Subjects), func(r index.Ref) bool { return !f.isSetting(r) })
+	// A node whose update fails has its new config as a setting.
+	for _, name := range f.Names("Node") {
+		if node := g.Index.Node(name); node != nil && node.State == "Degraded" && !node.Draining && broken[0].Kind == "MachineConfigPool" {
+			return slices.Concat(settings, broken, []index.Ref{node.Ref})
+		}
+	}
 	return slices.Concat(settings, broken)
 }
 

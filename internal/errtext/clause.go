@@ -53,7 +53,7 @@ func Whole(message string) string {
 	for len(parts) > 2 && len(strings.Join(parts, ": ")) > limit {
 		parts = slices.Delete(parts, 1, 2)
 	}
-	return strings.TrimRight(shorten(strings.Join(parts, ": "), limit), ". ")
+	return strings.TrimRight(shorten(strings.Join(parts, ": "), limit), ".: ")
 }
 
 // Clauses returns the errors that the most telling line of a message wraps, outermost first, less boilerplate.
@@ -84,13 +84,15 @@ func Clauses(message string) []string {
 
 var (
 	conditionPrefix = regexp.MustCompile(`^(?:\w*(?:Degraded|Available|Failing|Progressing|Upgradeable): )+`)
-	rpcPrefix       = regexp.MustCompile(`^(?:code = \w+ desc = |\(combined from similar events\))`)
-	boilerplate     = regexp.MustCompile(
+	// logHeader is what is left before the message in a format that the index does not know.
+	logHeader   = regexp.MustCompile(`^(?:(?:UTC|GMT) )?(?:\[[\w#. :-]{1,24}\] *)+(?:\(\d+\) : )?`)
+	rpcPrefix   = regexp.MustCompile(`^(?:code = \w+ desc = |\(combined from similar events\))`)
+	boilerplate = regexp.MustCompile(
 		`(?i)^(?:rpc error|error|err|fatal|failed|internal error occurred|error creating|unhandled error|` +
 			`reconciler error|error from server(?: \(\w+\))?|(?:dial|read) (?:tcp|udp)|connect|connection error|transport|error while dialing|exit status \d+|timed out waiting for the condition)\.?$`,
 	)
 	advice = regexp.MustCompile(
-		`(?:[.;] (?:Please |Has your |Check (?:the|that|your) |See |For more |Refer to |Visit |Trace ID|preemption: )|` +
+		`(?:[.;] (?:Please |Has your |Check (?:the|that|your) |See |For more |Refer to |Visit |Further instructions|You may |Trace ID|preemption: )|` +
 			` preemption: |, (?:request id|RequestID)\b).*`,
 	)
 	name      = regexp.MustCompile(`["/\d]|\w[.-]\w`)
@@ -122,7 +124,7 @@ func tellingLine(message string) string {
 	best, bestScore := "", -1
 	for line := range strings.Lines(WithoutFileContent(message)) {
 		line = conditionPrefix.ReplaceAllString(strings.TrimLeft(strings.TrimSpace(line), "* "), "")
-		line = advice.ReplaceAllString(line, "")
+		line = advice.ReplaceAllString(logHeader.ReplaceAllString(line, ""), "")
 		score := 1
 		switch {
 		case line == "":

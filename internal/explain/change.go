@@ -16,7 +16,7 @@ import (
 
 // How long before the first symptom a change is still suspect. One on the failing path may take long to be noticed.
 const (
-	justBefore = 20 * time.Minute
+	justBefore = 30 * time.Minute
 	longBefore = 3 * time.Hour
 )
 
@@ -24,6 +24,14 @@ const (
 // around them. said is what the cluster says of the fault.
 func Changes(g *graph.Graph, failing []index.Ref, since index.Time, said string) Account {
 	a := &account{Graph: g}
+	// What several workloads fail on did not come with the rollout of one.
+	var workloads []index.Ref
+	for _, r := range failing {
+		if workload := graph.WorkloadOf(g, r); r.Kind == "Pod" && len(workloads) < 2 && !slices.Contains(workloads, workload) {
+			workloads = append(workloads, workload)
+		}
+	}
+	ofOneWorkload := len(workloads) == 1
 	near := map[index.Ref]bool{}
 	operators, namespaces := map[string]bool{}, map[string]bool{}
 	for _, r := range failing[:min(len(failing), 8)] {
@@ -34,7 +42,7 @@ func Changes(g *graph.Graph, failing []index.Ref, since index.Time, said string)
 		for _, edge := range g.Needs(r) {
 			near[edge.To] = edge.To.Kind != "Node" || r.Kind == "Pod"
 		}
-		if pod := g.Index.Pod(r); pod != nil && pod.Owner != nil {
+		if pod := g.Index.Pod(r); pod != nil && pod.Owner != nil && ofOneWorkload {
 			sayRollout(a, *pod.Owner)
 		} else if r.Kind == "ReplicaSet" {
 			sayRollout(a, r)
@@ -56,7 +64,7 @@ func Changes(g *graph.Graph, failing []index.Ref, since index.Time, said string)
 		r, soon := e.Object, since.Sub(e.Time) <= justBefore
 		ofPlatform := len(operators) > 0 && (r.Namespace == "" || r.Namespace == "openshift-config")
 		switch {
-		case e.Reason == "Rollout":
+		case e.Reason == "Rollout", r.Kind == "PodDisruptionBudget" && !near[r]:
 		case near[r], len(r.Name) > 7 && errtext.Names(said, r.Name):
 			suspects = append(suspects, suspect{e, 0})
 		case soon && (namespaces[r.Namespace] || operators[g.Index.OperatorOf(r)]):

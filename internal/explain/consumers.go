@@ -107,8 +107,31 @@ func Pressure(g *graph.Graph, node, resourceName string) Account {
 	// The kubelet evicts small pods too, when what fills the node is no pod.
 	if heaviest.used.Value() >= 1<<30 {
 		blameConsumer(a, heaviest)
+	} else if resourceName == "memory" {
+		blameUnlimited(a, node)
 	}
 	return a.Account
+}
+
+// blameUnlimited names a container that the kernel killed for memory although it has no limit, so that it was the node's that ran out.
+func blameUnlimited(a *account, node string) {
+	var worst *index.Container
+	for _, pod := range a.PodsOn(node) {
+		for i := range pod.Containers {
+			c := &pod.Containers[i]
+			killed := c.Last.Reason == "OOMKilled" || c.State.Reason == "OOMKilled"
+			if !killed || specOf(a, pod, c.Name).Get("resources", "limits", "memory") != nil || worst != nil && c.Restarts <= worst.Restarts {
+				continue
+			}
+			worst, a.Mend, a.Doubt = c, graph.WorkloadOf(a.Graph, pod.Ref), graph.Likely
+		}
+	}
+	if worst == nil {
+		return
+	}
+	a.because("container %s of %s has no memory limit, and is killed for using it up", worst.Name, Name(a.Mend))
+	a.say("The kernel kills the process that holds most, and has ended that container, in namespace %s, %s.", a.Mend.Namespace, prose.Count(max(worst.Restarts, 1), "time"))
+	a.advise("Give it a memory limit: %s", Command(a.Graph, "edit", a.Mend))
 }
 
 func blameConsumer(a *account, e eviction) {

@@ -147,6 +147,7 @@ func explainExit(a *account, pod *index.Pod, c *index.Container, exit index.Cont
 	if found {
 		a.Cause = errtext.Deciding(last.Text)
 		a.citeNote(last, "The last error of container %s", c.Name)
+		sayDetail(a, last)
 		sayErrorsBefore(a, pod, c, last)
 	}
 	spec := specOf(a, pod, c.Name)
@@ -176,6 +177,9 @@ func explainExit(a *account, pod *index.Pod, c *index.Container, exit index.Cont
 		}
 	}
 	sayMountAt(a, pod, spec, last.Text)
+	if image := spec.Text("image"); image != "" && !graph.InPlatform(pod.Namespace) && !strings.Contains(strings.Join(a.Sentences, ""), image) {
+		a.say("Its image is %s.", image)
+	}
 }
 
 // sayLastLine is for a container that waits for something, and does not call that an error.

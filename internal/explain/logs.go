@@ -54,8 +54,21 @@ func NewInLogs(g *graph.Graph, r index.Ref, since index.Time, known string) Acco
 	for _, s := range fresh[:min(len(fresh), 2)] {
 		a.say("New since then, from %s: %s.", cmp.Or(s.Actor, s.Object.Name), errtext.Whole(s.Message))
 		a.citeEntry(s.Entry, "This began with the fault, on %s", s.Object.Short())
+		sayDetail(a, index.Note{Text: s.Message, Origin: s.Origin})
 	}
 	return a.Account
+}
+
+// sayDetail adds what follows an error in its log, on further lines.
+func sayDetail(a *account, said index.Note) {
+	log := a.Index.LogAt(said.Origin)
+	if log == nil {
+		return
+	}
+	if detail := graph.DetailOf(log, (&index.Entry{Message: said.Text}).Pattern()); detail.Text != "" {
+		a.say("It goes on: %s.", errtext.Whole(detail.Text))
+		a.citeNote(detail, "The line after it")
+	}
 }
 
 // writersOf returns the objects whose logs tell of r.

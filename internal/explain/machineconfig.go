@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"inquest/index"
+	"inquest/internal/graph"
 	"inquest/internal/ignition"
 	"inquest/internal/prose"
 )
@@ -41,6 +42,10 @@ func sayNewConfig(a *account, current, desired string, node *index.Node) {
 	a.say("The new config %s changes %s.", desired, some(slices.Sorted(maps.Keys(changed))))
 	for _, source := range sources[:min(len(sources), 3)] {
 		saySource(a, source, old, node)
+	}
+	// A node that is up has an error of its own to show.
+	if a.Health(node.Ref).State == graph.Healthy {
+		a.Cause = ""
 	}
 }
 

@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -32,6 +33,15 @@ func Missing(g *graph.Graph, need graph.Edge) Account {
 	if len(elsewhere) > 0 && len(elsewhere) <= few {
 		a.say("One of that name is in namespace %s, where it cannot be used from.", prose.List(elsewhere))
 	}
+	for _, setting := range graph.Settings(g) {
+		graph.SettingReferences(g.Value(setting).Get("spec"), func(to index.Ref, field *index.Value) {
+			if to == r {
+				a.say("%s names it, at %s.", Name(setting), pathTo(g.Value(setting).Get("spec"), r.Name))
+				a.cite(setting, field, "The name in %s", setting.Short())
+				need.From = setting
+			}
+		})
+	}
 	if need.From.Kind == "APIService" || strings.HasSuffix(need.From.Kind, "WebhookConfiguration") {
 		a.Mend = need.From
 		a.say("The %s seems to be left over from something that was removed.", need.From.Kind)
@@ -40,6 +50,17 @@ func Missing(g *graph.Graph, need graph.Edge) Account {
 	}
 	a.advise("Create it, or correct the reference in %s.", graph.WorkloadOf(g, need.From))
 	return a.Account
+}
+
+// pathTo returns the first field of a spec that has a value.
+func pathTo(spec *index.Value, value string) string {
+	settings := settingsOf(spec, "spec")
+	for _, path := range slices.Sorted(maps.Keys(settings)) {
+		if settings[path] == value {
+			return path
+		}
+	}
+	return "spec"
 }
 
 // explainDeletion names what holds an object that is being deleted.

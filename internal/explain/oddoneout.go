@@ -2,6 +2,7 @@ package explain
 
 import (
 	"slices"
+	"strings"
 
 	"inquest/index"
 	"inquest/internal/graph"
@@ -20,6 +21,9 @@ func OddOneOut(g *graph.Graph, failing []index.Ref) Account {
 			nodes = append(nodes, r)
 		}
 	}
+	for _, node := range nodes[:min(len(nodes), 3)] {
+		sayInstance(a, node)
+	}
 	if len(pods) > 0 && pods[0].Owner != nil {
 		sayOddNodes(a, pods)
 	} else if len(pods) == 0 && len(nodes) > 0 {
@@ -33,6 +37,17 @@ func OddOneOut(g *graph.Graph, failing []index.Ref) Account {
 		sayOddTraits(a, nodes, healthy)
 	}
 	return a.Account
+}
+
+// sayInstance adds what the cloud says of a node's machine, where that is not running.
+func sayInstance(a *account, node index.Ref) {
+	for _, edge := range a.Needs(node) {
+		state := a.Value(edge.To).Get("metadata", "annotations", "machine.openshift.io/instance-state")
+		if word := strings.ToLower(state.Text()); word != "" && !slices.Contains([]string{"running", "active", "poweredon", "provisioned"}, word) {
+			a.say("The instance of its Machine, %s, is %s.", edge.To.Name, word)
+			a.cite(edge.To, state, "The state of the instance")
+		}
+	}
 }
 
 // sayOddNodes is for pods that fail while others of the same template run.

@@ -27,6 +27,9 @@ func explainUnscheduled(a *account, pod *index.Pod) {
 		nodes = append(nodes, placement.Node.Name)
 	}
 	those := prose.Subject(nodes, "node", "has", "have")
+	if isEveryWorker(a, nodes) {
+		those = "every worker node has"
+	}
 	a.cite(deciding.Source, deciding.Field, "The constraint, in %s", deciding.Source.Short())
 	switch deciding.Constraint {
 	case graph.NodeSelector:
@@ -77,6 +80,10 @@ func explainUnscheduled(a *account, pod *index.Pod) {
 	if deciding.Source.Kind != "Pod" && a.Mend.Name == "" && deciding.Constraint != graph.NodeCondition {
 		a.Mend = deciding.Source
 	}
+}
+
+func isEveryWorker(a *account, nodes []string) bool {
+	return len(nodes) > 1 && !slices.ContainsFunc(a.Index.Nodes, func(n *index.Node) bool { return n.IsMaster() == slices.Contains(nodes, n.Name) })
 }
 
 // sayShortage says whether the nodes never had a resource, or who has it now.

@@ -19,7 +19,7 @@ var quotedValue = regexp.MustCompile(`["'` + "`" + `]([\w./:@-]{5,80})\\?["'` + 
 func Setting(g *graph.Graph, r index.Ref, message string) Account {
 	a := &account{Graph: g, object: r}
 	var values []string
-	if call := errtext.CallIn(message); len(call.Host) > 3 && call.Fault != errtext.NoCall {
+	if call := errtext.CallIn(message); len(call.Host) > 3 && call.Fault != errtext.NoCall && !graph.IsRouteHost(g, call.Host) {
 		values = append(values, call.Host)
 	}
 	for _, found := range quotedValue.FindAllStringSubmatch(errtext.Deciding(message), 3) {
@@ -86,9 +86,13 @@ func settingsFor(g *graph.Graph, r index.Ref) (sources []index.Ref) {
 		}
 	}
 	for _, edge := range needs {
-		isSetting := edge.To.Group == "config.openshift.io" && edge.To.Name == "cluster" && edge.To.Kind != "Infrastructure"
-		if isSetting || graph.IsOperatorResource(edge.To) || edge.To.Kind == "ConfigMap" && r.Kind == "Pod" {
+		if graph.IsOperatorResource(edge.To) || edge.To.Kind == "ConfigMap" && r.Kind == "Pod" {
 			sources = append(sources, edge.To)
+		}
+	}
+	for _, setting := range graph.Settings(g) {
+		if g.Index.OperatorOf(r) != "" && setting.Kind != "Infrastructure" {
+			sources = append(sources, setting)
 		}
 	}
 	return sources

@@ -78,10 +78,11 @@ var (
 	logPrefix = regexp.MustCompile(`^[IWEF]\d{4} [\d:.]+ +\d+ \S+\] `)
 	// stackFrame matches the lines of a trace in Go, Java, Python and JavaScript.
 	stackFrame = regexp.MustCompile(`^(?:\s+\S|goroutine \d+|created by |[\w./*()-]+\(.*\)$|Traceback )`)
+	waited     = regexp.MustCompile(`timed out waiting for|failed to wait for`)
 	// parting matches what programs say as they go, after the error that made them.
 	parting = regexp.MustCompile(
 		`(?i)shutting down|shut down|exiting|exit(?:ed)? (?:with|status|code)|context canceled|signal|sigterm|` +
-			`will retry|retrying in|giving up|see .* for (?:more )?details|^usage:|run .* --help|startup failed$|failed to start$`,
+			`will retry|another attempt|retrying in|giving up|see .* for (?:more )?details|^usage:|run .* --help|startup failed$|failed to start$`,
 	)
 	fatal = regexp.MustCompile(
 		`(?i)^(?:F\d{4} |panic:|fatal|caused by:)|\b(?:fatal|emerg|crit(?:ical)?)\b|permission denied|read-only file system|` +
@@ -107,6 +108,10 @@ func lastErrorLine(lines []index.Line) (best index.Line, found bool) {
 		if rank > 0 && parting.MatchString(line.Payload) &&
 			len(errtext.Clauses(logPrefix.ReplaceAllString(line.Payload, ""))) < 3 {
 			rank = 1
+		}
+		// A wait that ran out says less than the error that it was waiting on.
+		if rank == 3 && waited.MatchString(line.Payload) {
+			rank = 2
 		}
 		if rank > 0 && rank >= bestRank {
 			best, bestRank = line, rank
@@ -146,3 +151,24 @@ func ErrorsBefore(g *Graph, pod *index.Pod, last index.Note) (errors []index.Not
 	}
 	return errors
 }
+
+// DetailOf returns the most telling of the lines without a header of their own that follow the last instance
+// of an error in a log, such as the output of a program that failed.
+func DetailOf(log *index.Log, pattern string) (detail index.Note) {
+	following := false
+	for _, line := range log.Tail() {
+		switch {
+		case line.Pattern() == pattern:
+			following = true
+		case line.Message() != strings.TrimSpace(line.Payload) && !continues.MatchString(line.Message()):
+			following = false
+		case following && !parting.MatchString(line.Payload) && (errtext.TellsOfFailure(line.Payload) || continues.MatchString(line.Message())) && !stackFrame.MatchString(line.Payload):
+			if len(line.Message()) >= len(detail.Text) {
+				detail = index.Note{Text: line.Message(), Origin: line.Origin()}
+			}
+		}
+	}
+	return detail
+}
+
+var continues = regexp.MustCompile(`\b(?:DETAIL|HINT|ALERT|Caused by|Reason)\b`)

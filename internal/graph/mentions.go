@@ -198,6 +198,9 @@ func calledIn(n *needList, line string) (refs []index.Ref) {
 	if !call.Fault.Unreached() && !lookupFailed || strings.Contains(line, " probe ") {
 		return nil
 	}
+	if call.Host == "" && n.from.Kind == "Pod" {
+		call.Host = hostInCommand(n.Value(n.from).Get("spec"))
+	}
 	if call.Fault == errtext.NoResolver && n.Index.OperatorOf(n.from) != "dns" {
 		return []index.Ref{operatorRef("dns")}
 	}
@@ -211,13 +214,26 @@ func calledIn(n *needList, line string) (refs []index.Ref) {
 			refs = append(refs, r)
 		}
 	}
-	if IsRouteHost(n.Graph, call.Host) && n.Index.OperatorOf(n.from) != "ingress" {
+	viaRouters := IsRouteHost(n.Graph, call.Host) || slices.ContainsFunc(refs, func(r index.Ref) bool { return r.Kind == "Route" })
+	if viaRouters && n.Index.OperatorOf(n.from) != "ingress" {
 		refs = append(refs, operatorRef("ingress"))
 	}
 	if strings.Contains(line, "etcdserver: ") && n.Index.OperatorOf(n.from) != "etcd" {
 		refs = append(refs, operatorRef("etcd"))
 	}
 	return refs
+}
+
+// hostInCommand returns the host of the first URL in a pod's commands, for an error that does not say whom it called.
+func hostInCommand(spec *index.Value) string {
+	for _, container := range Containers(spec) {
+		for _, word := range slices.Concat(container.Each("command"), container.Each("args")) {
+			if call := errtext.CallIn(word.Text()); call.Web && call.Host != "localhost" {
+				return call.Host
+			}
+		}
+	}
+	return ""
 }
 
 // gatekeepersIn returns the webhooks and aggregated APIs that a line says stand in the way of a request.

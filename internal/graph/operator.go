@@ -25,7 +25,7 @@ func failingConditions(operator *index.Operator) (failing []*index.Condition) {
 	return failing
 }
 
-// OperatorStuck is the Problem of an operator that reports an error only while it is Progressing.
+// OperatorStuck is the Problem of an operator that stays Progressing: with an error, or for hours outside an update.
 const OperatorStuck = "cannot apply its changes"
 
 func operatorHealth(g *Graph, o *index.Object) Health {
@@ -49,6 +49,10 @@ func operatorHealth(g *Graph, o *index.Object) Health {
 		h := fromCondition(c, "is progressing")
 		h.State = Progressing
 		if errtext.TellsOfFailure(c.Message) && g.clock.lasted(c.Since, updatePatience) {
+			h.Problem = OperatorStuck
+			return g.clock.await(h)
+		}
+		if !g.clock.updating && g.clock.installed && c.Since != 0 && g.clock.lasted(c.Since, 2*time.Hour) && !g.InInstall(c.Since) {
 			h.Problem = OperatorStuck
 			return g.clock.await(h)
 		}
@@ -101,6 +105,7 @@ func operatorNeeds(n *needList) {
 	if !ailing {
 		return
 	}
+	missedSettingNeeds(n)
 	if n.Health(n.from).Problem != "" && !hasPods(n.Graph, name) || name == "control-plane-machine-set" {
 		uncollectedPodNeeds(n, name)
 	}
@@ -281,6 +286,34 @@ func SettingReferences(field *index.Value, visit func(index.Ref, *index.Value)) 
 			visit(index.RefTo(kind, "openshift-config", name.Text()), name)
 		}
 		SettingReferences(inner, visit)
+	}
+}
+
+// Settings returns the cluster's configuration objects.
+func Settings(g *Graph) (settings []index.Ref) {
+	for _, kind := range g.Index.Kinds() {
+		if r := kind.Ref("", "cluster"); kind.Group == configGroup && g.Object(r) != nil {
+			settings = append(settings, r)
+		}
+	}
+	return settings
+}
+
+// missedSettingNeeds adds what a setting names and an operator says is not found. Operators do not list all the settings that they read.
+func missedSettingNeeds(n *needList) {
+	for _, said := range n.Errors(n.from) {
+		if !notFound.MatchString(said.Text) {
+			continue
+		}
+		for _, setting := range Settings(n.Graph) {
+			SettingReferences(n.Value(setting).Get("spec"), func(to index.Ref, _ *index.Value) {
+				if n.Object(to) != nil || !errtext.Names(said.Text, to.Name) || n.byRef[setting] != nil && n.Health(to).State == Missing {
+					return
+				}
+				edge := n.add(to, "is set to read", nil)
+				edge.Origin, edge.Named, edge.Absent = said.Origin, true, true
+			})
+		}
 	}
 }
 

@@ -46,6 +46,7 @@ func All() []*diagnose.Rule {
 		noise.WriteLoop,
 		object.DependencyMissing,
 		object.Failing,
+		object.ChangeRefused,
 		object.SharedError,
 		network.ProxyInTheWay,
 		network.CallBlocked,

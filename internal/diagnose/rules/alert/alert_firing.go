@@ -10,6 +10,7 @@ import (
 	"inquest/internal/diagnose"
 	"inquest/internal/diagnose/collect"
 	"inquest/internal/diagnose/facts"
+	"inquest/internal/graph"
 	"inquest/internal/prose"
 )
 
@@ -101,6 +102,10 @@ func describeAlerts(p *diagnose.Pass, alerts []*index.Alert, excused map[index.R
 		f.About(a.Entry.Object)
 		if claim := index.RefTo("PersistentVolumeClaim", a.Labels["namespace"], a.Labels["persistentvolumeclaim"]); claim.Name != "" {
 			f.Affects = append(f.Affects, claim)
+		}
+		// An alert that names only a namespace of the platform concerns the operator of that namespace.
+		if operator := p.OperatorOf(a.Entry.Object); a.Entry.Object.Kind == "Alert" && operator != "" && p.Graph.Health(facts.OperatorRef(operator)).State == graph.Healthy {
+			f.Affects = collect.AppendNew(f.Affects, facts.OperatorRef(operator))
 		}
 		f.During(a.Since, 0)
 		f.Quote(a.Entry, a.Message, "Firing%s", p.Since(a.Since))

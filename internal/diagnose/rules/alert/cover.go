@@ -66,15 +66,22 @@ type cover struct {
 	faults *diagnose.Faults
 	// failed holds the objects that have failed or that a finding is about, by name and by namespace.
 	byName, byNamespace map[string][]index.Ref
-	byRule              map[string]*diagnose.Finding // the first of each
+	byRule              map[string]*diagnose.Finding    // the first of each
+	about               map[index.Ref]*diagnose.Finding // by each of its subjects
 }
 
 func newCover(p *diagnose.Pass) *cover {
 	c := &cover{Pass: p, faults: p.Faults(), byName: map[string][]index.Ref{}, byNamespace: map[string][]index.Ref{}, byRule: map[string]*diagnose.Finding{}}
+	c.about = map[index.Ref]*diagnose.Finding{}
 	refs := slices.Clone(p.Graph.Failed())
 	for _, f := range slices.Backward(p.Findings()) {
 		if f.Severity > diagnose.Info {
 			c.byRule[f.Rule], refs = f, append(refs, f.Subjects...)
+			for _, r := range f.Subjects {
+				if !f.Over && len(f.Role.Breaks)+len(f.Affects) > 0 || f.Role.Breaks == nil {
+					c.about[r] = f
+				}
+			}
 		}
 	}
 	for _, r := range refs {
@@ -96,6 +103,17 @@ func (c *cover) findingFor(a *index.Alert) *diagnose.Finding {
 	for _, r := range c.subjectsOf(a) {
 		if f := c.faults.Behind(r, a.Since, ""); f != nil {
 			return f
+		}
+	}
+	if f := c.about[a.Entry.Object]; f != nil && a.Entry.Object.Kind != "Node" {
+		return f
+	}
+	// A DaemonSet is reported for the pods that it has on nodes whose new taint it does not tolerate.
+	if a.Entry.Object.Kind == "DaemonSet" {
+		for _, pod := range graph.PodsOf(c.Graph, a.Entry.Object) {
+			if f := c.about[facts.NodeRef(pod.Node)]; f != nil && len(graph.Exclusions(c.Graph, a.Entry.Object, c.Node(pod.Node))) > 0 {
+				return f
+			}
 		}
 	}
 	if a.Entry.Object.Kind != "Alert" && c.Graph.Object(a.Entry.Object) != nil {

@@ -95,9 +95,9 @@ func blameConsumer(p *diagnose.Pass, f *diagnose.Finding, node string, kind shor
 	f.Title = prose.WithCause(f.Title, account.Cause)
 	f.Adopt(account)
 	for _, pod := range graph.PodsOf(p.Graph, account.Mend) {
-		if pod.Reason == "Evicted" {
+		if pod.Reason == "Evicted" || pod.Node == node && kind.evictedFor == "memory" {
 			f.Affects = append(f.Affects, pod.Ref)
-			f.During(pod.ReadyChanged, 0)
+			f.During(p.Graph.Health(pod.Ref).Since, 0)
 		}
 	}
 }

@@ -158,12 +158,11 @@ func hasReportedCause(g *graph.Graph, faults *diagnose.Faults, reported map[inde
 		slices.ContainsFunc(graph.Roots(g, r), func(path graph.Path) bool { return reported[path[len(path)-1].To] })
 }
 
-// symptomRole lets the linker look through a workload to what fails below it.
-var symptomRole = &diagnose.Role{Layer: diagnose.Symptom}
-
 func describeSymptom(p *diagnose.Pass, r index.Ref) *diagnose.Finding {
 	h := p.Graph.Health(r)
-	f := &diagnose.Finding{Severity: diagnose.Warning, Role: symptomRole, Time: h.Since}
+	// It breaks nothing, so that the linker looks through it to what fails below.
+	role := &diagnose.Role{Layer: diagnose.Symptom, Breaks: diagnose.NoKind, Follows: diagnose.Kinds(r.Kind)}
+	f := &diagnose.Finding{Severity: diagnose.Warning, Role: role, Time: h.Since}
 	f.Facts = diagnose.Facts{"kind": r.Kind, "problem": h.Problem, "reason": h.Reason}
 	f.About(r)
 	for _, path := range graph.Roots(p.Graph, r) {

@@ -75,11 +75,7 @@ func findDegradedOperators(p *diagnose.Pass) {
 		default:
 			f.Explain("It has been so%s.", p.Since(f.Time))
 		}
-		for _, c := range unhealthy {
-			if whole := errtext.Whole(c.Message); !strings.Contains(f.Title+f.Explanation, whole) {
-				f.Explain("It reports: %s.", whole)
-			}
-		}
+		explainLines(f, unhealthy)
 		f.Advise("See what led up to it: inquest timeline ARCHIVE -q 'operator:%s sev:warning'", op.Name)
 		p.Report(f)
 	}
@@ -115,4 +111,20 @@ func tellingMessage(unhealthy []facts.UnhealthyCondition) string {
 		return first
 	}
 	return last
+}
+
+// explainLines adds what the title leaves out. Each of an operator's controllers writes a line of the message.
+func explainLines(f *diagnose.Finding, unhealthy []facts.UnhealthyCondition) {
+	const most = 3
+	told := 0
+	for _, c := range slices.Backward(unhealthy) {
+		for _, line := range append([]string{c.Message}, strings.Split(errtext.WithoutFileContent(c.Message), "\n")...) {
+			whole := errtext.Whole(line)
+			isNew := !strings.Contains(f.Title+f.Explanation, whole) && !strings.Contains(f.Explanation, errtext.Deciding(line))
+			if told < most && isNew && (line == c.Message || errtext.TellsOfFailure(line)) {
+				f.Explain("It reports: %s.", whole)
+				told++
+			}
+		}
+	}
 }
