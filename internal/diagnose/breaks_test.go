@@ -55,7 +55,8 @@ func victimsOf(t *testing.T, ix *index.Index) (victims []victim) {
 		if ix.Object(index.RefTo("Service", deployment.Namespace, deployment.Name)) != nil {
 			v.service = deployment.Name
 		}
-		if ix.Operator(v.operator) != nil && len(v.pods) > 0 {
+		operator := ix.Operator(v.operator)
+		if operator != nil && !operator.Conditions.Get("Disabled").Is(index.True) && len(v.pods) > 0 {
 			victims = append(victims, v)
 		}
 	}
@@ -206,7 +207,7 @@ func TestWhatIsBrokenInARealSampleComesFirst(t *testing.T) {
 			for _, chain := range chains(d) {
 				got[chain[0]] = ""
 				for _, r := range chain[1:] {
-					if r.Kind == "ClusterOperator" {
+					if r.Kind == "ClusterOperator" && got[chain[0]] != r.Name {
 						got[chain[0]] += r.Name
 					}
 				}

@@ -73,6 +73,9 @@ func balance(text string) string {
 			out.WriteByte(text[i])
 		}
 	}
+	if n.escaped {
+		out.WriteByte(' ') // or the last backslash would take in the first closer
+	}
 	for i := len(n.closers) - 1; i >= 0; i-- {
 		out.WriteByte(n.closers[i])
 	}

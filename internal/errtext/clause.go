@@ -203,12 +203,13 @@ func quotedError(line string) string {
 		before := line[max(from-24, 0):from]
 		quoted, err := strconv.QuotedPrefix(line[from:])
 		if err != nil {
-			if strings.HasSuffix(before, ": ") && len(line) > from+20 { // its end was cut off
+			if errorKey.MatchString(before) && len(line) > from+20 { // its end was cut off
 				return strings.NewReplacer(`\"`, `"`, `\\`, `\`).Replace(line[from+1:])
 			}
 			return ""
 		}
 		inner, _ := strconv.Unquote(quoted)
+		inner = strings.ToValidUTF8(inner, "\uFFFD")
 		if strings.Count(inner, " ") >= 3 && errorKey.MatchString(before) && !strings.HasSuffix(before, "value: ") {
 			return inner
 		}

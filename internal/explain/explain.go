@@ -108,6 +108,9 @@ func (a *account) advise(format string, args ...any) {
 
 // cite adds a field of an object as a clue. A missing field adds nothing.
 func (a *account) cite(r index.Ref, field *index.Value, note string, args ...any) {
+	if field.IsList() && len(field.Each()) > 0 {
+		field = field.Each()[0] // the line of what is quoted
+	}
 	if field != nil {
 		a.Clues = append(
 			a.Clues,

@@ -16,6 +16,7 @@ import (
 func Missing(g *graph.Graph, need graph.Edge) Account {
 	a := &account{Graph: g, object: need.To}
 	r := need.To
+	a.because("%s does not exist", Name(r))
 	var here, elsewhere []string
 	for _, other := range everywhere(g, strings.TrimSuffix(r.Kind+"."+r.Group, ".")) {
 		if other.Namespace == r.Namespace {

@@ -74,8 +74,9 @@ var pullSteps = []struct {
 }
 
 var (
-	pulledImage = regexp.MustCompile(`image \\?"([^"\\]+)`)
-	mirrorError = regexp.MustCompile(`Mirrors also failed: \[(\S+): ([^\n]*?)\](?:\n|\\n|\))`)
+	pulledImage  = regexp.MustCompile(`image \\?"([^"\\]+)`)
+	imageVersion = regexp.MustCompile(`[:@][^/]*$`)
+	mirrorError  = regexp.MustCompile(`Mirrors also failed: \[(\S+): ([^\n]*?)\](?:\n|\\n|\))`)
 )
 
 // PullOf explains why a container waits for its image.
@@ -101,6 +102,9 @@ func PullOf(g *graph.Graph, pod *index.Pod, c *index.Container) Pull {
 		pull.Registry, message = registryOf(mirrored[1]), mirrored[2]
 	}
 	said := strings.ToLower(strings.ReplaceAll(message, pull.Image, ""))
+	if repository := imageVersion.ReplaceAllString(pull.Image, ""); strings.Contains(repository, "/") {
+		said = strings.ReplaceAll(said, repository, "") // its words are no part of the error
+	}
 	for _, s := range pullSteps {
 		if s.signs.MatchString(said) {
 			pull.Step = s.step

@@ -15,7 +15,7 @@ import (
 //	waiting: [reason, message]   its container does not start
 //	unready: message             it runs, and its readiness probe fails with that event
 //	unscheduled: message         the scheduler finds no node; with "", no scheduler has looked
-func (e entry) writePod(namespace, name, container string) synth.Map {
+func (e entry) writePod(namespace, name, container string) {
 	pod := e.Object("Pod", namespace, name)
 	spec, created := pod["spec"], synth.At(pod, "metadata")["creationTimestamp"].(time.Time)
 	e.AddPod(namespace, name, container, e.Workers[0], created)
@@ -34,7 +34,6 @@ func (e entry) writePod(namespace, name, container string) synth.Map {
 	}
 	e.setState(pod)
 	e.writeObject(pod)
-	return pod
 }
 
 func (e entry) setState(pod synth.Map) {

@@ -39,8 +39,12 @@ func TestSharedError(t *testing.T) {
 	), warning("proxy", "httpsProxy", "198.51.100.4:3128"))
 	s.Reports("credentials", both("AuthFailure: AWS was not able to validate the provided access credentials"),
 		warning("secret/aws-creds", "credentials of 2 components"))
-	s.Counts("two hosts are two errors", ruletest.All(degrade(40, unreachable, "image-registry"),
-		degrade(40, `Get "https://b.example/": dial tcp 203.0.113.77:443: i/o timeout`, "machine-api")), 0)
+	twoHosts := func(second string) ruletest.Change {
+		return ruletest.All(degrade(40, unreachable, "image-registry"),
+			degrade(40, `Get "https://b.example/": dial tcp 203.0.113.77:443: `+second, "machine-api"))
+	}
+	s.Reports("no host answers", twoHosts("i/o timeout"), warning("", "no way out", "api.cloud.example", "b.example"))
+	s.Counts("two hosts that fail in two ways", twoHosts("connect: connection refused"), 0)
 
 	stuckOn := func(nodes ...string) ruletest.Change {
 		var apps []string

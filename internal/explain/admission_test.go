@@ -1,0 +1,49 @@
+package explain_test
+
+import "testing"
+
+func refused(why string) string {
+	return `App shop/web: {refused: 'pods "web-7c9d-" is forbidden: ` + why + `'}`
+}
+
+func TestAdmission(t *testing.T) {
+	const policies = `
+		ResourceQuota shop/compute: {spec: {hard: {limits.memory: 2Gi, pods: "50"}}, status: {used: {limits.memory: 2Gi}}}
+		ResourceQuota shop/objects: {spec: {hard: {secrets: "9"}}}
+		LimitRange shop/bounds: {spec: {limits: [{type: Container, max: {cpu: "1"}}]}}
+		ServiceAccount shop/default: {}
+		Namespace shop: {labels: {pod-security.kubernetes.io/enforce: restricted}}
+		App shop/web: {}`
+	tell(t, map[string]story{
+		"a quota": {
+			given: policies, mend: "ResourceQuota shop/compute", title: words("quota compute", "limits.memory=2Gi"),
+			fault: refused("exceeded quota: compute, requested: limits.memory=1Gi, used: limits.memory=2Gi, " +
+				"limited: limits.memory=2Gi"),
+			says: words("limits.memory=1Gi"), omits: words("objects"),
+		},
+		"a quota that wants limits": {
+			given: policies, fault: refused("failed quota: compute: must specify limits.memory for: web"),
+			mend: "ResourceQuota shop/compute", title: words("quota compute", "must specify limits.memory"),
+		},
+		"a limit range": {
+			given: policies, fault: refused("maximum cpu usage per Container is 1, but limit is 2"),
+			mend: "LimitRange shop/bounds", title: words("LimitRange bounds", "limit is 2"),
+		},
+		"a service account": {
+			given: policies + "\n\t\tApp shop/web: {spec: {serviceAccountName: robot}}", lookAlike: `ServiceAccount shop/robot: {}`,
+			fault: refused(`error looking up service account shop/robot: serviceaccount "robot" not found`),
+			mend:  "ServiceAccount shop/robot", title: words("robot", "does not exist"),
+		},
+		"pod security": {
+			given: policies, title: words("restricted:latest", "privileged"),
+			fault: refused(`violates PodSecurity "restricted:latest": privileged (container "web" must not set ` +
+				`securityContext.privileged=true)`),
+		},
+		"security context constraints": {
+			given: policies, title: words("service account default", "runAsUser"),
+			fault: refused(`unable to validate against any security context constraint: [provider "anyuid": Forbidden: ` +
+				`not usable by user or serviceaccount, spec.containers[0].securityContext.runAsUser: Invalid value: 0: ` +
+				`must be in the ranges: [1000650000, 1000659999]]`),
+		},
+	})
+}

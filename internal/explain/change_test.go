@@ -1,0 +1,52 @@
+package explain_test
+
+import "testing"
+
+func TestChanges(t *testing.T) {
+	const crash = `App shop/web: {crashing: "fatal: cannot start"}`
+	edited := func(ago string) string {
+		return `
+			App shop/web: {container: {envFrom: [{configMapRef: {name: flags}}]}}
+			ConfigMap shop/flags:
+				data: {MODE: turbo, COLOUR: red}
+				metadata: {managedFields: [{manager: kubectl-edit, time: ` + ago + ` ago, fieldsV1: {"f:data": {"f:MODE": {}}}}]}`
+	}
+	tell(t, map[string]story{
+		"a new template": {
+			given: `
+				App shop/web: {created: 41m ago, container: {image: "web:2", env: [{name: MODE, value: turbo}]}}
+				ReplicaSet shop/web-7c9d: {created: 41m ago}
+				ReplicaSet shop/web-1a2b:
+					owner: Deployment web
+					spec: {replicas: 0, template: {spec: {nodeName: worker-0, containers: [{name: web, image: "web:2"}]}}}`,
+			fault: crash, says: words("rollout", "env[MODE]", "turbo"), omits: words("].image"),
+		},
+		"an edit just before": {
+			given: edited("42m"), fault: crash, says: words("ConfigMap flags", "kubectl-edit", "MODE: turbo"),
+			omits: words("COLOUR"),
+		},
+		"an edit long before": {given: edited("9h"), fault: crash, omits: words("kubectl-edit")},
+		"an edit after":       {given: edited("10m"), fault: crash, omits: words("kubectl-edit")},
+		"a new policy": {
+			given: `
+				NetworkPolicy shop/lockdown: {created: 45m ago, spec: {policyTypes: [Egress]}}
+				NetworkPolicy team/elsewhere: {created: 44m ago, spec: {policyTypes: [Egress]}}`,
+			fault: crash, says: words("5m before", "NetworkPolicy lockdown was made"), omits: words("elsewhere"),
+		},
+		"a new operator": {
+			given: `ClusterServiceVersion shop/mesh.v2: {created: 45m ago, status: {phase: Succeeded}}`,
+			fault: crash, says: words("mesh.v2 was installed"),
+		},
+	})
+}
+
+func TestTheOddOneOut(t *testing.T) {
+	tell(t, map[string]story{"an architecture": {
+		given: `
+			Node worker-0: {status: {nodeInfo: {architecture: arm64}}}
+			Node worker-1: {status: {nodeInfo: {architecture: amd64}}}
+			App shop/web: {}
+			Pod shop/web-7c9d-other: {owner: ReplicaSet web-7c9d, spec: {nodeName: worker-1}}`,
+		fault: `App shop/web: {crashing: "fatal: illegal instruction"}`, says: words("only on worker-0", "arm64"),
+	}})
+}

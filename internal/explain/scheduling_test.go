@@ -1,0 +1,102 @@
+package explain_test
+
+import "testing"
+
+// nodes gives the workers their size and zones, and the masters their taint.
+const nodes = `
+	Node master-0: &master {spec: {taints: [{key: node-role.kubernetes.io/master, effect: NoSchedule}]}}
+	Node master-1: *master
+	Node master-2: *master
+	Node worker-0: {labels: {zone: a, disk: hdd}, status: &size {allocatable: {cpu: "4", memory: 16Gi}}}
+	Node worker-1: {labels: {zone: b, disk: ssd}, status: *size}
+	Node worker-2: {labels: {zone: b, disk: hdd}, status: *size}`
+
+func unscheduled(reasons string) string {
+	return `App shop/web: {unscheduled: "0/6 nodes are available: ` + reasons +
+		`, 3 node(s) had untolerated taint {node-role.kubernetes.io/master: }. preemption: 0/6 nodes are available."}`
+}
+
+func TestScheduling(t *testing.T) {
+	const (
+		mismatch = "3 node(s) didn't match Pod's node affinity/selector"
+		wantsSSD = nodes + `
+	App shop/web: {spec: {nodeSelector: {disk: ssd}, nodeName: worker-1}}`
+		besideDB = nodes + `
+	Pod shop/db: {labels: {app: db}, spec: {nodeName: worker-1}, container: {ports: [{containerPort: 53, hostPort: 53}]}}`
+	)
+	tell(t, map[string]story{
+		"a selector": {
+			given: nodes + "\n\tApp shop/web: {spec: {nodeSelector: {disk: nvme}}}", fault: unscheduled(mismatch),
+			mend: "App shop/web", title: words("disk=nvme"), says: words("hdd", "ssd"), omits: words("preemption"),
+		},
+		"an affinity": {
+			given: nodes + `
+	App shop/web:
+		spec:
+			affinity:
+				nodeAffinity:
+					requiredDuringSchedulingIgnoredDuringExecution:
+						nodeSelectorTerms: [{matchExpressions: [{key: zone, operator: In, values: [c]}]}]`,
+			fault: unscheduled(mismatch), title: words("affinity", "zone In c"),
+		},
+		"the cluster's default selector": {
+			given: nodes + `
+	Scheduler cluster: {spec: {defaultNodeSelector: zone=a}}
+	App shop/web: {spec: {nodeSelector: {disk: ssd, zone: a}}}`,
+			fault: unscheduled(mismatch), mend: "Scheduler cluster", title: words("defaultNodeSelector", "zone=a"),
+		},
+		"a namespace's selector": {
+			given: nodes + `
+	Scheduler cluster: {spec: {defaultNodeSelector: zone=a}}
+	Namespace shop: {annotations: {openshift.io/node-selector: team=shop}}
+	App shop/web: {spec: {nodeSelector: {team: shop}}}`,
+			fault: unscheduled(mismatch), mend: "Namespace shop", title: words("openshift.io/node-selector", "team=shop"),
+			omits: words("defaultNodeSelector"),
+		},
+		"a taint": {
+			given: wantsSSD + "\n\tNode worker-1: {spec: {taints: [{key: gpu, value: only, effect: NoSchedule}]}}",
+			fault: unscheduled("1 node(s) had untolerated taint {gpu: only}, 2 node(s) didn't match Pod's node selector"),
+			mend:  "Node worker-1", title: words("worker-1", "gpu=only:NoSchedule"),
+		},
+		"a cordon": {
+			given: wantsSSD + "\n\tNode worker-1: {spec: {unschedulable: true}}\n\tNode worker-2: {spec: {unschedulable: true}}",
+			fault: unscheduled("2 node(s) were unschedulable, 1 node(s) didn't match Pod's node selector"),
+			mend:  "Node worker-1", title: words("worker-1", "cordoned"), omits: words("worker-2"),
+		},
+		"a request": {
+			given: nodes + "\n\tApp shop/web: {container: {resources: {requests: {cpu: 100m, memory: 64Gi}}}}",
+			fault: unscheduled("3 Insufficient memory"), title: words("64Gi", "memory"), says: words("16Gi"),
+			omits: words("100m"),
+		},
+		"a host port": {
+			given: besideDB + `
+	App shop/web: {spec: {nodeSelector: {disk: ssd}}, container: {ports: [{containerPort: 53, hostPort: 53}]}}`,
+			fault: unscheduled("1 node(s) didn't have free ports for the requested pod ports"),
+			title: words("host port 53"), says: words("pod/db"),
+		},
+		"anti-affinity": {
+			given: besideDB + `
+	App shop/web:
+		spec:
+			nodeSelector: {zone: b}
+			affinity:
+				podAntiAffinity:
+					requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: zone, labelSelector: {matchLabels: {app: db}}}]`,
+			fault: unscheduled("2 node(s) didn't match pod anti-affinity rules"), title: words("anti-affinity", "zone"),
+			says: words("db is there"),
+		},
+		"a volume's zone": {
+			given: nodes + `
+	PersistentVolume pv1:
+		spec: {nodeAffinity: {required: {nodeSelectorTerms: [{matchExpressions: [{key: zone, operator: In, values: [c]}]}]}}}
+	PersistentVolumeClaim shop/data: {spec: {volumeName: pv1}, status: {phase: Bound}}
+	App shop/web: {spec: {volumes: [{name: v, persistentVolumeClaim: {claimName: data}}]}}`,
+			fault: unscheduled("3 node(s) had volume node affinity conflict"), mend: "PersistentVolume pv1",
+			title: words("claim data", "zone In c"),
+		},
+		"no scheduler has looked": {
+			given: `App shop/web: {spec: {schedulerName: packer}}`, fault: `App shop/web: {unscheduled: ""}`,
+			lookAlike: `App shop/web: {unscheduled: "", since: 1m ago}`, title: words("schedulerName is packer"),
+		},
+	})
+}

@@ -1,0 +1,48 @@
+package explain_test
+
+import "testing"
+
+func TestServices(t *testing.T) {
+	const served = `
+		App shop/web: {container: {ports: [{name: http, containerPort: 8080}]}}
+		Service shop/web: {spec: {selector: {app: web}, ports: [{name: web, port: 80, targetPort: 8080}]}}
+		Route shop/web: {spec: {host: shop.apps.demo.example.com, to: {name: web}, port: {targetPort: web}}}`
+	wrong := func(spec string, title ...string) story {
+		return story{given: served, fault: "Service shop/web: {spec: " + spec + "}", mend: "Service shop/web", title: title}
+	}
+	tell(t, map[string]story{
+		"a label's value":  wrong(`{selector: {app: wbe}}`, "app=wbe", "app=web"),
+		"a label too many": wrong(`{selector: {tier: front}}`, "tier=front", "Deployment web"),
+		"a port":           wrong(`{ports: [{name: web, port: 80}]}`, "80/TCP", "8080/TCP"),
+		"a port's name":    wrong(`{ports: [{name: web, port: 80, targetPort: https}]}`, "https", "(http)"),
+		"a protocol":       wrong(`{ports: [{name: web, port: 80, targetPort: 8080, protocol: UDP}]}`, "8080/UDP", "8080/TCP"),
+		"a Route's port": {
+			given: served, fault: `Route shop/web: {spec: {port: {targetPort: http}}}`, mend: "Route shop/web",
+			title: words("targetPort is http", "(web)"),
+		},
+		"a load balancer": {
+			given: served + `
+		Service shop/web:
+			spec: {type: LoadBalancer}
+			warning: [SyncLoadBalancerFailed, "Error syncing load balancer: failed to ensure load balancer: no address is free"]`,
+			lookAlike: `
+				Service shop/web: {status: {loadBalancer: {ingress: [{ip: 203.0.113.4}]}}}
+				Event shop/web.syncloadbalancerfailed: {lastTimestamp: 30m ago}`,
+			mend: "Service shop/web", title: words("no load balancer", "no address is free"),
+		},
+		"an aggregated API holds a namespace": {
+			given: served + `
+		Namespace old: {metadata: {deletionTimestamp: 30m ago}, status: {phase: Terminating}}
+		APIService v1.a.example.com: {spec: {service: {namespace: shop, name: api}}}`,
+			fault:     `APIService v1.a.example.com: {conditions: [[Available, False, ServiceNotFound, service/api is not present]]}`,
+			lookAlike: `Namespace old: {metadata: {deletionTimestamp: 1m ago}}`,
+			mend:      "APIService v1.a.example.com", says: words("Service api", "namespace old"),
+		},
+		"a network policy": {
+			given: served + `
+		NetworkPolicy shop/closed: {spec: {podSelector: {}, policyTypes: [Ingress]}}`,
+			fault: `App team/client: {crashing: 'fatal: Get "http://web.shop.svc:80/": dial tcp 172.30.0.9:80: i/o timeout'}`,
+			mend:  "NetworkPolicy shop/closed", title: words("NetworkPolicy closed"),
+		},
+	})
+}

@@ -1,0 +1,81 @@
+package explain_test
+
+import "testing"
+
+func TestAClaimThatDoesNotBind(t *testing.T) {
+	const (
+		// The claim and the volume fit each other, and the bystander is far from either.
+		pair = `
+			StorageClass local: {provisioner: kubernetes.io/no-provisioner}
+			PersistentVolume bystander:
+				spec: {storageClassName: tape, capacity: {storage: 1Gi}, claimRef: {namespace: team, name: logs}}
+				status: {phase: Bound}
+			PersistentVolume pv1:
+				spec: {storageClassName: local, capacity: {storage: 10Gi}, accessModes: [ReadWriteOnce]}
+				status: {phase: Available}
+			PersistentVolumeClaim shop/data:
+				spec: {storageClassName: local, accessModes: [ReadWriteOnce], resources: {requests: {storage: 10Gi}}}
+				status: {phase: Pending}`
+		young   = `PersistentVolumeClaim shop/data: {created: 1m ago}`
+		dynamic = `StorageClass local: {provisioner: disk.example.com}`
+	)
+	unbound := func(fault string, title ...string) story {
+		return story{given: pair, fault: fault, lookAlike: young, title: title, omits: words("bystander")}
+	}
+	tell(t, map[string]story{
+		"class":       unbound(`PersistentVolume pv1: {spec: {storageClassName: slow}}`, "pv1", `"slow"`, `"local"`),
+		"size":        unbound(`PersistentVolume pv1: {spec: {capacity: {storage: 10G}}}`, "pv1", "10G ", "10Gi"),
+		"access mode": unbound(`PersistentVolumeClaim shop/data: {spec: {accessModes: [ReadWriteMany]}}`, "not ReadWriteMany"),
+		"volume mode": unbound(`PersistentVolume pv1: {spec: {volumeMode: Block}}`, "Block"),
+		"selector": unbound(`PersistentVolumeClaim shop/data: {spec: {selector: {matchLabels: {tier: gold}}}}`,
+			"pv1", "tier=gold"),
+		"taken": unbound(`PersistentVolume pv1: {spec: {claimRef: {namespace: team, name: x}}, status: {phase: Bound}}`,
+			"pv1", "team/x"),
+		"released": unbound(`PersistentVolume pv1: {spec: {claimRef: {namespace: shop, name: data}}, status: {phase: Released}}`,
+			"pv1", "Released"),
+		"no provisioner answers": unbound(dynamic, "disk.example.com", "does not answer"),
+		"the provisioner's error": unbound(dynamic+`
+PersistentVolumeClaim shop/data:
+	warning:
+	- ProvisioningFailed
+	- 'failed to provision volume with StorageClass "local": rpc error: code = Internal desc = pool p7 has no space'`,
+			"pool p7 has no space"),
+		"no default class": unbound(`
+			PersistentVolume pv1: null
+			PersistentVolumeClaim shop/data: {spec: {storageClassName: null}}`, "no default"),
+	})
+}
+
+func TestAVolumeThatDoesNotMount(t *testing.T) {
+	const bound = `
+		PersistentVolume pv1: {spec: {csi: {driver: disk.example.com}, claimRef: {namespace: shop, name: data}}}
+		PersistentVolumeClaim shop/data: {spec: {volumeName: pv1, accessModes: [ReadWriteOnce]}, status: {phase: Bound}}
+		CSINode worker-0: {spec: {drivers: [{name: disk.example.com}]}}
+		App shop/web: {spec: {volumes: [{name: v, persistentVolumeClaim: {claimName: data}}]}}`
+	stuck := func(reason, message string) string {
+		return "\n\t\tApp shop/web: {waiting: [ContainerCreating], warning: [" + reason + ", '" + message + "']}"
+	}
+	const briefly = `App shop/web: {waiting: [ContainerCreating], since: 2m ago, warning: [FailedMount, not attached yet]}`
+	tell(t, map[string]story{
+		"the mount's error": {
+			given: bound, lookAlike: briefly, title: words("wrong fs type"), says: words("pv1", "claim data"),
+			fault: stuck("FailedMount", `MountVolume.MountDevice failed for volume "pv1" : rpc error: code = Internal `+
+				`desc = mount: /dev/sdb: wrong fs type, bad option, bad superblock`),
+			omits: words("no CSI plugin"),
+		},
+		"attached elsewhere": {
+			given: bound + `
+		Pod shop/backup: {spec: {nodeName: worker-2, volumes: [{name: v, persistentVolumeClaim: {claimName: data}}]}}`,
+			fault:     stuck("FailedAttachVolume", `Multi-Attach error for volume "pv1"`),
+			lookAlike: briefly, title: words("ReadWriteOnce", "backup", "worker-2"),
+		},
+		"a node without the plugin": {
+			given: bound + `
+		CSINode worker-0: {spec: {drivers: []}}
+		DaemonSet disks/plugin: {spec: {template: {spec: {nodeSelector: {disks: "yes"}}}}}
+		Pod disks/plugin-a: {owner: DaemonSet plugin, spec: {nodeName: worker-1}, container: {args: [disk.example.com]}}`,
+			fault: stuck("FailedMount", "driver name disk.example.com not found in the list of registered CSI drivers"),
+			mend:  "DaemonSet disks/plugin", title: words("worker-0 has no CSI plugin"), says: words("disks=yes"),
+		},
+	})
+}
