@@ -59,6 +59,7 @@ func questions(t *testing.T, path string) [][]string {
 		{"logs", path, pod}, {"logs", path, "node/" + node, "--tail", "50"},
 		{"grep", path, "-i", "connection refused"}, {"grep", path, "-F", "panic", "-C", "2"}, {"audit", path},
 		{"diff", path, path}, {"describe", path, "node", node}, {"show", path, "etcd"}, {"notes", path},
+		{"why", path, "node/" + node},
 	}
 }
 
