@@ -22,7 +22,6 @@ lint:
 	golangci-lint run ./...
 
 fuzz:
-	go test ./archive/internal/gunzip -run - -fuzz FuzzReader -fuzztime $(FUZZTIME)
 	go test ./index/internal/yamlscan -run - -fuzz FuzzScanner -fuzztime $(FUZZTIME)
 	go test ./index/internal/logline -run - -fuzz FuzzLine -fuzztime $(FUZZTIME)
 	go test ./index/internal/grammar -run - -fuzz FuzzMessages -fuzztime $(FUZZTIME)

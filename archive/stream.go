@@ -8,10 +8,9 @@ import (
 	"sync"
 	"time"
 
+	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
 	"github.com/mikelolasagasti/xz"
-
-	"inquest/archive/internal/gunzip"
 )
 
 // A stream is bytes of a format that is not yet known.
@@ -85,7 +84,7 @@ func (p *pass) readPlain(s stream, head []byte) {
 
 var (
 	inputBuffers = sync.Pool{New: func() any { return bufio.NewReaderSize(nil, 128<<10) }}
-	gzipReaders  = sync.Pool{New: func() any { return new(gunzip.Reader) }}
+	gzipReaders  = sync.Pool{New: func() any { return new(gzip.Reader) }}
 )
 
 func (p *pass) readCompressed(s stream, format format) {
@@ -101,7 +100,7 @@ func (p *pass) readCompressed(s stream, format format) {
 	var err error
 	switch format {
 	case gzipFormat:
-		z := gzipReaders.Get().(*gunzip.Reader)
+		z := gzipReaders.Get().(*gzip.Reader)
 		defer gzipReaders.Put(z)
 		s.r, err = z, z.Reset(in)
 	case zstdFormat:

@@ -80,7 +80,7 @@ func (s *subject) rows() ([]row, error) {
 	const gunzip, first, needle = "gzip -dc", "diagnose", "connection refused"
 	return []row{
 		{name: gunzip, run: tool("gzip", "-dc", s.archive)},
-		{name: "klauspost's gzip", against: gunzip, run: s.inflateOnly},
+		{name: "inflate only", against: gunzip, run: s.inflateOnly},
 		{name: first, against: gunzip, run: inquest("diagnose", s.archive)},
 		{name: "UI ready", against: gunzip, run: ui},
 		{name: "export", against: gunzip, run: inquest("export", s.archive)},
@@ -117,7 +117,7 @@ func (s *subject) anEtcdPod() (string, error) {
 	return "", errors.Join(fmt.Errorf("%s must be a whole must-gather, with etcd's pods", s.archive), err)
 }
 
-// inflateOnly times the fastest library's decompression, and nothing else.
+// inflateOnly is the floor: the library's decompression, and nothing else.
 func (s *subject) inflateOnly() (sample, error) {
 	start := time.Now()
 	f, err := os.Open(s.archive)
