@@ -284,13 +284,38 @@ func TestEachKindOfEdge(t *testing.T) {
 	}
 }
 
-func TestAPodPullsThroughTheMirrorPoliciesOfItsImage(t *testing.T) {
+// These needs have no health of their own, and are broken only by a rule's finding.
+func TestEdgesToSettings(t *testing.T) {
 	g := graphOf(t, `
 		ImageDigestMirrorSet near: {spec: {imageDigestMirrors: [{source: quay.example/shop}]}}
 		ImageDigestMirrorSet far: {spec: {imageDigestMirrors: [{source: quay.example/sho}]}}
-		App shop/web: {container: {image: quay.example/shop/web@sha256:ab}, waiting: [ImagePullBackOff]}`)
-	Equal(t, "what needs the policy", len(g.Dependants(sketch.Ref("ImageDigestMirrorSet near"))), 1)
-	Equal(t, "what needs the bystander", g.Dependants(sketch.Ref("ImageDigestMirrorSet far")), nil)
+		App shop/web: {container: {image: quay.example/shop/web@sha256:ab}, waiting: [ImagePullBackOff]}
+		MachineConfigPool worker: {spec: {configuration: {name: rendered-new, source: [{name: 99-a}]}}}
+		MachineConfig rendered-new: {}
+		MachineConfig rendered-old: {}
+		MachineConfig 99-a: {owner: KubeletConfig a}
+		MachineConfig 99-b: {owner: KubeletConfig b}
+		Node worker-1: {`+silent+`}
+		Secret openshift-kube-apiserver/kubelet-client: &expired
+			annotations: {auth.openshift.io/certificate-not-after: 1h ago}
+		Secret openshift-config-managed/kube-scheduler-client-cert-key: *expired`)
+	for _, test := range []struct{ from, need, bystander string }{
+		{"App shop/web", "ImageDigestMirrorSet near", "ImageDigestMirrorSet far"},
+		{"MachineConfigPool worker", "MachineConfig rendered-new", "MachineConfig rendered-old"},
+		{"MachineConfigPool worker", "MachineConfig 99-a", "MachineConfig 99-b"},
+		{"MachineConfig 99-a", "KubeletConfig a", "KubeletConfig b"},
+		{
+			"Node worker-1", "Secret openshift-kube-apiserver/kubelet-client",
+			"Secret openshift-config-managed/kube-scheduler-client-cert-key",
+		},
+	} {
+		needs := map[index.Ref]bool{}
+		for _, edge := range g.Needs(sketch.Ref(test.from)) {
+			needs[edge.To] = !edge.Moot
+		}
+		Equal(t, test.from+" needs "+test.need, needs[sketch.Ref(test.need)], true)
+		Equal(t, test.from+" needs "+test.bystander, needs[sketch.Ref(test.bystander)], false)
+	}
 }
 
 func TestAPhaseWithoutATimeMayBeOfAnyAge(t *testing.T) {
