@@ -14,68 +14,75 @@ import (
 // mostExplained bounds the work on a cluster with thousands of faults. The worst chains come first.
 const mostExplained = 200
 
-// explainRoots adds to the first finding of each chain what no one rule looks at: the way to what it
-// could not reach, what changed just before, what sets it apart, and what is known of its error.
+// explainRoots adds to the first finding of each chain what no one rule looks at.
 func explainRoots(g *graph.Graph, findings []*Finding) {
 	explained := 0
 	for _, f := range findings {
-		broken := brokenBy(f)
-		if len(f.CausedBy) > 0 || f.Severity == Info || len(broken) == 0 {
-			continue
+		if len(f.CausedBy) == 0 && f.Severity > Info && len(brokenBy(f)) > 0 && explained < mostExplained {
+			explainRoot(g, f)
+			explained++
 		}
-		if explained++; explained > mostExplained {
-			return
-		}
-		// An alert's labels, and not the alert, say what is concerned.
-		subject := broken[0]
-		if f.Role.Layer == Symptom && len(f.Affects) > 0 {
-			subject = f.Affects[0]
-		}
-		// An update is held up by the operator that it waits for.
-		if i := slices.IndexFunc(f.Subjects, func(r index.Ref) bool { return r.Kind == "ClusterOperator" }); i >= 0 && subject.Kind == "ClusterVersion" {
-			subject, broken = f.Subjects[i], append(broken, f.Subjects[i])
-			if h := g.Health(subject); h.Message != "" && !strings.Contains(f.Title+f.Explanation, errtext.Deciding(h.Message)) {
-				f.Explain("%s says: %s.", subject.Name, errtext.Whole(h.Message))
-			}
-		}
-		failedCall := tellingLine(f.Text)
-		if f.Role.Layer <= State && (subject.Kind != "Pod" || g.Health(subject).Problem != graph.PodNoImage) {
-			f.adoptCause(explain.Call(g, subject, failedCall))
-		}
-		if slices.Contains(broken, index.RefTo("ClusterOperator", "", "authentication")) {
-			f.Adopt(explain.IdentityProviders(g, f.Text))
-		}
-		for _, r := range slices.Clone(f.Subjects) {
-			if r.Kind == "ClusterOperator" && f.Role.Layer == State {
-				f.adoptCause(explain.Overrides(g, r))
-			}
-		}
-		f.Adopt(explain.Setting(g, subject, cmp.Or(failedCall, f.Text)))
-		f.adoptCause(explain.Changes(g, withSettings(g, f, broken), f.Time, f.Text))
-		f.Adopt(explain.OddOneOut(g, broken))
-		// A failing pod's last errors are in its finding already.
-		if subject.Kind != "Pod" || g.Health(subject).State == graph.Healthy {
-			f.Adopt(explain.NewInLogs(g, subject, f.Time, f.Title+f.Explanation))
-		}
-		f.adoptCause(explain.Permission(g, f.Text+f.Explanation))
-		f.Adopt(explain.Known(f.Text + f.Explanation))
 	}
 }
 
-// withSettings puts before the broken objects the subjects that are to be mended without being broken.
+// explainRoot looks at the way to what it could not reach, at where a value was set, at what changed just
+// before, at what sets it apart, at what is new in the logs, and at what is known of its error.
+func explainRoot(g *graph.Graph, f *Finding) {
+	subject := subjectOf(f)
+	broken := append(brokenBy(f), subject)
+	health, failedCall := g.Health(subject), firstFailedCall(f.Text)
+	if f.Subjects[0].Kind == "ClusterVersion" && subject.Kind == "ClusterOperator" && health.Message != "" {
+		f.Explain("%s says: %s.", subject.Name, errtext.Whole(health.Message))
+	}
+	if f.Role.Layer <= State && health.Problem != graph.PodNoImage {
+		f.adoptCause(explain.Call(g, subject, failedCall))
+	}
+	if slices.Contains(broken, index.RefTo("ClusterOperator", "", "authentication")) {
+		f.Adopt(explain.IdentityProviders(g, f.Text))
+	}
+	if subject.Kind == "ClusterOperator" && f.Role.Layer == State {
+		f.adoptCause(explain.Overrides(g, subject))
+	}
+	f.Adopt(explain.Setting(g, subject, cmp.Or(failedCall, f.Text)))
+	f.adoptCause(explain.Changes(g, withSettings(g, f, broken), f.Time, f.Text))
+	f.Adopt(explain.OddOneOut(g, brokenBy(f)))
+	// A failing pod's last errors are in its finding already.
+	if subject.Kind != "Pod" || health.State == graph.Healthy {
+		f.Adopt(explain.NewInLogs(g, subject, f.Time, f.Title+f.Explanation))
+	}
+	f.adoptCause(explain.Permission(g, f.Text+f.Explanation))
+	f.Adopt(explain.Known(f.Text + f.Explanation))
+}
+
+// subjectOf returns the object to look into: for an alert what its labels name, and for an update the operator that it waits for.
+func subjectOf(f *Finding) index.Ref {
+	subject := brokenBy(f)[0]
+	if f.Role.Layer == Symptom && len(f.Affects) > 0 {
+		return f.Affects[0]
+	}
+	for _, r := range f.Subjects {
+		if subject.Kind == "ClusterVersion" && r.Kind == "ClusterOperator" {
+			return r
+		}
+	}
+	return subject
+}
+
+// withSettings puts before the broken objects those that are to be mended without being broken.
 func withSettings(g *graph.Graph, f *Finding, broken []index.Ref) []index.Ref {
-	settings := slices.DeleteFunc(slices.Clone(f.Subjects), func(r index.Ref) bool { return !f.isSetting(r) })
+	refs := slices.Concat(f.settings, broken)
 	// A node whose update fails has its new config as a setting.
 	for _, name := range f.Names("Node") {
-		if node := g.Index.Node(name); node != nil && node.State == "Degraded" && !node.Draining && broken[0].Kind == "MachineConfigPool" {
-			return slices.Concat(settings, broken, []index.Ref{node.Ref})
+		node := g.Index.Node(name)
+		if node != nil && node.State == "Degraded" && !node.Draining && broken[0].Kind == "MachineConfigPool" {
+			return append(refs, node.Ref)
 		}
 	}
-	return slices.Concat(settings, broken)
+	return refs
 }
 
-// tellingLine returns the first line of text that tells of a failed call.
-func tellingLine(text string) string {
+// firstFailedCall returns the first line of text that tells of a failed call, or "".
+func firstFailedCall(text string) string {
 	for line := range strings.Lines(text) {
 		if errtext.CallIn(line).Fault != errtext.NoCall {
 			return line

@@ -3,6 +3,7 @@ package errtext
 import (
 	"net"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -38,45 +39,76 @@ type Call struct {
 // The steps are told apart by the words of the system's own network errors, and by HTTP status.
 var faults = []struct {
 	fault Fault
-	signs *regexp.Regexp
+	signs []string
+	// statuses count only as words of their own.
+	statuses []string
 }{
-	{NoProxy, regexp.MustCompile(`proxyconnect|proxy authentication required|proxyerror|tunnel connection failed`)},
+	{fault: NoProxy, signs: []string{"proxyconnect", "proxy authentication required", "proxyerror", "tunnel connection failed"}},
+	{fault: NoName, signs: []string{
+		"no such host", "name or service not known", "nxdomain", "enotfound", "unknownhostexception", "could not resolve host",
+	}},
+	{fault: NoResolver, signs: []string{
+		"server misbehaving", ":53: read udp", ":53: dial udp", "temporary failure in name resolution", "eai_again",
+	}},
+	{fault: Untrusted, signs: []string{
+		"x509", "certificate verify failed", "pkix path", "tls: bad cert", "tls: unknown cert", "failed to verify cert",
+	}},
+	{fault: Timeout, signs: []string{
+		"i/o timeout", "deadline exceeded", "timed out", "etimedout", "timeout exceeded", "handshake timeout",
+		"no route to host", "is unreachable", "leaderelection lost", "timeout expired", "connect timeout",
+	}},
 	{
-		NoName,
-		regexp.MustCompile(
-			`no such host|name or service not known|nxdomain|enotfound|unknownhostexception|could not resolve host`,
-		),
+		fault:    Refused,
+		signs:    []string{"connection refused", "econnrefused", "connection reset", "no endpoints available"},
+		statuses: []string{"eof"},
 	},
 	{
-		NoResolver,
-		regexp.MustCompile(
-			`lookup \S+.*: (?:server misbehaving|read udp|i/o timeout|dial udp)|temporary failure in name resolution|eai_again`,
-		),
-	},
-	{Untrusted, regexp.MustCompile(`x509|certificate verify failed|pkix path|tls: (?:bad|unknown|failed to verify) cert`)},
-	{
-		Timeout,
-		regexp.MustCompile(
-			`i/o timeout|deadline exceeded|timed out|etimedout|timeout exceeded|handshake timeout|no route to host|is unreachable|` +
-				`leaderelection lost|timeout expired|connect timeout`,
-		),
-	},
-	{Refused, regexp.MustCompile(`connection refused|econnrefused|connection reset|\beof\b|no endpoints available`)},
-	{
-		Overloaded,
-		regexp.MustCompile(`(?:^|[ :="(])(?:429|50[0234])(?:$|[ ,.")])|too many requests|service unavailable|bad gateway|` +
-			`unable to handle the request|etcdserver: `),
+		fault:    Overloaded,
+		signs:    []string{"too many requests", "service unavailable", "bad gateway", "unable to handle the request", "etcdserver: "},
+		statuses: []string{"429", "500", "502", "503", "504"},
 	},
 	{
-		Denied,
-		regexp.MustCompile(
-			`(?:^|[ :="'(])401(?:$|[ ,.'")])|unauthorized|unauthenticated|authentication (?:required|failed)|authfailure|` +
-				`invalid[_ ](?:client|grant|credentials)|credentials|password`,
-		),
+		fault: Denied,
+		signs: []string{
+			"unauthorized", "unauthenticated", "authentication required", "authentication failed", "authfailure",
+			"invalid_client", "invalid_grant", "credentials", "password",
+		},
+		statuses: []string{"401"},
 	},
 }
 
+// faultIn reads lower-case text.
+func faultIn(text string) Fault {
+	for _, f := range faults {
+		hasSign := slices.ContainsFunc(f.signs, func(sign string) bool { return strings.Contains(text, sign) })
+		if hasSign || slices.ContainsFunc(f.statuses, func(status string) bool { return hasStatus(text, status) }) {
+			if f.fault == Timeout && lookupTimeout.MatchString(text) {
+				return NoResolver
+			}
+			return f.fault
+		}
+	}
+	return NoCall
+}
+
+// hasStatus reports whether text holds a status on its own, and not within a name, an address or a longer number.
+func hasStatus(text, status string) bool {
+	for {
+		before, after, found := strings.Cut(text, status)
+		if !found {
+			return false
+		}
+		starts := before == "" || strings.ContainsAny(before[len(before)-1:], ` :="'(`)
+		if starts && (after == "" || strings.ContainsAny(after[:1], " ,.'\")\n\\")) {
+			return true
+		}
+		text = text[len(before)+1:]
+	}
+}
+
 var (
+	lookupTimeout = regexp.MustCompile(`lookup \S+(?: on \S+)?: i/o timeout`)
+
 	url = regexp.MustCompile(
 		`\b(https?|ldaps?|wss?|[a-z]+)://(?:[^/@\s"]+@)?(\[[0-9a-f:]+\]|[a-z0-9][a-z0-9.-]*)(?::(\d+))?`,
 	)
@@ -93,12 +125,9 @@ var (
 // CallIn reads the failed call that a message tells of.
 func CallIn(message string) Call {
 	text := strings.ReplaceAll(strings.ToLower(message), "timed out waiting for the condition", "")
-	var call Call
-	for _, f := range faults {
-		if f.signs.MatchString(text) {
-			call.Fault = f.fault
-			break
-		}
+	call := Call{Fault: faultIn(text)}
+	if call.Fault == NoCall && !strings.Contains(text, "://") {
+		return call
 	}
 	if found := url.FindStringSubmatch(text); found != nil && found[1] != "docker" {
 		call.Host, call.Port, call.Web = found[2], found[3], strings.HasPrefix(found[1], "http")

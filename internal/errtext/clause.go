@@ -85,7 +85,7 @@ func Clauses(message string) []string {
 var (
 	conditionPrefix = regexp.MustCompile(`^(?:\w*(?:Degraded|Available|Failing|Progressing|Upgradeable): )+`)
 	// logHeader is what is left before the message in a format that the index does not know.
-	logHeader   = regexp.MustCompile(`^(?:(?:UTC|GMT) )?(?:\[[\w#. :-]{1,24}\] *)+(?:\(\d+\) : )?`)
+	logHeader   = regexp.MustCompile(`^(?:UTC |GMT )?(?:\[[\w#. :-]{1,24}\] *)*(?:(?:\d+/\d+ )?\(\d+\) : )?`)
 	rpcPrefix   = regexp.MustCompile(`^(?:code = \w+ desc = |\(combined from similar events\))`)
 	boilerplate = regexp.MustCompile(
 		`(?i)^(?:rpc error|error|err|fatal|failed|internal error occurred|error creating|unhandled error|` +
@@ -95,17 +95,30 @@ var (
 		`(?:[.;] (?:Please |Has your |Check (?:the|that|your) |See |For more |Refer to |Visit |Further instructions|You may |Trace ID|preemption: )|` +
 			` preemption: |, (?:request id|RequestID)\b).*`,
 	)
-	name      = regexp.MustCompile(`["/\d]|\w[.-]\w`)
-	allIsWell = regexp.MustCompile(`(?i)all master nodes are ready|no unhealthy members|all is well|logs may contain more`)
-	failure   = regexp.MustCompile(
-		`(?i)\b(?:err(?:or)?s?|fail\w*|cannot|can't|could ?n.t|unable|not found|no such|invalid|denied|forbidden|` +
-			`refused|time(?:d )?out|exceeded|expired|unauthorized|x509|missing|fatal|panic|unknown|unsupported|must|does not exist|\w+Exception|\w+Error)\b`,
-	)
+	name         = regexp.MustCompile(`["/\d]|\w[.-]\w`)
+	allIsWell    = regexp.MustCompile(`(?i)all master nodes are ready|no unhealthy members|all is well|logs may contain more`)
 	fileMismatch = regexp.MustCompile(`(?:content|mode) mismatch for file:? \\*"?(/[^\s"\\:;,]+)(?:\\*")?`)
 )
 
+var (
+	failureWords = strings.Fields(`err error errors cannot can't couldn't unable invalid denied forbidden refused timeout exceeded
+		expired unauthorized x509 missing fatal panic unknown unsupported must`)
+	failurePhrases = []string{"could not", "not found", "no such", "timed out", "does not exist"}
+)
+
 // TellsOfFailure reports whether text is worded as an error.
-func TellsOfFailure(text string) bool { return failure.MatchString(text) }
+func TellsOfFailure(text string) bool {
+	text = strings.ToLower(text)
+	parts := func(r rune) bool { return r > 127 || !isAlphanumeric(byte(r)) && r != '\'' && r != '_' }
+	for word := range strings.FieldsFuncSeq(text, parts) {
+		word = strings.Trim(word, "'")
+		named := strings.HasSuffix(word, "exception") || strings.HasSuffix(word, "error")
+		if named || strings.HasPrefix(word, "fail") || slices.Contains(failureWords, word) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(failurePhrases, func(phrase string) bool { return strings.Contains(text, phrase) })
+}
 
 // WithoutFileContent cuts a report of config drift after the file's path. What follows is
 // the file itself, which may be the pull secret.
@@ -131,7 +144,7 @@ func tellingLine(message string) string {
 			continue
 		case allIsWell.MatchString(line), strings.Count(line, "{") > 3:
 			score = 0
-		case failure.MatchString(line) && strings.Contains(line, ": "):
+		case strings.Contains(line, ": ") && TellsOfFailure(line):
 			score = 2
 		}
 		if score > bestScore {
@@ -158,7 +171,7 @@ func innerError(line string) string {
 	if at := stateReason.FindStringIndex(line); at != nil {
 		reasons := stateReason.FindAllStringIndex(line, -1)
 		for _, next := range reasons {
-			if inner := untilClosed(line[next[1]:]); failure.MatchString(inner) {
+			if inner := untilClosed(line[next[1]:]); TellsOfFailure(inner) {
 				return inner
 			}
 		}

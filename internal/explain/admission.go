@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"inquest/index"
@@ -47,6 +48,35 @@ func explainRefusal(a *account) {
 			"pod-security.kubernetes.io/enforce.")
 	case strings.Contains(message, "security context constraint"):
 		explainSCC(a)
+	}
+	sayInjected(a)
+}
+
+var refusedContainer = regexp.MustCompile(`(initC|c)ontainers\[(\d+)\]|container "([^"]+)"|for: ([a-z][a-z0-9-]+)`)
+
+// sayInjected is for a refusal over containers that the template does not have, so that a webhook must add them.
+func sayInjected(a *account) {
+	template := a.Value(a.object).Get("spec", "template")
+	own := texts(graph.Containers(template.Get("spec")), "name")
+	isForeign := func(found []string) bool {
+		position, _ := strconv.Atoi(found[2])
+		name := found[3] + found[4]
+		return found[1] != "" && position >= len(template.Each("spec", found[1]+"ontainers")) || name != "" && !slices.Contains(own, name)
+	}
+	if template == nil || !slices.ContainsFunc(refusedContainer.FindAllStringSubmatch(a.health.Message, -1), isForeign) {
+		return
+	}
+	namespace := graph.LabelsOf(a.Graph, index.RefTo("Namespace", "", a.object.Namespace))
+	onPods := func(rule *index.Value) bool { return slices.Contains(texts(rule.Each("resources")), "pods") }
+	for _, config := range everywhere(a.Graph, "MutatingWebhookConfiguration") {
+		for _, webhook := range a.Value(config).Each("webhooks") {
+			selects := graph.Selects(webhook.Get("namespaceSelector"), namespace) &&
+				graph.Selects(webhook.Get("objectSelector"), template.Get("metadata", "labels"))
+			if selects && slices.ContainsFunc(webhook.Each("rules"), onPods) {
+				a.say("The refused containers are not in its template; the mutating webhook %s may inject them.", webhook.Text("name"))
+				a.cite(config, webhook.Get("name"), "A webhook that changes its pods")
+			}
+		}
 	}
 }
 

@@ -66,10 +66,14 @@ func exempts(noProxy, host string) bool {
 // It reports false where the request went straight, or was meant for the outside.
 func Misrouted(g *graph.Graph, from index.Ref, message string) (Account, bool) {
 	a := &account{Graph: g, object: from}
-	proxy, call := proxyOf(g), errtext.CallIn(message)
+	proxy := proxyOf(g)
+	if proxy == nil {
+		return a.Account, false
+	}
+	call := errtext.CallIn(message)
 	// An error that names the address that it dialled, or failed to look up, did not go by way of the proxy.
 	direct := call.Address != "" || call.Fault == errtext.NoName || call.Fault == errtext.NoResolver
-	if proxy == nil || !call.Web || direct || call.Fault == errtext.NoProxy || exempts(proxy.Text("noProxy"), call.Host) {
+	if !call.Web || direct || call.Fault == errtext.NoProxy || exempts(proxy.Text("noProxy"), call.Host) {
 		return a.Account, false
 	}
 	target, inside := graph.Behind(g, call.Host, from.Namespace)

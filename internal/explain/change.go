@@ -69,7 +69,7 @@ func Changes(g *graph.Graph, failing []index.Ref, since index.Time, said string)
 			suspects = append(suspects, suspect{e, 0})
 		case soon && (namespaces[r.Namespace] || operators[g.Index.OperatorOf(r)]):
 			suspects = append(suspects, suspect{e, 1})
-		case soon && (ofPlatform || r.Group == "config.openshift.io"):
+		case soon && (ofPlatform && configures(g, r) || r.Group == "config.openshift.io"):
 			suspects = append(suspects, suspect{e, 2})
 		}
 	}
@@ -79,6 +79,15 @@ func Changes(g *graph.Graph, failing []index.Ref, since index.Time, said string)
 	}
 	sayObservedConfig(a, operators, since)
 	return a.Account
+}
+
+// configures is false for what lies in openshift-config without any setting naming it.
+func configures(g *graph.Graph, r index.Ref) bool {
+	named := r.Namespace == "" || r.Name == "pull-secret"
+	for _, setting := range graph.Settings(g) {
+		graph.SettingReferences(g.Value(setting).Get("spec"), func(to index.Ref, _ *index.Value) { named = named || to == r })
+	}
+	return named
 }
 
 func sayChange(a *account, e *index.Entry, since index.Time) {
@@ -111,6 +120,8 @@ func sayChange(a *account, e *index.Entry, since index.Time) {
 	switch {
 	case e.Object.Kind == "MachineConfig":
 		settings = writtenBy(value)
+	case e.Object.Kind == "MachineConfigPool" && e.Reason == "Made":
+		settings = flatten(value.Get("spec", "nodeSelector"))
 	case e.Reason == "OperatorInstalled":
 		what, settings = "installed", nil
 	}
@@ -233,6 +244,7 @@ func differences(before, after map[string]string) (lines []string) {
 	for _, path := range slices.Sorted(maps.Keys(after)) {
 		old, was := before[path]
 		switch {
+		case was && strings.Contains(path, "labelSelector"): // the hash of the template itself
 		case !was:
 			lines = append(lines, fmt.Sprintf("%s is new, %s", path, prose.Clip(after[path], 160)))
 		case old != after[path]:

@@ -47,7 +47,7 @@ func NewInLogs(g *graph.Graph, r index.Ref, since index.Time, known string) Acco
 	}
 	fresh = slices.DeleteFunc(fresh, func(s *series) bool {
 		// Every log has its odd errors. One that belongs to the fault goes on with it.
-		persists := s.count >= 3 && (r.Kind == "Node" || s.End.Sub(s.first) >= 5*time.Minute && g.IsCurrent(s.End))
+		persists := s.count >= 3 && (r.Kind == "Node" || (s.End.Sub(s.first) >= 5*time.Minute || s.count >= 10) && g.IsCurrent(s.End))
 		return s.old || !persists || s.routine || strings.Contains(known, errtext.Deciding(s.Message))
 	})
 	slices.SortStableFunc(fresh, func(x, y *series) int { return cmp.Or(cmp.Compare(y.Severity, x.Severity), y.count-x.count) })

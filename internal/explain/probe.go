@@ -28,6 +28,8 @@ func explainProbe(a *account, pod *index.Pod, c *index.Container) {
 	if logged {
 		a.say("Its last error is: %s.", errtext.Whole(last.Text))
 		a.citeNote(last, "The last error of container %s", c.Name)
+		sayDetail(a, last)
+		sayErrorsBefore(a, pod, c, last)
 	}
 	if probe == nil {
 		return
@@ -68,6 +70,10 @@ func explainProbe(a *account, pod *index.Pod, c *index.Container) {
 		}
 	case logged:
 		a.because("its %s probe fails, and it logs: %s", kind, errtext.Deciding(last.Text))
+	}
+	if kind != "readiness" && !strings.Contains(strings.Join(a.Sentences, ""), "initialDelaySeconds") {
+		a.say("The kubelet kills the container once the probe has failed for %d seconds, after an initial delay of %d.",
+			seconds("periodSeconds", 10)*seconds("failureThreshold", 3), probe.Int("initialDelaySeconds"))
 	}
 	a.say("The probe %s.", wordProbe(probe))
 	a.advise("Compare the probe with what the container serves: %s", Command(a.Graph, "describe", pod.Ref))

@@ -18,6 +18,7 @@ var quotedValue = regexp.MustCompile(`["'` + "`" + `]([\w./:@-]{5,80})\\?["'` + 
 // reads, or in the configuration of an operator.
 func Setting(g *graph.Graph, r index.Ref, message string) Account {
 	a := &account{Graph: g, object: r}
+	sayServiceWithPort(a, message)
 	var values []string
 	if call := errtext.CallIn(message); len(call.Host) > 3 && call.Fault != errtext.NoCall && !graph.IsRouteHost(g, call.Host) {
 		values = append(values, call.Host)
@@ -50,6 +51,30 @@ func Setting(g *graph.Graph, r index.Ref, message string) Account {
 		}
 	}
 	return a.Account
+}
+
+var namedPort = regexp.MustCompile(`port[ =:]+(\d{2,5})\b`)
+
+// sayServiceWithPort is for a component of the platform that fails over a user's Service, and names only its port.
+func sayServiceWithPort(a *account, message string) {
+	port := namedPort.FindStringSubmatch(message)
+	if port == nil || !graph.InPlatform(a.object.Namespace) || !strings.Contains(strings.ToLower(message), "service") {
+		return
+	}
+	services := slices.DeleteFunc(everywhere(a.Graph, "Service"), func(r index.Ref) bool {
+		return !slices.Contains(texts(a.Value(r).Each("spec", "ports"), "port"), port[1])
+	})
+	if len(services) != 1 || graph.InPlatform(services[0].Namespace) {
+		return
+	}
+	var settings []string
+	for _, field := range a.Value(services[0]).Each("spec") {
+		if field.Text() != "" {
+			settings = append(settings, field.Key()+": "+field.Text())
+		}
+	}
+	a.say("The only Service with port %s is %s, of namespace %s (%s).", port[1], services[0].Name, services[0].Namespace, some(settings))
+	a.cite(services[0], a.Value(services[0]).Get("spec", "ports"), "The Service that the error is about")
 }
 
 // keyOf returns the value that a path ends in, as a label's key does, or "".

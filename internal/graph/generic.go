@@ -152,6 +152,15 @@ func ownedNeeds(n *needList) {
 	}
 }
 
+// finalizerNeeds adds the garbage collector, where an object that is being deleted waits for it.
+func finalizerNeeds(n *needList) {
+	for _, finalizer := range n.value.Each("metadata", "finalizers") {
+		if finalizer.Text() == "foregroundDeletion" || finalizer.Text() == "orphan" {
+			n.add(operatorRef("kube-controller-manager"), "waits for the garbage collector of", finalizer)
+		}
+	}
+}
+
 // referenceKinds gives the kind that a field names, by the end of the field's name, less Name, Ref or Refs.
 var referenceKinds = []struct{ ending, kind string }{
 	{"secret", "Secret"}, {"secretkey", "Secret"}, {"configmap", "ConfigMap"}, {"configmapkey", "ConfigMap"},

@@ -30,6 +30,7 @@ type Graph struct {
 	health     map[index.Ref]Health
 	needs      map[index.Ref][]Edge
 	blockers   map[index.Ref][]Edge
+	errors     map[index.Ref][]index.Note
 	byOperator map[string][]index.Ref
 	labelled   map[string]podsByLabel // by namespace
 	placements placements
@@ -48,6 +49,7 @@ func New(ix *index.Index) *Graph {
 		health:   map[index.Ref]Health{},
 		needs:    map[index.Ref][]Edge{},
 		blockers: map[index.Ref][]Edge{},
+		errors:   map[index.Ref][]index.Note{},
 		labelled: map[string]podsByLabel{},
 	}
 	g.names = sync.OnceValue(func() *nameTable { return newNameTable(g) })
@@ -154,6 +156,7 @@ func (g *Graph) Needs(r index.Ref) []Edge {
 	n := &needList{Graph: g, from: r, value: g.Value(r), origin: g.OriginOf(r, nil), byRef: map[index.Ref]*Edge{}}
 	readingOf(r).needs(n)
 	ownedNeeds(n)
+	finalizerNeeds(n)
 	if g.Health(r).State >= Progressing {
 		for _, said := range g.Errors(r) {
 			mentionedNeeds(n, said)
@@ -180,30 +183,10 @@ func (g *Graph) NeedsIn(r index.Ref, said index.Note) []Edge {
 
 // Errors returns what an object says of its own failure, the most telling first.
 func (g *Graph) Errors(r index.Ref) []index.Note {
-	var said []index.Note
-	add := func(text string, origin index.Origin) {
-		if text != "" && !slices.ContainsFunc(said, func(n index.Note) bool { return n.Text == text }) {
-			said = append(said, index.Note{Text: errtext.WithoutFileContent(text), Origin: origin})
-		}
-	}
-	if pod := g.Index.Pod(r); pod != nil {
-		if last, ok := lastErrorOfPod(g, pod); ok {
-			add(last.Text, last.Origin)
-		}
-	}
-	add(g.Health(r).Message, g.Health(r).Origin)
-	if operator := g.Index.Operator(r.Name); r.Kind == "ClusterOperator" && operator != nil {
-		for _, c := range failingConditions(operator) {
-			add(c.Message, c.Origin)
-		}
-	}
-	for _, e := range g.troubles[r] {
-		add(e.Message, e.Origin)
-	}
-	if r.Kind != "Pod" && r.Kind != "Node" && r.Kind != "Namespace" && (r.Kind != "Deployment" || !InPlatform(r.Namespace)) {
-		if e := g.lastWarning(r, func(e *index.Entry) bool { return g.IsCurrent(e.End) }); e != nil {
-			add(e.Message, e.Origin)
-		}
+	said, seen := g.errors[r]
+	if !seen {
+		said = errorsOf(g, r)
+		g.errors[r] = said
 	}
 	return said
 }

@@ -117,7 +117,26 @@ func lastErrorLine(lines []index.Line) (best index.Line, found bool) {
 			best, bestRank = line, rank
 		}
 	}
-	return best, bestRank > 0
+	if bestRank == 0 {
+		return best, false
+	}
+	return summedUpBy(best, lines), true
+}
+
+// summedUpBy returns the error that a short last line such as "errors found in configuration" only sums up, or else that line.
+func summedUpBy(last index.Line, lines []index.Line) index.Line {
+	best := last
+	if len(last.Message()) > 70 || len(errtext.Clauses(last.Message())) > 1 {
+		return last
+	}
+	for _, line := range lines {
+		near := line.Number < last.Number && last.Number-line.Number <= 4
+		isError := errtext.TellsOfFailure(line.Payload) && !stackFrame.MatchString(line.Payload)
+		if near && isError && len(line.Message()) > max(2*len(last.Message()), len(best.Message())) {
+			best = line
+		}
+	}
+	return best
 }
 
 // lastErrorEntry looks further back than a log's last lines, where only lines of level error are known.
@@ -172,3 +191,32 @@ func DetailOf(log *index.Log, pattern string) (detail index.Note) {
 }
 
 var continues = regexp.MustCompile(`\b(?:DETAIL|HINT|ALERT|Caused by|Reason)\b`)
+
+func errorsOf(g *Graph, r index.Ref) []index.Note {
+	var said []index.Note
+	add := func(text string, origin index.Origin) {
+		if text != "" && !slices.ContainsFunc(said, func(n index.Note) bool { return n.Text == text }) {
+			said = append(said, index.Note{Text: errtext.WithoutFileContent(text), Origin: origin})
+		}
+	}
+	if pod := g.Index.Pod(r); pod != nil {
+		if last, ok := lastErrorOfPod(g, pod); ok {
+			add(last.Text, last.Origin)
+		}
+	}
+	add(g.Health(r).Message, g.Health(r).Origin)
+	if operator := g.Index.Operator(r.Name); r.Kind == "ClusterOperator" && operator != nil {
+		for _, c := range failingConditions(operator) {
+			add(c.Message, c.Origin)
+		}
+	}
+	for _, e := range g.troubles[r] {
+		add(e.Message, e.Origin)
+	}
+	if r.Kind != "Pod" && r.Kind != "Node" && r.Kind != "Namespace" && (r.Kind != "Deployment" || !InPlatform(r.Namespace)) {
+		if e := g.lastWarning(r, func(e *index.Entry) bool { return g.IsCurrent(e.End) }); e != nil {
+			add(e.Message, e.Origin)
+		}
+	}
+	return said
+}

@@ -13,9 +13,11 @@ import (
 	"inquest/internal/diagnose/rules/cert"
 	"inquest/internal/diagnose/rules/etcd"
 	"inquest/internal/diagnose/rules/node"
+	"inquest/internal/diagnose/rules/object"
 	"inquest/internal/diagnose/rules/pool"
 	"inquest/internal/diagnose/rules/update"
 	"inquest/internal/diagnose/rules/workload"
+	"inquest/internal/errtext"
 	"inquest/internal/graph"
 )
 
@@ -68,10 +70,12 @@ type cover struct {
 	byName, byNamespace map[string][]index.Ref
 	byRule              map[string]*diagnose.Finding    // the first of each
 	about               map[index.Ref]*diagnose.Finding // by each of its subjects
+	degradedByAlerts    []facts.UnhealthyCondition
 }
 
 func newCover(p *diagnose.Pass) *cover {
 	c := &cover{Pass: p, faults: p.Faults(), byName: map[string][]index.Ref{}, byNamespace: map[string][]index.Ref{}, byRule: map[string]*diagnose.Finding{}}
+	c.degradedByAlerts = facts.UnhealthyConditions(p, "alert")
 	c.about = map[index.Ref]*diagnose.Finding{}
 	refs := slices.Clone(p.Graph.Failed())
 	for _, f := range slices.Backward(p.Findings()) {
@@ -125,6 +129,9 @@ func (c *cover) findingFor(a *index.Alert) *diagnose.Finding {
 			return f
 		}
 	}
+	if shared := c.byRule[object.SharedError.ID]; shared != nil && a.Name == "TargetDown" && shared.Key == "port" {
+		return shared
+	}
 	// The kubelets themselves are targets, in a namespace that has no pods.
 	if down := c.byRule[node.NotReady.ID]; down != nil && slices.Contains([]string{"kubelet", "crio"}, a.Labels["job"]) && a.Name == "TargetDown" && graph.InOrder(down.Time, a.Since) {
 		return down
@@ -148,6 +155,12 @@ func (c *cover) subjectsOf(a *index.Alert) []index.Ref {
 	}
 	if operator := facts.OperatorRef(c.OperatorOf(a.Entry.Object)); c.isBelow(a.Entry.Object, operator) {
 		subjects = append(subjects, operator)
+	}
+	// An operator may be degraded for no other reason than that the alert fires.
+	for _, unhealthy := range c.degradedByAlerts {
+		if errtext.Names(unhealthy.Message, a.Name) {
+			subjects = append(subjects, unhealthy.Operator.Ref)
+		}
 	}
 	// These labels say who exported the metric, and not what it is about.
 	exporter := []string{"alertname", "pod", "container", "job", "service", "namespace", "endpoint", "severity"}

@@ -141,7 +141,7 @@ func describeExpiry(p *diagnose.Pass, f *diagnose.Finding) {
 	}
 	f.Title = prose.Count(len(names), "certificate") + prose.Pick(len(names), " has", " have") + " expired: " +
 		prose.List(names)
-	f.Explain("%s ended at %s, %s before the gather.", prose.Pick(len(names), "It", "The first"), f.Time,
+	f.Explain("%s ended at %s, %s ago.", prose.Pick(len(names), "It", "The first"), f.Time,
 		prose.Duration(p.Age(f.Time)))
 	if f.Severity == diagnose.Info {
 		f.Explain("Nothing complains of it, so it may be out of use.")

@@ -2,4 +2,4 @@
 package node
 
 // isLargeShare reports whether the loss of some nodes is more than the rest can be expected to make up for.
-func isLargeShare(lost, all int) bool { return 5*lost >= 2*all }
+func isLargeShare(lost, all int) bool { return 3*lost > all }

@@ -52,7 +52,7 @@ func excuse(p *diagnose.Pass, e *index.Entry) string {
 	case e.End.Sub(e.Time) > time.Duration(e.Count)*4*time.Minute:
 		return "It comes only every few minutes, as periodic checks do."
 	case p.Lasted(e.End, time.Hour) && (e.Derived || p.UpdateAt(e.End) == nil):
-		return "It ended over an hour before the gather."
+		return "It ended over an hour ago."
 	}
 	return ""
 }

@@ -57,6 +57,10 @@ func findFailingObjects(p *diagnose.Pass) {
 		if r.health(g).State == graph.Failed {
 			all = append(all, explained{root: r, Account: explain.Of(g, r.ref)})
 			reported[r.ref] = true
+			// A Deployment would say nothing that its ReplicaSet has not.
+			if workload := graph.WorkloadOf(g, r.ref); r.ref.Kind == "ReplicaSet" && g.Health(workload).Problem == graph.CannotCreatePods {
+				reported[workload] = true
+			}
 		}
 	}
 	for _, alike := range collect.GroupBy(all, func(e explained) likeness { return likenessOf(g, e) }) {
@@ -79,7 +83,7 @@ func likenessOf(g *graph.Graph, e explained) likeness {
 		cause:    message.Pattern(e.Cause),
 		workload: index.Ref{Kind: e.ref.Kind, Namespace: e.ref.Namespace},
 	}
-	if e.ref.Kind == "Pod" || graph.IsWorkload(e.ref) || e.Cause == "" {
+	if e.ref.Kind == "Pod" || graph.IsWorkload(e.ref) && problem != graph.CannotCreatePods || e.Cause == "" {
 		key.workload = graph.WorkloadOf(g, e.ref)
 	}
 	return key

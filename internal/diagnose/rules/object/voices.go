@@ -26,7 +26,8 @@ type voice struct {
 	// failing is set where the error is why the object has failed, and not only a line of its log.
 	failing bool
 	call    errtext.Call
-	outside bool // the call went to a host outside the cluster
+	node    *index.Node // the ready node that the call went to, or nil
+	outside bool        // the call went to a host outside the cluster
 }
 
 // gatherVoices returns the errors of the failed objects that have no failed need, and the errors that logs and events
@@ -34,7 +35,14 @@ type voice struct {
 func gatherVoices(p *diagnose.Pass) (voices []voice) {
 	g, excused := p.Graph, facts.Excused(p)
 	add := func(v voice) {
-		v.component, v.call = graph.WorkloadOf(g, v.object), errtext.CallIn(v.said.Text)
+		// Of the errors that fail nothing, only those about a call can be about something shared.
+		if v.call = errtext.CallIn(v.said.Text); v.call.Fault == errtext.NoCall && !v.failing {
+			return
+		}
+		v.component = graph.WorkloadOf(g, v.object)
+		if node, known := graph.Behind(g, v.call.Host, ""); known && node.Kind == "Node" && g.Health(node).State == graph.Healthy {
+			v.node = p.Node(node.Name)
+		}
 		if operator := p.OperatorOf(v.object); operator != "" {
 			v.component = index.RefTo("ClusterOperator", "", operator)
 		} else if v.object.Kind == "Node" || v.component.Kind == v.object.Kind && !graph.IsWorkload(v.object) &&
@@ -118,6 +126,7 @@ const (
 	ofResolver = "resolver"
 	ofTrust    = "trust"
 	ofWayOut   = "egress"
+	ofNodePort = "port"
 	ofHost     = "host"
 	ofPhrase   = "phrase"
 )
@@ -127,6 +136,8 @@ func (v voice) signatures() (all []signature) {
 	switch call := v.call; {
 	case call.Fault == errtext.NoProxy:
 		return []signature{{kind: ofProxy}}
+	case v.node != nil && call.Fault == errtext.Timeout && call.Port != "":
+		return []signature{{kind: ofNodePort, text: call.Port}}
 	case v.outside && call.Port == "53" && call.Fault.Unreached():
 		return []signature{{kind: ofResolver, text: call.Host}}
 	case call.Fault == errtext.NoResolver:

@@ -63,7 +63,7 @@ func findStalledUpgrade(p *diagnose.Pass) {
 	}
 	f.Title = fmt.Sprintf("The %s %s is stalled", what, p.Update.Version)
 	f.About(p.Cluster.Object.Ref)
-	f.Explain("It began at %s, %s before the gather.", p.Update.Started, prose.Duration(p.Age(p.Update.Started)))
+	f.Explain("It began at %s, %s ago.", p.Update.Started, prose.Duration(p.Age(p.Update.Started)))
 	if isFailing {
 		f.Time = max(failing.Since, p.Update.Started)
 		f.CiteCondition(failing, "The cluster version is Failing%s", p.Since(failing.Since))
