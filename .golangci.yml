@@ -9,33 +9,170 @@ linters:
       ignore-rules: [opertor, severty] # slips that tests type on purpose
     staticcheck:
       dot-import-whitelist: [inquest/internal/testkit]
-    # Data flows one way: archive, index, diagnose, report, tui, cmd.
+    # Data flows one way: archive, index, mask, graph, diagnose, casefile, report, and the front ends.
+    # Each rule lists all that a package may import of this module. docs/architecture.md has the same plan.
     depguard:
       rules:
         everywhere:
+          list-mode: lax
+          allow:
+            - k8s.io/apimachinery/pkg/api/resource
+            - k8s.io/apimachinery/pkg/fields
+            - k8s.io/apimachinery/pkg/labels
+            - k8s.io/apimachinery/pkg/selection
+            - k8s.io/apimachinery/pkg/util/duration
+            - k8s.io/client-go/util/jsonpath
           deny:
-            - {pkg: k8s.io, desc: one binary reads every release, so it reads fields leniently}
+            - {pkg: k8s.io, desc: "one binary reads every release, so it has no API types"}
             - {pkg: net/http, desc: inquest opens no socket}
+        plumbing:
+          files: ["**/internal/{atomicfile,codec,errtext,hugepage,match,parallel,prose,realpath}/*.go", "!$test"]
+          list-mode: lax
+          deny: [{pkg: inquest, desc: these stand on their own}]
         archive:
           files: ["**/archive/*.go", "!$test"]
           list-mode: lax
-          allow: [inquest/internal/parallel]
+          allow:
+            - inquest/internal/codec
+            - inquest/internal/hugepage
+            - inquest/internal/parallel
+            - inquest/internal/realpath
           deny: [{pkg: inquest, desc: archive knows nothing of Kubernetes}]
         index:
-          files: ["**/index/**/*.go", "**/index/*.go", "!$test"]
+          files: ["**/index/*.go", "!$test"]
           list-mode: lax
-          allow: [inquest/archive, inquest/index/internal, inquest/internal/match, inquest/internal/parallel]
+          allow:
+            - inquest/archive
+            - inquest/index/internal
+            - inquest/internal/match
+            - inquest/internal/parallel
           deny: [{pkg: inquest, desc: index knows nothing of rules or terminals}]
-        diagnose:
-          files: ["**/internal/diagnose/*.go", "!$test"]
+        index-parts:
+          files: ["**/index/internal/*/*.go", "!$test"]
           list-mode: lax
-          allow: [inquest/index, inquest/internal/match, inquest/internal/prose]
-          deny: [{pkg: inquest, desc: rules see only the index}]
+          allow:
+            - inquest/archive
+            - inquest/index/internal
+            - inquest/internal/codec
+            - inquest/internal/match
+            - inquest/internal/parallel
+          deny: [{pkg: inquest, desc: the parts of index know nothing of index}]
+        cache:
+          files: ["**/internal/cache/*.go", "!$test"]
+          list-mode: lax
+          allow:
+            - inquest/archive
+            - inquest/index$
+            - inquest/internal/atomicfile
+            - inquest/internal/realpath
+          deny: [{pkg: inquest, desc: the cache holds scans and no answers}]
+        readers:
+          files: ["**/internal/{mask,ignition,kube,timebin,listing,describe,show}/*.go", "!$test"]
+          list-mode: lax
+          allow:
+            - inquest/index$
+            - inquest/internal/ignition
+            - inquest/internal/kube
+            - inquest/internal/parallel
+            - inquest/internal/prose
+            - inquest/internal/timebin
+          deny: [{pkg: inquest, desc: these read the index and know nothing of rules}]
+        graph:
+          files: ["**/internal/graph/*.go", "!$test"]
+          list-mode: lax
+          allow:
+            - inquest/index$
+            - inquest/internal/errtext
+          deny: [{pkg: inquest, desc: the graph knows nothing of rules}]
+        explain:
+          files: ["**/internal/explain/*.go", "!$test"]
+          list-mode: lax
+          allow:
+            - inquest/index$
+            - inquest/internal/errtext
+            - inquest/internal/graph
+            - inquest/internal/ignition
+            - inquest/internal/match
+            - inquest/internal/prose
+          deny: [{pkg: inquest, desc: explanations know nothing of rules}]
+        diagnose:
+          files: ["**/internal/diagnose/*.go", "**/internal/diagnose/{collect,facts,message}/*.go", "!$test"]
+          list-mode: lax
+          allow:
+            - inquest/index$
+            - inquest/internal/diagnose$
+            - inquest/internal/diagnose/collect
+            - inquest/internal/diagnose/message
+            - inquest/internal/errtext
+            - inquest/internal/explain
+            - inquest/internal/graph
+            - inquest/internal/match
+            - inquest/internal/prose
+          deny: [{pkg: inquest, desc: the driver and the linker know no one rule}]
+        rules:
+          files: ["**/internal/diagnose/rules/*.go", "**/internal/diagnose/rules/*/*.go", "!$test"]
+          list-mode: lax
+          allow:
+            - inquest/index$
+            - inquest/internal/diagnose
+            - inquest/internal/errtext
+            - inquest/internal/explain
+            - inquest/internal/graph
+            - inquest/internal/match
+            - inquest/internal/prose
+          deny: [{pkg: inquest, desc: rules know nothing of files or terminals}]
+        casefile:
+          files: ["**/internal/casefile/*.go", "!$test"]
+          list-mode: lax
+          allow:
+            - inquest/archive
+            - inquest/index$
+            - inquest/internal/atomicfile
+            - inquest/internal/describe
+            - inquest/internal/diagnose
+            - inquest/internal/errtext
+            - inquest/internal/explain
+            - inquest/internal/graph
+            - inquest/internal/kube
+            - inquest/internal/listing
+            - inquest/internal/mask
+            - inquest/internal/match
+            - inquest/internal/prose
+            - inquest/internal/show
+            - inquest/internal/timebin
+          deny: [{pkg: inquest, desc: a case knows nothing of flags or screens}]
         output:
-          files: ["**/internal/report/*.go", "**/internal/listing/*.go", "**/internal/diff/*.go"]
-          deny: [{pkg: inquest/tui, desc: the UI builds on reports}]
+          files: ["**/internal/{marks,report,diff}/*.go", "!$test"]
+          list-mode: lax
+          allow:
+            - inquest/internal/atomicfile
+            - inquest/internal/casefile
+            - inquest/internal/describe
+            - inquest/internal/diagnose
+            - inquest/internal/errtext
+            - inquest/internal/explain
+            - inquest/internal/graph
+            - inquest/internal/ignition
+            - inquest/internal/kube
+            - inquest/internal/listing
+            - inquest/internal/marks
+            - inquest/internal/mask
+            - inquest/internal/match
+            - inquest/internal/prose
+            - inquest/internal/report
+            - inquest/internal/show
+            - inquest/internal/timebin
+            - inquest/archive
+            - inquest/index$
+          deny: [{pkg: inquest, desc: output knows nothing of the front ends}]
+        front-ends:
+          files: ["**/tui/*.go", "**/internal/mcp/*.go", "!$test"]
+          deny:
+            - {pkg: inquest/tui, desc: front ends share logic only through casefile and report}
+            - {pkg: inquest/internal/mcp, desc: front ends share logic only through casefile and report}
         synth:
-          files: ["**/internal/synth/*.go"]
+          files: ["**/internal/synth/*.go", "!$test"]
+          list-mode: lax
           deny: [{pkg: inquest, desc: made-up clusters must not depend on the code that they test}]
   exclusions:
     presets: [std-error-handling]

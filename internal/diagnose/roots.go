@@ -54,7 +54,8 @@ func explainRoot(g *graph.Graph, f *Finding) {
 	f.Adopt(explain.Known(f.Text + f.Explanation))
 }
 
-// subjectOf returns the object to look into: for an alert what its labels name, and for an update the operator that it waits for.
+// subjectOf returns the object to look into: for an alert what its labels name, and for an update the operator that
+// it waits for.
 func subjectOf(f *Finding) index.Ref {
 	subject := brokenBy(f)[0]
 	if f.Role.Layer == Symptom && len(f.Affects) > 0 {

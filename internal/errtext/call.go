@@ -43,7 +43,8 @@ var faults = []struct {
 	// statuses count only as words of their own.
 	statuses []string
 }{
-	{fault: NoProxy, signs: []string{"proxyconnect", "proxy authentication required", "proxyerror", "tunnel connection failed"}},
+	{fault: NoProxy, signs: []string{"proxyconnect", "proxy authentication required", "proxyerror",
+		"tunnel connection failed"}},
 	{fault: NoName, signs: []string{
 		"no such host", "name or service not known", "nxdomain", "enotfound", "unknownhostexception", "could not resolve host",
 	}},
@@ -63,8 +64,9 @@ var faults = []struct {
 		statuses: []string{"eof"},
 	},
 	{
-		fault:    Overloaded,
-		signs:    []string{"too many requests", "service unavailable", "bad gateway", "unable to handle the request", "etcdserver: "},
+		fault: Overloaded,
+		signs: []string{"too many requests", "service unavailable", "bad gateway", "unable to handle the request",
+			"etcdserver: "},
 		statuses: []string{"429", "500", "502", "503", "504"},
 	},
 	{

@@ -35,7 +35,8 @@ func Deciding(message string) string {
 		from--
 	}
 	// Nor does a failed call without whom it went to.
-	if call := CallIn(strings.Join(parts[from:], ": ")); from > 0 && call.Fault != NoCall && call.Fault != Denied && call.Host == "" && url.MatchString(parts[from-1]) {
+	if call := CallIn(strings.Join(parts[from:], ": ")); from > 0 && call.Fault != NoCall && call.Fault != Denied &&
+		call.Host == "" && url.MatchString(parts[from-1]) {
 		from--
 	}
 	kept := slices.Clone(parts[from:])
@@ -101,8 +102,10 @@ var (
 )
 
 var (
-	failureWords = strings.Fields(`err error errors cannot can't couldn't unable invalid denied forbidden refused timeout exceeded
-		expired unauthorized x509 missing fatal panic unknown unsupported must`)
+	failureWords = strings.Fields(
+		`err error errors cannot can't couldn't unable invalid denied forbidden refused timeout exceeded
+		expired unauthorized x509 missing fatal panic unknown unsupported must`,
+	)
 	failurePhrases = []string{"could not", "not found", "no such", "timed out", "does not exist"}
 )
 
@@ -188,11 +191,13 @@ func innerError(line string) string {
 	if at := listedError.FindStringIndex(line); at != nil && strings.HasSuffix(line, "]") {
 		items := splitOutside(untilClosed(line[at[1]:]), ", ")
 		// A wait that ran out is listed before the error that it waited on.
-		for len(items) > 1 && strings.HasSuffix(items[0], "context deadline exceeded") || len(items) > 1 && boilerplate.MatchString(items[0]) {
+		for len(items) > 1 && strings.HasSuffix(items[0], "context deadline exceeded") ||
+			len(items) > 1 && boilerplate.MatchString(items[0]) {
 			items = items[1:]
 		}
 		if rest := strings.Join(items, ", "); strings.Count(rest, " ") >= 3 {
-			if len(items) > 1 && strings.Contains(items[0], ": ") && strings.Contains(items[1], ": ") && !strings.Contains(items[0], "[") {
+			if len(items) > 1 && strings.Contains(items[0], ": ") && strings.Contains(items[1], ": ") &&
+				!strings.Contains(items[0], "[") {
 				rest = items[0]
 			}
 			return strings.TrimPrefix(line[:at[0]]+": "+rest, ": ")

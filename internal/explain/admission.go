@@ -61,7 +61,8 @@ func sayInjected(a *account) {
 	isForeign := func(found []string) bool {
 		position, _ := strconv.Atoi(found[2])
 		name := found[3] + found[4]
-		return found[1] != "" && position >= len(template.Each("spec", found[1]+"ontainers")) || name != "" && !slices.Contains(own, name)
+		return found[1] != "" && position >= len(template.Each("spec", found[1]+"ontainers")) ||
+			name != "" && !slices.Contains(own, name)
 	}
 	if template == nil || !slices.ContainsFunc(refusedContainer.FindAllStringSubmatch(a.health.Message, -1), isForeign) {
 		return
@@ -73,7 +74,8 @@ func sayInjected(a *account) {
 			selects := graph.Selects(webhook.Get("namespaceSelector"), namespace) &&
 				graph.Selects(webhook.Get("objectSelector"), template.Get("metadata", "labels"))
 			if selects && slices.ContainsFunc(webhook.Each("rules"), onPods) {
-				a.say("The refused containers are not in its template; the mutating webhook %s may inject them.", webhook.Text("name"))
+				a.say("The refused containers are not in its template; the mutating webhook %s may inject them.",
+					webhook.Text("name"))
 				a.cite(config, webhook.Get("name"), "A webhook that changes its pods")
 			}
 		}

@@ -19,9 +19,10 @@ var KnownErrors = []KnownError{
 		Meaning: "The node's container storage is corrupt, as after an unclean shutdown.",
 		Advice:  "Drain the node, stop kubelet and crio, and wipe the storage with: crio wipe -f",
 	}, {
-		Signs:   []string{"stage container volume configuration", "setting volume ownership"},
-		Meaning: "Relabelling a volume for SELinux, or changing its ownership, outlasts the timeout where it holds very many files.",
-		Advice:  "Set fsGroupChangePolicy to OnRootMismatch, and have CRI-O skip the relabelling of that volume.",
+		Signs: []string{"stage container volume configuration", "setting volume ownership"},
+		Meaning: "Relabelling a volume for SELinux, or changing its ownership, outlasts the timeout where it holds very " +
+			"many files.",
+		Advice: "Set fsGroupChangePolicy to OnRootMismatch, and have CRI-O skip the relabelling of that volume.",
 	}, {
 		Signs:   []string{"no ip addresses available", "could not allocate ip", "range is full"},
 		Meaning: "The range of addresses is exhausted: it is too small, or holds reservations of pods that are gone.",
@@ -31,7 +32,8 @@ var KnownErrors = []KnownError{
 		Meaning: "A limit on open files, or on inotify instances or watches, is reached.",
 		Advice:  "Check the sysctls fs.inotify.max_user_instances and max_user_watches, and the process's nofile limit.",
 	}, {
-		Signs:   []string{"resource temporarily unavailable", "create native thread", "pthread_create", "create new os thread"},
+		Signs: []string{"resource temporarily unavailable", "create native thread", "pthread_create",
+			"create new os thread"},
 		Meaning: "That is how reaching the limit on processes and threads (pids) of a pod shows, even with memory to spare.",
 		Advice:  "Use fewer threads, or raise podPidsLimit with a KubeletConfig.",
 	}, {

@@ -27,7 +27,8 @@ func Changes(g *graph.Graph, failing []index.Ref, since index.Time, said string)
 	// What several workloads fail on did not come with the rollout of one.
 	var workloads []index.Ref
 	for _, r := range failing {
-		if workload := graph.WorkloadOf(g, r); r.Kind == "Pod" && len(workloads) < 2 && !slices.Contains(workloads, workload) {
+		if workload := graph.WorkloadOf(g, r); r.Kind == "Pod" && len(workloads) < 2 &&
+			!slices.Contains(workloads, workload) {
 			workloads = append(workloads, workload)
 		}
 	}
@@ -114,7 +115,8 @@ func sayChange(a *account, e *index.Entry, since index.Time) {
 		if e.Object.Kind == "Secret" {
 			settings = append(settings, path)
 		} else {
-			settings = append(settings, strings.TrimPrefix(path, "spec.")+": "+prose.Clip(strings.Join(strings.Fields(fields[path]), " "), 400/min(len(fields), 4)))
+			settings = append(settings, strings.TrimPrefix(path,
+				"spec.")+": "+prose.Clip(strings.Join(strings.Fields(fields[path]), " "), 400/min(len(fields), 4)))
 		}
 	}
 	switch {

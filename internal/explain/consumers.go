@@ -49,15 +49,18 @@ func sayConsumers(a *account, nodes []string, name string) {
 		return
 	}
 	top := ranked[0]
-	a.say("%s of namespace %s takes up most of it there: %s, with %s of the %s that are requested.", prose.Capitalized(Name(top.workload)),
-		top.workload.Namespace, prose.Count(top.pods, "pod"), graph.WordQuantity(name, top.amount), graph.WordQuantity(name, total))
+	a.say("%s of namespace %s takes up most of it there: %s, with %s of the %s that are requested.",
+		prose.Capitalized(Name(top.workload)),
+		top.workload.Namespace, prose.Count(top.pods, "pod"), graph.WordQuantity(name, top.amount), graph.WordQuantity(name,
+			total))
 	if spec := a.Value(top.workload).Get("spec"); top.workload.Kind == "CronJob" && top.pods > 2 {
 		a.Mend = top.workload
 		a.because("the runs of CronJob %s pile up, and hold most of the nodes' %s", top.workload.Name, name)
 		a.say("With the schedule %q and concurrencyPolicy %s, new runs start while old ones are still running.",
 			spec.Text("schedule"), cmp.Or(spec.Text("concurrencyPolicy"), "Allow"))
 		a.cite(top.workload, spec.Get("schedule"), "Its schedule")
-		a.advise("Set concurrencyPolicy to Forbid, and delete the Jobs that have piled up: %s", Command(a.Graph, "edit", top.workload))
+		a.advise("Set concurrencyPolicy to Forbid, and delete the Jobs that have piled up: %s",
+			Command(a.Graph, "edit", top.workload))
 	}
 }
 
@@ -113,14 +116,16 @@ func Pressure(g *graph.Graph, node, resourceName string) Account {
 	return a.Account
 }
 
-// blameUnlimited names a container that the kernel killed for memory although it has no limit, so that it was the node's that ran out.
+// blameUnlimited names a container that the kernel killed for memory although it has no limit, so that it was the
+// node's that ran out.
 func blameUnlimited(a *account, node string) {
 	var worst *index.Container
 	for _, pod := range a.PodsOn(node) {
 		for i := range pod.Containers {
 			c := &pod.Containers[i]
 			killed := c.Last.Reason == "OOMKilled" || c.State.Reason == "OOMKilled"
-			if !killed || specOf(a, pod, c.Name).Get("resources", "limits", "memory") != nil || worst != nil && c.Restarts <= worst.Restarts {
+			if !killed || specOf(a, pod, c.Name).Get("resources", "limits", "memory") != nil ||
+				worst != nil && c.Restarts <= worst.Restarts {
 				continue
 			}
 			worst, a.Mend, a.Doubt = c, graph.WorkloadOf(a.Graph, pod.Ref), graph.Likely
@@ -130,17 +135,20 @@ func blameUnlimited(a *account, node string) {
 		return
 	}
 	a.because("container %s of %s has no memory limit, and is killed for using it up", worst.Name, Name(a.Mend))
-	a.say("The kernel kills the process that holds most, and has ended that container, in namespace %s, %s.", a.Mend.Namespace, prose.Count(max(worst.Restarts, 1), "time"))
+	a.say("The kernel kills the process that holds most, and has ended that container, in namespace %s, %s.",
+		a.Mend.Namespace, prose.Count(max(worst.Restarts, 1), "time"))
 	a.advise("Give it a memory limit: %s", Command(a.Graph, "edit", a.Mend))
 }
 
 func blameConsumer(a *account, e eviction) {
 	workload := graph.WorkloadOf(a.Graph, e.pod)
 	a.Mend = workload
-	a.because("container %s of %s fills it, using %s of %s", e.container, Name(workload), graph.WordQuantity(e.resource, e.used), e.resource)
+	a.because("container %s of %s fills it, using %s of %s", e.container, Name(workload),
+		graph.WordQuantity(e.resource, e.used), e.resource)
 	a.citeNote(e.said, "The kubelet evicted %s", e.pod.Short())
 	if pod := a.Index.Pod(e.pod); pod != nil && specOf(a, pod, e.container).Get("resources", "limits", e.resource) == nil {
-		a.say("That container, in namespace %s, has no %s limit, so it can consume all that the node has.", pod.Namespace, e.resource)
+		a.say("That container, in namespace %s, has no %s limit, so it can consume all that the node has.", pod.Namespace,
+			e.resource)
 	}
 	if e.resource == "ephemeral-storage" {
 		a.say("What it writes to its writable layer, its logs and its emptyDir volumes lies on the node's disk.")

@@ -177,7 +177,8 @@ func explainExit(a *account, pod *index.Pod, c *index.Container, exit index.Cont
 		}
 	}
 	sayMountAt(a, pod, spec, last.Text)
-	if image := spec.Text("image"); image != "" && !graph.InPlatform(pod.Namespace) && !strings.Contains(strings.Join(a.Sentences, ""), image) {
+	if image := spec.Text("image"); image != "" && !graph.InPlatform(pod.Namespace) &&
+		!strings.Contains(strings.Join(a.Sentences, ""), image) {
 		a.say("Its image is %s.", image)
 	}
 }
@@ -191,8 +192,10 @@ func sayLastLine(a *account, pod *index.Pod, c *index.Container) {
 			a.citeNote(index.Note{Text: last.Message(), Origin: last.Origin()}, "The last line of container %s", c.Name)
 		}
 	}
-	if command := slices.Concat(specOf(a, pod, c.Name).Each("command"), specOf(a, pod, c.Name).Each("args")); c.Init && len(command) > 0 {
-		a.say("That init container must end before the others start. It runs: %s.", prose.Clip(strings.Join(texts(command), " "), 200))
+	if command := slices.Concat(specOf(a, pod, c.Name).Each("command"), specOf(a, pod, c.Name).Each("args")); c.Init &&
+		len(command) > 0 {
+		a.say("That init container must end before the others start. It runs: %s.",
+			prose.Clip(strings.Join(texts(command), " "), 200))
 	}
 }
 

@@ -29,7 +29,8 @@ func NewInLogs(g *graph.Graph, r index.Ref, since index.Time, known string) Acco
 	var fresh []*series
 	for _, writer := range writersOf(g, r) {
 		for _, e := range g.Index.EntriesOf(writer) {
-			if e.Source != index.SourceLog && (e.Source != index.SourceEvent || e.Severity == index.Info) || e.Time > until || e.Severity < index.Error && !errtext.TellsOfFailure(e.Message) {
+			if e.Source != index.SourceLog && (e.Source != index.SourceEvent || e.Severity == index.Info) || e.Time > until ||
+				e.Severity < index.Error && !errtext.TellsOfFailure(e.Message) {
 				continue
 			}
 			key := (&index.Entry{Message: errtext.Deciding(e.Message)}).Pattern()
@@ -47,10 +48,14 @@ func NewInLogs(g *graph.Graph, r index.Ref, since index.Time, known string) Acco
 	}
 	fresh = slices.DeleteFunc(fresh, func(s *series) bool {
 		// Every log has its odd errors. One that belongs to the fault goes on with it.
-		persists := s.count >= 3 && (r.Kind == "Node" || (s.End.Sub(s.first) >= 5*time.Minute || s.count >= 10) && g.IsCurrent(s.End))
+		persists := s.count >= 3 && (r.Kind == "Node" ||
+			(s.End.Sub(s.first) >= 5*time.Minute || s.count >= 10) && g.IsCurrent(s.End))
 		return s.old || !persists || s.routine || strings.Contains(known, errtext.Deciding(s.Message))
 	})
-	slices.SortStableFunc(fresh, func(x, y *series) int { return cmp.Or(cmp.Compare(y.Severity, x.Severity), y.count-x.count) })
+	slices.SortStableFunc(
+		fresh,
+		func(x, y *series) int { return cmp.Or(cmp.Compare(y.Severity, x.Severity), y.count-x.count) },
+	)
 	for _, s := range fresh[:min(len(fresh), 2)] {
 		a.say("New since then, from %s: %s.", cmp.Or(s.Actor, s.Object.Name), errtext.Whole(s.Message))
 		a.citeEntry(s.Entry, "This began with the fault, on %s", s.Object.Short())
@@ -105,7 +110,8 @@ func NamedInLogs(g *graph.Graph, r index.Ref) Account {
 	const searched = 20_000
 	entries := g.Index.From(index.SourceLog)
 	for _, e := range slices.Backward(entries[max(len(entries)-searched, 0):]) {
-		if e.End < g.Created(r) || len(r.Name) < 6 || !errtext.Names(e.Message, r.Name) || e.Object == r || g.Index.Now.Sub(e.End) > 3*time.Hour {
+		if e.End < g.Created(r) || len(r.Name) < 6 || !errtext.Names(e.Message, r.Name) || e.Object == r ||
+			g.Index.Now.Sub(e.End) > 3*time.Hour {
 			continue
 		}
 		a.Cause = errtext.Deciding(e.Message)

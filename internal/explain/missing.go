@@ -83,7 +83,8 @@ func explainDeletion(a *account) {
 		}
 	}
 	for _, c := range index.ConditionsOf(a.Object(a.object), a.Value(a.object)) {
-		if deleted := index.ParseTime(a.Value(a.object).Text("metadata", "deletionTimestamp")); c.Is(index.False) && c.Message != "" && (c.Since >= deleted || strings.Contains(c.Message, "block")) {
+		if deleted := index.ParseTime(a.Value(a.object).Text("metadata", "deletionTimestamp")); c.Is(index.False) &&
+			c.Message != "" && (c.Since >= deleted || strings.Contains(c.Message, "block")) {
 			a.because("%s", errtext.Deciding(c.Message))
 			a.citeNote(index.Note{Text: c.Message, Origin: c.Origin}, "It is %s=False", c.Type)
 		}

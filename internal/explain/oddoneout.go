@@ -43,7 +43,8 @@ func OddOneOut(g *graph.Graph, failing []index.Ref) Account {
 func sayInstance(a *account, node index.Ref) {
 	for _, edge := range a.Needs(node) {
 		state := a.Value(edge.To).Get("metadata", "annotations", "machine.openshift.io/instance-state")
-		if word := strings.ToLower(state.Text()); word != "" && !slices.Contains([]string{"running", "active", "poweredon", "provisioned"}, word) {
+		if word := strings.ToLower(state.Text()); word != "" &&
+			!slices.Contains([]string{"running", "active", "poweredon", "provisioned"}, word) {
 			a.say("The instance of its Machine, %s, is %s.", edge.To.Name, word)
 			a.cite(edge.To, state, "The state of the instance")
 		}

@@ -101,7 +101,8 @@ func explainApproval(a *account) {
 			a.cite(other, approval, "The approval of %s", other.Short())
 		}
 	}
-	a.advise(`Approve it: oc patch installplan %s -n %s --type merge -p '{"spec":{"approved":true}}'`, plan, a.object.Namespace)
+	a.advise(`Approve it: oc patch installplan %s -n %s --type merge -p '{"spec":{"approved":true}}'`, plan,
+		a.object.Namespace)
 }
 
 func explainRequirements(a *account) {

@@ -24,13 +24,19 @@ func Overrides(g *graph.Graph, operator index.Ref) Account {
 			a.cite(edge.To, state, "The managementState of %s", edge.To.Short())
 			a.advise("Set it to Managed: %s", Command(g, "edit", edge.To))
 		case len(spec.Each("unsupportedConfigOverrides")) > 0:
-			a.say("%s has unsupportedConfigOverrides: %s.", Name(edge.To), some(flatten(spec.Get("unsupportedConfigOverrides"))))
+			a.say("%s has unsupportedConfigOverrides: %s.", Name(edge.To),
+				some(flatten(spec.Get("unsupportedConfigOverrides"))))
 			a.cite(edge.To, spec.Get("unsupportedConfigOverrides"), "The overrides of %s", edge.To.Short())
 		}
 	}
 	version := index.RefTo("ClusterVersion", "", "version")
 	for _, override := range g.Value(version).Each("spec", "overrides") {
-		object := index.Ref{Group: override.Text("group"), Kind: override.Text("kind"), Namespace: override.Text("namespace"), Name: override.Text("name")}
+		object := index.Ref{
+			Group:     override.Text("group"),
+			Kind:      override.Text("kind"),
+			Namespace: override.Text("namespace"),
+			Name:      override.Text("name"),
+		}
 		if override.Bool("unmanaged") && g.Index.OperatorOf(object) == operator.Name {
 			a.say("The ClusterVersion's spec.overrides leaves %s unmanaged.", Name(object))
 			a.cite(version, override.Get("name"), "An override of the ClusterVersion")

@@ -133,7 +133,8 @@ func isPeer(a *account, item *index.Value, namespace string, peer index.Ref) boo
 			return selector != nil && graph.Selects(selector, graph.LabelsOf(a.Graph, host))
 		}
 		wanted := pairs(selector.Get("matchLabels"))
-		return selector != nil && (wanted == "" || strings.Contains(wanted, "host-network") || strings.Contains(wanted, "policy-group"))
+		return selector != nil && (wanted == "" || strings.Contains(wanted, "host-network") ||
+			strings.Contains(wanted, "policy-group"))
 	}
 	theirs := index.RefTo("Namespace", "", peer.Namespace)
 	if selector := item.Get("namespaceSelector"); selector == nil && peer.Namespace != namespace {

@@ -11,7 +11,9 @@ import (
 
 const rbacGroup = "rbac.authorization.k8s.io"
 
-var forbidden = regexp.MustCompile(`User \\*"system:serviceaccount:([^:"\\]+):([^"\\]+)\\*" cannot (\w+) resource \\*"([^"\\]+)`)
+var forbidden = regexp.MustCompile(
+	`User \\*"system:serviceaccount:([^:"\\]+):([^"\\]+)\\*" cannot (\w+) resource \\*"([^"\\]+)`,
+)
 
 // Permission explains a service account's being forbidden a request, by the bindings that name it and their roles.
 func Permission(g *graph.Graph, message string) Account {
@@ -28,7 +30,11 @@ func Permission(g *graph.Graph, message string) Account {
 			if subject.Text("kind") != "ServiceAccount" || subject.Text("name") != name {
 				continue
 			}
-			role := index.Ref{Group: rbacGroup, Kind: g.Value(binding).Text("roleRef", "kind"), Name: g.Value(binding).Text("roleRef", "name")}
+			role := index.Ref{
+				Group: rbacGroup,
+				Kind:  g.Value(binding).Text("roleRef", "kind"),
+				Name:  g.Value(binding).Text("roleRef", "name"),
+			}
 			if role.Kind == "Role" {
 				role.Namespace = binding.Namespace
 			}
@@ -37,7 +43,8 @@ func Permission(g *graph.Graph, message string) Account {
 				roles = append(roles, role)
 			} else if name != "default" && (g.Object(role) == nil || grants(g.Value(role), verb, resource)) {
 				a.Mend = binding
-				a.because("%s names service account %s in another namespace, %s, and not in %s", Name(binding), name, theirs, namespace)
+				a.because("%s names service account %s in another namespace, %s, and not in %s", Name(binding), name, theirs,
+					namespace)
 				a.cite(binding, subject, "The subject of %s", binding.Short())
 				a.advise("Correct the subject's namespace: %s", Command(g, "edit", binding))
 				return a.Account

@@ -83,7 +83,8 @@ func explainUnscheduled(a *account, pod *index.Pod) {
 }
 
 func isEveryWorker(a *account, nodes []string) bool {
-	return len(nodes) > 1 && !slices.ContainsFunc(a.Index.Nodes, func(n *index.Node) bool { return n.IsMaster() == slices.Contains(nodes, n.Name) })
+	return len(nodes) > 1 &&
+		!slices.ContainsFunc(a.Index.Nodes, func(n *index.Node) bool { return n.IsMaster() == slices.Contains(nodes, n.Name) })
 }
 
 // sayShortage says whether the nodes never had a resource, or who has it now.
@@ -195,7 +196,8 @@ func explainByCount(a *account, pod *index.Pod) {
 			}
 		}
 		if len(full) > 0 {
-			a.say("The workers have reached their limit of pods, maxPods, which is %s.", a.Value(index.RefTo("Node", "", full[0])).Text("status", "allocatable", "pods"))
+			a.say("The workers have reached their limit of pods, maxPods, which is %s.",
+				a.Value(index.RefTo("Node", "", full[0])).Text("status", "allocatable", "pods"))
 			sayConsumers(a, full, "pods")
 		}
 	}

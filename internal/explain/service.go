@@ -93,7 +93,8 @@ func explainRoute(a *account) {
 		for _, port := range ports {
 			offered = append(offered, graph.TargetPort(port).Text()+prose.InBrackets(port.Text("name")))
 		}
-		a.because("its targetPort is %s, but the endpoints of Service %s have %s", spec.Text("port", "targetPort"), service.Name, prose.List(offered))
+		a.because("its targetPort is %s, but the endpoints of Service %s have %s", spec.Text("port", "targetPort"),
+			service.Name, prose.List(offered))
 		a.say("A Route goes by the name of a Service's port, or by the number of the pods' port.")
 		a.say("The router finds no endpoint for it, and answers 503.")
 		a.cite(service, ports[0], "The ports of %s", service.Short())

@@ -20,7 +20,8 @@ func Setting(g *graph.Graph, r index.Ref, message string) Account {
 	a := &account{Graph: g, object: r}
 	sayServiceWithPort(a, message)
 	var values []string
-	if call := errtext.CallIn(message); len(call.Host) > 3 && call.Fault != errtext.NoCall && !graph.IsRouteHost(g, call.Host) {
+	if call := errtext.CallIn(message); len(call.Host) > 3 && call.Fault != errtext.NoCall &&
+		!graph.IsRouteHost(g, call.Host) {
 		values = append(values, call.Host)
 	}
 	for _, found := range quotedValue.FindAllStringSubmatch(errtext.Deciding(message), 3) {
@@ -41,10 +42,12 @@ func Setting(g *graph.Graph, r index.Ref, message string) Account {
 			settings = settingsOf(v.Get("data"), "data")
 		}
 		for _, path := range slices.Sorted(maps.Keys(settings)) {
-			if source.Kind == "Pod" && !strings.Contains(path, ".env") && !strings.Contains(path, ".args") && !strings.Contains(path, ".command") {
+			if source.Kind == "Pod" && !strings.Contains(path, ".env") && !strings.Contains(path, ".args") &&
+				!strings.Contains(path, ".command") {
 				continue
 			}
-			if line := lineNaming(settings[path]+keyOf(source, path, values), values); line != "" && !strings.Contains(path, "observedConfig") {
+			if line := lineNaming(settings[path]+keyOf(source, path, values), values); line != "" &&
+				!strings.Contains(path, "observedConfig") {
 				a.say("That is set in %s, at %s: %s.", Name(graph.WorkloadOf(g, source)), path, prose.Clip(line, 200))
 				return a.Account
 			}
@@ -73,7 +76,8 @@ func sayServiceWithPort(a *account, message string) {
 			settings = append(settings, field.Key()+": "+field.Text())
 		}
 	}
-	a.say("The only Service with port %s is %s, of namespace %s (%s).", port[1], services[0].Name, services[0].Namespace, some(settings))
+	a.say("The only Service with port %s is %s, of namespace %s (%s).", port[1], services[0].Name, services[0].Namespace,
+		some(settings))
 	a.cite(services[0], a.Value(services[0]).Get("spec", "ports"), "The Service that the error is about")
 }
 
@@ -106,7 +110,8 @@ func settingsFor(g *graph.Graph, r index.Ref) (sources []index.Ref) {
 		needs = slices.Concat(needs, g.Needs(index.RefTo("ClusterOperator", "", operator)))
 	}
 	for _, e := range g.Index.From(index.SourceChange) {
-		if e.Object.Kind == "ConfigMap" && g.Index.OperatorOf(r) != "" && g.Index.OperatorOf(e.Object) == g.Index.OperatorOf(r) {
+		if e.Object.Kind == "ConfigMap" && g.Index.OperatorOf(r) != "" &&
+			g.Index.OperatorOf(e.Object) == g.Index.OperatorOf(r) {
 			sources = append(sources, e.Object)
 		}
 	}
@@ -127,7 +132,8 @@ func settingsFor(g *graph.Graph, r index.Ref) (sources []index.Ref) {
 func IdentityProviders(g *graph.Graph, message string) Account {
 	a := &account{Graph: g}
 	settings, call := graph.Setting("OAuth"), errtext.CallIn(message)
-	aboutLogins := strings.Contains(message, "IDP") || strings.Contains(message, "uthenticat") && strings.Contains(message, "rror")
+	aboutLogins := strings.Contains(message, "IDP") ||
+		strings.Contains(message, "uthenticat") && strings.Contains(message, "rror")
 	if call.Fault != errtext.Untrusted && call.Host == "" && !aboutLogins || graph.IsRouteHost(g, call.Host) {
 		return a.Account
 	}

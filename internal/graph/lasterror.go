@@ -123,7 +123,8 @@ func lastErrorLine(lines []index.Line) (best index.Line, found bool) {
 	return summedUpBy(best, lines), true
 }
 
-// summedUpBy returns the error that a short last line such as "errors found in configuration" only sums up, or else that line.
+// summedUpBy returns the error that a short last line such as "errors found in configuration" only sums up, or else
+// that line.
 func summedUpBy(last index.Line, lines []index.Line) index.Line {
 	best := last
 	if len(last.Message()) > 70 || len(errtext.Clauses(last.Message())) > 1 {
@@ -181,7 +182,9 @@ func DetailOf(log *index.Log, pattern string) (detail index.Note) {
 			following = true
 		case line.Message() != strings.TrimSpace(line.Payload) && !continues.MatchString(line.Message()):
 			following = false
-		case following && !parting.MatchString(line.Payload) && (errtext.TellsOfFailure(line.Payload) || continues.MatchString(line.Message())) && !stackFrame.MatchString(line.Payload):
+		case following && !parting.MatchString(line.Payload) &&
+			(errtext.TellsOfFailure(line.Payload) || continues.MatchString(line.Message())) &&
+			!stackFrame.MatchString(line.Payload):
 			if len(line.Message()) >= len(detail.Text) {
 				detail = index.Note{Text: line.Message(), Origin: line.Origin()}
 			}
@@ -213,7 +216,8 @@ func errorsOf(g *Graph, r index.Ref) []index.Note {
 	for _, e := range g.troubles[r] {
 		add(e.Message, e.Origin)
 	}
-	if r.Kind != "Pod" && r.Kind != "Node" && r.Kind != "Namespace" && (r.Kind != "Deployment" || !InPlatform(r.Namespace)) {
+	if r.Kind != "Pod" && r.Kind != "Node" && r.Kind != "Namespace" &&
+		(r.Kind != "Deployment" || !InPlatform(r.Namespace)) {
 		if e := g.lastWarning(r, func(e *index.Entry) bool { return g.IsCurrent(e.End) }); e != nil {
 			add(e.Message, e.Origin)
 		}

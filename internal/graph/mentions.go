@@ -214,7 +214,8 @@ func calledIn(n *needList, line string) (refs []index.Ref) {
 			refs = append(refs, r)
 		}
 	}
-	viaRouters := IsRouteHost(n.Graph, call.Host) || slices.ContainsFunc(refs, func(r index.Ref) bool { return r.Kind == "Route" })
+	viaRouters := IsRouteHost(n.Graph, call.Host) ||
+		slices.ContainsFunc(refs, func(r index.Ref) bool { return r.Kind == "Route" })
 	if viaRouters && n.Index.OperatorOf(n.from) != "ingress" {
 		refs = append(refs, operatorRef("ingress"))
 	}

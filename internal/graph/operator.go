@@ -52,7 +52,8 @@ func operatorHealth(g *Graph, o *index.Object) Health {
 			h.Problem = OperatorStuck
 			return g.clock.await(h)
 		}
-		if !g.clock.updating && g.clock.installed && c.Since != 0 && g.clock.lasted(c.Since, 2*time.Hour) && !g.InInstall(c.Since) {
+		if !g.clock.updating && g.clock.installed && c.Since != 0 && g.clock.lasted(c.Since, 2*time.Hour) &&
+			!g.InInstall(c.Since) {
 			h.Problem = OperatorStuck
 			return g.clock.await(h)
 		}
@@ -213,41 +214,6 @@ func mastersReportedDown(g *Graph) (names []string) {
 	return names
 }
 
-func versionHealth(g *Graph, _ *index.Object) Health {
-	if c := g.Index.Cluster.Conditions.Get("Failing"); c.Is(index.True) {
-		h := g.clock.await(fromCondition(c, "is failing"))
-		if !g.clock.lasted(c.Since, 15*time.Minute) {
-			h.State = Progressing
-		}
-		h.Since = 0 // it stays Failing while the operators that it blames change
-		return h
-	}
-	if c := g.Index.Cluster.Conditions.Get("Progressing"); c.Is(index.True) {
-		h := fromCondition(c, "is updating")
-		h.State, h.Since = Progressing, 0
-		return h
-	}
-	return Health{State: Healthy}
-}
-
-// versionNeeds counts only the operators that the cluster version names, where it names any.
-func versionNeeds(n *needList) {
-	message := n.Health(n.from).Message
-	operators := n.all(configGroup, "ClusterOperator")
-	for r := range n.alerts {
-		if r.Kind == "ClusterOperator" && n.Object(r) == nil {
-			operators = append(operators, r)
-		}
-	}
-	slices.SortFunc(operators, index.Ref.Compare)
-	for _, operator := range operators {
-		edge := n.infer(operator, "waits for", Certain)
-		edge.Named = strings.Contains(strings.ToLower(message), "operator") &&
-			slices.Contains(errtext.Words(message), operator.Name)
-		edge.Moot = !edge.Named
-	}
-}
-
 func ingressControllerNeeds(n *needList) {
 	const namespace = "openshift-ingress"
 	for _, kind := range []string{"Deployment", "Service"} {
@@ -257,86 +223,6 @@ func ingressControllerNeeds(n *needList) {
 	}
 	certificate := n.value.Get("spec", "defaultCertificate", "name")
 	n.add(index.RefTo("Secret", namespace, certificate.Text()), "serves the certificate in", certificate)
-}
-
-// settingKinds gives the kind of object, in openshift-config, that a field of a cluster setting names.
-var settingKinds = map[string]string{
-	"ca":                       "ConfigMap",
-	"trustedCA":                "ConfigMap",
-	"additionalTrustedCA":      "ConfigMap",
-	"clientCA":                 "ConfigMap",
-	"cloudConfig":              "ConfigMap",
-	"policy":                   "ConfigMap",
-	"bindPassword":             "Secret",
-	"clientSecret":             "Secret",
-	"fileData":                 "Secret",
-	"servingCertificate":       "Secret",
-	"servingCertKeyPairSecret": "Secret",
-	"tlsClientCert":            "Secret",
-	"tlsClientKey":             "Secret",
-	"login":                    "Secret",
-	"providerSelection":        "Secret",
-	"error":                    "Secret",
-}
-
-// SettingReferences calls visit for each Secret and ConfigMap that a cluster setting names, with the field that does.
-func SettingReferences(field *index.Value, visit func(index.Ref, *index.Value)) {
-	for _, inner := range field.Each() {
-		if kind, name := settingKinds[inner.Key()], inner.Get("name"); kind != "" && name.Text() != "" {
-			visit(index.RefTo(kind, "openshift-config", name.Text()), name)
-		}
-		SettingReferences(inner, visit)
-	}
-}
-
-// Settings returns the cluster's configuration objects.
-func Settings(g *Graph) (settings []index.Ref) {
-	for _, kind := range g.Index.Kinds() {
-		if r := kind.Ref("", "cluster"); kind.Group == configGroup && g.Object(r) != nil {
-			settings = append(settings, r)
-		}
-	}
-	return settings
-}
-
-// missedSettingNeeds adds what a setting names and an operator says is not found. Operators do not list all the settings that they read.
-func missedSettingNeeds(n *needList) {
-	for _, said := range n.Errors(n.from) {
-		if !notFound.MatchString(said.Text) {
-			continue
-		}
-		for _, setting := range Settings(n.Graph) {
-			SettingReferences(n.Value(setting).Get("spec"), func(to index.Ref, _ *index.Value) {
-				if n.Object(to) != nil || !errtext.Names(said.Text, to.Name) || n.byRef[setting] != nil && n.Health(to).State == Missing {
-					return
-				}
-				edge := n.add(to, "is set to read", nil)
-				edge.Origin, edge.Named, edge.Absent = said.Origin, true, true
-			})
-		}
-	}
-}
-
-func settingNeeds(n *needList) {
-	SettingReferences(n.value.Get("spec"), func(to index.Ref, field *index.Value) { n.add(to, "names", field) })
-}
-
-// settingHealth is latent: the operator that reads a setting says whether what it names is missed.
-func settingHealth(g *Graph, o *index.Object) Health {
-	h := Health{State: Healthy}
-	SettingReferences(g.Value(o.Ref).Get("spec"), func(to index.Ref, field *index.Value) {
-		if g.Health(to).State == Missing {
-			h = Health{
-				State:   Failed,
-				Problem: "names something that does not exist",
-				Reason:  to.Kind,
-				Message: to.Name,
-				Origin:  o.Origin.At(field),
-				Latent:  true,
-			}
-		}
-	})
-	return h
 }
 
 // secretNeeds adds the operator pod that rotates a certificate.

@@ -22,7 +22,8 @@ var Firing = &diagnose.Rule{
 		"that finding instead.",
 	Ignores: []string{
 		"Pending alerts.",
-		"Alerts that fire on healthy clusters, such as Watchdog, AlertmanagerReceiversNotConfigured and CannotRetrieveUpdates, are info.",
+		"Alerts that fire on healthy clusters, such as Watchdog, AlertmanagerReceiversNotConfigured and " +
+			"CannotRetrieveUpdates, are info.",
 		"So are warnings in their first 30 minutes during an update.",
 		"So is every alert during the install.",
 	},
@@ -95,16 +96,19 @@ func describeAlerts(p *diagnose.Pass, alerts []*index.Alert, excused map[index.R
 	for _, a := range alerts {
 		severity, _ := diagnose.ParseSeverity(a.Labels["severity"])
 		if severity == diagnose.Warning && p.Rolling() && !p.Lasted(a.Since, 30*time.Minute) || p.Installing ||
-			slices.Contains(expectedAlerts, a.Name) || severity == diagnose.Warning && excused[a.Entry.Object] && a.Entry.Object.Kind == "Pod" {
+			slices.Contains(expectedAlerts, a.Name) ||
+			severity == diagnose.Warning && excused[a.Entry.Object] && a.Entry.Object.Kind == "Pod" {
 			severity = diagnose.Info
 		}
 		f.Severity = max(f.Severity, severity)
 		f.About(a.Entry.Object)
-		if claim := index.RefTo("PersistentVolumeClaim", a.Labels["namespace"], a.Labels["persistentvolumeclaim"]); claim.Name != "" {
+		if claim := index.RefTo("PersistentVolumeClaim", a.Labels["namespace"],
+			a.Labels["persistentvolumeclaim"]); claim.Name != "" {
 			f.Affects = append(f.Affects, claim)
 		}
 		// An alert that names only a namespace of the platform concerns the operator of that namespace.
-		if operator := p.OperatorOf(a.Entry.Object); a.Entry.Object.Kind == "Alert" && operator != "" && p.Graph.Health(facts.OperatorRef(operator)).State == graph.Healthy {
+		if operator := p.OperatorOf(a.Entry.Object); a.Entry.Object.Kind == "Alert" && operator != "" &&
+			p.Graph.Health(facts.OperatorRef(operator)).State == graph.Healthy {
 			f.Affects = collect.AppendNew(f.Affects, facts.OperatorRef(operator))
 		}
 		f.During(a.Since, 0)

@@ -74,7 +74,13 @@ type cover struct {
 }
 
 func newCover(p *diagnose.Pass) *cover {
-	c := &cover{Pass: p, faults: p.Faults(), byName: map[string][]index.Ref{}, byNamespace: map[string][]index.Ref{}, byRule: map[string]*diagnose.Finding{}}
+	c := &cover{
+		Pass:        p,
+		faults:      p.Faults(),
+		byName:      map[string][]index.Ref{},
+		byNamespace: map[string][]index.Ref{},
+		byRule:      map[string]*diagnose.Finding{},
+	}
 	c.degradedByAlerts = facts.UnhealthyConditions(p, "alert")
 	c.about = map[index.Ref]*diagnose.Finding{}
 	refs := slices.Clone(p.Graph.Failed())
@@ -115,7 +121,8 @@ func (c *cover) findingFor(a *index.Alert) *diagnose.Finding {
 	// A DaemonSet is reported for the pods that it has on nodes whose new taint it does not tolerate.
 	if a.Entry.Object.Kind == "DaemonSet" {
 		for _, pod := range graph.PodsOf(c.Graph, a.Entry.Object) {
-			if f := c.about[facts.NodeRef(pod.Node)]; f != nil && len(graph.Exclusions(c.Graph, a.Entry.Object, c.Node(pod.Node))) > 0 {
+			if f := c.about[facts.NodeRef(pod.Node)]; f != nil &&
+				len(graph.Exclusions(c.Graph, a.Entry.Object, c.Node(pod.Node))) > 0 {
 				return f
 			}
 		}
@@ -125,7 +132,8 @@ func (c *cover) findingFor(a *index.Alert) *diagnose.Finding {
 	}
 	// Many alerts say only in which namespace something is amiss. They are taken for a fault there that began just before.
 	for _, r := range c.byNamespace[a.Labels["namespace"]] {
-		if f := c.faults.Behind(r, a.Since, ""); f != nil && (a.Since.Sub(f.Time) < 2*time.Hour || a.Name == "TargetDown") && countsPods(a, r) {
+		if f := c.faults.Behind(r, a.Since, ""); f != nil &&
+			(a.Since.Sub(f.Time) < 2*time.Hour || a.Name == "TargetDown") && countsPods(a, r) {
 			return f
 		}
 	}
@@ -133,7 +141,8 @@ func (c *cover) findingFor(a *index.Alert) *diagnose.Finding {
 		return shared
 	}
 	// The kubelets themselves are targets, in a namespace that has no pods.
-	if down := c.byRule[node.NotReady.ID]; down != nil && slices.Contains([]string{"kubelet", "crio"}, a.Labels["job"]) && a.Name == "TargetDown" && graph.InOrder(down.Time, a.Since) {
+	if down := c.byRule[node.NotReady.ID]; down != nil && slices.Contains([]string{"kubelet", "crio"}, a.Labels["job"]) &&
+		a.Name == "TargetDown" && graph.InOrder(down.Time, a.Since) {
 		return down
 	}
 	return nil
@@ -141,12 +150,14 @@ func (c *cover) findingFor(a *index.Alert) *diagnose.Finding {
 
 // countsPods is false where an alert names an object of its own, to which r does not belong by its name.
 func countsPods(a *index.Alert, r index.Ref) bool {
-	return a.Entry.Object.Kind == "Alert" && !strings.HasPrefix(a.Name, "KubePersistent") || strings.HasPrefix(r.Name, a.Entry.Object.Name)
+	return a.Entry.Object.Kind == "Alert" && !strings.HasPrefix(a.Name, "KubePersistent") ||
+		strings.HasPrefix(r.Name, a.Entry.Object.Name)
 }
 
 // subjectsOf returns the objects that an alert's labels say it concerns.
 func (c *cover) subjectsOf(a *index.Alert) []index.Ref {
-	subjects := []index.Ref{a.Entry.Object, facts.OperatorRef(byPrefix(restatedOperators, a.Name)), facts.NodeRef(a.Labels["instance"])}
+	subjects := []index.Ref{a.Entry.Object, facts.OperatorRef(byPrefix(restatedOperators, a.Name)),
+		facts.NodeRef(a.Labels["instance"])}
 	if a.Labels["name"] == "version" { // the cluster version repeats what operators say
 		subjects = append(subjects, index.RefTo("ClusterVersion", "", "version"))
 		for _, name := range facts.Blamed(c.Pass) {
@@ -166,7 +177,8 @@ func (c *cover) subjectsOf(a *index.Alert) []index.Ref {
 	exporter := []string{"alertname", "pod", "container", "job", "service", "namespace", "endpoint", "severity"}
 	for _, key := range slices.Sorted(maps.Keys(a.Labels)) {
 		for _, r := range c.byName[a.Labels[key]] {
-			if !slices.Contains(exporter, key) && (r.Namespace == "" || r.Namespace == a.Labels["namespace"] || r.Namespace == a.Labels["exported_namespace"]) {
+			if !slices.Contains(exporter, key) && (r.Namespace == "" || r.Namespace == a.Labels["namespace"] ||
+				r.Namespace == a.Labels["exported_namespace"]) {
 				subjects = append(subjects, r)
 			}
 		}
@@ -174,11 +186,14 @@ func (c *cover) subjectsOf(a *index.Alert) []index.Ref {
 	return collect.Without(subjects, func(r index.Ref) bool { return r.Name == "" || r.Kind == "Alert" })
 }
 
-// isBelow reports whether r lies on a failing path from an operator that has a finding.
+// isBelow reports whether r lies on a failing path from an operator that has a finding, or may, for all that the
+// archive shows.
 func (c *cover) isBelow(r, operator index.Ref) bool {
-	return len(c.faults.Breaking(operator)) > 0 && slices.ContainsFunc(graph.Roots(c.Graph, operator), func(path graph.Path) bool {
-		return slices.Contains(path.Refs(), r)
-	})
+	if len(c.faults.Breaking(operator)) == 0 || r.Kind == "Alert" {
+		return false
+	}
+	leadsThrough := func(path graph.Path) bool { return slices.Contains(path.Refs(), r) }
+	return c.Graph.Object(r) == nil || slices.ContainsFunc(graph.Roots(c.Graph, operator), leadsThrough)
 }
 
 // deeperAlerted returns an object that has an alert of its own, and whose failure accounts for this alert.

@@ -19,8 +19,8 @@ import (
 var CallBlocked = &diagnose.Rule{
 	ID:      "call-blocked",
 	Summary: "A user's pod looks healthy, but its calls are blocked",
-	LooksFor: "A ready pod outside the platform whose log ends in failed calls, where the objects show why: a NetworkPolicy " +
-		"or an egress firewall denies them, or the Service that it calls has no such port, or no pods.",
+	LooksFor: "A ready pod outside the platform whose log ends in failed calls, where the objects show why: a " +
+		"NetworkPolicy or an egress firewall denies them, or the Service that it calls has no such port, or no pods.",
 	Ignores: []string{
 		"Failed calls that nothing in the archive accounts for.",
 		"Fewer than 3 failed calls.",
@@ -44,7 +44,8 @@ func findBlockedCalls(p *diagnose.Pass) {
 			continue
 		}
 		failed := slices.DeleteFunc(log.Tail(), func(l index.Line) bool {
-			return !message.HasAny(l.Payload, "timeout", "timed out", "timedout", "refused", "deadline exceeded", "no route", "name resolution")
+			return !message.HasAny(l.Payload, "timeout", "timed out", "timedout", "refused", "deadline exceeded", "no route",
+				"name resolution")
 		})
 		if len(failed) < 3 || !p.Ongoing(failed[len(failed)-1].Time) {
 			continue

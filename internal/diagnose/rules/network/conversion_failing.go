@@ -16,8 +16,8 @@ import (
 var ConversionFailing = &diagnose.Rule{
 	ID:      "conversion-failing",
 	Summary: "The conversion webhook of a custom resource fails",
-	LooksFor: "Five current errors, in logs or events, from the conversion webhook of one kind. Its objects then cannot be " +
-		"listed, which stops the garbage collector and the deletion of namespaces.",
+	LooksFor: "Five current errors, in logs or events, from the conversion webhook of one kind. Its objects then " +
+		"cannot be listed, which stops the garbage collector and the deletion of namespaces.",
 	Ignores: []string{
 		"Fewer than 5 errors.",
 		"Errors that ended over 15 minutes before the gather.",
@@ -56,7 +56,8 @@ func findFailingConversions(p *diagnose.Pass) {
 		f.Facts = diagnose.Facts{"kind": kind.Kind, "group": kind.Group}
 		f.Explain("The API server cannot convert %s objects without it, so they cannot be listed, and the garbage collector "+
 			"cannot sync.", kind.Kind)
-		f.Advise("Bring back the operator that serves it or, if that is gone for good, set spec.conversion.strategy to None: "+
+		f.Advise("Bring back the operator that serves it or, if that is gone for good, set "+
+			"spec.conversion.strategy to None: "+
 			"oc edit %s", definition)
 		p.Report(f)
 	}

@@ -23,7 +23,7 @@ var NotReady = &diagnose.Rule{
 	LooksFor: "Ready other than True for 15 minutes, or less if operators are degraded over it outside an update. " +
 		"Also a master that operators report as not ready and the archive lacks. Nodes that fail alike within hours of " +
 		"each other are one finding; those that never came back from an update's reboot point at the new config. It " +
-		"is critical for a master, a node that is being updated, or two fifths of the cluster or of a pool.",
+		"is critical for a master, a node that is being updated, or over a third of the cluster or of a pool.",
 	Ignores: []string{
 		"The first 15 minutes, unless an operator is degraded over the node outside an update.",
 		"The first 30 minutes of a node that is rebooting for an update.",

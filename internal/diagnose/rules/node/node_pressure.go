@@ -20,7 +20,7 @@ var Pressure = &diagnose.Rule{
 	ID:      "node-pressure",
 	Summary: "A node is short of disk, memory or process ids",
 	LooksFor: "A pressure condition that is True, or within the last hour a SystemOOM or three evictions from one " +
-		"node. It is critical on a master, or on two fifths of the nodes.",
+		"node. It is critical on a master, or on over a third of the nodes.",
 	Ignores: []string{
 		"The NodeHasNoDiskPressure events and their kin that a kubelet sends when it starts.",
 		"Evictions and kills over an hour before the gather.",

@@ -19,8 +19,8 @@ import (
 var ChangeRefused = &diagnose.Rule{
 	ID:      "change-refused",
 	Summary: "A controller has logged an error ever since a change, while no status shows it",
-	LooksFor: "An error that first appeared within 10 minutes after an object was made or edited, that names that object, " +
-		"and that has gone on for 10 minutes and still does.",
+	LooksFor: "An error that first appeared within 10 minutes after an object was made or edited, that names that " +
+		"object, and that has gone on for 10 minutes and still does.",
 	Ignores: []string{
 		"Errors that were there before the change.",
 		"Errors that do not name the object.",
@@ -42,7 +42,8 @@ func findRefusedChanges(p *diagnose.Pass) {
 		}
 	}
 	changes := p.EntriesWhere(index.SourceChange, func(e *index.Entry) bool {
-		return e.Reason != "Rollout" && e.Time > lastFault && p.Lasted(e.Time, soon) && len(e.Object.Name) >= 4 && e.Object.Name != "cluster" && e.Object.Name != "default"
+		return e.Reason != "Rollout" && e.Time > lastFault && p.Lasted(e.Time, soon) && len(e.Object.Name) >= 4 &&
+			e.Object.Name != "cluster" && e.Object.Name != "default"
 	})
 	told := map[string]bool{}
 	for _, change := range slices.Backward(changes[max(len(changes)-mostChanges, 0):]) {
@@ -67,9 +68,11 @@ func describeRefusedChange(change, last *index.Entry, t facts.Tally) *diagnose.F
 	f.About(change.Object)
 	f.Affects = []index.Ref{last.Object}
 	who := cmp.Or(last.Actor, last.Object.Name)
-	f.Title = prose.WithCause(who+" has failed on "+explain.Name(change.Object)+" ever since it changed", errtext.Deciding(last.Message))
+	f.Title = prose.WithCause(who+" has failed on "+explain.Name(change.Object)+" ever since it changed",
+		errtext.Deciding(last.Message))
 	f.Facts = diagnose.Facts{"errors": t.Count}
-	f.Explain("No status shows it, but it has logged this %s: %s.", prose.Count(t.Count, "time"), errtext.Whole(last.Message))
+	f.Explain("No status shows it, but it has logged this %s: %s.", prose.Count(t.Count, "time"),
+		errtext.Whole(last.Message))
 	f.Cite(last, "%s logs", last.Object.Short())
 	f.Advise("See what happened around the change: inquest related ARCHIVE %s", change.ID)
 	return f

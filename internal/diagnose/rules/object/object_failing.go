@@ -58,7 +58,8 @@ func findFailingObjects(p *diagnose.Pass) {
 			all = append(all, explained{root: r, Account: explain.Of(g, r.ref)})
 			reported[r.ref] = true
 			// A Deployment would say nothing that its ReplicaSet has not.
-			if workload := graph.WorkloadOf(g, r.ref); r.ref.Kind == "ReplicaSet" && g.Health(workload).Problem == graph.CannotCreatePods {
+			if workload := graph.WorkloadOf(g, r.ref); r.ref.Kind == "ReplicaSet" &&
+				g.Health(workload).Problem == graph.CannotCreatePods {
 				reported[workload] = true
 			}
 		}

@@ -40,13 +40,17 @@ func describeWayOut(p *diagnose.Pass, c *chorus, all []voice) *diagnose.Finding 
 		return v.failing && v.call.Fault == errtext.Timeout && graph.IsRouteHost(p.Graph, v.call.Host)
 	}) && p.Graph.Value(index.RefTo("IngressController", "openshift-ingress-operator", "default")).
 		Text("status", "endpointPublishingStrategy", "loadBalancer", "scope") == "External"
-	fails := slices.ContainsFunc(c.voices, func(v voice) bool { return v.failing && !slices.Contains(facts.OptionalOperators, v.component.Name) })
+	fails := slices.ContainsFunc(
+		c.voices,
+		func(v voice) bool { return v.failing && !slices.Contains(facts.OptionalOperators, v.component.Name) },
+	)
 	if len(hosts) < 2 || len(c.components) < 2 || !fails && !viaBalancer {
 		return nil
 	}
 	f := fromChorus(p, c)
 	f.Title = "The cluster has no way out: calls to " + prose.Count(len(hosts), "outside host") + " time out"
-	f.Explain("%s cannot reach %s. So many hosts do not fail at once, so the fault is in the egress path: a NAT gateway, a route or a firewall.",
+	f.Explain("%s cannot reach %s. So many hosts do not fail at once, so the fault is in the egress path: a NAT "+
+		"gateway, a route or a firewall.",
 		prose.Count(len(c.components), "component"), prose.List(hosts))
 	if viaBalancer {
 		f.Affects = append(f.Affects, facts.OperatorRef("ingress"))

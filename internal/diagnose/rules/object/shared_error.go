@@ -19,7 +19,8 @@ var SharedError = &diagnose.Rule{
 	ID:      "shared-error",
 	Summary: "Several components fail on one error, about something that they all reach",
 	LooksFor: "One error in the conditions, events or logs of two or more components, about a proxy, a certificate " +
-		"authority, credentials or a host outside the cluster; calls to several outside hosts, or to one port of ready nodes, that all time out; an upstream resolver that does not answer the DNS pods; " +
+		"authority, credentials or a host outside the cluster; calls to several outside hosts, or to one port of ready " +
+		"nodes, that all time out; an upstream resolver that does not answer the DNS pods; " +
 		"or one error that " +
 		"keeps the pods of three workloads from starting on one node only. It names the setting that governs it.",
 	Ignores: []string{
@@ -58,7 +59,15 @@ func findSharedErrors(p *diagnose.Pass) {
 		}
 	}
 	slices.SortStableFunc(choruses, func(a, b *chorus) int {
-		return cmp.Or(len(b.components)-len(a.components), collect.Rank(b.kind == ofWayOut)-collect.Rank(a.kind == ofWayOut), collect.Rank(b.kind == ofPhrase)-collect.Rank(a.kind == ofPhrase))
+		return cmp.Or(
+			len(b.components)-len(a.components),
+			collect.Rank(
+				b.kind == ofWayOut,
+			)-collect.Rank(
+				a.kind == ofWayOut,
+			),
+			collect.Rank(b.kind == ofPhrase)-collect.Rank(a.kind == ofPhrase),
+		)
 	})
 	lookupsFail := slices.ContainsFunc(all, func(v voice) bool { return v.failing && v.call.Fault == errtext.NoResolver })
 	faults, told := p.Faults(), map[index.Origin]bool{}
@@ -190,20 +199,21 @@ func describeNode(p *diagnose.Pass, c *chorus, node string) *diagnose.Finding {
 // is only closed would refuse them. It returns nil for fewer nodes, or for a port that answers too slowly.
 func describeNodePort(p *diagnose.Pass, c *chorus) *diagnose.Finding {
 	var nodes []string
+	dialled := false
 	for _, v := range c.voices {
-		dialled := v.call.Address != "" && p.Ongoing(v.to) && v.from > facts.ReadySince(p, v.node)
-		if dialled && len(nodes) < 20 {
-			nodes = collect.AppendNew(nodes, v.node.Name)
+		if p.Ongoing(v.to) && v.from > facts.ReadySince(p, v.node) && len(nodes) < 20 {
+			nodes, dialled = collect.AppendNew(nodes, v.node.Name), dialled || v.call.Address != ""
 		}
 	}
-	if len(nodes) < 2 {
+	if len(nodes) < 2 || !dialled {
 		return nil
 	}
 	slices.Sort(nodes)
 	f := fromChorus(p, c)
 	f.Confidence = diagnose.Likely
 	f.Title = "Port " + c.text + " of " + prose.Count(len(nodes), "ready node") + " is blocked: calls to it time out"
-	f.Explain("%s are up, and a port with nothing behind it would refuse the call, so a firewall or a security group drops the traffic: %s.",
+	f.Explain("%s are up, and a port with nothing behind it would refuse the call, so a firewall or a security group "+
+		"drops the traffic: %s.",
 		prose.List(nodes), errtext.Whole(f.Text))
 	f.Advise("Open TCP port %s between the cluster's nodes.", c.text)
 	return f

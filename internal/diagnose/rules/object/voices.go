@@ -40,7 +40,8 @@ func gatherVoices(p *diagnose.Pass) (voices []voice) {
 			return
 		}
 		v.component = graph.WorkloadOf(g, v.object)
-		if node, known := graph.Behind(g, v.call.Host, ""); known && node.Kind == "Node" && g.Health(node).State == graph.Healthy {
+		if node, known := graph.Behind(g, v.call.Host, ""); known && node.Kind == "Node" &&
+			g.Health(node).State == graph.Healthy {
 			v.node = p.Node(node.Name)
 		}
 		if operator := p.OperatorOf(v.object); operator != "" {

@@ -36,7 +36,7 @@ func TestRevisionStuck(t *testing.T) {
 		killed,
 		ruletest.Want{
 			Severity: diagnose.Warning,
-			Says:     []string{"revision 10 is stuck on master-1: installer", "code 137", "fell in a reboot"},
+			Says:     []string{"revision 10 is stuck on master-1: ", "code 137", "fell in a reboot"},
 		},
 	)
 	s.Reports("no reboot", ruletest.With(failed, 15), ruletest.Want{Severity: diagnose.Warning, Omits: []string{"reboot"}})

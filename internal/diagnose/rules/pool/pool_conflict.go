@@ -26,7 +26,8 @@ var Conflict = &diagnose.Rule{
 
 func findPoolConflicts(p *diagnose.Pass) {
 	custom := collect.Without(p.Pools, func(pool *index.Pool) bool {
-		return pool.Name == "worker" || pool.Name == "master" || pool.Name == "arbiter" || !p.Lasted(pool.Created, 10*time.Minute)
+		return pool.Name == "worker" || pool.Name == "master" || pool.Name == "arbiter" ||
+			!p.Lasted(pool.Created, 10*time.Minute)
 	})
 	if len(custom) < 2 {
 		return
@@ -62,9 +63,11 @@ func findPoolConflicts(p *diagnose.Pass) {
 			f.CiteField(pool.Object, p.Graph.Value(pool.Ref).Get("metadata", "name"), "A pool that selects it")
 		}
 		names := f.Names("Node")
-		f.Title = prose.Capitalized(prose.Subject(names, "node", "is", "are")) + " in more than one custom pool: " + namesOf(nodes[0])
+		f.Title = prose.Capitalized(prose.Subject(names, "node", "is", "are")) + " in more than one custom pool: " +
+			namesOf(nodes[0])
 		f.Facts = diagnose.Facts{"nodes": names}
-		f.Explain("The machine config controller leaves such a node alone, so it gets the MachineConfigs of neither pool, and no update.")
+		f.Explain("The machine config controller leaves such a node alone, so it gets the MachineConfigs of neither " +
+			"pool, and no update.")
 		f.Advise("Take all but one of those roles off it: oc get node %s --show-labels", names[0])
 		p.Report(f)
 	}

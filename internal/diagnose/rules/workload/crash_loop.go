@@ -7,6 +7,7 @@ import (
 
 	"inquest/internal/diagnose"
 	"inquest/internal/diagnose/collect"
+	"inquest/internal/diagnose/facts"
 	"inquest/internal/diagnose/message"
 	"inquest/internal/errtext"
 	"inquest/internal/explain"
@@ -23,7 +24,8 @@ var CrashLoop = &diagnose.Rule{
 		"on one error are one finding.",
 	Ignores: []string{
 		"Restarts during the install.",
-		"A container that runs again, if it has restarted under 3 times, last ended over 10 minutes ago, or ran for 10 minutes before that.",
+		"A container that runs again, if it has restarted under 3 times, last ended over 10 minutes ago, or ran for 10 " +
+			"minutes before that.",
 		"The first 5 minutes during an update.",
 		"Pods on a silent node.",
 		"Pods that have ended or are being deleted.",
@@ -98,6 +100,7 @@ func joinCrashLoops(loops []*diagnose.Finding) *diagnose.Finding {
 	f.Explain("The same error stops %s, so look for what they share rather than at each of them.", prose.List(containers))
 	if nodes := f.Names("Node"); len(nodes) == 1 {
 		f.Explain("All of them are on %s.", nodes[0])
+		f.Mend(facts.NodeRef(nodes[0]))
 	}
 	return f
 }

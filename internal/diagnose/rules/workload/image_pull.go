@@ -45,7 +45,10 @@ func findImagePulls(p *diagnose.Pass) {
 		for i := range pod.Containers {
 			c := &pod.Containers[i]
 			if graph.IsPullFailure(c.State.Reason) && p.Lasted(cmp.Or(pod.ReadyChanged, pod.Created), 5*time.Minute) {
-				pulls = append(pulls, failedPull{FailingContainer: FailingContainer{Pod: pod, Container: c}, Pull: explain.PullOf(p.Graph, pod, c)})
+				pulls = append(
+					pulls,
+					failedPull{FailingContainer: FailingContainer{Pod: pod, Container: c}, Pull: explain.PullOf(p.Graph, pod, c)},
+				)
 			}
 		}
 	}
@@ -86,7 +89,8 @@ func findImagePulls(p *diagnose.Pass) {
 // isNeeded reports whether a failing Subscription installs from the catalog that a pod serves.
 func isNeeded(p *diagnose.Pass, pod *index.Pod) bool {
 	return pod.Owner != nil && slices.ContainsFunc(p.Graph.Failed(), func(r index.Ref) bool {
-		return r.Kind == "Subscription" && slices.ContainsFunc(p.Graph.Blockers(r), func(e graph.Edge) bool { return e.To == *pod.Owner })
+		return r.Kind == "Subscription" &&
+			slices.ContainsFunc(p.Graph.Blockers(r), func(e graph.Edge) bool { return e.To == *pod.Owner })
 	})
 }
 
@@ -106,7 +110,8 @@ func describePulls(p *diagnose.Pass, group []failedPull) *diagnose.Finding {
 	if first.OfTheImage {
 		what = first.Image
 	}
-	f.Title = prose.WithCause(prose.Capitalized(prose.Subject(f.Names("Pod"), "pod", "cannot", "cannot"))+" pull "+what, first.Cause)
+	f.Title = prose.WithCause(prose.Capitalized(prose.Subject(f.Names("Pod"), "pod", "cannot", "cannot"))+" pull "+what,
+		first.Cause)
 	if first.Event != nil {
 		f.Text = first.Event.Message
 	}

@@ -67,7 +67,8 @@ func describeUnschedulable(p *diagnose.Pass, pods []*index.Pod, account explain.
 		f.About(pod.Ref)
 		f.During(pod.Unscheduled.Since, 0)
 	}
-	f.Title = prose.WithCause(prose.Capitalized(prose.Subject(f.Names("Pod"), "pod", "fits on no node", "fit on no node")), account.Cause)
+	f.Title = prose.WithCause(prose.Capitalized(prose.Subject(f.Names("Pod"), "pod", "fits on no node",
+		"fit on no node")), account.Cause)
 	f.Explain("The scheduler has found no place for %s%s.", prose.List(f.Names("Pod")), p.Since(f.Time))
 	f.Adopt(account)
 	for _, pod := range pods {

@@ -1,0 +1,40 @@
+package graph
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"inquest/index"
+)
+
+// A Mirror is an entry of a policy that sends pulls from a source to other registries.
+type Mirror struct {
+	Policy index.Ref
+	Entry  *index.Value
+}
+
+// MirrorsOf returns the entries of the cluster's mirror policies whose source holds an image.
+func MirrorsOf(g *Graph, image string) (mirrors []Mirror) {
+	policies := slices.Concat(g.all(operatorGroup, "ImageContentSourcePolicy"),
+		g.all(configGroup, "ImageDigestMirrorSet"), g.all(configGroup, "ImageTagMirrorSet"))
+	for _, policy := range policies {
+		spec := g.Value(policy).Get("spec")
+		for _, entry := range cmp.Or(spec.Get("repositoryDigestMirrors"), spec.Get("imageDigestMirrors"),
+			spec.Get("imageTagMirrors")).Each() {
+			if rest, ok := strings.CutPrefix(image, entry.Text("source")); ok && rest != image &&
+				(rest == "" || strings.ContainsAny(rest[:1], "/:@")) {
+				mirrors = append(mirrors, Mirror{Policy: policy, Entry: entry})
+			}
+		}
+	}
+	return mirrors
+}
+
+func mirrorNeeds(n *needList, spec *index.Value) {
+	for _, container := range Containers(spec) {
+		for _, mirror := range MirrorsOf(n.Graph, container.Text("image")) {
+			n.add(mirror.Policy, "pulls through", container.Get("image"))
+		}
+	}
+}
