@@ -14,6 +14,7 @@ linters:
     depguard:
       rules:
         everywhere:
+          files: ["!$test"]
           list-mode: lax
           allow:
             - k8s.io/apimachinery/pkg/api/resource

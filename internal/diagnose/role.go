@@ -64,7 +64,7 @@ type Cause struct {
 func subjectsOf(f *Finding, kinds []string) (refs []index.Ref) {
 	aboutPods := slices.ContainsFunc(f.Subjects, func(r index.Ref) bool { return r.Kind == "Pod" })
 	for _, r := range f.Subjects {
-		if slices.Contains(kinds, r.Kind) || kinds == nil && !(aboutPods && r.Kind == "Node") {
+		if slices.Contains(kinds, r.Kind) || kinds == nil && (!aboutPods || r.Kind != "Node") {
 			refs = append(refs, r)
 		}
 	}

@@ -100,7 +100,7 @@ func explainStart(a *account, pod *index.Pod, c *index.Container, message string
 		limit := spec.Get("resources", "limits", "memory")
 		amount := graph.Quantity(limit)
 		killed := strings.Contains(strings.ToLower(message), "oom") || strings.Contains(message, "memory limit")
-		if limit == nil || amount.Value() >= least && !(killed && spec.Text("name") == c.Name) {
+		if limit == nil || amount.Value() >= least && (!killed || spec.Text("name") != c.Name) {
 			continue
 		}
 		a.because("the memory limit of container %s, %s, is too low for it to be created", spec.Text("name"), limit.Text())

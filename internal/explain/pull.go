@@ -134,7 +134,8 @@ func registryOf(image string) string {
 }
 
 func sayMirrors(a *account, pull Pull, tried bool) {
-	for _, mirror := range graph.MirrorsOf(a.Graph, pull.Image) {
+	if mirrors := graph.MirrorsOf(a.Graph, pull.Image); len(mirrors) > 0 {
+		mirror := mirrors[0]
 		switch {
 		case tried:
 			a.say("%s sends the pull to the mirror %s, so the source, %s, is not the cause.", Name(mirror.Policy),

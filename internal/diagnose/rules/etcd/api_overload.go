@@ -76,7 +76,7 @@ func findAPIOverload(p *diagnose.Pass) {
 		flooder, next = heaviest(loggedClients(p))
 	}
 	if flooder != nil {
-		describeOverload(p, f, flooder, next, slowDisks)
+		describeOverload(f, flooder, next, slowDisks)
 		p.Report(f)
 	}
 }
@@ -179,7 +179,7 @@ func loggedClients(p *diagnose.Pass) map[string]*client {
 	return clients
 }
 
-func describeOverload(p *diagnose.Pass, f *diagnose.Finding, c *client, next int, slowDisks bool) {
+func describeOverload(f *diagnose.Finding, c *client, next int, slowDisks bool) {
 	resources := slices.SortedFunc(maps.Keys(c.byResource), func(a, b string) int {
 		return cmp.Or(c.byResource[b]-c.byResource[a], strings.Compare(a, b))
 	})

@@ -53,6 +53,10 @@ func TestIngressCertificate(t *testing.T) {
 	s.Reports(
 		"untrusted",
 		ruletest.All(custom, present, ruletest.With(untrusted, "oauth-openshift")),
-		ruletest.Want{Severity: diagnose.Warning, First: "secret/wildcard", Says: []string{`not accepted: Get "https://oauth-openshift.apps.example.com": x509`}},
+		ruletest.Want{
+			Severity: diagnose.Warning,
+			First:    "secret/wildcard",
+			Says:     []string{`not accepted: Get "https://oauth-openshift.apps.example.com": x509`},
+		},
 	)
 }

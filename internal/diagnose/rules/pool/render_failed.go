@@ -21,8 +21,11 @@ var RenderFailed = &diagnose.Rule{
 		"The first 15 minutes of the controller ignoring configs of its predecessor, which happens in every update.",
 		"The first 10 minutes of any error during an install.",
 	},
-	Role: diagnose.Role{Breaks: diagnose.Kinds("MachineConfigPool", "MachineConfig", "KubeletConfig", "ContainerRuntimeConfig"), Follows: diagnose.Kinds("MachineConfigPool")},
-	Run:  findRenderFailures,
+	Role: diagnose.Role{
+		Breaks:  diagnose.Kinds("MachineConfigPool", "MachineConfig", "KubeletConfig", "ContainerRuntimeConfig"),
+		Follows: diagnose.Kinds("MachineConfigPool"),
+	},
+	Run: findRenderFailures,
 }
 
 func findRenderFailures(p *diagnose.Pass) {
