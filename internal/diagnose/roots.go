@@ -30,7 +30,7 @@ func explainRoots(g *graph.Graph, findings []*Finding) {
 func explainRoot(g *graph.Graph, f *Finding) {
 	subject := subjectOf(f)
 	broken := append(brokenBy(f), subject)
-	health, failedCall := g.Health(subject), firstFailedCall(f.Text)
+	health, failedCall := g.Health(subject), firstFailedCall(f)
 	if f.Subjects[0].Kind == "ClusterVersion" && subject.Kind == "ClusterOperator" && health.Message != "" {
 		f.Explain("%s says: %s.", subject.Name, errtext.Whole(health.Message))
 	}
@@ -82,12 +82,22 @@ func withSettings(g *graph.Graph, f *Finding, broken []index.Ref) []index.Ref {
 	return refs
 }
 
-// firstFailedCall returns the first line of text that tells of a failed call, or "".
-func firstFailedCall(text string) string {
-	for line := range strings.Lines(text) {
-		if errtext.CallIn(line).Fault != errtext.NoCall {
-			return line
+// firstFailedCall returns the first error of a finding that tells of a failed call, or "". One that names its host goes first.
+func firstFailedCall(f *Finding) (first string) {
+	said := slices.Collect(strings.Lines(f.Text))
+	for _, e := range f.Evidence {
+		if !strings.Contains(e.Quote, " probe ") && f.Role.Layer == State {
+			said = append(said, e.Quote)
 		}
 	}
-	return ""
+	for _, line := range said {
+		call := errtext.CallIn(line)
+		if call.Fault != errtext.NoCall && call.Host != "" {
+			return line
+		}
+		if call.Fault != errtext.NoCall && first == "" {
+			first = line
+		}
+	}
+	return first
 }

@@ -117,7 +117,7 @@ var (
 	dialled = regexp.MustCompile(
 		`(?:dial (?:tcp|udp)[46]? |->|econnrefused |etimedout |connect(?:ing|ion)? to )(\[[0-9a-f:]+\]|[a-z0-9][a-z0-9.-]*):(\d+)`,
 	)
-	lookup = regexp.MustCompile(`(?:lookup|resolve host:?|enotfound|eai_again|unknownhostexception:) ([a-z0-9][a-z0-9.-]*)`)
+	lookup = regexp.MustCompile(`(?:lookup(?: for host)?|resolve host:?|enotfound|eai_again|unknownhostexception:) "?([a-z0-9][a-z0-9.-]*)`)
 	// hostAndPort is how database clients and others that do not dial through Go name their server.
 	hostAndPort = regexp.MustCompile(
 		`(?:host=|server (?:at|on) |connect to )['"]?([a-z0-9][a-z0-9.-]*)['"]?(?: \(([0-9a-f.:]+)\))?,? port[= ](\d+)`,

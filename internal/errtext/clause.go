@@ -86,7 +86,7 @@ func Clauses(message string) []string {
 var (
 	conditionPrefix = regexp.MustCompile(`^(?:\w*(?:Degraded|Available|Failing|Progressing|Upgradeable): )+`)
 	// logHeader is what is left before the message in a format that the index does not know.
-	logHeader   = regexp.MustCompile(`^(?:UTC |GMT )?(?:\[[\w#. :-]{1,24}\] *)*(?:(?:\d+/\d+ )?\(\d+\) : )?`)
+	logHeader   = regexp.MustCompile(`^(?:\d{4}[/-]\d\d[/-]\d\d[ T][\d:.,]+Z? )?(?:UTC |GMT )?(?:\[[\w#. :-]{1,24}\] *)*(?:(?:\d+/\d+ )?\(\d+\) : )?`)
 	rpcPrefix   = regexp.MustCompile(`^(?:code = \w+ desc = |\(combined from similar events\))`)
 	boilerplate = regexp.MustCompile(
 		`(?i)^(?:rpc error|error|err|fatal|failed|internal error occurred|error creating|unhandled error|` +
@@ -190,6 +190,10 @@ func innerError(line string) string {
 	}
 	if at := listedError.FindStringIndex(line); at != nil && strings.HasSuffix(line, "]") {
 		items := splitOutside(untilClosed(line[at[1]:]), ", ")
+		// What was cancelled was so for another error of the list.
+		if i := slices.IndexFunc(items, func(item string) bool { return strings.HasSuffix(item, "context canceled") }); i >= 0 && i < len(items)-1 {
+			items = items[i+1:]
+		}
 		// A wait that ran out is listed before the error that it waited on.
 		for len(items) > 1 && strings.HasSuffix(items[0], "context deadline exceeded") ||
 			len(items) > 1 && boilerplate.MatchString(items[0]) {

@@ -3,6 +3,7 @@ package explain
 import (
 	"cmp"
 	"net/netip"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -148,7 +149,9 @@ func sayResolvers(a *account, call errtext.Call) {
 
 func explainName(a *account, call errtext.Call, target index.Ref, inside bool) {
 	if inside && target.Kind == "Service" && a.Health(target).State != graph.Missing {
-		sayPodResolver(a)
+		if !explainHeadless(a, target) {
+			sayPodResolver(a)
+		}
 		return
 	}
 	if call.Host == "" ||
@@ -172,6 +175,21 @@ func explainName(a *account, call errtext.Call, target index.Ref, inside bool) {
 	sayPodResolver(a)
 }
 
+// explainHeadless reports whether a pod waits for the names of its own peers, which their Service gives only to ready pods.
+func explainHeadless(a *account, service index.Ref) bool {
+	spec := a.Value(service).Get("spec")
+	isPeer := a.object.Namespace == service.Namespace && graph.HasLabels(graph.LabelsOf(a.Graph, a.object), spec.Get("selector"))
+	if spec.Text("clusterIP") != "None" || spec.Bool("publishNotReadyAddresses") || !isPeer {
+		return false
+	}
+	a.Mend, a.Doubt = service, graph.Likely
+	a.because("the headless Service %s lacks publishNotReadyAddresses, so its peers have no DNS record", service.Name)
+	a.say("They get one only once they are ready, and are ready only once they have found each other.")
+	a.cite(service, spec.Get("clusterIP"), "The cluster IP of %s", service.Short())
+	a.advise("Set spec.publishNotReadyAddresses to true: %s", Command(a.Graph, "edit", service))
+	return true
+}
+
 // sayPodResolver notes a pod that does not ask the cluster's DNS.
 func sayPodResolver(a *account) {
 	spec := a.Value(a.object).Get("spec")
@@ -183,7 +201,18 @@ func sayPodResolver(a *account) {
 	}
 }
 
+var wrongHost = regexp.MustCompile(`certificate is valid for \*(\.[^\s,]+), not ([\w.-]+)`)
+
 func sayTrust(a *account, call errtext.Call, message string) {
+	if found := wrongHost.FindStringSubmatch(strings.ToLower(message)); found != nil {
+		if graph.IsRouteHost(a.Graph, "any"+found[1]) && !graph.IsRouteHost(a.Graph, found[2]) {
+			a.because("%s is answered by the cluster's own routers, with their certificate for *%s", found[2], found[1])
+			a.say("Either a Route for it lacks a certificate, or the name resolves to the wrong address: " +
+				"a wildcard DNS record under one of the pods' search domains catches it, as ndots is 5.")
+			a.Doubt = graph.Likely
+			a.advise("From the pod, compare: getent hosts %s; getent hosts %[1]s.", found[2])
+		}
+	}
 	if !strings.Contains(message, "unknown authority") {
 		return
 	}

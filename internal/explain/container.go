@@ -245,8 +245,14 @@ func sayPortHolder(a *account, pod *index.Pod, message string) {
 
 // sayMountAt says where a file that an error names comes from.
 func sayMountAt(a *account, pod *index.Pod, spec *index.Value, message string) {
+	longest := "/"
+	for _, path := range texts(spec.Each("volumeMounts"), "mountPath") {
+		if len(path) > len(longest) && strings.Contains(message, path) {
+			longest = path
+		}
+	}
 	for _, mount := range spec.Each("volumeMounts") {
-		if path := mount.Text("mountPath"); len(path) < 4 || !strings.Contains(message, path) {
+		if mount.Text("mountPath") != longest {
 			continue
 		}
 		for _, volume := range a.Value(pod.Ref).Each("spec", "volumes") {

@@ -179,7 +179,7 @@ func DetailOf(log *index.Log, pattern string) (detail index.Note) {
 	for _, line := range log.Tail() {
 		switch {
 		case line.Pattern() == pattern:
-			following = true
+			following, detail = true, index.Note{}
 		case line.Message() != strings.TrimSpace(line.Payload) && !continues.MatchString(line.Message()):
 			following = false
 		case following && !parting.MatchString(line.Payload) &&

@@ -14,11 +14,17 @@ type Mirror struct {
 	Entry  *index.Value
 }
 
+func mirrorPolicies(g *Graph) []index.Ref {
+	return slices.Concat(g.all(operatorGroup, "ImageContentSourcePolicy"), g.all(configGroup, "ImageDigestMirrorSet"),
+		g.all(configGroup, "ImageTagMirrorSet"))
+}
+
+// UsesMirrors reports whether the cluster has a mirror policy, as one without a way out does.
+func UsesMirrors(g *Graph) bool { return len(mirrorPolicies(g)) > 0 }
+
 // MirrorsOf returns the entries of the cluster's mirror policies whose source holds an image.
 func MirrorsOf(g *Graph, image string) (mirrors []Mirror) {
-	policies := slices.Concat(g.all(operatorGroup, "ImageContentSourcePolicy"),
-		g.all(configGroup, "ImageDigestMirrorSet"), g.all(configGroup, "ImageTagMirrorSet"))
-	for _, policy := range policies {
+	for _, policy := range mirrorPolicies(g) {
 		spec := g.Value(policy).Get("spec")
 		for _, entry := range cmp.Or(spec.Get("repositoryDigestMirrors"), spec.Get("imageDigestMirrors"),
 			spec.Get("imageTagMirrors")).Each() {

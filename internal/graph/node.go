@@ -76,7 +76,7 @@ func networkPodNeeds(n *needList, node string) {
 	for _, pod := range n.podsOn[node] {
 		ofNetwork := n.Index.OperatorOf(pod.Ref) == "network" ||
 			slices.Contains([]string{"openshift-sdn", "openshift-ovn-kubernetes", "openshift-multus"}, pod.Namespace)
-		if !ofNetwork || pod.Owner == nil || pod.Owner.Kind != "DaemonSet" {
+		if !ofNetwork || pod.Namespace == n.from.Namespace || pod.Owner == nil || pod.Owner.Kind != "DaemonSet" {
 			continue
 		}
 		// The network's pods that are on the pod network themselves are its users.

@@ -35,6 +35,11 @@ func podNeeds(n *needList) {
 		schedulerNeeds(n, spec)
 	case PodNotStarting:
 		nodeServiceNeeds(n, pod)
+	case PodCrashing, PodNotReady, PodKilled:
+		// Multus only hands pods on to the cluster's own network plugin, and waits for that.
+		if pod.Namespace == "openshift-multus" {
+			networkPodNeeds(n, pod.Node)
+		}
 	case PodNoImage:
 		mirrorNeeds(n, spec)
 	}

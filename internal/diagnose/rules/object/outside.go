@@ -29,6 +29,9 @@ func describeResolver(p *diagnose.Pass, c *chorus) *diagnose.Finding {
 // describeWayOut is for calls to several hosts outside that all time out. It returns nil where there are too few,
 // or where they always did and nothing fails for it, as on a disconnected cluster.
 func describeWayOut(p *diagnose.Pass, c *chorus, all []voice) *diagnose.Finding {
+	if graph.UsesMirrors(p.Graph) {
+		return nil
+	}
 	var hosts []string
 	for _, v := range c.voices {
 		if len(hosts) < 20 {
