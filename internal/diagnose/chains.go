@@ -31,6 +31,7 @@ func inChains(findings []*Finding) []*Finding {
 	}
 	weights := map[*Finding]weight{}
 	for _, symptom := range findings {
+		symptom.Effects = nil
 		harm := harmOf(symptom)
 		for _, f := range append(symptom.Ancestors(), symptom) {
 			weights[f] = weight{worst: max(weights[f].worst, symptom.Severity), harm: weights[f].harm + harm}

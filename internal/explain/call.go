@@ -1,8 +1,7 @@
 package explain
 
 import (
-	"cmp"
-	"net/netip"
+	"net"
 	"regexp"
 	"slices"
 	"strings"
@@ -10,7 +9,6 @@ import (
 	"inquest/index"
 	"inquest/internal/errtext"
 	"inquest/internal/graph"
-	"inquest/internal/prose"
 )
 
 // Call explains a failed call that an error of an object tells of, by the settings that govern the
@@ -32,173 +30,14 @@ func Call(g *graph.Graph, from index.Ref, message string) Account {
 	case call.Fault == errtext.Untrusted:
 		sayTrust(a, call, message)
 	case call.Host == "":
+	case call.Fault == errtext.Timeout && isAPIService(call):
+		explainAPICall(a)
 	case inside && target.Namespace != "" && target.Kind != "Route":
 		explainInside(a, call, target)
 	case !inside && call.Fault.Unreached():
 		explainOutside(a, call)
 	}
 	return a.Account
-}
-
-func proxyOf(g *graph.Graph) *index.Value {
-	status := g.Value(graph.Setting("Proxy")).Get("status")
-	spec := g.Value(graph.Setting("Proxy")).Get("spec")
-	for _, part := range []*index.Value{status, spec} {
-		if part.Text("httpsProxy") != "" || part.Text("httpProxy") != "" {
-			return part
-		}
-	}
-	return nil
-}
-
-// exempts reports whether a noProxy list covers a host.
-func exempts(noProxy, host string) bool {
-	address, notAddress := netip.ParseAddr(host)
-	return slices.ContainsFunc(strings.Split(noProxy, ","), func(item string) bool {
-		item = strings.TrimPrefix(strings.TrimSpace(item), "*.")
-		if network, err := netip.ParsePrefix(item); err == nil {
-			return notAddress == nil && network.Contains(address)
-		}
-		return item == "*" || item != "" && (host == item || strings.HasSuffix(host, "."+strings.TrimPrefix(item, ".")))
-	})
-}
-
-// Misrouted explains an error by a request to the cluster's own hosts having gone through the proxy.
-// It reports false where the request went straight, or was meant for the outside.
-func Misrouted(g *graph.Graph, from index.Ref, message string) (Account, bool) {
-	a := &account{Graph: g, object: from}
-	proxy := proxyOf(g)
-	if proxy == nil {
-		return a.Account, false
-	}
-	call := errtext.CallIn(message)
-	// An error that names the address that it dialled, or failed to look up, did not go by way of the proxy.
-	direct := call.Address != "" || call.Fault == errtext.NoName || call.Fault == errtext.NoResolver
-	if !call.Web || direct || call.Fault == errtext.NoProxy || exempts(proxy.Text("noProxy"), call.Host) {
-		return a.Account, false
-	}
-	target, inside := graph.Behind(g, call.Host, from.Namespace)
-	if !inside && !graph.IsRouteHost(g, call.Host) || !usesProxy(g, from) {
-		return a.Account, false
-	}
-	what := "a host of the cluster's own routers"
-	if node := g.Index.Node(target.Name); target.Kind == "Node" && node != nil {
-		what = "the " + cmp.Or(strings.Join(node.Roles, ", "), "node") + " " + node.Name
-	} else if inside {
-		what = Name(target)
-	}
-	a.Mend, a.Doubt = graph.Setting("Proxy"), graph.Likely
-	a.because("requests to %s go through the proxy, as noProxy does not cover it", call.Host)
-	a.say("That is %s, which the proxy %s does not let through.", what,
-		cmp.Or(proxy.Text("httpsProxy"), proxy.Text("httpProxy")))
-	a.cite(a.Mend, cmp.Or(proxy.Get("noProxy"), proxy), "What is reached without the proxy")
-	a.advise("Add it, or the whole network or domain that it is in, to spec.noProxy: oc edit proxy cluster")
-	return a.Account, true
-}
-
-// usesProxy goes by a pod's environment. The platform's operators are given the cluster's proxy.
-func usesProxy(g *graph.Graph, r index.Ref) bool {
-	if r.Kind != "Pod" {
-		return r.Kind == "ClusterOperator"
-	}
-	return slices.ContainsFunc(graph.Containers(g.Value(r).Get("spec")), func(container *index.Value) bool {
-		return slices.ContainsFunc(container.Each("env"), func(v *index.Value) bool {
-			return strings.EqualFold(v.Text("name"), "HTTPS_PROXY") || strings.EqualFold(v.Text("name"), "HTTP_PROXY")
-		})
-	})
-}
-
-func explainProxy(a *account, call errtext.Call) {
-	proxy := proxyOf(a.Graph)
-	if proxy == nil {
-		return
-	}
-	field := cmp.Or(proxy.Get("httpsProxy"), proxy.Get("httpProxy"))
-	a.Mend = graph.Setting("Proxy")
-	a.say("The cluster's Proxy sets %s to %s, which cannot be reached or refuses the request.", field.Key(), field.Text())
-	a.cite(a.Mend, field, "The proxy")
-	a.advise("Check that %s answers from a node, or correct it: oc edit proxy cluster", cmp.Or(call.Target(), "the proxy"))
-}
-
-func sayResolvers(a *account, call errtext.Call) {
-	settings := index.Ref{Group: "operator.openshift.io", Kind: "DNS", Name: "default"}
-	spec := a.Value(settings).Get("spec")
-	if _, inside := graph.Behind(a.Graph, call.Address, ""); call.Port == "53" && !inside {
-		a.Mend = settings
-	}
-	for _, server := range spec.Each("servers") {
-		upstreams := server.Get("forwardPlugin", "upstreams")
-		zones := texts(server.Each("zones"))
-		inZone := slices.ContainsFunc(zones, func(zone string) bool { return strings.HasSuffix(call.Host, zone) })
-		if inZone || slices.ContainsFunc(texts(upstreams.Each()), func(u string) bool { return errtext.Names(u, call.Host) }) {
-			a.say("The DNS operator forwards the zone %s to the upstream %s.", prose.List(zones),
-				prose.List(texts(upstreams.Each())))
-			a.cite(settings, upstreams, "The forwarder, in spec.servers")
-			return
-		}
-	}
-	for _, upstream := range spec.Each("upstreamResolvers", "upstreams") {
-		if upstream.Text("address") != "" {
-			a.say("The DNS operator's upstreamResolvers send outside names to %s.", upstream.Text("address"))
-			a.cite(settings, upstream, "The upstream resolver")
-			return
-		}
-	}
-	a.say("CoreDNS passes names outside the cluster to the upstream resolvers in each node's /etc/resolv.conf.")
-}
-
-func explainName(a *account, call errtext.Call, target index.Ref, inside bool) {
-	if inside && target.Kind == "Service" && a.Health(target).State != graph.Missing {
-		if !explainHeadless(a, target) {
-			sayPodResolver(a)
-		}
-		return
-	}
-	if call.Host == "" ||
-		graph.IsRouteHost(a.Graph, call.Host) {
-		return
-	}
-	name, _, _ := strings.Cut(call.Host, ".")
-	for _, service := range everywhere(a.Graph, "Service") {
-		if service.Name == name && service.Namespace != a.object.Namespace {
-			a.say("A Service of that name is in namespace %s, and from elsewhere is %s.%s.svc.", service.Namespace, name,
-				service.Namespace)
-			return
-		}
-	}
-	if !strings.Contains(call.Host, ".") && a.object.Namespace != "" {
-		a.say("Namespace %s has no Service %s; its Services are %s.", a.object.Namespace, name,
-			cmp.Or(prose.List(names(a.OfKind("", "Service", a.object.Namespace))), "none"))
-		return
-	}
-	a.say("DNS has no record for %s.", call.Host)
-	sayPodResolver(a)
-}
-
-// explainHeadless reports whether a pod waits for the names of its own peers, which their Service gives only to ready pods.
-func explainHeadless(a *account, service index.Ref) bool {
-	spec := a.Value(service).Get("spec")
-	isPeer := a.object.Namespace == service.Namespace && graph.HasLabels(graph.LabelsOf(a.Graph, a.object), spec.Get("selector"))
-	if spec.Text("clusterIP") != "None" || spec.Bool("publishNotReadyAddresses") || !isPeer {
-		return false
-	}
-	a.Mend, a.Doubt = service, graph.Likely
-	a.because("the headless Service %s lacks publishNotReadyAddresses, so its peers have no DNS record", service.Name)
-	a.say("They get one only once they are ready, and are ready only once they have found each other.")
-	a.cite(service, spec.Get("clusterIP"), "The cluster IP of %s", service.Short())
-	a.advise("Set spec.publishNotReadyAddresses to true: %s", Command(a.Graph, "edit", service))
-	return true
-}
-
-// sayPodResolver notes a pod that does not ask the cluster's DNS.
-func sayPodResolver(a *account) {
-	spec := a.Value(a.object).Get("spec")
-	policy := cmp.Or(spec.Text("dnsPolicy"), "ClusterFirst")
-	if a.object.Kind == "Pod" && (policy == "Default" || policy == "None" ||
-		policy == "ClusterFirst" && spec.Bool("hostNetwork")) {
-		a.say("With dnsPolicy %s and hostNetwork %t, it does not use the cluster's DNS; ClusterFirstWithHostNet would.",
-			policy, spec.Bool("hostNetwork"))
-	}
 }
 
 var wrongHost = regexp.MustCompile(`certificate is valid for \*(\.[^\s,]+), not ([\w.-]+)`)
@@ -243,6 +82,26 @@ func explainInside(a *account, call errtext.Call, target index.Ref) {
 	}
 	if call.Fault == errtext.Timeout && !explainIngressPolicy(a, target, call.Port) {
 		explainEgressPolicy(a, target, call.Port)
+	}
+}
+
+// isAPIService reports whether a call went to the Service kubernetes, which has the first address of its network.
+func isAPIService(call errtext.Call) bool {
+	return strings.HasPrefix(call.Host, "kubernetes.default") || strings.HasSuffix(call.Host, ".0.1") && call.Port == "443"
+}
+
+// explainAPICall goes by a master's own address, to which the Service is rewritten before any policy sees the call.
+func explainAPICall(a *account) {
+	for _, node := range a.Index.Nodes {
+		if node.IsMaster() && len(node.Addresses) > 0 {
+			address := node.Addresses[max(slices.IndexFunc(node.Addresses, func(s string) bool { return net.ParseIP(s) != nil }), 0)]
+			explainOutside(a, errtext.Call{Fault: errtext.Timeout, Host: address, Address: address, Port: "6443"})
+			if a.Cause != "" {
+				a.say("Calls to the API go to the masters' own addresses, such as %s:6443, which policies take for "+
+					"the outside.", address)
+			}
+			return
+		}
 	}
 }
 

@@ -59,6 +59,8 @@ func Of(g *graph.Graph, r index.Ref) Account {
 		explainOLM(a)
 	case r.Kind == "Machine":
 		explainMachine(a)
+	case h.Problem == graph.KeepsReplacing:
+		explainHealthCheck(a)
 	case r.Kind == "Build":
 		explainBuild(a)
 	}

@@ -33,6 +33,9 @@ func NewInLogs(g *graph.Graph, r index.Ref, since index.Time, known string) Acco
 				e.Severity < index.Error && !errtext.TellsOfFailure(e.Message) {
 				continue
 			}
+			if slices.Contains([]string{"BackOff", "Unhealthy", "ProbeError", "FailedScheduling"}, e.Reason) {
+				continue // these only repeat the state of a pod
+			}
 			key := (&index.Entry{Message: errtext.Deciding(e.Message)}).Pattern()
 			if byCause[key] == nil {
 				byCause[key] = &series{Entry: e, first: e.Time, routine: true}

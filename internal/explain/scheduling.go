@@ -53,6 +53,7 @@ func explainUnscheduled(a *account, pod *index.Pod) {
 		a.say("It could run on %s (%s), but %s is there already.", prose.Count(len(nodes), "node"), prose.List(nodes),
 			deciding.Detail)
 		saySelector(a, pod)
+		sayRolloutDeadlock(a, pod, a.Index.Pod(index.RefTo("Pod", pod.Namespace, deciding.Detail)))
 		a.advise("Add a node that it may use, or run fewer replicas.")
 	case graph.PodAffinity:
 		a.because("its required pod affinity finds no pod to run beside, by %s", deciding.What)
@@ -80,6 +81,23 @@ func explainUnscheduled(a *account, pod *index.Pod) {
 	if deciding.Source.Kind != "Pod" && a.Mend.Name == "" && deciding.Constraint != graph.NodeCondition {
 		a.Mend = deciding.Source
 	}
+}
+
+// sayRolloutDeadlock is for a new pod whose place is held by an old pod of its own Deployment.
+func sayRolloutDeadlock(a *account, pod, holder *index.Pod) {
+	workload := graph.WorkloadOf(a.Graph, pod.Ref)
+	if holder == nil || holder.Owner == nil || pod.Owner == nil || *holder.Owner == *pod.Owner ||
+		graph.WorkloadOf(a.Graph, holder.Ref) != workload {
+		return
+	}
+	strategy := a.Value(workload).Get("spec", "strategy")
+	a.Mend = workload
+	a.because("its required anti-affinity keeps it from the old pods of %s, and the rollout lets none of them go first",
+		Name(workload))
+	a.say("With maxUnavailable %s, which is rounded down, an old pod goes only once the surge pod is ready: a deadlock.",
+		cmp.Or(strategy.Text("rollingUpdate", "maxUnavailable"), "25%"))
+	a.cite(workload, strategy, "The strategy of %s", workload.Short())
+	a.advise("Set maxUnavailable to 1: %s", Command(a.Graph, "edit", workload))
 }
 
 func isEveryWorker(a *account, nodes []string) bool {

@@ -62,6 +62,8 @@ func readingOf(r index.Ref) reading {
 		return reading{nodeHealth, nodeNeeds}
 	case "Machine." + machineGroup:
 		return reading{machineHealth, machineNeeds}
+	case "MachineHealthCheck." + machineGroup:
+		return reading{healthCheckHealth, noNeeds}
 	case "MachineConfigPool." + machineConfigGroup:
 		return reading{poolHealth, poolNeeds}
 	case "MachineConfig." + machineConfigGroup:

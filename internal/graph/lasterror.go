@@ -96,7 +96,7 @@ func lastErrorLine(lines []index.Line) (best index.Line, found bool) {
 	for _, line := range lines {
 		rank := 0
 		switch text := line.Payload; {
-		case stackFrame.MatchString(text) && !strings.Contains(text, ": "):
+		case stackFrame.MatchString(text) && (!strings.Contains(text, ": ") || strings.HasSuffix(text, ",")):
 		case fatal.MatchString(text), line.Severity == index.Error:
 			rank = 3
 		case errtext.TellsOfFailure(text), errtext.CallIn(text).Fault.Unreached():

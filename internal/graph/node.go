@@ -103,7 +103,7 @@ func machineHealth(g *Graph, o *index.Object) Health {
 		h.Since, h.Earliest, h.Problem = o.Created, o.Created, "has not become a node"
 		h = g.clock.await(h.quoting(g.lastWarning(o.Ref, func(*index.Entry) bool { return h.Message == "" })))
 		if !g.clock.lasted(o.Created, joiningPatience) {
-			h.State = Progressing
+			h.State, h.Earliest = Progressing, 0 // it may be the last of several tries
 		}
 		if v.Get("status", "nodeRef") != nil || g.Index.Node(o.Name) != nil {
 			return Health{State: Healthy}
@@ -125,6 +125,7 @@ func machineNeeds(n *needList) {
 		}
 		joiningNeeds(n, n.from.Name)
 	}
+	healthCheckNeeds(n)
 	referencedNeeds(n)
 }
 

@@ -15,7 +15,9 @@ func routeHealth(g *Graph, o *index.Object) Health {
 	if service.Name == "" {
 		return Health{}
 	}
-	if len(v.Each("status", "ingress")) == 0 && len(ShardsWithout(g, o.Ref)) > 0 {
+	// A router that stops selecting a Route leaves its status as it was. Others may be served by what is no
+	// IngressController.
+	if (len(v.Each("status", "ingress")) == 0 || InPlatform(o.Namespace)) && len(ShardsWithout(g, o.Ref)) > 0 {
 		h := g.clock.await(Health{Since: o.Created, Problem: RouteNoRouter})
 		h.Since = 0
 		return h

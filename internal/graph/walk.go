@@ -52,7 +52,15 @@ func findFailed(g *Graph) []index.Ref {
 // isReadAlways is true of the objects whose faults may leave no trace in a status or an event.
 func isReadAlways(r index.Ref) bool {
 	switch r.Kind {
-	case "Node", "ClusterOperator", "ClusterVersion", "MachineConfigPool", "Machine", "Subscription", "Route", "StatefulSet":
+	case "Node",
+		"ClusterOperator",
+		"ClusterVersion",
+		"MachineConfigPool",
+		"Machine",
+		"MachineHealthCheck",
+		"Subscription",
+		"Route",
+		"StatefulSet":
 		return true
 	case "Service", "Deployment", "DaemonSet", "DeploymentConfig", "Job":
 		return !InPlatform(r.Namespace)

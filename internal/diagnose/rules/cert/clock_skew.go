@@ -43,6 +43,17 @@ func findClockSkew(p *diagnose.Pass) {
 			facts.CiteUnhealthy(f, c, " is before ")
 		}
 	}
+	// One rejection is enough where a pod fails on it.
+	for _, r := range p.Graph.Failed() {
+		for _, said := range p.Graph.Errors(r) {
+			if pod := p.Pod(r); pod != nil && early(said.Text) {
+				f.About(facts.NodeRef(pod.Node))
+				f.During(p.Graph.Health(r).Since, 0)
+				f.Affects = append(f.Affects, r)
+				f.Add(diagnose.Evidence{Note: r.Short() + " fails on it, on " + pod.Node, Quote: said.Text, Origin: said.Origin})
+			}
+		}
+	}
 	rejections := slices.DeleteFunc(p.CurrentWith(" is before "), func(e *index.Entry) bool { return !early(e.Message) })
 	drifts := p.CurrentWith("high clock drift", "clock difference against peer")
 	if t := facts.TallyOf(rejections); len(f.Subjects) == 0 && (t.Count < 5 || t.Length() < time.Minute) {

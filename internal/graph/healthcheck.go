@@ -1,0 +1,43 @@
+package graph
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"inquest/index"
+)
+
+// KeepsReplacing is the Problem of a MachineHealthCheck that deletes one machine after another.
+const KeepsReplacing = "keeps deleting machines"
+
+// Remediations returns the events of the last hours in which a MachineHealthCheck says that it deleted a Machine.
+func Remediations(g *Graph, check index.Ref) (events []*index.Entry) {
+	all := g.Index.From(index.SourceEvent)
+	for _, e := range all[index.FirstAt(all, g.clock.now.Add(-3*time.Hour)):] {
+		if e.Reason == "MachineDeleted" && strings.Contains(e.Message, "/"+check.Name+"/") {
+			events = append(events, e)
+		}
+	}
+	return events
+}
+
+func healthCheckHealth(g *Graph, o *index.Object) Health {
+	events := Remediations(g, o.Ref)
+	isLate := func(e *index.Entry) bool { return !g.clock.lasted(e.End, time.Hour) }
+	if len(events) < 3 || !slices.ContainsFunc(events, isLate) {
+		return latentHealth(g, o)
+	}
+	h := fromEntry(events[0], KeepsReplacing).quoting(events[len(events)-1])
+	h.State, h.Earliest = Failed, 0
+	return h
+}
+
+// healthCheckNeeds adds, for a Machine, the health checks that may delete it.
+func healthCheckNeeds(n *needList) {
+	for _, check := range n.OfKind(machineGroup, "MachineHealthCheck", n.from.Namespace) {
+		if Selects(n.Value(check).Get("spec", "selector"), LabelsOf(n.Graph, n.from)) {
+			n.infer(check, "is watched by", Certain).Moot = n.Health(check).Problem != KeepsReplacing
+		}
+	}
+}
