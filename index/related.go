@@ -71,13 +71,17 @@ func (r *relater) group(entries []*Entry, why string, strength float64, keep fun
 	const reach = 300
 	at := FirstAt(entries, r.from.Time)
 	var links []Link
+	tellings := 0 // a MachineConfig's making is told twice, and counts once
 	for _, e := range entries[max(at-reach, 0):min(at+reach, len(entries))] {
 		if e != r.from && (keep == nil || keep(e)) {
 			links = append(links, Link{Why: why, Entry: e, Object: e.Object, score: r.explains(e)})
+			if e.Source != SourcePool || !e.routine {
+				tellings++
+			}
 		}
 	}
 	slices.SortStableFunc(links, func(a, b Link) int { return cmp.Compare(b.score, a.score) })
-	weight := strength / (1 + math.Log10(float64(max(len(links), 1)))/4)
+	weight := strength / (1 + math.Log10(float64(max(tellings, 1)))/4)
 	for _, link := range links[:min(len(links), perGroup)] {
 		link.score *= weight
 		if link.score > r.best[link.Entry].score {

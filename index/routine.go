@@ -71,9 +71,13 @@ func markLogEntries(entries []*Entry) {
 
 func markOtherEntries(entries []*Entry) {
 	retold := map[Origin]bool{} // the events that an entry of another source was derived from
+	made := map[Ref]bool{}
 	for _, e := range entries {
 		if e.Derived && e.Source != SourceEvent {
 			retold[e.Origin] = true
+		}
+		if e.Source == SourceChange && e.Reason == changeMade {
+			made[e.Object] = true
 		}
 	}
 	seen := make(shownPatterns, len(entries)/2)
@@ -86,6 +90,8 @@ func markOtherEntries(entries []*Entry) {
 		switch e.Source {
 		case SourceEvent:
 			e.routine = isRoutineEvent(e) || tellsOfState[e.Reason] && retold[e.Origin]
+		case SourcePool:
+			e.routine = e.Reason == "Created" && made[e.Object]
 		case SourceOperator:
 			markSecondTelling(e, lastChange)
 		default:

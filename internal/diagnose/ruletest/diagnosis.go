@@ -71,6 +71,13 @@ func checkEvidence(t *testing.T, ix *index.Index, f *diagnose.Finding, e diagnos
 	if e.Quote == "" { // without words to quote, the place must at least be of the right kind
 		want = []string{"not-after", "tls.crt", "reboot", "status:", "dbSize", "alarm", "drain", "rendered"}
 	}
+	// The message of a structured log line is its fields in another order.
+	if log := ix.LogAt(e.Origin); log != nil && e.Quote != "" {
+		isAbsent := func(word string) bool { return !strings.Contains(letters(place), letters(word)) }
+		if !slices.ContainsFunc(strings.FieldsFunc(e.Quote, func(r rune) bool { return r == ' ' || r == '=' }), isAbsent) {
+			return
+		}
+	}
 	if !slices.ContainsFunc(want, func(quote string) bool { return strings.Contains(letters(place), letters(quote)) }) {
 		t.Errorf("%s: %s does not show %q:\n%.600s", f.Rule, e.Origin, e.Text(), place)
 	}

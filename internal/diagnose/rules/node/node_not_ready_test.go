@@ -83,7 +83,7 @@ func TestNotReady(t *testing.T) {
 		silent(c, 20)
 		c.Silence(c.Workers[1], 20)
 	}, ruletest.Want{Severity: diagnose.Critical, Says: []string{"2 nodes have"}})
-	s.Escalates("nodes down of 50", func(c *synth.Cluster, down float64) { crowd(c, 50, int(down)) }, 19, 20)
+	s.Escalates("nodes down of 50", func(c *synth.Cluster, down float64) { crowd(c, 50, int(down)) }, 16, 17)
 	s.Reports(
 		"200 of 500",
 		func(c *synth.Cluster) { crowd(c, 500, 200) },

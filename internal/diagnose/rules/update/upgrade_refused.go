@@ -154,7 +154,11 @@ func findRefusedUpgrade(p *diagnose.Pass) {
 	if slices.Contains(cluster.Conditions, refusal) {
 		f.CiteCondition(refusal, "The cluster version is %s=%s", refusal.Type, refusal.Status)
 	}
-	f.CiteField(cluster.Object, cmp.Or(request.Get("version"), request.Get("image")), "The requested update")
+	field := request.Get("version")
+	if field.Text() == "" {
+		field = request.Get("image")
+	}
+	f.CiteField(cluster.Object, field, "The requested update")
 	f.Title = prose.WithCause("The update to "+wanted+" was refused", causes[0])
 	f.Facts = diagnose.Facts{"version": wanted, "reason": refusal.Reason, "preconditions": append([]string{}, names...)}
 	f.Advise("Do not force the update past the check. The request stands until it can be met, or is withdrawn: oc adm " +
