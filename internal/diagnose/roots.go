@@ -43,6 +43,7 @@ func explainRoot(g *graph.Graph, f *Finding) {
 	if subject.Kind == "ClusterOperator" && f.Role.Layer == State {
 		f.adoptCause(explain.Overrides(g, subject))
 	}
+	f.adoptCause(explain.RegistryRemoved(g, f.Text))
 	f.Adopt(explain.Setting(g, subject, cmp.Or(failedCall, f.Text)))
 	f.adoptCause(explain.Changes(g, withSettings(g, f, broken), f.Time, f.Text))
 	f.Adopt(explain.OddOneOut(g, brokenBy(f)))

@@ -96,6 +96,7 @@ var (
 		`(?:[.;] (?:Please |Has your |Check (?:the|that|your) |See |For more |Refer to |Visit |Further instructions|You may |Trace ID|preemption: )|` +
 			` preemption: |, (?:request id|RequestID)\b).*`,
 	)
+	listStart    = regexp.MustCompile(`: *\n\s*- |( errors| messages): *\n\s*`)
 	name         = regexp.MustCompile(`["/\d]|\w[.-]\w`)
 	allIsWell    = regexp.MustCompile(`(?i)all master nodes are ready|no unhealthy members|all is well|logs may contain more`)
 	fileMismatch = regexp.MustCompile(`(?:content|mode) mismatch for file:? \\*"?(/[^\s"\\:;,]+)(?:\\*")?`)
@@ -135,9 +136,11 @@ func WithoutFileContent(text string) string {
 	return text
 }
 
-// tellingLine picks the first line that gives a reason, or else the first that reports anything in words.
+// tellingLine picks the first line that gives a reason, or else the first that reports anything in words. A line that
+// only leads into a list comes with the first item.
 func tellingLine(message string) string {
 	best, bestScore := "", -1
+	message = listStart.ReplaceAllString(message, "$1: ")
 	for line := range strings.Lines(WithoutFileContent(message)) {
 		line = conditionPrefix.ReplaceAllString(strings.TrimLeft(strings.TrimSpace(line), "* "), "")
 		line = advice.ReplaceAllString(logHeader.ReplaceAllString(line, ""), "")

@@ -99,6 +99,14 @@ var messages = []struct {
 			`daemonset machine-config-daemon is not ready. status: (desired: 6, updated: 6, ready: 5, unavailable: 1)]`,
 		keeps: []string{"machine-config-daemon is not ready"},
 	},
+	{
+		text:  "These objects hold the update back:\n- tools/backup.v2 supports 4.14 at most\n- tools/scan.v1 too",
+		keeps: []string{"backup.v2 supports 4.14"},
+	},
+	{
+		text:  "Canary route checks are failing. Last 1 error messages:\nerror sending canary HTTP request: remote error: tls: bad record MAC",
+		keeps: []string{"bad record MAC"},
+	},
 }
 
 func TestDecidingKeepsTheCauseAndItsName(t *testing.T) {

@@ -129,6 +129,10 @@ var KnownErrors = []KnownError{
 		Meaning: "The integrated image registry is not there, or the ImageStream does not exist.",
 		Advice:  "See whether it is Managed: oc get configs.imageregistry.operator.openshift.io cluster -o yaml",
 	}, {
+		Signs:   []string{"could not depsolve", "hardlinking"},
+		Meaning: "A package that is layered on the node, by hand or as an extension, conflicts with the new OS image.",
+		Advice:  "List the layered packages, and remove the one that the error names: rpm-ostree status",
+	}, {
 		Signs:   []string{"pleg is not healthy"},
 		Meaning: "The container runtime answers the kubelet too slowly: it hangs, or the node is overloaded.",
 		Advice:  "Read the runtime's log, and count the node's containers: crictl ps -a",

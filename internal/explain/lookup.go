@@ -93,3 +93,29 @@ func sayPodResolver(a *account) {
 			policy, spec.Bool("hostNetwork"))
 	}
 }
+
+// StaleWildcard explains a call to a Route that went to an address which no router's load balancer has.
+func StaleWildcard(g *graph.Graph, message string) Account {
+	a := &account{Graph: g}
+	call := errtext.CallIn(message)
+	if !call.Fault.Unreached() || call.Address == "" || !graph.IsRouteHost(g, call.Host) {
+		return a.Account
+	}
+	for _, service := range g.OfKind("", "Service", "openshift-ingress") {
+		if slices.Contains(texts(g.Value(service).Each("status", "loadBalancer", "ingress"), "ip"), call.Address) {
+			return a.Account
+		}
+	}
+	router := index.RefTo("Service", "openshift-ingress", "router-default")
+	for _, balancer := range g.Value(router).Each("status", "loadBalancer", "ingress") {
+		if address := balancer.Get("ip"); address.Text() != "" {
+			a.because("DNS gives %s for them, but the routers' load balancer has %s", call.Address, address.Text())
+			a.say("The wildcard record is out of date, unless another load balancer stands in front.")
+			a.Doubt = graph.Likely
+			a.cite(router, address, "The address of %s", router.Short())
+			a.advise("Point the *.apps record at %s, in the private zone too.", address.Text())
+			break
+		}
+	}
+	return a.Account
+}

@@ -44,3 +44,18 @@ func Overrides(g *graph.Graph, operator index.Ref) Account {
 	}
 	return a.Account
 }
+
+// RegistryRemoved explains an error of pushing to the integrated registry, or pulling from it, while it is switched off.
+func RegistryRemoved(g *graph.Graph, message string) Account {
+	a := &account{Graph: g}
+	config := index.Ref{Group: "imageregistry.operator.openshift.io", Kind: "Config", Name: "cluster"}
+	needsIt := strings.Contains(message, "image-registry.openshift-image-registry.svc") ||
+		strings.Contains(message, "integrated container image registry")
+	if state := g.Value(config).Get("spec", "managementState"); needsIt && state.Text() == "Removed" {
+		a.Mend = config
+		a.because("the integrated image registry is switched off, as its managementState is Removed")
+		a.cite(config, state, "The managementState of the registry")
+		a.advise("Give it storage, and set it to Managed: %s", Command(g, "edit", config))
+	}
+	return a.Account
+}

@@ -86,6 +86,10 @@ func explainRoute(a *account) {
 		explainShards(a)
 		return
 	}
+	if a.health.Problem == graph.RouteWrongProtocol {
+		explainTermination(a)
+		return
+	}
 	if a.health.Problem == graph.RouteNoPort {
 		service := index.RefTo("Service", a.object.Namespace, spec.Text("to", "name"))
 		ports := a.Value(service).Each("spec", "ports")
@@ -108,6 +112,21 @@ func explainRoute(a *account) {
 			a.say("The older Route %s of namespace %s has that host.", other.Name, other.Namespace)
 		}
 	}
+}
+
+func explainTermination(a *account) {
+	pod, probe := graph.ProbeAgainstRoute(a.Graph, a.object)
+	termination := a.Value(a.object).Get("spec", "tls", "termination")
+	sent, served, fitting := "TLS", "plain HTTP", "edge"
+	if probe.Text("scheme") == "HTTPS" {
+		sent, served, fitting = served, sent, "reencrypt or passthrough"
+	}
+	a.because("with %s termination the router sends %s, but port %s serves %s", cmp.Or(termination.Text(), "no TLS"),
+		sent, probe.Text("port"), served)
+	a.say("The readiness probe of pod %s succeeds on that port by %s.", pod.Name, cmp.Or(probe.Text("scheme"), "HTTP"))
+	a.Doubt = graph.Likely // a few servers take both on one port
+	a.cite(pod, cmp.Or(probe.Get("scheme"), probe.Get("port")), "The probe of %s", pod.Short())
+	a.advise("Set spec.tls.termination to %s: %s", fitting, Command(a.Graph, "edit", a.object))
 }
 
 func explainShards(a *account) {

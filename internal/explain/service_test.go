@@ -20,6 +20,20 @@ func TestServices(t *testing.T) {
 			given: served, fault: `Route shop/web: {spec: {port: {targetPort: http}}}`, mend: "Route shop/web",
 			title: words("targetPort is http", "(web)"),
 		},
+		"a Route that ends TLS before pods that serve it": {
+			given: served + `
+		Pod shop/web-7c9d-x2x4z: {container: {ports: [{name: http, containerPort: 8080}], readinessProbe: {httpGet: {port: http, scheme: HTTPS}}}}`,
+			fault:     `Route shop/web: {spec: {tls: {termination: edge}}}`,
+			lookAlike: `Route shop/web: {spec: {tls: {termination: passthrough}}}`,
+			mend:      "Route shop/web", title: words("edge", "sends plain HTTP"),
+		},
+		"a Route that sends TLS to pods that serve none": {
+			given: served + `
+		Route shop/web: {spec: {tls: {termination: reencrypt}}}`,
+			fault:     `Pod shop/web-7c9d-x2x4z: {container: {ports: [{containerPort: 8080}], readinessProbe: {httpGet: {port: 8080}}}}`,
+			lookAlike: `Pod shop/web-7c9d-x2x4z: {container: {ports: [{containerPort: 8080}], readinessProbe: {httpGet: {port: 9000}}}}`,
+			mend:      "Route shop/web", title: words("reencrypt", "serves plain HTTP"),
+		},
 		"a load balancer": {
 			given: served + `
 		Service shop/web:

@@ -89,8 +89,9 @@ var (
 	namedAPI     = regexp.MustCompile(
 		`([a-z0-9.-]+\.[a-z]+)/(v\d\w*): (?:the server is currently unable|stale GroupVersion|received empty|an error on the server)`,
 	)
-	unserved = regexp.MustCompile(`unable to handle the request \(\w+ [a-z]+\.([a-z0-9.-]+)`)
-	notFound = regexp.MustCompile(
+	unserved        = regexp.MustCompile(`unable to handle the request \(\w+ [a-z]+\.([a-z0-9.-]+)`)
+	closedNamespace = regexp.MustCompile(`namespace \\*"?([a-z0-9-]+)\\*"? (?:because it )?is (?:being terminated|terminating)`)
+	notFound        = regexp.MustCompile(
 		`(?i)not found|does not exist|is not present|no such|could not (?:find|be found)|missing`,
 	)
 )
@@ -194,6 +195,13 @@ func calledIn(n *needList, line string) (refs []index.Ref) {
 		call = errtext.CallIn(line)
 		n.calls[line] = call
 	}
+	// A Route that speaks the wrong protocol gets an answer from its pods, though a useless one.
+	if call.Web && call.Fault == errtext.NoCall && n.from.Kind != "Route" {
+		if r, known := Behind(n.Graph, call.Host, n.from.Namespace); known && r.Kind == "Route" &&
+			n.Health(r).Problem == RouteWrongProtocol {
+			return []index.Ref{r}
+		}
+	}
 	lookupFailed := call.Fault == errtext.NoName || call.Fault == errtext.NoResolver
 	if !call.Fault.Unreached() && !lookupFailed || strings.Contains(line, " probe ") {
 		return nil
@@ -237,12 +245,15 @@ func hostInCommand(spec *index.Value) string {
 	return ""
 }
 
-// gatekeepersIn returns the webhooks and aggregated APIs that a line says stand in the way of a request.
+// gatekeepersIn returns the webhooks, aggregated APIs and namespaces that a line says stand in the way of a request.
 func gatekeepersIn(g *Graph, line string) (refs []index.Ref) {
 	if found := namedWebhook.FindStringSubmatch(line); found != nil {
 		if config, ok := WebhookConfiguration(g, found[1]); ok {
 			refs = append(refs, config)
 		}
+	}
+	if found := closedNamespace.FindStringSubmatch(line); found != nil {
+		refs = append(refs, index.RefTo("Namespace", "", found[1]))
 	}
 	for _, found := range namedAPI.FindAllStringSubmatch(line, -1) {
 		refs = append(refs, index.RefTo("APIService", "", found[2]+"."+found[1]))

@@ -2,6 +2,7 @@ package graph
 
 import (
 	"slices"
+	"strings"
 
 	"inquest/index"
 )
@@ -33,8 +34,54 @@ func routeHealth(g *Graph, o *index.Object) Health {
 			return h
 		}
 	}
+	if _, probe := ProbeAgainstRoute(g, o.Ref); probe != nil {
+		h := g.clock.await(Health{Since: o.Created, Problem: RouteWrongProtocol, Origin: o.Origin.At(v.Get("spec", "tls"))})
+		h.Since = 0
+		return h
+	}
 	// The platform's operators speak for their own Routes.
 	return backendHealth(g, o, service, RouteNoBackend, InPlatform(o.Namespace))
+}
+
+// ProbeAgainstRoute returns a ready pod behind a Route, and its readiness probe, if that probe succeeds by the other
+// protocol than the router uses on the same port: plain HTTP against TLS, or the reverse.
+func ProbeAgainstRoute(g *Graph, route index.Ref) (index.Ref, *index.Value) {
+	spec := g.Value(route).Get("spec")
+	service := g.Value(index.RefTo("Service", route.Namespace, spec.Text("to", "name"))).Get("spec")
+	ports, wanted := service.Each("ports"), spec.Text("port", "targetPort")
+	at := slices.IndexFunc(ports, func(p *index.Value) bool {
+		return wanted == "" && len(ports) == 1 || wanted != "" && (p.Text("name") == wanted || TargetPort(p).Text() == wanted)
+	})
+	if at < 0 || len(service.Each("selector")) == 0 {
+		return index.Ref{}, nil
+	}
+	termination := strings.ToLower(spec.Text("tls", "termination"))
+	sendsTLS := termination == "reencrypt" || termination == "passthrough"
+	for _, pod := range PodsSelected(g, route.Namespace, service.Get("selector")) {
+		if !pod.Ready {
+			continue
+		}
+		podSpec := g.Value(pod.Ref).Get("spec")
+		for _, container := range podSpec.Each("containers") {
+			probe := container.Get("readinessProbe", "httpGet")
+			samePort := probe != nil && portNumber(podSpec, probe.Get("port")) == portNumber(podSpec, TargetPort(ports[at]))
+			if samePort && (probe.Text("scheme") == "HTTPS") != sendsTLS {
+				return pod.Ref, probe
+			}
+		}
+		break // its like would say the same
+	}
+	return index.Ref{}, nil
+}
+
+// portNumber resolves a port that may be given by its name in a pod's spec.
+func portNumber(spec, port *index.Value) string {
+	for _, declared := range ContainerPorts(spec) {
+		if declared.Text("name") == port.Text() {
+			return declared.Text("containerPort")
+		}
+	}
+	return port.Text()
 }
 
 // ShardsWithout returns the IngressControllers if the selectors of every one leave a Route out, and otherwise nil.

@@ -10,13 +10,14 @@ import (
 
 // The ways in which a Service or Route fails, as the Problem of its Health.
 const (
-	ServiceNoBalancer = "gets no load balancer"
-	ServiceNoPods     = "selects no pod"
-	ServiceNoPort     = "points at a port that its pods do not serve"
-	ServiceNotReady   = "has no ready pod"
-	RouteNoPort       = "names a port that its Service does not have"
-	RouteNoRouter     = "is served by no router"
-	RouteNoBackend    = "has no backend"
+	ServiceNoBalancer  = "gets no load balancer"
+	ServiceNoPods      = "selects no pod"
+	ServiceNoPort      = "points at a port that its pods do not serve"
+	ServiceNotReady    = "has no ready pod"
+	RouteNoPort        = "names a port that its Service does not have"
+	RouteWrongProtocol = "does not speak its pods' protocol"
+	RouteNoRouter      = "is served by no router"
+	RouteNoBackend     = "has no backend"
 )
 
 func serviceHealth(g *Graph, o *index.Object) Health {

@@ -43,6 +43,7 @@ func All() []*diagnose.Rule {
 		node.Pressure,
 		noise.ManagedFields,
 		noise.RepeatedEvent,
+		noise.ScaleContested,
 		noise.WriteLoop,
 		object.DependencyMissing,
 		object.Failing,

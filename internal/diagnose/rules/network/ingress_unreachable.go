@@ -9,6 +9,7 @@ import (
 	"inquest/internal/diagnose/facts"
 	"inquest/internal/diagnose/message"
 	"inquest/internal/diagnose/rules/etcd"
+	"inquest/internal/explain"
 )
 
 // IngressUnreachable is the rule ingress-unreachable.
@@ -61,10 +62,14 @@ func findUnreachableIngress(p *diagnose.Pass) {
 	}
 	f.Explain("Operators that check their own routes fail together, from one cause: the wildcard DNS record, the load " +
 		"balancer or the routers.")
-	if message.HasAny(f.Text, "no such host") {
+	switch stale := explain.StaleWildcard(p.Graph, message.LineWith(f.Text, "dial tcp")); {
+	case message.HasAny(f.Text, "no such host"):
 		f.Title += ": the name does not resolve"
 		f.Advise("Check the wildcard DNS record for *.apps, from a node and from a pod.")
-	} else {
+	case stale.Cause != "":
+		f.Title += ": " + stale.Cause
+		f.Adopt(stale)
+	default:
 		f.Advise("Check that the load balancer sends ports 80 and 443 to the nodes in: oc get pods -n " +
 			"openshift-ingress -o wide")
 	}

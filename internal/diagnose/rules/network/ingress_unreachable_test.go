@@ -3,8 +3,10 @@ package network_test
 import (
 	"testing"
 
+	"inquest/internal/diagnose"
 	"inquest/internal/diagnose/rules/network"
 	"inquest/internal/diagnose/ruletest"
+	"inquest/internal/sketch"
 	"inquest/internal/synth"
 )
 
@@ -22,6 +24,15 @@ func TestIngressUnreachable(t *testing.T) {
 	)
 	s.Ignores("first 10 minutes", ruletest.All(ruletest.Updating, ruletest.With(routes, 12)),
 		ruletest.All(ruletest.Updating, ruletest.With(routes, 9)))
+	dials := func(address string) ruletest.Change {
+		return ruletest.All(
+			sketch.Of(`Service openshift-ingress/router-default: {status: {loadBalancer: {ingress: [{ip: 203.0.113.4}]}}}`),
+			func(c *synth.Cluster) { c.FailRoutes(30, "dial tcp "+address+":443: i/o timeout") })
+	}
+	s.Reports("a record that gives another address", dials("203.0.113.9"),
+		ruletest.Want{Severity: diagnose.Critical, Says: []string{"DNS gives 203.0.113.9", "has 203.0.113.4"}})
+	s.Reports("a record that is right", dials("203.0.113.4"),
+		ruletest.Want{Severity: diagnose.Critical, Omits: []string{"DNS gives"}})
 	s.Unless("the install", ruletest.With(routes, 5), ruletest.Installing)
 	s.Unless("alone", ruletest.With(routes, 30), func(c *synth.Cluster) { c.Remove("ClusterOperator", "", "console") })
 }

@@ -76,7 +76,7 @@ func inferBlockers(p *diagnose.Pass, f *diagnose.Finding, draining []string) (bl
 	for _, pod := range p.Pods {
 		node := p.Node(pod.Node)
 		if node == nil || !slices.Contains(draining, pod.Node) || pod.Phase != "Running" ||
-			pod.Owner != nil && pod.Owner.Kind == "DaemonSet" {
+			pod.Owner != nil && pod.Owner.Kind == "DaemonSet" || drainIsDone(p, node) {
 			continue
 		}
 		budgets := slices.DeleteFunc(budgetsGuarding(p, pod.Ref), func(budget *index.Object) bool {
@@ -105,6 +105,12 @@ func inferBlockers(p *diagnose.Pass, f *diagnose.Finding, draining []string) (bl
 		f.Advise("The archive lacks the log lines that would confirm it: %s", evictionLogCommand)
 	}
 	return blockers
+}
+
+// drainIsDone reports whether the controller has recorded the drain that the node asked for as finished.
+func drainIsDone(p *diagnose.Pass, n *index.Node) bool {
+	asked := p.Decode(n.Object).Text("metadata", "annotations", "machineconfiguration.openshift.io/desiredDrain")
+	return strings.HasPrefix(asked, "drain") && !n.Draining
 }
 
 const evictionLogCommand = "oc logs -n " + facts.MCONamespace +

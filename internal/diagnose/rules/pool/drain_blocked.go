@@ -29,6 +29,7 @@ var DrainBlocked = &diagnose.Rule{
 		"Fewer than 5 retries for a guard pod.",
 		"Refusals on a node that is no longer draining.",
 		"Without the logs, a drain in its first 30 minutes.",
+		"Pods still listed on a node whose drain is recorded as done.",
 		"A budget that allows a disruption, or that does not select the pod.",
 	},
 	Reads: []string{facts.MCONamespace},

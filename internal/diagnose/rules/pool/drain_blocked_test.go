@@ -176,6 +176,10 @@ func TestDrainBlocked(t *testing.T) {
 		synth.At(c.Object("Node", "", c.Workers[0]),
 			"spec")["taints"] = synth.List{synth.Map{"key": "dedicated", "timeAdded": c.Ago(900)}}
 	}), 0)
+	s.Unless("recorded as done", ruletest.With(unlogged, 40), func(c *synth.Cluster) {
+		c.Annotate(c.Workers[0], "desiredDrain", "drain-2")
+		c.Annotate(c.Workers[0], "lastAppliedDrain", "drain-2")
+	})
 	drained := func(c *synth.Cluster) { c.Annotate(c.Workers[0], "desiredDrain", "uncordon-1") }
 	s.Counts("a node that is cordoned for its update", ruletest.All(held, drained), 1)
 	s.Counts(
