@@ -10,6 +10,8 @@ type KnownError struct {
 	// Signs are lower-case parts of the text, of which one is enough.
 	Signs           []string
 	Meaning, Advice string
+	// Unless are parts of the text with which the signs mean something else.
+	Unless []string
 }
 
 // KnownErrors only adds to a finding. No root is found by it, and a test empties it to prove that.
@@ -37,7 +39,12 @@ var KnownErrors = []KnownError{
 		Meaning: "That is how reaching the limit on processes and threads (pids) of a pod shows, even with memory to spare.",
 		Advice:  "Use fewer threads, or raise podPidsLimit with a KubeletConfig.",
 	}, {
+		Signs:   []string{"resize shared memory", "/dev/shm"},
+		Meaning: "A container has only 64 MiB of shared memory, in /dev/shm, unless its pod mounts more.",
+		Advice:  "In the pod that needs it, mount an emptyDir of medium Memory at /dev/shm.",
+	}, {
 		Signs:   []string{"no space left on device"},
+		Unless:  []string{"shared memory", "/dev/shm", "kubernetes.io~projected"},
 		Meaning: "The volume or disk that it writes to is full, or out of inodes.",
 		Advice:  "Make room, or make it larger.",
 	}, {
@@ -142,8 +149,9 @@ var KnownErrors = []KnownError{
 // Known returns what is known of the errors in a text.
 func Known(text string) (known Account) {
 	text = strings.ToLower(text)
+	holds := func(part string) bool { return strings.Contains(text, part) }
 	for _, e := range KnownErrors {
-		if slices.ContainsFunc(e.Signs, func(sign string) bool { return strings.Contains(text, sign) }) {
+		if slices.ContainsFunc(e.Signs, holds) && !slices.ContainsFunc(e.Unless, holds) {
 			known.Sentences, known.Next = append(known.Sentences, e.Meaning), append(known.Next, e.Advice)
 		}
 	}

@@ -21,8 +21,12 @@ func explainPod(a *account, pod *index.Pod) {
 		explainUnseen(a, pod)
 	case a.health.Reason == "FailedMount", a.health.Reason == "FailedAttachVolume":
 		explainMount(a, pod)
+		if strings.Contains(a.health.Message, "no space left") { // volumes in memory are sized by the limit
+			explainTinyLimit(a, pod, "", a.health.Message)
+		}
 	case pod.Reason == "Evicted":
 		explainEviction(a, pod)
+	case problem == graph.PodNotReady && explainSidecar(a, pod):
 	case c != nil:
 		explainContainer(a, pod, c)
 	case problem == graph.PodKilled:
@@ -94,13 +98,45 @@ func explainStart(a *account, pod *index.Pod, c *index.Container, message string
 		}
 		a.advise("Add the key %s, or correct the reference to it: %s", found[1], Command(a.Graph, "edit", a.Mend))
 	}
-	// A runtime that is killed for memory as it sets a container up rarely says so.
+	explainHiddenFile(a, pod, specOf(a, pod, c.Name), message)
+	explainTinyLimit(a, pod, c.Name, message)
+}
+
+// explainSidecar reports whether a pod that is to run once has done its work, and is kept alive by another container.
+func explainSidecar(a *account, pod *index.Pod) bool {
+	var done, running []string
+	for _, c := range pod.Containers {
+		switch {
+		case c.Init:
+		case c.State.Phase == "terminated" && c.State.ExitCode == 0:
+			done = append(done, c.Name)
+		case c.State.Phase == "running":
+			running = append(running, c.Name)
+		default:
+			return false
+		}
+	}
+	policy := a.Value(pod.Ref).Get("spec", "restartPolicy")
+	if len(done) == 0 || len(running) == 0 || cmp.Or(policy.Text(), "Always") == "Always" {
+		return false
+	}
+	a.because("%s has finished, but the pod cannot end while %s runs on", prose.List(done), prose.List(running))
+	a.Doubt = graph.Likely
+	a.cite(pod.Ref, policy, "Its restartPolicy")
+	a.advise("If %s is a sidecar, stop it when the work is done, or make it an init container with restartPolicy Always.",
+		running[0])
+	return true
+}
+
+// explainTinyLimit goes by the limits too, as a runtime that is killed for memory while it sets a container up rarely
+// says so.
+func explainTinyLimit(a *account, pod *index.Pod, container, message string) {
 	for _, spec := range graph.Containers(a.Value(pod.Ref).Get("spec")) {
 		const least = 16 << 20
 		limit := spec.Get("resources", "limits", "memory")
 		amount := graph.Quantity(limit)
 		killed := strings.Contains(strings.ToLower(message), "oom") || strings.Contains(message, "memory limit")
-		if limit == nil || amount.Value() >= least && (!killed || spec.Text("name") != c.Name) {
+		if limit == nil || amount.Value() >= least && (!killed || spec.Text("name") != container) {
 			continue
 		}
 		a.because("the memory limit of container %s, %s, is too low for it to be created", spec.Text("name"), limit.Text())

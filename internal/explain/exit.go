@@ -44,12 +44,17 @@ func explainExit(a *account, pod *index.Pod, c *index.Container, exit index.Cont
 	case strings.Contains(lower, "tcp://") && errtext.CallIn(lower).Fault == errtext.NoCall, strings.Contains(lower,
 		"'tcp'"), strings.Contains(lower, `"tcp"`):
 		sayServiceLinks(a, pod, last.Text)
+	case strings.Contains(lower, "shared memory"), strings.Contains(lower, "/dev/shm"):
+		// No claim holds that.
+	case strings.Contains(lower, "has files in it"), strings.Contains(lower, "not empty"), strings.Contains(lower, "lost+found"):
+		sayVolumeRoot(a, pod, spec)
 	case strings.Contains(lower, "no space left"), strings.Contains(lower, "disk quota"):
 		for _, volume := range graph.VolumesOf(a.Graph, pod.Ref) {
 			a.say("It mounts claim %s, of %s, which may be full.", a.Value(volume).Text("spec", "claimRef", "name"),
 				a.Value(volume).Text("spec", "capacity", "storage"))
 		}
 	}
+	explainHiddenFile(a, pod, spec, last.Text)
 	sayMountAt(a, pod, spec, last.Text)
 	if image := spec.Text("image"); image != "" && !graph.InPlatform(pod.Namespace) &&
 		!strings.Contains(strings.Join(a.Sentences, ""), image) {
@@ -131,29 +136,6 @@ func sayPortHolder(a *account, pod *index.Pod, message string) {
 		}
 		if slices.Contains(texts(graph.ContainerPorts(a.Value(other.Ref).Get("spec")), "containerPort"), port[1]) {
 			a.say("Pod %s of namespace %s declares port %s there.", other.Name, other.Namespace, port[1])
-		}
-	}
-}
-
-// sayMountAt says where a file that an error names comes from.
-func sayMountAt(a *account, pod *index.Pod, spec *index.Value, message string) {
-	longest := "/"
-	for _, path := range texts(spec.Each("volumeMounts"), "mountPath") {
-		if len(path) > len(longest) && strings.Contains(message, path) {
-			longest = path
-		}
-	}
-	for _, mount := range spec.Each("volumeMounts") {
-		if mount.Text("mountPath") != longest {
-			continue
-		}
-		for _, volume := range a.Value(pod.Ref).Each("spec", "volumes") {
-			for _, source := range volume.Each() {
-				name := cmp.Or(source.Text("name"), source.Text("secretName"), source.Text("claimName"), source.Text("path"))
-				if volume.Text("name") == mount.Text("name") && name != "" {
-					a.say("The path %s is mounted from the %s %s.", mount.Text("mountPath"), source.Key(), name)
-				}
-			}
 		}
 	}
 }

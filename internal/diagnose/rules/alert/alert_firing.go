@@ -47,6 +47,10 @@ func findFiringAlerts(p *diagnose.Pass) {
 		switch f := cover.findingFor(a); {
 		case f != nil && !slices.Contains(expectedAlerts, a.Name):
 			citeAlert(p, f, a)
+			// This one measures the harm: the API is failing its users.
+			if a.Name == "KubeAPIErrorBudgetBurn" && a.Labels["severity"] == "critical" {
+				f.Severity = diagnose.Critical
+			}
 		case len(deeperAlerted(p, a)) > 0:
 			steps = append(steps, a)
 		default:

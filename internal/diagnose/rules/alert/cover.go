@@ -31,6 +31,7 @@ var restatedRules = map[string][]*diagnose.Rule{
 	"etcdNoLeader":                {etcd.Unhealthy},
 	"etcdDatabaseQuota":           {etcd.Unhealthy},
 	"etcdBackendQuota":            {etcd.Unhealthy},
+	"KubeAPIErrorBudgetBurn":      {etcd.APIOverload, etcd.Slow, etcd.Unhealthy},
 	"MCDDrain":                    {pool.DrainBlocked},
 	"MCCDrain":                    {pool.DrainBlocked},
 	"MCDPivot":                    {pool.NodeUpdateFailed},
@@ -106,7 +107,7 @@ func newCover(p *diagnose.Pass) *cover {
 // findingFor returns the finding that accounts for an alert, or nil.
 func (c *cover) findingFor(a *index.Alert) *diagnose.Finding {
 	for _, rule := range byPrefix(restatedRules, a.Name) {
-		if f := c.byRule[rule.ID]; f != nil {
+		if f := c.byRule[rule.ID]; f != nil && (!f.Over || a.Since <= f.End.Add(diagnose.Recent)) {
 			return f
 		}
 	}

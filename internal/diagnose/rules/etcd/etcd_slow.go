@@ -62,6 +62,7 @@ func findSlowEtcd(p *diagnose.Pass) {
 	}
 	all := []*delaySeries{syncs, beats, applies}
 	f := &diagnose.Finding{Severity: diagnose.Warning, Facts: diagnose.Facts{}}
+	var syncing []string // the members with slow syncs
 	isEtcd := func(log *index.Log) bool {
 		return log.Object.Namespace == facts.EtcdNamespace && (log.Container == "etcd" || log.Container == "etcd-member") ||
 			log.Object.Kind == "Log" && message.HasAny(log.Object.Name, "etcd")
@@ -76,6 +77,9 @@ func findSlowEtcd(p *diagnose.Pass) {
 		s.delays = append(s.delays, d)
 		if d >= s.delays[0] { // the worst is kept in front
 			s.delays[0], s.delays[len(s.delays)-1], s.worst = d, s.delays[0], line
+		}
+		if s == syncs {
+			syncing = collect.AppendNew(syncing, line.Log.Object.Name)
 		}
 		f.About(line.Log.Object)
 		f.During(line.Time, line.Time)
@@ -106,6 +110,9 @@ func findSlowEtcd(p *diagnose.Pass) {
 		f.Facts[s.fact] = diagnose.Facts{"count": len(s.delays), "medianSeconds": median.Seconds(),
 			"worstSeconds": worst.Seconds()}
 		f.CiteLine(s.worst, "The worst %s, on %s", s.name, s.worst.Log.Object.Name)
+	}
+	if len(syncing) == 1 && len(p.Nodes) > 1 {
+		f.Explain("Only %s logs slow syncs, so suspect that member's disk.", syncing[0])
 	}
 	if len(syncs.delays) == 0 {
 		f.Confidence = diagnose.Likely

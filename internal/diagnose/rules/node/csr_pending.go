@@ -211,6 +211,7 @@ func explainMachineApprover(p *diagnose.Pass, f *diagnose.Finding) {
 			unlinked = append(unlinked, machine.Name)
 			if v.Text("status", "phase") == "Provisioned" {
 				f.Affects = append(f.Affects, machine.Ref)
+				explainAddresses(f, machine, v.Get("status", "addresses"))
 			}
 			f.CiteField(machine, v.Get("metadata", "name"), "A Machine without a node")
 		}
@@ -225,6 +226,24 @@ func explainMachineApprover(p *diagnose.Pass, f *diagnose.Finding) {
 		"openshift-machine-api -o wide")
 	f.Advise("Approve a request only after confirming that it comes from one of your own nodes, and never approve " +
 		"them all at once: oc adm certificate approve NAME")
+}
+
+// explainAddresses redoes the approver's match of a joining node, which goes by the Machine's InternalDNS addresses.
+func explainAddresses(f *diagnose.Finding, machine *index.Object, addresses *index.Value) {
+	var names []string
+	for _, address := range addresses.Each() {
+		if address.Text("type") == "InternalDNS" {
+			names = append(names, address.Text("address"))
+		}
+	}
+	switch {
+	case addresses == nil || f.Key != kubeletClient:
+	case len(names) == 0:
+		f.Explain("Machine %s has no InternalDNS address, by which the approver finds a node's Machine.", machine.Name)
+	case !slices.ContainsFunc(f.Names("Node"), func(node string) bool { return slices.Contains(names, node) }):
+		f.Explain("The InternalDNS address of Machine %s is %s, which is not the name that a node asks for.", machine.Name,
+			prose.List(names))
+	}
 }
 
 // explainLogs says what the pod logs of nodes that wait for a serving certificate show by being there, or not.

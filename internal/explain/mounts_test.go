@@ -1,0 +1,34 @@
+package explain_test
+
+import "testing"
+
+func TestMounts(t *testing.T) {
+	const given = `
+		ConfigMap shop/settings: {data: {app.ini: ""}}
+		PersistentVolumeClaim shop/data: {status: {phase: Bound}}
+		App shop/web:
+			spec: {volumes: [{name: a, configMap: {name: settings}}, {name: b, persistentVolumeClaim: {claimName: data}}]}`
+	crash := func(mount, log string) string {
+		return `App shop/web: {container: {volumeMounts: [` + mount + `]}, crashing: "` + log + `"}`
+	}
+	const absent, occupied = "fatal: open /opt/web/main.py: no such file or directory", "error: directory /db exists but is not empty"
+	tell(t, map[string]story{
+		"over the image's files": {
+			given: given, fault: crash("{name: a, mountPath: /opt/web/}", absent),
+			title: words("ConfigMap settings is mounted over /opt/web", "main.py"),
+		},
+		"beside them": {given: given, fault: crash("{name: a, mountPath: /opt/we}", absent), omits: words("mounted over")},
+		"with the file": {
+			given: given, omits: words("mounted over"),
+			fault: crash("{name: a, mountPath: /opt/web}", "fatal: /opt/web/app.ini: section not found"),
+		},
+		"a volume's root": {given: given, fault: crash("{name: b, mountPath: /db}", occupied), says: words("lost+found")},
+		"a folder of it": {
+			given: given, fault: crash("{name: b, mountPath: /db, subPath: db}", occupied), omits: words("lost+found"),
+		},
+		"shared memory": {
+			given: given, fault: crash("{name: b, mountPath: /db}", "error: write /dev/shm/cache: no space left on device"),
+			says: words("64 MiB"), omits: words("is full", "may be full"),
+		},
+	})
+}
