@@ -168,7 +168,7 @@ func (f *Finding) Adopt(account explain.Account) {
 
 // adoptCause also ends the title with the account's Cause, if it has one, and puts its steps first.
 func (f *Finding) adoptCause(account explain.Account) {
-	if account.Cause != "" {
+	if !strings.Contains(f.Title, account.Cause) {
 		what, said, _ := strings.Cut(f.Title, ": ")
 		if f.Title = what + ": " + account.Cause; said != "" && !strings.Contains(f.Explanation, said) {
 			f.Explain("It reports: %s.", said)

@@ -140,6 +140,10 @@ var KnownErrors = []KnownError{
 		Meaning: "A package that is layered on the node, by hand or as an extension, conflicts with the new OS image.",
 		Advice:  "List the layered packages, and remove the one that the error names: rpm-ostree status",
 	}, {
+		Signs:   []string{"invalid header field value", "invalid control character in url"},
+		Meaning: "That value holds a character that it may not, mostly the trailing newline of a Secret made with echo.",
+		Advice:  "Make the Secret again with printf, or with --from-literal.",
+	}, {
 		Signs:   []string{"pleg is not healthy"},
 		Meaning: "The container runtime answers the kubelet too slowly: it hangs, or the node is overloaded.",
 		Advice:  "Read the runtime's log, and count the node's containers: crictl ps -a",

@@ -32,6 +32,8 @@ func Call(g *graph.Graph, from index.Ref, message string) Account {
 	case call.Host == "":
 	case call.Fault == errtext.Timeout && isAPIService(call):
 		explainAPICall(a)
+	case inside && target.Kind == "Route" && call.Fault == errtext.Overloaded:
+		explainRoutersShutOut(a, target)
 	case inside && target.Namespace != "" && target.Kind != "Route":
 		explainInside(a, call, target)
 	case !inside && call.Fault.Unreached():
@@ -79,6 +81,9 @@ func explainInside(a *account, call errtext.Call, target index.Ref) {
 			a.cite(target, ports[0], "The ports of %s", target.Short())
 			return
 		}
+	}
+	if call.Fault == errtext.Refused && target.Kind == "Service" {
+		explainStrayPods(a, target)
 	}
 	if call.Fault == errtext.Timeout && !explainIngressPolicy(a, target, call.Port) {
 		explainEgressPolicy(a, target, call.Port)

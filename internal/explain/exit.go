@@ -30,6 +30,8 @@ func explainExit(a *account, pod *index.Pod, c *index.Container, exit index.Cont
 	case exit.Phase != "" && exit.ExitCode == 0 && !found:
 		a.because("its command ends at once with exit code 0, and a pod of this kind must keep running")
 		a.say("The image is %s.", spec.Text("image"))
+	case strings.Contains(lower, "kubernetes.io/serviceaccount") && fileAbsent.MatchString(lower):
+		explainNoToken(a, pod)
 	case strings.Contains(lower, "exec format error"):
 		architecture := graph.LabelsOf(a.Graph, index.RefTo("Node", "", pod.Node)).Text("kubernetes.io/arch")
 		a.say("Its image %s is built for another architecture than the node's%s, or its script has no #! line.",

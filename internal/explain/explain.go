@@ -81,7 +81,7 @@ func sayOtherErrors(a *account) {
 	said, told := 0, errtext.Whole(a.health.Message)
 	for _, note := range a.Errors(a.object) {
 		if whole := errtext.Whole(note.Text); said < 2 && !strings.Contains(told, errtext.Deciding(note.Text)) &&
-			!strings.HasPrefix(whole, "held by") {
+			!strings.Contains(told, whole) && !strings.HasPrefix(whole, "held by") {
 			a.say("It also reports: %s.", whole)
 			a.citeNote(note, "%s also reports", a.object.Short())
 			said, told = said+1, told+whole

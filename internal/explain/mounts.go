@@ -87,3 +87,23 @@ func sayVolumeRoot(a *account, pod *index.Pod, spec *index.Value) {
 		}
 	}
 }
+
+// explainNoToken finds what keeps the service account's token out of a pod. The pod's setting overrides the account's.
+func explainNoToken(a *account, pod *index.Pod) {
+	const field = "automountServiceAccountToken"
+	spec := a.Value(pod.Ref).Get("spec")
+	holder, mend, setting := pod.Ref, graph.WorkloadOf(a.Graph, pod.Ref), spec.Get(field)
+	if setting == nil {
+		holder = index.RefTo("ServiceAccount", pod.Namespace, cmp.Or(spec.Text("serviceAccountName"), "default"))
+		mend, setting = holder, a.Value(holder).Get(field)
+	}
+	if setting.Text() != "false" {
+		return
+	}
+	if mend.Kind == "ServiceAccount" {
+		a.Mend = mend
+	}
+	a.because("it gets no token for the API, as %s sets %s to false", Name(mend), field)
+	a.cite(holder, setting, "The %s of %s", field, holder.Short())
+	a.advise("Set it to true: %s", Command(a.Graph, "edit", mend))
+}

@@ -26,6 +26,13 @@ func TestMounts(t *testing.T) {
 		"a folder of it": {
 			given: given, fault: crash("{name: b, mountPath: /db, subPath: db}", occupied), omits: words("lost+found"),
 		},
+		"no token": {
+			given: `
+				ServiceAccount shop/default: {automountServiceAccountToken: false}
+				App shop/web: {}`,
+			fault: `App shop/web: {crashing: "error: open /run/secrets/kubernetes.io/serviceaccount/namespace: no such file"}`,
+			mend:  "ServiceAccount shop/default", title: words("automountServiceAccountToken"),
+		},
 		"shared memory": {
 			given: given, fault: crash("{name: b, mountPath: /db}", "error: write /dev/shm/cache: no space left on device"),
 			says: words("64 MiB"), omits: words("is full", "may be full"),

@@ -32,6 +32,21 @@ func explainIngressPolicy(a *account, target index.Ref, port string) bool {
 	return true
 }
 
+// explainRoutersShutOut is for a Route that answers 503 though its pods are ready.
+func explainRoutersShutOut(a *account, route index.Ref) {
+	routers := graph.PodsOf(a.Graph, index.RefTo("Deployment", "openshift-ingress", "router-default"))
+	if len(routers) == 0 || a.Health(route).State != graph.Healthy {
+		return
+	}
+	callee := podBehind(a, index.RefTo("Service", route.Namespace, a.Value(route).Text("spec", "to", "name")))
+	if blocking := blockingPolicies(a, ingress, callee, routers[0].Ref, nil); len(blocking) > 0 {
+		blame(a, blocking, ingress)
+		a.because("NetworkPolicy %s of namespace %s keeps the routers from the pods of %s", prose.List(names(blocking)),
+			route.Namespace, Name(route))
+		a.say("Those pods are ready, but no policy that selects them admits openshift-ingress.")
+	}
+}
+
 // explainEgressPolicy reports whether the caller's own policies keep it from a target, which is empty for the outside.
 func explainEgressPolicy(a *account, target index.Ref, port string) bool {
 	ports, what := targetPorts(a, target, port), "the outside"

@@ -57,6 +57,32 @@ func explainNearMiss(a *account, selector *index.Value, pod *index.Pod) {
 	a.cite(pod.Ref, labels, "The labels of %s", pod.Short())
 }
 
+// explainStrayPods is for a Service that refuses some calls, as it also selects a workload that lacks its port.
+func explainStrayPods(a *account, service index.Ref) {
+	spec := a.Value(service).Get("spec")
+	if len(spec.Each("selector")) == 0 {
+		return
+	}
+	var serving, stray index.Ref
+	for _, pod := range graph.PodsSelected(a.Graph, service.Namespace, spec.Get("selector")) {
+		switch unserved := len(graph.UnservedPorts(a.Graph, service, pod)); {
+		case !pod.Ready:
+		case unserved == 0:
+			serving = graph.WorkloadOf(a.Graph, pod.Ref)
+		case unserved == len(spec.Each("ports")):
+			stray = graph.WorkloadOf(a.Graph, pod.Ref)
+		}
+	}
+	if serving.Name == "" || stray.Name == "" || serving == stray {
+		return
+	}
+	a.Mend, a.Doubt = service, graph.Likely
+	a.because("%s also selects the pods of %s, which do not declare its port", Name(service), Name(stray))
+	a.say("Its selector is %s, so only some calls reach %s.", pairs(spec.Get("selector")), Name(serving))
+	a.cite(service, spec.Get("selector"), "The selector of %s", service.Short())
+	a.advise("Add a label that only the right pods have: %s", Command(a.Graph, "edit", service))
+}
+
 func protocolOf(port *index.Value) string { return cmp.Or(port.Text("protocol"), "TCP") }
 
 func wordPorts(ports []*index.Value, number string) string {

@@ -89,7 +89,7 @@ var (
 	namedAPI     = regexp.MustCompile(
 		`([a-z0-9.-]+\.[a-z]+)/(v\d\w*): (?:the server is currently unable|stale GroupVersion|received empty|an error on the server)`,
 	)
-	unserved        = regexp.MustCompile(`unable to handle the request \(\w+ [a-z]+\.([a-z0-9.-]+)`)
+	unserved        = regexp.MustCompile(`unable to handle the request \(\w+ [\w-]+\.([a-z0-9.-]+)`)
 	closedNamespace = regexp.MustCompile(`namespace \\*"?([a-z0-9-]+)\\*"? (?:because it )?is (?:being terminated|terminating)`)
 	notFound        = regexp.MustCompile(
 		`(?i)not found|does not exist|is not present|no such|could not (?:find|be found)|missing`,

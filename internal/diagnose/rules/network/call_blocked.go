@@ -20,7 +20,8 @@ var CallBlocked = &diagnose.Rule{
 	ID:      "call-blocked",
 	Summary: "A user's pod looks healthy, but its calls are blocked",
 	LooksFor: "A ready pod outside the platform whose log ends in failed calls, where the objects show why: a " +
-		"NetworkPolicy or an egress firewall denies them, or the Service that it calls has no such port, or no pods.",
+		"NetworkPolicy or an egress firewall denies them, or the Service that it calls has no such port, no pods, or " +
+		"the pods of another workload too.",
 	Ignores: []string{
 		"Failed calls that nothing in the archive accounts for.",
 		"Fewer than 3 failed calls.",
@@ -45,7 +46,7 @@ func findBlockedCalls(p *diagnose.Pass) {
 		}
 		failed := slices.DeleteFunc(log.Tail(), func(l index.Line) bool {
 			return !message.HasAny(l.Payload, "timeout", "timed out", "timedout", "refused", "deadline exceeded", "no route",
-				"name resolution")
+				"name resolution", "service unavailable")
 		})
 		if len(failed) < 3 || !p.Ongoing(failed[len(failed)-1].Time) {
 			continue

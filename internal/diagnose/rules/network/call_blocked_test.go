@@ -28,6 +28,7 @@ func TestCallBlocked(t *testing.T) {
 	blocked, open := calls(8, 1), sketch.Of(`NetworkPolicy shop/closed: {spec: {ingress: [{ports: [{port: 5432}]}]}}`)
 	s.Reports("by a policy", blocked, ruletest.Want{
 		Severity: diagnose.Warning, First: "networkpolicy/closed", Says: []string{"Deployment client", "Service db"},
+		Omits: []string{"Service db: NetworkPolicy"},
 	})
 	s.Reports("by a port that the Service lacks",
 		ruletest.All(blocked, open, sketch.Of(`Service shop/db: {spec: {ports: [{port: 5433, targetPort: 5432}]}}`)),

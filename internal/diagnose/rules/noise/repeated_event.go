@@ -25,6 +25,7 @@ var RepeatedEvent = &diagnose.Rule{
 		"Events that repeat 20 times or fewer.",
 		"It is info where CI tolerates the event.",
 		"It is info where the event is normal during an update.",
+		"It is info where a claim only waits for its first pod.",
 		"It is info where it was over by the end of the install, or an hour before the gather.",
 		"It is info where it is combined from different messages.",
 		"It is info where the count is spread over days, or it comes only every few minutes.",
@@ -45,6 +46,8 @@ func excuse(p *diagnose.Pass, e *index.Entry) string {
 		return "OpenShift CI tolerates this event."
 	case slices.Contains(toleratedInUpdates, e.Reason) && (p.UpdateAt(e.End) != nil || p.Rolling()):
 		return "It is normal during an update."
+	case e.Reason == "WaitForFirstConsumer":
+		return "A claim of its class waits for a pod that uses it."
 	case e.Combined():
 		return "Its count covers different messages."
 	case e.End.Sub(e.Time) > 24*time.Hour:

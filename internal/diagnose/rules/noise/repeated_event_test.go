@@ -34,6 +34,7 @@ func TestRepeatedEvent(t *testing.T) {
 		21,
 		20,
 	)
+	s.Ignores("its first pod", fault, repeats("WaitForFirstConsumer", text))
 	s.Ignores("CI tolerates", fault, ruletest.All(repeats("TopologyAwareHintsDisabled", text),
 		repeats("CSRCreated", text), repeats("RequiredInstallerResourcesMissing", text)))
 	s.Ignores("CI tolerates", repeats("Unhealthy", "Liveness probe failed"), repeats("Unhealthy", "Readiness probe failed"))

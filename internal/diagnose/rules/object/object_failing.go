@@ -122,7 +122,7 @@ func describeRoots(p *diagnose.Pass, alike []explained) *diagnose.Finding {
 	}
 	if first.Cause == "" {
 		f.Confidence = diagnose.Likely
-		f.Explain("Nothing in the archive says why.")
+		f.Explain("Its status and events do not say why.")
 	}
 	f.Adopt(first.Account)
 	citeSteps(p, f, roots)
