@@ -152,6 +152,9 @@ func TestLinksAndPathsStayInside(t *testing.T) {
 	Must(t, err)
 	Equal(t, "files", contents(t, a), synth.Files{"escape": []byte("x\n"), "hard": []byte("x\n")})
 	Equal(t, "problems", len(a.Problems), 0)
+
+	_, err = read(t, out.Bytes(), archive.Options{Want: func(path string) bool { return path != "escape" }})
+	wantError(t, err, "a hard link to escape")
 }
 
 func TestSpillLeavesNoFileAndNamesABadFolder(t *testing.T) {

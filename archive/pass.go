@@ -97,7 +97,6 @@ func (p *pass) readInput(path string) error {
 	s := stream{path: filepath.Base(path), top: true, modTime: info.ModTime(), r: p.metered(f)}
 	if info.Mode().IsRegular() {
 		p.Progress.Total.Add(info.Size())
-		p.store.allowPlain(info.Size())
 		s.size = info.Size()
 		if whole, err := realpath.Of(path); err == nil { // a file that has lost its name is stored like a pipe
 			s.place = &place{path: whole}

@@ -99,9 +99,6 @@ func (f *File) save(out *chunkWriter, scratch *[]byte, attach func(*File) ([]byt
 		moved := *e
 		if e.stored.size > 0 {
 			err := f.store.withPacked(e.stored, func(packed []byte) (err error) {
-				if e.stored.plain {
-					packed = compress(packed, scratch)
-				}
 				moved.stored, err = out.write(packed)
 				return err
 			})

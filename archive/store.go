@@ -7,7 +7,6 @@ import (
 	"os"
 	"slices"
 	"sync"
-	"sync/atomic"
 
 	"github.com/klauspost/compress/s2"
 )
@@ -18,8 +17,7 @@ const slabSize = 16 << 20
 // temporary file that has no name. That of a restored archive has them all in saved.
 type store struct {
 	mu      sync.RWMutex
-	budget  int64        // bytes that may still go to slabs
-	spare   atomic.Int64 // bytes that may still be held uncompressed
+	budget  int64 // bytes that may still go to slabs
 	slabs   [][]byte
 	used    int // of the last slab
 	spill   *os.File
@@ -36,7 +34,6 @@ type location struct {
 	slab   int32 // or inSpill, or inSaved
 	size   int32
 	sum    uint32 // only inSaved
-	plain  bool   // not compressed
 }
 
 const (
@@ -48,21 +45,10 @@ func checksum(packed []byte) uint32 { return crc32.ChecksumIEEE(packed) }
 
 var errClosed = errors.New("the archive is closed")
 
-// allowPlain lets the store of a small input spend memory to save time: compressing what is
-// read again at once is a tenth of the work of a pass.
-func (s *store) allowPlain(inputSize int64) {
-	const most = 112 << 20
-	s.spare.Store(min(most-inputSize, s.budget/4))
-}
-
 // put stores data, using scratch as working space.
 func (s *store) put(data []byte, scratch *[]byte) (location, error) {
-	packed, plain := data, s.spare.Add(-int64(len(data))) >= 0
-	if !plain {
-		packed = compress(data, scratch)
-	}
+	packed := compress(data, scratch)
 	at, room, err := s.reserve(len(packed))
-	at.plain = plain
 	if err != nil {
 		return at, err
 	}
@@ -115,11 +101,7 @@ func spillError(err error) error {
 // unpack decodes a block, into buf if that is large enough.
 func (s *store) unpack(at location, buf []byte) (data []byte, err error) {
 	err = s.withPacked(at, func(packed []byte) (err error) {
-		if at.plain {
-			data = append(buf[:0], packed...)
-		} else {
-			data, err = s2.Decode(buf, packed)
-		}
+		data, err = s2.Decode(buf, packed)
 		return err
 	})
 	return data, err

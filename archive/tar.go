@@ -142,6 +142,8 @@ func (p *pass) readHardLinks() {
 		if target := byPath[link.target]; target != nil && !isLeftover(link.path) {
 			link.r, link.place = target.Open(), target.place
 			p.readFile(link.stream)
+		} else if p.Want != nil && p.Want(link.path) && !p.Want(link.target) && !isLeftover(link.path) {
+			p.damage(link.path, "skipped: a hard link to %s, which was passed over; unpack the archive to read it", link.target)
 		}
 	}
 }

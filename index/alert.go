@@ -35,11 +35,15 @@ func (a *Alert) identity() string { return fmt.Sprint(a.Labels) }
 // sortAlerts also keeps one copy of each.
 func sortAlerts(ix *Index) {
 	gathered := func(a *Alert) Time { return ix.Archives[a.Origin.Archive].GatherEnd }
+	identity := make(map[*Alert]string, len(ix.Alerts))
+	for _, a := range ix.Alerts {
+		identity[a] = a.identity()
+	}
 	slices.SortFunc(ix.Alerts, func(a, b *Alert) int {
-		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.identity(), b.identity()), cmp.Compare(b.Since, a.Since),
+		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(identity[a], identity[b]), cmp.Compare(b.Since, a.Since),
 			cmp.Compare(gathered(b), gathered(a)), cmp.Compare(a.Message, b.Message), a.Origin.compare(b.Origin))
 	})
-	ix.Alerts = slices.CompactFunc(ix.Alerts, func(a, b *Alert) bool { return a.Since == b.Since && a.identity() == b.identity() })
+	ix.Alerts = slices.CompactFunc(ix.Alerts, func(a, b *Alert) bool { return a.Since == b.Since && identity[a] == identity[b] })
 }
 
 // subject is the object that an alert is about. Most carry the labels of the

@@ -50,10 +50,11 @@ type Index struct {
 	logByFile map[*archive.File]*Log
 	masker    Masker // nil unless the index is a masked one
 
-	byObject  func() map[Ref][]*Entry
-	byPattern func() map[uint64][]*Entry
-	names     func() *nameTable
-	table     *atomic.Pointer[filterTable]
+	byObject     func() map[Ref][]*Entry
+	logsByObject func() map[Ref][]*Log
+	byPattern    func() map[uint64][]*Entry
+	names        func() *nameTable
+	table        *atomic.Pointer[filterTable]
 }
 
 // A Note is a line of text and where it stands.
@@ -258,8 +259,11 @@ func (ix *Index) LogAt(o Origin) *Log { return ix.logByFile[ix.File(o)] }
 
 // LogsOf returns the logs of a pod, or the journals with lines of a node.
 func (ix *Index) LogsOf(r Ref) (logs []*Log) {
+	if r.Kind != "Node" {
+		return slices.Clone(ix.logsByObject()[r])
+	}
 	for _, log := range ix.Logs {
-		if log.Object == r || r.Kind == "Node" && log.Unit != "" && slices.Contains(log.Nodes, r.Name) {
+		if log.Object == r || log.Unit != "" && slices.Contains(log.Nodes, r.Name) {
 			logs = append(logs, log)
 		}
 	}
@@ -311,6 +315,13 @@ func (ix *Index) deferTables() {
 		table := map[Ref][]*Entry{}
 		for _, e := range ix.Entries {
 			table[e.Object] = append(table[e.Object], e)
+		}
+		return table
+	})
+	ix.logsByObject = sync.OnceValue(func() map[Ref][]*Log {
+		table := map[Ref][]*Log{}
+		for _, log := range ix.Logs {
+			table[log.Object] = append(table[log.Object], log)
 		}
 		return table
 	})
