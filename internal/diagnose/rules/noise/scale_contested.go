@@ -1,7 +1,6 @@
 package noise
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -19,8 +18,8 @@ import (
 var ScaleContested = &diagnose.Rule{
 	ID:      "scale-contested",
 	Summary: "Two controllers keep setting a Deployment's replicas against each other",
-	LooksFor: "A Deployment that is scaled up and down again more than 20 times. It names the autoscaler, the Argo CD " +
-		"Application and the field manager that set its replicas, where the archive has them.",
+	LooksFor: "A Deployment that is scaled up and down again more than 20 times. It names the autoscaler and the " +
+		"field manager that set its replicas, where the archive has them.",
 	Ignores: []string{
 		"Up to 20 rounds.",
 		"Rounds over 4 minutes apart, as an autoscaler makes by itself.",
@@ -64,29 +63,15 @@ func findContestedScales(p *diagnose.Pass) {
 // scalersOf names, and cites, what sets a Deployment's replicas.
 func scalersOf(p *diagnose.Pass, f *diagnose.Finding, deployment index.Ref) (writers []string) {
 	g := p.Graph
-	isIt := func(v *index.Value) bool {
-		return v.Text("kind") == deployment.Kind && v.Text("name") == deployment.Name &&
-			cmp.Or(v.Text("namespace"), deployment.Namespace) == deployment.Namespace
-	}
 	for _, scaler := range g.OfKind("autoscaling", "HorizontalPodAutoscaler", deployment.Namespace) {
-		if target := g.Value(scaler).Get("spec", "scaleTargetRef"); isIt(target) {
+		target := g.Value(scaler).Get("spec", "scaleTargetRef")
+		if target.Text("kind") == deployment.Kind && target.Text("name") == deployment.Name {
 			writers = append(writers, explain.Name(scaler))
 			f.CiteField(g.Object(scaler), target.Get("name"), "%s scales", scaler.Short())
 			for _, e := range p.EntriesOf(scaler) {
 				if e.Reason == "SuccessfulRescale" {
 					p.Claim(e)
 				}
-			}
-		}
-	}
-	if kind := p.Kind("Application.argoproj.io"); kind != nil {
-		for _, o := range p.OfKind(kind) {
-			app := p.Decode(o)
-			applied := slices.Concat(app.Each("status", "resources"),
-				app.Each("status", "operationState", "syncResult", "resources"))
-			if heals := app.Get("spec", "syncPolicy", "automated"); heals.Bool("selfHeal") && slices.ContainsFunc(applied, isIt) {
-				f.CiteField(o, heals.Get("selfHeal"), "The selfHeal of %s", o.Short())
-				return append(writers, "the self-heal of Argo CD's "+explain.Name(o.Ref))
 			}
 		}
 	}
