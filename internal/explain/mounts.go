@@ -22,12 +22,10 @@ func sayMountAt(a *account, pod *index.Pod, spec *index.Value, message string) {
 		if mount.Text("mountPath") != longest {
 			continue
 		}
-		for _, volume := range a.Value(pod.Ref).Each("spec", "volumes") {
-			for _, source := range volume.Each() {
-				name := cmp.Or(source.Text("name"), source.Text("secretName"), source.Text("claimName"), source.Text("path"))
-				if volume.Text("name") == mount.Text("name") && name != "" {
-					a.say("The path %s is mounted from the %s %s.", mount.Text("mountPath"), source.Key(), name)
-				}
+		for _, source := range volumeOf(a, pod, mount).Each() {
+			name := cmp.Or(source.Text("name"), source.Text("secretName"), source.Text("claimName"), source.Text("path"))
+			if name != "" {
+				a.say("The path %s is mounted from the %s %s.", mount.Text("mountPath"), source.Key(), name)
 			}
 		}
 	}

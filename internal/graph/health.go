@@ -96,6 +96,13 @@ func (c clock) await(h Health) Health {
 	return h
 }
 
+// awaitUndated is for a wrong setting, which nothing dates: h.Since decides the state, and is not given as its start.
+func (c clock) awaitUndated(h Health) Health {
+	h = c.await(h)
+	h.Since = 0
+	return h
+}
+
 // fromEntry starts a Health from what an entry says.
 func fromEntry(e *index.Entry, problem string) Health {
 	return Health{

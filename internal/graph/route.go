@@ -19,9 +19,7 @@ func routeHealth(g *Graph, o *index.Object) Health {
 	// A router that stops selecting a Route leaves its status as it was. Others may be served by what is no
 	// IngressController.
 	if (len(v.Each("status", "ingress")) == 0 || InPlatform(o.Namespace)) && len(ShardsWithout(g, o.Ref)) > 0 {
-		h := g.clock.await(Health{Since: o.Created, Problem: RouteNoRouter})
-		h.Since = 0
-		return h
+		return g.clock.awaitUndated(Health{Since: o.Created, Problem: RouteNoRouter})
 	}
 	if port := v.Get("spec", "port", "targetPort"); port != nil && g.Object(service) != nil {
 		has := func(p *index.Value) bool {
@@ -29,15 +27,11 @@ func routeHealth(g *Graph, o *index.Object) Health {
 				(TargetPort(p).Int() == 0 || TargetPort(p).Int() == port.Int())
 		}
 		if ports := g.Value(service).Each("spec", "ports"); len(ports) > 0 && !slices.ContainsFunc(ports, has) {
-			h := g.clock.await(Health{Since: o.Created, Problem: RouteNoPort, Origin: o.Origin.At(port)})
-			h.Since = 0
-			return h
+			return g.clock.awaitUndated(Health{Since: o.Created, Problem: RouteNoPort, Origin: o.Origin.At(port)})
 		}
 	}
 	if _, probe := ProbeAgainstRoute(g, o.Ref); probe != nil {
-		h := g.clock.await(Health{Since: o.Created, Problem: RouteWrongProtocol, Origin: o.Origin.At(v.Get("spec", "tls"))})
-		h.Since = 0
-		return h
+		return g.clock.awaitUndated(Health{Since: o.Created, Problem: RouteWrongProtocol, Origin: o.Origin.At(v.Get("spec", "tls"))})
 	}
 	// The platform's operators speak for their own Routes.
 	return backendHealth(g, o, service, RouteNoBackend, InPlatform(o.Namespace))

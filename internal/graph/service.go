@@ -76,8 +76,8 @@ func emptyServiceHealth(g *Graph, o *index.Object, selector *index.Value) Health
 	if meant == nil && !g.Index.Collected(g.Index.Kind("Pod"), o.Namespace) {
 		return Health{}
 	}
-	h = g.clock.await(h)
-	h.Since, h.Latent = 0, meant == nil
+	h = g.clock.awaitUndated(h)
+	h.Latent = meant == nil
 	return h
 }
 
@@ -142,8 +142,8 @@ func portHealth(g *Graph, o *index.Object, pod *index.Pod) Health {
 	if !byName && (len(unserved) < len(ports) || InPlatform(o.Namespace)) {
 		return Health{State: Healthy}
 	}
-	h := g.clock.await(Health{Since: o.Created, Problem: ServiceNoPort, Origin: o.Origin.At(target)})
-	h.Since, h.Latent = 0, len(unserved) < len(ports) || InPlatform(o.Namespace)
+	h := g.clock.awaitUndated(Health{Since: o.Created, Problem: ServiceNoPort, Origin: o.Origin.At(target)})
+	h.Latent = len(unserved) < len(ports) || InPlatform(o.Namespace)
 	return h
 }
 
