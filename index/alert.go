@@ -18,12 +18,14 @@ type Alert struct {
 	Since   Time
 	Origin  Origin
 	Entry   *Entry
+
+	gathered Time // 0 where that is not known
 }
 
 func newAlert(s scan.Alert, file sourceFile) *Alert {
 	return &Alert{
 		Name: s.Name, Firing: s.Firing, Labels: s.Labels, Message: s.Message,
-		Since: Time(s.Since), Origin: file.at(s.Line),
+		Since: Time(s.Since), Origin: file.at(s.Line), gathered: file.gather.end(),
 	}
 }
 
@@ -34,14 +36,13 @@ func (a *Alert) identity() string { return fmt.Sprint(a.Labels) }
 
 // sortAlerts also keeps one copy of each.
 func sortAlerts(ix *Index) {
-	gathered := func(a *Alert) Time { return ix.Archives[a.Origin.Archive].GatherEnd }
 	identity := make(map[*Alert]string, len(ix.Alerts))
 	for _, a := range ix.Alerts {
 		identity[a] = a.identity()
 	}
 	slices.SortFunc(ix.Alerts, func(a, b *Alert) int {
 		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(identity[a], identity[b]), cmp.Compare(b.Since, a.Since),
-			cmp.Compare(gathered(b), gathered(a)), cmp.Compare(a.Message, b.Message), a.Origin.compare(b.Origin))
+			cmp.Compare(b.gathered, a.gathered), cmp.Compare(a.Message, b.Message), a.Origin.compare(b.Origin))
 	})
 	ix.Alerts = slices.CompactFunc(ix.Alerts, func(a, b *Alert) bool { return a.Since == b.Since && identity[a] == identity[b] })
 }
@@ -73,14 +74,13 @@ func (a *Alert) subject() Ref {
 // addAlertEntries also drops from Alerts those that only an earlier gather has.
 func addAlertEntries(a *assembly) {
 	ix := a.ix
-	seenAt := func(alert *Alert) Time {
-		return cmp.Or(a.snapshots.taken[ix.File(alert.Origin)], ix.Archives[alert.Origin.Archive].seenAt())
-	}
 	var newest Time
+	for _, alert := range ix.Alerts {
+		newest = max(newest, alert.gathered)
+	}
 	for _, alert := range slices.Concat(ix.Alerts, a.snapshots.alerts) {
-		newest = max(newest, ix.Archives[alert.Origin.Archive].seenAt())
 		e := Entry{
-			Time: alert.Since, End: cmp.Or(seenAt(alert), ix.Now), Object: alert.subject(),
+			Time: alert.Since, End: cmp.Or(alert.gathered, ix.Now), Object: alert.subject(),
 			Reason: alert.Name, Message: "pending: " + alert.Message, Origin: alert.Origin, Source: SourceAlert,
 		}
 		if alert.Firing {
@@ -89,5 +89,5 @@ func addAlertEntries(a *assembly) {
 		placeOnNode(ix, &e)
 		alert.Entry = a.timeline.add(e, alert.identity())
 	}
-	ix.Alerts = slices.DeleteFunc(ix.Alerts, func(alert *Alert) bool { return seenAt(alert) != 0 && seenAt(alert) < newest })
+	ix.Alerts = slices.DeleteFunc(ix.Alerts, func(alert *Alert) bool { return alert.gathered != 0 && alert.gathered < newest })
 }

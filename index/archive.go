@@ -24,7 +24,6 @@ type Archive struct {
 	GatherErrors []Note
 
 	root      string             // of its layout
-	latest    Time               // the newest moment of which its files tell
 	snapshots []*archive.Archive // the Insights archives in it
 }
 
@@ -37,14 +36,6 @@ const (
 	LogBundleLayout   = layout.LogBundle
 )
 
-// seenAt is the moment whose state the archive shows, or 0.
-func (a *Archive) seenAt() Time {
-	if a.Layout == InsightsLayout {
-		return a.latest
-	}
-	return a.GatherEnd
-}
-
 func (a *Archive) closeSnapshots() {
 	for _, snapshot := range a.snapshots {
 		snapshot.Close()
@@ -54,15 +45,15 @@ func (a *Archive) closeSnapshots() {
 // addArchive turns the scanned values of one archive into those of the model, and returns its objects.
 func addArchive(a *assembly, input scannedArchive) []*Object {
 	ix, position := a.ix, len(a.ix.Archives)
-	gather := &Archive{Archive: input.archive}
-	ix.Archives = append(ix.Archives, gather)
-	gather.MustGather = slices.ContainsFunc(gather.Files, func(f *archive.File) bool { return layout.IsVersionFile(f.Path) })
-	gather.Layout, gather.root = layoutOf(input)
-	if gather.MustGather && gather.Layout == InsightsLayout { // whose folders have common names
-		gather.Layout = MustGatherLayout
+	added := &Archive{Archive: input.archive}
+	ix.Archives = append(ix.Archives, added)
+	added.MustGather = slices.ContainsFunc(added.Files, func(f *archive.File) bool { return layout.IsVersionFile(f.Path) })
+	added.Layout, added.root = layoutOf(input)
+	if added.MustGather && added.Layout == InsightsLayout { // whose folders have common names
+		added.Layout = MustGatherLayout
 	}
 	damaged := map[string]bool{}
-	for _, p := range gather.Problems {
+	for _, p := range added.Problems {
 		at := Origin{Archive: position, File: p.File, Line: p.Line}
 		ix.Problems = append(ix.Problems, Problem{Origin: at, Damage: p.Damage, Message: p.Message})
 		damaged[p.File] = damaged[p.File] || p.Damage
@@ -70,24 +61,33 @@ func addArchive(a *assembly, input scannedArchive) []*Object {
 	objects := make([][]*Object, len(input.Files))
 	a.each(len(input.Files), func(_ worker, i int) {
 		f := input.Files[i]
-		objects[i] = newObjects((*scan.Selection)(a.opts.Only).Narrow(f.Objects), sourceFile{File: gather.Files[f.Position], archive: position})
+		objects[i] = newObjects((*scan.Selection)(a.opts.Only).Narrow(f.Objects), input.file(i, position))
 		f.Objects = nil
+		_, listed := layout.ListedKind(input.pathOf(f), added.Layout, added.root)
+		for _, o := range objects[i] {
+			o.loose = f.Place.Layout == "" && f.Place.Area != layout.Resources && !listed
+		}
 	})
-	for _, f := range input.Files {
-		file := sourceFile{File: gather.Files[f.Position], archive: position}
+	known := map[*gather]bool{}
+	for i, f := range input.Files {
+		file := input.file(i, position)
+		if g := file.gather; !known[g] {
+			known[g], g.archive = true, position
+			a.gathers = append(a.gathers, g)
+		}
+		file.gather.count(f, len(objects[i]))
 		a.saw(Time(f.Latest))
-		gather.latest = max(gather.latest, Time(f.Latest))
 		addNotes(ix, f, file)
 		f.WholeList = f.WholeList && !damaged[file.Path]
 		for _, alert := range f.Alerts {
 			ix.Alerts = append(ix.Alerts, newAlert(alert, file))
 		}
 		for _, t := range f.GatherTimes {
-			gather.GatherStart = min(cmp.Or(gather.GatherStart, Time(t)), Time(t))
-			gather.GatherEnd = max(gather.GatherEnd, Time(t))
+			added.GatherStart = min(cmp.Or(added.GatherStart, Time(t)), Time(t))
+			added.GatherEnd = max(added.GatherEnd, Time(t))
 		}
 		for _, note := range f.GatherErrors {
-			gather.GatherErrors = append(gather.GatherErrors, Note{Text: note.Text, Origin: file.at(note.Line)})
+			added.GatherErrors = append(added.GatherErrors, Note{Text: note.Text, Origin: file.at(note.Line)})
 		}
 		if f.Log != nil && a.ctx.Err() == nil {
 			addLog(a, f, file)
@@ -114,10 +114,11 @@ func layoutOf(input scannedArchive) (name, root string) {
 	return name, root
 }
 
-// A sourceFile is a file and the position of its archive.
+// A sourceFile is a file, the position of its archive, and the gather that it is part of.
 type sourceFile struct {
 	*archive.File
 	archive int
+	gather  *gather
 }
 
 func (f sourceFile) at(line int) Origin { return Origin{Archive: f.archive, File: f.Path, Line: line} }
@@ -156,27 +157,4 @@ func isClusterLog(f *scan.File) bool {
 	}
 	return f.Place.Area == layout.PodLogs || f.Place.Layout != "" ||
 		slices.ContainsFunc(f.Log.Blocks, func(b *logstore.Block) bool { return b.End != 0 })
-}
-
-// A listKey names the List of a kind in a namespace or, without one, in the whole cluster.
-type listKey struct{ group, plural, namespace string }
-
-// collectLists notes the Lists that their layout vouches for.
-func collectLists(ix *Index, inputs []scannedArchive) {
-	for position, input := range inputs {
-		name, root := ix.Archives[position].Layout, ix.Archives[position].root
-		for _, f := range input.Files {
-			if !f.WholeList {
-				continue
-			}
-			if f.Place.WholeList {
-				ix.lists[listKey{group: f.Place.Group, plural: f.Place.Plural, namespace: f.Place.Namespace}] = true
-			} else if plural, ok := layout.ListedKind(input.archive.Files[f.Position].Path, name, root); ok {
-				// oc may print an empty List where the API did not answer, as is usual in a failed install.
-				if k := ix.Kind(plural); k != nil && (name != layout.LogBundle || len(ix.OfKind(k)) > 0) {
-					ix.lists[listKey{group: k.Group, plural: k.Plural}] = true
-				}
-			}
-		}
-	}
 }

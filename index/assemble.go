@@ -22,8 +22,9 @@ type assembly struct {
 
 	timeline  timeline
 	history   stateHistory
-	latest    Time      // the newest moment at which something is said to have happened
-	earlier   []*Object // copies from another archive that a newer copy replaced
+	latest    Time // the newest moment at which something is said to have happened
+	gathers   []*gather
+	earlier   []*Object // what a later gather has replaced, or shows to be deleted
 	logs      []scannedLog
 	snapshots snapshotHistory
 	workers   []worker
@@ -66,9 +67,11 @@ func assemble(ctx context.Context, inputs []scannedArchive, opts Options) (_ *In
 		return nil, err
 	}
 	keepNewest(a, objects)
-	readSnapshots(a)
 	collectKinds(ix, inputs)
 	collectLists(ix, inputs)
+	dropDeleted(a)
+	keepProofs(a)
+	readSnapshots(a)
 
 	readState(a)
 	readEtcd(a, inputs)

@@ -60,7 +60,7 @@ func collectCertificates(ix *Index) {
 	positions := map[uint64]int{}
 	for _, o := range ix.Objects("Secret") {
 		c, ok := o.detail.(*Certificate)
-		if !ok || o.Past {
+		if !ok {
 			continue
 		}
 		if i, seen := positions[c.identity]; !seen {

@@ -41,7 +41,7 @@ func readCluster(a *assembly) {
 	}
 	a.decodeAll("ClusterVersion", func(o *Object, v *Value) {
 		conditions := readConditions(a, SourceVersion, o, v, versionSeverity)
-		if c := &a.ix.Cluster; c.Object == nil && !o.Past {
+		if c := &a.ix.Cluster; c.Object == nil && !o.past {
 			c.Object, c.Conditions = o, conditions
 			c.ID, c.Desired = v.Text("spec", "clusterID"), v.Text("status", "desired", "version")
 			readHistory(a, o, v.Each("status", "history"))

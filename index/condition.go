@@ -1,8 +1,6 @@
 package index
 
 import (
-	"cmp"
-
 	"inquest/index/internal/scan"
 )
 
@@ -74,12 +72,11 @@ func readConditions(a *assembly, source Source, o *Object, v *Value, rate func(c
 		}
 		// A copy from an earlier gather adds only the transitions that the newest copy has lost.
 		c.Entry = a.timeline.complete(e, c.Type, c.Status)
-		if o.Past && c.Since == 0 { // it would be dated now
+		if o.past && c.Since == 0 { // it would be dated now
 			continue
 		}
-		if a.timeline.addNew(c.Entry) && o.Past {
-			gathered := cmp.Or(a.snapshots.taken[o.file], a.ix.Archives[o.Origin.Archive].seenAt())
-			a.history.record(o.Ref, c.Type, change{at: c.Since, to: c.Status, reason: c.Reason, until: gathered})
+		if a.timeline.addNew(c.Entry) && o.past {
+			a.history.record(o.Ref, c.Type, change{at: c.Since, to: c.Status, reason: c.Reason, until: o.gather.end()})
 		}
 	}
 	return conditions

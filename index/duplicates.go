@@ -17,10 +17,7 @@ func keepNewest(a *assembly, objects []*Object) {
 		return cmp.Or(len(a.ix.objects[y])-len(a.ix.objects[x]), cmp.Compare(x.kind, y.kind), cmp.Compare(x.group, y.group))
 	})
 	kept, replaced := make([][]*Object, len(keys)), make([][]*Object, len(keys))
-	a.each(len(keys), func(_ worker, i int) {
-		kept[i], replaced[i] = dropCopies(a.ix.objects[keys[i]])
-		markPast(a.ix, kept[i], a.ix.objects[keys[i]])
-	})
+	a.each(len(keys), func(_ worker, i int) { kept[i], replaced[i] = dropCopies(a, a.ix.objects[keys[i]]) })
 	for i, key := range keys {
 		a.ix.objects[key] = kept[i]
 		if kept[i] == nil { // the load was cancelled
@@ -30,26 +27,69 @@ func keepNewest(a *assembly, objects []*Object) {
 	}
 }
 
-// dropCopies also returns the dropped copies that show an earlier state from another archive.
-func dropCopies(objects []*Object) (kept, earlier []*Object) {
+// dropCopies also returns the dropped copies that show an earlier state, from another gather.
+func dropCopies(a *assembly, objects []*Object) (kept, earlier []*Object) {
 	if objects[0].Event() != nil {
 		return dropEventCopies(objects), nil
 	}
-	slices.SortFunc(objects, func(a, b *Object) int {
-		if c := compareIdentity(a, b); c != 0 {
-			return c
+	slices.SortFunc(objects, compareIdentity)
+	for len(objects) > 0 {
+		n := 1
+		for n < len(objects) && compareIdentity(objects[0], objects[n]) == 0 {
+			n++
 		}
-		return newestFirst(a, b)
-	})
-	for _, o := range objects {
-		if len(kept) == 0 || compareIdentity(o, kept[len(kept)-1]) != 0 {
-			kept = append(kept, o)
-		} else if newest := kept[len(kept)-1]; o.Origin.Archive != newest.Origin.Archive && o.version != newest.version {
-			o.Past = true
-			earlier = append(earlier, o)
+		copies := objects[:n]
+		objects = objects[n:]
+		slices.SortFunc(copies, newestFirst)
+		best := bestCopy(copies)
+		best.lastSeen = best.gather
+		kept = append(kept, best)
+		for _, o := range copies {
+			switch {
+			case isBesideCollected(o, copies):
+				if o.version > best.version && o.gather != best.gather {
+					a.setAside(o, "the gather beside it has its own copy")
+				}
+			case o.gather != best.gather && o.version != best.version:
+				o.past = true
+				earlier = append(earlier, o)
+				fallthrough
+			default:
+				if o.gather.until > best.lastSeen.until {
+					best.lastSeen = o.gather
+				}
+			}
 		}
 	}
 	return kept, earlier
+}
+
+// bestCopy picks among copies that are sorted newestFirst. Dates outrank resource versions, which an etcd restore lowers.
+func bestCopy(copies []*Object) *Object {
+	for _, o := range copies {
+		isLater := func(other *Object) bool {
+			return !other.suspect && other.gather.follows(o.gather) && !isBesideCollected(other, copies)
+		}
+		if !isBesideCollected(o, copies) && !slices.ContainsFunc(copies, isLater) {
+			return o
+		}
+	}
+	return copies[0]
+}
+
+// isBesideCollected reports whether o is a loose copy, which anyone may have edited, of what a collector wrote into the same archive.
+func isBesideCollected(o *Object, copies []*Object) bool {
+	return o.loose && slices.ContainsFunc(copies, func(other *Object) bool {
+		return !other.loose && !other.suspect && other.Origin.Archive == o.Origin.Archive
+	})
+}
+
+// setAside says that a loose object is not taken for the cluster's state. It may be called from each.
+func (a *assembly) setAside(o *Object, because string) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	message := "its objects are not taken for the cluster's state, as " + because + "; to count them, give the file with --with"
+	a.ix.Problems = append(a.ix.Problems, Problem{Origin: o.Origin.onLine(0), Message: message})
 }
 
 // dropEventCopies goes by uid, as an event's name can be used again.
@@ -59,7 +99,7 @@ func dropEventCopies(events []*Object) (kept []*Object) {
 		if i, seen := positions[o.Event().ID]; !seen {
 			positions[o.Event().ID] = len(kept)
 			kept = append(kept, o)
-		} else if newestFirst(o, kept[i]) < 0 {
+		} else if known := kept[i]; !known.gather.follows(o.gather) && newestFirst(o, known) < 0 || o.gather.follows(known.gather) && !o.suspect {
 			kept[i] = o
 		}
 	}
@@ -74,23 +114,7 @@ func dropEventCopies(events []*Object) (kept []*Object) {
 
 func compareIdentity(a, b *Object) int { return compareNames(&a.Ref, &b.Ref) }
 
-// markPast marks the objects that a later gather of their kind and namespace no longer found.
-func markPast(ix *Index, kept, all []*Object) {
-	if len(ix.Archives) == 1 {
-		return
-	}
-	lastLook, lastSeen := map[string]Time{}, map[Ref]Time{}
-	for _, o := range all {
-		gather := ix.Archives[o.Origin.Archive]
-		lastLook[o.Namespace] = max(lastLook[o.Namespace], gather.GatherEnd) // Insights takes only some objects
-		lastSeen[o.Ref] = max(lastSeen[o.Ref], gather.seenAt())
-	}
-	for _, o := range kept {
-		o.Past = lastSeen[o.Ref] != 0 && lastSeen[o.Ref] < lastLook[o.Namespace]
-	}
-}
-
-// newestFirst orders the copies of one object.
+// newestFirst orders the copies of one object by what they say themselves.
 func newestFirst(a, b *Object) int {
 	if a.suspect != b.suspect {
 		if a.suspect {

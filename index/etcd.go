@@ -2,7 +2,6 @@ package index
 
 import (
 	"cmp"
-	"math"
 	"regexp"
 	"slices"
 	"strconv"
@@ -96,21 +95,26 @@ func (e *Etcd) add(report *scan.Etcd, content layout.Content, file sourceFile, a
 	}
 }
 
-// readEtcd takes the reports of the newest archive that has any.
+// readEtcd takes the reports of the newest gather that has any. Loose files have no date, and are sent after the gather.
 func readEtcd(a *assembly, inputs []scannedArchive) {
 	etcd, newest := &a.ix.Etcd, Time(-1)
 	for position, input := range inputs {
-		var reported Etcd
-		alarms := map[uint64][]string{}
-		for _, f := range input.Files {
-			if f.Etcd != nil {
-				reported.add(f.Etcd, f.Place.Content, sourceFile{File: input.archive.Files[f.Position], archive: position}, alarms)
+		reports, alarms := map[Time]*Etcd{}, map[uint64][]string{}
+		for i, f := range input.Files {
+			if f.Etcd == nil {
+				continue
 			}
+			at := input.gathers[i].until
+			if reports[at] == nil {
+				reports[at] = &Etcd{}
+				clear(alarms)
+			}
+			reports[at].add(f.Etcd, f.Place.Content, input.file(i, position), alarms)
 		}
-		// Loose files have no date, and are sent after the gather.
-		at := cmp.Or(a.ix.Archives[position].GatherEnd, math.MaxInt64)
-		if at > newest && len(reported.Endpoints)+len(reported.Alarms)+reported.Members > 0 {
-			*etcd, newest = reported, at
+		for at, reported := range reports {
+			if at > newest && len(reported.Endpoints)+len(reported.Alarms)+reported.Members > 0 {
+				*etcd, newest = *reported, at
+			}
 		}
 	}
 	if etcd.Quota == 0 {

@@ -17,7 +17,9 @@ import (
 // An Index is all that one or more archives say of one cluster.
 type Index struct {
 	// Now is the moment that ages count from. It is never the reader's clock.
-	Now      Time
+	Now Time
+	// Horizon is when the cluster was last looked at broadly. It is before Now where the latest gather is a narrow one.
+	Horizon  Time
 	Archives []*Archive
 	Problems []Problem
 

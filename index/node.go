@@ -70,7 +70,7 @@ func readNodes(a *assembly) {
 			}
 		}
 		slices.Sort(n.Roles)
-		if o.Past {
+		if o.past {
 			return
 		}
 		n.Pool = poolFor(a.ix, n, labels)

@@ -16,6 +16,7 @@ func settleNow(a *assembly) {
 	if a.ix.Now == 0 {
 		a.ix.Now = nowFromFileTimes(a)
 	}
+	a.ix.Horizon = horizon(a.gathers, a.ix.Now)
 	a.ix.yearOf = cmp.Or(gathered, a.ix.Now)
 }
 

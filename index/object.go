@@ -15,21 +15,23 @@ import (
 // missing field, so lookups chain: v.Get("spec").Text("nodeName").
 type Value = yamlscan.Node
 
-// An Object is one Kubernetes object. Of several copies, the index keeps the
-// one with the highest resourceVersion. Its content is read on demand.
+// An Object is one Kubernetes object. Of several copies, the index keeps that
+// of the latest gather. Its content is read on demand.
 type Object struct {
 	Ref
 	Created Time
 	Origin  Origin
 	// Owner is the object's controller or first owner, or nil.
 	Owner *Ref
-	// Past is set where only an earlier gather has the object, and a later one would have collected it.
-	Past bool
 
-	suspect bool // it may lack its end
-	version uint64
-	file    *archive.File
-	text    scan.Text
+	gather   *gather // of this copy
+	lastSeen *gather // the latest with any copy
+	past     bool    // it is history, and not the cluster's state
+	loose    bool    // no collector wrote its file
+	suspect  bool    // it may lack its end
+	version  uint64
+	file     *archive.File
+	text     scan.Text
 	// member is set where the object cannot be parsed apart from its list.
 	member *listMember
 	detail detail
@@ -124,7 +126,7 @@ func newObjects(scanned []scan.Object, file sourceFile) []*Object {
 		s := &scanned[i]
 		o := &Object{
 			Ref: Ref(s.Ref), Created: Time(s.Created), Origin: file.at(s.Line), Owner: (*Ref)(s.Owner),
-			suspect: s.Suspect, version: s.ResourceVersion, file: file.File, text: s.Text, status: s.Status,
+			gather: file.gather, suspect: s.Suspect, version: s.ResourceVersion, file: file.File, text: s.Text, status: s.Status,
 		}
 		if s.Member != 0 {
 			if members == nil || list != s.Text {

@@ -79,6 +79,14 @@ var errTextNeeded = errors.New("the text of a log is needed again")
 type scannedArchive struct {
 	archive *archive.Archive
 	*scan.Result
+	gathers []*gather // of each of Files
+}
+
+func (s scannedArchive) pathOf(f *scan.File) string { return s.archive.Files[f.Position].Path }
+
+// file returns the source of Files[i], where s has a position among the archives.
+func (s scannedArchive) file(i, position int) sourceFile {
+	return sourceFile{File: s.archive.Files[s.Files[i].Position], archive: position, gather: s.gathers[i]}
 }
 
 func scanAndAssemble(ctx context.Context, paths []string, opts Options) (ix *Index, err error) {
@@ -95,7 +103,9 @@ func scanAndAssemble(ctx context.Context, paths []string, opts Options) (ix *Ind
 		if err != nil {
 			return nil, err
 		}
-		inputs = append(inputs, scannedArchive{archive: a, Result: result})
+		input := scannedArchive{archive: a, Result: result}
+		input.gathers = findGathers(input)
+		inputs = append(inputs, input)
 	}
 	return assemble(ctx, inputs, opts)
 }

@@ -37,7 +37,7 @@ func readOperators(a *assembly) {
 				op.Version = version.Text("version")
 			}
 		}
-		if !o.Past {
+		if !o.past {
 			a.ix.Operators = append(a.ix.Operators, op)
 		}
 	})

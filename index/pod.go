@@ -88,7 +88,7 @@ func (p *Pod) started() (first Time) {
 
 func collectPods(ix *Index) {
 	for _, o := range ix.Objects("Pod") {
-		if p, ok := o.detail.(*Pod); ok && !o.Past {
+		if p, ok := o.detail.(*Pod); ok {
 			ix.Pods = append(ix.Pods, p)
 		}
 	}
@@ -192,7 +192,7 @@ func withCause(message string, s *ContainerState, container string, fatal []*Ent
 // addPodEntry lets an earlier copy of a pod add only what the newest has lost.
 func addPodEntry(a *assembly, p *Pod, e Entry, parts ...string) *Entry {
 	added := a.timeline.complete(e, parts...)
-	if !p.Past || e.Time != 0 {
+	if !p.past || e.Time != 0 {
 		a.timeline.addNew(added)
 	}
 	return added

@@ -45,7 +45,7 @@ func readPools(a *assembly) {
 		}
 		slices.Sort(p.Sources)
 		p.Sources = slices.Compact(p.Sources)
-		if !o.Past {
+		if !o.past {
 			a.ix.Pools = append(a.ix.Pools, p)
 		}
 	})

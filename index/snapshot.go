@@ -18,19 +18,16 @@ import (
 type snapshotHistory struct {
 	events []*Entry
 	alerts []*Alert
-	// taken gives, for each of their files, the newest moment of which its snapshot tells.
-	taken map[*archive.File]Time
 }
 
 // readSnapshots opens them apart from the gather, so that they count as one file each.
 func readSnapshots(a *assembly) {
-	a.snapshots.taken = map[*archive.File]Time{}
 	if a.opts.Only != nil {
 		return
 	}
 	var packed []sourceFile
-	for position, gather := range a.ix.Archives {
-		for _, f := range gather.Files {
+	for position, holder := range a.ix.Archives {
+		for _, f := range holder.Files {
 			if f.Size > 0 && layout.IsSnapshot(f.Path) {
 				packed = append(packed, sourceFile{File: f, archive: position})
 			}
@@ -60,8 +57,8 @@ func scanSnapshot(a *assembly, packed sourceFile) scannedArchive {
 }
 
 func addSnapshot(a *assembly, packed sourceFile, snapshot *archive.Archive, result *scan.Result) {
-	gather := a.ix.Archives[packed.archive]
-	gather.snapshots = append(gather.snapshots, snapshot)
+	holder := a.ix.Archives[packed.archive]
+	holder.snapshots = append(holder.snapshots, snapshot)
 	for _, f := range snapshot.Files {
 		f.Path = packed.Path + "!/" + f.Path
 	}
@@ -72,9 +69,9 @@ func addSnapshot(a *assembly, packed sourceFile, snapshot *archive.Archive, resu
 	for _, f := range result.Files {
 		taken = max(taken, Time(f.Latest))
 	}
+	g := newGather(taken, taken)
 	for _, f := range result.Files {
-		file := sourceFile{File: snapshot.Files[f.Position], archive: packed.archive}
-		a.snapshots.taken[file.File] = taken
+		file := sourceFile{File: snapshot.Files[f.Position], archive: packed.archive, gather: g}
 		addNotes(a.ix, f, file)
 		for _, alert := range f.Alerts {
 			a.snapshots.alerts = append(a.snapshots.alerts, newAlert(alert, file))
@@ -84,7 +81,7 @@ func addSnapshot(a *assembly, packed sourceFile, snapshot *archive.Archive, resu
 				e.Derived = true
 				a.snapshots.events = append(a.snapshots.events, e)
 			} else {
-				o.Past = true
+				o.past = true
 				a.earlier = append(a.earlier, o)
 			}
 		}

@@ -13,7 +13,7 @@ var ownSource = []string{"Node", "ClusterOperator", "ClusterVersion", "MachineCo
 func addObjectEntries(a *assembly) {
 	for _, objects := range a.ix.objects {
 		for _, o := range objects {
-			if o.status == nil || o.Past || slices.Contains(ownSource, o.Kind) && o.Ref == RefTo(o.Kind, "", o.Name) {
+			if o.status == nil || slices.Contains(ownSource, o.Kind) && o.Ref == RefTo(o.Kind, "", o.Name) {
 				continue
 			}
 			addTroubles(a, o)

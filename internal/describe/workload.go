@@ -57,7 +57,7 @@ func podTemplate(s *subject, f *fields, template *index.Value) {
 func owned(s *subject, kind string) []kube.Item {
 	var objects []*index.Object
 	for _, o := range s.ix.Objects(kind) {
-		if o.Owner != nil && *o.Owner == s.Ref && !o.Past {
+		if o.Owner != nil && *o.Owner == s.Ref {
 			objects = append(objects, o)
 		}
 	}

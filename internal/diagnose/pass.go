@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"inquest/index"
-	"inquest/internal/diagnose/collect"
 	"inquest/internal/diagnose/message"
 	"inquest/internal/graph"
 	"inquest/internal/prose"
@@ -166,7 +165,7 @@ func (p *Pass) Since(t index.Time) string {
 func (p *Pass) InInstall(t index.Time) bool { return t <= p.InstallEnd }
 
 // Ongoing reports whether something last seen at t was still going on at the gather, and not just in the install.
-func (p *Pass) Ongoing(t index.Time) bool { return !p.InInstall(t) && p.Age(t) <= Recent }
+func (p *Pass) Ongoing(t index.Time) bool { return !p.InInstall(t) && p.Quiet(t) <= Recent }
 
 // UpdateAt returns the update, not the install, that was running at t, or nil.
 func (p *Pass) UpdateAt(t index.Time) *index.Update {
@@ -211,11 +210,6 @@ func (p *Pass) Decode(o *index.Object) *index.Value {
 		p.decoded[o] = v
 	}
 	return v
-}
-
-// Present returns the objects of a kind that the newest gather has.
-func (p *Pass) Present(kind string) []*index.Object {
-	return collect.Without(p.Objects(kind), func(o *index.Object) bool { return o.Past })
 }
 
 // EntriesWhere returns the entries of a source that keep accepts.

@@ -239,7 +239,7 @@ func (r *userRule) run(p *Pass) {
 		}
 	}
 	if count >= r.atLeast {
-		f.Over, f.Facts = p.Lasted(f.End, Recent), Facts{"count": count}
+		f.Over, f.Facts = p.Quiet(f.End) >= Recent, Facts{"count": count}
 		if f.Explanation == "" {
 			f.Explain("The rule's query matched %s.", prose.Count(count, "time"))
 		}

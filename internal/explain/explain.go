@@ -189,9 +189,7 @@ func names(refs []index.Ref) (list []string) {
 func everywhere(g *graph.Graph, kind string) (refs []index.Ref) {
 	if k := g.Index.Kind(kind); k != nil {
 		for _, o := range g.Index.OfKind(k) {
-			if !o.Past {
-				refs = append(refs, o.Ref)
-			}
+			refs = append(refs, o.Ref)
 		}
 	}
 	return refs

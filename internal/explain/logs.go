@@ -114,7 +114,7 @@ func NamedInLogs(g *graph.Graph, r index.Ref) Account {
 	entries := g.Index.From(index.SourceLog)
 	for _, e := range slices.Backward(entries[max(len(entries)-searched, 0):]) {
 		if e.End < g.Created(r) || len(r.Name) < 6 || !errtext.Names(e.Message, r.Name) || e.Object == r ||
-			g.Index.Now.Sub(e.End) > 3*time.Hour {
+			g.Index.Quiet(e.End) > 3*time.Hour {
 			continue
 		}
 		a.Cause = errtext.Deciding(e.Message)

@@ -57,13 +57,8 @@ func New(ix *index.Index) *Graph {
 	return g
 }
 
-// Object returns the object that r names, or nil where the newest gather lacks it.
-func (g *Graph) Object(r index.Ref) *index.Object {
-	if o := g.Index.Object(r); o != nil && !o.Past {
-		return o
-	}
-	return nil
-}
+// Object returns the object that r names, or nil.
+func (g *Graph) Object(r index.Ref) *index.Object { return g.Index.Object(r) }
 
 // OfKind returns the objects of a kind in a namespace, which is "" for a cluster-scoped kind.
 func (g *Graph) OfKind(group, kind, namespace string) []index.Ref {
@@ -112,7 +107,7 @@ func (g *Graph) PodsOn(node string) []*index.Pod { return g.podsOn[node] }
 func (g *Graph) Warnings(r index.Ref) []*index.Entry { return g.warnings[r] }
 
 // IsCurrent reports whether something last seen at t tells of the present, and not of the install.
-func (g *Graph) IsCurrent(t index.Time) bool { return g.clock.isCurrent(t) }
+func (g *Graph) IsCurrent(t index.Time) bool { return !g.InInstall(t) && g.Index.Quiet(t) <= current }
 
 // InInstall reports whether t is before the end of the install.
 func (g *Graph) InInstall(t index.Time) bool { return t <= g.clock.installEnd }

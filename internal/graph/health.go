@@ -80,9 +80,6 @@ func newClock(ix *index.Index) clock {
 // lasted reports whether something has held since t for d. An unknown start counts as long ago.
 func (c clock) lasted(t index.Time, d time.Duration) bool { return t == 0 || c.now.Sub(t) >= d }
 
-// isCurrent reports whether something last seen at t tells of the present, and not of the install.
-func (c clock) isCurrent(t index.Time) bool { return t > c.installEnd && c.now.Sub(t) <= current }
-
 // await decides whether an object that is not as it should be is still Progressing, or has Failed.
 func (c clock) await(h Health) Health {
 	limit := patience

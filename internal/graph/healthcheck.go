@@ -14,7 +14,7 @@ const KeepsReplacing = "keeps deleting machines"
 // Remediations returns the events of the last hours in which a MachineHealthCheck says that it deleted a Machine.
 func Remediations(g *Graph, check index.Ref) (events []*index.Entry) {
 	all := g.Index.From(index.SourceEvent)
-	for _, e := range all[index.FirstAt(all, g.clock.now.Add(-3*time.Hour)):] {
+	for _, e := range all[index.FirstAt(all, g.Index.Horizon.Add(-3*time.Hour)):] {
 		if e.Reason == "MachineDeleted" && strings.Contains(e.Message, "/"+check.Name+"/") {
 			events = append(events, e)
 		}

@@ -38,7 +38,7 @@ func newTables(ix *index.Index) tables {
 		t.kinds[key], t.kindOf[key] = ix.OfKind(kind), kind
 		for _, o := range t.kinds[key] {
 			// A static pod is owned by its node, and an installer pod by a ConfigMap. Neither needs them.
-			if o.Owner != nil && !o.Past && o.Owner.Kind != "Node" && o.Owner.Kind != "ConfigMap" {
+			if o.Owner != nil && o.Owner.Kind != "Node" && o.Owner.Kind != "ConfigMap" {
 				t.owned[*o.Owner] = append(t.owned[*o.Owner], o.Ref)
 			}
 		}
@@ -98,9 +98,7 @@ func (t tables) inNamespace(r index.Ref) (refs []index.Ref) {
 		if o.Namespace != r.Namespace {
 			break
 		}
-		if !o.Past {
-			refs = append(refs, o.Ref)
-		}
+		refs = append(refs, o.Ref)
 	}
 	return refs
 }
@@ -108,9 +106,7 @@ func (t tables) inNamespace(r index.Ref) (refs []index.Ref) {
 // all returns the objects of a kind, in every namespace.
 func (t tables) all(group, kind string) (refs []index.Ref) {
 	for _, o := range t.kinds[index.Ref{Group: group, Kind: kind}] {
-		if !o.Past {
-			refs = append(refs, o.Ref)
-		}
+		refs = append(refs, o.Ref)
 	}
 	return refs
 }

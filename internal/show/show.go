@@ -80,13 +80,7 @@ func (p *pass) items(kind string) []kube.Item {
 	if k == nil {
 		return nil
 	}
-	var present []*index.Object
-	for _, o := range p.OfKind(k) {
-		if !o.Past {
-			present = append(present, o)
-		}
-	}
-	items, err := kube.Decode(present...)
+	items, err := kube.Decode(p.OfKind(k)...)
 	p.check(err)
 	return items
 }

@@ -169,3 +169,23 @@ func describeAuditLog(f *File, name string) {
 func IsVersionFile(name string) bool {
 	return path.Base(name) == "version" && Locate(name).Layout == ""
 }
+
+// listedAsFolder are the kinds that must-gather asks for whole, and writes as a file for each object.
+// Of other kinds in that form, it has only the objects that an operator names.
+var listedAsFolder = strings.Fields(`
+	nodes clusteroperators machineconfigs machineconfigpools machineconfignodes kubeletconfigs containerruntimeconfigs
+	persistentvolumes storageclasses volumeattachments csinodes csidrivers certificatesigningrequests
+	validatingwebhookconfigurations mutatingwebhookconfigurations securitycontextconstraints
+	imagecontentsourcepolicies imagedigestmirrorsets imagetagmirrorsets ingresscontrollers
+	machines machinesets machinehealthchecks clusterserviceversions subscriptions installplans catalogsources operatorgroups`)
+
+// IsListedAsFolder reports whether a must-gather's folder of a kind has every object of it.
+func IsListedAsFolder(plural string) bool { return slices.Contains(listedAsFolder, plural) }
+
+// ListedWith returns the kind whose folder shows that a must-gather asked for another, which has no folder if it has no objects.
+func ListedWith(plural string) string {
+	if plural == "kubeletconfigs" || plural == "containerruntimeconfigs" {
+		return "machineconfigpools"
+	}
+	return ""
+}

@@ -67,7 +67,7 @@ func (s *Selection) wantsObjects(f layout.File) bool {
 			}
 			continue
 		}
-		if f.Plural == k.Plural {
+		if f.Plural == k.Plural || f.Plural == layout.ListedWith(k.Plural) {
 			return true
 		}
 		if f.Plural == "customresourcedefinitions" && (f.Object == "" || f.Object == k.FullName()) {

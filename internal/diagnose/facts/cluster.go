@@ -5,7 +5,6 @@ import (
 
 	"inquest/index"
 	"inquest/internal/diagnose"
-	"inquest/internal/diagnose/collect"
 )
 
 // The topologies of a control plane that rules treat apart.
@@ -23,13 +22,13 @@ func Settling(p *diagnose.Pass, since index.Time) bool {
 	return !p.Lasted(max(since, p.Update.Started), 10*time.Minute)
 }
 
-// Custom returns the present objects of a kind that only some releases have, given as plural.group.
+// Custom returns the objects of a kind that only some releases have, given as plural.group.
 func Custom(p *diagnose.Pass, resource string) []*index.Object {
 	kind := p.Kind(resource)
 	if kind == nil {
 		return nil
 	}
-	return collect.Without(p.OfKind(kind), func(o *index.Object) bool { return o.Past })
+	return p.OfKind(kind)
 }
 
 // Conditions returns the conditions of an object, which may be nil.

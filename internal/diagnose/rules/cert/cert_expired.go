@@ -36,7 +36,7 @@ var Expired = &diagnose.Rule{
 // servesRoutes is false for the generated certificate once a custom one has replaced it, after which nothing renews it.
 func servesRoutes(p *diagnose.Pass, c *index.Certificate) bool {
 	return c.Namespace == "openshift-ingress" &&
-		slices.ContainsFunc(p.Present("IngressController"), func(o *index.Object) bool {
+		slices.ContainsFunc(p.Objects("IngressController"), func(o *index.Object) bool {
 			return c.Name == cmp.Or(p.Decode(o).Text("spec", "defaultCertificate", "name"), "router-certs-"+o.Name)
 		})
 }

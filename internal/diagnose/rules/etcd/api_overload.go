@@ -154,7 +154,7 @@ var slowList = regexp.MustCompile(`Trace\[\d+\]: "List".*?(?:url:(\S+?),.*)?user
 func loggedClients(p *diagnose.Pass) map[string]*client {
 	clients := map[string]*client{}
 	for _, e := range p.From(index.SourceAudit) {
-		if p.Age(e.End) < time.Hour {
+		if p.Quiet(e.End) < time.Hour {
 			c := clientOf(clients, e.Actor)
 			c.requests += int(float64(e.Count) / max(e.End.Sub(e.Time).Hours(), 1))
 			c.byResource[e.Object.Kind] += e.Count

@@ -67,7 +67,7 @@ func findSlowEtcd(p *diagnose.Pass) {
 		return log.Object.Namespace == facts.EtcdNamespace && (log.Container == "etcd" || log.Container == "etcd-member") ||
 			log.Object.Kind == "Log" && message.HasAny(log.Object.Name, "etcd")
 	}
-	for line := range p.Lines(max(p.InstallEnd, p.Now.Add(-6*time.Hour)), isEtcd,
+	for line := range p.Lines(max(p.InstallEnd, p.Horizon.Add(-6*time.Hour)), isEtcd,
 		slices.Concat(syncs.signs, beats.signs, applies.signs)...) {
 		s := all[slices.IndexFunc(all, func(s *delaySeries) bool { return message.HasAny(line.Payload, s.signs...) })]
 		d, err := time.ParseDuration(message.Capture(delay, line.Payload))

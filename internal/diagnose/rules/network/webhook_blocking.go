@@ -112,8 +112,8 @@ func findBlockingWebhooks(p *diagnose.Pass) {
 }
 
 func webhookNamed(p *diagnose.Pass, name string) (config *index.Object, webhook *index.Value) {
-	for _, o := range slices.Concat(p.Present("ValidatingWebhookConfiguration"),
-		p.Present("MutatingWebhookConfiguration")) {
+	for _, o := range slices.Concat(p.Objects("ValidatingWebhookConfiguration"),
+		p.Objects("MutatingWebhookConfiguration")) {
 		for _, v := range p.Decode(o).Each("webhooks") {
 			if v.Text("name") == name {
 				return o, v

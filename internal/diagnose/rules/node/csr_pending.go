@@ -86,7 +86,7 @@ func findPendingCSRs(p *diagnose.Pass) {
 func unansweredRequests(p *diagnose.Pass) []nodeRequest {
 	var pending []nodeRequest
 	lastApproved := map[requester]index.Time{}
-	for _, o := range p.Present("CertificateSigningRequest") {
+	for _, o := range p.Objects("CertificateSigningRequest") {
 		who := requesterOf(p.Decode(o))
 		conditions := facts.Conditions(p, o)
 		if who.purpose != "" && len(conditions) == 0 {
@@ -206,7 +206,7 @@ func explainMachineApprover(p *diagnose.Pass, f *diagnose.Finding) {
 		}
 	}
 	var unlinked []string
-	for _, machine := range p.Present("Machine") {
+	for _, machine := range p.Objects("Machine") {
 		if v := p.Decode(machine); v.Get("status", "nodeRef") == nil {
 			unlinked = append(unlinked, machine.Name)
 			if v.Text("status", "phase") == "Provisioned" {

@@ -103,7 +103,7 @@ func blameConsumer(p *diagnose.Pass, f *diagnose.Finding, node string, kind shor
 }
 
 func recentShortages(p *diagnose.Pass, resource, condition string) []*index.Entry {
-	fresh := func(e *index.Entry) bool { return e.Node != "" && !p.InInstall(e.End) && p.Age(e.End) <= time.Hour }
+	fresh := func(e *index.Entry) bool { return e.Node != "" && !p.InInstall(e.End) && p.Quiet(e.End) <= time.Hour }
 	kills := p.EntriesWhere(
 		index.SourceEvent,
 		func(e *index.Entry) bool { return e.Reason == "SystemOOM" && resource == "memory" && fresh(e) },

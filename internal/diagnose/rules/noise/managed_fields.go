@@ -90,7 +90,7 @@ func blameApprover(p *diagnose.Pass, f *diagnose.Finding) {
 	f.Explain("The likely writer is cluster-machine-approver, which added Approved to requests that already had it " +
 		"until that was fixed in 4.11.")
 	stored := 0
-	for _, o := range p.Present("CertificateSigningRequest") {
+	for _, o := range p.Objects("CertificateSigningRequest") {
 		conditions := index.ConditionsOf(o, p.Decode(o))
 		for _, c := range conditions {
 			if conditions.Get(c.Type) != c {

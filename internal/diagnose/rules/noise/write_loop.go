@@ -97,7 +97,7 @@ func reportWriteLoop(p *diagnose.Pass, loops []loop) {
 	}
 	t := facts.TallyOf(entries)
 	rate := float64(t.Count) / max(t.Length().Minutes(), 1)
-	f.Time, f.End, f.Over = t.From, t.To, p.Lasted(t.To, diagnose.Recent)
+	f.Time, f.End, f.Over = t.From, t.To, p.Quiet(t.To) >= diagnose.Recent
 	if p.Lasted(t.To, 24*time.Hour) {
 		f.Severity = diagnose.Info
 	}

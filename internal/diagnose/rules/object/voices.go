@@ -82,7 +82,7 @@ func gatherVoices(p *diagnose.Pass) (voices []voice) {
 		return nil // errors in the logs of a cluster that is well are no fault
 	}
 	for _, e := range slices.Concat(p.From(index.SourceLog), p.From(index.SourceEvent)) {
-		if e.Severity > index.Info && !p.InInstall(e.End) && p.Age(e.End) < time.Hour && !excused[e.Object] &&
+		if e.Severity > index.Info && !p.InInstall(e.End) && p.Quiet(e.End) < time.Hour && !excused[e.Object] &&
 			e.Object.Kind != "Namespace" {
 			add(
 				voice{

@@ -112,7 +112,7 @@ func flaps(p *diagnose.Pass, run []flip) bool {
 
 func reportFlapping(p *diagnose.Pass, run, all []flip) {
 	first, t := run[0], flipTally(run)
-	f := &diagnose.Finding{Severity: diagnose.Warning, Time: t.From, End: t.To, Over: p.Lasted(t.To, diagnose.Recent)}
+	f := &diagnose.Finding{Severity: diagnose.Warning, Time: t.From, End: t.To, Over: p.Quiet(t.To) >= diagnose.Recent}
 	update := p.UpdateAt(t.From)
 	passed := f.Over && update != nil && update.Done() && p.UpdateAt(t.To) == update && t.Count <= facts.RepeatLimit
 	if passed || p.Lasted(t.To, 24*time.Hour) {

@@ -18,7 +18,7 @@ import (
 func budgetsGuarding(p *diagnose.Pass, pod index.Ref) []*index.Object {
 	labels := p.Decode(p.Object(pod)).Get("metadata", "labels")
 	var possible, named []*index.Object
-	for _, budget := range p.Present("PodDisruptionBudget") {
+	for _, budget := range p.Objects("PodDisruptionBudget") {
 		v := p.Decode(budget)
 		selector := v.Each("spec", "selector", "matchLabels")
 		excludes := func(want *index.Value) bool { return labels != nil && labels.Text(want.Key()) != want.Text() }
@@ -43,7 +43,7 @@ func budgetsGuarding(p *diagnose.Pass, pod index.Ref) []*index.Object {
 // citeExhaustedBudgets names the suspects where nothing shows which pods stay.
 func citeExhaustedBudgets(p *diagnose.Pass, f *diagnose.Finding) {
 	var names []string
-	for _, budget := range p.Present("PodDisruptionBudget") {
+	for _, budget := range p.Objects("PodDisruptionBudget") {
 		status := p.Decode(budget).Get("status")
 		if status.Text("disruptionsAllowed") == "0" && status.Int("expectedPods") > 0 {
 			names = append(names, budget.Namespace+"/"+budget.Name)

@@ -52,7 +52,7 @@ func findRenderFailures(p *diagnose.Pass) {
 			f.CiteCondition(c, "%s is RenderDegraded", pool.Short())
 			f.Text += c.Message + "\n"
 		}
-		for _, o := range p.Present("MachineConfig") {
+		for _, o := range p.Objects("MachineConfig") {
 			if errtext.Names(f.Text, o.Name) {
 				f.About(o.Ref)
 			}

@@ -105,7 +105,7 @@ func explainBootstrapMismatch(p *diagnose.Pass, f *diagnose.Finding) {
 	f.Explain("The nodes were installed from a config that the bootstrap machine rendered, and the cluster then " +
 		"rendered a different one.")
 	var suspects []string
-	for _, o := range p.Present("MachineConfig") {
+	for _, o := range p.Objects("MachineConfig") {
 		role := p.Decode(o).Get("metadata", "labels", facts.MCOPrefix+"role")
 		fromInstaller := strings.HasSuffix(o.Name, "-ssh") || strings.HasPrefix(o.Name, "99-installer-")
 		if facts.MCOAnnotation(p, o, controllerVersion) == nil && !fromInstaller && !strings.HasPrefix(o.Name, "rendered-") &&

@@ -67,7 +67,7 @@ func (m mismatch) namesFragment() bool {
 
 func findStaleConfigs(p *diagnose.Pass) {
 	m := findMismatch(p)
-	fragments := slices.DeleteFunc(p.Present("MachineConfig"), func(o *index.Object) bool {
+	fragments := slices.DeleteFunc(p.Objects("MachineConfig"), func(o *index.Object) bool {
 		inUse := len(p.PoolsOf(o.Ref)) > 0 || o.Name == m.config || len(p.Pools) == 0
 		return !inUse || strings.HasPrefix(o.Name, "rendered-") || facts.MCOAnnotation(p, o, controllerVersion).Text() == ""
 	})
@@ -115,7 +115,7 @@ func findStaleConfigs(p *diagnose.Pass) {
 // copy of a template may keep its name's start and its annotation, so the most frequent version counts.
 func templateVersion(p *diagnose.Pass) (version string) {
 	counts := map[string]int{}
-	for _, o := range p.Present("MachineConfig") {
+	for _, o := range p.Objects("MachineConfig") {
 		if hash := facts.MCOAnnotation(p, o, controllerVersion).Text(); hash != "" &&
 			(strings.HasPrefix(o.Name, "00-") || strings.HasPrefix(o.Name, "01-")) {
 			counts[hash]++
@@ -137,7 +137,7 @@ func controllerSettled(p *diagnose.Pass, hash string) bool {
 	if progressing.Is(index.True) && !p.Lasted(progressing.Since, enough) {
 		return false
 	}
-	rendered := slices.DeleteFunc(p.Present("MachineConfig"), func(o *index.Object) bool {
+	rendered := slices.DeleteFunc(p.Objects("MachineConfig"), func(o *index.Object) bool {
 		return !strings.HasPrefix(o.Name, "rendered-") || facts.MCOAnnotation(p, o, controllerVersion).Text() != hash
 	})
 	if len(rendered) > 0 {
