@@ -70,10 +70,11 @@ func settleLogs(a *assembly) {
 		log.store.Nodes, log.store.Journal = log.Nodes, log.Unit != ""
 	})
 	ix.logByFile = map[*archive.File]*Log{}
+	originals := adoptCopies(a.logs)
 	streams := map[streamKey][]*logstore.Log{}
 	for _, log := range a.logs {
 		ix.logByFile[log.store.File] = log.Log
-		key := streamOf(log)
+		key := streamOf(cmp.Or(originals[log.Log], log))
 		streams[key] = append(streams[key], log.store)
 	}
 	for _, files := range streams {
@@ -197,6 +198,9 @@ func matchPod(ix *Index, log *Log, namespace, name string) {
 	}
 	if best != nil {
 		log.Object, log.Container = best.Ref, strings.TrimLeft(name[len(best.Name):], "-_.")
+		if log.Container == "" && len(best.Containers) == 1 {
+			log.Container = best.Containers[0].Name
+		}
 	}
 }
 

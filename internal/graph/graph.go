@@ -123,6 +123,9 @@ func (g *Graph) Health(r index.Ref) Health {
 		h = absentHealth(g, r)
 	} else {
 		h = readingOf(r).health(g, o)
+		if h.State == Healthy && lacksStatus(g, o) {
+			h = Health{Problem: "has no status"}
+		}
 		if h.Origin.File == "" {
 			h.Origin = o.Origin
 		}

@@ -18,6 +18,10 @@ type Clock struct {
 	Latest int64
 	// Offset is how far the log's times are ahead of UTC.
 	Offset int64
+	// Zone names a place whose summer time the log follows, and which then overrides Offset.
+	Zone string
+	// Unnamed is set where only its messages tell the offset, so that it may change at any line.
+	Unnamed bool
 }
 
 const day = int64(24 * time.Hour)
@@ -53,7 +57,7 @@ var (
 // or in messages that repeat their line's time in full. doubt is set where a zone had to be guessed.
 func FindClock(head string) (clock Clock, doubt string) {
 	const enough = 200
-	var zoneName string
+	var named []namedMoment
 	offsets := map[int64]int{} // how many lines bear out each
 	if strings.IndexByte(head, '\x1b') >= 0 {
 		head = ansi.Strip(head)
@@ -62,8 +66,9 @@ func FindClock(head string) (clock Clock, doubt string) {
 	s.Reset(head, 1, false)
 	for s.Next() && s.Number <= enough {
 		local := s.Time
-		if moment, name := journalMomentOf(&s.Line); moment != 0 {
-			clock.Latest, zoneName, local = moment+30*day, name, moment
+		if moments := journalMomentsOf(&s.Line); len(moments) > 0 {
+			named, local = append(named, moments...), moments[len(moments)-1].local
+			clock.Latest = local + 30*day
 		} else if local >= 0 {
 			continue
 		}
@@ -81,12 +86,19 @@ func FindClock(head string) (clock Clock, doubt string) {
 	if clock.Latest == 0 {
 		return Clock{}, ""
 	}
-	var certain bool
-	if clock.Offset, certain = namedZone(zoneName); certain {
-		return clock, ""
+	var zoneName string
+	if len(named) > 0 {
+		zoneName = named[len(named)-1].zone
 	}
-	if len(offsets) > 0 {
+	var certain bool
+	clock.Offset, certain = namedZone(zoneName)
+	if !certain && len(offsets) > 0 {
 		clock.Offset = slices.MaxFunc(slices.Sorted(maps.Keys(offsets)), func(a, b int64) int { return offsets[a] - offsets[b] })
+	}
+	clock.Zone = summerZoneOf(named, clock.Offset)
+	clock.Unnamed = !certain && clock.Zone == ""
+	// Two names, such as CST and CDT, settle each other.
+	if certain || len(offsets) > 0 || clock.Zone != "" && named[0].zone != zoneName {
 		return clock, ""
 	}
 	guess := time.Unix(0, 0).In(time.FixedZone("", int(clock.Offset/1e9))).Format("-07:00")
@@ -94,16 +106,18 @@ func FindClock(head string) (clock Clock, doubt string) {
 		zoneName, guess)
 }
 
-// journalMomentOf returns the last local time that journalctl itself wrote in full on a line, and its zone.
-func journalMomentOf(l *Line) (local int64, zone string) {
+// journalMomentsOf returns the local times that journalctl itself wrote in full on a line.
+func journalMomentsOf(l *Line) (moments []namedMoment) {
 	written := l.Raw
 	if !l.IsJournalHeader() {
 		written = strings.TrimSuffix(l.Raw, l.Payload)
 	}
 	for _, found := range journalMoment.FindAllStringSubmatch(written, 2) {
-		local, zone = ParseTime(found[1]), found[2]
+		if local := ParseTime(found[1]); local != 0 {
+			moments = append(moments, namedMoment{local, found[2]})
+		}
 	}
-	return local, zone
+	return moments
 }
 
 // klogTime returns the time in the klog header of a journal's line, which a node writes in UTC, or 0.

@@ -53,14 +53,13 @@ type Scanner struct {
 	rest            string
 	next            int
 	dates, yearless dayCache
-	// shift is what Clock adds to the times of the day shiftedDay.
-	shift, shiftedDay int64
+	stretch         stretch
 }
 
 // Reset starts on text, whose first line has the given number. If continued,
 // that line began earlier and is passed over.
 func (s *Scanner) Reset(text string, number int, continued bool) {
-	s.rest, s.next, s.shift = text, number, 0
+	s.rest, s.next, s.stretch = text, number, stretch{}
 	if continued {
 		s.take()
 	}
@@ -101,10 +100,7 @@ func (s *Scanner) Next() bool {
 	}
 	s.payload()
 	if s.Time < 0 && s.Clock.Latest != 0 {
-		if today := (s.Time + 1) / day; s.shift == 0 || today != s.shiftedDay {
-			s.shift, s.shiftedDay = ResolveYear(s.Time, s.Clock.Latest)-s.Clock.Offset-s.Time, today
-		}
-		s.Time += s.shift
+		s.Time = s.toUTC(s.Time)
 	}
 	return true
 }
@@ -207,7 +203,9 @@ func (s *Scanner) otherEnvelope() {
 		if t, n := s.dates.dated(raw[4:]); n > 0 && 4+n < len(raw) {
 			name, rest, _ := strings.Cut(raw[4+n+1:], " ")
 			offset, certain := namedZone(name)
-			if !certain && s.Clock.Latest != 0 {
+			if own, ok := (namedMoment{t, name}).offsetIn(s.Clock.Zone); ok {
+				offset = own
+			} else if !certain && s.Clock.Latest != 0 {
 				offset = s.Clock.Offset
 			}
 			s.Time, s.Payload = t-offset, rest

@@ -14,7 +14,8 @@ const (
 	PreviousRank
 	RotatedRank
 	RetryRank
-	cutRank // a file that ends in mid-line, and whose retry holds more
+	CopyRank // a loose file that repeats another
+	cutRank  // a file that ends in mid-line, and whose retry holds more
 )
 
 // An overlap is a stretch of time that a better file of the same stream covers, for its nodes.
