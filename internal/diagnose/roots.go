@@ -11,16 +11,11 @@ import (
 	"inquest/internal/graph"
 )
 
-// mostExplained bounds the work on a cluster with thousands of faults. The worst chains come first.
-const mostExplained = 200
-
 // explainRoots adds to the first finding of each chain what no one rule looks at.
 func explainRoots(g *graph.Graph, findings []*Finding) {
-	explained := 0
 	for _, f := range findings {
-		if len(f.CausedBy) == 0 && f.Severity > Info && len(brokenBy(f)) > 0 && explained < mostExplained {
+		if len(f.CausedBy) == 0 && f.Severity > Info && len(brokenBy(f)) > 0 {
 			explainRoot(g, f)
-			explained++
 		}
 	}
 }

@@ -30,9 +30,8 @@ func explainClaim(a *account) {
 		a.advise("Mend what the provisioner reports; it tries again by itself: %s", Command(a.Graph, "describe", claim))
 		return
 	}
-	volumes := everywhere(a.Graph, "PersistentVolume")
 	dynamic := provisioner != "" && provisioner != "kubernetes.io/no-provisioner"
-	if (!dynamic || spec.Text("volumeName") != "") && explainVolumes(a, volumes, class.Name) {
+	if (!dynamic || spec.Text("volumeName") != "") && explainVolumes(a, class.Name) {
 		return
 	}
 	switch {
@@ -74,14 +73,11 @@ func explainNoClass(a *account) {
 }
 
 // explainVolumes names the volume that comes nearest to the claim, and reports whether there is one.
-func explainVolumes(a *account, volumes []index.Ref, class string) bool {
+func explainVolumes(a *account, class string) bool {
 	var nearest index.Ref
 	var fewest []mismatch
 	best := 0
-	for _, volume := range volumes {
-		if named := a.Value(a.object).Text("spec", "volumeName"); named != "" && named != volume.Name {
-			continue
-		}
+	for _, volume := range graph.VolumesFor(a.Graph, a.object) {
 		mismatches, cost := mismatchesOf(a, volume, class), 0
 		for _, m := range mismatches {
 			cost += m.cost
@@ -99,7 +95,7 @@ func explainVolumes(a *account, volumes []index.Ref, class string) bool {
 		a.cite(nearest, m.field, "In %s", nearest.Short())
 	}
 	a.because("the nearest PersistentVolume, %s, %s", nearest.Name, strings.Join(reasons, ", and "))
-	a.say("None of the cluster's %s matches it.", prose.Count(len(volumes), "volume"))
+	a.say("None of the cluster's %s matches it.", prose.Count(len(a.Index.Objects("PersistentVolume")), "volume"))
 	if a.Value(nearest).Text("status", "phase") == "Released" {
 		a.advise(`If its data may go to this claim: oc patch pv %s -p '{"spec":{"claimRef":null}}'`, nearest.Name)
 	}

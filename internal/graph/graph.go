@@ -11,6 +11,8 @@ import (
 	"slices"
 	"sync"
 
+	"k8s.io/apimachinery/pkg/api/resource"
+
 	"inquest/index"
 	"inquest/internal/errtext"
 )
@@ -34,25 +36,30 @@ type Graph struct {
 	byOperator map[string][]index.Ref
 	labelled   map[string]podsByLabel // by namespace
 	placements placements
+	claimUsers map[string]map[string][]*index.Pod // by namespace and claim
+	volumes    func() *volumeTable
 	unreadable []index.Problem
 }
 
 // New returns the graph of an index.
 func New(ix *index.Index) *Graph {
 	g := &Graph{
-		Index:    ix,
-		clock:    newClock(ix),
-		tables:   newTables(ix),
-		values:   map[index.Ref]*index.Value{},
-		labels:   map[index.Ref]*index.Value{},
-		calls:    map[string]errtext.Call{},
-		health:   map[index.Ref]Health{},
-		needs:    map[index.Ref][]Edge{},
-		blockers: map[index.Ref][]Edge{},
-		errors:   map[index.Ref][]index.Note{},
-		labelled: map[string]podsByLabel{},
+		Index:      ix,
+		clock:      newClock(ix),
+		tables:     newTables(ix),
+		values:     map[index.Ref]*index.Value{},
+		labels:     map[index.Ref]*index.Value{},
+		calls:      map[string]errtext.Call{},
+		health:     map[index.Ref]Health{},
+		needs:      map[index.Ref][]Edge{},
+		blockers:   map[index.Ref][]Edge{},
+		errors:     map[index.Ref][]index.Note{},
+		labelled:   map[string]podsByLabel{},
+		claimUsers: map[string]map[string][]*index.Pod{},
+		placements: placements{requested: map[string]map[string]resource.Quantity{}, ports: map[string]map[string]*index.Pod{}},
 	}
 	g.names = sync.OnceValue(func() *nameTable { return newNameTable(g) })
+	g.volumes = sync.OnceValue(func() *volumeTable { return newVolumeTable(g) })
 	g.failed = sync.OnceValue(func() []index.Ref { return findFailed(g) })
 	return g
 }

@@ -48,30 +48,26 @@ type Placement struct {
 	Exclusions []Exclusion
 }
 
-// placements remembers the decisions by workload, as its pods share their spec.
+// placements remembers what is on each node, and the latest decision: a workload's pods share their spec, and are asked about in turn.
 type placements struct {
-	byOwner   map[index.Ref][]Placement
+	of        index.Ref
+	latest    []Placement
 	requested map[string]map[string]resource.Quantity // by node
+	ports     map[string]map[string]*index.Pod        // by node and port
 }
-
-// mostPlacements bounds the work on a large cluster where many different pods wait.
-const mostPlacements = 100
 
 // Place works out what keeps a pod off each node. It returns nil where the nodes are not in the archive.
 func Place(g *Graph, pod *index.Pod) []Placement {
 	key := pod.Ref
-	if pod.Owner != nil && pod.Owner.Kind == "ReplicaSet" {
+	if pod.Owner != nil && slices.Contains([]string{"ReplicaSet", "ReplicationController", "Job"}, pod.Owner.Kind) {
 		key = *pod.Owner
 	}
-	if g.placements.byOwner == nil {
-		g.placements = placements{map[index.Ref][]Placement{}, map[string]map[string]resource.Quantity{}}
+	if g.placements.of == key {
+		return g.placements.latest
 	}
-	if known, ok := g.placements.byOwner[key]; ok || len(g.placements.byOwner) >= mostPlacements {
-		return known
-	}
-	var all []Placement
+	all, domains := make([]Placement, 0, len(g.Index.Nodes)), map[*index.Value]podsByDomain{}
 	for _, node := range g.Index.Nodes {
-		f := fit{Graph: g, pod: pod.Ref, spec: g.Value(pod.Ref).Get("spec"), node: node, labels: LabelsOf(g, node.Ref)}
+		f := fit{Graph: g, pod: pod.Ref, spec: g.Value(pod.Ref).Get("spec"), node: node, labels: LabelsOf(g, node.Ref), domains: domains}
 		f.checkSelectors()
 		f.checkTaints()
 		f.checkVolumes()
@@ -81,7 +77,7 @@ func Place(g *Graph, pod *index.Pod) []Placement {
 		}
 		all = append(all, Placement{Node: node, Exclusions: f.exclusions})
 	}
-	g.placements.byOwner[key] = all
+	g.placements.of, g.placements.latest = key, all
 	return all
 }
 
@@ -109,6 +105,7 @@ type fit struct {
 	node         *index.Node
 	spec, labels *index.Value
 	exclusions   []Exclusion
+	domains      map[*index.Value]podsByDomain // by affinity term
 }
 
 func (f *fit) exclude(e Exclusion) { f.exclusions = append(f.exclusions, e) }
@@ -222,35 +219,54 @@ func (f *fit) checkNeighbours() {
 		}
 	}
 	for _, port := range hostPorts(f.spec) {
-		for _, other := range f.podsOn[f.node.Name] {
-			same := func(theirs *index.Value) bool { return theirs.Text() == port.Text() }
-			if isPlaced(other) && slices.ContainsFunc(hostPorts(f.Value(other.Ref).Get("spec")), same) {
-				f.exclude(Exclusion{Constraint: HostPort, What: port.Text(), Detail: other.String(), Source: f.pod, Field: port})
-				return
-			}
+		if other := f.portHolders()[port.Text()]; other != nil {
+			f.exclude(Exclusion{Constraint: HostPort, What: port.Text(), Detail: other.String(), Source: f.pod, Field: port})
+			return
 		}
 	}
+}
+
+func (f *fit) portHolders() map[string]*index.Pod {
+	holders := f.placements.ports[f.node.Name]
+	if holders == nil {
+		holders = map[string]*index.Pod{}
+		for _, other := range f.podsOn[f.node.Name] {
+			for _, port := range hostPorts(f.Value(other.Ref).Get("spec")) {
+				if isPlaced(other) && holders[port.Text()] == nil {
+					holders[port.Text()] = other
+				}
+			}
+		}
+		f.placements.ports[f.node.Name] = holders
+	}
+	return holders
 }
 
 func isPlaced(pod *index.Pod) bool {
 	return pod.Node != "" && pod.Phase != "Succeeded" && pod.Phase != "Failed"
 }
 
+// podsByDomain has a pod for each value of a topology key. A node without that label is a domain of its own.
+type podsByDomain map[label]*index.Pod
+
 // neighbour returns a pod that an affinity term selects in the node's topology domain, or nil.
 func (f *fit) neighbour(term *index.Value) *index.Pod {
 	key := term.Text("topologyKey")
-	for _, r := range f.OfKind("", "Pod", f.pod.Namespace) {
-		other := f.Index.Pod(r)
-		if other == nil || !isPlaced(other) {
-			continue
+	domainOf := func(node string) label {
+		if value := LabelsOf(f.Graph, nodeRef(node)).Text(key); value != "" {
+			return label{key, value}
 		}
-		near := other.Node == f.node.Name || f.labels.Text(key) != "" &&
-			LabelsOf(f.Graph, nodeRef(other.Node)).Text(key) == f.labels.Text(key)
-		if near && Selects(term.Get("labelSelector"), LabelsOf(f.Graph, r)) {
-			return other
+		return label{value: node}
+	}
+	if f.domains[term] == nil {
+		f.domains[term] = podsByDomain{}
+		for _, other := range podsMatching(f.Graph, f.pod.Namespace, term.Get("labelSelector")) {
+			if isPlaced(other) && f.domains[term][domainOf(other.Node)] == nil {
+				f.domains[term][domainOf(other.Node)] = other
+			}
 		}
 	}
-	return nil
+	return f.domains[term][domainOf(f.node.Name)]
 }
 
 func hostPorts(spec *index.Value) (ports []*index.Value) {

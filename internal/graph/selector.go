@@ -83,16 +83,43 @@ func PodsSelected(g *Graph, namespace string, wanted *index.Value) (pods []*inde
 	return pods
 }
 
+// podsMatching returns the pods of a namespace that a label selector takes in, and that have not ended.
+func podsMatching(g *Graph, namespace string, selector *index.Value) []*index.Pod {
+	pods := PodsSelected(g, namespace, selector.Get("matchLabels"))
+	if len(selector.Each("matchLabels")) == 0 {
+		pods = podsThatMayMatch(g, namespace, selector)
+	}
+	return slices.DeleteFunc(pods, func(pod *index.Pod) bool { return !Selects(selector, LabelsOf(g, pod.Ref)) })
+}
+
+func podsThatMayMatch(g *Graph, namespace string, selector *index.Value) (pods []*index.Pod) {
+	for _, requirement := range selector.Each("matchExpressions") {
+		if requirement.Text("operator") == "In" {
+			for _, value := range requirement.Each("values") {
+				pods = append(pods, PodsLabelled(g, namespace, requirement.Text("key"), value.Text())...)
+			}
+			return pods
+		}
+	}
+	return livePods(g, namespace)
+}
+
+// livePods returns the pods of a namespace that have not ended.
+func livePods(g *Graph, namespace string) (pods []*index.Pod) {
+	for _, r := range g.OfKind("", "Pod", namespace) {
+		if pod := g.Index.Pod(r); pod != nil && pod.Phase != "Succeeded" && pod.Phase != "Failed" {
+			pods = append(pods, pod)
+		}
+	}
+	return pods
+}
+
 // PodsLabelled returns the pods of a namespace that have one label, and have not ended.
 func PodsLabelled(g *Graph, namespace, key, value string) []*index.Pod {
 	if g.labelled[namespace] == nil {
 		table := podsByLabel{}
-		for _, r := range g.OfKind("", "Pod", namespace) {
-			pod := g.Index.Pod(r)
-			if pod == nil || pod.Phase == "Succeeded" || pod.Phase == "Failed" {
-				continue
-			}
-			for _, pair := range LabelsOf(g, r).Each() {
+		for _, pod := range livePods(g, namespace) {
+			for _, pair := range LabelsOf(g, pod.Ref).Each() {
 				at := label{pair.Key(), pair.Text()}
 				table[at] = append(table[at], pod)
 			}

@@ -44,18 +44,19 @@ func waitsForVolume(pod *index.Pod) bool {
 }
 
 // UsersOf returns the pods that mount a claim and have not ended.
-func UsersOf(g *Graph, claim index.Ref) (pods []*index.Pod) {
-	for _, r := range g.OfKind("", "Pod", claim.Namespace) {
-		pod := g.Index.Pod(r)
-		if pod == nil || pod.Phase == "Succeeded" || pod.Phase == "Failed" {
-			continue
+func UsersOf(g *Graph, claim index.Ref) []*index.Pod {
+	if g.claimUsers[claim.Namespace] == nil {
+		users := map[string][]*index.Pod{}
+		for _, pod := range livePods(g, claim.Namespace) {
+			for _, volume := range g.Value(pod.Ref).Each("spec", "volumes") {
+				if name := volume.Text("persistentVolumeClaim", "claimName"); name != "" {
+					users[name] = slices.Compact(append(users[name], pod))
+				}
+			}
 		}
-		mounts := func(volume *index.Value) bool { return volume.Text("persistentVolumeClaim", "claimName") == claim.Name }
-		if slices.ContainsFunc(g.Value(r).Each("spec", "volumes"), mounts) {
-			pods = append(pods, pod)
-		}
+		g.claimUsers[claim.Namespace] = users
 	}
-	return pods
+	return g.claimUsers[claim.Namespace][claim.Name]
 }
 
 func claimNeeds(n *needList) {
@@ -66,9 +67,7 @@ func claimNeeds(n *needList) {
 	class := ClassOf(n.Graph, n.from)
 	edge := n.add(class, "asks for", n.value.Get("spec", "storageClassName"))
 	// Volumes that are made by hand may share the name of a class that does not exist.
-	edge.Moot = slices.ContainsFunc(n.all("", "PersistentVolume"), func(volume index.Ref) bool {
-		return n.Value(volume).Text("spec", "storageClassName") == class.Name
-	})
+	edge.Moot = n.volumes().classes[class.Name]
 	for _, pod := range driverPods(n.Graph, n.Value(class).Text("provisioner")) {
 		if pod.Owner == nil || pod.Owner.Kind != "DaemonSet" {
 			n.infer(pod.Ref, "is provisioned by", Likely).Moot = n.Health(n.from).Reason == "ProvisioningFailed"
@@ -130,11 +129,8 @@ func pluginNeeds(n *needList, pod *index.Pod) {
 				n.infer(plugin.Ref, "gets its volume through", Likely)
 			}
 		}
-		for _, attachment := range n.all(storageGroup, "VolumeAttachment") {
+		for _, attachment := range n.volumes().attachments[volume.Name] {
 			spec := n.Value(attachment).Get("spec")
-			if spec.Text("source", "persistentVolumeName") != volume.Name {
-				continue
-			}
 			n.infer(attachment, "waits for", Certain)
 			if holder := spec.Text("nodeName"); holder != pod.Node {
 				n.infer(nodeRef(holder), "waits for a volume that is still attached to", Likely)

@@ -67,7 +67,7 @@ func (m mismatch) namesFragment() bool {
 
 func findStaleConfigs(p *diagnose.Pass) {
 	m := findMismatch(p)
-	fragments := slices.DeleteFunc(p.Objects("MachineConfig"), func(o *index.Object) bool {
+	fragments := collect.Without(p.Objects("MachineConfig"), func(o *index.Object) bool {
 		inUse := len(p.PoolsOf(o.Ref)) > 0 || o.Name == m.config || len(p.Pools) == 0
 		return !inUse || strings.HasPrefix(o.Name, "rendered-") || facts.MCOAnnotation(p, o, controllerVersion).Text() == ""
 	})
@@ -137,7 +137,7 @@ func controllerSettled(p *diagnose.Pass, hash string) bool {
 	if progressing.Is(index.True) && !p.Lasted(progressing.Since, enough) {
 		return false
 	}
-	rendered := slices.DeleteFunc(p.Objects("MachineConfig"), func(o *index.Object) bool {
+	rendered := collect.Without(p.Objects("MachineConfig"), func(o *index.Object) bool {
 		return !strings.HasPrefix(o.Name, "rendered-") || facts.MCOAnnotation(p, o, controllerVersion).Text() != hash
 	})
 	if len(rendered) > 0 {
