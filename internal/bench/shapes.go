@@ -43,6 +43,9 @@ var shapes = []shape{
 	{name: "nodes in an outage", n: 500, part: 10, write: func(dir string, n int) error {
 		return synth.Outage(n).Files().WriteFolder(dir)
 	}},
+	{name: "unrelated faults", n: 4000, part: 4, write: func(dir string, n int) error {
+		return synth.Neglected(n).Files().WriteFolder(dir)
+	}},
 }
 
 func writeRotatedLogs(dir string, n int) error {

@@ -37,6 +37,7 @@ type Graph struct {
 	labelled   map[string]podsByLabel // by namespace
 	placements placements
 	claimUsers map[string]map[string][]*index.Pod // by namespace and claim
+	drivers    map[string][]*index.Pod
 	volumes    func() *volumeTable
 	unreadable []index.Problem
 }
@@ -55,6 +56,7 @@ func New(ix *index.Index) *Graph {
 		blockers:   map[index.Ref][]Edge{},
 		errors:     map[index.Ref][]index.Note{},
 		labelled:   map[string]podsByLabel{},
+		drivers:    map[string][]*index.Pod{},
 		claimUsers: map[string]map[string][]*index.Pod{},
 		placements: placements{requested: map[string]map[string]resource.Quantity{}, ports: map[string]map[string]*index.Pod{}},
 	}

@@ -83,11 +83,11 @@ func volumeHealth(g *Graph, o *index.Object) Health {
 }
 
 // driverPods returns the failing pods that run a storage driver.
-func driverPods(g *Graph, driver string) (pods []*index.Pod) {
-	for _, pod := range g.names().failingPods {
-		if driver != "" && RunsDriver(g, pod, driver) {
-			pods = append(pods, pod)
-		}
+func driverPods(g *Graph, driver string) []*index.Pod {
+	pods, known := g.drivers[driver]
+	if !known && driver != "" {
+		pods = slices.DeleteFunc(slices.Clone(g.names().failingPods), func(pod *index.Pod) bool { return !RunsDriver(g, pod, driver) })
+		g.drivers[driver] = pods
 	}
 	return pods
 }

@@ -39,7 +39,8 @@ type key struct{ kind, namespace, name string }
 var apiVersions = func() map[string]string {
 	table := map[string]string{}
 	for version, kinds := range map[string]string{
-		"v1":                                   "Pod Node Namespace Event Secret ConfigMap",
+		"v1":                                   "Pod Node Namespace Event Secret ConfigMap PersistentVolume PersistentVolumeClaim",
+		"storage.k8s.io/v1":                    "StorageClass",
 		"apps/v1":                              "Deployment ReplicaSet DaemonSet",
 		"policy/v1":                            "PodDisruptionBudget",
 		"certificates.k8s.io/v1":               "CertificateSigningRequest",

@@ -26,3 +26,24 @@ func Crowded(nodes, pods int) *Cluster {
 	}
 	return c
 }
+
+// Neglected builds a cluster with n faults of each of three kinds, none of which has to do with another:
+// workloads that crash, pods that fit on no node, and claims that no volume is large enough for.
+func Neglected(n int) *Cluster {
+	c := New(0, "4.14.8")
+	c.Object("StorageClass", "", "manual")["provisioner"] = "kubernetes.io/no-provisioner"
+	for i := range n {
+		namespace, name := fmt.Sprint("team-", i%10), Word(i)
+		c.Crash(c.Deploy(namespace, name, c.Ago(day), c.Workers[0]), c.Ago(600), 1, "Error", "Error: bad flag "+name)
+
+		waiting := c.AddPod(namespace, "waiting-"+name, "app", "", c.Ago(day))
+		At(waiting, "spec")["nodeSelector"] = Map{"team": name}
+		Unschedule(waiting, c.Ago(600), "0/6 nodes are available: 6 node(s) didn't match Pod's node affinity/selector.")
+
+		claim, volume := c.Object("PersistentVolumeClaim", namespace, name), c.Object("PersistentVolume", "", name)
+		claim["spec"] = Map{"storageClassName": "manual", "resources": Map{"requests": Map{"storage": fmt.Sprint(n+i+1, "Gi")}}}
+		volume["spec"] = Map{"storageClassName": "manual", "capacity": Map{"storage": fmt.Sprint(i+1, "Gi")}}
+		claim["status"], volume["status"] = Map{"phase": "Pending"}, Map{"phase": "Available"}
+	}
+	return c
+}

@@ -34,7 +34,7 @@ func toJSON(v any) []byte {
 }
 
 func plural(kind string) string {
-	return strings.Replace(strings.ToLower(kind)+"s", "proxys", "proxies", 1)
+	return strings.NewReplacer("proxys", "proxies", "classs", "classes").Replace(strings.ToLower(kind) + "s")
 }
 
 // GatherExtra writes the cluster out as OpenShift CI's gather-extra step does: one List for each kind, and no Secrets.

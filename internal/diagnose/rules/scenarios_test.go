@@ -138,11 +138,10 @@ func TestMissingStateIsAWarningOnlyInAMustGather(t *testing.T) {
 	c.Drop("ClusterOperator")
 	files := c.Files()
 	d := ruletest.Diagnose(t, Index(t, files))
-	Equal(t, "findings in inspect output", ruletest.Outline(d), nil)
-	files[synth.Root+"version"] = []byte("openshift/must-gather\n")
-	d = ruletest.Diagnose(t, Index(t, files))
 	Equal(t, "findings in a must-gather", ruletest.Outline(d), []string{"warning gather-incomplete"})
 	ruletest.Says(t, d.Findings[0], "nothing is known of the operators' health")
+	delete(files, synth.Root+"version")
+	Equal(t, "findings in inspect output", ruletest.Outline(ruletest.Diagnose(t, Index(t, files))), nil)
 }
 
 func TestIDsSurviveRepacking(t *testing.T) {
