@@ -95,6 +95,7 @@ linters:
             - inquest/internal/ignition
             - inquest/internal/match
             - inquest/internal/prose
+            - inquest/internal/shell
           deny: [{pkg: inquest, desc: explanations know nothing of rules}]
         diagnose:
           files: ["**/internal/diagnose/*.go", "**/internal/diagnose/{collect,facts,message}/*.go", "!$test"]
@@ -121,6 +122,7 @@ linters:
             - inquest/internal/graph
             - inquest/internal/match
             - inquest/internal/prose
+            - inquest/internal/shell
           deny: [{pkg: inquest, desc: rules know nothing of files or terminals}]
         casefile:
           files: ["**/internal/casefile/*.go", "!$test"]

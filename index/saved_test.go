@@ -50,6 +50,41 @@ func TestJournalsAsPeopleSaveThem(t *testing.T) {
 	Equal(t, "a guessed zone is listed", fmt.Sprint(ix.Damaged(), strings.Contains(ix.Problems[0].Message, "UTC-06:00")), "false true")
 }
 
+func TestAJournalAcrossAChangeOfSummerTime(t *testing.T) {
+	const spring = "-- Logs begin at Sat 2023-03-25 20:00:00 CET, end at Sun 2023-03-26 05:00:00 CEST. --\n"
+	const autumn = "-- Logs begin at Sat 2023-10-28 20:00:00 CEST, end at Sun 2023-10-29 05:00:00 CET. --\n"
+	plain := func(times ...string) (text string) {
+		for _, when := range times {
+			text += when + " n1 sshd[1]: hello\n"
+		}
+		return text
+	}
+	klog := func(local, utc string) string { return local + " n1 kubelet[1]: I" + utc + ".000000 1 a.go:1] hello\n" }
+	for name, c := range map[string]struct{ text, want string }{
+		"spring":               {spring + plain("Mar 26 01:59:00", "Mar 26 03:01:00"), "00:59 01:01"},
+		"only the start":       {"-- Journal begins at Sat 2023-03-11 20:00:00 EST. --\n" + plain("Mar 12 01:59:00", "Mar 12 03:01:00"), "06:59 07:01"},
+		"autumn, by order":     {autumn + plain("Oct 29 01:50:00", "Oct 29 02:40:00", "Oct 29 02:10:00", "Oct 29 02:50:00", "Oct 29 03:05:00"), "23:50 00:40 01:10 01:50 02:05"},
+		"autumn, by a message": {autumn + plain("Oct 29 02:31:00") + klog("Oct 29 02:32:00", "1029 01:32:00"), "01:31 01:32"},
+		"Chicago":              {"-- Logs begin at Sat 2023-03-11 20:00:00 CST, end at Sun 2023-03-12 05:00:00 CDT. --\n" + plain("Mar 12 01:59:00", "Mar 12 03:01:00"), "07:59 08:01"},
+		"Arizona has none":     {"-- Logs begin at Sat 2023-03-11 20:00:00 MST, end at Sun 2023-03-12 05:00:00 MST. --\n" + plain("Mar 12 01:59:00", "Mar 12 03:01:00"), "08:59 10:01"},
+		"short-full":           {plain("Sun 2023-03-12 01:59:00 CST", "Sun 2023-03-12 03:01:00 CDT"), "07:59 08:01"},
+		"no header": {
+			"Mar 26 01:58:00 n1 crio[2]: time=\"2023-03-26 00:58:00.1Z\" level=info msg=up\n" + klog("Mar 26 01:59:00", "0326 00:59:00") +
+				plain("Mar 26 03:01:00") + klog("Mar 26 03:02:00", "0326 01:02:00") + plain("Mar 26 04:00:00"),
+			"00:58 00:59 01:01 01:02 02:00",
+		},
+	} {
+		ix := fromStdin(t, c.text)
+		var got []string
+		for line, err := range ix.Search(t.Context(), index.Search{Logs: ix.Logs, Match: func(l *index.Line) bool { return l.Host != "" }}) {
+			Must(t, err)
+			got = append(got, line.Time.UTC().Format("15:04"))
+		}
+		Equal(t, name, strings.Join(got, " "), c.want)
+		Equal(t, "problems of "+name, ix.Problems, nil)
+	}
+}
+
 func TestPastedOutput(t *testing.T) {
 	check := func(name string, ix *index.Index, want string) {
 		t.Helper()

@@ -12,6 +12,7 @@ import (
 	"inquest/internal/errtext"
 	"inquest/internal/graph"
 	"inquest/internal/prose"
+	"inquest/internal/shell"
 )
 
 var (
@@ -129,7 +130,7 @@ func explainLimitRange(a *account) {
 	ranges := a.OfKind("", "LimitRange", a.object.Namespace)
 	if len(ranges) == 0 {
 		a.say("That is a rule of a LimitRange in %s, which is not in the archive.", a.object.Namespace)
-		a.advise("See its rules and defaults: oc describe limitrange -n %s", a.object.Namespace)
+		a.advise("See its rules and defaults: %s", shell.Command("oc describe limitrange -n %s", a.object.Namespace))
 		return
 	}
 	a.Mend = ranges[0]
@@ -159,8 +160,8 @@ func explainSCC(a *account) {
 		a.Cause += ": " + prose.Clip(wants[0], 120)
 		a.say("They are refused over %s.", strings.Join(wants[:min(len(wants), 4)], "; "))
 	}
-	a.advise("Take that out of the pod, or grant an SCC that allows it: oc adm policy add-scc-to-user SCC -z %s -n %s",
-		serviceAccount, a.object.Namespace)
+	a.advise("Take that out of the pod, or grant an SCC that allows it: %s",
+		shell.Command("oc adm policy add-scc-to-user SCC -z %s -n %s", serviceAccount, a.object.Namespace))
 }
 
 // sayDefaultedResources notes that a pod's resources are not its own.

@@ -12,6 +12,7 @@ import (
 	"inquest/internal/errtext"
 	"inquest/internal/graph"
 	"inquest/internal/prose"
+	"inquest/internal/shell"
 )
 
 // How long before the first symptom a change is still suspect. One on the failing path may take long to be noticed.
@@ -198,7 +199,7 @@ func sayRollout(a *account, set index.Ref) {
 		a.say("It began with the rollout of %s at %s, whose template differs from the one before: %s.", o.Owner.Short(),
 			o.Created, some(lines))
 		a.cite(set, a.Value(set).Get("metadata", "name"), "The new template")
-		a.advise("If that change was not meant: oc rollout undo %s", *o.Owner)
+		a.advise("If that change was not meant: %s", shell.Command("oc rollout undo %s", *o.Owner))
 	}
 }
 

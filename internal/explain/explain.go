@@ -11,6 +11,7 @@ import (
 	"inquest/index"
 	"inquest/internal/errtext"
 	"inquest/internal/graph"
+	"inquest/internal/shell"
 )
 
 // An Account is why something fails, as far as the archive shows.
@@ -157,9 +158,9 @@ func Name(r index.Ref) string {
 // Command gives an oc command on one object, with a kind that is never ambiguous.
 func Command(g *graph.Graph, verb string, r index.Ref) string {
 	if kind := g.Index.Kind(r.Kind + "." + r.Group); kind != nil && index.RefTo(r.Kind, r.Namespace, r.Name) != r {
-		return strings.TrimSuffix(fmt.Sprintf("oc %s %s/%s -n %s", verb, kind.FullName(), r.Name, r.Namespace), " -n ")
+		r.Kind, r.Name = "", kind.FullName()+"/"+r.Name
 	}
-	return "oc " + verb + " " + r.String()
+	return shell.Command("oc %s %s", verb, r)
 }
 
 // pairs words a map of labels, or of amounts.

@@ -9,6 +9,7 @@ import (
 	"inquest/internal/errtext"
 	"inquest/internal/graph"
 	"inquest/internal/prose"
+	"inquest/internal/shell"
 )
 
 const olmGroup = "operators.coreos.com"
@@ -27,7 +28,7 @@ func explainOLM(a *account) {
 		for _, group := range groups {
 			a.cite(group, a.Value(group).Get("metadata", "name"), "An OperatorGroup of the namespace")
 		}
-		a.advise("Delete all but one: oc get operatorgroups -n %s", a.object.Namespace)
+		a.advise("Delete all but one: %s", shell.Command("oc get operatorgroups -n %s", a.object.Namespace))
 	case len(groups) == 0 && (aboutGroups || a.health.Message == "" && len(everywhere(a.Graph, "operatorgroups")) > 0):
 		a.because("namespace %s has no OperatorGroup, and OLM needs exactly one", a.object.Namespace)
 		if !aboutGroups {
@@ -85,8 +86,7 @@ func explainResolution(a *account) {
 			a.Mend = other
 			a.say("Subscription %s asks for package %s, channel %s, from catalog %s.", other.Name, spec.Text("name"),
 				spec.Text("channel"), spec.Text("source"))
-			a.advise("See what the catalog offers: oc get packagemanifest %s -n openshift-marketplace -o yaml",
-				spec.Text("name"))
+			a.advise("See what the catalog offers: %s", shell.Command("oc get packagemanifest %s -n openshift-marketplace -o yaml", spec.Text("name")))
 			return
 		}
 	}
@@ -101,8 +101,7 @@ func explainApproval(a *account) {
 			a.cite(other, approval, "The approval of %s", other.Short())
 		}
 	}
-	a.advise(`Approve it: oc patch installplan %s -n %s --type merge -p '{"spec":{"approved":true}}'`, plan,
-		a.object.Namespace)
+	a.advise("Approve it: %s", shell.Command(`oc patch installplan %s -n %s --type merge -p '{"spec":{"approved":true}}'`, plan, a.object.Namespace))
 }
 
 func explainRequirements(a *account) {

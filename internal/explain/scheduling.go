@@ -10,6 +10,7 @@ import (
 	"inquest/internal/errtext"
 	"inquest/internal/graph"
 	"inquest/internal/prose"
+	"inquest/internal/shell"
 )
 
 // explainUnscheduled names the constraint that rules out the nodes which come nearest to taking the pod.
@@ -41,13 +42,13 @@ func explainUnscheduled(a *account, pod *index.Pod) {
 	case graph.Taint:
 		a.because("%s the taint %s, which it does not tolerate", those, deciding.What)
 		a.say("No toleration of the pod matches it, and no other node comes nearer to taking the pod.")
-		a.advise("Add a toleration for it, or take the taint off: oc adm taint node %s %s-", nodes[0], deciding.What)
+		a.advise("Add a toleration for it, or take the taint off: %s", shell.Command("oc adm taint node %s %s-", nodes[0], deciding.What))
 	case graph.VolumeAffinity:
 		a.because("the volume of claim %s is tied by its node affinity to %s, where the pod cannot run", deciding.Detail,
 			deciding.What)
 		sayLabelValues(a, deciding.Field.Text("key"))
 		a.say("A volume cannot move to another zone or node.")
-		a.advise("Bring back a node that meets it, or replace the volume: oc describe %s", deciding.Source)
+		a.advise("Bring back a node that meets it, or replace the volume: %s", shell.Command("oc describe %s", deciding.Source))
 	case graph.PodAntiAffinity:
 		a.because("its required anti-affinity allows one pod for each %s, and each that it may use has one", deciding.What)
 		a.say("It could run on %s (%s), but %s is there already.", prose.Count(len(nodes), "node"), prose.List(nodes),
@@ -74,7 +75,7 @@ func explainUnscheduled(a *account, pod *index.Pod) {
 	case graph.Cordon:
 		a.because("%s cordoned, and no other will do", prose.Subject(nodes, "node", "is", "are"))
 		a.say("Nothing else keeps it off %s, which is marked unschedulable.", prose.List(nodes))
-		a.advise("If no maintenance is under way: oc adm uncordon %s", nodes[0])
+		a.advise("If no maintenance is under way: %s", shell.Command("oc adm uncordon %s", nodes[0]))
 	case graph.NodeCondition:
 		a.because("%s the taint %s, and no other will do", those, deciding.What)
 	}
@@ -305,8 +306,8 @@ func explainSelector(a *account, pod *index.Pod) {
 		a.say("The pod itself asks for %s, and no node has both.", strings.Join(own, ", "))
 	}
 	a.cite(source, field, "What is added to every pod's node selector, in %s", source.Short())
-	a.advise("Exempt the namespace, then delete the pod: oc annotate --overwrite namespace %s "+
-		"openshift.io/node-selector=", pod.Namespace)
+	a.advise("Exempt the namespace, then delete the pod: %s",
+		shell.Command("oc annotate --overwrite namespace %s openshift.io/node-selector=", pod.Namespace))
 }
 
 // explainUnseen is for a pod without a node and without a word from any scheduler.

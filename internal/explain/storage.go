@@ -9,6 +9,7 @@ import (
 	"inquest/index"
 	"inquest/internal/graph"
 	"inquest/internal/prose"
+	"inquest/internal/shell"
 )
 
 // explainClaim says why a claim does not bind: by its provisioner's error, or by what rules out each volume.
@@ -97,9 +98,9 @@ func explainVolumes(a *account, class string) bool {
 	a.because("the nearest PersistentVolume, %s, %s", nearest.Name, strings.Join(reasons, ", and "))
 	a.say("None of the cluster's %s matches it.", prose.Count(len(a.Index.Objects("PersistentVolume")), "volume"))
 	if a.Value(nearest).Text("status", "phase") == "Released" {
-		a.advise(`If its data may go to this claim: oc patch pv %s -p '{"spec":{"claimRef":null}}'`, nearest.Name)
+		a.advise("If its data may go to this claim: %s", shell.Command(`oc patch pv %s -p '{"spec":{"claimRef":null}}'`, nearest.Name))
 	}
-	a.advise("Make the claim and the volume agree: oc describe pv %s", nearest.Name)
+	a.advise("Make the claim and the volume agree: %s", shell.Command("oc describe pv %s", nearest.Name))
 	return true
 }
 

@@ -12,6 +12,7 @@ import (
 	"inquest/internal/diagnose/facts"
 	"inquest/internal/graph"
 	"inquest/internal/prose"
+	"inquest/internal/shell"
 )
 
 // Firing is the rule alert-firing.
@@ -124,6 +125,6 @@ func describeAlerts(p *diagnose.Pass, alerts []*index.Alert, excused map[index.R
 	if f.Text = first.Message; len(first.Message) > len(sentence)+2 && f.Severity > diagnose.Info {
 		f.Explain("It says: %s", prose.Clip(strings.Join(strings.Fields(first.Message), " "), 400))
 	}
-	f.Advise("See what happened as it began: inquest related ARCHIVE %s", first.Entry.ID)
+	f.Advise("See what happened as it began: %s", shell.Command("inquest related ARCHIVE %s", first.Entry.ID))
 	return f
 }

@@ -14,6 +14,7 @@ import (
 	"inquest/internal/diagnose/message"
 	"inquest/internal/errtext"
 	"inquest/internal/prose"
+	"inquest/internal/shell"
 )
 
 // Expired is the rule cert-expired.
@@ -153,7 +154,7 @@ func describeExpiry(p *diagnose.Pass, f *diagnose.Finding) {
 	}
 	for _, c := range p.Certificates {
 		if !c.Managed && f.IsAbout(c.Ref) {
-			f.Advise("If you supplied the certificate, put a new one in its Secret: oc describe %s", c.Ref)
+			f.Advise("If you supplied the certificate, put a new one in its Secret: %s", shell.Command("oc describe %s", c.Ref))
 			return
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"inquest/internal/diagnose/facts"
 	"inquest/internal/diagnose/rules/workload"
 	"inquest/internal/prose"
+	"inquest/internal/shell"
 )
 
 // NotRotating is the rule cert-not-rotating.
@@ -85,8 +86,8 @@ func findUnrotatedCertificates(p *diagnose.Pass) {
 		if len(p.Found(MissingConfigField)) > 0 {
 			f.Advise("Restore status.apiServerInternalURI in Infrastructure first: certificate recovery fails without it.")
 		}
-		f.Advise("Get the operator working before the deadline, and it rotates by itself: inquest timeline ARCHIVE -q "+
-			"'operator:%s sev:warning'", operator)
+		f.Advise("Get the operator working before the deadline, and it rotates by itself: %s",
+			shell.Command("inquest timeline ARCHIVE -q %s", "operator:"+operator+" sev:warning"))
 		facts.MendFirst(f, "ClusterOperator")
 		p.Report(f)
 	}

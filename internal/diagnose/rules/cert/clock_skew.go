@@ -11,6 +11,7 @@ import (
 	"inquest/internal/diagnose/message"
 	"inquest/internal/diagnose/rules/etcd"
 	"inquest/internal/prose"
+	"inquest/internal/shell"
 )
 
 // ClockSkew is the rule clock-skew.
@@ -76,8 +77,8 @@ func findClockSkew(p *diagnose.Pass) {
 	}
 	f.Explain("A node whose clock is behind rejects new certificates as not yet valid. The messages do not say which " +
 		"clock is right.")
-	f.Advise("Compare this on each node: oc debug node/%s -- chroot /host chronyc tracking",
-		cmp.Or(append(f.Names("Node"), "NODE")...))
+	f.Advise("Compare this on each node: %s",
+		shell.Command("oc debug node/%s -- chroot /host chronyc tracking", cmp.Or(append(f.Names("Node"), "NODE")...)))
 	facts.MendFirst(f, "Node")
 	p.Report(f)
 }

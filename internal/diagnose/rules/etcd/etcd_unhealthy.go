@@ -15,6 +15,7 @@ import (
 	"inquest/internal/diagnose/message"
 	"inquest/internal/diagnose/rules/node"
 	"inquest/internal/prose"
+	"inquest/internal/shell"
 )
 
 // Unhealthy is the rule etcd-unhealthy.
@@ -65,7 +66,7 @@ func findUnhealthyEtcd(p *diagnose.Pass) {
 	}
 	f.About(facts.OperatorRef("etcd"))
 	explainQuorum(p, f, away)
-	f.Advise("Read the member's log: oc logs -n openshift-etcd -c etcd etcd-%s", cmp.Or(append(f.Names("Node"), "NODE")...))
+	f.Advise("Read the member's log: %s", shell.Command("oc logs -n openshift-etcd -c etcd etcd-%s", cmp.Or(append(f.Names("Node"), "NODE")...)))
 	f.Advise("Take an etcd backup from a healthy master before replacing any member.")
 	p.Report(f)
 }

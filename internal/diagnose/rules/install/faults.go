@@ -13,6 +13,7 @@ import (
 	"inquest/internal/diagnose/collect"
 	"inquest/internal/diagnose/message"
 	"inquest/internal/prose"
+	"inquest/internal/shell"
 )
 
 // A fault is one thing that keeps failing.
@@ -87,7 +88,7 @@ func lineEvidence(line index.Line, note string) diagnose.Evidence {
 
 func serviceFault(h *host, service string) fault {
 	f := fault{depth: masterService, host: h.name, service: service, what: service + " keeps failing on " + h.String()}
-	f.next = fmt.Sprintf("Read its whole log on %s: journalctl -b -u %s", h, service)
+	f.next = fmt.Sprintf("Read its whole log on %s: %s", h, shell.Command("journalctl -b -u %s", service))
 	if h.isBootstrap() {
 		f.depth = beforeBootkube
 	}
@@ -143,7 +144,7 @@ func kubeletFaults(p *diagnose.Pass, kubelet *unit) (faults []fault) {
 			f.depth = bootstrapContainer
 		}
 		f.what = fmt.Sprintf("container %s keeps failing on %s", name, h)
-		f.next = fmt.Sprintf("Read its log on %s: crictl logs $(crictl ps -a -q --name '^%s$' | head -1)", h, name)
+		f.next = fmt.Sprintf("Read its log on %s: %s", h, shell.Command("crictl logs $(crictl ps -a -q --name %s | head -1)", "^"+name+"$"))
 		if last := lastErrorOf(p, h, name); last.Log != nil {
 			f.cause = last.Message()
 			f.evidence = append(f.evidence, lineEvidence(last, "The last error of "+name))

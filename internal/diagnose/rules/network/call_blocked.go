@@ -13,6 +13,7 @@ import (
 	"inquest/internal/explain"
 	"inquest/internal/graph"
 	"inquest/internal/prose"
+	"inquest/internal/shell"
 )
 
 // CallBlocked is the rule call-blocked.
@@ -68,7 +69,7 @@ func findBlockedCalls(p *diagnose.Pass) {
 		f.Explain("Its pods are ready, and log: %s.", errtext.Whole(first.line.Message()))
 		f.Facts = diagnose.Facts{"target": errtext.CallIn(first.line.Message()).Target()}
 		f.Adopt(first.Account)
-		f.Advise("Read its log: oc logs -n %s %s", first.pod.Namespace, first.pod.Name)
+		f.Advise("Read its log: %s", shell.Command("oc logs -n %s %s", first.pod.Namespace, first.pod.Name))
 		p.Report(f)
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"inquest/internal/diagnose/facts"
 	"inquest/internal/errtext"
 	"inquest/internal/prose"
+	"inquest/internal/shell"
 )
 
 // ConversionFailing is the rule conversion-failing.
@@ -56,9 +57,8 @@ func findFailingConversions(p *diagnose.Pass) {
 		f.Facts = diagnose.Facts{"kind": kind.Kind, "group": kind.Group}
 		f.Explain("The API server cannot convert %s objects without it, so they cannot be listed, and the garbage collector "+
 			"cannot sync.", kind.Kind)
-		f.Advise("Bring back the operator that serves it or, if that is gone for good, set "+
-			"spec.conversion.strategy to None: "+
-			"oc edit %s", definition)
+		f.Advise("Bring back the operator that serves it or, if that is gone for good, set spec.conversion.strategy to None: %s",
+			shell.Command("oc edit %s", definition))
 		p.Report(f)
 	}
 }

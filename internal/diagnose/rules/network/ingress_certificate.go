@@ -10,6 +10,7 @@ import (
 	"inquest/internal/diagnose/message"
 	"inquest/internal/errtext"
 	"inquest/internal/prose"
+	"inquest/internal/shell"
 )
 
 // IngressCertificate is the rule ingress-certificate.
@@ -62,7 +63,7 @@ func findIngressCertificate(p *diagnose.Pass) {
 		for _, e := range unmounted[:min(len(unmounted), 1)] {
 			f.Cite(e, "%s cannot mount it", e.Object.Short())
 		}
-		f.Advise("Create it in that namespace: oc create secret tls %s -n %s --cert=CHAIN --key=KEY", secret.Name, routers)
+		f.Advise("Create it in that namespace: %s", shell.Command("oc create secret tls %s -n %s --cert=CHAIN --key=KEY", secret.Name, routers))
 	} else {
 		f.Confidence = diagnose.Likely
 		f.Title = prose.WithCause("The ingress certificate"+prose.InBrackets(secret.Name)+" is not accepted",

@@ -15,6 +15,7 @@ import (
 	"inquest/internal/diagnose/message"
 	"inquest/internal/errtext"
 	"inquest/internal/prose"
+	"inquest/internal/shell"
 )
 
 // WebhookBlocking is the rule webhook-blocking.
@@ -142,7 +143,7 @@ func reportWebhook(p *diagnose.Pass, f *diagnose.Finding, name string) {
 		f.Explain("The API server cannot get an answer from it, and refuses every request that it covers.")
 	}
 	if service := webhook.Get("clientConfig", "service"); service != nil {
-		f.Advise("Check the service behind it: oc get endpoints,pods -n %s", service.Text("namespace"))
+		f.Advise("Check the service behind it: %s", shell.Command("oc get endpoints,pods -n %s", service.Text("namespace")))
 	}
 	f.Advise(
 		"Ask its owner to mend it, or to leave the openshift-* namespaces out of its scope: oc get " +

@@ -14,6 +14,7 @@ import (
 	"inquest/internal/diagnose/message"
 	"inquest/internal/errtext"
 	"inquest/internal/prose"
+	"inquest/internal/shell"
 )
 
 // NotReady is the rule node-not-ready.
@@ -185,7 +186,7 @@ func describeDownNodes(p *diagnose.Pass, f *diagnose.Finding, group []downNode) 
 			f.Time)
 		f.Advise("Check the machine's power, console and network; if it answers, collect: journalctl -b -u kubelet -u crio")
 	case first.why == "":
-		f.Advise("Check the machine, and read its log if it answers: oc adm node-logs %s -u kubelet -u crio", nodes[0])
+		f.Advise("Check the machine, and read its log if it answers: %s", shell.Command("oc adm node-logs %s -u kubelet -u crio", nodes[0]))
 		f.Explain("Nothing says why.")
 	default:
 		f.Title = prose.WithCause(f.Title, errtext.Deciding(first.why))
@@ -194,10 +195,10 @@ func describeDownNodes(p *diagnose.Pass, f *diagnose.Finding, group []downNode) 
 			f.Explain("It is moving to %s, so suspect the new config or OS.", first.node.DesiredConfig)
 		}
 		if message.HasAny(first.why, "cni", "networkplugin") {
-			f.Advise("Its network plugin is not up: oc get pods -A --field-selector spec.nodeName=%s | grep -E "+
-				"'ovnkube|sdn|multus'", nodes[0])
+			f.Advise("Its network plugin is not up: %s",
+				shell.Command("oc get pods -A --field-selector spec.nodeName=%s | grep -E 'ovnkube|sdn|multus'", nodes[0]))
 		}
-		f.Advise("Read its log: oc adm node-logs %s -u kubelet -u crio", nodes[0])
+		f.Advise("Read its log: %s", shell.Command("oc adm node-logs %s -u kubelet -u crio", nodes[0]))
 	}
 	if len(nodes) > 2 && first.node != nil {
 		f.Explain("That is %d of the cluster's %d nodes, so look for what they share: a zone, a switch, a hypervisor.",
@@ -205,7 +206,7 @@ func describeDownNodes(p *diagnose.Pass, f *diagnose.Finding, group []downNode) 
 	}
 	if first.node == nil {
 		f.Explain("The archive has no such Node, so this rests on what the operators say.")
-		f.Advise("Collect: oc get node %s -o yaml", nodes[0])
+		f.Advise("Collect: %s", shell.Command("oc get node %s -o yaml", nodes[0]))
 	}
 }
 
@@ -237,5 +238,5 @@ func explainLostInReboot(p *diagnose.Pass, f *diagnose.Finding, group []downNode
 		f.Explain("The journals of the failed boot are not in the archive, as a node that is down cannot be asked for them.")
 	}
 	f.Advise("Collect the serial console of %s and, if it can be reached, journalctl -b and -b -1.", nodes[0])
-	f.Advise("See what the update changes: inquest diff ARCHIVE mc/%s mc/%s", group[0].node.CurrentConfig, configs[0])
+	f.Advise("See what the update changes: %s", shell.Command("inquest diff ARCHIVE mc/%s mc/%s", group[0].node.CurrentConfig, configs[0]))
 }

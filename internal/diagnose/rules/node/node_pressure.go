@@ -13,6 +13,7 @@ import (
 	"inquest/internal/explain"
 	"inquest/internal/graph"
 	"inquest/internal/prose"
+	"inquest/internal/shell"
 )
 
 // Pressure is the rule node-pressure.
@@ -84,7 +85,7 @@ func findNodePressure(p *diagnose.Pass) {
 		f.Explain("Under pressure, %s evicts or kills pods and takes no new ones.",
 			prose.Pick(len(nodes), "the node", "a node"))
 		blameConsumer(p, f, nodes[0], kind)
-		f.Advise("See what uses it: oc debug node/%s -- chroot /host %s", nodes[0], kind.command)
+		f.Advise("See what uses it: %s", shell.Command("oc debug node/%s -- chroot /host ", nodes[0])+kind.command)
 		p.Report(f)
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"inquest/internal/errtext"
 	"inquest/internal/graph"
 	"inquest/internal/prose"
+	"inquest/internal/shell"
 )
 
 // RepeatedEvent is the rule repeated-event.
@@ -105,7 +106,7 @@ func findRepeatedEvents(p *diagnose.Pass) {
 			f.Severity = diagnose.Info
 			f.Explain("%s", excuse)
 		}
-		f.Advise("See what surrounds it: inquest related ARCHIVE %s", top.ID)
+		f.Advise("See what surrounds it: %s", shell.Command("inquest related ARCHIVE %s", top.ID))
 		p.Report(f)
 	}
 }

@@ -15,6 +15,7 @@ import (
 	"inquest/internal/diagnose/facts"
 	"inquest/internal/errtext"
 	"inquest/internal/prose"
+	"inquest/internal/shell"
 )
 
 // WriteLoop is the rule write-loop.
@@ -122,7 +123,7 @@ func reportWriteLoop(p *diagnose.Pass, loops []loop) {
 	}
 	citeConflicts(p, f)
 	nameAuditedWriters(p, f)
-	f.Advise("See each write: inquest timeline ARCHIVE -q hmsg:%s", facts.MostFrequentFirst(entries)[0].HMsg())
+	f.Advise("See each write: %s", shell.Command("inquest timeline ARCHIVE -q hmsg:%s", facts.MostFrequentFirst(entries)[0].HMsg()))
 	f.Advise("It is a bug in the writers, so report it with the hmsg hashes. A loop that an update brought on ends " +
 		"when both run the new version.")
 	p.Report(f)

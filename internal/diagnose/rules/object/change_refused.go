@@ -13,6 +13,7 @@ import (
 	"inquest/internal/errtext"
 	"inquest/internal/explain"
 	"inquest/internal/prose"
+	"inquest/internal/shell"
 )
 
 // ChangeRefused is the rule change-refused.
@@ -74,6 +75,6 @@ func describeRefusedChange(change, last *index.Entry, t facts.Tally) *diagnose.F
 	f.Explain("No status shows it, but it has logged this %s: %s.", prose.Count(t.Count, "time"),
 		errtext.Whole(last.Message))
 	f.Cite(last, "%s logs", last.Object.Short())
-	f.Advise("See what happened around the change: inquest related ARCHIVE %s", change.ID)
+	f.Advise("See what happened around the change: %s", shell.Command("inquest related ARCHIVE %s", change.ID))
 	return f
 }

@@ -13,6 +13,7 @@ import (
 	"inquest/internal/explain"
 	"inquest/internal/graph"
 	"inquest/internal/prose"
+	"inquest/internal/shell"
 )
 
 // Failing is the rule object-failing.
@@ -178,6 +179,6 @@ func describeSymptom(p *diagnose.Pass, r index.Ref) *diagnose.Finding {
 	f.Title = explain.Name(r) + inNamespace(r) + " " + h.Problem
 	f.Explain("It fails for what it needs, and recovers with that.")
 	citeHealth(p, f, r)
-	f.Advise("See the path down to its cause: inquest why ARCHIVE %s", r)
+	f.Advise("See the path down to its cause: %s", shell.Command("inquest why ARCHIVE %s", r))
 	return f
 }

@@ -13,6 +13,7 @@ import (
 	"inquest/internal/explain"
 	"inquest/internal/graph"
 	"inquest/internal/prose"
+	"inquest/internal/shell"
 )
 
 func describeResolver(p *diagnose.Pass, c *chorus) *diagnose.Finding {
@@ -59,7 +60,7 @@ func describeWayOut(p *diagnose.Pass, c *chorus, all []voice) *diagnose.Finding 
 		f.Affects = append(f.Affects, facts.OperatorRef("ingress"))
 		f.Explain("The routers' load balancer has a public address, so the cluster cannot reach its own routes either.")
 	}
-	f.Advise("Try the way out from a node: oc debug node/NODE -- chroot /host curl -v https://%s", hosts[0])
+	f.Advise("Try the way out from a node: %s", shell.Command("oc debug node/NODE -- chroot /host curl -v https://%s", hosts[0]))
 	return f
 }
 
@@ -103,8 +104,8 @@ func describeOutside(p *diagnose.Pass, c *chorus) *diagnose.Finding {
 		nameCredentials(p, f, c)
 	}
 	if len(f.Next) == 0 {
-		f.Advise("Check the way there from a node: oc debug node/NODE -- chroot /host curl -v https://%s",
-			cmp.Or(teller.call.Target(), "HOST"))
+		f.Advise("Check the way there from a node: %s",
+			shell.Command("oc debug node/NODE -- chroot /host curl -v https://%s", cmp.Or(teller.call.Target(), "HOST")))
 	}
 	return f
 }
@@ -135,5 +136,5 @@ func nameCredentials(p *diagnose.Pass, f *diagnose.Finding, c *chorus) {
 	}
 	f.Mend(secret)
 	f.Explain("Their cloud credentials come from the Secret %s/%s.", secret.Namespace, secret.Name)
-	f.Advise("Issue new credentials, and put them there: oc edit %s", secret)
+	f.Advise("Issue new credentials, and put them there: %s", shell.Command("oc edit %s", secret))
 }

@@ -12,6 +12,7 @@ import (
 	"inquest/internal/errtext"
 	"inquest/internal/graph"
 	"inquest/internal/prose"
+	"inquest/internal/shell"
 )
 
 // SharedError is the rule shared-error.
@@ -191,7 +192,7 @@ func describeNode(p *diagnose.Pass, c *chorus, node string) *diagnose.Finding {
 	f.Title = prose.WithCause("No container starts on node "+node, c.voices[0].phrase())
 	f.Explain("The pods of several workloads fail there with one error, and on no other node, so the fault is in "+
 		"that node: %s.", errtext.Whole(f.Text))
-	f.Advise("Read its runtime's log: oc adm node-logs %s -u crio -u kubelet", node)
+	f.Advise("Read its runtime's log: %s", shell.Command("oc adm node-logs %s -u crio -u kubelet", node))
 	return f
 }
 

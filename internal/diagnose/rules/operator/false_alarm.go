@@ -12,6 +12,7 @@ import (
 	"inquest/internal/diagnose/facts"
 	"inquest/internal/diagnose/message"
 	"inquest/internal/diagnose/rules/workload"
+	"inquest/internal/shell"
 )
 
 // FalseAlarm is the rule false-alarm.
@@ -77,7 +78,7 @@ func findFalseAlarms(p *diagnose.Pass) {
 			f.Confidence = diagnose.Likely
 		}
 		citeHealthyRollout(p, f, op.Name, r)
-		f.Advise("Confirm that the pods run: oc get pods -n openshift-%s", op.Name)
+		f.Advise("Confirm that the pods run: %s", shell.Command("oc get pods -n openshift-%s", op.Name))
 		f.Advise("Leave the nodes alone. The condition should clear with the operator's next revision; if it stays, " +
 			"report it as a bug.")
 		p.Report(f)
@@ -114,7 +115,7 @@ func citeHealthyRollout(p *diagnose.Pass, f *diagnose.Finding, operator string, 
 	} else if facts.StaticPodKinds[operator] != "" {
 		f.Confidence = diagnose.Likely
 		f.Explain("The archive lacks the operator's node statuses, which would settle it.")
-		f.Advise("Collect: oc get %s cluster -o yaml", strings.ToLower(facts.StaticPodKinds[operator]))
+		f.Advise("Collect: %s", shell.Command("oc get %s cluster -o yaml", strings.ToLower(facts.StaticPodKinds[operator])))
 	}
 	for _, pod := range p.Pods {
 		if pod.Namespace == "openshift-"+operator && pod.Revision != "" && pod.Phase == "Running" && pod.Ready {

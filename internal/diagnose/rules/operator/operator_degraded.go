@@ -12,6 +12,7 @@ import (
 	"inquest/internal/diagnose/rules/update"
 	"inquest/internal/errtext"
 	"inquest/internal/prose"
+	"inquest/internal/shell"
 )
 
 // Degraded is the rule operator-degraded.
@@ -76,7 +77,7 @@ func findDegradedOperators(p *diagnose.Pass) {
 			f.Explain("It has been so%s.", p.Since(f.Time))
 		}
 		explainLines(f, unhealthy)
-		f.Advise("See what led up to it: inquest timeline ARCHIVE -q 'operator:%s sev:warning'", op.Name)
+		f.Advise("See what led up to it: %s", shell.Command("inquest timeline ARCHIVE -q %s", "operator:"+op.Name+" sev:warning"))
 		p.Report(f)
 	}
 }

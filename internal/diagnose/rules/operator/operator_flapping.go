@@ -14,6 +14,7 @@ import (
 	"inquest/internal/diagnose/rules/noise"
 	"inquest/internal/errtext"
 	"inquest/internal/prose"
+	"inquest/internal/shell"
 )
 
 // Flapping is the rule operator-flapping.
@@ -142,7 +143,7 @@ func reportFlapping(p *diagnose.Pass, run, all []flip) {
 			prose.Number(t.Count), prose.Duration(t.Length()))
 		f.Explain("Whatever it depends on fails and recovers repeatedly, so a single look at it may show it healthy.")
 	}
-	f.Advise("See what happens at each change: inquest timeline ARCHIVE -q 'operator:%s since:%s'", first.Operator,
-		t.From.UTC().Format(time.RFC3339))
+	f.Advise("See what happens at each change: %s",
+		shell.Command("inquest timeline ARCHIVE -q %s", "operator:"+first.Operator+" since:"+t.From.UTC().Format(time.RFC3339)))
 	p.Report(f)
 }

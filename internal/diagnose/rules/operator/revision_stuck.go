@@ -16,6 +16,7 @@ import (
 	"inquest/internal/diagnose/message"
 	"inquest/internal/errtext"
 	"inquest/internal/prose"
+	"inquest/internal/shell"
 )
 
 // RevisionStuck is the rule revision-stuck.
@@ -74,10 +75,10 @@ func findStuckRevisions(p *diagnose.Pass) {
 			cmp.Or(prose.List(nodes), "a node")), cause)
 		f.Facts = diagnose.Facts{"revision": revision, "revisions": r.Revisions()}
 		f.Explain("Revisions go to one node at a time, so later changes to %s wait behind this one.", name)
-		f.Advise("Read the installer's log: oc logs -n openshift-%s installer-%d-%s", name, revision,
-			cmp.Or(append(nodes, "NODE")...))
-		f.Advise("Once the cause is gone, a new revision retries it: set spec.forceRedeploymentReason in oc edit %s cluster",
-			strings.ToLower(facts.StaticPodKinds[name]))
+		f.Advise("Read the installer's log: %s",
+			shell.Command("oc logs -n openshift-%s installer-%s-%s", name, revision, cmp.Or(append(nodes, "NODE")...)))
+		f.Advise("Once the cause is gone, a new revision retries it: set spec.forceRedeploymentReason in %s",
+			shell.Command("oc edit %s cluster", strings.ToLower(facts.StaticPodKinds[name])))
 		p.Report(f)
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"inquest/internal/diagnose/message"
 	"inquest/internal/errtext"
 	"inquest/internal/prose"
+	"inquest/internal/shell"
 )
 
 // ConfigDrift is the rule config-drift.
@@ -59,13 +60,13 @@ func findConfigDrift(p *diagnose.Pass) {
 			"matches again.",
 			cmp.Or(path, "Something"), prose.List(nodes))
 		if message.HasAny(group[0].text, "kernel argument") {
-			f.Advise("Compare the kernel's arguments with the rendered config's: oc debug node/%s -- chroot /host "+
-				"rpm-ostree kargs", nodes[0])
+			f.Advise("Compare the kernel's arguments with the rendered config's: %s",
+				shell.Command("oc debug node/%s -- chroot /host rpm-ostree kargs", nodes[0]))
 		} else if path == "" {
 			f.Advise("The archive does not name a file. The daemon's log does: %s", daemonLogCommand(nodes[0]))
 		} else {
-			f.Advise("Find out who changed it, and whether the change is wanted: oc debug node/%s -- chroot /host stat %s",
-				nodes[0], path)
+			f.Advise("Find out who changed it, and whether the change is wanted: %s",
+				shell.Command("oc debug node/%s -- chroot /host stat %s", nodes[0], path))
 		}
 		f.Advise("Restore it to what the rendered config holds. A change that should stay belongs in a MachineConfig.")
 		p.Report(f)

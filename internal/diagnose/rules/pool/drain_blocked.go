@@ -14,6 +14,7 @@ import (
 	"inquest/internal/diagnose/message"
 	"inquest/internal/errtext"
 	"inquest/internal/prose"
+	"inquest/internal/shell"
 )
 
 // DrainBlocked is the rule drain-blocked.
@@ -200,13 +201,13 @@ func describeRefusal(p *diagnose.Pass, f *diagnose.Finding, r *refusal) string {
 	if !r.byBudget && r.answer != "" {
 		f.Explain("%s has been held by %s since %s, as its eviction is refused: %s.", where, r.pod, r.first.Time,
 			strings.TrimSuffix(errtext.Deciding(r.answer), "."))
-		f.Advise("See what guards it: oc describe %s; oc get pdb -n %s; oc get validatingwebhookconfigurations", r.pod,
-			cmp.Or(r.pod.Namespace, "NAMESPACE"))
+		f.Advise("See what guards it: %s",
+			shell.Command("oc describe %s; oc get pdb -n %s; oc get validatingwebhookconfigurations", r.pod, cmp.Or(r.pod.Namespace, "NAMESPACE")))
 		return "the eviction of " + r.pod.Short() + " is refused"
 	}
 	if !r.byBudget {
 		f.Explain("%s has been held by %s since %s: the pod does not terminate.", where, r.pod, r.first.Time)
-		f.Advise("See what keeps it, such as a finalizer or a volume: oc describe %s", r.pod)
+		f.Advise("See what keeps it, such as a finalizer or a volume: %s", shell.Command("oc describe %s", r.pod))
 		return r.pod.Short() + " does not terminate"
 	}
 	if budgets := budgetsGuarding(p, r.pod); len(budgets) > 0 {
@@ -218,11 +219,11 @@ func describeRefusal(p *diagnose.Pass, f *diagnose.Finding, r *refusal) string {
 			f.Confidence = diagnose.Likely
 			f.Explain("Budget %s could also be the one.", budgets[1].Name)
 		}
-		f.Advise("See the budget: oc describe %s", budget.Ref)
+		f.Advise("See the budget: %s", shell.Command("oc describe %s", budget.Ref))
 		return r.pod.Short() + " is held by " + budget.Short()
 	}
 	f.Explain("%s has been blocked since %s by %s, under a disruption budget that is not in the archive.", where,
 		r.first.Time, r.pod)
-	f.Advise("Collect the budget: %s", strings.TrimSuffix("oc get pdb -o yaml -n "+r.pod.Namespace, " -n "))
+	f.Advise("Collect the budget: %s", shell.Command("oc get pdb -o yaml -n %s", cmp.Or(r.pod.Namespace, "NAMESPACE")))
 	return r.pod.Short() + " is held by a disruption budget"
 }

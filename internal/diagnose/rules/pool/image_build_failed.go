@@ -13,6 +13,7 @@ import (
 	"inquest/internal/diagnose/message"
 	"inquest/internal/errtext"
 	"inquest/internal/prose"
+	"inquest/internal/shell"
 )
 
 // ImageBuildFailed is the rule image-build-failed.
@@ -71,8 +72,8 @@ func findFailedBuilds(p *diagnose.Pass) {
 		f.Title = prose.WithCause("The OS image build of pool "+name+" failed", errtext.Deciding(f.Text))
 		f.Facts = diagnose.Facts{"pool": name, "builds": append([]string{}, f.Names("MachineOSBuild")...)}
 		f.Explain("The nodes keep running their present image, but no change or update reaches them until a build succeeds.")
-		f.Advise("Read the builder's log: oc logs -n %s -l %starget-machine-config-pool=%s --all-containers --tail=100",
-			facts.MCONamespace, facts.MCOPrefix, name)
+		f.Advise("Read the builder's log: %s",
+			shell.Command("oc logs -n %s -l %starget-machine-config-pool=%s --all-containers --tail=100", facts.MCONamespace, facts.MCOPrefix, name))
 		f.Advise("Mend the Containerfile, or the secret that pushes the image, in the pool's MachineOSConfig: oc get " +
 			"machineosconfig")
 		p.Report(f)

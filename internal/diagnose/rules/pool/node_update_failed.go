@@ -12,6 +12,7 @@ import (
 	"inquest/internal/diagnose/message"
 	"inquest/internal/errtext"
 	"inquest/internal/prose"
+	"inquest/internal/shell"
 )
 
 // NodeUpdateFailed is the rule node-update-failed.
@@ -56,7 +57,7 @@ func findFailedNodeUpdates(p *diagnose.Pass) {
 				f.CiteLine(line, "The daemon's first error")
 				break
 			}
-			f.Advise("See what is staged and booted: oc debug node/%s -- chroot /host rpm-ostree status", nodes[0])
+			f.Advise("See what is staged and booted: %s", shell.Command("oc debug node/%s -- chroot /host rpm-ostree status", nodes[0]))
 		}
 		f.Advise("Read the daemon's log from its first error: %s", daemonLogCommand(nodes[0]))
 		p.Report(f)

@@ -13,6 +13,7 @@ import (
 	"inquest/internal/diagnose/facts"
 	"inquest/internal/diagnose/message"
 	"inquest/internal/errtext"
+	"inquest/internal/shell"
 )
 
 // A nodeFailure is an error that the machine config daemon reports for its node.
@@ -180,8 +181,8 @@ func daemonOf(node string) func(*index.Log) bool {
 }
 
 func daemonLogCommand(node string) string {
-	return "oc logs -n " + facts.MCONamespace + " -c machine-config-daemon $(oc get pods -n " + facts.MCONamespace +
-		" -l k8s-app=machine-config-daemon --field-selector spec.nodeName=" + node + " -o name)"
+	return shell.Command("oc logs -n %s -c machine-config-daemon $(oc get pods -n %[1]s -l k8s-app=machine-config-daemon "+
+		"--field-selector spec.nodeName=%s -o name)", facts.MCONamespace, node)
 }
 
 // nodesOf returns the set of the nodes that fail.

@@ -9,6 +9,7 @@ import (
 	"inquest/internal/diagnose/collect"
 	"inquest/internal/graph"
 	"inquest/internal/prose"
+	"inquest/internal/shell"
 )
 
 // Conflict is the rule pool-conflict.
@@ -68,7 +69,7 @@ func findPoolConflicts(p *diagnose.Pass) {
 		f.Facts = diagnose.Facts{"nodes": names}
 		f.Explain("The machine config controller leaves such a node alone, so it gets the MachineConfigs of neither " +
 			"pool, and no update.")
-		f.Advise("Take all but one of those roles off it: oc get node %s --show-labels", names[0])
+		f.Advise("Take all but one of those roles off it: %s", shell.Command("oc get node %s --show-labels", names[0]))
 		p.Report(f)
 	}
 }

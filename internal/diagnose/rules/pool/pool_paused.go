@@ -3,6 +3,7 @@ package pool
 import (
 	"inquest/internal/diagnose"
 	"inquest/internal/diagnose/facts"
+	"inquest/internal/shell"
 )
 
 // Paused is the rule pool-paused.
@@ -41,8 +42,7 @@ func findPausedPools(p *diagnose.Pass) {
 		} else {
 			f.Explain("Pausing workers is often deliberate, but they get no fixes until the pool resumes.")
 		}
-		f.Advise(`When its nodes may reboot, resume it: oc patch mcp %s --type merge -p '{"spec":{"paused":false}}'`,
-			pool.Name)
+		f.Advise("When its nodes may reboot, resume it: %s", shell.Command(`oc patch mcp %s --type merge -p '{"spec":{"paused":false}}'`, pool.Name))
 		p.Report(f)
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"inquest/internal/diagnose/collect"
 	"inquest/internal/diagnose/facts"
 	"inquest/internal/prose"
+	"inquest/internal/shell"
 )
 
 // Starved is the rule pool-starved.
@@ -69,9 +70,9 @@ func findStarvedPools(p *diagnose.Pass) {
 			"waiting, and no condition says so.",
 			prose.Count(budget, "node"), prose.Count(waiting, "node")+prose.Pick(waiting, " is", " are"))
 		if first := p.Node(nodes[0]); facts.IsDown(first) {
-			f.Advise("Bring the node back or remove it, and the pool goes on by itself: oc describe %s", first.Ref)
+			f.Advise("Bring the node back or remove it, and the pool goes on by itself: %s", shell.Command("oc describe %s", first.Ref))
 		} else {
-			f.Advise("Find out why it was cordoned. If it may take pods again: oc adm uncordon %s", first.Name)
+			f.Advise("Find out why it was cordoned. If it may take pods again: %s", shell.Command("oc adm uncordon %s", first.Name))
 		}
 		p.Report(f)
 	}

@@ -10,6 +10,7 @@ import (
 	"inquest/internal/diagnose/facts"
 	"inquest/internal/errtext"
 	"inquest/internal/prose"
+	"inquest/internal/shell"
 )
 
 // RenderFailed is the rule render-failed.
@@ -65,7 +66,7 @@ func findRenderFailures(p *diagnose.Pass) {
 			cause(pools[0]))
 		f.Explain("The nodes keep running their present config, but no change or update can reach them.")
 		if named := f.Names("MachineConfig"); len(named) > 0 {
-			f.Advise("Mend or remove the MachineConfig that the error names: oc get mc %s -o yaml", named[0])
+			f.Advise("Mend or remove the MachineConfig that the error names: %s", shell.Command("oc get mc %s -o yaml", named[0]))
 		} else {
 			f.Advise("Mend the MachineConfig that was added or changed last: oc get mc --sort-by=.metadata.creationTimestamp")
 		}

@@ -12,6 +12,7 @@ import (
 	"inquest/internal/diagnose/facts"
 	"inquest/internal/diagnose/message"
 	"inquest/internal/prose"
+	"inquest/internal/shell"
 )
 
 // RenderedConfigMissing is the rule rendered-config-missing.
@@ -82,9 +83,8 @@ func findMissingConfigs(p *diagnose.Pass) {
 	} else {
 		f.Explain("The daemon needs that config to check the node and to plan any update. It was probably deleted while " +
 			"still in use.")
-		f.Advise("The node keeps a copy, from which it can be created again: oc debug node/%s -- chroot /host cat "+
-			"/etc/machine-config-daemon/currentconfig",
-			nodes[0])
+		f.Advise("The node keeps a copy, from which it can be created again: %s",
+			shell.Command("oc debug node/%s -- chroot /host cat /etc/machine-config-daemon/currentconfig", nodes[0]))
 	}
 	p.Report(f)
 }

@@ -13,6 +13,7 @@ import (
 	"inquest/internal/diagnose/collect"
 	"inquest/internal/diagnose/facts"
 	"inquest/internal/prose"
+	"inquest/internal/shell"
 )
 
 // StaleMachineConfig is the rule stale-machineconfig.
@@ -162,7 +163,7 @@ func describeStale(p *diagnose.Pass, f *diagnose.Finding, expected, actual strin
 		f.Explain("The nodes are fine: no node of %s %s is degraded.", prose.Pick(len(pools), "pool", "pools"),
 			prose.List(pools))
 	}
-	f.Advise("Save a copy, and see what it sets and what owns it: oc get mc %s -o yaml", strings.Join(names, " "))
+	f.Advise("Save a copy, and see what it sets and what owns it: %s", shell.Command("oc get mc %s -o yaml", names))
 	f.Advise(
 		"If a KubeletConfig or ContainerRuntimeConfig owns it, mend that. If nothing needs it, removing it unblocks the " +
 			"pool, but reboots the nodes if its content differs from the defaults.",

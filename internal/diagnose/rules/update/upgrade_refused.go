@@ -14,6 +14,7 @@ import (
 	"inquest/internal/diagnose/message"
 	"inquest/internal/errtext"
 	"inquest/internal/prose"
+	"inquest/internal/shell"
 )
 
 // Refused is the rule upgrade-refused.
@@ -194,12 +195,12 @@ func citeForbiddingOperator(f *diagnose.Finding, op *index.Operator, c *index.Co
 	f.CiteCondition(c, "%s is Upgradeable=False", op.Short())
 	names := strings.Fields(strings.ReplaceAll(message.Capture(editedSCCs, c.Message), ",", " "))
 	if len(names) == 0 {
-		f.Advise("Do what the operator asks, and the update starts by itself: oc describe co %s", op.Name)
+		f.Advise("Do what the operator asks, and the update starts by itself: %s", shell.Command("oc describe co %s", op.Name))
 		return
 	}
 	for _, name := range names {
 		f.About(index.RefTo("SecurityContextConstraints", "", name))
 	}
-	f.Advise("Move the changes to %s into an SCC of your own, then restore the default: oc get scc %s -o yaml",
-		prose.List(names), names[0])
+	f.Advise("Move the changes to %s into an SCC of your own, then restore the default: %s", prose.List(names),
+		shell.Command("oc get scc %s -o yaml", names[0]))
 }

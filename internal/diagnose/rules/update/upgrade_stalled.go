@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"inquest/index"
 	"inquest/internal/diagnose"
 	"inquest/internal/diagnose/facts"
 	"inquest/internal/prose"
+	"inquest/internal/shell"
 )
 
 // Stalled is the rule upgrade-stalled.
@@ -84,7 +84,7 @@ func findStalledUpgrade(p *diagnose.Pass) {
 			f.Explain("Operators update in a fixed order, so any that are still old after %s are only waiting their turn.",
 				prose.List(awaited))
 		}
-		f.Advise("Start with the operator that it waits for: oc describe co %s", awaited[0])
+		f.Advise("Start with the operator that it waits for: %s", shell.Command("oc describe co %s", awaited[0]))
 	}
 	for _, name := range awaited {
 		f.About(facts.OperatorRef(name))
@@ -113,7 +113,7 @@ func reportSlowUpdate(p *diagnose.Pass, failing *index.Condition, awaited []stri
 	f.CiteCondition(failing, "The cluster version is Failing=Unknown (%s)", failing.Reason)
 	f.Explain("That step has taken longer than the cluster version operator expects. It may yet finish: large " +
 		"clusters take longer.")
-	f.Advise("See what it is doing: oc describe co %s", strings.Join(awaited, " "))
+	f.Advise("See what it is doing: %s", shell.Command("oc describe co %s", awaited))
 	p.Report(f)
 }
 

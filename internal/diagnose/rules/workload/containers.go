@@ -12,6 +12,7 @@ import (
 	"inquest/internal/diagnose/facts"
 	"inquest/internal/graph"
 	"inquest/internal/prose"
+	"inquest/internal/shell"
 )
 
 // A FailingContainer keeps dying, or cannot be created.
@@ -184,5 +185,5 @@ func logEntriesOf(p *diagnose.Pass, c FailingContainer) []*index.Entry {
 }
 
 func previousLogCommand(c FailingContainer) string {
-	return "oc logs --previous -n " + c.Pod.Namespace + " " + c.Pod.Name + " -c " + c.Name
+	return shell.Command("oc logs --previous -n %s %s -c %s", c.Pod.Namespace, c.Pod.Name, c.Name)
 }

@@ -13,6 +13,7 @@ import (
 	"inquest/internal/explain"
 	"inquest/internal/graph"
 	"inquest/internal/prose"
+	"inquest/internal/shell"
 )
 
 // CrashLoop is the rule crash-loop.
@@ -66,7 +67,7 @@ func describeCrashLoop(p *diagnose.Pass, group []FailingContainer) *diagnose.Fin
 	f.Adopt(account)
 	citeExits(f, group)
 	if c.exit().Phase == "" {
-		f.Advise("See its events: oc describe %s", c.Pod.Ref)
+		f.Advise("See its events: %s", shell.Command("oc describe %s", c.Pod.Ref))
 	} else {
 		f.Advise("Read its last log: %s", previousLogCommand(c))
 	}

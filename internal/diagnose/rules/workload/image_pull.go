@@ -13,6 +13,7 @@ import (
 	"inquest/internal/explain"
 	"inquest/internal/graph"
 	"inquest/internal/prose"
+	"inquest/internal/shell"
 )
 
 // ImagePull is the rule image-pull.
@@ -120,6 +121,6 @@ func describePulls(p *diagnose.Pass, group []failedPull) *diagnose.Finding {
 	}
 	f.Severity, f.Facts = podSeverity(p, pods), diagnose.Facts{"registry": first.Registry}
 	f.Adopt(first.Account)
-	f.Advise("See the full error: oc describe %s", first.Pod.Ref)
+	f.Advise("See the full error: %s", shell.Command("oc describe %s", first.Pod.Ref))
 	return f
 }

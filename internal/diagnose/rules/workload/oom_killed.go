@@ -4,6 +4,7 @@ import (
 	"inquest/internal/diagnose"
 	"inquest/internal/explain"
 	"inquest/internal/prose"
+	"inquest/internal/shell"
 )
 
 // OOMKilled is the rule oom-killed.
@@ -28,7 +29,7 @@ func findOOMKills(p *diagnose.Pass) {
 		citeExits(f, group)
 		f.Adopt(account)
 		f.Advise("See what it was doing: %s", previousLogCommand(c))
-		f.Advise("See its use over time: oc adm top pods -n %s --containers", c.Pod.Namespace)
+		f.Advise("See its use over time: %s", shell.Command("oc adm top pods -n %s --containers", c.Pod.Namespace))
 		p.Report(f)
 	}
 }

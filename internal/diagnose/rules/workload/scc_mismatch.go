@@ -11,6 +11,7 @@ import (
 	"inquest/internal/diagnose/facts"
 	"inquest/internal/diagnose/message"
 	"inquest/internal/prose"
+	"inquest/internal/shell"
 )
 
 // SCCMismatch is the rule scc-mismatch.
@@ -66,7 +67,7 @@ func findSCCMismatches(p *diagnose.Pass) {
 		f.Severity, f.Facts = podSeverity(p, pods), diagnose.Facts{"scc": scc}
 		f.Explain("An SCC with a high priority, or one granted to a wide group, can win over the one that %s %s built for.",
 			prose.List(f.Names("Pod")), prose.Pick(len(pods), "was", "were"))
-		f.Advise("See its priority and who may use it: oc get scc %s -o yaml", scc)
+		f.Advise("See its priority and who may use it: %s", shell.Command("oc get scc %s -o yaml", scc))
 		f.Advise("Narrow it to the workload that it was made for. Pods are admitted afresh when they are next created.")
 		facts.MendFirst(f, "SecurityContextConstraints")
 		p.Report(f)

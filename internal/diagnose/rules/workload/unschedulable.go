@@ -14,6 +14,7 @@ import (
 	"inquest/internal/diagnose/rules/pool"
 	"inquest/internal/explain"
 	"inquest/internal/prose"
+	"inquest/internal/shell"
 )
 
 // Unschedulable is the rule unschedulable.
@@ -77,12 +78,12 @@ func describeUnschedulable(p *diagnose.Pass, pods []*index.Pod, account explain.
 	isReadyWorker := func(n *index.Node) bool { return slices.Contains(n.Roles, "worker") && !facts.IsDown(n) }
 	switch {
 	case message.HasAny(f.Text, "persistentvolumeclaim"):
-		f.Advise("See why the claim is not bound: oc describe pvc -n %s", pods[0].Namespace)
+		f.Advise("See why the claim is not bound: %s", shell.Command("oc describe pvc -n %s", pods[0].Namespace))
 	case len(p.Nodes) > 0 && !slices.ContainsFunc(p.Nodes, isReadyWorker):
 		f.Explain("The cluster has no ready worker.")
 		f.Advise("See why no worker has joined: oc get machines -n openshift-machine-api; oc get csr")
 	case len(f.Next) == 0:
-		f.Advise("Compare the pod's requests, selector and tolerations with the nodes: oc describe %s", pods[0].Ref)
+		f.Advise("Compare the pod's requests, selector and tolerations with the nodes: %s", shell.Command("oc describe %s", pods[0].Ref))
 	}
 	return f
 }
