@@ -166,8 +166,16 @@ func horizon(gathers []*gather, now Time) Time {
 	return min(broad, now)
 }
 
-// Quiet returns for how long something last seen at t is known not to have happened again. A
-// narrow gather after the Horizon would not have seen it.
+// SeenAt returns the moment up to which the state of o is known.
+func (ix *Index) SeenAt(o *Object) Time {
+	if o.lastSeen != nil && o.lastSeen.end() > ix.Horizon {
+		return ix.Now
+	}
+	return ix.Horizon
+}
+
+// Quiet returns for how long after t the cluster was watched. A narrow gather after the Horizon
+// would not have seen whether something went on, or happened again.
 func (ix *Index) Quiet(t Time) time.Duration {
 	if t > ix.Horizon {
 		return ix.Now.Sub(t)

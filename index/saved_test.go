@@ -76,7 +76,7 @@ func TestAJournalAcrossAChangeOfSummerTime(t *testing.T) {
 	} {
 		ix := fromStdin(t, c.text)
 		var got []string
-		for line, err := range ix.Search(t.Context(), index.Search{Logs: ix.Logs, Match: func(l *index.Line) bool { return l.Host != "" }}) {
+		for line, err := range ix.Search(t.Context(), index.Search{Logs: ix.Logs, Match: func(l *index.Line) bool { return !strings.HasPrefix(l.Raw, "--") }}) {
 			Must(t, err)
 			got = append(got, line.Time.UTC().Format("15:04"))
 		}

@@ -93,6 +93,7 @@ func (c *Case) Why(ctx context.Context, r index.Ref) Why {
 		}
 	})
 	findings := c.Diagnose(ctx).Findings
+	c.followFindings(&why, findings)
 	concerned := map[*diagnose.Finding]bool{}
 	for _, f := range findings {
 		if f.Severity > diagnose.Info && slices.ContainsFunc(ends, f.Concerns) {
@@ -107,6 +108,39 @@ func (c *Case) Why(ctx context.Context, r index.Ref) Why {
 		}
 	}
 	return why
+}
+
+// followFindings takes each path on to what a rule has found at fault, though that shows no failure itself.
+func (c *Case) followFindings(why *Why, findings []*diagnose.Finding) {
+	if len(why.Paths) == 0 && why.Health.State >= graph.Progressing {
+		if steps := c.stepsBelow(why.Object, findings); len(steps) > 0 {
+			why.Paths = [][]Neighbour{steps}
+		}
+		return
+	}
+	for i, path := range why.Paths {
+		why.Paths[i] = append(path, c.stepsBelow(path[len(path)-1].Object, findings)...)
+	}
+}
+
+func (c *Case) stepsBelow(r index.Ref, findings []*diagnose.Finding) (steps []Neighbour) {
+	at := slices.IndexFunc(findings, func(f *diagnose.Finding) bool {
+		return len(f.Causes) > 0 && len(f.Causes[0].Edges) > 0 && f.Causes[0].Edges[0].From == r
+	})
+	if at < 0 {
+		return nil
+	}
+	for f := findings[at]; len(f.Causes) > 0 && len(f.Causes[0].Edges) > 0 && f.Causes[0].Edges[0].From == r; f = f.Causes[0].Finding {
+		cause := f.Causes[0]
+		for _, edge := range cause.Edges {
+			r = edge.To
+			steps = append(steps, Neighbour{Edge: edge, Object: r, Health: c.Health(r)})
+		}
+		if last := &steps[len(steps)-1].Health; last.State < graph.Progressing {
+			*last = graph.Health{State: graph.Failed, Problem: "is at fault", Message: cause.Title, Origin: last.Origin}
+		}
+	}
+	return steps
 }
 
 // FindObject resolves KIND/NAME. Without a namespace, the name must be in only one.

@@ -46,7 +46,7 @@ func causeOf(symptom *Finding, l lead) Cause {
 			Path:     []index.Ref{l.at},
 		}
 	}
-	cause := Cause{Finding: l.cause, Why: l.path.String() + ".", Strength: l.path.Strength(), Path: l.path.Refs()}
+	cause := Cause{Finding: l.cause, Why: l.path.String() + ".", Strength: l.path.Strength(), Path: l.path.Refs(), Edges: l.path}
 	// That an operator answers for something that has been broken for days does not make it today's cause.
 	if cause.Strength == graph.Likely && !l.path[0].Named && !l.cause.Undated && symptom.Time.Sub(l.cause.Time) > standing {
 		cause.Strength = graph.Possible

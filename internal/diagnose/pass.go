@@ -63,7 +63,7 @@ func newPass(ctx context.Context, ix *index.Index) *Pass {
 		}
 		install := history[len(history)-1]
 		p.InstallEnd = cmp.Or(install.Completed, install.Started.Add(installBudget))
-		p.Installing = len(history) == 1 && !install.Done() && p.Now < p.InstallEnd
+		p.Installing = len(history) == 1 && !install.Done() && p.Horizon < p.InstallEnd
 	}
 	return p
 }
@@ -150,8 +150,8 @@ func (p *Pass) Context() context.Context { return p.ctx }
 // Age is how long before the gather t was.
 func (p *Pass) Age(t index.Time) time.Duration { return p.Now.Sub(t) }
 
-// Lasted reports whether something has held since t for d. An unknown start counts as long ago.
-func (p *Pass) Lasted(t index.Time, d time.Duration) bool { return t == 0 || p.Age(t) >= d }
+// Lasted reports whether something is known to have held since t for d. An unknown start counts as long ago.
+func (p *Pass) Lasted(t index.Time, d time.Duration) bool { return t == 0 || p.Quiet(t) >= d }
 
 // Since words how long something has held: " for 2h10m", or "" where that is not known.
 func (p *Pass) Since(t index.Time) string {

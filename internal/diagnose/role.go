@@ -58,6 +58,8 @@ type Cause struct {
 	Strength graph.Strength
 	// Path leads from an object of the symptom to one of the cause.
 	Path []index.Ref
+	// Edges are the steps of Path.
+	Edges graph.Path
 }
 
 // subjectsOf returns the subjects of some kinds, or of all for nil. Nodes that are only where pods run are not among all.

@@ -131,6 +131,9 @@ func (g *Graph) Health(r index.Ref) Health {
 	if o := g.Object(r); o == nil {
 		h = absentHealth(g, r)
 	} else {
+		// A later gather that did not look at it does not make its troubles older.
+		defer func(now index.Time) { g.clock.now = now }(g.clock.now)
+		g.clock.now = g.Index.SeenAt(o)
 		h = readingOf(r).health(g, o)
 		if h.State == Healthy && lacksStatus(g, o) {
 			h = Health{Problem: "has no status"}

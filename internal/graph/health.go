@@ -61,7 +61,7 @@ type clock struct {
 }
 
 func newClock(ix *index.Index) clock {
-	c := clock{now: ix.Now}
+	c := clock{now: ix.Horizon}
 	if history := ix.Cluster.History; len(history) > 0 {
 		install := history[len(history)-1]
 		c.installEnd, c.installed = install.Completed, install.Done()

@@ -13,22 +13,27 @@ import (
 // A nameTable finds objects by the words that messages use for them. It is built only once something is unhealthy.
 type nameTable struct {
 	// failing holds, by name, the objects that may be failing. No other is worth an edge.
-	failing     map[string][]index.Ref
-	failingPods []*index.Pod
-	addresses   map[string]index.Ref // nodes and pods
-	webhooks    map[string]index.Ref // configurations, by the names of their webhooks
-	services    map[string]index.Ref // by cluster IP; filled when one is first asked for
-	routes      map[string]index.Ref // by host; likewise
+	failing      map[string][]index.Ref
+	failingPods  []*index.Pod
+	operatorPods map[string][]*index.Pod // by ClusterOperator
+	addresses    map[string]index.Ref    // nodes and pods
+	webhooks     map[string]index.Ref    // configurations, by the names of their webhooks
+	services     map[string]index.Ref    // by cluster IP; filled when one is first asked for
+	routes       map[string]index.Ref    // by host; likewise
 }
 
 func newNameTable(g *Graph) *nameTable {
-	t := &nameTable{failing: map[string][]index.Ref{}, addresses: map[string]index.Ref{}}
+	t := &nameTable{failing: map[string][]index.Ref{}, addresses: map[string]index.Ref{}, operatorPods: map[string][]*index.Pod{}}
 	for _, r := range g.Failed() {
 		t.failing[r.Name] = append(t.failing[r.Name], r)
 	}
 	for _, pod := range g.Index.Pods {
 		if pod.IP != "" && pod.Phase == "Running" {
 			t.addresses[pod.IP] = pod.Ref
+		}
+		if strings.Contains(pod.Name, "operator") {
+			operator := g.Index.OperatorOf(pod.Ref)
+			t.operatorPods[operator] = append(t.operatorPods[operator], pod)
 		}
 		if h := g.Health(pod.Ref); h.State >= Progressing && !h.Latent {
 			t.failingPods = append(t.failingPods, pod)

@@ -232,9 +232,8 @@ func secretNeeds(n *needList) {
 		return
 	}
 	rotator := cmp.Or(n.Index.OperatorOf(n.from), "kube-apiserver")
-	for _, pod := range n.names().failingPods {
-		if strings.Contains(pod.Name, "operator") && n.Index.OperatorOf(pod.Ref) == rotator {
-			n.infer(pod.Ref, "is rotated by", Likely)
-		}
+	// One that crashes in a loop may be running at the moment of the gather.
+	for _, pod := range n.names().operatorPods[rotator] {
+		n.infer(pod.Ref, "is rotated by", Likely)
 	}
 }

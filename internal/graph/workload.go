@@ -27,7 +27,7 @@ func Replicas(g *Graph, r index.Ref) (wanted, ready int) {
 
 func workloadHealth(g *Graph, o *index.Object) Health {
 	wanted, ready := Replicas(g, o.Ref)
-	if g.Value(o.Ref).Get("status") == nil || g.Value(o.Ref).Get("spec") == nil && o.Kind != "DaemonSet" {
+	if saysNothing(g.Value(o.Ref).Get("status")) || g.Value(o.Ref).Get("spec") == nil && o.Kind != "DaemonSet" {
 		return inheritedHealth(g, o.Ref, Health{})
 	}
 	if wanted == 0 && o.Kind != "DaemonSet" {

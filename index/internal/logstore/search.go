@@ -196,6 +196,7 @@ func (m *merger) pop() (line Line) {
 	r := lineReader{log: c.log, at: h.Time}
 	r.Reset(intern.View(c.data[h.offset:]), h.Line, false)
 	r.next(&line)
+	line.Time = h.Time // the lines before it may have decided its zone
 	line.detach()
 	c.hits = c.hits[1:]
 	if len(c.hits) > 0 {

@@ -29,7 +29,7 @@ func TestHostileNamesInAdviceStayText(t *testing.T) {
 		}
 		for _, f := range rules.Run(t.Context(), Index(t, files)).Findings {
 			for _, next := range f.Next {
-				found := command.FindStringSubmatch(mask.New(nil).Mask(next))
+				found := command.FindStringSubmatch(mask.New().Mask(next))
 				if found == nil || !strings.Contains(found[1], ">A") {
 					continue
 				}

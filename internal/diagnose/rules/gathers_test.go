@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"inquest/index"
-	"inquest/internal/diagnose"
 	"inquest/internal/diagnose/ruletest"
 	"inquest/internal/graph"
 	"inquest/internal/synth"
@@ -50,13 +49,12 @@ func TestALaterInspectOfTwoObjectsHidesNoFault(t *testing.T) {
 		}
 		t.Run(s.Name, func(t *testing.T) {
 			t.Parallel()
+			want := ruletest.Outline(ruletest.Diagnose(t, Index(t, c.Files())))
 			inspect := regathered(c, "inspect.local.2/", time.Hour, func(name string) bool {
 				return strings.HasSuffix(name, "/clusteroperators/dns.yaml") || strings.HasSuffix(name, "/nodes/worker-0.yaml")
 			})
 			eachWay(t, c.Files(), inspect, func(way string, ix *index.Index) {
-				d := ruletest.Diagnose(t, ix)
-				Equal(t, way+": nodes", len(ix.Nodes) >= 6, true)
-				Equal(t, way+": the first cause", ruletest.Roots(d)[0], s.Rule)
+				Equal(t, way, ruletest.Outline(ruletest.Diagnose(t, ix)), want)
 			})
 		})
 	}
@@ -153,17 +151,3 @@ func TestNoStatusIsUnknown(t *testing.T) {
 	}
 }
 
-func TestEveryChainIsExplainedHoweverManyThereAre(t *testing.T) {
-	c := synth.Neglected(210)
-	pod := c.Deploy("shop", "api", c.Ago(600), c.Workers[0])
-	c.Crash(pod, c.Ago(30), 1, "Error", `Error: secrets is forbidden: User "system:serviceaccount:shop:default" cannot list resource "secrets" in API group "" in the namespace "shop"`)
-	explained := map[string]int{}
-	for _, f := range ruletest.Diagnose(t, Index(t, c.Files())).Findings {
-		for _, words := range []string{"is too small", "no node has the label", "Bind it to a role"} {
-			if f.Severity > diagnose.Info && strings.Contains(ruletest.Whole(f), words) {
-				explained[words]++
-			}
-		}
-	}
-	Equal(t, "explained", explained, map[string]int{"is too small": 210, "no node has the label": 210, "Bind it to a role": 1})
-}

@@ -144,6 +144,26 @@ func TestMissingStateIsAWarningOnlyInAMustGather(t *testing.T) {
 	Equal(t, "findings in inspect output", ruletest.Outline(ruletest.Diagnose(t, Index(t, files))), nil)
 }
 
+func TestTheLastOfHundredsOfChainsIsExplained(t *testing.T) {
+	c := synth.Neglected(210)
+	c.Crash(c.Deploy("shop", "api", c.Ago(600), c.Workers[0]), c.Ago(30), 1, "Error",
+		`Error: secrets is forbidden: User "system:serviceaccount:shop:default" cannot list resource "secrets" in API group "" in the namespace "shop"`)
+	waiting := c.AddPod("zoo", "waiting", "app", "", c.Ago(600))
+	synth.At(waiting, "spec")["nodeSelector"] = synth.Map{"zoo": "yes"}
+	synth.At(c.Object("Node", "", c.Workers[1]), "metadata labels")["zoo"] = "yes"
+	synth.At(c.Object("Node", "", c.Workers[1]), "spec")["unschedulable"] = true
+	synth.Unschedule(waiting, c.Ago(30), "0/6 nodes are available: 5 node(s) didn't match Pod's node affinity/selector, 1 node(s) were unschedulable.")
+	d := ruletest.Diagnose(t, Index(t, c.Files()))
+	Equal(t, "over 200 chains", len(ruletest.Roots(d)) > 200, true)
+	var all strings.Builder
+	for _, f := range d.Findings {
+		all.WriteString(ruletest.Whole(f))
+	}
+	for _, words := range []string{"Bind it to a role", "node worker-1 is cordoned", "is too small, with a capacity of 210Gi"} {
+		Equal(t, words, strings.Contains(all.String(), words), true)
+	}
+}
+
 func TestIDsSurviveRepacking(t *testing.T) {
 	files := Scenario(t, "node-not-ready", 1).Files()
 	ids := func(ix *index.Index) (ids []string) {
