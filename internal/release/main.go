@@ -4,7 +4,7 @@
 //
 // It builds CHECKOUT, by default the working tree, and writes testdata/releases/NAME:
 //
-//	api/*.txt     the exported declarations of archive, index and tui (api.go)
+//	example.txt   the Example functions, which are the Go API that the docs show
 //	demo.tar.gz   the demo as that release saves it, which stays the same when made-up clusters change
 //	marks.json    marks as its UI saves them (marks.go)
 //	promises.txt  commands, flags, exit codes, JSON names, rule ids and entry ids, one on each line (promises.go)
@@ -51,7 +51,11 @@ func record(checkout, folder string) (err error) {
 	}
 	defer os.RemoveAll(scratch)
 
-	if err := recordAPI(checkout, filepath.Join(folder, "api")); err != nil {
+	example, err := os.ReadFile(filepath.Join(checkout, "index", "example_test.go"))
+	if err != nil {
+		return err
+	}
+	if err := os.WriteFile(filepath.Join(folder, "example.txt"), example, 0o644); err != nil {
 		return err
 	}
 	path, err := build(checkout, scratch)

@@ -100,6 +100,9 @@ var jsonProbes = map[string][]string{
 	"intervals": {"export demo.tar.gz -o intervals"},
 	"audit":     {"audit ../inputs/audit.log -o ndjson"},
 	"top":       {"audit ../inputs/audit.log -o ndjson --top user"},
+	"why":       {"why demo.tar.gz clusterversion/version -o json"},
+	"show":      {"show demo.tar.gz nodes -o json"},
+	"notes":     {"notes demo.tar.gz --marks marks.json -o json"},
 	"batch":     {"batch --out-dir $OUT/names demo.tar.gz"},
 	"diff": {
 		"diff ../inputs/before.yaml demo.tar.gz -o json",

@@ -2,8 +2,8 @@ package main
 
 import (
 	"encoding/json"
-	"maps"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -24,41 +24,18 @@ func releases(t *testing.T) (folders []string) {
 	return folders
 }
 
-func TestTheGoAPIOnlyGrows(t *testing.T) {
+func TestReleasedExamplesStillRun(t *testing.T) {
 	Long(t)
-	current, err := apiOf(InProject("."))
+	examples, err := filepath.Glob(InProject("testdata/releases/*/example.txt"))
 	Must(t, err)
-	for _, folder := range releases(t) {
-		released, err := readAPI(filepath.Join(folder, "api"))
+	Equal(t, "a release has examples", len(examples) > 0, true)
+	for _, example := range examples {
+		source, err := os.ReadFile(example)
 		Must(t, err)
-		messages, err := breaks(released, current)
-		Must(t, err)
-		for _, message := range messages {
-			t.Errorf("since %s: %s", filepath.Base(folder), message)
-		}
-	}
-}
-
-func TestBreaksAreToldFromAdditions(t *testing.T) {
-	released, err := readAPI(filepath.Join(releases(t)[0], "api"))
-	Must(t, err)
-	for _, c := range []struct{ pkg, old, new, want string }{
-		{pkg: "index", old: "func (*Value) Text(", new: "func (*Value) String(", want: "(*Value).Text: removed"},
-		{pkg: "index", old: "Line() int", new: "Line() int64", want: "(*Value).Line: changed"},
-		{pkg: "index", old: "SourceLog Source = 9", new: "SourceLog Source = 11", want: "SourceLog: value changed"},
-		{pkg: "index", old: "type Ref struct {", new: "type Ref struct {\nLabels []string", want: "Ref: old is comparable"},
-		{pkg: "archive", old: "var ErrLimit", new: "var ErrTooLarge", want: "ErrLimit: removed"},
-		{pkg: "tui", old: "ShowSecrets", new: "Unmasked", want: "Options.ShowSecrets: removed"},
-		{pkg: "tui", old: "type Options struct {", new: "func New()\ntype Options struct {\nMarks string"},
-	} {
-		changed := maps.Clone(released)
-		changed[c.pkg] = strings.Replace(released[c.pkg], c.old, c.new, 1)
-		Equal(t, c.old+" is in the record", changed[c.pkg] != released[c.pkg], true)
-		messages, err := breaks(released, changed)
-		Must(t, err)
-		got := strings.Join(messages, "\n")
-		if !strings.Contains(got, c.want) || c.want == "" && got != "" {
-			t.Errorf("%s → %s: got %q, want %q", c.old, c.new, got, c.want)
+		run := exec.Command("go", "test", "-v", File(t, "example_test.go", source))
+		run.Dir = InProject(".")
+		if out, err := run.CombinedOutput(); err != nil || !strings.Contains(string(out), "--- PASS: Example") {
+			t.Errorf("%s: %v\n%s", example, err, out)
 		}
 	}
 }
