@@ -28,11 +28,7 @@ var policyKinds = setOf(`
 
 // addChangeEntries adds the changes of configuration that can be dated. What the install made is no change.
 func addChangeEntries(a *assembly) {
-	var installEnd Time
-	if history := a.ix.Cluster.History; len(history) > 0 {
-		install := history[len(history)-1]
-		installEnd = cmp.Or(install.Completed, install.Started.Add(time.Hour))
-	}
+	installEnd := a.ix.Cluster.InstallEnd()
 	add := func(o *Object, reason, message string) {
 		if o.Created > installEnd {
 			a.timeline.add(

@@ -3,6 +3,7 @@ package index
 import (
 	"cmp"
 	"slices"
+	"time"
 )
 
 // Cluster is what the ClusterVersion and Infrastructure objects say.
@@ -31,6 +32,32 @@ type Update struct {
 
 // Done reports whether the update reached its version.
 func (u Update) Done() bool { return u.State == "Completed" }
+
+// installBudget is how long an install may take.
+const installBudget = 75 * time.Minute
+
+// InstallEnd returns when the install ended or, if it has not, when it should have. It is 0 without a history.
+func (c Cluster) InstallEnd() Time {
+	if len(c.History) == 0 {
+		return 0
+	}
+	install := c.History[len(c.History)-1]
+	return cmp.Or(install.Completed, install.Started.Add(installBudget))
+}
+
+// InInstall reports whether t is before the end of the install.
+func (ix *Index) InInstall(t Time) bool { return t <= ix.Cluster.InstallEnd() }
+
+// Installing reports whether the gather was taken during an install that still had time.
+func (ix *Index) Installing() bool {
+	return len(ix.Cluster.History) == 1 && !ix.Cluster.History[0].Done() && ix.Horizon < ix.Cluster.InstallEnd()
+}
+
+// Recent is how lately something must have been seen to count as still going on.
+const Recent = 15 * time.Minute
+
+// Ongoing reports whether something last seen at t was still going on at the gather, and not just in the install.
+func (ix *Index) Ongoing(t Time) bool { return !ix.InInstall(t) && ix.Quiet(t) <= Recent }
 
 func readCluster(a *assembly) {
 	for _, o := range a.ix.Objects("Infrastructure") {

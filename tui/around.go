@@ -24,18 +24,18 @@ type aroundKey struct {
 	reach time.Duration
 }
 
-// A clueSection shows its first clues, so that all sections fit on one screen, until it is unfolded.
+// A clueSection shows its first evidence, so that all sections fit on one screen, until it is unfolded.
 type clueSection struct {
 	title    string
-	clues    []casefile.Clue
+	evidence []casefile.Clue
 	unfolded bool
 }
 
-// A clueRow is a clue or, where that is nil, the row that unfolds its section or says that it is empty.
+// A clueRow is a evidence or, where that is nil, the row that unfolds its section or says that it is empty.
 type clueRow struct {
-	section int
-	clue    *casefile.Clue
-	more    int
+	section  int
+	evidence *casefile.Clue
+	more     int
 }
 
 var reaches = []time.Duration{
@@ -58,23 +58,23 @@ func (v *aroundView) work(m *model) {
 	m.need("around", key, func(ctx context.Context) func() {
 		found := c.Around(ctx, key.at, key.reach)
 		sections := []clueSection{
-			{title: "What changed", clues: found.Changed},
-			{title: "What began to fail", clues: found.BeganToFail},
+			{title: "What changed", evidence: found.Changed},
+			{title: "What began to fail", evidence: found.BeganToFail},
 		}
 		if len(found.AlreadyFailing) > 0 {
-			sections = append(sections, clueSection{title: "What was failing already", clues: found.AlreadyFailing})
+			sections = append(sections, clueSection{title: "What was failing already", evidence: found.AlreadyFailing})
 		}
-		sections = append(sections, clueSection{title: "What was new in the logs", clues: found.NewInLogs})
+		sections = append(sections, clueSection{title: "What was new in the logs", evidence: found.NewInLogs})
 		return func() {
 			if v.wanted == key {
 				v.shown, v.sections, v.list = key, sections, cursor{}
-				v.move(m, slices.IndexFunc(v.rows(m), func(r clueRow) bool { return r.clue != nil }))
+				v.move(m, slices.IndexFunc(v.rows(m), func(r clueRow) bool { return r.evidence != nil }))
 			}
 		}
 	})
 }
 
-// detailHeight is the rows that the chosen clue's detail takes.
+// detailHeight is the rows that the chosen evidence's detail takes.
 func (v *aroundView) detailHeight(m *model) int { return clamp(m.height/6, 4, 10) }
 
 // rows shares the screen among the sections. What a short one does not need goes to the others.
@@ -83,7 +83,7 @@ func (v *aroundView) rows(m *model) (rows []clueRow) {
 	room := m.height - frame - v.detailHeight(m) - len(v.sections)
 	needed := func(share int) (n int) {
 		for _, s := range v.sections {
-			n += clamp(len(s.clues), 1, share)
+			n += clamp(len(s.evidence), 1, share)
 		}
 		return n
 	}
@@ -92,14 +92,14 @@ func (v *aroundView) rows(m *model) (rows []clueRow) {
 		share++
 	}
 	for i, s := range v.sections {
-		shown := len(s.clues)
+		shown := len(s.evidence)
 		if shown > share && !s.unfolded {
 			shown = share - 1
 		}
 		for n := range shown {
-			rows = append(rows, clueRow{section: i, clue: &s.clues[n]})
+			rows = append(rows, clueRow{section: i, evidence: &s.evidence[n]})
 		}
-		if more := len(s.clues) - shown; more > 0 || shown == 0 {
+		if more := len(s.evidence) - shown; more > 0 || shown == 0 {
 			rows = append(rows, clueRow{section: i, more: more})
 		}
 	}
@@ -116,22 +116,22 @@ func (v *aroundView) chosen(m *model) clueRow {
 func (v *aroundView) move(m *model, by int) {
 	v.list.move(by, len(v.rows(m)))
 	v.list.row = farthest // the first heading stays in sight for as long as it can
-	if clue := v.chosen(m).clue; clue != nil && m.view == aroundID {
-		m.selectEntry(clue.Entry)
+	if evidence := v.chosen(m).evidence; evidence != nil && m.view == aroundID {
+		m.selectEntry(evidence.Entry)
 	}
 }
 
 func (v *aroundView) markable(m *model) (marks.Mark, error) {
-	if clue := v.chosen(m).clue; clue != nil {
-		return m.notebook.OfEntry(clue.Entry), nil
+	if evidence := v.chosen(m).evidence; evidence != nil {
+		return m.notebook.OfEntry(evidence.Entry), nil
 	}
 	return marks.Mark{}, errNothingToMark
 }
 
 func (v *aroundView) enter(m *model) {
 	switch row := v.chosen(m); {
-	case row.clue != nil:
-		m.openEntry(row.clue.Entry)
+	case row.evidence != nil:
+		m.openEntry(row.evidence.Entry)
 	case row.more > 0:
 		v.sections = slices.Clone(v.sections)
 		v.sections[row.section].unfolded = true
@@ -176,12 +176,12 @@ func (v *aroundView) draw(m *model, s *screen, a area) {
 		render: func(i int) []string { return []string{v.render(m, s, rows[i], a.width-gutter, i == v.list.at)} },
 		click:  func(by int) { v.move(m, by) },
 	})
-	if clue := v.chosen(m).clue; clue != nil {
-		title := clue.Entry.Object.String()
-		if clue.Objects > 1 {
-			title += ", and " + prose.Count(clue.Objects-1, "other")
+	if evidence := v.chosen(m).evidence; evidence != nil {
+		title := evidence.Entry.Object.String()
+		if evidence.Objects > 1 {
+			title += ", and " + prose.Count(evidence.Objects-1, "other")
 		}
-		for i, row := range m.describe(s, clue.Entry, detail.width) {
+		for i, row := range m.describe(s, evidence.Entry, detail.width) {
 			if i == 0 {
 				detail = s.heading(detail, title, false)
 			}
@@ -192,12 +192,12 @@ func (v *aroundView) draw(m *model, s *screen, a area) {
 
 func (v *aroundView) render(m *model, s *screen, row clueRow, width int, chosen bool) string {
 	switch {
-	case row.clue != nil:
+	case row.evidence != nil:
 		look := rowStyle{chosen: chosen}
-		if row.clue.Objects > 1 {
-			look.remark = "[" + prose.Count(row.clue.Objects, "object") + "] "
+		if row.evidence.Objects > 1 {
+			look.remark = "[" + prose.Count(row.evidence.Objects, "object") + "] "
 		}
-		return m.entryRow(s, row.clue.Entry, width, look)
+		return m.entryRow(s, row.evidence.Entry, width, look)
 	case row.more > 0:
 		return s.styled(faint, "… "+prose.Number(row.more)+" more")
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"inquest/internal/diagnose"
+	"inquest/internal/graph"
 	"inquest/internal/marks"
 	"inquest/internal/prose"
 	"inquest/internal/report"
@@ -26,7 +27,7 @@ func (v *findingsView) finding() *diagnose.Finding {
 }
 
 // evidence returns the chosen piece, or the first while the finding as a whole is chosen.
-func (v *findingsView) evidence() *diagnose.Evidence {
+func (v *findingsView) evidence() *graph.Evidence {
 	if f := v.finding(); f != nil && len(f.Evidence) > 0 {
 		return &f.Evidence[clamp(v.detail.at-1, 0, len(f.Evidence)-1)]
 	}
@@ -36,7 +37,7 @@ func (v *findingsView) evidence() *diagnose.Evidence {
 // follow turns to a finding that cites the selection, if the chosen one does not.
 func (v *findingsView) follow(m *model) {
 	cites := func(f *diagnose.Finding) bool {
-		return slices.ContainsFunc(f.Evidence, func(e diagnose.Evidence) bool { return e.Origin == m.selection.origin })
+		return slices.ContainsFunc(f.Evidence, func(e graph.Evidence) bool { return e.Origin == m.selection.origin })
 	}
 	if i := slices.IndexFunc(m.diagnosis.Findings, cites); i >= 0 && !cites(v.finding()) {
 		v.turnTo(m, m.diagnosis.Findings[i])

@@ -30,10 +30,10 @@ func (s *screen) healthWord(h graph.Health) string {
 
 // healthText follows the state's word: what is wrong, and the cluster's own words for it.
 func healthText(h graph.Health) string {
-	if strings.Contains(strings.ToLower(h.Problem), strings.ToLower(h.Reason)) {
+	if strings.Contains(strings.ToLower(h.Phrase()), strings.ToLower(h.Reason)) {
 		h.Reason = ""
 	}
-	parts := []string{h.Problem, h.Reason, h.Message}
+	parts := []string{h.Phrase(), h.Reason, h.Message}
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), ": ")
 }
 

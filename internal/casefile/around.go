@@ -152,14 +152,14 @@ func (c *Case) failingSince(from, at index.Time) []Clue {
 
 // A clueSet groups entries that tell the same.
 type clueSet struct {
-	clues   []Clue
-	byKey   map[string]int
-	objects map[clueObject]bool
+	evidence []Clue
+	byKey    map[string]int
+	objects  map[clueObject]bool
 }
 
 type clueObject struct {
-	clue   int
-	object index.Ref
+	evidence int
+	object   index.Ref
 }
 
 func clueKey(e *index.Entry) string {
@@ -184,16 +184,16 @@ func (s *clueSet) add(e *index.Entry, score float64) {
 	key := clueKey(e)
 	i, known := s.byKey[key]
 	if !known {
-		i = len(s.clues)
-		s.byKey[key], s.clues = i, append(s.clues, Clue{})
+		i = len(s.evidence)
+		s.byKey[key], s.evidence = i, append(s.evidence, Clue{})
 	}
-	clue := &s.clues[i]
-	if score > clue.score {
-		clue.Entry, clue.score = e, score
+	evidence := &s.evidence[i]
+	if score > evidence.score {
+		evidence.Entry, evidence.score = e, score
 	}
-	if seen := (clueObject{clue: i, object: e.Object}); !s.objects[seen] {
+	if seen := (clueObject{evidence: i, object: e.Object}); !s.objects[seen] {
 		s.objects[seen] = true
-		clue.Objects++
+		evidence.Objects++
 	}
 }
 
@@ -206,7 +206,7 @@ func (s *clueSet) discountKnown(earlier []*index.Entry) {
 		}
 		if i, ok := s.byKey[clueKey(e)]; ok && !known[i] {
 			known[i] = true
-			s.clues[i].score /= 3
+			s.evidence[i].score /= 3
 		}
 	}
 }
@@ -214,6 +214,6 @@ func (s *clueSet) discountKnown(earlier []*index.Entry) {
 // ranked puts what many objects show above what one does.
 func (s *clueSet) ranked() []Clue {
 	score := func(c Clue) float64 { return c.score * (1 + math.Log10(float64(c.Objects))) }
-	slices.SortStableFunc(s.clues, func(a, b Clue) int { return cmp.Compare(score(b), score(a)) })
-	return s.clues
+	slices.SortStableFunc(s.evidence, func(a, b Clue) int { return cmp.Compare(score(b), score(a)) })
+	return s.evidence
 }

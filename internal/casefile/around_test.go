@@ -33,9 +33,9 @@ func TestAroundListsWhatIsNewAndNear(t *testing.T) {
 
 	opened := casefile.New(testkit.Index(t, c.Files()), casefile.Options{})
 	found := opened.Around(t.Context(), index.TimeOf(c.Ago(20)), 5*time.Minute)
-	messages := func(clues []casefile.Clue) (texts []string) {
-		for _, clue := range clues {
-			texts = append(texts, clue.Entry.Message)
+	messages := func(evidence []casefile.Clue) (texts []string) {
+		for _, evidence := range evidence {
+			texts = append(texts, evidence.Entry.Message)
 		}
 		return texts
 	}

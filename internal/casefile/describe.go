@@ -72,8 +72,8 @@ func healthText(h graph.Health, now index.Time) []string {
 	if h.Since != 0 {
 		text += " for " + prose.Duration(now.Sub(h.Since))
 	}
-	if h.Problem != "" {
-		text += ": it " + h.Problem
+	if h.Phrase() != "" {
+		text += ": it " + h.Phrase()
 	}
 	return []string{text, prose.Clip(strings.Trim(h.Reason+": "+h.Message, ": "), 300)}
 }

@@ -137,7 +137,7 @@ func (c *Case) stepsBelow(r index.Ref, findings []*diagnose.Finding) (steps []Ne
 			steps = append(steps, Neighbour{Edge: edge, Object: r, Health: c.Health(r)})
 		}
 		if last := &steps[len(steps)-1].Health; last.State < graph.Progressing {
-			*last = graph.Health{State: graph.Failed, Problem: "is at fault", Message: cause.Title, Origin: last.Origin}
+			*last = graph.Health{State: graph.Failed, Problem: graph.AtFault, Message: cause.Title, Origin: last.Origin}
 		}
 	}
 	return steps

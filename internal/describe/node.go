@@ -46,7 +46,7 @@ func nodeLoad(s *subject, f *fields, allocatable kube.Resources) {
 	}
 	var rows [][]string
 	for _, p := range load.Pods {
-		requests, limits := kube.Requests(p), kube.Limits(p)
+		requests, limits := kube.Requests(p.Get("spec")), kube.Limits(p.Get("spec"))
 		rows = append(rows, []string{
 			p.Namespace, p.Name, share(requests, "cpu"), share(limits, "cpu"), share(requests, "memory"),
 			share(limits, "memory"), s.age(p.Created),

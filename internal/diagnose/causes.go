@@ -86,7 +86,7 @@ func (faults *Faults) Behind(r index.Ref, since index.Time, said string) *Findin
 // at returns the findings that break an object, and began in time. Those nearest the surface come first.
 func (faults *Faults) at(r index.Ref, since index.Time, path graph.Path) (leads []lead) {
 	for _, f := range faults.breaking[r] {
-		endedBefore := f.Over && f.End.Add(Recent) < since
+		endedBefore := f.Over && f.End.Add(index.Recent) < since
 		if !endedBefore && graph.InOrder(faults.earliest[f], since) {
 			leads = append(leads, lead{cause: f, at: r, path: path})
 		}
@@ -111,7 +111,7 @@ func (faults *Faults) along(from index.Ref, edges []graph.Edge, since index.Time
 	var queue []graph.Path
 	enqueue := func(path graph.Path, edges []graph.Edge) {
 		for _, edge := range edges {
-			if !edge.Moot && !seen[edge.To] {
+			if !edge.Irrelevant && !seen[edge.To] {
 				seen[edge.To], queue = true, append(queue, path.Extend(edge))
 			}
 		}
@@ -152,7 +152,7 @@ func (faults *Faults) named(from index.Ref, since index.Time, said index.Note) [
 			if strings.ContainsAny(word, "-.") && !isItsOwn && !isPlace && !isVictim {
 				edges = append(
 					edges,
-					graph.Edge{From: from, To: r, Why: "names", Origin: said.Origin, Strength: graph.Likely, Named: true},
+					graph.Edge{From: from, To: r, Why: "names", Origin: said.Origin, Confidence: graph.Likely, Named: true},
 				)
 			}
 		}

@@ -15,6 +15,7 @@ import (
 	"inquest/internal/diagnose/collect"
 	"inquest/internal/errtext"
 	"inquest/internal/explain"
+	"inquest/internal/graph"
 	"inquest/internal/prose"
 )
 
@@ -38,29 +39,17 @@ func ParseSeverity(name string) (Severity, bool) {
 	return Severity(max(i, 0)), i >= 0
 }
 
-// Confidence is how well the archive supports a finding.
-type Confidence int
-
-// The confidences, in falling order.
-const (
-	Certain Confidence = iota
-	Likely
-	Possible
-)
-
-func (c Confidence) String() string { return [...]string{"certain", "likely", "possible"}[c] }
-
 // A Finding is one fault, however many nodes or lines show it.
 type Finding struct {
 	ID, Rule           string
 	Severity           Severity
-	Confidence         Confidence
+	Confidence         graph.Confidence
 	Title, Explanation string
 	// Over is set where the fault has ended. End is when it was last seen.
 	Over      bool
 	Time, End index.Time
 	Subjects  []index.Ref
-	Evidence  []Evidence // the most telling first
+	Evidence  []graph.Evidence // the most telling first
 	Facts     Facts
 	Next      []string
 	// CausedBy are the findings of Causes, which say why.
@@ -88,23 +77,6 @@ type Finding struct {
 
 // Facts are a finding's figures, for scripts. Each rule has its own.
 type Facts map[string]any
-
-// Evidence is a place in the archive and what it shows.
-type Evidence struct {
-	Note string
-	// Quote is the cluster's own words, as they stand in the item or line at Origin.
-	Quote  string
-	Entry  *index.Entry // nil where the place is not on the timeline
-	Origin index.Origin
-}
-
-// Text joins the note and the quote.
-func (e Evidence) Text() string {
-	if e.Quote == "" {
-		return e.Note
-	}
-	return e.Note + ": " + e.Quote
-}
 
 const (
 	// QuoteLength is the most bytes that evidence quotes.
@@ -154,14 +126,14 @@ func (f *Finding) isSetting(r index.Ref) bool { return slices.Contains(f.setting
 // Adopt takes in an account of why the fault came about, all but its Cause.
 func (f *Finding) Adopt(account explain.Account) {
 	f.Mend(account.Mend)
-	f.Confidence = max(f.Confidence, Confidence(account.Doubt))
+	f.Confidence = max(f.Confidence, account.Confidence)
 	for _, sentence := range account.Sentences {
 		if !strings.Contains(f.Explanation, sentence) {
 			f.Explain("%s", sentence)
 		}
 	}
-	for _, clue := range account.Clues {
-		f.Add(Evidence(clue))
+	for _, evidence := range account.Evidence {
+		f.Add(evidence)
 	}
 	f.Next = collect.AppendNew(f.Next, account.Next...)
 }
@@ -187,7 +159,7 @@ func (f *Finding) During(from, to index.Time) {
 }
 
 // Add appends evidence, up to a limit and without repeats.
-func (f *Finding) Add(e Evidence) {
+func (f *Finding) Add(e graph.Evidence) {
 	if len(f.Evidence) == mostEvidence || e.Origin.File == "" {
 		return
 	}
@@ -217,25 +189,25 @@ func (f *Finding) Quote(e *index.Entry, quote, note string, args ...any) {
 	if e.Count > 1 {
 		note += fmt.Sprintf(" (×%s)", prose.Number(e.Count))
 	}
-	f.Add(Evidence{Note: note, Quote: quote, Entry: e, Origin: e.Origin})
+	f.Add(graph.Evidence{Note: note, Quote: quote, Entry: e, Origin: e.Origin})
 }
 
 // CiteField adds one field of an object as evidence. A missing field adds nothing.
 func (f *Finding) CiteField(o *index.Object, field *index.Value, note string, args ...any) {
 	if field != nil {
-		f.Add(Evidence{Note: fmt.Sprintf(note, args...), Quote: field.Text(), Origin: o.Origin.At(field)})
+		f.Add(graph.Evidence{Note: fmt.Sprintf(note, args...), Quote: field.Text(), Origin: o.Origin.At(field)})
 	}
 }
 
 // CiteLine adds a raw log line as evidence.
 func (f *Finding) CiteLine(l index.Line, note string, args ...any) {
-	f.Add(Evidence{Note: fmt.Sprintf(note, args...), Quote: l.Message(), Origin: l.Origin()})
+	f.Add(graph.Evidence{Note: fmt.Sprintf(note, args...), Quote: l.Message(), Origin: l.Origin()})
 }
 
 // CiteCondition adds a condition as evidence, quoting its message.
 func (f *Finding) CiteCondition(c *index.Condition, note string, args ...any) {
 	f.Add(
-		Evidence{Note: fmt.Sprintf(note, args...), Quote: cmp.Or(c.Message, c.Reason, c.Type), Entry: c.Entry, Origin: c.Origin},
+		graph.Evidence{Note: fmt.Sprintf(note, args...), Quote: cmp.Or(c.Message, c.Reason, c.Type), Entry: c.Entry, Origin: c.Origin},
 	)
 }
 

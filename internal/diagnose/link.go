@@ -18,7 +18,7 @@ func link(g *graph.Graph, findings []*Finding) {
 			continue
 		}
 		leads := faults.leadsOf(symptom)
-		slices.SortStableFunc(leads, func(a, b lead) int { return cmp.Compare(a.path.Strength(), b.path.Strength()) })
+		slices.SortStableFunc(leads, func(a, b lead) int { return cmp.Compare(a.path.Confidence(), b.path.Confidence()) })
 		for _, l := range leads {
 			if !slices.Contains(symptom.CausedBy, l.cause) && !l.cause.StemsFrom(symptom) {
 				symptom.CausedBy = append(symptom.CausedBy, l.cause)
@@ -40,23 +40,23 @@ func link(g *graph.Graph, findings []*Finding) {
 func causeOf(symptom *Finding, l lead) Cause {
 	if len(l.path) == 0 {
 		return Cause{
-			Finding:  l.cause,
-			Why:      "It comes of what is wrong with " + l.at.Short() + ".",
-			Strength: graph.Likely,
-			Path:     []index.Ref{l.at},
+			Finding:    l.cause,
+			Why:        "It comes of what is wrong with " + l.at.Short() + ".",
+			Confidence: graph.Likely,
+			Path:       []index.Ref{l.at},
 		}
 	}
-	cause := Cause{Finding: l.cause, Why: l.path.String() + ".", Strength: l.path.Strength(), Path: l.path.Refs(), Edges: l.path}
+	cause := Cause{Finding: l.cause, Why: l.path.String() + ".", Confidence: l.path.Confidence(), Path: l.path.Refs(), Edges: l.path}
 	// That an operator answers for something that has been broken for days does not make it today's cause.
-	if cause.Strength == graph.Likely && !l.path[0].Named && !l.cause.Undated && symptom.Time.Sub(l.cause.Time) > standing {
-		cause.Strength = graph.Possible
+	if cause.Confidence == graph.Likely && !l.path[0].Named && !l.cause.Undated && symptom.Time.Sub(l.cause.Time) > standing {
+		cause.Confidence = graph.Possible
 	}
 	return cause
 }
 
 // dropGuesses takes out the links that are only possible, where a stronger one accounts for the finding.
 func dropGuesses(f *Finding) {
-	strong := collect.Without(f.Causes, func(c Cause) bool { return c.Strength == graph.Possible })
+	strong := collect.Without(f.Causes, func(c Cause) bool { return c.Confidence == graph.Possible })
 	if len(strong) == 0 {
 		return
 	}
@@ -84,7 +84,7 @@ func dropShortcuts(f *Finding) {
 // raiseCauses makes a fault weigh as much as the worst thing that it brings on, where the link is strong.
 func raiseCauses(f *Finding) {
 	for _, cause := range f.Causes {
-		if cause.Strength != graph.Possible && !cause.Over && !cause.Harmless && cause.Severity != Critical {
+		if cause.Confidence != graph.Possible && !cause.Over && !cause.Harmless && cause.Severity != Critical {
 			cause.Severity = Critical
 			raiseCauses(cause.Finding)
 		}
@@ -106,7 +106,7 @@ func joinBySetting(findings []*Finding) (joined bool) {
 			continue
 		}
 		f.CausedBy, joined = []*Finding{first[setting]}, true
-		f.Causes = []Cause{{Finding: first[setting], Why: "Both come of " + setting.Short() + ".", Strength: graph.Likely,
+		f.Causes = []Cause{{Finding: first[setting], Why: "Both come of " + setting.Short() + ".", Confidence: graph.Likely,
 			Path: []index.Ref{setting}}}
 	}
 	return joined

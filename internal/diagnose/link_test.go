@@ -35,10 +35,10 @@ func TestALinkNeedsACauseThatCameInTime(t *testing.T) {
 
 func TestOnlyAStrongLinkRaisesItsCause(t *testing.T) {
 	fresh := soleRoot(t, diagnoseSketch(t, consoleDown, brokenTheme("70m")))
-	Equal(t, "the link to a fresh fault", fresh.Effects[0].Causes[0].Strength, graph.Likely)
+	Equal(t, "the link to a fresh fault", fresh.Effects[0].Causes[0].Confidence, graph.Likely)
 	Equal(t, "its severity", fresh.Severity, diagnose.Critical)
 	standing := soleRoot(t, diagnoseSketch(t, consoleDown, brokenTheme("200h")))
-	Equal(t, "the link to a fault that has stood for days", standing.Effects[0].Causes[0].Strength, graph.Possible)
+	Equal(t, "the link to a fault that has stood for days", standing.Effects[0].Causes[0].Confidence, graph.Possible)
 	Equal(t, "its severity", standing.Severity, diagnose.Warning)
 }
 

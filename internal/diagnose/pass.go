@@ -20,10 +20,6 @@ type Pass struct {
 	*index.Index
 	// Graph is the needs and health of the index's objects.
 	Graph *graph.Graph
-	// InstallEnd is when the noise of the install ends, or 0 if that is not known.
-	InstallEnd index.Time
-	// Installing is set during an install that is still within its budget.
-	Installing bool
 	// Update is the install or update under way, or nil.
 	Update *index.Update
 
@@ -39,12 +35,6 @@ type Pass struct {
 	problems    []index.Problem
 }
 
-const (
-	installBudget = 75 * time.Minute
-	// Recent is how lately something must have been seen to count as still going on.
-	Recent = 15 * time.Minute
-)
-
 func newPass(ctx context.Context, ix *index.Index) *Pass {
 	p := &Pass{
 		Index:       ix,
@@ -57,13 +47,8 @@ func newPass(ctx context.Context, ix *index.Index) *Pass {
 		claims:      map[any][]*Rule{},
 		shared:      map[any]any{},
 	}
-	if history := ix.Cluster.History; len(history) > 0 {
-		if !history[0].Done() {
-			p.Update = &history[0]
-		}
-		install := history[len(history)-1]
-		p.InstallEnd = cmp.Or(install.Completed, install.Started.Add(installBudget))
-		p.Installing = len(history) == 1 && !install.Done() && p.Horizon < p.InstallEnd
+	if history := ix.Cluster.History; len(history) > 0 && !history[0].Done() {
+		p.Update = &history[0]
 	}
 	return p
 }
@@ -160,12 +145,6 @@ func (p *Pass) Since(t index.Time) string {
 	}
 	return " for " + prose.Duration(p.Age(t))
 }
-
-// InInstall reports whether t is before the end of the install.
-func (p *Pass) InInstall(t index.Time) bool { return t <= p.InstallEnd }
-
-// Ongoing reports whether something last seen at t was still going on at the gather, and not just in the install.
-func (p *Pass) Ongoing(t index.Time) bool { return !p.InInstall(t) && p.Quiet(t) <= Recent }
 
 // UpdateAt returns the update, not the install, that was running at t, or nil.
 func (p *Pass) UpdateAt(t index.Time) *index.Update {

@@ -54,8 +54,8 @@ type Cause struct {
 	*Finding
 	// Why is the reason for the link, as a sentence.
 	Why string
-	// Strength is how sure the link is, which is as sure as its weakest edge.
-	Strength graph.Strength
+	// Confidence is how sure the link is, which is as sure as its weakest edge.
+	Confidence graph.Confidence
 	// Path leads from an object of the symptom to one of the cause.
 	Path []index.Ref
 	// Edges are the steps of Path.

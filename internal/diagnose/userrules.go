@@ -18,6 +18,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"inquest/index"
+	"inquest/internal/graph"
 	"inquest/internal/match"
 	"inquest/internal/prose"
 )
@@ -210,7 +211,7 @@ func (r *userRule) run(p *Pass) {
 		if !applies {
 			return
 		} else if !known {
-			f.Confidence = Possible
+			f.Confidence = graph.Possible
 			f.Explain("The archive does not give the cluster's version, and the rule is for %s.", r.versions)
 		}
 	}
@@ -239,7 +240,7 @@ func (r *userRule) run(p *Pass) {
 		}
 	}
 	if count >= r.atLeast {
-		f.Over, f.Facts = p.Quiet(f.End) >= Recent, Facts{"count": count}
+		f.Over, f.Facts = p.Quiet(f.End) >= index.Recent, Facts{"count": count}
 		if f.Explanation == "" {
 			f.Explain("The rule's query matched %s.", prose.Count(count, "time"))
 		}

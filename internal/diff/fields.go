@@ -6,7 +6,6 @@ import (
 	"encoding/pem"
 	"fmt"
 	"regexp"
-	"strconv"
 	"strings"
 	"time"
 
@@ -15,12 +14,13 @@ import (
 	"inquest/index"
 	"inquest/internal/casefile"
 	"inquest/internal/ignition"
+	"inquest/internal/kube"
 	"inquest/internal/mask"
 )
 
 // A content is an object's fields twice: as they are, to tell what changed, and as they may be shown.
 type content struct {
-	actual, shown flat
+	actual, shown kube.Fields
 	withheld      map[string]bool // the files of which nothing may be shown
 }
 
@@ -48,16 +48,22 @@ func compareObjects(before *casefile.Case, a index.Ref, after *casefile.Case, b 
 	if err != nil {
 		return nil, err
 	}
+	// What differs only in masked text still differs, and is shown as it is masked.
+	changed := map[string]bool{}
+	for _, d := range kube.Diff(was.actual, is.actual) {
+		changed[d.Path] = true
+	}
 	fields := []Field{}
 	for _, path := range keysOf(was.shown, is.shown, strings.Compare) {
+		before, had := was.shown[path]
+		after, has := is.shown[path]
 		switch {
-		case !differAt(path, was.actual, is.actual) && !differAt(path, was.shown, is.shown):
 		case was.withheld[path] || is.withheld[path]:
-			if differAt(path, was.actual, is.actual) {
+			if changed[path] {
 				fields = append(fields, Field{Path: path, Diff: withheld})
 			}
-		default:
-			fields = append(fields, fieldAt(path, was.shown, is.shown))
+		case changed[path] || before != after || had != has:
+			fields = append(fields, fieldOf(kube.Difference{Path: path, Before: before, After: after, Added: !had, Removed: !has}))
 		}
 	}
 	return fields, nil
@@ -74,14 +80,14 @@ var noise = regexp.MustCompile(
 		`control-plane\.alpha\.kubernetes\.io/leader|.*-hash))$`,
 )
 
-func flatten(o index.Ref, v *index.Value) flat {
-	out := flat{}
-	for _, top := range v.Each() {
-		// Infrastructure keeps its settings in its status.
-		if top.Key() != "status" || o.Kind == "Infrastructure" {
-			out.add(top.Key(), top)
-		}
-	}
+func flatten(o index.Ref, v *index.Value) kube.Fields {
+	out := kube.FieldsOf(v, "", func(p kube.Path) bool {
+		path, field := p.Short(), p.Value()
+		isStatus := path == "status" && o.Kind != "Infrastructure" // which keeps its settings there
+		isUnset := field.IsMap() && len(field.Each()) == 0 && len(p) < 3 ||
+			!field.IsMap() && !field.IsList() && field.Text() == "" && !strings.HasPrefix(path, "metadata.labels.")
+		return isStatus || isUnset || noise.MatchString(path)
+	})
 	if o.Kind == "MachineConfig" {
 		for path := range out {
 			if strings.HasSuffix(path, ".contents") || strings.Contains(path, "].contents.") {
@@ -93,33 +99,6 @@ func flatten(o index.Ref, v *index.Value) flat {
 		}
 	}
 	return out
-}
-
-// add names the items of a list by their name or path where they have one, so that an insertion shifts nothing.
-func (f flat) add(path string, v *index.Value) {
-	if noise.MatchString(path) {
-		return
-	}
-	if !v.IsMap() && !v.IsList() && (v.Text() != "" || strings.HasPrefix(path, "metadata.labels.")) {
-		f[path] = v.Text()
-	}
-	// As in tlsSecurityProfile, an empty map can be a choice.
-	if v.IsMap() && len(v.Each()) == 0 && strings.Count(path, ".") > 1 {
-		f[path] = "{}"
-	}
-	seen := map[string]bool{}
-	for i, kid := range v.Each() {
-		name := cmp.Or(kid.Text("path"), kid.Text("name"))
-		if name == "" || seen[name] {
-			name = strconv.Itoa(i)
-		}
-		seen[name] = true
-		if v.IsMap() {
-			f.add(path+"."+kid.Key(), kid)
-		} else {
-			f.add(path+"["+name+"]", kid)
-		}
-	}
 }
 
 var certificate = regexp.MustCompile(`(?s)-----BEGIN CERTIFICATE-----.*?-----END CERTIFICATE-----`)
@@ -140,35 +119,25 @@ func abridgeCertificates(text string) string {
 	})
 }
 
-func differAt(path string, before, after flat) bool {
-	was, had := before[path]
-	is, has := after[path]
-	return was != is || had != has
-}
-
-func changedFields(before, after flat) []Field {
+func changedFields(before, after kube.Fields) []Field {
 	fields := []Field{}
-	for _, path := range keysOf(before, after, strings.Compare) {
-		if differAt(path, before, after) {
-			fields = append(fields, fieldAt(path, before, after))
-		}
+	for _, d := range kube.Diff(before, after) {
+		fields = append(fields, fieldOf(d))
 	}
 	return fields
 }
 
-func fieldAt(path string, before, after flat) Field {
-	was, had := before[path]
-	is, has := after[path]
-	was, is = abridgeCertificates(was), abridgeCertificates(is)
+func fieldOf(d kube.Difference) Field {
+	was, is := abridgeCertificates(d.Before), abridgeCertificates(d.After)
 	if strings.Contains(was+is, "\n") {
 		lines := strings.SplitAfterN(udiff.Unified("", "", was, is), "\n", 3) // without the two lines that name the files
-		return Field{Path: path, Diff: cmp.Or(lines[len(lines)-1], "only masked text differs\n")}
+		return Field{Path: d.Path, Diff: cmp.Or(lines[len(lines)-1], "only masked text differs\n")}
 	}
-	field := Field{Path: path}
-	if had {
+	field := Field{Path: d.Path}
+	if !d.Added {
 		field.Before = &was
 	}
-	if has {
+	if !d.Removed {
 		field.After = &is
 	}
 	return field

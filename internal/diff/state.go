@@ -8,22 +8,20 @@ import (
 	"strings"
 
 	"inquest/index"
+	"inquest/internal/kube"
 	"inquest/internal/report"
 )
 
-// flat is an object as paths and their values.
-type flat map[string]string
-
-func versionState(c index.Cluster) flat {
-	state := flat{"version": c.Version, "desiredVersion": c.Desired}
+func versionState(c index.Cluster) kube.Fields {
+	state := kube.Fields{"version": c.Version, "desiredVersion": c.Desired}
 	for _, u := range c.History {
 		state["history["+u.Version+"]"] = cmp.Or(state["history["+u.Version+"]"], u.State)
 	}
-	return state.with(c.Conditions)
+	return withConditions(state, c.Conditions)
 }
 
 // with adds conditions, with the reason of those that are not healthy.
-func (f flat) with(conditions index.Conditions) flat {
+func withConditions(f kube.Fields, conditions index.Conditions) kube.Fields {
 	for _, c := range conditions {
 		f[c.Type] = c.Status
 		if c.Entry != nil && c.Entry.Severity > index.Info && c.Reason != "" {
@@ -33,30 +31,30 @@ func (f flat) with(conditions index.Conditions) flat {
 	return f
 }
 
-func operatorState(o *index.Operator) (index.Ref, flat) {
-	return o.Ref, flat{"version": o.Version}.with(o.Conditions)
+func operatorState(o *index.Operator) (index.Ref, kube.Fields) {
+	return o.Ref, withConditions(kube.Fields{"version": o.Version}, o.Conditions)
 }
 
-func poolState(p *index.Pool) (index.Ref, flat) {
-	return p.Ref, flat{
+func poolState(p *index.Pool) (index.Ref, kube.Fields) {
+	return p.Ref, withConditions(kube.Fields{
 		"paused":               strconv.FormatBool(p.Paused),
 		"currentConfig":        p.CurrentConfig,
 		"desiredConfig":        p.DesiredConfig,
 		"machineCount":         strconv.Itoa(p.MachineCount),
 		"updatedMachineCount":  strconv.Itoa(p.UpdatedMachineCount),
 		"degradedMachineCount": strconv.Itoa(p.DegradedMachineCount),
-	}.with(p.Conditions)
+	}, p.Conditions)
 }
 
-func nodeState(n *index.Node) (index.Ref, flat) {
-	return n.Ref, flat{
+func nodeState(n *index.Node) (index.Ref, kube.Fields) {
+	return n.Ref, withConditions(kube.Fields{
 		"roles": strings.Join(n.Roles, ","), "state": n.State, "cordoned": strconv.FormatBool(n.Cordoned),
 		"currentConfig": n.CurrentConfig, "desiredConfig": n.DesiredConfig,
-	}.with(n.Conditions)
+	}, n.Conditions)
 }
 
-func statesOf[T any](items []T, state func(T) (index.Ref, flat)) map[index.Ref]flat {
-	states := map[index.Ref]flat{}
+func statesOf[T any](items []T, state func(T) (index.Ref, kube.Fields)) map[index.Ref]kube.Fields {
+	states := map[index.Ref]kube.Fields{}
 	for _, item := range items {
 		ref, values := state(item)
 		states[ref] = values
@@ -65,7 +63,7 @@ func statesOf[T any](items []T, state func(T) (index.Ref, flat)) map[index.Ref]f
 }
 
 // changedStates reports nothing where a side has none, as that means "not collected".
-func changedStates(before, after map[index.Ref]flat) []ObjectChange {
+func changedStates(before, after map[index.Ref]kube.Fields) []ObjectChange {
 	changes := []ObjectChange{}
 	if len(before) == 0 || len(after) == 0 {
 		return changes

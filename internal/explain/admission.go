@@ -11,6 +11,7 @@ import (
 	"inquest/index"
 	"inquest/internal/errtext"
 	"inquest/internal/graph"
+	"inquest/internal/kube"
 	"inquest/internal/prose"
 	"inquest/internal/shell"
 )
@@ -58,7 +59,7 @@ var refusedContainer = regexp.MustCompile(`(initC|c)ontainers\[(\d+)\]|container
 // sayInjected is for a refusal over containers that the template does not have, so that a webhook must add them.
 func sayInjected(a *account) {
 	template := a.Value(a.object).Get("spec", "template")
-	own := texts(graph.Containers(template.Get("spec")), "name")
+	own := texts(kube.Containers(template.Get("spec")), "name")
 	isForeign := func(found []string) bool {
 		position, _ := strconv.Atoi(found[2])
 		name := found[3] + found[4]
@@ -72,8 +73,8 @@ func sayInjected(a *account) {
 	onPods := func(rule *index.Value) bool { return slices.Contains(texts(rule.Each("resources")), "pods") }
 	for _, config := range everywhere(a.Graph, "MutatingWebhookConfiguration") {
 		for _, webhook := range a.Value(config).Each("webhooks") {
-			selects := graph.Selects(webhook.Get("namespaceSelector"), namespace) &&
-				graph.Selects(webhook.Get("objectSelector"), template.Get("metadata", "labels"))
+			selects := kube.Selects(webhook.Get("namespaceSelector"), namespace) &&
+				kube.Selects(webhook.Get("objectSelector"), template.Get("metadata", "labels"))
 			if selects && slices.ContainsFunc(webhook.Each("rules"), onPods) {
 				a.say("The refused containers are not in its template; the mutating webhook %s may inject them.",
 					webhook.Text("name"))
@@ -113,7 +114,7 @@ func explainQuota(a *account, found []string) {
 
 // sayLimitRangeDefaults is for a template that states no resources, so that a LimitRange decides what its pods ask for.
 func sayLimitRangeDefaults(a *account) {
-	if len(graph.Requests(a.Value(a.object).Get("spec", "template", "spec"))) > 0 {
+	if len(kube.Requests(a.Value(a.object).Get("spec", "template", "spec"))) > 0 {
 		return
 	}
 	for _, limits := range a.OfKind("", "LimitRange", a.object.Namespace) {

@@ -50,7 +50,7 @@ func sayTrust(a *account, call errtext.Call, message string) {
 			a.because("%s is answered by the cluster's own routers, with their certificate for *%s", found[2], found[1])
 			a.say("Either a Route for it lacks a certificate, or the name resolves to the wrong address: " +
 				"a wildcard DNS record under one of the pods' search domains catches it, as ndots is 5.")
-			a.Doubt = graph.Likely
+			a.Confidence = graph.Likely
 			a.advise("From the pod, compare: getent hosts %s; getent hosts %[1]s.", found[2])
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"inquest/index"
 	"inquest/internal/errtext"
 	"inquest/internal/graph"
+	"inquest/internal/kube"
 	"inquest/internal/prose"
 	"inquest/internal/shell"
 )
@@ -129,9 +130,9 @@ func sayChange(a *account, e *index.Entry, since index.Time) {
 		what, settings = "installed", nil
 	}
 	a.say("%s, %s was %s%s.", when, Name(e.Object), what, prose.InBrackets(some(settings)))
-	a.Clues = append(
-		a.Clues,
-		Clue{
+	a.Evidence = append(
+		a.Evidence,
+		graph.Evidence{
 			Note:   fmt.Sprintf("%s was %s at %s", e.Object.Short(), what, e.Time),
 			Quote:  cmp.Or(e.Actor, e.Object.Name),
 			Entry:  e,
@@ -157,7 +158,7 @@ func sayObservedConfig(a *account, operators map[string]bool, since index.Time) 
 	events := a.Index.From(index.SourceEvent)
 	for _, e := range slices.Backward(events[index.FirstAt(events, since.Add(-justBefore)):index.FirstAt(events,
 		since.Add(time.Minute))]) {
-		if e.Reason != "ObservedConfigChanged" || !operators[a.Index.OperatorOf(e.Object)] || a.InInstall(e.Time) {
+		if e.Reason != "ObservedConfigChanged" || !operators[a.Index.OperatorOf(e.Object)] || a.Index.InInstall(e.Time) {
 			continue
 		}
 		var added []string
@@ -191,7 +192,7 @@ func sayRollout(a *account, set index.Ref) {
 	}
 	// A template that has run well since it came is not what broke.
 	since := a.Health(set).Since
-	if before.Name == "" || since != 0 && since.Sub(o.Created) > longBefore || a.InInstall(o.Created) {
+	if before.Name == "" || since != 0 && since.Sub(o.Created) > longBefore || a.Index.InInstall(o.Created) {
 		return
 	}
 	old := settingsOf(a.Value(before).Get("spec", "template", "spec"), "")
@@ -203,34 +204,13 @@ func sayRollout(a *account, set index.Ref) {
 	}
 }
 
-// settingsOf flattens a value into its scalars, by path. Items of a list go by their names, so that their order does
-// not matter.
-func settingsOf(v *index.Value, path string) map[string]string {
-	settings := map[string]string{}
-	var walk func(v *index.Value, path string)
-	walk = func(v *index.Value, path string) {
-		switch items := v.Each(); {
-		case v == nil, v.Key() == "managedFields", v.Key() == "status":
-		case v.IsMap():
-			for _, field := range items {
-				walk(field, strings.TrimPrefix(path+"."+field.Key(), "."))
-			}
-		case v.IsList() && len(items) > 0 && !items[0].IsMap():
-			settings[path] = strings.Join(texts(items), " ")
-		case v.IsList():
-			for i, item := range items {
-				name := cmp.Or(item.Text("name"), fmt.Sprint(i))
-				walk(item, path+"["+name+"]")
-				if len(item.Each()) > 1 {
-					delete(settings, path+"["+name+"].name")
-				}
-			}
-		default:
-			settings[path] = v.Text()
-		}
-	}
-	walk(v, path)
-	return settings
+// settingsOf flattens what a person may have set. The name of a list's item is in its path already.
+func settingsOf(v *index.Value, path string) kube.Fields {
+	return kube.FieldsOf(v, path, func(p kube.Path) bool {
+		key := p[len(p)-1].Name
+		isName := len(p) > 1 && p[len(p)-2].By == key && len(p[len(p)-2].Value.Each()) > 1
+		return key == "managedFields" || key == "status" || isName
+	})
 }
 
 // flatten words each scalar of a value, with its path.
@@ -243,21 +223,17 @@ func flatten(v *index.Value) (lines []string) {
 }
 
 // differences words the settings that were added, changed or taken out.
-func differences(before, after map[string]string) (lines []string) {
-	for _, path := range slices.Sorted(maps.Keys(after)) {
-		old, was := before[path]
+func differences(before, after kube.Fields) (lines []string) {
+	var gone []string
+	for _, d := range kube.Diff(before, after) {
 		switch {
-		case was && strings.Contains(path, "labelSelector"): // the hash of the template itself
-		case !was:
-			lines = append(lines, fmt.Sprintf("%s is new, %s", path, prose.Clip(after[path], 160)))
-		case old != after[path]:
-			lines = append(lines, fmt.Sprintf("%s was %s and is %s", path, prose.Clip(old, 160), prose.Clip(after[path], 160)))
+		case d.Removed:
+			gone = append(gone, d.Path+" is gone")
+		case d.Added:
+			lines = append(lines, fmt.Sprintf("%s is new, %s", d.Path, prose.Clip(d.After, 160)))
+		case !strings.Contains(d.Path, "labelSelector"): // which holds the hash of the template itself
+			lines = append(lines, fmt.Sprintf("%s was %s and is %s", d.Path, prose.Clip(d.Before, 160), prose.Clip(d.After, 160)))
 		}
 	}
-	for _, path := range slices.Sorted(maps.Keys(before)) {
-		if _, is := after[path]; !is {
-			lines = append(lines, path+" is gone")
-		}
-	}
-	return lines
+	return append(lines, gone...)
 }

@@ -11,6 +11,7 @@ import (
 
 	"inquest/index"
 	"inquest/internal/graph"
+	"inquest/internal/kube"
 	"inquest/internal/prose"
 )
 
@@ -27,10 +28,10 @@ func sayConsumers(a *account, nodes []string, name string) {
 	var total resource.Quantity
 	for _, node := range nodes[:min(len(nodes), 20)] {
 		for _, pod := range a.PodsOn(node) {
-			if pod.Phase == "Succeeded" || pod.Phase == "Failed" {
+			if kube.HasEnded(pod.Phase) {
 				continue
 			}
-			workload, amount := graph.WorkloadOf(a.Graph, pod.Ref), graph.Requests(a.Value(pod.Ref).Get("spec"))[name]
+			workload, amount := graph.WorkloadOf(a.Graph, pod.Ref), kube.Requests(a.Value(pod.Ref).Get("spec"))[name]
 			if name == "pods" {
 				amount.Set(1)
 			}
@@ -51,7 +52,7 @@ func sayConsumers(a *account, nodes []string, name string) {
 	top := ranked[0]
 	a.say("%s of namespace %s takes up most of it there: %s, with %s of the %s that are requested.",
 		prose.Capitalized(Name(top.workload)),
-		top.workload.Namespace, prose.Count(top.pods, "pod"), graph.WordQuantity(name, top.amount), graph.WordQuantity(name,
+		top.workload.Namespace, prose.Count(top.pods, "pod"), kube.QuantityText(name, top.amount), kube.QuantityText(name,
 			total))
 	if spec := a.Value(top.workload).Get("spec"); top.workload.Kind == "CronJob" && top.pods > 2 {
 		a.Mend = top.workload
@@ -128,7 +129,7 @@ func blameUnlimited(a *account, node string) {
 				worst != nil && c.Restarts <= worst.Restarts {
 				continue
 			}
-			worst, a.Mend, a.Doubt = c, graph.WorkloadOf(a.Graph, pod.Ref), graph.Likely
+			worst, a.Mend, a.Confidence = c, graph.WorkloadOf(a.Graph, pod.Ref), graph.Likely
 		}
 	}
 	if worst == nil {
@@ -144,7 +145,7 @@ func blameConsumer(a *account, e eviction) {
 	workload := graph.WorkloadOf(a.Graph, e.pod)
 	a.Mend = workload
 	a.because("container %s of %s fills it, using %s of %s", e.container, Name(workload),
-		graph.WordQuantity(e.resource, e.used), e.resource)
+		kube.QuantityText(e.resource, e.used), e.resource)
 	a.citeNote(e.said, "The kubelet evicted %s", e.pod.Short())
 	if pod := a.Index.Pod(e.pod); pod != nil && specOf(a, pod, e.container).Get("resources", "limits", e.resource) == nil {
 		a.say("That container, in namespace %s, has no %s limit, so it can consume all that the node has.", pod.Namespace,

@@ -9,6 +9,7 @@ import (
 	"inquest/index"
 	"inquest/internal/errtext"
 	"inquest/internal/graph"
+	"inquest/internal/kube"
 	"inquest/internal/prose"
 )
 
@@ -73,7 +74,7 @@ func explainContainer(a *account, pod *index.Pod, c *index.Container) {
 
 // specOf returns a container's part of its pod's spec.
 func specOf(a *account, pod *index.Pod, name string) *index.Value {
-	for _, spec := range graph.Containers(a.Value(pod.Ref).Get("spec")) {
+	for _, spec := range kube.Containers(a.Value(pod.Ref).Get("spec")) {
 		if spec.Text("name") == name {
 			return spec
 		}
@@ -121,7 +122,7 @@ func explainSidecar(a *account, pod *index.Pod) bool {
 		return false
 	}
 	a.because("%s has finished, but the pod cannot end while %s runs on", prose.List(done), prose.List(running))
-	a.Doubt = graph.Likely
+	a.Confidence = graph.Likely
 	a.cite(pod.Ref, policy, "Its restartPolicy")
 	a.advise("If %s is a sidecar, stop it when the work is done, or make it an init container with restartPolicy Always.",
 		running[0])
@@ -131,10 +132,10 @@ func explainSidecar(a *account, pod *index.Pod) bool {
 // explainTinyLimit goes by the limits too, as a runtime that is killed for memory while it sets a container up rarely
 // says so.
 func explainTinyLimit(a *account, pod *index.Pod, container, message string) {
-	for _, spec := range graph.Containers(a.Value(pod.Ref).Get("spec")) {
+	for _, spec := range kube.Containers(a.Value(pod.Ref).Get("spec")) {
 		const least = 16 << 20
 		limit := spec.Get("resources", "limits", "memory")
-		amount := graph.Quantity(limit)
+		amount := kube.Quantity(limit)
 		killed := strings.Contains(strings.ToLower(message), "oom") || strings.Contains(message, "memory limit")
 		if limit == nil || amount.Value() >= least && (!killed || spec.Text("name") != container) {
 			continue
@@ -157,7 +158,7 @@ func explainMemory(a *account, pod *index.Pod, c *index.Container) {
 	if limit == nil {
 		a.because("its node %s ran out of memory", pod.Node)
 		a.say("It has no memory limit of its own, so its node %s probably ran out.", pod.Node)
-		a.Doubt = graph.Likely
+		a.Confidence = graph.Likely
 		return
 	}
 	a.because("OOMKilled at its limit of %s", limit.Text())

@@ -36,7 +36,7 @@ func explainDeletion(a *account) {
 		}
 	}
 	if logged := NamedInLogs(a.Graph, a.object); logged.Cause != "" {
-		a.Sentences, a.Clues = append(a.Sentences, logged.Sentences...), append(a.Clues, logged.Clues...)
+		a.Sentences, a.Evidence = append(a.Sentences, logged.Sentences...), append(a.Evidence, logged.Evidence...)
 	}
 	a.advise("Bring that controller back. Remove the finalizer by hand only if what it would clean up is gone.")
 }

@@ -21,17 +21,10 @@ type Account struct {
 	// Mend is the thing to mend, where that is not the failing object itself.
 	Mend      index.Ref
 	Sentences []string
-	Clues     []Clue
+	Evidence  []graph.Evidence
 	Next      []string
-	// Doubt is how sure the account is.
-	Doubt graph.Strength
-}
-
-// A Clue is a place in the archive and what it shows.
-type Clue struct {
-	Note, Quote string
-	Entry       *index.Entry
-	Origin      index.Origin
+	// Confidence is how sure the account is.
+	Confidence graph.Confidence
 }
 
 // Of explains the failure of an object that has no failed need.
@@ -110,25 +103,25 @@ func (a *account) advise(format string, args ...any) {
 	a.Next = append(a.Next, fmt.Sprintf(format, args...))
 }
 
-// cite adds a field of an object as a clue. A missing field adds nothing.
+// cite adds a field of an object as a evidence. A missing field adds nothing.
 func (a *account) cite(r index.Ref, field *index.Value, note string, args ...any) {
 	if field.IsList() && len(field.Each()) > 0 {
 		field = field.Each()[0] // the line of what is quoted
 	}
 	if field != nil {
-		a.Clues = append(
-			a.Clues,
-			Clue{Note: fmt.Sprintf(note, args...), Quote: firstScalar(field), Origin: a.OriginOf(r, field)},
+		a.Evidence = append(
+			a.Evidence,
+			graph.Evidence{Note: fmt.Sprintf(note, args...), Quote: firstScalar(field), Origin: a.OriginOf(r, field)},
 		)
 	}
 }
 
 func (a *account) citeEntry(e *index.Entry, note string, args ...any) {
-	a.Clues = append(a.Clues, Clue{Note: fmt.Sprintf(note, args...), Quote: e.Message, Entry: e, Origin: e.Origin})
+	a.Evidence = append(a.Evidence, graph.Evidence{Note: fmt.Sprintf(note, args...), Quote: e.Message, Entry: e, Origin: e.Origin})
 }
 
 func (a *account) citeNote(said index.Note, note string, args ...any) {
-	a.Clues = append(a.Clues, Clue{Note: fmt.Sprintf(note, args...), Quote: said.Text, Origin: said.Origin})
+	a.Evidence = append(a.Evidence, graph.Evidence{Note: fmt.Sprintf(note, args...), Quote: said.Text, Origin: said.Origin})
 }
 
 // firstScalar is something to quote of a field, whatever its shape.

@@ -42,7 +42,7 @@ func NewInLogs(g *graph.Graph, r index.Ref, since index.Time, known string) Acco
 				fresh = append(fresh, byCause[key])
 			}
 			s := byCause[key]
-			s.old = s.old || e.Time < from || g.InInstall(e.Time) && !g.InInstall(since)
+			s.old = s.old || e.Time < from || g.Index.InInstall(e.Time) && !g.Index.InInstall(since)
 			s.routine = s.routine && e.Routine()
 			if s.count += e.Count; e.End > s.End {
 				s.Entry = e
@@ -52,7 +52,7 @@ func NewInLogs(g *graph.Graph, r index.Ref, since index.Time, known string) Acco
 	fresh = slices.DeleteFunc(fresh, func(s *series) bool {
 		// Every log has its odd errors. One that belongs to the fault goes on with it.
 		persists := s.count >= 3 && (r.Kind == "Node" ||
-			(s.End.Sub(s.first) >= 5*time.Minute || s.count >= 10) && g.IsCurrent(s.End))
+			(s.End.Sub(s.first) >= 5*time.Minute || s.count >= 10) && g.Index.Ongoing(s.End))
 		return s.old || !persists || s.routine || strings.Contains(known, errtext.Deciding(s.Message))
 	})
 	slices.SortStableFunc(
@@ -120,7 +120,7 @@ func NamedInLogs(g *graph.Graph, r index.Ref) Account {
 		a.Cause = errtext.Deciding(e.Message)
 		a.say("%s logs of it: %s.", cmp.Or(e.Actor, e.Object.Name), errtext.Whole(e.Message))
 		a.citeEntry(e, "%s names it", e.Object.Short())
-		a.Doubt = graph.Likely
+		a.Confidence = graph.Likely
 		break
 	}
 	return a.Account

@@ -8,6 +8,7 @@ import (
 	"inquest/index"
 	"inquest/internal/errtext"
 	"inquest/internal/graph"
+	"inquest/internal/kube"
 	"inquest/internal/prose"
 )
 
@@ -71,11 +72,11 @@ func explainName(a *account, call errtext.Call, target index.Ref, inside bool) {
 func explainHeadless(a *account, service index.Ref) bool {
 	spec := a.Value(service).Get("spec")
 	isPeer := a.object.Namespace == service.Namespace &&
-		graph.HasLabels(graph.LabelsOf(a.Graph, a.object), spec.Get("selector"))
+		kube.Selects(spec.Get("selector"), graph.LabelsOf(a.Graph, a.object))
 	if spec.Text("clusterIP") != "None" || spec.Bool("publishNotReadyAddresses") || !isPeer {
 		return false
 	}
-	a.Mend, a.Doubt = service, graph.Likely
+	a.Mend, a.Confidence = service, graph.Likely
 	a.because("the headless Service %s lacks publishNotReadyAddresses, so its peers have no DNS record", service.Name)
 	a.say("They get one only once they are ready, and are ready only once they have found each other.")
 	a.cite(service, spec.Get("clusterIP"), "The cluster IP of %s", service.Short())
@@ -111,7 +112,7 @@ func StaleWildcard(g *graph.Graph, message string) Account {
 		if address := balancer.Get("ip"); address.Text() != "" {
 			a.because("DNS gives %s for them, but the routers' load balancer has %s", call.Address, address.Text())
 			a.say("The wildcard record is out of date, unless another load balancer stands in front.")
-			a.Doubt = graph.Likely
+			a.Confidence = graph.Likely
 			a.cite(router, address, "The address of %s", router.Short())
 			a.advise("Point the *.apps record at %s, in the private zone too.", address.Text())
 			break

@@ -16,7 +16,7 @@ func explainMachine(a *account) {
 	}
 	a.because("its instance was made, but never joined the cluster")
 	a.say("It may have failed to boot or to fetch its Ignition config, or its certificate request may be waiting.")
-	a.Doubt = graph.Possible
+	a.Confidence = graph.Possible
 	a.advise("Read the instance's console, and look for its request: oc get csr")
 }
 
@@ -33,7 +33,7 @@ func explainHealthCheck(a *account) {
 	a.because("they are deleted before their node can join, as its nodeStartupTimeout is %s",
 		cmp.Or(spec.Text("nodeStartupTimeout"), "10m"))
 	a.say("That is too short for them, or they never would join.")
-	a.Doubt = graph.Likely
+	a.Confidence = graph.Likely
 	a.cite(a.object, cmp.Or(spec.Get("nodeStartupTimeout"), spec), "Its timeout")
 	a.advise("Raise nodeStartupTimeout: %s", Command(a.Graph, "edit", a.object))
 }

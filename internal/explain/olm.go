@@ -32,7 +32,7 @@ func explainOLM(a *account) {
 	case len(groups) == 0 && (aboutGroups || a.health.Message == "" && len(everywhere(a.Graph, "operatorgroups")) > 0):
 		a.because("namespace %s has no OperatorGroup, and OLM needs exactly one", a.object.Namespace)
 		if !aboutGroups {
-			a.Doubt = graph.Likely
+			a.Confidence = graph.Likely
 		}
 		a.advise("Make one there, for the namespaces that the operator is to watch.")
 	case a.health.Problem == graph.SubscriptionUnapproved:

@@ -47,7 +47,7 @@ func explainProbe(a *account, pod *index.Pod, c *index.Container) {
 	case strings.Contains(message, "malformed HTTP"), strings.Contains(message, "statuscode: 400") &&
 		probe.Text("httpGet", "scheme") != "HTTPS":
 		a.because("its %s probe has the scheme HTTP, but port %s seems to speak HTTPS", kind, port)
-		a.Doubt = graph.Likely
+		a.Confidence = graph.Likely
 	case strings.Contains(message, "statuscode: 40"):
 		a.because("its %s probe asks for the path %s, and gets status %s", kind, probe.Text("httpGet", "path"),
 			message[len(message)-3:])
@@ -60,7 +60,7 @@ func explainProbe(a *account, pod *index.Pod, c *index.Container) {
 		a.say("The probe has initialDelaySeconds %d, periodSeconds %d and failureThreshold %d, which is too short if it "+
 			"starts slowly.",
 			probe.Int("initialDelaySeconds"), seconds("periodSeconds", 10), seconds("failureThreshold", 3))
-		a.Doubt = graph.Likely
+		a.Confidence = graph.Likely
 		a.advise("Give it a startupProbe, or a longer initialDelaySeconds.")
 	case fault == errtext.Timeout:
 		a.because("its %s probe times out: it gets no answer within its timeoutSeconds of %d", kind,

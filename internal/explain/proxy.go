@@ -9,6 +9,7 @@ import (
 	"inquest/index"
 	"inquest/internal/errtext"
 	"inquest/internal/graph"
+	"inquest/internal/kube"
 )
 
 func proxyOf(g *graph.Graph) *index.Value {
@@ -58,7 +59,7 @@ func Misrouted(g *graph.Graph, from index.Ref, message string) (Account, bool) {
 	} else if inside {
 		what = Name(target)
 	}
-	a.Mend, a.Doubt = graph.Setting("Proxy"), graph.Likely
+	a.Mend, a.Confidence = graph.Setting("Proxy"), graph.Likely
 	a.because("requests to %s go through the proxy, as noProxy does not cover it", call.Host)
 	a.say("That is %s, which the proxy %s does not let through.", what,
 		cmp.Or(proxy.Text("httpsProxy"), proxy.Text("httpProxy")))
@@ -72,7 +73,7 @@ func usesProxy(g *graph.Graph, r index.Ref) bool {
 	if r.Kind != "Pod" {
 		return r.Kind == "ClusterOperator"
 	}
-	return slices.ContainsFunc(graph.Containers(g.Value(r).Get("spec")), func(container *index.Value) bool {
+	return slices.ContainsFunc(kube.Containers(g.Value(r).Get("spec")), func(container *index.Value) bool {
 		return slices.ContainsFunc(container.Each("env"), func(v *index.Value) bool {
 			return strings.EqualFold(v.Text("name"), "HTTPS_PROXY") || strings.EqualFold(v.Text("name"), "HTTP_PROXY")
 		})

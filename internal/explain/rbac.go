@@ -1,47 +1,35 @@
 package explain
 
 import (
-	"regexp"
 	"slices"
 
 	"inquest/index"
 	"inquest/internal/graph"
+	"inquest/internal/kube"
 	"inquest/internal/prose"
-)
-
-const rbacGroup = "rbac.authorization.k8s.io"
-
-var forbidden = regexp.MustCompile(
-	`User \\*"system:serviceaccount:([^:"\\]+):([^"\\]+)\\*" cannot (\w+) resource \\*"([^"\\]+)`,
 )
 
 // Permission explains a service account's being forbidden a request, by the bindings that name it and their roles.
 func Permission(g *graph.Graph, message string) Account {
 	a := &account{Graph: g}
-	found := forbidden.FindStringSubmatch(message)
-	if found == nil {
+	access, found := kube.RefusedAccess(message)
+	if !found {
 		return a.Account
 	}
-	namespace, name, verb, resource := found[1], found[2], found[3], found[4]
-	bindings := slices.Concat(g.OfKind(rbacGroup, "ClusterRoleBinding", ""), g.OfKind(rbacGroup, "RoleBinding", namespace))
+	namespace, name, verb, resource := access.Account.Namespace, access.Account.Name, access.Verb, access.Resource
+	bindings := slices.Concat(g.OfKind(kube.RBACGroup, "ClusterRoleBinding", ""), g.OfKind(kube.RBACGroup, "RoleBinding", namespace))
 	var roles []index.Ref
 	for _, binding := range bindings {
 		for _, subject := range g.Value(binding).Each("subjects") {
 			if subject.Text("kind") != "ServiceAccount" || subject.Text("name") != name {
 				continue
 			}
-			role := index.Ref{
-				Group: rbacGroup,
-				Kind:  g.Value(binding).Text("roleRef", "kind"),
-				Name:  g.Value(binding).Text("roleRef", "name"),
-			}
-			if role.Kind == "Role" {
-				role.Namespace = binding.Namespace
-			}
-			theirs := subject.Text("namespace")
-			if theirs == namespace || theirs == "" {
+			role, theirs := kube.RoleOf(g.Value(binding), binding.Namespace), subject.Text("namespace")
+			// An account that exists in that other namespace is another account, and the binding is its own.
+			isAnother := g.Object(index.RefTo("ServiceAccount", theirs, name)) != nil
+			if kube.IsSubject(subject, binding.Namespace, access.Account) {
 				roles = append(roles, role)
-			} else if name != "default" && (g.Object(role) == nil || grants(g.Value(role), verb, resource)) {
+			} else if name != "default" && !isAnother && (g.Object(role) == nil || kube.RoleAllows(g.Value(role), access)) {
 				a.Mend = binding
 				a.because("%s names service account %s in another namespace, %s, and not in %s", Name(binding), name, theirs,
 					namespace)
@@ -51,7 +39,7 @@ func Permission(g *graph.Graph, message string) Account {
 			}
 		}
 	}
-	granting := slices.IndexFunc(roles, func(role index.Ref) bool { return grants(g.Value(role), verb, resource) })
+	granting := slices.IndexFunc(roles, func(role index.Ref) bool { return kube.RoleAllows(g.Value(role), access) })
 	switch {
 	case granting >= 0:
 		a.say("%s allows that, but is not bound to the account where the request goes.", Name(roles[granting]))
@@ -62,13 +50,4 @@ func Permission(g *graph.Graph, message string) Account {
 		a.say("It runs as the default service account, which may do next to nothing; it may lack its serviceAccountName.")
 	}
 	return a.Account
-}
-
-func grants(role *index.Value, verb, resource string) bool {
-	lists := func(values []*index.Value, wanted string) bool {
-		return slices.Contains(texts(values), wanted) || slices.Contains(texts(values), "*")
-	}
-	return slices.ContainsFunc(role.Each("rules"), func(rule *index.Value) bool {
-		return lists(rule.Each("verbs"), verb) && lists(rule.Each("resources"), resource)
-	})
 }

@@ -9,6 +9,7 @@ import (
 	"inquest/index"
 	"inquest/internal/errtext"
 	"inquest/internal/graph"
+	"inquest/internal/kube"
 	"inquest/internal/prose"
 	"inquest/internal/shell"
 )
@@ -109,7 +110,7 @@ func isEveryWorker(a *account, nodes []string) bool {
 // sayShortage says whether the nodes never had a resource, or who has it now.
 func sayShortage(a *account, nodes []string, name string) {
 	offers := func(node string) bool {
-		amount := graph.Quantity(a.Value(index.RefTo("Node", "", node)).Get("status", "allocatable", name))
+		amount := kube.Quantity(a.Value(index.RefTo("Node", "", node)).Get("status", "allocatable", name))
 		return !amount.IsZero()
 	}
 	if slices.ContainsFunc(nodes, offers) {
@@ -201,9 +202,9 @@ func placementCost(a *account, placement graph.Placement) (cost int) {
 // explainByCount is for a decision that cannot be worked out again, as the archive lacks the nodes or their other pods.
 func explainByCount(a *account, pod *index.Pod) {
 	spec := a.Value(pod.Ref).Get("spec")
-	for name, amount := range graph.Requests(spec) {
+	for name, amount := range kube.Requests(spec) {
 		if strings.Contains(a.health.Message, "Insufficient "+name) {
-			a.say("It requests %s of %s.", graph.WordQuantity(name, amount), name)
+			a.say("It requests %s of %s.", kube.QuantityText(name, amount), name)
 		}
 	}
 	slices.Sort(a.Sentences)
@@ -315,7 +316,7 @@ func explainUnseen(a *account, pod *index.Pod) {
 	field := a.Value(pod.Ref).Get("spec", "schedulerName")
 	name := cmp.Or(field.Text(), "default-scheduler")
 	a.cite(pod.Ref, field, "The scheduler that it asks for")
-	a.Doubt = graph.Likely
+	a.Confidence = graph.Likely
 	if name == "default-scheduler" {
 		a.because("the default scheduler is not at work")
 		a.advise("See whether it runs, and holds its lease: oc get pods,leases -n openshift-kube-scheduler")

@@ -30,7 +30,7 @@ func explainService(a *account) {
 			a.say("Pod %s logs that it listens on port %s.", pod.Name, listener[1])
 		}
 		if graph.TargetPort(port).Int() != 0 && len(a.Sentences) == 0 {
-			a.Doubt = graph.Likely
+			a.Confidence = graph.Likely
 			a.say("A container may listen on a port that it does not declare, so check that this one does not.")
 		}
 		for _, p := range declared {
@@ -76,7 +76,7 @@ func explainStrayPods(a *account, service index.Ref) {
 	if serving.Name == "" || stray.Name == "" || serving == stray {
 		return
 	}
-	a.Mend, a.Doubt = service, graph.Likely
+	a.Mend, a.Confidence = service, graph.Likely
 	a.because("%s also selects the pods of %s, which do not declare its port", Name(service), Name(stray))
 	a.say("Its selector is %s, so only some calls reach %s.", pairs(spec.Get("selector")), Name(serving))
 	a.cite(service, spec.Get("selector"), "The selector of %s", service.Short())
@@ -99,7 +99,7 @@ func explainBalancer(a *account) {
 		return
 	}
 	a.because("nothing has answered its request for one")
-	a.Doubt = graph.Likely
+	a.Confidence = graph.Likely
 	if platform := a.Index.Cluster.Platform; strings.Contains(" None BareMetal VSphere Nutanix oVirt ", " "+platform+" ") {
 		a.say("The platform %s has no load balancers of its own, so something such as MetalLB must provide them.", platform)
 	}
@@ -150,7 +150,7 @@ func explainTermination(a *account) {
 	a.because("with %s termination the router sends %s, but port %s serves %s", cmp.Or(termination.Text(), "no TLS"),
 		sent, probe.Text("port"), served)
 	a.say("The readiness probe of pod %s succeeds on that port by %s.", pod.Name, cmp.Or(probe.Text("scheme"), "HTTP"))
-	a.Doubt = graph.Likely // a few servers take both on one port
+	a.Confidence = graph.Likely // a few servers take both on one port
 	a.cite(pod, cmp.Or(probe.Get("scheme"), probe.Get("port")), "The probe of %s", pod.Short())
 	a.advise("Set spec.tls.termination to %s: %s", fitting, Command(a.Graph, "edit", a.object))
 }

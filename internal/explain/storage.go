@@ -8,6 +8,7 @@ import (
 
 	"inquest/index"
 	"inquest/internal/graph"
+	"inquest/internal/kube"
 	"inquest/internal/prose"
 	"inquest/internal/shell"
 )
@@ -42,7 +43,7 @@ func explainClaim(a *account) {
 		if drivers := names(everywhere(a.Graph, "csidrivers")); len(drivers) > 0 && !slices.Contains(drivers, provisioner) {
 			a.say("The cluster's CSI drivers are %s.", prose.List(drivers))
 		}
-		a.Mend, a.Doubt = class, graph.Likely
+		a.Mend, a.Confidence = class, graph.Likely
 		a.cite(class, a.Value(class).Get("provisioner"), "The provisioner of %s", class.Short())
 		a.advise("Find the provisioner's pods, or ask for a class that works: oc get storageclass,csidrivers")
 	case class.Name == "":
@@ -133,7 +134,7 @@ func mismatchesOf(a *account, volume index.Ref, class string) (mismatches []mism
 	if has := spec.Text("storageClassName"); has != class {
 		add(farOff, spec.Get("storageClassName"), "has the storageClassName %q and not %q", has, class)
 	}
-	size, wanted := graph.Quantity(spec.Get("capacity", "storage")), graph.Quantity(claim.Get("resources", "requests",
+	size, wanted := kube.Quantity(spec.Get("capacity", "storage")), kube.Quantity(claim.Get("resources", "requests",
 		"storage"))
 	if size.Cmp(wanted) < 0 {
 		add(1, spec.Get("capacity"), "is too small, with a capacity of %s for a request of %s", size.String(),
@@ -149,7 +150,7 @@ func mismatchesOf(a *account, volume index.Ref, class string) (mismatches []mism
 		"Filesystem"); has != mode {
 		add(1, spec.Get("volumeMode"), "has the volumeMode %s and not %s", has, mode)
 	}
-	if selector := claim.Get("selector"); !graph.Selects(selector, graph.LabelsOf(a.Graph, volume)) {
+	if selector := claim.Get("selector"); !kube.Selects(selector, graph.LabelsOf(a.Graph, volume)) {
 		add(1, graph.LabelsOf(a.Graph, volume), "lacks the labels of the claim's selector, %s",
 			pairs(selector.Get("matchLabels")))
 	}

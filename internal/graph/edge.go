@@ -8,30 +8,18 @@ import (
 	"inquest/index"
 )
 
-// Strength is how sure it is that one object's fault reaches another along an edge.
-type Strength int
-
-// The strengths, in falling order.
-const (
-	Certain  Strength = iota // a field states the need
-	Likely                   // a message names it, or the platform is built so
-	Possible                 // it follows only from where the two run
-)
-
-func (s Strength) String() string { return [...]string{"certain", "likely", "possible"}[s] }
-
 // An Edge says that one object needs another.
 type Edge struct {
 	From, To index.Ref
 	// Why stands between the two in a sentence: "mounts".
-	Why      string
-	Origin   index.Origin // of the field or message that says so
-	Strength Strength
+	Why        string
+	Origin     index.Origin // of the field or message that says so
+	Confidence Confidence
 	// Named is set where From's own error names To.
 	Named bool
-	// Moot is set where the need cannot account for how From is failing: a pod that is not scheduled has not missed its
+	// Irrelevant is set where the need cannot account for how From is failing: a pod that is not scheduled has not missed its
 	// Secrets yet.
-	Moot bool
+	Irrelevant bool
 	// Absent is set where the cluster itself says that To is not found.
 	Absent bool
 }
@@ -51,11 +39,11 @@ func (p Path) Refs() []index.Ref {
 	return refs
 }
 
-// Strength is that of the weakest edge.
-func (p Path) Strength() Strength {
+// Confidence is that of the weakest edge.
+func (p Path) Confidence() Confidence {
 	weakest := Certain
 	for _, edge := range p {
-		weakest = max(weakest, edge.Strength)
+		weakest = max(weakest, edge.Confidence)
 	}
 	return weakest
 }
@@ -102,8 +90,8 @@ func (n *needList) addNamed(kind, why string, field *index.Value) *Edge {
 }
 
 // infer records a need that no field states.
-func (n *needList) infer(to index.Ref, why string, strength Strength) *Edge {
+func (n *needList) infer(to index.Ref, why string, confidence Confidence) *Edge {
 	edge := n.add(to, why, nil)
-	edge.Strength = strength
+	edge.Confidence = confidence
 	return edge
 }

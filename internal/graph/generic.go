@@ -15,21 +15,21 @@ import (
 func genericHealth(g *Graph, o *index.Object) Health {
 	if h, troubled := troubledHealth(g, o); troubled {
 		// The install counts as complete with it, and an operator's resource has its ClusterOperator to speak for it.
-		fromInstall := g.clock.installed && g.InInstall(g.troubles[o.Ref][len(g.troubles[o.Ref])-1].Time) &&
+		fromInstall := g.clock.installed && g.Index.InInstall(g.troubles[o.Ref][len(g.troubles[o.Ref])-1].Time) &&
 			(o.Namespace == "" || InPlatform(o.Namespace))
 		h.Latent = h.Latent || fromInstall || IsOperatorResource(o.Ref) && o.Namespace == "" && len(g.Index.Operators) > 0
 		return h
 	}
-	warning := g.lastWarning(o.Ref, func(e *index.Entry) bool { return g.IsCurrent(e.End) })
+	warning := g.lastWarning(o.Ref, func(e *index.Entry) bool { return g.Index.Ongoing(e.End) })
 	value := g.Value(o.Ref)
 	if warning != nil && !saysReady(o, value) && !IsOperatorResource(o.Ref) {
-		return g.clock.await(fromEntry(warning, "is failing"))
+		return g.clock.await(fromEntry(warning, Failing))
 	}
 	observed := value.Get("status", "observedGeneration")
 	if observed != nil && observed.Int() > 0 && observed.Int() < value.Int("metadata", "generation") {
 		return Health{
 			State:   Progressing,
-			Problem: "has a change that its controller has not taken up",
+			Problem: NotReconciled,
 			Origin:  o.Origin.At(observed),
 		}
 	}
@@ -55,7 +55,8 @@ func troubledHealth(g *Graph, o *index.Object) (h Health, troubled bool) {
 		return h, false
 	}
 	best := slices.MaxFunc(troubles, func(a, b *index.Entry) int { return cmp.Compare(tellingness(a), tellingness(b)) })
-	h = fromEntry(best, problemOf(best))
+	h = fromEntry(best, NoProblem)
+	h.Problem, h.Detail = problemOf(best)
 	h.Earliest = troubles[0].Time
 	if tellingness(best) < tellsWhy || best.Severity < index.Error {
 		h = h.quoting(g.lastWarning(o.Ref, func(e *index.Entry) bool { return e.End >= best.Time }))
@@ -64,10 +65,10 @@ func troubledHealth(g *Graph, o *index.Object) (h Health, troubled bool) {
 		return e.Condition == "Failed" || e.Condition == "" && e.Reason == "Failed"
 	})
 	if h = g.clock.await(h); final && !g.clock.installing {
-		h.State, h.Problem = Failed, "has failed"
+		h.State, h.Problem = Failed, HasFailed
 	}
 	if g.Value(o.Ref).Text("metadata", "deletionTimestamp") != "" {
-		h.Problem = "cannot be deleted"
+		h.Problem = NotDeleted
 	}
 	if best.Time == o.Created && best.Severity == index.Error && best.Condition == "" {
 		h.Since = 0 // a phase or an error field that states no time may have been set at any time since
@@ -94,19 +95,19 @@ func tellingness(e *index.Entry) int {
 	return rank
 }
 
-func problemOf(e *index.Entry) string {
+func problemOf(e *index.Entry) (_ Problem, detail string) {
 	switch e.Condition {
 	case "":
 		if e.Reason == "Error" || strings.Contains(e.Reason, "_") {
-			return "is failing"
+			return Failing, ""
 		}
-		return "is " + e.Reason
+		return BadPhase, e.Reason
 	case "Ready", "Available", "Healthy", "Admitted", "Accepted", "Installed", "Valid", "Published":
-		return "is not " + strings.ToLower(e.Condition)
+		return BadPhase, "not " + strings.ToLower(e.Condition)
 	case "Degraded":
-		return "is degraded"
+		return Degraded, ""
 	}
-	return "is failing"
+	return Failing, ""
 }
 
 // isSuperseded reports whether o is one run among several, such as a backup or a build, and a later one has not failed.
@@ -132,12 +133,12 @@ func series(name string) string { return name[:max(strings.LastIndexByte(name, '
 // absentHealth is for an object that the archive does not hold.
 func absentHealth(g *Graph, r index.Ref) Health {
 	if kind := g.kindOf[kindKey(r)]; kind != nil && g.Index.Collected(kind, r.Namespace) && len(g.owned[r]) == 0 {
-		return Health{State: Missing, Problem: "does not exist"}
+		return Health{State: Missing, Problem: NotFound}
 	}
 	if alerts := g.alerts[r]; len(alerts) > 0 && r.Kind != "PodDisruptionBudget" {
 		worst := slices.MaxFunc(alerts, func(a, b *index.Alert) int { return cmp.Compare(a.Entry.Severity, b.Entry.Severity) })
-		h := g.clock.await(fromEntry(worst.Entry, "has the alert "+worst.Name))
-		h.Message = worst.Message
+		h := g.clock.await(fromEntry(worst.Entry, Alerting))
+		h.Detail, h.Message = worst.Name, worst.Message
 		return h
 	}
 	return inheritedHealth(g, r, Health{})
@@ -148,7 +149,7 @@ func ownedNeeds(n *needList) {
 	for _, owned := range n.owned[n.from] {
 		edge := n.add(owned, "owns", nil)
 		edge.Origin = n.OriginOf(owned, nil)
-		edge.Moot = n.Health(owned).State.Broken() && n.Health(owned).Latent
+		edge.Irrelevant = n.Health(owned).State.Broken() && n.Health(owned).Latent
 	}
 }
 
@@ -176,7 +177,7 @@ func addReferences(n *needList, field *index.Value, key string) {
 		if to, ok := referenceIn(n, field, key); ok {
 			// Such a field may as well name what the object is to make, so a missing one counts only if its error says so.
 			edge := n.add(to, "refers to", field)
-			edge.Moot = n.Health(to).State == Missing
+			edge.Irrelevant = n.Health(to).State == Missing
 			return
 		}
 	}

@@ -11,10 +11,9 @@ import (
 	"slices"
 	"sync"
 
-	"k8s.io/apimachinery/pkg/api/resource"
-
 	"inquest/index"
 	"inquest/internal/errtext"
+	"inquest/internal/kube"
 )
 
 // A Graph is the needs and health of the objects of one index. It is not safe for concurrent use.
@@ -58,7 +57,7 @@ func New(ix *index.Index) *Graph {
 		labelled:   map[string]podsByLabel{},
 		drivers:    map[string][]*index.Pod{},
 		claimUsers: map[string]map[string][]*index.Pod{},
-		placements: placements{requested: map[string]map[string]resource.Quantity{}, ports: map[string]map[string]*index.Pod{}},
+		placements: placements{requested: map[string]kube.Resources{}, ports: map[string][]heldPort{}},
 	}
 	g.names = sync.OnceValue(func() *nameTable { return newNameTable(g) })
 	g.volumes = sync.OnceValue(func() *volumeTable { return newVolumeTable(g) })
@@ -115,12 +114,6 @@ func (g *Graph) PodsOn(node string) []*index.Pod { return g.podsOn[node] }
 // Warnings returns the Warning events about an object, in time order.
 func (g *Graph) Warnings(r index.Ref) []*index.Entry { return g.warnings[r] }
 
-// IsCurrent reports whether something last seen at t tells of the present, and not of the install.
-func (g *Graph) IsCurrent(t index.Time) bool { return !g.InInstall(t) && g.Index.Quiet(t) <= current }
-
-// InInstall reports whether t is before the end of the install.
-func (g *Graph) InInstall(t index.Time) bool { return t <= g.clock.installEnd }
-
 // Health says how an object is doing.
 func (g *Graph) Health(r index.Ref) Health {
 	h, seen := g.health[r]
@@ -136,7 +129,7 @@ func (g *Graph) Health(r index.Ref) Health {
 		g.clock.now = g.Index.SeenAt(o)
 		h = readingOf(r).health(g, o)
 		if h.State == Healthy && lacksStatus(g, o) {
-			h = Health{Problem: "has no status"}
+			h = Health{Problem: NoStatus}
 		}
 		if h.Origin.File == "" {
 			h.Origin = o.Origin
@@ -150,7 +143,7 @@ func (g *Graph) Health(r index.Ref) Health {
 func (g *Graph) HealthAt(edge Edge) Health {
 	h := g.Health(edge.To)
 	if h.State == Unknown && edge.Absent {
-		return Health{State: Missing, Problem: "does not exist"}
+		return Health{State: Missing, Problem: NotFound}
 	}
 	return h
 }

@@ -31,8 +31,9 @@ type Health struct {
 	// Since is when the state began, or 0. Earliest is how long before that the fault may have
 	// begun, as pods are replaced and conditions reset; 0 is any time.
 	Since, Earliest index.Time
-	// Problem completes a sentence that starts with the object: "is not ready".
-	Problem string
+	// Problem is how it is not healthy. Detail completes those that say so.
+	Problem Problem
+	Detail  string
 	// Reason and Message are the cluster's own words, at Origin.
 	Reason, Message string
 	Origin          index.Origin
@@ -46,10 +47,6 @@ type Health struct {
 const (
 	patience       = 10 * time.Minute
 	updatePatience = 30 * time.Minute
-	// installBudget is how long an install may take. Until then nothing counts as failed, unless it is final.
-	installBudget = 75 * time.Minute
-	// current is how lately an event or log line must have been seen to tell of the present.
-	current = 15 * time.Minute
 	// Slack is how much later than its symptom a cause may seem to begin, as each is noticed with a delay.
 	Slack = 10 * time.Minute
 )
@@ -61,14 +58,9 @@ type clock struct {
 }
 
 func newClock(ix *index.Index) clock {
-	c := clock{now: ix.Horizon}
+	c := clock{now: ix.Horizon, installEnd: ix.Cluster.InstallEnd(), installing: ix.Installing()}
 	if history := ix.Cluster.History; len(history) > 0 {
-		install := history[len(history)-1]
-		c.installEnd, c.installed = install.Completed, install.Done()
-		if c.installEnd == 0 {
-			c.installEnd = install.Started.Add(installBudget)
-		}
-		c.installing = len(history) == 1 && !install.Done() && c.now < c.installEnd
+		c.installed = history[len(history)-1].Done()
 		c.updating = len(history) > 1 && !history[0].Done()
 	}
 	for _, node := range ix.Nodes {
@@ -101,7 +93,7 @@ func (c clock) awaitUndated(h Health) Health {
 }
 
 // fromEntry starts a Health from what an entry says.
-func fromEntry(e *index.Entry, problem string) Health {
+func fromEntry(e *index.Entry, problem Problem) Health {
 	return Health{
 		Since:    e.Time,
 		Earliest: e.Time,
@@ -114,7 +106,7 @@ func fromEntry(e *index.Entry, problem string) Health {
 }
 
 // fromCondition starts a Health from a condition.
-func fromCondition(c *index.Condition, problem string) Health {
+func fromCondition(c *index.Condition, problem Problem) Health {
 	return Health{
 		Since:    c.Since,
 		Earliest: c.Since,

@@ -6,10 +6,8 @@ import (
 	"time"
 
 	"inquest/index"
+	"inquest/internal/kube"
 )
-
-// KeepsReplacing is the Problem of a MachineHealthCheck that deletes one machine after another.
-const KeepsReplacing = "keeps deleting machines"
 
 // Remediations returns the events of the last hours in which a MachineHealthCheck says that it deleted a Machine.
 func Remediations(g *Graph, check index.Ref) (events []*index.Entry) {
@@ -36,8 +34,8 @@ func healthCheckHealth(g *Graph, o *index.Object) Health {
 // healthCheckNeeds adds, for a Machine, the health checks that may delete it.
 func healthCheckNeeds(n *needList) {
 	for _, check := range n.OfKind(machineGroup, "MachineHealthCheck", n.from.Namespace) {
-		if Selects(n.Value(check).Get("spec", "selector"), LabelsOf(n.Graph, n.from)) {
-			n.infer(check, "is watched by", Certain).Moot = n.Health(check).Problem != KeepsReplacing
+		if kube.Selects(n.Value(check).Get("spec", "selector"), LabelsOf(n.Graph, n.from)) {
+			n.infer(check, "is watched by", Certain).Irrelevant = n.Health(check).Problem != KeepsReplacing
 		}
 	}
 }

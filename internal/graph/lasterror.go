@@ -12,7 +12,7 @@ import (
 // lastErrorOfPod is for a pod whose program has run.
 func lastErrorOfPod(g *Graph, pod *index.Pod) (index.Note, bool) {
 	c, problem := FailingContainer(pod), g.Health(pod.Ref).Problem
-	if c == nil || c.State.Phase == "waiting" && c.Last.Phase == "" || problem == PodNodeDown || problem == "" {
+	if c == nil || c.State.Phase == "waiting" && c.Last.Phase == "" || problem == PodNodeDown || problem == NoProblem {
 		return index.Note{}, false
 	}
 	return LastError(g, pod, c)
@@ -32,7 +32,7 @@ func LastError(g *Graph, pod *index.Pod, c *index.Container) (index.Note, bool) 
 		}
 	}
 	// A container that runs on tells of its trouble in its current log; one that died, in the log that ends with its death.
-	died := exit.Phase != "" && (c.State.Phase != "running" || g.IsCurrent(exit.Finished))
+	died := exit.Phase != "" && (c.State.Phase != "running" || g.Index.Ongoing(exit.Finished))
 	slices.SortStableFunc(logs, func(a, b *index.Log) int {
 		if died && a.Previous != b.Previous && c.State.Phase == "running" {
 			if a.Previous {
@@ -43,11 +43,11 @@ func LastError(g *Graph, pod *index.Pod, c *index.Container) (index.Note, bool) 
 		return int(b.Last.Sub(a.Last))
 	})
 	for _, log := range logs {
-		if line, ok := lastErrorLine(log.Tail()); ok && (died || line.Time == 0 || g.IsCurrent(line.Time)) {
+		if line, ok := lastErrorLine(log.Tail()); ok && (died || line.Time == 0 || g.Index.Ongoing(line.Time)) {
 			return index.Note{Text: line.Message(), Origin: line.Origin()}, true
 		}
 	}
-	if e := lastErrorEntry(g, pod, c, exit.Started); e != nil && (died || g.IsCurrent(e.End)) {
+	if e := lastErrorEntry(g, pod, c, exit.Started); e != nil && (died || g.Index.Ongoing(e.End)) {
 		return index.Note{Text: e.Message, Origin: e.Origin}, true
 	}
 	if !died {
@@ -218,7 +218,7 @@ func errorsOf(g *Graph, r index.Ref) []index.Note {
 	}
 	if r.Kind != "Pod" && r.Kind != "Node" && r.Kind != "Namespace" &&
 		(r.Kind != "Deployment" || !InPlatform(r.Namespace)) {
-		if e := g.lastWarning(r, func(e *index.Entry) bool { return g.IsCurrent(e.End) }); e != nil {
+		if e := g.lastWarning(r, func(e *index.Entry) bool { return g.Index.Ongoing(e.End) }); e != nil {
 			add(e.Message, e.Origin)
 		}
 	}

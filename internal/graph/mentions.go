@@ -8,6 +8,7 @@ import (
 
 	"inquest/index"
 	"inquest/internal/errtext"
+	"inquest/internal/kube"
 )
 
 // A nameTable finds objects by the words that messages use for them. It is built only once something is unhealthy.
@@ -108,10 +109,10 @@ func mentionedNeeds(n *needList, said index.Note) {
 		if edge == nil {
 			edge = n.infer(to, why, Likely)
 			edge.Origin = said.Origin
-		} else if edge.Strength == Likely {
-			edge.Strength = Certain
+		} else if edge.Confidence == Likely {
+			edge.Confidence = Certain
 		}
-		edge.Named, edge.Moot = true, false
+		edge.Named, edge.Irrelevant = true, false
 	}
 	for line := range strings.Lines(said.Text) {
 		words := errtext.Words(line)
@@ -143,12 +144,12 @@ func confirmNeeds(n *needList, line string, words []string) {
 			continue
 		}
 		absent := ofKind && notFound.MatchString(line) && n.Object(edge.To) == nil
-		if edge.Strength == Likely {
-			edge.Strength = Certain
+		if edge.Confidence == Likely {
+			edge.Confidence = Certain
 		}
 		edge.Named, edge.Absent = true, edge.Absent || absent
 		if absent || n.from.Kind != "Pod" && n.from.Kind != "Service" && !IsWorkload(n.from) {
-			edge.Moot = false
+			edge.Irrelevant = false
 		}
 	}
 }
@@ -240,7 +241,7 @@ func calledIn(n *needList, line string) (refs []index.Ref) {
 
 // hostInCommand returns the host of the first URL in a pod's commands, for an error that does not say whom it called.
 func hostInCommand(spec *index.Value) string {
-	for _, container := range Containers(spec) {
+	for _, container := range kube.Containers(spec) {
 		for _, word := range slices.Concat(container.Each("command"), container.Each("args")) {
 			if call := errtext.CallIn(word.Text()); call.Web && call.Host != "localhost" {
 				return call.Host

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"inquest/index"
+	"inquest/internal/kube"
 )
 
 // A Mirror is an entry of a policy that sends pulls from a source to other registries.
@@ -38,7 +39,7 @@ func MirrorsOf(g *Graph, image string) (mirrors []Mirror) {
 }
 
 func mirrorNeeds(n *needList, spec *index.Value) {
-	for _, container := range Containers(spec) {
+	for _, container := range kube.Containers(spec) {
 		for _, mirror := range MirrorsOf(n.Graph, container.Text("image")) {
 			n.add(mirror.Policy, "pulls through", container.Get("image"))
 		}

@@ -10,7 +10,7 @@ func namespaceHealth(g *Graph, o *index.Object) Health {
 	if !troubled {
 		return Health{State: Healthy}
 	}
-	h.Problem = "stays Terminating"
+	h.Problem = NamespaceTerminating
 	return h
 }
 

@@ -311,7 +311,7 @@ func TestEdgesToSettings(t *testing.T) {
 	} {
 		needs := map[index.Ref]bool{}
 		for _, edge := range g.Needs(sketch.Ref(test.from)) {
-			needs[edge.To] = !edge.Moot
+			needs[edge.To] = !edge.Irrelevant
 		}
 		Equal(t, test.from+" needs "+test.need, needs[sketch.Ref(test.need)], true)
 		Equal(t, test.from+" needs "+test.bystander, needs[sketch.Ref(test.bystander)], false)
@@ -351,6 +351,6 @@ func TestObjectsThatWaitForEachOtherHaveOneRoot(t *testing.T) {
 
 func TestAnEdgeFromAMessageIsWeakerThanOneFromAField(t *testing.T) {
 	g := graphOf(t, edges["a Service's name in a message"].sketch)
-	Equal(t, "by fields", graph.Roots(g, sketch.Ref("Service shop/db"))[0].Strength(), graph.Certain)
-	Equal(t, "by a message", graph.Roots(g, sketch.Ref("Deployment shop/web"))[0].Strength(), graph.Likely)
+	Equal(t, "by fields", graph.Roots(g, sketch.Ref("Service shop/db"))[0].Confidence(), graph.Certain)
+	Equal(t, "by a message", graph.Roots(g, sketch.Ref("Deployment shop/web"))[0].Confidence(), graph.Likely)
 }

@@ -24,7 +24,7 @@ func nodeHealth(g *Graph, o *index.Object) Health {
 	if ready.Is(index.True) {
 		return Health{State: Healthy}
 	}
-	h := fromCondition(ready, "is not ready")
+	h := fromCondition(ready, NodeNotReady)
 	limit := nodePatience
 	if node.IsUpdating() {
 		limit = updatePatience
@@ -55,7 +55,7 @@ func nodeNeeds(n *needList) {
 	machine := n.value.Get("metadata", "annotations", "machine.openshift.io/machine")
 	if namespace, name, ok := strings.Cut(machine.Text(), "/"); ok &&
 		n.Object(index.RefTo("Machine", namespace, name)) != nil {
-		n.add(index.RefTo("Machine", namespace, name), "runs on", machine).Moot = !down
+		n.add(index.RefTo("Machine", namespace, name), "runs on", machine).Irrelevant = !down
 	}
 	if lacksNetwork(node) {
 		networkPodNeeds(n, node.Name)
@@ -94,13 +94,13 @@ func machineHealth(g *Graph, o *index.Object) Health {
 	case "Running":
 		return Health{State: Healthy}
 	case "Failed":
-		h.State, h.Problem, h.Earliest = Failed, "has failed", 0
+		h.State, h.Problem, h.Earliest = Failed, HasFailed, 0
 	case "Deleting":
 	default:
 		if !troubled {
 			h = Health{Origin: o.Origin.At(phase)}
 		}
-		h.Since, h.Earliest, h.Problem = o.Created, o.Created, "has not become a node"
+		h.Since, h.Earliest, h.Problem = o.Created, o.Created, MachineNotJoined
 		h = g.clock.await(h.quoting(g.lastWarning(o.Ref, func(*index.Entry) bool { return h.Message == "" })))
 		if !g.clock.lasted(o.Created, joiningPatience) {
 			h.State, h.Earliest = Progressing, 0 // it may be the last of several tries
@@ -133,5 +133,5 @@ func machineNeeds(n *needList) {
 // approved.
 func joiningNeeds(n *needList, name string) {
 	edge := n.infer(nodeRef(name), "is to join as", Likely)
-	edge.Moot = n.Health(edge.To).State == Missing
+	edge.Irrelevant = n.Health(edge.To).State == Missing
 }

@@ -6,17 +6,12 @@ import (
 	"strings"
 
 	"inquest/index"
+	"inquest/internal/kube"
 )
 
 func olmRef(kind, namespace, name string) index.Ref {
 	return index.Ref{Group: olmGroup, Kind: kind, Namespace: namespace, Name: name}
 }
-
-// SubscriptionUnresolved is the Problem of a Subscription for which OLM finds no set of operators to install.
-const SubscriptionUnresolved = "cannot be resolved"
-
-// SubscriptionUnapproved is that of one whose plan waits for a person, though it asks for automatic approval.
-const SubscriptionUnapproved = "waits for the approval of its InstallPlan"
 
 func subscriptionHealth(g *Graph, o *index.Object) Health {
 	var own *index.Entry
@@ -32,14 +27,14 @@ func subscriptionHealth(g *Graph, o *index.Object) Health {
 	case own != nil && own.Condition == "ResolutionFailed":
 		return g.clock.await(fromEntry(own, SubscriptionUnresolved))
 	case own != nil:
-		h := g.clock.await(fromEntry(own, "cannot install its operator"))
+		h := g.clock.await(fromEntry(own, SubscriptionNotInstalling))
 		if plan.State == Failed {
 			h.State = Failed
 		}
 		h.Since = 0 // its conditions outlive the attempts that they tell of
 		return h
 	case status.Text("installedCSV") == "" && status.Text("currentCSV") == "":
-		h := g.clock.await(Health{Since: o.Created, Earliest: o.Created, Problem: "has installed nothing"})
+		h := g.clock.await(Health{Since: o.Created, Earliest: o.Created, Problem: SubscriptionIdle})
 		resolution := g.lastWarning(
 			index.RefTo("Namespace", "", o.Namespace),
 			func(e *index.Entry) bool { return e.Reason == "ResolutionFailed" },
@@ -58,7 +53,7 @@ func subscriptionHealth(g *Graph, o *index.Object) Health {
 	}
 	for _, part := range []Health{plan, g.Health(csvOf(g, o.Ref))} {
 		if part.State == Failed || part.State == Progressing {
-			return Health{State: part.State, Since: part.Since, Earliest: part.Earliest, Problem: "cannot install its operator"}
+			return Health{State: part.State, Since: part.Since, Earliest: part.Earliest, Problem: SubscriptionNotInstalling}
 		}
 	}
 	return Health{State: Healthy}
@@ -76,11 +71,11 @@ func subscriptionNeeds(n *needList) {
 	h, spec, status := n.Health(n.from), n.value.Get("spec"), n.value.Get("status")
 	resolving := h.Problem == SubscriptionUnresolved || status.Text("currentCSV") == ""
 	n.add(olmRef("CatalogSource", spec.Text("sourceNamespace"), spec.Text("source")), "installs from",
-		spec.Get("source")).Moot = !resolving
+		spec.Get("source")).Irrelevant = !resolving
 	plan := planOf(n.Graph, n.from)
-	n.add(plan, "is installed by", status.Get("installPlanRef")).Moot = n.Health(plan).State == Missing
+	n.add(plan, "is installed by", status.Get("installPlanRef")).Irrelevant = n.Health(plan).State == Missing
 	csv := csvOf(n.Graph, n.from)
-	n.add(csv, "installs", status.Get("currentCSV")).Moot = n.Health(csv).State == Missing
+	n.add(csv, "installs", status.Get("currentCSV")).Irrelevant = n.Health(csv).State == Missing
 	if status.Get("installPlanRef") == nil {
 		unpackNeeds(n, "")
 	}
@@ -123,7 +118,7 @@ func installPlanNeeds(n *needList) {
 func unpackNeeds(n *needList, bundle string) {
 	var ofBundle, others []index.Ref
 	for _, job := range n.all("batch", "Job") {
-		containers := Containers(n.Value(job).Get("spec", "template", "spec"))
+		containers := kube.Containers(n.Value(job).Get("spec", "template", "spec"))
 		if !slices.ContainsFunc(containers, func(c *index.Value) bool { return c.Text("name") == "extract" }) {
 			continue
 		}
@@ -146,12 +141,12 @@ func unpackNeeds(n *needList, bundle string) {
 func csvNeeds(n *needList) {
 	for _, deployment := range n.value.Each("spec", "install", "spec", "deployments") {
 		edge := n.addNamed("Deployment", "runs", deployment.Get("name"))
-		edge.Moot = n.Health(edge.To).State == Missing // it is made only once the requirements are met
+		edge.Irrelevant = n.Health(edge.To).State == Missing // it is made only once the requirements are met
 	}
 	for _, plan := range n.OfKind(olmGroup, "InstallPlan", n.from.Namespace) {
 		lists := func(name *index.Value) bool { return name.Text() == n.from.Name }
 		if slices.ContainsFunc(n.Value(plan).Each("spec", "clusterServiceVersionNames"), lists) {
-			n.infer(plan, "is installed by", Certain).Moot = n.Health(plan).Latent
+			n.infer(plan, "is installed by", Certain).Irrelevant = n.Health(plan).Latent
 		}
 	}
 	operatorGroupNeeds(n)
@@ -170,7 +165,7 @@ func catalogHealth(g *Graph, o *index.Object) Health {
 			h.State = Progressing
 		}
 	}
-	h.Problem, h.Since, h.Earliest = "cannot be reached", 0, 0
+	h.Problem, h.Since, h.Earliest = CatalogUnreachable, 0, 0
 	h.Latent = cmp.Or(h.Latent, g.Value(o.Ref).Text("metadata", "annotations", "operatorframework.io/managed-by") != "")
 	return h
 }

@@ -25,18 +25,15 @@ func failingConditions(operator *index.Operator) (failing []*index.Condition) {
 	return failing
 }
 
-// OperatorStuck is the Problem of an operator that stays Progressing: with an error, or for hours outside an update.
-const OperatorStuck = "cannot apply its changes"
-
 func operatorHealth(g *Graph, o *index.Object) Health {
 	operator := g.Index.Operator(o.Name)
 	if operator == nil {
 		return Health{}
 	}
 	if failing := failingConditions(operator); len(failing) > 0 {
-		h := fromCondition(failing[0], "is degraded")
+		h := fromCondition(failing[0], Degraded)
 		if failing[0].Type == "Available" {
-			h.Problem = "is unavailable"
+			h.Problem = Unavailable
 		}
 		h.Since = min(h.Since, failing[len(failing)-1].Since)
 		h.Earliest = h.Since.Add(-Slack) // operators wait a while before they say so
@@ -46,14 +43,14 @@ func operatorHealth(g *Graph, o *index.Object) Health {
 		return g.clock.await(h)
 	}
 	if c := operator.Conditions.Get("Progressing"); c.Is(index.True) {
-		h := fromCondition(c, "is progressing")
+		h := fromCondition(c, InProgress)
 		h.State = Progressing
 		if errtext.TellsOfFailure(c.Message) && g.clock.lasted(c.Since, updatePatience) {
 			h.Problem = OperatorStuck
 			return g.clock.await(h)
 		}
 		if !g.clock.updating && g.clock.installed && c.Since != 0 && g.clock.lasted(c.Since, 2*time.Hour) &&
-			!g.InInstall(c.Since) {
+			!g.Index.InInstall(c.Since) {
 			h.Problem = OperatorStuck
 			return g.clock.await(h)
 		}
@@ -98,16 +95,16 @@ func operatorNeeds(n *needList) {
 			continue
 		}
 		shared := n.Index.OperatorOf(r) != name
-		n.add(r, "depends on", related).Moot = shared || n.Health(r).Latent
+		n.add(r, "depends on", related).Irrelevant = shared || n.Health(r).Latent
 	}
 	for _, r := range partsOf(n.Graph, name) {
-		n.infer(r, "answers for", Likely).Moot = n.Health(r).Latent && r.Kind != "MachineConfigPool"
+		n.infer(r, "answers for", Likely).Irrelevant = n.Health(r).Latent && r.Kind != "MachineConfigPool"
 	}
 	if !ailing {
 		return
 	}
 	missedSettingNeeds(n)
-	if n.Health(n.from).Problem != "" && !hasPods(n.Graph, name) || name == "control-plane-machine-set" {
+	if n.Health(n.from).Problem != NoProblem && !hasPods(n.Graph, name) || name == "control-plane-machine-set" {
 		uncollectedPodNeeds(n, name)
 	}
 	for _, said := range n.Errors(n.from) {

@@ -1,14 +1,13 @@
 package graph
 
 import (
-	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/api/resource"
-
 	"inquest/index"
+	"inquest/internal/kube"
 )
 
 // A Constraint is a kind of reason why a pod may not run on a node.
@@ -52,8 +51,8 @@ type Placement struct {
 type placements struct {
 	of        index.Ref
 	latest    []Placement
-	requested map[string]map[string]resource.Quantity // by node
-	ports     map[string]map[string]*index.Pod        // by node and port
+	requested map[string]kube.Resources // by node
+	ports     map[string][]heldPort     // by node
 }
 
 // Place works out what keeps a pod off each node. It returns nil where the nodes are not in the archive.
@@ -117,31 +116,9 @@ func (f *fit) checkSelectors() {
 		}
 	}
 	required := f.spec.Get("affinity", "nodeAffinity", "requiredDuringSchedulingIgnoredDuringExecution")
-	if unmet := f.unmetTerm(required); unmet != nil {
+	if unmet := kube.UnmetRequirement(required, f.node.Name, f.labels); unmet != nil {
 		f.exclude(Exclusion{Constraint: NodeAffinity, What: wordRequirement(unmet), Source: f.pod, Field: unmet})
 	}
-}
-
-// unmetTerm returns a requirement that the node fails, or nil if it meets one of the selector's terms.
-func (f *fit) unmetTerm(selector *index.Value) (unmet *index.Value) {
-	for _, term := range selector.Each("nodeSelectorTerms") {
-		var failed *index.Value
-		for _, requirement := range term.Each("matchExpressions") {
-			if failed == nil && !meets(f.labels.Get(requirement.Text("key")), requirement) {
-				failed = requirement
-			}
-		}
-		for _, requirement := range term.Each("matchFields") {
-			if failed == nil && !meets(f.Value(f.node.Ref).Get("metadata", "name"), requirement) {
-				failed = requirement
-			}
-		}
-		if failed == nil {
-			return nil
-		}
-		unmet = cmp.Or(unmet, failed)
-	}
-	return unmet
 }
 
 func wordRequirement(requirement *index.Value) string {
@@ -159,10 +136,10 @@ func (f *fit) checkTaints() {
 	}
 	ailing := false
 	for _, taint := range f.Value(f.node.Ref).Each("spec", "taints") {
-		if taint.Text("effect") == "PreferNoSchedule" || taint.Text("key") == cordon || f.tolerates(taint) {
+		if taint.Text("effect") == "PreferNoSchedule" || taint.Text("key") == cordon || kube.Tolerates(f.spec, taint) {
 			continue
 		}
-		what := strings.TrimSuffix(taint.Text("key")+"="+taint.Text("value"), "=") + ":" + taint.Text("effect")
+		what := kube.TaintText(taint)
 		constraint := Taint
 		if strings.HasPrefix(what, "node.kubernetes.io/") {
 			constraint, ailing = NodeCondition, true
@@ -174,23 +151,11 @@ func (f *fit) checkTaints() {
 	}
 }
 
-func (f *fit) tolerates(taint *index.Value) bool {
-	return slices.ContainsFunc(f.spec.Each("tolerations"), func(t *index.Value) bool {
-		if effect := t.Text("effect"); effect != "" && effect != taint.Text("effect") {
-			return false
-		}
-		if t.Text("operator") == "Exists" {
-			return t.Text("key") == "" || t.Text("key") == taint.Text("key")
-		}
-		return t.Text("key") == taint.Text("key") && t.Text("value") == taint.Text("value")
-	})
-}
-
 func (f *fit) checkVolumes() {
 	for _, volume := range f.spec.Each("volumes") {
 		claim := index.RefTo("PersistentVolumeClaim", f.pod.Namespace, volume.Text("persistentVolumeClaim", "claimName"))
 		bound := index.RefTo("PersistentVolume", "", f.Value(claim).Text("spec", "volumeName"))
-		if unmet := f.unmetTerm(f.Value(bound).Get("spec", "nodeAffinity", "required")); unmet != nil {
+		if unmet := kube.UnmetRequirement(f.Value(bound).Get("spec", "nodeAffinity", "required"), f.node.Name, f.labels); unmet != nil {
 			f.exclude(
 				Exclusion{Constraint: VolumeAffinity, What: wordRequirement(unmet), Detail: claim.Name, Source: bound, Field: unmet},
 			)
@@ -214,36 +179,42 @@ func (f *fit) checkNeighbours() {
 		}
 	}
 	for _, term := range f.spec.Each("affinity", "podAffinity", required) {
-		if f.neighbour(term) == nil && !Selects(term.Get("labelSelector"), LabelsOf(f.Graph, f.pod)) {
+		if f.neighbour(term) == nil && !kube.Selects(term.Get("labelSelector"), LabelsOf(f.Graph, f.pod)) {
 			f.exclude(Exclusion{Constraint: PodAffinity, What: term.Text("topologyKey"), Source: f.pod, Field: term})
 		}
 	}
-	for _, port := range hostPorts(f.spec) {
-		if other := f.portHolders()[port.Text()]; other != nil {
-			f.exclude(Exclusion{Constraint: HostPort, What: port.Text(), Detail: other.String(), Source: f.pod, Field: port})
-			return
+	for _, port := range kube.HostPorts(f.spec) {
+		for _, held := range f.heldPorts() {
+			if port.Conflicts(held.HostPort) {
+				f.exclude(Exclusion{Constraint: HostPort, What: port.Field.Text(), Detail: held.by.String(), Source: f.pod, Field: port.Field})
+				return
+			}
 		}
 	}
 }
 
-func (f *fit) portHolders() map[string]*index.Pod {
-	holders := f.placements.ports[f.node.Name]
-	if holders == nil {
-		holders = map[string]*index.Pod{}
+type heldPort struct {
+	kube.HostPort
+	by *index.Pod
+}
+
+func (f *fit) heldPorts() []heldPort {
+	held, known := f.placements.ports[f.node.Name]
+	if !known {
 		for _, other := range f.podsOn[f.node.Name] {
-			for _, port := range hostPorts(f.Value(other.Ref).Get("spec")) {
-				if isPlaced(other) && holders[port.Text()] == nil {
-					holders[port.Text()] = other
+			for _, port := range kube.HostPorts(f.Value(other.Ref).Get("spec")) {
+				if isPlaced(other) {
+					held = append(held, heldPort{port, other})
 				}
 			}
 		}
-		f.placements.ports[f.node.Name] = holders
+		f.placements.ports[f.node.Name] = held
 	}
-	return holders
+	return held
 }
 
 func isPlaced(pod *index.Pod) bool {
-	return pod.Node != "" && pod.Phase != "Succeeded" && pod.Phase != "Failed"
+	return pod.Node != "" && !kube.HasEnded(pod.Phase)
 }
 
 // podsByDomain has a pod for each value of a topology key. A node without that label is a domain of its own.
@@ -260,57 +231,59 @@ func (f *fit) neighbour(term *index.Value) *index.Pod {
 	}
 	if f.domains[term] == nil {
 		f.domains[term] = podsByDomain{}
-		for _, other := range podsMatching(f.Graph, f.pod.Namespace, term.Get("labelSelector")) {
-			if isPlaced(other) && f.domains[term][domainOf(other.Node)] == nil {
-				f.domains[term][domainOf(other.Node)] = other
+		for _, namespace := range kube.AffinityNamespaces(term, f.pod.Namespace, f.namespaceLabels) {
+			for _, other := range PodsSelected(f.Graph, namespace, term.Get("labelSelector")) {
+				if isPlaced(other) && f.domains[term][domainOf(other.Node)] == nil {
+					f.domains[term][domainOf(other.Node)] = other
+				}
 			}
 		}
 	}
 	return f.domains[term][domainOf(f.node.Name)]
 }
 
-func hostPorts(spec *index.Value) (ports []*index.Value) {
-	for _, container := range spec.Each("containers") {
-		for _, port := range container.Each("ports") {
-			if port.Get("hostPort") != nil {
-				ports = append(ports, port.Get("hostPort"))
-			}
+// namespaceLabels has every namespace that holds a pod. The labels are nil where it was not collected itself.
+func (f *fit) namespaceLabels() map[string]*index.Value {
+	all := map[string]*index.Value{}
+	for _, pod := range f.Index.Pods {
+		if _, known := all[pod.Namespace]; !known {
+			all[pod.Namespace] = LabelsOf(f.Graph, index.RefTo("Namespace", "", pod.Namespace))
 		}
 	}
-	return ports
+	return all
 }
 
 // checkResources counts only the pods in the archive, so a node may have less room than it seems to.
 func (f *fit) checkResources() {
 	allocatable := f.Value(f.node.Ref).Get("status", "allocatable")
-	requests := Requests(f.spec)
+	requests := kube.Requests(f.spec)
 	if allocatable == nil || len(requests) == 0 {
 		return
 	}
 	used := f.placements.requested[f.node.Name]
 	if used == nil {
-		used = map[string]resource.Quantity{}
+		used = kube.Resources{}
 		for _, other := range f.podsOn[f.node.Name] {
 			if isPlaced(other) {
-				addQuantities(used, Requests(f.Value(other.Ref).Get("spec")))
+				used.Add(kube.Requests(f.Value(other.Ref).Get("spec")))
 			}
 		}
 		f.placements.requested[f.node.Name] = used
 	}
-	for _, name := range sortedKeys(requests) {
-		wanted, total := requests[name], Quantity(allocatable.Get(name))
+	for _, name := range slices.Sorted(maps.Keys(requests)) {
+		wanted, total := requests[name], kube.Quantity(allocatable.Get(name))
 		free := total.DeepCopy()
 		free.Sub(used[name])
 		if wanted.Cmp(free) <= 0 {
 			continue
 		}
-		detail := fmt.Sprintf("%s has %s free of %s allocatable", f.node.Name, WordQuantity(name, free),
-			WordQuantity(name, total))
+		detail := fmt.Sprintf("%s has %s free of %s allocatable", f.node.Name, kube.QuantityText(name, free),
+			kube.QuantityText(name, total))
 		f.exclude(
 			Exclusion{
 				Constraint: Resources,
 				Resource:   name,
-				What:       WordQuantity(name, wanted) + " " + strings.Replace(name, "cpu", "CPU", 1),
+				What:       kube.QuantityText(name, wanted) + " " + strings.Replace(name, "cpu", "CPU", 1),
 				Detail:     detail,
 				Source:     f.pod,
 			},

@@ -9,20 +9,6 @@ import (
 	"inquest/index"
 )
 
-// The ways in which a pod fails, as the Problem of its Health.
-const (
-	PodNodeDown    = "is on a node that is down"
-	PodUnscheduled = "fits on no node"
-	PodUnseen      = "has not been looked at by a scheduler"
-	PodNotStarting = "cannot start"
-	PodNoImage     = "cannot pull its image"
-	PodCrashing    = "keeps crashing"
-	PodKilled      = "keeps being killed by its probe"
-	PodNotReady    = "runs but is not ready"
-	PodFailed      = "has failed"
-	PodNotStopping = "cannot be deleted"
-)
-
 var pullReasons = []string{
 	"ImagePullBackOff",
 	"ErrImagePull",
@@ -51,7 +37,7 @@ func podHealth(g *Graph, o *index.Object) Health {
 		return Health{State: node.State, Since: node.Since, Earliest: node.Earliest, Problem: PodNodeDown}
 	case pod.Deleting:
 		deleted := g.Value(o.Ref).Get("metadata", "deletionTimestamp")
-		h := Health{Since: index.ParseTime(deleted.Text()), Problem: PodNotStopping, Origin: o.Origin.At(deleted)}
+		h := Health{Since: index.ParseTime(deleted.Text()), Problem: NotDeleted, Origin: o.Origin.At(deleted)}
 		return g.clock.await(h.quoting(g.lastWarning(o.Ref, func(e *index.Entry) bool { return e.End >= h.Since })))
 	case pod.Unscheduled != nil:
 		return unscheduledHealth(g, pod)
@@ -101,7 +87,7 @@ func failedPodHealth(g *Graph, pod *index.Pod) Health {
 	h := Health{
 		State:   Failed,
 		Since:   cmp.Or(pod.ReadyChanged, pod.Created),
-		Problem: PodFailed,
+		Problem: HasFailed,
 		Reason:  pod.Reason,
 		Message: pod.Message,
 	}
@@ -155,7 +141,7 @@ func readyPodHealth(g *Graph, pod *index.Pod) Health {
 // ProbeKill returns the event of a liveness or startup probe that keeps ending one of the pod's containers, or nil.
 func ProbeKill(g *Graph, pod *index.Pod) *index.Entry {
 	restarting := slices.ContainsFunc(pod.Containers, func(c index.Container) bool {
-		return c.Restarts >= 3 && g.IsCurrent(max(c.Last.Finished, c.State.Finished)) && c.Last.Reason != "OOMKilled"
+		return c.Restarts >= 3 && g.Index.Ongoing(max(c.Last.Finished, c.State.Finished)) && c.Last.Reason != "OOMKilled"
 	})
 	if !restarting {
 		return nil

@@ -1,11 +1,11 @@
 package graph
 
 import (
-	"slices"
 	"strings"
 
 	"inquest/index"
 	"inquest/internal/errtext"
+	"inquest/internal/kube"
 )
 
 func podNeeds(n *needList) {
@@ -14,20 +14,20 @@ func podNeeds(n *needList) {
 		return
 	}
 	spec := n.value.Get("spec")
-	n.add(nodeRef(pod.Node), "runs on", spec.Get("nodeName")).Moot = problem != PodNodeDown && pod.Reason != "Evicted"
+	n.add(nodeRef(pod.Node), "runs on", spec.Get("nodeName")).Irrelevant = problem != PodNodeDown && pod.Reason != "Evicted"
 	firstOfSpec := len(n.edges)
 	specNeeds(n, spec)
 	for _, edge := range n.edges[firstOfSpec:] {
 		switch {
 		case edge.To.Kind == "PersistentVolumeClaim":
-			edge.Moot = problem != PodUnscheduled && problem != PodNotStarting
+			edge.Irrelevant = problem != PodUnscheduled && problem != PodNotStarting
 		case edge.Why == pullsWith:
-			edge.Moot = problem != PodNoImage || errtext.CallIn(n.Health(n.from).Message).Fault != errtext.Denied
+			edge.Irrelevant = problem != PodNoImage || errtext.CallIn(n.Health(n.from).Message).Fault != errtext.Denied
 		default:
-			edge.Moot = problem != PodNotStarting && problem != PodCrashing || edge.To.Kind == "ServiceAccount"
+			edge.Irrelevant = problem != PodNotStarting && problem != PodCrashing || edge.To.Kind == "ServiceAccount"
 		}
 	}
-	n.add(index.RefTo("SecurityContextConstraints", "", pod.SCC), "was admitted under", nil).Moot = problem == PodNodeDown
+	n.add(index.RefTo("SecurityContextConstraints", "", pod.SCC), "was admitted under", nil).Irrelevant = problem == PodNodeDown
 	switch problem {
 	case PodUnscheduled:
 		placementNeeds(n, pod)
@@ -64,7 +64,7 @@ func specNeeds(n *needList, spec *index.Value) {
 			required("ConfigMap", "mounts", source.Get("configMap"), "name")
 		}
 	}
-	for _, container := range Containers(spec) {
+	for _, container := range kube.Containers(spec) {
 		for _, variable := range container.Each("env") {
 			required("Secret", "reads", variable.Get("valueFrom", "secretKeyRef"), "name")
 			required("ConfigMap", "reads", variable.Get("valueFrom", "configMapKeyRef"), "name")
@@ -77,11 +77,6 @@ func specNeeds(n *needList, spec *index.Value) {
 	for _, secret := range spec.Each("imagePullSecrets") {
 		n.addNamed("Secret", pullsWith, secret.Get("name"))
 	}
-}
-
-// Containers returns the init containers and the containers of a pod's spec.
-func Containers(spec *index.Value) []*index.Value {
-	return slices.Concat(spec.Each("initContainers"), spec.Each("containers"))
 }
 
 // schedulerNeeds is for a pod that no scheduler has looked at.

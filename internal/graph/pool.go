@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"inquest/index"
+	"inquest/internal/kube"
 )
 
 func poolHealth(g *Graph, o *index.Object) Health {
@@ -14,7 +15,7 @@ func poolHealth(g *Graph, o *index.Object) Health {
 	for _, conditionType := range []string{"RenderDegraded", "NodeDegraded", "ImageBuildDegraded",
 		"PinnedImageSetsDegraded", "Degraded"} {
 		if c := pool.Conditions.Get(conditionType); c.Is(index.True) {
-			h := g.clock.await(fromCondition(c, "is degraded"))
+			h := g.clock.await(fromCondition(c, Degraded))
 			if updating := pool.Conditions.Get("Updating"); updating.Is(index.True) {
 				h.Earliest = min(h.Earliest, updating.Since)
 			}
@@ -23,12 +24,12 @@ func poolHealth(g *Graph, o *index.Object) Health {
 	}
 	h := Health{State: Healthy}
 	if c := pool.Conditions.Get("Updating"); c.Is(index.True) {
-		h = fromCondition(c, "is updating")
+		h = fromCondition(c, Updating)
 		h.State, h.Since = Progressing, 0 // whatever holds it up may have begun at any time since
 	}
 	for _, node := range pool.Nodes {
 		if down := g.Health(node.Ref); down.State == Failed {
-			return Health{State: Failed, Earliest: down.Earliest, Problem: "has a node that is down", Latent: true}
+			return Health{State: Failed, Earliest: down.Earliest, Problem: PoolNodeDown, Latent: true}
 		}
 	}
 	return h
@@ -42,25 +43,25 @@ func poolNeeds(n *needList) {
 	// A pool that cannot render has its fault in its configuration, whatever its nodes do.
 	cannotRender := pool.Conditions.Get("RenderDegraded").Is(index.True)
 	for _, node := range pool.Nodes {
-		n.add(node.Ref, "includes", n.value.Get("spec", "nodeSelector")).Moot = cannotRender
+		n.add(node.Ref, "includes", n.value.Get("spec", "nodeSelector")).Irrelevant = cannotRender
 	}
 	configuration := n.value.Get("spec", "configuration")
 	for _, name := range slices.Concat([]string{pool.DesiredConfig}, pool.Sources) {
 		config := index.RefTo("MachineConfig", "", name)
-		n.add(config, "is configured by", configuration).Moot = n.Health(config).State == Missing &&
+		n.add(config, "is configured by", configuration).Irrelevant = n.Health(config).State == Missing &&
 			name != pool.DesiredConfig
 	}
 	for _, kind := range []string{"KubeletConfig", "ContainerRuntimeConfig"} {
 		for _, generator := range n.all(machineConfigGroup, kind) {
 			if selector := n.Value(generator).Get("spec", "machineConfigPoolSelector"); selector != nil &&
-				Selects(selector, LabelsOf(n.Graph, n.from)) {
-				n.infer(generator, "is configured by", Certain).Moot = !cannotRender
+				kube.Selects(selector, LabelsOf(n.Graph, n.from)) {
+				n.infer(generator, "is configured by", Certain).Irrelevant = !cannotRender
 			}
 		}
 	}
 	for _, build := range n.all(machineConfigGroup, "MachineOSBuild") {
 		if LabelsOf(n.Graph, build).Text("machineconfiguration.openshift.io/target-machine-config-pool") == pool.Name {
-			n.infer(build, "gets its image from", Certain).Moot = n.Health(build).Latent
+			n.infer(build, "gets its image from", Certain).Irrelevant = n.Health(build).Latent
 		}
 	}
 }

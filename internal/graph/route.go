@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"inquest/index"
+	"inquest/internal/kube"
 )
 
 func routeHealth(g *Graph, o *index.Object) Health {
@@ -84,8 +85,8 @@ func ShardsWithout(g *Graph, route index.Ref) []index.Ref {
 	namespace := index.RefTo("Namespace", "", route.Namespace)
 	for _, controller := range controllers {
 		spec := g.Value(controller).Get("spec")
-		inNamespace := g.Object(namespace) == nil || Selects(spec.Get("namespaceSelector"), LabelsOf(g, namespace))
-		if inNamespace && Selects(spec.Get("routeSelector"), LabelsOf(g, route)) {
+		inNamespace := g.Object(namespace) == nil || kube.Selects(spec.Get("namespaceSelector"), LabelsOf(g, namespace))
+		if inNamespace && kube.Selects(spec.Get("routeSelector"), LabelsOf(g, route)) {
 			return nil
 		}
 	}
@@ -93,7 +94,7 @@ func ShardsWithout(g *Graph, route index.Ref) []index.Ref {
 }
 
 // backendHealth is the health of something that only passes requests on to a Service.
-func backendHealth(g *Graph, o *index.Object, service index.Ref, problem string, latent bool) Health {
+func backendHealth(g *Graph, o *index.Object, service index.Ref, problem Problem, latent bool) Health {
 	backend := g.Health(service)
 	if backend.State < Progressing || backend.Problem == ServiceNoBalancer {
 		return Health{State: Healthy}
@@ -105,7 +106,7 @@ func backendHealth(g *Graph, o *index.Object, service index.Ref, problem string,
 
 func routeNeeds(n *needList) {
 	n.addNamed("Service", "sends its requests to",
-		n.value.Get("spec", "to", "name")).Moot = n.Health(n.from).Problem != RouteNoBackend
+		n.value.Get("spec", "to", "name")).Irrelevant = n.Health(n.from).Problem != RouteNoBackend
 }
 
 func serviceAt(reference *index.Value) index.Ref {

@@ -6,18 +6,7 @@ import (
 	"strings"
 
 	"inquest/index"
-)
-
-// The ways in which a Service or Route fails, as the Problem of its Health.
-const (
-	ServiceNoBalancer  = "gets no load balancer"
-	ServiceNoPods      = "selects no pod"
-	ServiceNoPort      = "points at a port that its pods do not serve"
-	ServiceNotReady    = "has no ready pod"
-	RouteNoPort        = "names a port that its Service does not have"
-	RouteWrongProtocol = "does not speak its pods' protocol"
-	RouteNoRouter      = "is served by no router"
-	RouteNoBackend     = "has no backend"
+	"inquest/internal/kube"
 )
 
 func serviceHealth(g *Graph, o *index.Object) Health {
@@ -36,9 +25,9 @@ func serviceHealth(g *Graph, o *index.Object) Health {
 	}
 	if warning := g.lastWarning(
 		o.Ref,
-		func(e *index.Entry) bool { return g.IsCurrent(e.End) && strings.Contains(e.Reason, "LoadBalancer") },
+		func(e *index.Entry) bool { return g.Index.Ongoing(e.End) && strings.Contains(e.Reason, "LoadBalancer") },
 	); warning != nil {
-		return g.clock.await(fromEntry(warning, "cannot update its load balancer"))
+		return g.clock.await(fromEntry(warning, ServiceBalancerStale))
 	}
 	selector := v.Get("spec", "selector")
 	if len(selector.Each()) == 0 || v.Text("spec", "type") == "ExternalName" {
@@ -84,7 +73,7 @@ func emptyServiceHealth(g *Graph, o *index.Object, selector *index.Value) Health
 func workloadsSelected(g *Graph, namespace string, selector *index.Value) (workloads []index.Ref) {
 	for _, kind := range []string{"Deployment", "StatefulSet", "DaemonSet", "DeploymentConfig"} {
 		for _, r := range g.inNamespace(index.RefTo(kind, namespace, "")) {
-			if HasLabels(g.Value(r).Get("spec", "template", "metadata", "labels"), selector) {
+			if kube.Selects(selector, g.Value(r).Get("spec", "template", "metadata", "labels")) {
 				workloads = append(workloads, r)
 			}
 		}
@@ -122,7 +111,7 @@ func MeantPod(g *Graph, service index.Ref) *index.Pod {
 func isServed(g *Graph, pod index.Ref) bool {
 	return slices.ContainsFunc(g.OfKind("", "Service", pod.Namespace), func(service index.Ref) bool {
 		selector := g.Value(service).Get("spec", "selector")
-		return len(selector.Each()) > 0 && HasLabels(LabelsOf(g, pod), selector)
+		return len(selector.Each()) > 0 && kube.Selects(selector, LabelsOf(g, pod))
 	})
 }
 
@@ -154,7 +143,7 @@ func TargetPort(port *index.Value) *index.Value {
 
 // ContainerPorts returns the ports that the containers of a pod's spec declare.
 func ContainerPorts(spec *index.Value) (ports []*index.Value) {
-	for _, container := range Containers(spec) {
+	for _, container := range kube.Containers(spec) {
 		ports = append(ports, container.Each("ports")...)
 	}
 	return ports
@@ -182,14 +171,14 @@ func serviceNeeds(n *needList) {
 		return
 	}
 	problem := n.Health(n.from).Problem
-	moot := problem != "" && problem != ServiceNotReady
+	irrelevant := problem != NoProblem && problem != ServiceNotReady
 	pods := PodsSelected(n.Graph, n.from.Namespace, selector)
 	for _, pod := range pods {
-		n.add(pod.Ref, "selects", selector).Moot = moot
+		n.add(pod.Ref, "selects", selector).Irrelevant = irrelevant
 	}
 	if len(pods) == 0 {
 		for _, workload := range workloadsSelected(n.Graph, n.from.Namespace, selector) {
-			n.add(workload, "selects the pods of", selector).Moot = moot
+			n.add(workload, "selects the pods of", selector).Irrelevant = irrelevant
 		}
 	}
 }

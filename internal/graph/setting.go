@@ -76,7 +76,7 @@ func settingHealth(g *Graph, o *index.Object) Health {
 		if g.Health(to).State == Missing {
 			h = Health{
 				State:   Failed,
-				Problem: "names something that does not exist",
+				Problem: BrokenReference,
 				Reason:  to.Kind,
 				Message: to.Name,
 				Origin:  o.Origin.At(field),

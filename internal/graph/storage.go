@@ -9,9 +9,6 @@ import (
 	"inquest/internal/errtext"
 )
 
-// ClaimUnbound is the Problem of a claim that is Pending.
-const ClaimUnbound = "gets no volume"
-
 // ClassOf returns the storage class that a claim asks for. Its name is "" where it asks for none.
 func ClassOf(g *Graph, claim index.Ref) index.Ref {
 	v := g.Value(claim)
@@ -67,10 +64,10 @@ func claimNeeds(n *needList) {
 	class := ClassOf(n.Graph, n.from)
 	edge := n.add(class, "asks for", n.value.Get("spec", "storageClassName"))
 	// Volumes that are made by hand may share the name of a class that does not exist.
-	edge.Moot = n.volumes().classes[class.Name]
+	edge.Irrelevant = n.volumes().classes[class.Name]
 	for _, pod := range driverPods(n.Graph, n.Value(class).Text("provisioner")) {
 		if pod.Owner == nil || pod.Owner.Kind != "DaemonSet" {
-			n.infer(pod.Ref, "is provisioned by", Likely).Moot = n.Health(n.from).Reason == "ProvisioningFailed"
+			n.infer(pod.Ref, "is provisioned by", Likely).Irrelevant = n.Health(n.from).Reason == "ProvisioningFailed"
 		}
 	}
 }

@@ -11,7 +11,7 @@ import (
 
 func versionHealth(g *Graph, _ *index.Object) Health {
 	if c := g.Index.Cluster.Conditions.Get("Failing"); c.Is(index.True) {
-		h := g.clock.await(fromCondition(c, "is failing"))
+		h := g.clock.await(fromCondition(c, Failing))
 		if !g.clock.lasted(c.Since, 15*time.Minute) {
 			h.State = Progressing
 		}
@@ -19,7 +19,7 @@ func versionHealth(g *Graph, _ *index.Object) Health {
 		return h
 	}
 	if c := g.Index.Cluster.Conditions.Get("Progressing"); c.Is(index.True) {
-		h := fromCondition(c, "is updating")
+		h := fromCondition(c, Updating)
 		h.State, h.Since = Progressing, 0
 		return h
 	}
@@ -40,6 +40,6 @@ func versionNeeds(n *needList) {
 		edge := n.infer(operator, "waits for", Certain)
 		edge.Named = strings.Contains(strings.ToLower(message), "operator") &&
 			slices.Contains(errtext.Words(message), operator.Name)
-		edge.Moot = !edge.Named
+		edge.Irrelevant = !edge.Named
 	}
 }

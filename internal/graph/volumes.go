@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"inquest/index"
+	"inquest/internal/kube"
 )
 
 // A volumeTable finds PersistentVolumes without a pass over all of them for each claim.
@@ -60,8 +61,8 @@ func largestOfEachShape(g *Graph, volumes []index.Ref) []index.Ref {
 			v.Text("spec", "storageClassName"), strings.Join(modes, ","), v.Text("spec", "volumeMode"), v.Text("status", "phase"),
 			v.Get("spec", "claimRef") != nil,
 		}
-		size := Quantity(v.Get("spec", "capacity", "storage"))
-		if known, ok := largest[key]; !ok || size.Cmp(Quantity(g.Value(known).Get("spec", "capacity", "storage"))) > 0 {
+		size := kube.Quantity(v.Get("spec", "capacity", "storage"))
+		if known, ok := largest[key]; !ok || size.Cmp(kube.Quantity(g.Value(known).Get("spec", "capacity", "storage"))) > 0 {
 			largest[key] = volume
 		}
 	}

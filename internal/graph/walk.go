@@ -18,7 +18,7 @@ func findFailed(g *Graph) []index.Ref {
 	suspect(slices.Collect(maps.Keys(g.troubles))...)
 	suspect(slices.Collect(maps.Keys(g.alerts))...)
 	for r, warnings := range g.warnings {
-		if slices.ContainsFunc(warnings, func(e *index.Entry) bool { return g.IsCurrent(e.End) }) {
+		if slices.ContainsFunc(warnings, func(e *index.Entry) bool { return g.Index.Ongoing(e.End) }) {
 			suspect(r)
 		}
 	}
@@ -75,7 +75,7 @@ func findBlockers(g *Graph, r index.Ref) []Edge {
 	since := LatestStart(g, r)
 	for _, edge := range g.Needs(r) {
 		h := g.HealthAt(edge)
-		if edge.Moot || !h.State.Broken() || !InOrder(h.Earliest, since) {
+		if edge.Irrelevant || !h.State.Broken() || !InOrder(h.Earliest, since) {
 			continue
 		}
 		all = append(all, edge)

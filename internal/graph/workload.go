@@ -9,9 +9,6 @@ import (
 	"inquest/index"
 )
 
-// CannotCreatePods is the Problem of a workload whose pods the API server refuses.
-const CannotCreatePods = "cannot create its pods"
-
 // Replicas returns how many pods a workload wants, and how many of them are ready.
 func Replicas(g *Graph, r index.Ref) (wanted, ready int) {
 	v := g.Value(r)
@@ -37,15 +34,14 @@ func workloadHealth(g *Graph, o *index.Object) Health {
 	if refused, ok := refusedHealth(g, o, wanted); ok {
 		return refused
 	}
-	short := fmt.Sprintf("has %d of %d pods ready", ready, wanted)
 	switch {
 	case troubled && ready >= wanted && h.Reason == "ProgressDeadlineExceeded":
-		h.Problem = "cannot finish its rollout"
+		h.Problem = RolloutStuck
 	case troubled && ready < wanted:
-		h.Problem = short
+		h.Problem = PodsUnready
 	case troubled:
 	case ready < wanted:
-		h = g.clock.await(Health{Since: lastChange(g, o), Problem: short})
+		h = g.clock.await(Health{Since: lastChange(g, o), Problem: PodsUnready})
 		// Nothing dates the state, and pods that are all well tell of a count that is only late.
 		if pods := PodsOf(g, o.Ref); len(pods) >= wanted {
 			h.State = Progressing
@@ -58,13 +54,14 @@ func workloadHealth(g *Graph, o *index.Object) Health {
 		h = Health{State: Healthy}
 	}
 	h = inheritedHealth(g, o.Ref, h)
-	if h.State >= Progressing && ready < wanted && h.Problem == hasFailingParts {
-		h.Problem = short
+	if h.State >= Progressing && ready < wanted && h.Problem == PodsFailing {
+		h.Problem = PodsUnready
+	}
+	if h.Problem == PodsUnready {
+		h.Detail = fmt.Sprintf("%d of %d", ready, wanted)
 	}
 	return h
 }
-
-const hasFailingParts = "has pods that are failing"
 
 // inheritedHealth makes an owner as ill as the worst of what it owns, and dates it by that.
 func inheritedHealth(g *Graph, r index.Ref, own Health) Health {
@@ -78,7 +75,8 @@ func inheritedHealth(g *Graph, r index.Ref, own Health) Health {
 				State:    part.State,
 				Since:    part.Since,
 				Earliest: part.Earliest,
-				Problem:  cmp.Or(own.Problem, hasFailingParts),
+				Problem:  cmp.Or(own.Problem, PodsFailing),
+				Detail:   own.Detail,
 			}
 		}
 		if own.Entry == nil {
@@ -153,10 +151,10 @@ func workloadNeeds(n *needList) {
 	specNeeds(n, n.value.Get("spec", "template", "spec"))
 	for _, edge := range n.edges {
 		// All but the account are missed by its pods, not by the workload.
-		edge.Moot = !refused || edge.To.Kind != "ServiceAccount"
+		edge.Irrelevant = !refused || edge.To.Kind != "ServiceAccount"
 	}
 	for _, quota := range n.OfKind("", "ResourceQuota", n.from.Namespace) {
-		n.infer(quota, "is limited by", Certain).Moot = !refused
+		n.infer(quota, "is limited by", Certain).Irrelevant = !refused
 	}
 }
 
@@ -205,8 +203,8 @@ func cronJobHealth(g *Graph, o *index.Object) Health {
 		return Health{State: Healthy}
 	}
 	h := inheritedHealth(g, o.Ref, genericHealth(g, o))
-	if h.Problem == hasFailingParts {
-		h.Problem = "has a failing Job"
+	if h.Problem == PodsFailing {
+		h.Problem = JobFailing
 	}
 	return h
 }
@@ -221,7 +219,7 @@ func buildHealth(g *Graph, o *index.Object) Health {
 
 func budgetNeeds(n *needList) {
 	selector := n.value.Get("spec", "selector")
-	for _, pod := range PodsSelected(n.Graph, n.from.Namespace, selector.Get("matchLabels")) {
+	for _, pod := range PodsSelected(n.Graph, n.from.Namespace, selector) {
 		n.add(pod.Ref, "counts", selector)
 	}
 	// Without the budget itself, it is taken to be for the workload of its name.

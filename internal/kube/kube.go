@@ -1,5 +1,5 @@
-// Package kube reads the fields of built-in kinds as Kubernetes and oc do: selectors, quantities, a pod's status
-// and requests. Any field may be missing.
+// Package kube reads the fields of built-in kinds as Kubernetes and oc do: selectors, quantities, a pod's status and
+// requests, tolerations, host ports, RBAC, network policies, and fields with their owners. Any field may be missing.
 package kube
 
 import (
@@ -105,7 +105,7 @@ func NodeStatus(node Item) string {
 // Taints gives a node's taints as key=value:effect.
 func Taints(node Item) (taints []string) {
 	for _, t := range node.Each("spec", "taints") {
-		taints = append(taints, strings.TrimSuffix(t.Text("key")+"="+t.Text("value"), "=")+":"+t.Text("effect"))
+		taints = append(taints, TaintText(t))
 	}
 	return taints
 }

@@ -55,7 +55,7 @@ func TestRequestsAreTheSchedulers(t *testing.T) {
   containers:
   - {name: a, resources: {requests: {cpu: "0.1", memory: 100Mi}, limits: {memory: 200Mi}}}
   - {name: b, resources: {requests: {cpu: 100m, memory: "1e999999999", example.com/gpu: "1"}}}`)
-	requests, limits := kube.Requests(p), kube.Limits(p)
+	requests, limits := kube.Requests(p.Get("spec")), kube.Limits(p.Get("spec"))
 	Equal(t, "the containers, the sidecar and the overhead", requests.Text("cpu"), "310m")
 	Equal(t, "the late init container beside the sidecar", requests.Text("memory"), "1064Mi")
 	Equal(t, "other resources", requests.Text("example.com/gpu"), "1")

@@ -1,7 +1,10 @@
 package kube
 
 import (
+	"fmt"
+	"maps"
 	"regexp"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/api/resource"
 
@@ -60,17 +63,17 @@ func (r Resources) Percent(name string, whole Resources) int {
 	return int(r.Amount(name)/whole.Amount(name)*100 + roundingSlack)
 }
 
-// Requests returns what the scheduler sets aside for a pod.
-func Requests(pod Item) Resources {
-	total := podTotal(pod, "requests")
-	total.Add(ResourcesOf(pod.Get("spec", "overhead")))
+// Requests returns what the scheduler sets aside for a pod's spec, or for that of a template.
+func Requests(spec *index.Value) Resources {
+	total := podTotal(spec, "requests")
+	total.Add(ResourcesOf(spec.Get("overhead")))
 	return total
 }
 
-// Limits returns the most that a pod may use, of the resources that it limits.
-func Limits(pod Item) Resources {
-	total := podTotal(pod, "limits")
-	overhead := ResourcesOf(pod.Get("spec", "overhead"))
+// Limits returns the most that a pod with a spec may use, of the resources that it limits.
+func Limits(spec *index.Value) Resources {
+	total := podTotal(spec, "limits")
+	overhead := ResourcesOf(spec.Get("overhead"))
 	for name := range total {
 		total.Add(Resources{name: overhead[name]})
 	}
@@ -79,10 +82,16 @@ func Limits(pod Item) Resources {
 
 // podTotal is the larger of what runs together in the end, and of each init container with the sidecars before it.
 // What the pod states for itself comes before both.
-func podTotal(pod Item, field string) Resources {
+func podTotal(spec *index.Value, field string) Resources {
+	// In a template, a limit still stands for the request that the API server will make of it.
+	of := func(container *index.Value) Resources {
+		r := ResourcesOf(container.Get("resources", "limits"))
+		maps.Copy(r, ResourcesOf(container.Get("resources", field)))
+		return r
+	}
 	sidecars, peak := Resources{}, Resources{}
-	for _, c := range pod.Each("spec", "initContainers") {
-		own := ResourcesOf(c.Get("resources", field))
+	for _, c := range spec.Each("initContainers") {
+		own := of(c)
 		if IsSidecar(c) {
 			sidecars.Add(own)
 			continue
@@ -91,13 +100,11 @@ func podTotal(pod Item, field string) Resources {
 		peak.raiseTo(own)
 	}
 	total := sidecars
-	for _, c := range pod.Each("spec", "containers") {
-		total.Add(ResourcesOf(c.Get("resources", field)))
+	for _, c := range spec.Each("containers") {
+		total.Add(of(c))
 	}
 	total.raiseTo(peak)
-	for name, q := range ResourcesOf(pod.Get("spec", "resources", field)) {
-		total[name] = q
-	}
+	maps.Copy(total, ResourcesOf(spec.Get("resources", field)))
 	return total
 }
 
@@ -112,8 +119,8 @@ func LoadOf(ix *index.Index, node string) (Load, error) {
 	pods, err := Pods(ix, func(p *index.Pod) bool { return p.Node == node && !HasEnded(p.Phase) })
 	load := Load{Pods: pods, Requests: Resources{}, Limits: Resources{}}
 	for _, pod := range pods {
-		load.Requests.Add(Requests(pod))
-		load.Limits.Add(Limits(pod))
+		load.Requests.Add(Requests(pod.Get("spec")))
+		load.Limits.Add(Limits(pod.Get("spec")))
 	}
 	return load, err
 }
@@ -128,4 +135,26 @@ func ParseQuantity(text string) (resource.Quantity, bool) {
 	}
 	q, err := resource.ParseQuantity(text)
 	return q, err == nil
+}
+
+// Quantity reads a field's amount. What is no amount is zero.
+func Quantity(field *index.Value) resource.Quantity {
+	amount, _ := ParseQuantity(field.Text())
+	return amount
+}
+
+// QuantityText gives an amount of a resource as people write it.
+func QuantityText(name string, amount resource.Quantity) string {
+	const mebibyte, gibibyte = 1 << 20, 1 << 30
+	isSize := name == "memory" || strings.Contains(name, "storage") || strings.HasPrefix(name, "hugepages")
+	switch bytes := amount.Value(); {
+	case amount.Sign() <= 0:
+		return "0"
+	case !isSize || len(amount.String()) <= 5:
+		return amount.String()
+	case bytes >= gibibyte:
+		return fmt.Sprintf("%.1fGi", float64(bytes)/gibibyte)
+	default:
+		return fmt.Sprintf("%dMi", bytes/mebibyte)
+	}
 }

@@ -33,6 +33,7 @@ func Pairs(pairs *index.Value) (texts []string) {
 
 var operators = map[string]selection.Operator{
 	"In": selection.In, "NotIn": selection.NotIn, "Exists": selection.Exists, "DoesNotExist": selection.DoesNotExist,
+	"Gt": selection.GreaterThan, "Lt": selection.LessThan,
 }
 
 // Selector reads a LabelSelector, or the plain map of labels that a Service has. One that is missing or not valid
@@ -46,7 +47,7 @@ func Selector(v *index.Value) labels.Selector {
 	}
 	selector := labels.SelectorFromValidatedSet(setOf(v.Get("matchLabels")))
 	for _, e := range v.Each("matchExpressions") {
-		requirement, err := labels.NewRequirement(e.Text("key"), operators[e.Text("operator")], Texts(e.Get("values")))
+		requirement, err := requirementOf(e)
 		if err != nil {
 			return labels.Nothing()
 		}
@@ -54,6 +55,24 @@ func Selector(v *index.Value) labels.Selector {
 	}
 	return selector
 }
+
+func requirementOf(e *index.Value) (*labels.Requirement, error) {
+	return labels.NewRequirement(e.Text("key"), operators[e.Text("operator")], Texts(e.Get("values")))
+}
+
+// Selects reports whether a selector of either form takes in an object's labels. One that is missing restricts nothing,
+// so a caller must check for that where it means no objects.
+func Selects(selector, objectLabels *index.Value) bool {
+	return !selector.IsMap() || Selector(selector).Matches(labelsIn{objectLabels})
+}
+
+// labelsIn lets a selector read labels where they stand.
+type labelsIn struct{ pairs *index.Value }
+
+func (l labelsIn) Has(key string) bool   { return l.pairs.Get(key) != nil }
+func (l labelsIn) Get(key string) string { return l.pairs.Text(key) }
+
+func (l labelsIn) Lookup(key string) (string, bool) { return l.Get(key), l.Has(key) }
 
 // Pods returns the pods that exist now and that keep accepts.
 func Pods(ix *index.Index, keep func(*index.Pod) bool) ([]Item, error) {

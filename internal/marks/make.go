@@ -11,6 +11,7 @@ import (
 
 	"inquest/index"
 	"inquest/internal/diagnose"
+	"inquest/internal/graph"
 	"inquest/internal/mask"
 )
 
@@ -29,7 +30,7 @@ func (n *Notebook) OfFinding(f *diagnose.Finding) Mark {
 }
 
 // OfEvidence returns the mark for one piece of a finding's evidence.
-func (n *Notebook) OfEvidence(f *diagnose.Finding, e *diagnose.Evidence) Mark {
+func (n *Notebook) OfEvidence(f *diagnose.Finding, e *graph.Evidence) Mark {
 	if e.Entry != nil {
 		return n.OfEntry(e.Entry)
 	}
@@ -140,7 +141,7 @@ func EntryKey(e *index.Entry) Key { return Key{Kind: Entry, ID: e.ID.String()} }
 func FindingKey(f *diagnose.Finding) Key { return Key{Kind: Finding, ID: f.ID} }
 
 // EvidenceKey returns the key of the mark for a piece of evidence.
-func EvidenceKey(f *diagnose.Finding, e *diagnose.Evidence) Key {
+func EvidenceKey(f *diagnose.Finding, e *graph.Evidence) Key {
 	if e.Entry != nil {
 		return EntryKey(e.Entry)
 	}

@@ -12,6 +12,7 @@ import (
 	"inquest/index"
 	"inquest/internal/casefile"
 	"inquest/internal/diagnose"
+	"inquest/internal/graph"
 	"inquest/internal/marks"
 	"inquest/internal/synth"
 	. "inquest/internal/testkit"
@@ -70,7 +71,7 @@ func TestEveryKindIsFoundInALaterGather(t *testing.T) {
 	first[synth.Root+"extra/notes/app.conf"] = []byte("a = 1\nb = 2\n")
 	w := open(t, first, folder)
 	f := w.c.Diagnose(t.Context()).Findings[0]
-	evidence := slices.IndexFunc(f.Evidence, func(e diagnose.Evidence) bool { return e.Entry == nil })
+	evidence := slices.IndexFunc(f.Evidence, func(e graph.Evidence) bool { return e.Entry == nil })
 	w.put(w.OfFinding(f), "finding")
 	w.put(w.OfEvidence(f, &f.Evidence[evidence]), "evidence")
 	w.put(w.OfEntry(w.c.Operator("machine-config").Degraded().Entry), "entry")
@@ -226,7 +227,7 @@ func TestTheReleasesMarksOpenWhole(t *testing.T) {
 
 func TestEvidenceKeepsItsKeyAsItAges(t *testing.T) {
 	key := func(note string) marks.Key {
-		return marks.EvidenceKey(&diagnose.Finding{ID: "f"}, &diagnose.Evidence{Note: note})
+		return marks.EvidenceKey(&diagnose.Finding{ID: "f"}, &graph.Evidence{Note: note})
 	}
 	first := key("pod/web-1 has refused to go 240 times for 3m")
 	Equal(t, "a day later", key("pod/web-1 has refused to go 17,520 times for 1d2h") == first, true)

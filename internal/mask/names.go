@@ -4,15 +4,15 @@ import (
 	"strings"
 )
 
-// A strength is how surely a name says that its value is a credential.
-type strength int
+// A confidence is how surely a name says that its value is a credential.
+type confidence int
 
 const (
-	harmless  strength = iota
-	maybeKey           // key, auth: mostly of a map or a method, so only a random value counts
-	secretRef          // pullSecret, secret: as often the name of a Secret as a credential
-	token              // token, api_key, clientSecret
-	password           // any word at all may be one
+	harmless  confidence = iota
+	maybeKey             // key, auth: mostly of a map or a method, so only a random value counts
+	secretRef            // pullSecret, secret: as often the name of a Secret as a credential
+	token                // token, api_key, clientSecret
+	password             // any word at all may be one
 )
 
 // nameSigns are the parts of which every name of a credential has one.
@@ -36,7 +36,7 @@ var (
 )
 
 // strengthOf rates the name of a field, a variable or a flag.
-func strengthOf(name string) strength {
+func strengthOf(name string) confidence {
 	words := wordsOf(name)
 	for len(words) > 1 && isQualifier(words[len(words)-1]) {
 		words = words[:len(words)-1]

@@ -18,7 +18,7 @@ const (
 type pair struct {
 	text       string
 	start, end int // of the name
-	strength   strength
+	confidence confidence
 }
 
 func (p pair) name() string { return p.text[p.start:p.end] }
@@ -37,12 +37,12 @@ func (m *Masker) findAfterName(text string, at int) []span {
 	if byteAt(text, p.start-1) == '\\' { // the n of \n
 		p.start++
 	}
-	if p.strength = strengthOf(p.name()); p.strength == harmless {
+	if p.confidence = strengthOf(p.name()); p.confidence == harmless {
 		return nil
 	}
 	isFlag := byteAt(text, p.start) == '-'
-	if isFlag && p.strength == maybeKey && strings.TrimLeft(p.name(), "-") == "key" {
-		p.strength = token
+	if isFlag && p.confidence == maybeKey && strings.TrimLeft(p.name(), "-") == "key" {
+		p.confidence = token
 	}
 	if from, ok := p.afterValueField(); ok {
 		return m.findValue(p, from)
@@ -124,7 +124,7 @@ func (m *Masker) findValue(p pair, from int) []span {
 }
 
 func (m *Masker) weigh(p pair, value span) []span {
-	if !m.isCredential(p.strength, p.name(), p.text[value.from:value.to]) {
+	if !m.isCredential(p.confidence, p.name(), p.text[value.from:value.to]) {
 		return nil
 	}
 	if value.to-value.from == longestWord {
@@ -147,9 +147,9 @@ func (m *Masker) findAssigned(p pair, from int) []span {
 		return nil
 	case !isColon && strings.HasSuffix(between, "= ") && between[0] == '=' && !quoted: // password= user=me
 		return nil
-	case p.strength == maybeKey && oneOf("?&")(before),
-		p.strength == maybeKey && kindsOfKey[p.wordBefore()] && hasLetterAndDigit(p.text[value.from:value.to]):
-		p.strength = token
+	case p.confidence == maybeKey && oneOf("?&")(before),
+		p.confidence == maybeKey && kindsOfKey[p.wordBefore()] && hasLetterAndDigit(p.text[value.from:value.to]):
+		p.confidence = token
 	}
 	if quoted || !isColon || oneOf("|>")(byteAt(p.text, from)) {
 		return m.findValue(p, from)
@@ -157,7 +157,7 @@ func (m *Masker) findAssigned(p pair, from int) []span {
 	if strings.Contains(between, ": ") && p.continuesAsProse(value) {
 		return nil
 	}
-	if p.startsLine() && p.strength == password { // YAML, where a value may have spaces
+	if p.startsLine() && p.confidence == password { // YAML, where a value may have spaces
 		value.to = skip(p.text, value.to, noneOf("\r\n"))
 	}
 	return m.weigh(p, value)
@@ -178,7 +178,7 @@ func (p pair) continuesAsProse(value span) bool {
 	}
 	// In "failed to get token: ", the name ends a phrase. In "user: me, token: ", it does not.
 	endsPhrase := p.wordBefore() != "" && !beforeValue[p.wordBefore()]
-	switch p.strength {
+	switch p.confidence {
 	case password:
 		return endsPhrase && isOrdinaryWord(word) && goesOn
 	case secretRef:
@@ -210,7 +210,7 @@ func (p pair) startsLine() bool {
 
 // block returns the lines from a position on that are indented further than the name.
 func (p pair) block(from int) []span {
-	if p.strength == maybeKey {
+	if p.confidence == maybeKey {
 		return nil
 	}
 	margin := p.start - (strings.LastIndexByte(p.text[:p.start], '\n') + 1)
@@ -254,7 +254,7 @@ var beforeWord = regexp.MustCompile(`^(?: is | was |', u?| )`)
 
 // findInSentence finds the value in `with password "x"`, "the token is x1y2z3" and ('password', 'x1').
 func (m *Masker) findInSentence(p pair) []span {
-	if p.strength < token || byteAt(p.text, p.start-1) == '/' {
+	if p.confidence < token || byteAt(p.text, p.start-1) == '/' {
 		return nil
 	}
 	between := beforeWord.FindString(p.rest(8))
@@ -262,7 +262,7 @@ func (m *Masker) findInSentence(p pair) []span {
 	word := strings.TrimRight(p.text[value.from:value.to], ".:")
 	value.to = value.from + len(word)
 	isNoName := hasLetterAndDigit(word) && len(word) >= shortestValue
-	isPassword := p.strength == password && (isNoName || quoted && !strings.Contains(between, ","))
+	isPassword := p.confidence == password && (isNoName || quoted && !strings.Contains(between, ","))
 	if between != "" && (isPassword || looksRandom(word)) {
 		return m.weigh(p, value)
 	}

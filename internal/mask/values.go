@@ -28,8 +28,8 @@ var (
 		timeout tls too unable unauthorized unexpected unknown unsupported used value was wrong x509`)
 )
 
-// isCredential reports whether value, which a name of that strength has for certain, is one.
-func (m *Masker) isCredential(s strength, name, value string) bool {
+// isCredential reports whether value, which a name of that confidence has for certain, is one.
+func (m *Masker) isCredential(s confidence, name, value string) bool {
 	switch {
 	case s == harmless, value == "", emptyValues[strings.ToLower(strings.TrimPrefix(value, "*"))], m.secretNames[value]:
 		return false

@@ -198,7 +198,9 @@ func (t *tree) finding(f *diagnose.Finding, branch, stem string) {
 }
 
 // Link words a link between findings: how sure it is, and why.
-func Link(cause diagnose.Cause) string { return "Link (" + cause.Strength.String() + "): " + cause.Why }
+func Link(cause diagnose.Cause) string {
+	return "Link (" + cause.Confidence.String() + "): " + cause.Why
+}
 
 // Tags gives a finding's rule, confidence and time on one line.
 func Tags(f *diagnose.Finding) string {

@@ -5,6 +5,7 @@ import (
 
 	"inquest/index"
 	"inquest/internal/diagnose"
+	"inquest/internal/graph"
 	"inquest/internal/prose"
 )
 
@@ -148,7 +149,7 @@ type causeJSON struct {
 
 func toCauseJSON(c diagnose.Cause) causeJSON {
 	path := each(c.Path, func(r index.Ref) RefJSON { return RefJSON(r) })
-	return causeJSON{ID: c.ID, Why: c.Why, Confidence: c.Strength.String(), Path: path}
+	return causeJSON{ID: c.ID, Why: c.Why, Confidence: c.Confidence.String(), Path: path}
 }
 
 type evidenceJSON struct {
@@ -239,7 +240,7 @@ func (r *Report) FindingJSON(f *diagnose.Finding) FindingJSON {
 		Subjects: each(f.Subjects, func(ref index.Ref) RefJSON { return RefJSON(ref) }),
 		CausedBy: each(f.CausedBy, func(c *diagnose.Finding) string { return c.ID }),
 		Causes:   each(f.Causes, toCauseJSON),
-		Evidence: each(f.Evidence, func(e diagnose.Evidence) evidenceJSON {
+		Evidence: each(f.Evidence, func(e graph.Evidence) evidenceJSON {
 			out := evidenceJSON{Note: r.Mask(e.Text()), Origin: originJSON(e.Origin)}
 			if e.Entry != nil {
 				out.Entry = new(e.Entry.ID.String())

@@ -90,7 +90,7 @@ func (r *Report) htmlNode(f *diagnose.Finding) htmlNode {
 func (r *Report) htmlLinks(f *diagnose.Finding) (links []htmlLink) {
 	for _, c := range f.Causes[:min(len(f.Causes), mostCauses)] {
 		links = append(links, htmlLink{
-			ID: c.ID, Cause: r.shown(c.Title), Why: r.shown(c.Why), Confidence: c.Strength.String(),
+			ID: c.ID, Cause: r.shown(c.Title), Why: r.shown(c.Why), Confidence: c.Confidence.String(),
 			Elsewhere: !slices.Contains(c.Effects, f),
 		})
 	}

@@ -7,6 +7,7 @@ import (
 
 	"inquest/index"
 	"inquest/internal/diagnose"
+	"inquest/internal/graph"
 	"inquest/internal/marks"
 )
 
@@ -70,7 +71,7 @@ func markedChains(d *diagnose.Diagnosis, marked []marks.Placed) (chains, others 
 		}
 	}
 	isMarked := func(f *diagnose.Finding) bool {
-		cited := slices.ContainsFunc(f.Evidence, func(e diagnose.Evidence) bool { return origins[e.Origin] })
+		cited := slices.ContainsFunc(f.Evidence, func(e graph.Evidence) bool { return origins[e.Origin] })
 		return findings[f] || cited && f.Severity > diagnose.Info
 	}
 	for _, f := range d.Findings {

@@ -50,7 +50,7 @@ func (r *Report) WhyText(p *Page, why casefile.Why) {
 }
 
 func (r *Report) healthLines(p *Page, lead, stem, name string, h graph.Health, paths Paths) {
-	state := strings.TrimSpace(h.Problem)
+	state := strings.TrimSpace(h.Phrase())
 	if h.Since != 0 && h.Since <= r.Now {
 		state += ", for " + prose.Duration(r.Now.Sub(h.Since))
 	}
@@ -116,7 +116,7 @@ func originOrNull(o index.Origin) *originJSON {
 
 func toHealthJSON(h graph.Health) healthJSON {
 	return healthJSON{
-		State: h.State.String(), Since: Moment(h.Since), Problem: h.Problem, Reason: h.Reason,
+		State: h.State.String(), Since: Moment(h.Since), Problem: h.Phrase(), Reason: h.Reason,
 		Message: errtext.WithoutFileContent(h.Message), Origin: originOrNull(h.Origin),
 	}
 }
@@ -128,7 +128,7 @@ func toNeighboursJSON(neighbours []casefile.Neighbour) []neighbourJSON {
 				n.Object,
 			),
 			Why:        n.Why,
-			Confidence: n.Strength.String(),
+			Confidence: n.Confidence.String(),
 			Origin:     originOrNull(n.Origin),
 			Health:     toHealthJSON(n.Health),
 		}

@@ -66,7 +66,6 @@ func (c *Cluster) Files() Files {
 	if c.changed == nil {
 		const goTime = "2006-01-02 15:04:05.999999999 -0700 MST m=+0.1\n"
 		files[Root+"timestamp"] = []byte(c.Ago(2).Format(goTime) + c.Now.Format(goTime))
-		files[Root+"version"] = []byte("openshift/must-gather\nmade-up\n")
 	}
 	return files
 }

@@ -125,6 +125,9 @@ func (c *Cluster) DropLogs(fragment string) {
 // SetFile adds or replaces a file.
 func (c *Cluster) SetFile(path, content string) { c.extra[path] = []byte(content) }
 
+// RemoveFile takes away a file that SetFile added, or the version file.
+func (c *Cluster) RemoveFile(path string) { delete(c.extra, path) }
+
 // SetJSON adds or replaces a JSON file.
 func (c *Cluster) SetJSON(path string, v any) {
 	c.extra[path], _ = json.Marshal(v) // maps and lists of plain values always encode

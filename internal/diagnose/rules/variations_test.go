@@ -11,6 +11,7 @@ import (
 	"inquest/index"
 	"inquest/internal/diagnose"
 	"inquest/internal/diagnose/ruletest"
+	"inquest/internal/graph"
 	"inquest/internal/synth"
 	. "inquest/internal/testkit"
 )
@@ -78,7 +79,7 @@ func TestABlockedDrainWithoutTheControllersLog(t *testing.T) {
 	maps.DeleteFunc(files, func(path string, _ []byte) bool { return strings.HasSuffix(path, ".log") })
 	f := ruletest.Diagnose(t, Index(t, files)).Findings[0]
 	ruletest.Says(t, f, "drain-blocked", "is held by pdb/image-registry", "lacks the log")
-	Equal(t, "confidence", f.Confidence, diagnose.Likely)
+	Equal(t, "confidence", f.Confidence, graph.Likely)
 }
 
 func TestAStaticPodThatNeverShowsUp(t *testing.T) {

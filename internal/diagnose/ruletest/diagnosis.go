@@ -12,6 +12,7 @@ import (
 	"inquest/index"
 	"inquest/internal/diagnose"
 	"inquest/internal/diagnose/rules"
+	"inquest/internal/graph"
 	"inquest/internal/testkit"
 )
 
@@ -53,7 +54,7 @@ func letters(text string) string {
 }
 
 // checkEvidence opens the file, and looks for the quotation in the line, field or list item that starts at the origin.
-func checkEvidence(t *testing.T, ix *index.Index, f *diagnose.Finding, e diagnose.Evidence) {
+func checkEvidence(t *testing.T, ix *index.Index, f *diagnose.Finding, e graph.Evidence) {
 	t.Helper()
 	content, err := io.ReadAll(ix.File(e.Origin).Open())
 	testkit.Must(t, err)

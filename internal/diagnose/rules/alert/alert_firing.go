@@ -100,7 +100,7 @@ func describeAlerts(p *diagnose.Pass, alerts []*index.Alert, excused map[index.R
 	f := &diagnose.Finding{Key: first.Name, Facts: diagnose.Facts{"alert": first.Name}}
 	for _, a := range alerts {
 		severity, _ := diagnose.ParseSeverity(a.Labels["severity"])
-		if severity == diagnose.Warning && p.Rolling() && !p.Lasted(a.Since, 30*time.Minute) || p.Installing ||
+		if severity == diagnose.Warning && p.Rolling() && !p.Lasted(a.Since, 30*time.Minute) || p.Installing() ||
 			slices.Contains(expectedAlerts, a.Name) ||
 			severity == diagnose.Warning && excused[a.Entry.Object] && a.Entry.Object.Kind == "Pod" {
 			severity = diagnose.Info

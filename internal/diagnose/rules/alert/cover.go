@@ -107,7 +107,7 @@ func newCover(p *diagnose.Pass) *cover {
 // findingFor returns the finding that accounts for an alert, or nil.
 func (c *cover) findingFor(a *index.Alert) *diagnose.Finding {
 	for _, rule := range byPrefix(restatedRules, a.Name) {
-		if f := c.byRule[rule.ID]; f != nil && (!f.Over || a.Since <= f.End.Add(diagnose.Recent)) {
+		if f := c.byRule[rule.ID]; f != nil && (!f.Over || a.Since <= f.End.Add(index.Recent)) {
 			return f
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"inquest/internal/diagnose/facts"
 	"inquest/internal/diagnose/message"
 	"inquest/internal/errtext"
+	"inquest/internal/graph"
 	"inquest/internal/prose"
 	"inquest/internal/shell"
 )
@@ -127,7 +128,7 @@ func citeExpiryErrors(f *diagnose.Finding, unhealthy []facts.UnhealthyCondition,
 func describeExpiry(p *diagnose.Pass, f *diagnose.Finding) {
 	names := f.Names("Secret")
 	if len(names) == 0 {
-		f.Title, f.Confidence = "Connections fail on an expired certificate", diagnose.Likely
+		f.Title, f.Confidence = "Connections fail on an expired certificate", graph.Likely
 		for _, e := range f.Evidence {
 			if host := errtext.CallIn(e.Quote).Host; host != "" {
 				f.Title, f.Text = "The certificate of "+host+" has expired", e.Quote

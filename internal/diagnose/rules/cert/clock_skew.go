@@ -10,6 +10,7 @@ import (
 	"inquest/internal/diagnose/facts"
 	"inquest/internal/diagnose/message"
 	"inquest/internal/diagnose/rules/etcd"
+	"inquest/internal/graph"
 	"inquest/internal/prose"
 	"inquest/internal/shell"
 )
@@ -51,7 +52,7 @@ func findClockSkew(p *diagnose.Pass) {
 				f.About(facts.NodeRef(pod.Node))
 				f.During(p.Graph.Health(r).Since, 0)
 				f.Affects = append(f.Affects, r)
-				f.Add(diagnose.Evidence{Note: r.Short() + " fails on it, on " + pod.Node, Quote: said.Text, Origin: said.Origin})
+				f.Add(graph.Evidence{Note: r.Short() + " fails on it, on " + pod.Node, Quote: said.Text, Origin: said.Origin})
 			}
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"inquest/internal/diagnose"
 	"inquest/internal/diagnose/facts"
 	"inquest/internal/diagnose/rules/node"
+	"inquest/internal/graph"
 	"inquest/internal/prose"
 	"inquest/internal/shell"
 )
@@ -39,11 +40,11 @@ type client struct {
 	user, agent     string
 	requests, lists int
 	byResource      map[string]int
-	evidence        diagnose.Evidence
+	evidence        graph.Evidence
 }
 
 func findAPIOverload(p *diagnose.Pass) {
-	f := &diagnose.Finding{Severity: diagnose.Warning, Confidence: diagnose.Likely, Undated: true}
+	f := &diagnose.Finding{Severity: diagnose.Warning, Confidence: graph.Likely, Undated: true}
 	f.Affects = []index.Ref{facts.OperatorRef("etcd"), facts.OperatorRef("kube-apiserver")}
 	slowDisks := false
 	for _, strain := range p.Found(Slow, node.Pressure) {
@@ -136,7 +137,7 @@ func countedClients(p *diagnose.Pass) map[string]*client {
 				}
 				if c.byResource[r.Name] >= slices.Max(slices.Collect(maps.Values(c.byResource))) {
 					c.agent = user.Text("userAgent")
-					c.evidence = diagnose.Evidence{
+					c.evidence = graph.Evidence{
 						Note:   "Its requests for " + r.Name,
 						Quote:  c.user,
 						Origin: p.Graph.OriginOf(r, user),
@@ -159,7 +160,7 @@ func loggedClients(p *diagnose.Pass) map[string]*client {
 			c := clientOf(clients, e.Actor)
 			c.requests += int(float64(e.Count) / max(e.End.Sub(e.Time).Hours(), 1))
 			c.byResource[e.Object.Kind] += e.Count
-			c.evidence = diagnose.Evidence{Note: "Its requests", Quote: e.Actor, Entry: e, Origin: e.Origin}
+			c.evidence = graph.Evidence{Note: "Its requests", Quote: e.Actor, Entry: e, Origin: e.Origin}
 		}
 	}
 	for _, log := range p.Logs {
@@ -173,7 +174,7 @@ func loggedClients(p *diagnose.Pass) map[string]*client {
 				c.lists += int(time.Hour / max(log.Last.Sub(tail[0].Time), 10*time.Second))
 				c.requests = c.lists
 				c.byResource[cmp.Or(found[1], "lists")]++
-				c.evidence = diagnose.Evidence{Note: "One of its slow lists", Quote: line.Message(), Origin: line.Origin()}
+				c.evidence = graph.Evidence{Note: "One of its slow lists", Quote: line.Message(), Origin: line.Origin()}
 			}
 		}
 	}
@@ -199,7 +200,7 @@ func describeOverload(f *diagnose.Finding, c *client, next int, slowDisks bool) 
 		f.Explain("The next client makes %s.", prose.Number(next))
 	}
 	if slowDisks {
-		f.Confidence = diagnose.Possible
+		f.Confidence = graph.Possible
 		f.Explain("etcd also logs slow disk syncs, so its disks may be at fault as well.")
 	} else {
 		f.Explain("etcd logs no slow disk sync, so the load is the cause and the disks are not to blame.")

@@ -12,6 +12,7 @@ import (
 	"inquest/internal/diagnose/collect"
 	"inquest/internal/diagnose/facts"
 	"inquest/internal/diagnose/message"
+	"inquest/internal/graph"
 	"inquest/internal/prose"
 )
 
@@ -67,7 +68,7 @@ func findSlowEtcd(p *diagnose.Pass) {
 		return log.Object.Namespace == facts.EtcdNamespace && (log.Container == "etcd" || log.Container == "etcd-member") ||
 			log.Object.Kind == "Log" && message.HasAny(log.Object.Name, "etcd")
 	}
-	for line := range p.Lines(max(p.InstallEnd, p.Horizon.Add(-6*time.Hour)), isEtcd,
+	for line := range p.Lines(max(p.Cluster.InstallEnd(), p.Horizon.Add(-6*time.Hour)), isEtcd,
 		slices.Concat(syncs.signs, beats.signs, applies.signs)...) {
 		s := all[slices.IndexFunc(all, func(s *delaySeries) bool { return message.HasAny(line.Payload, s.signs...) })]
 		d, err := time.ParseDuration(message.Capture(delay, line.Payload))
@@ -115,7 +116,7 @@ func findSlowEtcd(p *diagnose.Pass) {
 		f.Explain("Only %s logs slow syncs, so suspect that member's disk.", syncing[0])
 	}
 	if len(syncs.delays) == 0 {
-		f.Confidence = diagnose.Likely
+		f.Confidence = graph.Likely
 		f.Explain("No slow sync was logged, so load or a starved CPU could also explain it.")
 	}
 	f.Over = p.Lasted(f.End, 30*time.Minute)

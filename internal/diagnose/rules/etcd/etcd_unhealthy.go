@@ -14,6 +14,7 @@ import (
 	"inquest/internal/diagnose/facts"
 	"inquest/internal/diagnose/message"
 	"inquest/internal/diagnose/rules/node"
+	"inquest/internal/graph"
 	"inquest/internal/prose"
 	"inquest/internal/shell"
 )
@@ -46,7 +47,7 @@ func findUnhealthyEtcd(p *diagnose.Pass) {
 	for _, endpoint := range memberEndpoints(p) {
 		if check := endpoint.Unhealthy; check != nil {
 			away = collect.AppendNew(away, memberAt(p, endpoint.URL))
-			f.Add(diagnose.Evidence{Note: endpoint.URL + " fails its health check", Quote: check.Text, Origin: check.Origin})
+			f.Add(graph.Evidence{Note: endpoint.URL + " fails its health check", Quote: check.Text, Origin: check.Origin})
 		}
 	}
 	for _, c := range facts.UnhealthyConditions(p, "etcdmembersdegraded") {
@@ -56,7 +57,7 @@ func findUnhealthyEtcd(p *diagnose.Pass) {
 			facts.CiteUnhealthy(f, c, "members are available")
 		}
 	}
-	if len(away) == 0 || p.Installing || len(away) == 1 && isExcused(p, away[0], f.Time) {
+	if len(away) == 0 || p.Installing() || len(away) == 1 && isExcused(p, away[0], f.Time) {
 		return
 	}
 	for _, member := range away {

@@ -6,6 +6,7 @@ import (
 
 	"inquest/internal/diagnose"
 	"inquest/internal/diagnose/facts"
+	"inquest/internal/graph"
 )
 
 const (
@@ -20,7 +21,7 @@ func findFullEtcd(p *diagnose.Pass) {
 	f.About(facts.OperatorRef("etcd"))
 	for _, alarm := range p.Etcd.Alarms {
 		f.Severity, f.Title = diagnose.Critical, "etcd has raised the alarm "+alarm.Text
-		f.Add(diagnose.Evidence{Note: "The alarm " + alarm.Text, Origin: alarm.Origin})
+		f.Add(graph.Evidence{Note: "The alarm " + alarm.Text, Origin: alarm.Origin})
 	}
 	quota := float64(cmp.Or(p.Etcd.Quota, defaultQuota)) / gibibyte
 	for _, endpoint := range p.Etcd.Endpoints {
@@ -30,7 +31,7 @@ func findFullEtcd(p *diagnose.Pass) {
 		}
 		use := fmt.Sprintf("%.1f of %g GiB", size, quota)
 		f.Title = cmp.Or(f.Title, "etcd's database is near its quota, at "+use)
-		f.Add(diagnose.Evidence{Note: "The database of " + endpoint.URL + " takes " + use, Origin: endpoint.Origin})
+		f.Add(graph.Evidence{Note: "The database of " + endpoint.URL + " takes " + use, Origin: endpoint.Origin})
 	}
 	if f.Title != "" {
 		f.Explain("At its quota, or under an alarm, etcd refuses all writes.")

@@ -8,6 +8,7 @@ import (
 	"inquest/internal/diagnose/collect"
 	"inquest/internal/diagnose/facts"
 	"inquest/internal/diagnose/rules/install"
+	"inquest/internal/graph"
 	"inquest/internal/prose"
 )
 
@@ -79,7 +80,7 @@ func findMissingData(p *diagnose.Pass) {
 		}
 	}
 	for _, op := range p.Operators {
-		if op.Conditions.Get("Available").State() == index.Unknown && !p.Installing {
+		if op.Conditions.Get("Available").State() == index.Unknown && !p.Installing() {
 			missing = append(missing, "the status of "+op.Short())
 			f.Explain("%s does not say whether it is available, so it cannot be called healthy.", op.Short())
 			f.CiteField(op.Object, p.Decode(op.Object).Get("metadata", "name"), "An operator of unknown health")
@@ -131,7 +132,7 @@ func citeLosses(p *diagnose.Pass, f *diagnose.Finding) (lost string) {
 	for _, a := range p.Archives {
 		for _, note := range a.GatherErrors {
 			lost = collectorLoss
-			f.Add(diagnose.Evidence{Note: "The collector reports", Quote: note.Text, Origin: note.Origin})
+			f.Add(graph.Evidence{Note: "The collector reports", Quote: note.Text, Origin: note.Origin})
 		}
 	}
 	if lost != "" {

@@ -11,24 +11,23 @@ import (
 
 func TestIncomplete(t *testing.T) {
 	s := ruletest.For(t, gather.Incomplete)
-	gathered := func(c *synth.Cluster) { c.SetFile("version", "openshift/must-gather\n4.14.0\n") }
 	noNodes := func(c *synth.Cluster) { c.Drop("Node") }
-	s.Ignores("Empty files", ruletest.All(gathered, noNodes),
-		ruletest.All(gathered, ruletest.LookAlike("gather-incomplete")))
+	s.Ignores("Empty files", noNodes,
+		ruletest.LookAlike("gather-incomplete"))
 	s.Ignores("collector's summary", ruletest.Fault("gather-incomplete"), func(c *synth.Cluster) {
 		c.SetFile("must-gather.logs", "ClusterOperators:\n\tclusteroperator/etcd is degraded because ADegraded: "+
 			"one\nBDegraded: write /x: no space left on device\n")
 	})
-	s.Ignores("Loose files", ruletest.All(gathered, noNodes), noNodes)
+	s.Ignores("Loose files", noNodes, ruletest.All(noNodes, func(c *synth.Cluster) { c.RemoveFile("version") }))
 
 	s.Reports(
 		"no ClusterVersion",
-		ruletest.All(gathered, func(c *synth.Cluster) { c.Drop("ClusterVersion") }),
+		func(c *synth.Cluster) { c.Drop("ClusterVersion") },
 		ruletest.Want{Severity: diagnose.Warning, Says: []string{"lacks the ClusterVersion"}},
 	)
 	s.Reports(
 		"no Secrets",
-		ruletest.All(gathered, func(c *synth.Cluster) { c.Drop("Secret") }),
+		func(c *synth.Cluster) { c.Drop("Secret") },
 		ruletest.Want{Severity: diagnose.Info, Says: []string{"missing:[Secrets]"}},
 	)
 	s.Reports(

@@ -12,6 +12,7 @@ import (
 	"inquest/internal/diagnose"
 	"inquest/internal/diagnose/collect"
 	"inquest/internal/diagnose/message"
+	"inquest/internal/graph"
 	"inquest/internal/prose"
 	"inquest/internal/shell"
 )
@@ -24,7 +25,7 @@ type fault struct {
 	host     string
 	service  string
 	since    index.Time
-	evidence []diagnose.Evidence
+	evidence []graph.Evidence
 	next     string
 }
 
@@ -82,8 +83,8 @@ func (u *unit) keepsFailing() bool {
 
 func (r *recurrence) goesOn(h *host) bool { return r.count >= 3 && h.last.Sub(r.last.Time) < patience }
 
-func lineEvidence(line index.Line, note string) diagnose.Evidence {
-	return diagnose.Evidence{Note: note, Quote: line.Message(), Origin: line.Origin()}
+func lineEvidence(line index.Line, note string) graph.Evidence {
+	return graph.Evidence{Note: note, Quote: line.Message(), Origin: line.Origin()}
 }
 
 func serviceFault(h *host, service string) fault {
@@ -162,7 +163,7 @@ func kubeletFaults(p *diagnose.Pass, kubelet *unit) (faults []fault) {
 		faults = append(faults, fault{
 			depth: masterRegistration, host: h.name, service: "kubelet", since: r.first,
 			what: h.String() + " cannot register with the API server", cause: r.last.Message(),
-			evidence: []diagnose.Evidence{lineEvidence(r.last, "Its kubelet has tried "+prose.Count(r.count, "time"))},
+			evidence: []graph.Evidence{lineEvidence(r.last, "Its kubelet has tried "+prose.Count(r.count, "time"))},
 			next: "Check from that master that api-int resolves, and that its load balancer passes port 6443 to the " +
 				"bootstrap machine.",
 		})
@@ -190,7 +191,7 @@ func faultsWithoutJournals(p *diagnose.Pass, hosts []*host) (faults []fault) {
 		}
 		f.cause, f.since = r.lastError.Text, r.since
 		note := r.service + " has failed " + prose.Count(r.runs, "time")
-		f.evidence = []diagnose.Evidence{{Note: note, Quote: r.lastError.Text, Origin: r.lastError.Origin}}
+		f.evidence = []graph.Evidence{{Note: note, Quote: r.lastError.Text, Origin: r.lastError.Origin}}
 		faults = append(faults, f)
 	}
 	for _, origin := range bundleFiles(p, failedUnitsFile) {
@@ -198,7 +199,7 @@ func faultsWithoutJournals(p *diagnose.Pass, hosts []*host) (faults []fault) {
 		for _, failed := range matchesIn(p, origin, failedUnit) {
 			if isNew(h.name, failed.Text) {
 				f := serviceFault(h, failed.Text)
-				f.evidence = []diagnose.Evidence{{Note: "A failed unit of " + h.String(), Quote: failed.Text,
+				f.evidence = []graph.Evidence{{Note: "A failed unit of " + h.String(), Quote: failed.Text,
 					Origin: failed.Origin}}
 				faults = append(faults, f)
 			}
@@ -209,7 +210,7 @@ func faultsWithoutJournals(p *diagnose.Pass, hosts []*host) (faults []fault) {
 		var names []string
 		for _, m := range silent {
 			names = append(names, m.Text)
-			f.evidence = append(f.evidence, diagnose.Evidence{Note: "The bundle has nothing of", Quote: m.Text, Origin: m.Origin})
+			f.evidence = append(f.evidence, graph.Evidence{Note: "The bundle has nothing of", Quote: m.Text, Origin: m.Origin})
 		}
 		f.what = prose.Pick(len(names), "master ", "masters ") + prose.List(names) + " could not be reached"
 		f.next = "Look at the masters' consoles: did they boot, and fetch their Ignition config from api-int on port " +

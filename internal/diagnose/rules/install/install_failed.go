@@ -10,6 +10,7 @@ import (
 	"inquest/internal/diagnose"
 	"inquest/internal/diagnose/collect"
 	"inquest/internal/errtext"
+	"inquest/internal/graph"
 	"inquest/internal/prose"
 )
 
@@ -134,7 +135,7 @@ func describeFailure(p *diagnose.Pass, f *diagnose.Finding, faults []fault, boot
 		others = append(others, other.what)
 	}
 	if len(others) > 1 {
-		f.Confidence = diagnose.Likely
+		f.Confidence = graph.Likely
 		f.Explain("Probably as a result, %s.", prose.List(others[1:]))
 	}
 	if f.Explanation == "" {

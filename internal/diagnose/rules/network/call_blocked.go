@@ -87,6 +87,6 @@ func whyBlocked(g *graph.Graph, pod index.Ref, said string) explain.Account {
 	}
 	account := explain.Of(g, service)
 	account.Mend = service
-	account.Cause = strings.TrimSuffix("it calls "+explain.Name(service)+", which "+h.Problem+": "+account.Cause, ": ")
+	account.Cause = strings.TrimSuffix("it calls "+explain.Name(service)+", which "+h.Phrase()+": "+account.Cause, ": ")
 	return account
 }

@@ -9,6 +9,7 @@ import (
 	"inquest/internal/diagnose/facts"
 	"inquest/internal/diagnose/message"
 	"inquest/internal/errtext"
+	"inquest/internal/graph"
 	"inquest/internal/prose"
 	"inquest/internal/shell"
 )
@@ -33,7 +34,7 @@ var IngressCertificate = &diagnose.Rule{
 var platformRoutes = []string{"oauth-openshift.", "console-openshift-console.", "canary-openshift-ingress-canary."}
 
 func findIngressCertificate(p *diagnose.Pass) {
-	if p.Installing {
+	if p.Installing() {
 		return
 	}
 	const routers = "openshift-ingress"
@@ -65,7 +66,7 @@ func findIngressCertificate(p *diagnose.Pass) {
 		}
 		f.Advise("Create it in that namespace: %s", shell.Command("oc create secret tls %s -n %s --cert=CHAIN --key=KEY", secret.Name, routers))
 	} else {
-		f.Confidence = diagnose.Likely
+		f.Confidence = graph.Likely
 		f.Title = prose.WithCause("The ingress certificate"+prose.InBrackets(secret.Name)+" is not accepted",
 			errtext.Deciding(message.LineWith(unhealthy[0].Message, append(untrusted, "routercerts")...)))
 		f.CiteField(controller, setting, "The custom certificate in spec.defaultCertificate")

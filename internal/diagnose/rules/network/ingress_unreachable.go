@@ -10,6 +10,7 @@ import (
 	"inquest/internal/diagnose/message"
 	"inquest/internal/diagnose/rules/etcd"
 	"inquest/internal/explain"
+	"inquest/internal/graph"
 )
 
 // IngressUnreachable is the rule ingress-unreachable.
@@ -30,7 +31,7 @@ var IngressUnreachable = &diagnose.Rule{
 
 func findUnreachableIngress(p *diagnose.Pass) {
 	brief := func(c facts.UnhealthyCondition) bool {
-		return p.Installing || p.Rolling() && !p.Lasted(c.Since, 10*time.Minute)
+		return p.Installing() || p.Rolling() && !p.Lasted(c.Since, 10*time.Minute)
 	}
 	canary := slices.DeleteFunc(facts.UnhealthyConditions(p, "canarychecksrepetitivefailures",
 		"canarycheckssucceeding=false"), func(c facts.UnhealthyCondition) bool {
@@ -55,7 +56,7 @@ func findUnreachableIngress(p *diagnose.Pass) {
 		f.Text += c.Message + "\n"
 	}
 	if len(canary) == 0 {
-		f.Confidence = diagnose.Likely
+		f.Confidence = graph.Likely
 	}
 	if len(routes) == 0 {
 		f.Severity = diagnose.Warning

@@ -11,6 +11,7 @@ import (
 	"inquest/internal/diagnose/facts"
 	"inquest/internal/diagnose/message"
 	"inquest/internal/errtext"
+	"inquest/internal/graph"
 	"inquest/internal/prose"
 )
 
@@ -73,7 +74,7 @@ func findBrokenPodNetwork(p *diagnose.Pass) {
 		f.Cite(worst, "%s, on or towards %s", worst.Object.Short(), name)
 		f.Text += worst.Message + "\n"
 		if worst.Source == index.SourceLog {
-			f.Confidence = diagnose.Likely
+			f.Confidence = graph.Likely
 		}
 	}
 	if len(f.Evidence) == 0 {

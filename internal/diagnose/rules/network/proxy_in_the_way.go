@@ -36,7 +36,7 @@ func findMisroutedRequests(p *diagnose.Pass) {
 				if !misrouted || len(g.Blockers(r)) > 0 && errtext.CallIn(line).Fault == errtext.Overloaded {
 					continue
 				}
-				f.Add(diagnose.Evidence{Note: r.Short() + " reports", Quote: strings.TrimSpace(line), Origin: said.Origin})
+				f.Add(graph.Evidence{Note: r.Short() + " reports", Quote: strings.TrimSpace(line), Origin: said.Origin})
 				f.During(g.Health(r).Since, 0)
 				f.Affects = append(f.Affects, r)
 				if f.Title == "" {

@@ -14,6 +14,7 @@ import (
 	"inquest/internal/diagnose/facts"
 	"inquest/internal/diagnose/message"
 	"inquest/internal/errtext"
+	"inquest/internal/graph"
 	"inquest/internal/prose"
 	"inquest/internal/shell"
 )
@@ -85,7 +86,7 @@ func findBlockingWebhooks(p *diagnose.Pass) {
 				if config, _ := webhookNamed(p, name); config != nil {
 					f := of(name)
 					f.During(c.Since, 0)
-					f.Add(diagnose.Evidence{Note: c.Type, Quote: line, Origin: c.Origin})
+					f.Add(graph.Evidence{Note: c.Type, Quote: line, Origin: c.Origin})
 					f.Text += line
 				}
 			}
@@ -127,7 +128,7 @@ func webhookNamed(p *diagnose.Pass, name string) (config *index.Object, webhook 
 func reportWebhook(p *diagnose.Pass, f *diagnose.Finding, name string) {
 	config, webhook := webhookNamed(p, name)
 	denies := deniedWebhook.MatchString(f.Text)
-	if p.Installing || webhook.Text("failurePolicy") == "Ignore" && !denies {
+	if p.Installing() || webhook.Text("failurePolicy") == "Ignore" && !denies {
 		return
 	}
 	if config != nil {

@@ -33,7 +33,7 @@ var MachineFailed = &diagnose.Rule{
 // lacksNode reports whether a Machine has failed, or has waited too long for its node.
 func lacksNode(p *diagnose.Pass, machine *index.Object) bool {
 	status := p.Decode(machine).Get("status")
-	overdue := status.Get("nodeRef") == nil && p.Lasted(machine.Created, 30*time.Minute) && !p.Installing
+	overdue := status.Get("nodeRef") == nil && p.Lasted(machine.Created, 30*time.Minute) && !p.Installing()
 	switch status.Text("phase") {
 	case "Failed":
 		return true

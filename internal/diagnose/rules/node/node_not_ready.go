@@ -13,6 +13,7 @@ import (
 	"inquest/internal/diagnose/facts"
 	"inquest/internal/diagnose/message"
 	"inquest/internal/errtext"
+	"inquest/internal/graph"
 	"inquest/internal/prose"
 	"inquest/internal/shell"
 )
@@ -55,7 +56,7 @@ func (d downNode) lostInReboot() bool {
 }
 
 func findDownNodes(p *diagnose.Pass) {
-	if p.Installing {
+	if p.Installing() {
 		return
 	}
 	reports := facts.UnhealthyConditions(p, "not ready")
@@ -159,7 +160,7 @@ func citeDownNodes(p *diagnose.Pass, group []downNode, reports []facts.Unhealthy
 		f.About(facts.NodeRef(d.name))
 		f.During(d.since, 0)
 		if d.node == nil {
-			f.Confidence = diagnose.Likely
+			f.Confidence = graph.Likely
 		} else if i < mostCited {
 			ready := d.node.Conditions.Get("Ready")
 			f.CiteCondition(ready, "%s is Ready=%s%s", d.node.Short(), ready.Status, p.Since(d.since))

@@ -13,6 +13,7 @@ import (
 	"inquest/internal/diagnose/collect"
 	"inquest/internal/diagnose/facts"
 	"inquest/internal/diagnose/message"
+	"inquest/internal/graph"
 	"inquest/internal/prose"
 )
 
@@ -95,7 +96,7 @@ func blameApprover(p *diagnose.Pass, f *diagnose.Finding) {
 		for _, c := range conditions {
 			if conditions.Get(c.Type) != c {
 				stored++
-				f.Add(diagnose.Evidence{Note: o.Short() + " has a second condition of this type", Quote: c.Type, Origin: c.Origin})
+				f.Add(graph.Evidence{Note: o.Short() + " has a second condition of this type", Quote: c.Type, Origin: c.Origin})
 				break
 			}
 		}

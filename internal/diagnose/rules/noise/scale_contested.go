@@ -11,6 +11,7 @@ import (
 	"inquest/internal/diagnose/collect"
 	"inquest/internal/diagnose/facts"
 	"inquest/internal/explain"
+	"inquest/internal/kube"
 	"inquest/internal/prose"
 )
 
@@ -75,9 +76,8 @@ func scalersOf(p *diagnose.Pass, f *diagnose.Finding, deployment index.Ref) (wri
 			}
 		}
 	}
-	for _, manager := range g.Value(deployment).Each("metadata", "managedFields") {
-		name := manager.Get("manager")
-		if manager.Get("fieldsV1", "f:spec", "f:replicas") != nil && name.Text() != "kube-controller-manager" {
+	for _, manager := range kube.Owners(g.Value(deployment), kube.PathTo(g.Value(deployment), "spec", "replicas")) {
+		if name := manager.Get("manager"); name.Text() != "kube-controller-manager" {
 			writers = append(writers, name.Text())
 			f.CiteField(g.Object(deployment), name, "spec.replicas was last written by")
 		}

@@ -14,6 +14,7 @@ import (
 	"inquest/internal/diagnose/collect"
 	"inquest/internal/diagnose/facts"
 	"inquest/internal/errtext"
+	"inquest/internal/graph"
 	"inquest/internal/prose"
 	"inquest/internal/shell"
 )
@@ -98,7 +99,7 @@ func reportWriteLoop(p *diagnose.Pass, loops []loop) {
 	}
 	t := facts.TallyOf(entries)
 	rate := float64(t.Count) / max(t.Length().Minutes(), 1)
-	f.Time, f.End, f.Over = t.From, t.To, p.Quiet(t.To) >= diagnose.Recent
+	f.Time, f.End, f.Over = t.From, t.To, p.Quiet(t.To) >= index.Recent
 	if p.Lasted(t.To, 24*time.Hour) {
 		f.Severity = diagnose.Info
 	}
@@ -135,7 +136,7 @@ func stepAt(p *diagnose.Pass, writer string, t index.Time) string {
 		return ""
 	}
 	for _, e := range p.EntriesOf(facts.OperatorRef(writer)) {
-		if e.Reason == "VersionChanged" && strings.HasPrefix(e.Message, "operator ") && e.Time < t.Add(-diagnose.Recent) &&
+		if e.Reason == "VersionChanged" && strings.HasPrefix(e.Message, "operator ") && e.Time < t.Add(-index.Recent) &&
 			p.UpdateAt(e.Time) == p.UpdateAt(t) {
 			return ", after its " + writer + " step"
 		}
@@ -184,7 +185,7 @@ func nameAuditedWriters(p *diagnose.Pass, f *diagnose.Finding) {
 	for _, who := range slices.SortedFunc(maps.Keys(counts), busiestFirst) {
 		writers = append(writers, fmt.Sprintf("%s (%s)", who, prose.Count(counts[who], "write")))
 		f.Add(
-			diagnose.Evidence{
+			graph.Evidence{
 				Note:   "The first of " + prose.Count(counts[who], "audited write") + " by",
 				Quote:  first[who].User,
 				Origin: first[who].Origin,

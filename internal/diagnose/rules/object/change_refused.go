@@ -12,6 +12,7 @@ import (
 	"inquest/internal/diagnose/message"
 	"inquest/internal/errtext"
 	"inquest/internal/explain"
+	"inquest/internal/graph"
 	"inquest/internal/prose"
 	"inquest/internal/shell"
 )
@@ -65,7 +66,7 @@ func findRefusedChanges(p *diagnose.Pass) {
 }
 
 func describeRefusedChange(change, last *index.Entry, t facts.Tally) *diagnose.Finding {
-	f := &diagnose.Finding{Severity: diagnose.Warning, Confidence: diagnose.Likely, Time: t.From, Text: last.Message}
+	f := &diagnose.Finding{Severity: diagnose.Warning, Confidence: graph.Likely, Time: t.From, Text: last.Message}
 	f.About(change.Object)
 	f.Affects = []index.Ref{last.Object}
 	who := cmp.Or(last.Actor, last.Object.Name)

@@ -47,10 +47,10 @@ func findMissingDependencies(p *diagnose.Pass) {
 			f.Explain("The cluster says that it is not found%s.", inNamespace(r.ref))
 		}
 		if h := g.Health(need.From); h.Message != "" && need.From.Group != "config.openshift.io" {
-			f.Explain("%s %s: %s.", prose.Capitalized(explain.Name(need.From)), h.Problem, errtext.Deciding(h.Message))
+			f.Explain("%s %s: %s.", prose.Capitalized(explain.Name(need.From)), h.Phrase(), errtext.Deciding(h.Message))
 		}
 		if need.Origin.Line != g.OriginOf(need.From, nil).Line && need.Origin.File == g.OriginOf(need.From, nil).File {
-			f.Add(diagnose.Evidence{Note: need.From.Short() + " " + need.Why, Quote: r.ref.Name, Origin: need.Origin})
+			f.Add(graph.Evidence{Note: need.From.Short() + " " + need.Why, Quote: r.ref.Name, Origin: need.Origin})
 		}
 		for _, path := range r.paths {
 			f.During(g.Health(path[len(path)-1].From).Since, 0)

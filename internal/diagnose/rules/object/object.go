@@ -85,8 +85,8 @@ func (r *root) health(g *graph.Graph) graph.Health {
 // citeHealth adds an object's state as evidence.
 func citeHealth(p *diagnose.Pass, f *diagnose.Finding, r index.Ref) {
 	h := p.Graph.Health(r)
-	evidence := diagnose.Evidence{
-		Note:   r.Short() + " " + h.Problem + p.Since(h.Since),
+	evidence := graph.Evidence{
+		Note:   r.Short() + " " + h.Phrase() + p.Since(h.Since),
 		Quote:  h.Message,
 		Entry:  h.Entry,
 		Origin: h.Origin,

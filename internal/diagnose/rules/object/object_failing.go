@@ -76,7 +76,7 @@ func findFailingObjects(p *diagnose.Pass) {
 }
 
 func likenessOf(g *graph.Graph, e explained) likeness {
-	problem := e.health(g).Problem
+	problem := e.health(g).Phrase()
 	if e.Mend.Name != "" {
 		return likeness{mend: e.Mend}
 	}
@@ -94,8 +94,8 @@ func likenessOf(g *graph.Graph, e explained) likeness {
 func describeRoots(p *diagnose.Pass, alike []explained) *diagnose.Finding {
 	g, first := p.Graph, alike[0]
 	h := first.health(g)
-	f := &diagnose.Finding{Undated: true, Key: h.Problem}
-	f.Facts = diagnose.Facts{"kind": first.ref.Kind, "problem": h.Problem, "reason": h.Reason}
+	f := &diagnose.Finding{Undated: true, Key: h.Phrase()}
+	f.Facts = diagnose.Facts{"kind": first.ref.Kind, "problem": h.Phrase(), "reason": h.Reason}
 	var roots []*root
 	var tops []index.Ref
 	for _, e := range alike {
@@ -113,8 +113,8 @@ func describeRoots(p *diagnose.Pass, alike []explained) *diagnose.Finding {
 	for _, said := range g.Errors(first.ref) {
 		f.Text += said.Text + "\n"
 	}
-	f.Title = prose.WithCause(prose.Capitalized(subjectOf(g, first.ref, tops))+" "+h.Problem, first.Cause)
-	f.Explain("%s%s %s.", prose.Capitalized(explain.Name(first.ref)), inNamespace(first.ref), h.Problem)
+	f.Title = prose.WithCause(prose.Capitalized(subjectOf(g, first.ref, tops))+" "+h.Phrase(), first.Cause)
+	f.Explain("%s%s %s.", prose.Capitalized(explain.Name(first.ref)), inNamespace(first.ref), h.Phrase())
 	if since := p.Since(h.Since); since != "" {
 		f.Explain("It has been so%s.", since)
 	}
@@ -122,7 +122,7 @@ func describeRoots(p *diagnose.Pass, alike []explained) *diagnose.Finding {
 		f.Explain("It reports%s: %s.", prose.InBrackets(h.Reason), whole)
 	}
 	if first.Cause == "" {
-		f.Confidence = diagnose.Likely
+		f.Confidence = graph.Likely
 		f.Explain("Its status and events do not say why.")
 	}
 	f.Adopt(first.Account)
@@ -169,14 +169,14 @@ func describeSymptom(p *diagnose.Pass, r index.Ref) *diagnose.Finding {
 	// It breaks nothing, so that the linker looks through it to what fails below.
 	role := &diagnose.Role{Layer: diagnose.Symptom, Breaks: diagnose.NoKind, Follows: diagnose.Kinds(r.Kind)}
 	f := &diagnose.Finding{Severity: diagnose.Warning, Role: role, Time: h.Since}
-	f.Facts = diagnose.Facts{"kind": r.Kind, "problem": h.Problem, "reason": h.Reason}
+	f.Facts = diagnose.Facts{"kind": r.Kind, "problem": h.Phrase(), "reason": h.Reason}
 	f.About(r)
 	for _, path := range graph.Roots(p.Graph, r) {
 		if f.Time == 0 {
 			f.Time = p.Graph.Health(path[len(path)-1].To).Since
 		}
 	}
-	f.Title = explain.Name(r) + inNamespace(r) + " " + h.Problem
+	f.Title = explain.Name(r) + inNamespace(r) + " " + h.Phrase()
 	f.Explain("It fails for what it needs, and recovers with that.")
 	citeHealth(p, f, r)
 	f.Advise("See the path down to its cause: %s", shell.Command("inquest why ARCHIVE %s", r))

@@ -163,7 +163,7 @@ func fromChorus(p *diagnose.Pass, c *chorus) *diagnose.Finding {
 		f.During(v.from, 0)
 		if !heard[v.component] || len(c.components) == 1 && !heard[v.object] {
 			f.Add(
-				diagnose.Evidence{Note: v.object.Short() + " reports", Quote: v.said.Text, Entry: v.entry, Origin: v.said.Origin},
+				graph.Evidence{Note: v.object.Short() + " reports", Quote: v.said.Text, Entry: v.entry, Origin: v.said.Origin},
 			)
 		}
 		heard[v.component], heard[v.object] = true, true
@@ -211,7 +211,7 @@ func describeNodePort(p *diagnose.Pass, c *chorus) *diagnose.Finding {
 	}
 	slices.Sort(nodes)
 	f := fromChorus(p, c)
-	f.Confidence = diagnose.Likely
+	f.Confidence = graph.Likely
 	f.Title = "Port " + c.text + " of " + prose.Count(len(nodes), "ready node") + " is blocked: calls to it time out"
 	f.Explain("%s are up, and a port with nothing behind it would refuse the call, so a firewall or a security group "+
 		"drops the traffic: %s.",

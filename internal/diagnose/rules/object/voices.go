@@ -77,7 +77,9 @@ func gatherVoices(p *diagnose.Pass) (voices []voice) {
 	if len(voices) == 0 &&
 		!slices.ContainsFunc(
 			p.Alerts,
-			func(a *index.Alert) bool { return a.Firing && a.Entry.Severity > index.Info && a.Since > p.InstallEnd },
+			func(a *index.Alert) bool {
+				return a.Firing && a.Entry.Severity > index.Info && a.Since > p.Cluster.InstallEnd()
+			},
 		) {
 		return nil // errors in the logs of a cluster that is well are no fault
 	}

@@ -12,6 +12,7 @@ import (
 	"inquest/internal/diagnose/facts"
 	"inquest/internal/diagnose/message"
 	"inquest/internal/diagnose/rules/workload"
+	"inquest/internal/graph"
 	"inquest/internal/shell"
 )
 
@@ -42,7 +43,7 @@ var (
 func findFalseAlarms(p *diagnose.Pass) {
 	for _, op := range p.Operators {
 		claim := op.Degraded()
-		if !claim.Is(index.True) || op.Conditions.Get("Available").Is(index.False) || p.Installing {
+		if !claim.Is(index.True) || op.Conditions.Get("Available").Is(index.False) || p.Installing() {
 			continue
 		}
 		zero, gone, other := weighClaim(p, claim.Message)
@@ -75,7 +76,7 @@ func findFalseAlarms(p *diagnose.Pass) {
 			f.Title = fmt.Sprintf("%s is degraded over node %s, which no longer exists", op.Name, gone[0])
 			f.Explain("The cluster has no such Node, so the operator is holding on to stale status. This is a reporting " +
 				"bug, not an outage.")
-			f.Confidence = diagnose.Likely
+			f.Confidence = graph.Likely
 		}
 		citeHealthyRollout(p, f, op.Name, r)
 		f.Advise("Confirm that the pods run: %s", shell.Command("oc get pods -n openshift-%s", op.Name))
@@ -113,7 +114,7 @@ func citeHealthyRollout(p *diagnose.Pass, f *diagnose.Finding, operator string, 
 	if len(states) > 0 {
 		f.Explain("The nodes' revisions are %s; the latest is %d.", strings.Join(states, ", "), r.Latest)
 	} else if facts.StaticPodKinds[operator] != "" {
-		f.Confidence = diagnose.Likely
+		f.Confidence = graph.Likely
 		f.Explain("The archive lacks the operator's node statuses, which would settle it.")
 		f.Advise("Collect: %s", shell.Command("oc get %s cluster -o yaml", strings.ToLower(facts.StaticPodKinds[operator])))
 	}

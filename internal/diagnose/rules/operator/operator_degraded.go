@@ -59,7 +59,7 @@ func findDegradedOperators(p *diagnose.Pass) {
 		f.Title = prose.WithCause(op.Name+" is "+strings.Join(states, " and "),
 			cmp.Or(errtext.Deciding(tellingMessage(unhealthy)), first.Reason))
 		switch {
-		case p.Installing:
+		case p.Installing():
 			f.Severity = diagnose.Info
 			f.Explain("The install is still running, and operators are unhealthy until it reaches them.")
 		case p.Rolling() && !p.Lasted(f.Time, 10*time.Minute) && !p.Covered(op.Ref, update.Stalled):

@@ -106,14 +106,14 @@ func flaps(p *diagnose.Pass, run []flip) bool {
 		return t.Count > facts.RepeatLimit
 	}
 	reboots := p.EntriesWhere(index.SourcePool, func(e *index.Entry) bool {
-		return e.Reason == "Reboot" && e.Time >= t.From.Add(-diagnose.Recent) && e.Time <= t.To
+		return e.Reason == "Reboot" && e.Time >= t.From.Add(-index.Recent) && e.Time <= t.To
 	})
 	return t.Count >= 6+2*len(reboots)
 }
 
 func reportFlapping(p *diagnose.Pass, run, all []flip) {
 	first, t := run[0], flipTally(run)
-	f := &diagnose.Finding{Severity: diagnose.Warning, Time: t.From, End: t.To, Over: p.Quiet(t.To) >= diagnose.Recent}
+	f := &diagnose.Finding{Severity: diagnose.Warning, Time: t.From, End: t.To, Over: p.Quiet(t.To) >= index.Recent}
 	update := p.UpdateAt(t.From)
 	passed := f.Over && update != nil && update.Done() && p.UpdateAt(t.To) == update && t.Count <= facts.RepeatLimit
 	if passed || p.Lasted(t.To, 24*time.Hour) {

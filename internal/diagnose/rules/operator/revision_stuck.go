@@ -15,6 +15,7 @@ import (
 	"inquest/internal/diagnose/facts"
 	"inquest/internal/diagnose/message"
 	"inquest/internal/errtext"
+	"inquest/internal/graph"
 	"inquest/internal/prose"
 	"inquest/internal/shell"
 )
@@ -40,7 +41,7 @@ var nodesFailing = regexp.MustCompile(`(?i)\b[1-9]\d* nodes? (?:are|is) failing 
 
 func findStuckRevisions(p *diagnose.Pass) {
 	for _, name := range slices.Sorted(maps.Keys(facts.StaticPodKinds)) {
-		if p.Installing || p.Covered(facts.OperatorRef(name), FalseAlarm) {
+		if p.Installing() || p.Covered(facts.OperatorRef(name), FalseAlarm) {
 			continue
 		}
 		var claim *index.Condition
@@ -54,7 +55,7 @@ func findStuckRevisions(p *diagnose.Pass) {
 		revision, cause := citeStuckNodes(p, f, name, r, claim != nil)
 		if claim != nil && r.Object == nil {
 			revision, _ = strconv.Atoi(message.Capture(nodesFailing, claim.Message))
-			f.Confidence = diagnose.Likely
+			f.Confidence = graph.Likely
 			f.Explain("The archive lacks the operator's node statuses.")
 			for _, pod := range p.Pods {
 				if pod.Phase == "Failed" && isInstaller(pod, name, revision) && !f.IsAbout(facts.NodeRef(pod.Node)) {

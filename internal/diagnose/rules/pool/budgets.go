@@ -10,6 +10,8 @@ import (
 	"inquest/index"
 	"inquest/internal/diagnose"
 	"inquest/internal/diagnose/facts"
+	"inquest/internal/graph"
+	"inquest/internal/kube"
 	"inquest/internal/prose"
 )
 
@@ -21,9 +23,9 @@ func budgetsGuarding(p *diagnose.Pass, pod index.Ref) []*index.Object {
 	for _, budget := range p.Objects("PodDisruptionBudget") {
 		v := p.Decode(budget)
 		selector := v.Each("spec", "selector", "matchLabels")
-		excludes := func(want *index.Value) bool { return labels != nil && labels.Text(want.Key()) != want.Text() }
+		excludes := v.Get("spec", "selector") == nil && v.Get("spec") != nil || labels != nil && !kube.Selects(v.Get("spec", "selector"), labels)
 		if pod.Namespace != "" && budget.Namespace != pod.Namespace || v.Int("status", "disruptionsAllowed") > 0 ||
-			v.Text("status", "expectedPods") == "0" || slices.ContainsFunc(selector, excludes) {
+			v.Text("status", "expectedPods") == "0" || excludes {
 			continue
 		}
 		if pod.Namespace != "" {
@@ -80,7 +82,7 @@ func inferBlockers(p *diagnose.Pass, f *diagnose.Finding, draining []string) (bl
 			continue
 		}
 		budgets := slices.DeleteFunc(budgetsGuarding(p, pod.Ref), func(budget *index.Object) bool {
-			return p.Decode(budget).Get("spec", "selector", "matchLabels") == nil ||
+			return p.Decode(budget).Get("spec", "selector") == nil ||
 				p.Decode(pod.Object).Get("metadata", "labels") == nil
 		})
 		if len(budgets) == 0 {
@@ -90,7 +92,7 @@ func inferBlockers(p *diagnose.Pass, f *diagnose.Finding, draining []string) (bl
 		if !f.IsAbout(node.Ref) && (since == 0 || !p.Lasted(since, 30*time.Minute)) {
 			continue
 		}
-		f.Confidence = diagnose.Likely
+		f.Confidence = graph.Likely
 		f.About(node.Ref, pod.Ref, facts.PoolRef(node.Pool))
 		f.During(since, 0)
 		numbers := citeBudget(p, f, budgets[0])

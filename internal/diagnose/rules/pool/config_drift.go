@@ -8,6 +8,7 @@ import (
 	"inquest/internal/diagnose/facts"
 	"inquest/internal/diagnose/message"
 	"inquest/internal/errtext"
+	"inquest/internal/graph"
 	"inquest/internal/prose"
 	"inquest/internal/shell"
 )
@@ -29,7 +30,7 @@ var ConfigDrift = &diagnose.Rule{
 
 func findConfigDrift(p *diagnose.Pass) {
 	failures := failuresOf(p, driftFailure)
-	paths, logged := map[string]string{}, map[string]diagnose.Evidence{}
+	paths, logged := map[string]string{}, map[string]graph.Evidence{}
 	for _, failure := range failures {
 		paths[failure.node] = message.Capture(message.FileMismatch, failure.text)
 		if paths[failure.node] != "" {
@@ -37,7 +38,7 @@ func findConfigDrift(p *diagnose.Pass) {
 		}
 		for line := range p.Lines(0, daemonOf(failure.node), "mismatch for file") {
 			paths[failure.node] = message.Capture(message.FileMismatch, line.Payload)
-			logged[failure.node] = diagnose.Evidence{
+			logged[failure.node] = graph.Evidence{
 				Note:   "The daemon on " + failure.node + " names the file",
 				Quote:  line.Message(),
 				Origin: line.Origin(),

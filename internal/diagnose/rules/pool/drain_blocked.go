@@ -13,6 +13,7 @@ import (
 	"inquest/internal/diagnose/facts"
 	"inquest/internal/diagnose/message"
 	"inquest/internal/errtext"
+	"inquest/internal/graph"
 	"inquest/internal/prose"
 	"inquest/internal/shell"
 )
@@ -216,7 +217,7 @@ func describeRefusal(p *diagnose.Pass, f *diagnose.Finding, r *refusal) string {
 		f.Explain("%s has been blocked since %s by %s, under budget %s, which allows 0 disruptions (%s).", where,
 			r.first.Time, r.pod, budget.Name, numbers)
 		if len(budgets) > 1 {
-			f.Confidence = diagnose.Likely
+			f.Confidence = graph.Likely
 			f.Explain("Budget %s could also be the one.", budgets[1].Name)
 		}
 		f.Advise("See the budget: %s", shell.Command("oc describe %s", budget.Ref))

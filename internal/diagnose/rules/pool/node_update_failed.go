@@ -11,6 +11,7 @@ import (
 	"inquest/internal/diagnose/facts"
 	"inquest/internal/diagnose/message"
 	"inquest/internal/errtext"
+	"inquest/internal/graph"
 	"inquest/internal/prose"
 	"inquest/internal/shell"
 )
@@ -66,7 +67,7 @@ func findFailedNodeUpdates(p *diagnose.Pass) {
 
 // findUnfinishedNodes finds the nodes whose daemon neither gets on nor reports an error.
 func findUnfinishedNodes(p *diagnose.Pass) {
-	f := &diagnose.Finding{Severity: diagnose.Warning, Confidence: diagnose.Likely, Key: "unfinished"}
+	f := &diagnose.Finding{Severity: diagnose.Warning, Confidence: graph.Likely, Key: "unfinished"}
 	failed := nodesOf(nodeFailures(p))
 	for _, n := range p.Nodes {
 		if !n.IsUpdating() || facts.IsDown(n) || failed[n.Name] || p.Covered(n.Ref, otherHoldUps...) {

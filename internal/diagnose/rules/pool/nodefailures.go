@@ -13,6 +13,7 @@ import (
 	"inquest/internal/diagnose/facts"
 	"inquest/internal/diagnose/message"
 	"inquest/internal/errtext"
+	"inquest/internal/graph"
 	"inquest/internal/shell"
 )
 
@@ -21,7 +22,7 @@ type nodeFailure struct {
 	node, pool string
 	text       string
 	since      index.Time
-	evidence   diagnose.Evidence
+	evidence   graph.Evidence
 }
 
 type failureClass int
@@ -77,7 +78,7 @@ func findNodeFailures(p *diagnose.Pass) (failures []nodeFailure) {
 		listed[n.Name] = true
 		failures = append(failures, nodeFailure{
 			node: n.Name, pool: n.Pool, text: n.Reason, since: cmp.Or(report.since, degradedSince(p.Pool(n.Pool))),
-			evidence: diagnose.Evidence{Note: n.Short() + " is " + n.State, Quote: field.Text(), Origin: n.Origin.At(field)},
+			evidence: graph.Evidence{Note: n.Short() + " is " + n.State, Quote: field.Text(), Origin: n.Origin.At(field)},
 		})
 	}
 	for _, r := range reported {
@@ -118,7 +119,7 @@ func reportedByPools(p *diagnose.Pass) (failures []nodeFailure) {
 				pool:  pool.Name,
 				text:  text,
 				since: c.Since,
-				evidence: diagnose.Evidence{
+				evidence: graph.Evidence{
 					Note:   pool.Short() + " reports of " + node,
 					Quote:  text,
 					Entry:  c.Entry,
@@ -142,7 +143,7 @@ func reportedByConfigNodes(p *diagnose.Pass) (failures []nodeFailure) {
 		text := strings.TrimPrefix(c.Message, "Node "+o.Name+" upgrade failure. ")
 		failures = append(failures, nodeFailure{
 			node: o.Name, pool: p.Decode(o).Text("spec", "pool", "name"), text: text, since: c.Since,
-			evidence: diagnose.Evidence{Note: o.Short() + " is NodeDegraded", Quote: text, Origin: c.Origin},
+			evidence: graph.Evidence{Note: o.Short() + " is NodeDegraded", Quote: text, Origin: c.Origin},
 		})
 	}
 	return failures

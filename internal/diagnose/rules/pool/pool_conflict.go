@@ -8,6 +8,7 @@ import (
 	"inquest/internal/diagnose"
 	"inquest/internal/diagnose/collect"
 	"inquest/internal/graph"
+	"inquest/internal/kube"
 	"inquest/internal/prose"
 	"inquest/internal/shell"
 )
@@ -36,7 +37,7 @@ func findPoolConflicts(p *diagnose.Pass) {
 	poolsOf := func(n *index.Node) (pools []*index.Pool) {
 		for _, pool := range custom {
 			selector := p.Graph.Value(pool.Ref).Get("spec", "nodeSelector")
-			if len(selector.Each()) > 0 && graph.Selects(selector, graph.LabelsOf(p.Graph, n.Ref)) {
+			if len(selector.Each()) > 0 && kube.Selects(selector, graph.LabelsOf(p.Graph, n.Ref)) {
 				pools = append(pools, pool)
 			}
 		}

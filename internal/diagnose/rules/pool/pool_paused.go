@@ -23,7 +23,7 @@ var Paused = &diagnose.Rule{
 func findPausedPools(p *diagnose.Pass) {
 	for _, pool := range p.Pools {
 		pending := pool.DesiredConfig != "" && pool.DesiredConfig != pool.CurrentConfig
-		if !pool.Paused || p.Installing || pool.MachineCount+len(pool.Nodes) == 0 || !pending && p.Update == nil {
+		if !pool.Paused || p.Installing() || pool.MachineCount+len(pool.Nodes) == 0 || !pending && p.Update == nil {
 			continue
 		}
 		f := &diagnose.Finding{Severity: diagnose.Warning, Title: "Pool " + pool.Name + " is paused while the cluster updates"}

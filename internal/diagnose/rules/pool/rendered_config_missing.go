@@ -11,6 +11,7 @@ import (
 	"inquest/internal/diagnose/collect"
 	"inquest/internal/diagnose/facts"
 	"inquest/internal/diagnose/message"
+	"inquest/internal/graph"
 	"inquest/internal/prose"
 	"inquest/internal/shell"
 )
@@ -51,7 +52,7 @@ func findMissingConfigs(p *diagnose.Pass) {
 				failures = append(failures, nodeFailure{
 					node: n.Name,
 					pool: n.Pool,
-					evidence: diagnose.Evidence{
+					evidence: graph.Evidence{
 						Note:   n.Short() + " has as its " + key,
 						Quote:  field.Text(),
 						Origin: n.Origin.At(field),

@@ -12,6 +12,7 @@ import (
 	"inquest/internal/diagnose"
 	"inquest/internal/diagnose/collect"
 	"inquest/internal/diagnose/facts"
+	"inquest/internal/graph"
 	"inquest/internal/prose"
 	"inquest/internal/shell"
 )
@@ -97,7 +98,7 @@ func findStaleConfigs(p *diagnose.Pass) {
 		if p.Object(facts.ConfigRef(m.config)) != nil || len(fragments) > 0 {
 			return // it has been rewritten or deleted since the condition was set
 		}
-		actual, f.Confidence = m.actual, diagnose.Likely
+		actual, f.Confidence = m.actual, graph.Likely
 		f.About(facts.ConfigRef(m.config))
 		f.Advise("The archive lacks the MachineConfigs, and the message names only the first. Collect: oc get mc -o yaml")
 	}

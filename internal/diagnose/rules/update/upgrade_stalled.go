@@ -9,6 +9,7 @@ import (
 	"inquest/index"
 	"inquest/internal/diagnose"
 	"inquest/internal/diagnose/facts"
+	"inquest/internal/graph"
 	"inquest/internal/prose"
 	"inquest/internal/shell"
 )
@@ -37,7 +38,7 @@ func findStalledUpgrade(p *diagnose.Pass) {
 		return
 	}
 	failing, awaited := p.Cluster.Conditions.Get("Failing"), facts.Awaited(p)
-	if p.Installing || failing.Is(index.True) && refusedByPrecondition(failing) {
+	if p.Installing() || failing.Is(index.True) && refusedByPrecondition(failing) {
 		return
 	}
 	budget := 45 * time.Minute
@@ -68,7 +69,7 @@ func findStalledUpgrade(p *diagnose.Pass) {
 		f.Time = max(failing.Since, p.Update.Started)
 		f.CiteCondition(failing, "The cluster version is Failing%s", p.Since(failing.Since))
 	} else {
-		f.Confidence = diagnose.Likely
+		f.Confidence = graph.Likely
 		f.Explain("It does not report a failure, but nothing shows progress%s.", p.Since(moved))
 		if isSlow(failing) {
 			f.CiteCondition(failing, "The cluster version is Failing=Unknown (%s)", failing.Reason)

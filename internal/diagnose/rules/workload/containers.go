@@ -11,6 +11,7 @@ import (
 	"inquest/internal/diagnose/collect"
 	"inquest/internal/diagnose/facts"
 	"inquest/internal/graph"
+	"inquest/internal/kube"
 	"inquest/internal/prose"
 	"inquest/internal/shell"
 )
@@ -33,7 +34,7 @@ func (c FailingContainer) exit() index.ContainerState {
 func livePods(p *diagnose.Pass) []*index.Pod {
 	return collect.Without(p.Pods, func(pod *index.Pod) bool {
 		node := p.Node(pod.Node)
-		return p.Installing || pod.Deleting || pod.Phase == "Succeeded" || pod.Phase == "Failed" ||
+		return p.Installing() || pod.Deleting || kube.HasEnded(pod.Phase) ||
 			strings.HasPrefix(pod.Namespace, "openshift-must-gather-") ||
 			node != nil && node.Conditions.Get("Ready").Is(index.Unknown) && !letNodeGoSilent(p, pod, node)
 	})

@@ -12,6 +12,7 @@ import (
 	"inquest/internal/diagnose/collect"
 	"inquest/internal/diagnose/facts"
 	"inquest/internal/diagnose/message"
+	"inquest/internal/graph"
 	"inquest/internal/prose"
 )
 
@@ -57,9 +58,9 @@ func findPanics(p *diagnose.Pass) {
 			f.About(e.Object)
 		}
 		describePanic(f, cmp.Or(last.Actor, last.Object.Name)+" panicked "+prose.Count(t.Count, "time"),
-			diagnose.Evidence{Quote: last.Message, Entry: last, Origin: last.Origin})
+			graph.Evidence{Quote: last.Message, Entry: last, Origin: last.Origin})
 		if p.Pod(last.Object) == nil && p.Ongoing(last.End) {
-			f.Severity, f.Confidence, f.Over = diagnose.Warning, diagnose.Likely, false
+			f.Severity, f.Confidence, f.Over = diagnose.Warning, graph.Likely, false
 			if facts.IsOperatorPod(last.Object) {
 				f.Severity = diagnose.Critical
 			}
@@ -71,24 +72,24 @@ func findPanics(p *diagnose.Pass) {
 }
 
 // crashOf finds the panic that ended the container's last instance. Its Quote is the whole stack, or "" for none.
-func crashOf(p *diagnose.Pass, c FailingContainer) diagnose.Evidence {
+func crashOf(p *diagnose.Pass, c FailingContainer) graph.Evidence {
 	exit := c.exit()
 	for _, reason := range []string{index.ReasonPanic, index.ReasonObservedPanic} {
 		for _, e := range slices.Backward(logEntriesOf(p, c)) {
 			// An observed panic counts only if the process ended right after it, as a Go panic ends it.
 			fatal := reason == index.ReasonPanic || exit.ExitCode == 2 && exit.Finished.Sub(e.End).Abs() <= 5*time.Second
 			if e.Reason == reason && fatal && (e.End >= exit.Started.Add(-time.Hour) || exit.Started == 0) {
-				return diagnose.Evidence{Quote: e.Message, Entry: e, Origin: e.Origin}
+				return graph.Evidence{Quote: e.Message, Entry: e, Origin: e.Origin}
 			}
 		}
 	}
 	// A termination message is the log's last 2 KB, so only frames may be left.
 	if at := panicStart.FindStringIndex(exit.Message); at != nil {
-		return diagnose.Evidence{Quote: exit.Message[at[0]:], Entry: exit.Entry, Origin: exit.Entry.Origin}
+		return graph.Evidence{Quote: exit.Message[at[0]:], Entry: exit.Entry, Origin: exit.Entry.Origin}
 	} else if exit.ExitCode == 2 && ownFrame(exit.Message) != "" {
-		return diagnose.Evidence{Quote: exit.Message, Entry: exit.Entry, Origin: exit.Entry.Origin}
+		return graph.Evidence{Quote: exit.Message, Entry: exit.Entry, Origin: exit.Entry.Origin}
 	}
-	return diagnose.Evidence{}
+	return graph.Evidence{}
 }
 
 var (
@@ -112,7 +113,7 @@ func ownFrame(stack string) string {
 	return ""
 }
 
-func describePanic(f *diagnose.Finding, title string, crash diagnose.Evidence) {
+func describePanic(f *diagnose.Finding, title string, crash graph.Evidence) {
 	frame := ownFrame(crash.Quote)
 	value, _, _ := strings.Cut(crash.Quote, "\n")
 	f.Text, f.Facts["frame"] = crash.Quote, frame

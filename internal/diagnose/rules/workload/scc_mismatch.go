@@ -10,6 +10,7 @@ import (
 	"inquest/internal/diagnose/collect"
 	"inquest/internal/diagnose/facts"
 	"inquest/internal/diagnose/message"
+	"inquest/internal/graph"
 	"inquest/internal/prose"
 	"inquest/internal/shell"
 )
@@ -47,7 +48,7 @@ func findSCCMismatches(p *diagnose.Pass) {
 		}
 	}
 	for _, group := range collect.GroupBy(wrong, func(c FailingContainer) string { return c.Pod.SCC }) {
-		f := &diagnose.Finding{Confidence: diagnose.Likely}
+		f := &diagnose.Finding{Confidence: graph.Likely}
 		scc := group[0].Pod.SCC
 		var pods []*index.Pod
 		for _, c := range group {
@@ -55,7 +56,7 @@ func findSCCMismatches(p *diagnose.Pass) {
 			f.About(c.Pod.Ref)
 			f.During(c.Pod.Created, 0)
 			if message.HasAny(c.State.Message, "runasnonroot") {
-				f.Confidence = diagnose.Certain
+				f.Confidence = graph.Certain
 				f.Quote(c.State.Entry, c.State.Message, "%s cannot start", c.Pod.Short())
 			}
 			f.CiteField(c.Pod.Object, p.Decode(c.Pod.Object).Get("metadata", "annotations", "openshift.io/scc"),
