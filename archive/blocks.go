@@ -23,9 +23,12 @@ func (p *pass) readFile(s stream) {
 	f := &File{Path: s.path, ModTime: s.modTime, place: s.place, store: p.store}
 	v := new(visit)
 	v.unfinished.Add(1)
-	if err := p.cutIntoBlocks(f, s.r, v); err != nil {
+	var holes holeFinder
+	if err := p.cutIntoBlocks(f, s.r, v, &holes); err != nil {
 		f.damage = &Problem{File: f.Path, Line: max(f.Lines, 1), Damage: true, Message: describe(err)}
 		p.report(*f.damage)
+	} else if holes.line > 0 {
+		p.report(Problem{File: f.Path, Line: holes.line, Damage: true, Message: "has zeros in place of text, " + zeroFilled})
 	}
 	if v.Done != nil {
 		p.release(v)
@@ -37,7 +40,7 @@ func (p *pass) readFile(s stream) {
 }
 
 // cutIntoBlocks hands the content of f to the workers. After an error, f holds what came before it.
-func (p *pass) cutIntoBlocks(f *File, r io.Reader, v *visit) error {
+func (p *pass) cutIntoBlocks(f *File, r io.Reader, v *visit, holes *holeFinder) error {
 	line, continued, visited := 1, false, false
 	buf := newBuffer()
 	defer func() { releaseBuffer(buf) }()
@@ -60,6 +63,7 @@ func (p *pass) cutIntoBlocks(f *File, r io.Reader, v *visit) error {
 				return p.ctx.Err()
 			}
 			j := job{block: Block{len(f.extents), line, continued, data[:end]}, buf: buf, visit: v}
+			holes.see(f.Path, j.block)
 			e := &extent{offset: f.Size, line: line, size: end, continued: continued}
 			if f.place == nil {
 				j.extent = e

@@ -3,6 +3,7 @@ package archive
 import (
 	"bytes"
 	"path"
+	"path/filepath"
 	"strconv"
 	"strings"
 
@@ -42,6 +43,12 @@ func sniff(head []byte) format {
 		return tarFormat
 	}
 	return plainFormat
+}
+
+// IsPacked reports whether a file is compressed or an archive of several, by its name or its first bytes. It need not be one that Read can open.
+func IsPacked(name string, head []byte) bool {
+	name = filepath.ToSlash(name)
+	return sniff(head) != plainFormat || isLZ4(head) || namedAsArchive(name) || impostor(name, head) != "" && !isHTML(head)
 }
 
 // isTarHeader goes by the magic or, for the oldest tar format, by the checksum.

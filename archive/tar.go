@@ -18,6 +18,8 @@ type tarInput struct {
 	offset int64
 	err    error
 	ahead  []byte // read and put back
+	// end is where the last member ended, with its padding.
+	end int64
 }
 
 func (in *tarInput) Read(b []byte) (n int, err error) {
@@ -41,6 +43,7 @@ func (p *pass) readTar(s stream) {
 	in := &tarInput{r: s.r}
 	last := ""
 	for p.ctx.Err() == nil {
+		start := in.offset
 		err := p.readMembers(s, in, &last)
 		where := ""
 		if last != "" {
@@ -54,6 +57,8 @@ func (p *pass) readTar(s stream) {
 		more, litter := p.seekHeader(in)
 		if err != nil || litter && more {
 			p.damage(s.path, "a file header is corrupt%s; that file is lost", where)
+		} else if size := (in.offset - start) &^ (tarBlock - 1); !litter && !isTarPadding(start+size-in.end, size) {
+			p.damage(s.path, "the archive has zeros in place of files%s, %s; those files are lost", where, zeroFilled)
 		}
 		if more {
 			continue
@@ -71,6 +76,7 @@ func (p *pass) readMembers(s stream, in *tarInput, last *string) error {
 	tr := tar.NewReader(in)
 	for p.countMember() {
 		before := in.offset
+		in.end = (before + tarBlock - 1) &^ (tarBlock - 1)
 		h, err := tr.Next()
 		if errors.Is(err, io.EOF) {
 			if in.offset-before < tarBlock {

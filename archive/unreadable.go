@@ -40,11 +40,15 @@ func isLZ4(head []byte) bool {
 	return bytes.HasPrefix(head, []byte("\x04\x22\x4d\x18")) || bytes.HasPrefix(head, []byte("\x02\x21\x4c\x18"))
 }
 
+func isHTML(head []byte) bool {
+	text := strings.ToLower(strings.TrimLeft(string(head), "\ufeff \t\r\n"))
+	return strings.HasPrefix(text, "<") && (strings.Contains(text, "<html") || strings.Contains(text, "<!doctype html"))
+}
+
 // impostor says what a file is that was sent as an archive but cannot be read as one.
 func impostor(name string, head []byte) string {
-	text := strings.ToLower(strings.TrimLeft(string(head), "\ufeff \t\r\n"))
 	switch {
-	case strings.HasPrefix(text, "<") && (strings.Contains(text, "<html") || strings.Contains(text, "<!doctype html")):
+	case isHTML(head):
 		return "is an HTML page, not an archive: the download probably ended at a login or error page"
 	case bytes.HasPrefix(head, []byte("7z\xbc\xaf\x27\x1c")):
 		return "is a 7-Zip archive, which cannot be read: unpack it first"
