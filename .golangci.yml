@@ -139,6 +139,7 @@ linters:
             - inquest/internal/mask
             - inquest/internal/match
             - inquest/internal/prose
+            - inquest/internal/realpath
             - inquest/internal/show
             - inquest/internal/timebin
           deny: [{pkg: inquest, desc: a case knows nothing of flags or screens}]
@@ -160,6 +161,7 @@ linters:
             - inquest/internal/mask
             - inquest/internal/match
             - inquest/internal/prose
+            - inquest/internal/realpath
             - inquest/internal/report
             - inquest/internal/show
             - inquest/internal/timebin

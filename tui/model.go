@@ -87,6 +87,7 @@ type model struct {
 	notice        string
 	clock         clock
 	notebook      *marks.Notebook
+	files         ownFiles
 	savedTo       string
 	savedMarks    bool // since their last change
 	cache         cache
@@ -104,6 +105,10 @@ func newModel(ctx context.Context, c *casefile.Case, marksFolder string) *model 
 	}
 	m.moment, m.window = r.Now, window{from: report.Opening(r.Index), to: r.Now}
 	m.notebook = marks.New(c, d.Findings, marksFolder)
+	m.files.inputs = []string{marksFolder}
+	for _, a := range c.Raw.Archives {
+		m.files.inputs = append(m.files.inputs, a.Path)
+	}
 	m.reloadMarks()
 	m.findings.tree = newFindingTree(d.Findings, nil)
 	m.findings.move(m, 0)

@@ -13,7 +13,7 @@
 //	logs       logpage, logsearch, streams
 //	pager      document
 //	around
-//	marklist   marks, and save for all that leaves the UI
+//	marklist   marks, ownfiles, and save for all that leaves the UI
 //
 // keys.go defines each key once; screen.go, cursor.go and frame.go draw.
 package tui
@@ -133,18 +133,19 @@ func load(ctx context.Context, opts Options, key *mask.Key) (*model, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := marks.CheckCluster(c, saved); err != nil {
+	m := newModel(ctx, c, marks.Folder())
+	if err := m.notebook.Check(saved); err != nil {
 		c.Close()
 		return nil, fmt.Errorf("%s: %w", opts.Marks, err)
 	}
-	m := newModel(ctx, c, marks.Folder())
+	m.files.add(opts)
 	if len(saved) > 0 {
 		m.afterMarking(
 			"Read "+prose.Count(len(saved), "mark")+"; "+keyMarks.label+" lists them",
 			m.notebook.Import(saved),
 		)
 	} else if n := len(m.notebook.All()); n > 0 {
-		m.say("This cluster has %s from before; %s lists them", prose.Count(n, "mark"), keyMarks.label)
+		m.say("This case has %s from before; %s lists them", prose.Count(n, "mark"), keyMarks.label)
 	}
 	m.title, m.colour = opts.title(), os.Getenv("NO_COLOR") == ""
 	return m, nil

@@ -5,12 +5,10 @@ import (
 	"context"
 	"io"
 	"os"
-	"slices"
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
 
-	"inquest/index"
 	"inquest/internal/marks"
 	"inquest/internal/prose"
 	"inquest/internal/report"
@@ -53,21 +51,18 @@ func (m *model) askSave(writeUp bool) {
 	p.tab = func() { m.askSave(!writeUp) }
 	p.accept = func(path string) {
 		path = strings.TrimSpace(path)
-		target, err := os.Stat(path)
-		isInput := func(a *index.Archive) bool {
-			input, missing := os.Stat(a.Path)
-			return missing == nil && os.SameFile(input, target)
-		}
+		_, err := os.Stat(path)
+		refusal := m.checkSave(path)
 		save := func(string) { m.saveTimeline(path) }
 		if writeUp {
 			save = func(string) { m.saveWriteUp(path) }
 		}
 		switch {
 		case path == "":
+		case refusal != nil:
+			m.say("%v", refusal)
 		case err != nil || path == m.savedTo && writeUp:
 			save(path)
-		case slices.ContainsFunc(m.Archives, isInput):
-			m.say("%s is the input, and was left alone", path)
 		default:
 			m.ask(&prompt{label: path + " exists. Replace it? (y/n) ", confirm: true, accept: save})
 		}
@@ -102,7 +97,7 @@ func (m *model) saveTimeline(path string) {
 		}
 		saved = len(result.entries)
 		if hasExtension(path, ".json") {
-			return r.MarksJSON(w, marks.OfEntries(result.entries))
+			return r.MarksJSON(w, m.notebook.OfEntries(result.entries))
 		}
 		return r.TimelineMarkdown(w, result.entries)
 	}

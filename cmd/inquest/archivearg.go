@@ -10,7 +10,8 @@ import (
 )
 
 // allowCurrentArchive lets a command whose usage starts with ARCHIVE leave it out. The command itself
-// always gets the archive as its first argument. Any command ends by saying which caches it passed over.
+// always gets the archive as its first argument. Any command starts by checking its outputs, and ends by
+// saying which caches it passed over.
 func (a *app) allowCurrentArchive(cmd *cobra.Command) {
 	check, run := cmd.Args, cmd.RunE
 	if run == nil {
@@ -34,6 +35,9 @@ func (a *app) allowCurrentArchive(cmd *cobra.Command) {
 				return err
 			}
 		}
+		if err := a.checkOutputs(cmd, args); err != nil {
+			return err
+		}
 		return run(cmd, args)
 	}
 }
@@ -55,6 +59,11 @@ func (a *app) withArchive(args []string, fits func([]string) bool) []string {
 	}
 	if a.input.root == "" {
 		a.input.root = current.Root
+	}
+	if current.Borrowed && a.privacy.anonymize { // stderr is passed on with the rest, and a path may name the customer
+		a.warn("this terminal has chosen no archive, so the last one used is read; inquest use shows which")
+	} else if current.Borrowed {
+		a.warn("reading %s, the last archive used; inquest use ARCHIVE chooses one for this terminal", current.Path)
 	}
 	return completed
 }

@@ -76,6 +76,9 @@ when it was made. The exit code is 3 if any archive failed or is damaged.`,
 		if err := os.MkdirAll(b.outDir, 0o777); err != nil {
 			return err
 		}
+		if err := a.checkExports(cmd.Context(), &b, args); err != nil {
+			return err
+		}
 		return a.runBatch(cmd.Context(), &b, args)
 	}
 	return cmd

@@ -3,6 +3,8 @@ package main
 import (
 	"bytes"
 	"cmp"
+	"io"
+	"os"
 
 	"github.com/spf13/cobra"
 
@@ -41,7 +43,7 @@ func (a *app) demoCommand() *cobra.Command {
 		}
 		files := scenario.Build(0).Files()
 		if *save != "" {
-			return a.writeTo(*save, files.WriteTarGz)
+			return a.saveDemo(cmd, *save, files)
 		}
 		var tarball bytes.Buffer
 		if err := files.WriteTar(&tarball); err != nil {
@@ -51,4 +53,24 @@ func (a *app) demoCommand() *cobra.Command {
 		return a.explore(cmd, "-", opts)
 	}
 	return cmd
+}
+
+// saveDemo replaces no archive, but has nothing to refuse where the file is already this one.
+func (a *app) saveDemo(cmd *cobra.Command, path string, files synth.Files) error {
+	var packed bytes.Buffer
+	if err := files.WriteTarGz(&packed); err != nil {
+		return err
+	}
+	if info, err := os.Stat(path); err == nil && info.Size() == int64(packed.Len()) {
+		if saved, err := os.ReadFile(path); err == nil && bytes.Equal(saved, packed.Bytes()) {
+			return nil
+		}
+	}
+	if err := a.checkOutputs(cmd, nil, path); err != nil {
+		return err
+	}
+	return a.writeTo(path, func(w io.Writer) error {
+		_, err := packed.WriteTo(w)
+		return err
+	})
 }

@@ -34,6 +34,9 @@ stands in for BEFORE or ARCHIVE. A file that others may not read on a node is on
 		if err := arguments(2, 3, "BEFORE and AFTER")(cmd, args); err != nil {
 			return err
 		}
+		if err := a.checkOutputs(cmd, args); err != nil {
+			return err
+		}
 		var d *diff.Diff
 		if len(args) == 3 {
 			d, err = a.diffObjects(cmd.Context(), args[0], args[1:])

@@ -28,9 +28,6 @@ func (a *app) exportCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if err := checkOutput(*out, a.input.paths(args[0])); err != nil {
-			return err
-		}
 		c, d, err := a.examine(cmd.Context(), args[0], rules)
 		if err != nil {
 			return err

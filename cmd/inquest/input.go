@@ -4,8 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
 	"slices"
 	"sync"
 	"time"
@@ -150,33 +148,4 @@ func (a *app) showProgress(p *archive.Progress) (stop func()) {
 		close(done)
 		drawing.Wait()
 	}
-}
-
-// checkOutput refuses to write over an input, or into a folder that is not there.
-func checkOutput(out string, inputs []string) error {
-	if target, err := os.Stat(out); err == nil && target.Mode().IsRegular() {
-		for _, input := range inputs {
-			if liesIn(out, input) {
-				return usageErrorf("%s is part of the input, and would be overwritten", out)
-			}
-		}
-	}
-	if _, err := os.Stat(filepath.Dir(out)); err != nil {
-		return fmt.Errorf("cannot write %s: its folder does not exist", out)
-	}
-	return nil
-}
-
-// liesIn reports whether path is input, or lies below it.
-func liesIn(path, input string) bool {
-	source, err := os.Stat(input)
-	if err != nil {
-		return false
-	}
-	for at, _ := filepath.Abs(path); at != filepath.Dir(at); at = filepath.Dir(at) {
-		if info, err := os.Stat(at); err == nil && os.SameFile(source, info) {
-			return true
-		}
-	}
-	return false
 }

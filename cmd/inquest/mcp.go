@@ -24,6 +24,9 @@ the current archive of inquest use, if there is one; the assistant can open anot
 		if len(args) == 0 {
 			args = a.withArchive(nil, func(args []string) bool { return len(args) == 1 })
 		}
+		if err := a.checkOutputs(cmd, args); err != nil {
+			return err
+		}
 		// A client ends its server with a signal, so the way back from stand-ins cannot wait for the end.
 		opts := mcp.Options{Version: buildVersion(), Answered: a.privacy.writeKey}
 		if len(args) == 1 {

@@ -17,7 +17,7 @@ func (a *app) notesCommand() *cobra.Command {
 		Use:   "notes ARCHIVE",
 		Short: "Print the case's write-up: cluster, cause, the marked story and next steps",
 		Long: `Print the case's write-up: the cluster, the cause and its chain, what you marked in the terminal UI, in
-time order with your notes, and the next steps. Marks are kept by cluster, so those of an earlier gather are in it too.`,
+time order with your notes, and the next steps. Where the archive identifies its cluster, marks of an earlier gather are in it too.`,
 		Example: `  inquest notes must-gather.tar.gz > case.md
   inquest notes must-gather.tar.gz -o json > case.json
   inquest notes must-gather.tar.gz --marks case.json`,
@@ -31,9 +31,6 @@ time order with your notes, and the next steps. Marks are kept by cluster, so th
 	out := cmd.Flags().String("out", "", "write to `FILE` instead of stdout")
 	source := addMarks(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if err := checkOutput(*out, a.input.paths(args[0])); err != nil {
-			return err
-		}
 		c, d, marked, err := a.examineMarked(cmd.Context(), args[0], rules, source)
 		if err != nil {
 			return err
@@ -84,7 +81,7 @@ func (f *marksFlag) place(c *casefile.Case, d *diagnose.Diagnosis) ([]marks.Plac
 		err := notebook.Reload()
 		return notebook.All(), err
 	}
-	if err := marks.CheckCluster(c, f.saved); err != nil {
+	if err := notebook.Check(f.saved); err != nil {
 		return nil, usageErrorf("--marks %s: %v", f.path, err)
 	}
 	notebook.Show(f.saved)

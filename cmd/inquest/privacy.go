@@ -29,17 +29,7 @@ func (a *app) addAnonymize(cmd *cobra.Command) {
 	flags, p := cmd.Flags(), &a.privacy
 	flags.BoolVar(&p.anonymize, "anonymize", false, "put stand-ins for the cluster's names, addresses and users")
 	flags.StringVar(&p.keyPath, "anonymize-map", "", "anonymize, and write what each stand-in means to `FILE`")
-	cmd.PreRunE = func(_ *cobra.Command, args []string) error {
-		p.apply = true
-		if p.keyPath == "" {
-			return nil
-		}
-		p.anonymize = true
-		if out := flags.Lookup("out"); p.keyPath == "-" || out != nil && out.Value.String() == p.keyPath {
-			return usageErrorf("--anonymize-map needs a file of its own, apart from the output")
-		}
-		return checkOutput(p.keyPath, append(args, a.input.with...))
-	}
+	cmd.PreRun = func(*cobra.Command, []string) { p.apply, p.anonymize = true, p.anonymize || p.keyPath != "" }
 }
 
 // writeKey writes the way back from the stand-ins, once the output has got all of its own.

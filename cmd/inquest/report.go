@@ -27,9 +27,6 @@ func (a *app) reportCommand() *cobra.Command {
 		if *out == "" {
 			return usageErrorf("report needs --out FILE")
 		}
-		if err := checkOutput(*out, a.input.paths(args[0])); err != nil {
-			return err
-		}
 		c, d, marked, err := a.examineMarked(cmd.Context(), args[0], rules, source)
 		if err != nil {
 			return err

@@ -18,11 +18,11 @@ func (a *app) useCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "use [ARCHIVE]",
 		Short: "Keep an archive open, so that later commands are fast and may leave it out",
-		Long: `Read ARCHIVE once into your cache folder, and make it the current archive: later commands may leave
-ARCHIVE out, and the shell completes its kinds, namespaces and names. Without ARCHIVE, list what is kept.
+		Long: `Read ARCHIVE once into your cache folder, and make it the current archive of this terminal: later commands may
+leave ARCHIVE out, and the shell completes its kinds, namespaces and names. Without ARCHIVE, list what is kept.
 
 The cache holds the archive's credentials, and only you can read it. --forget removes that of
-ARCHIVE, or of the current one.`,
+ARCHIVE, or of the current one. Any use removes those of archives that are gone or have changed.`,
 		Example: `  inquest use must-gather.tar.gz
   inquest get co
   inquest use
@@ -35,13 +35,13 @@ ARCHIVE, or of the current one.`,
 		switch {
 		case cmd.Flags().Changed("now"):
 			return usageErrorf("use does not keep --now; give it to each command")
-		case *forget && len(args) > 0:
-			return a.forget(args[0])
 		case *forget:
-			return a.forget(a.cache.Current().Path)
+			defer a.sweep()
+			return a.forget(append(args, a.cache.Current().Path)[0])
 		case len(args) == 0:
-			return a.listKept()
+			return a.listKept(a.sweep())
 		}
+		a.sweep()
 		err := a.use(cmd.Context(), args[0])
 		if current := a.cache.Current().Path; err != nil && current != "" && current != cache.Resolve(args[0]) {
 			return fmt.Errorf("%w; the current archive is still %s", err, current)
@@ -50,6 +50,18 @@ ARCHIVE, or of the current one.`,
 	}
 	_ = cmd.Flags().MarkHidden("now") // it fails only for a flag that is missing
 	return cmd
+}
+
+// sweep removes the caches that can never be used again, as they hold credentials. A failure stops nothing else.
+func (a *app) sweep() []cache.Kept {
+	removed, err := a.cache.Sweep()
+	for _, kept := range removed {
+		a.warn("removed the cache of %s, as %v", kept.Path, kept.Stale)
+	}
+	if err != nil {
+		a.warn("a cache that is of no more use could not be removed: %v", err)
+	}
+	return removed
 }
 
 func (a *app) use(ctx context.Context, path string) error {
@@ -115,12 +127,12 @@ func (a *app) forget(path string) error {
 	return page.Err
 }
 
-func (a *app) listKept() error {
+func (a *app) listKept(removed []cache.Kept) error {
 	list, err := a.cache.List()
 	if err != nil {
 		return err
 	}
-	if len(list) == 0 {
+	if len(list)+len(removed) == 0 {
 		a.warn("nothing is kept; inquest use ARCHIVE keeps one")
 		return nil
 	}
@@ -137,6 +149,9 @@ func (a *app) listKept() error {
 		}
 		rows = append(rows, []string{mark, kept.Path, prose.Bytes(kept.Bytes), state})
 		total += kept.Bytes
+	}
+	for _, kept := range removed {
+		rows = append(rows, []string{"", kept.Path, "-", "removed, as " + kept.Stale.Error()})
 	}
 	page := a.page()
 	page.Table([]string{"CURRENT", "ARCHIVE", "SIZE", "STATE"}, rows)

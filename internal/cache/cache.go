@@ -1,4 +1,4 @@
-// Package cache keeps what reading an archive gave in the user's cache folder, and remembers the current archive.
+// Package cache keeps what reading an archive gave in the user's cache folder, and remembers each terminal's current archive.
 //
 // It is only a cache. An entry is used only by the build that wrote it, and only while its archive has the same
 // Fingerprint; anything else about it that is wrong shows in a checksum. Every file is put in place by a rename,
@@ -24,11 +24,12 @@ import (
 	"inquest/internal/realpath"
 )
 
-// The files in the folder. An archive has two, named by a hash of its path.
+// The files in the folder. An archive has two, named by a hash of its path, and a terminal has one.
 const (
-	currentFile = "current.json"
-	entrySuffix = ".archive"
-	namesSuffix = ".names"
+	lastFile     = "current.json"
+	choiceSuffix = ".terminal"
+	entrySuffix  = ".archive"
+	namesSuffix  = ".names"
 )
 
 // A Cache is one folder of entries. Only Keep, KeepNames and SetCurrent create anything. It is safe for concurrent use.
@@ -121,37 +122,18 @@ func (c *Cache) readJSON(name string, v any) bool {
 	return json.NewDecoder(f).Decode(v) == nil
 }
 
-// Current is what commands read when they name no archive.
-type Current struct {
-	Path string `json:"path"`
-	Root string `json:"root,omitempty"`
-}
-
-// Current returns the current archive. Its Path is "" where there is none.
-func (c *Cache) Current() Current {
-	var current Current
-	if !c.readJSON(currentFile, &current) {
-		return Current{}
-	}
-	return current
-}
-
-// SetCurrent makes an archive the current one.
-func (c *Cache) SetCurrent(current Current) error {
-	current.Path = Resolve(current.Path)
-	return c.writeJSON(currentFile, current)
-}
-
 // Forget removes all that is kept of the archive at path, and reports whether there was anything.
 func (c *Cache) Forget(path string) (found bool, err error) {
 	if c.Dir == "" {
 		return false, nil
 	}
 	c.removeDrafts()
-	names := []string{fileOf(path, entrySuffix), fileOf(path, namesSuffix)}
-	if c.Current().Path == Resolve(path) {
-		names = append(names, currentFile)
-	}
+	chosen, err := c.unchoose(path)
+	found, removeErr := c.remove(fileOf(path, entrySuffix), fileOf(path, namesSuffix))
+	return found || chosen, errors.Join(err, removeErr)
+}
+
+func (c *Cache) remove(names ...string) (found bool, err error) {
 	for _, name := range names {
 		if err := os.Remove(filepath.Join(c.Dir, name)); err == nil {
 			found = true
@@ -191,20 +173,14 @@ func (c *Cache) List() ([]Kept, error) {
 		return nil, err
 	}
 	var list []Kept
-	current := c.Current()
 	for _, f := range files {
 		stem, isEntry := strings.CutSuffix(f.Name(), entrySuffix)
-		info, err := f.Info()
-		if !isEntry || err != nil {
+		if !isEntry {
 			continue
 		}
-		kept := Kept{Path: filepath.Join(c.Dir, f.Name()), Bytes: info.Size(), Stale: errDamaged}
-		if names, err := os.Stat(filepath.Join(c.Dir, stem+namesSuffix)); err == nil {
-			kept.Bytes += names.Size()
-		}
-		var h header
-		if c.readJSON(f.Name(), &h) && fileOf(h.Path, entrySuffix) == f.Name() {
-			kept.Path, kept.Current, kept.Stale = h.Path, h.Path == current.Path, c.check(h.Path)
+		kept, h := c.describe(stem)
+		if h != nil {
+			kept.Stale = c.check(h.Path)
 		}
 		list = append(list, kept)
 	}

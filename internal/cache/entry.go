@@ -9,6 +9,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"syscall"
 
 	"inquest/archive"
 	"inquest/index"
@@ -41,18 +42,25 @@ func headerFor(path string) (header, error) {
 }
 
 func (h header) stillHolds() error {
-	now, err := headerFor(h.Path)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return errGone
-	case err != nil:
+	if err := h.archiveHolds(); err != nil {
 		return err
-	case now.Build != h.Build:
+	}
+	build, err := Build()
+	if err == nil && build != h.Build {
 		return errOtherBuild
-	case now.Fingerprint != h.Fingerprint:
+	}
+	return err
+}
+
+func (h header) archiveHolds() error {
+	now, err := Fingerprint(h.Path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR):
+		return errGone
+	case errors.Is(err, ErrNotRepeatable), err == nil && now != h.Fingerprint:
 		return errChanged
 	}
-	return nil
+	return err
 }
 
 // Keep reads the archive at path into its entry, unless that is whole and up to date.

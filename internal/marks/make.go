@@ -89,15 +89,19 @@ func (n *Notebook) logLine(at index.Origin) *index.Line {
 // which may no longer hold the Secret by which a value is known for a credential.
 func (n *Notebook) mark(kind Kind, r Record) Mark {
 	r.Reason, r.Message = n.masker().Mask(r.Reason), n.masker().Mask(r.Message)
-	gather := filepath.Base(n.c.Raw.Archives[r.Origin.Archive].Path)
-	return Mark{Version: Version, Kind: kind, Cluster: n.c.Raw.Cluster.ID, Gather: gather, Record: r}
+	return n.unmasked(kind, r)
+}
+
+func (n *Notebook) unmasked(kind Kind, r Record) Mark {
+	return n.owned(Mark{Version: Version, Kind: kind, Gather: filepath.Base(n.c.Raw.Archives[r.Origin.Archive].Path), Record: r})
 }
 
 // OfEntries returns the marks that stand for entries in a saved timeline. Their text is as the entries have it.
-func OfEntries(entries []*index.Entry) []Mark {
+// Unlike the other methods, it may be called from any goroutine.
+func (n *Notebook) OfEntries(entries []*index.Entry) []Mark {
 	list := make([]Mark, len(entries))
 	for i, e := range entries {
-		list[i] = Mark{Version: Version, Kind: Entry, Record: recordOf(e)}
+		list[i] = n.unmasked(Entry, recordOf(e))
 	}
 	return list
 }

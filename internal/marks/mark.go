@@ -1,7 +1,7 @@
 // Package marks keeps what an engineer picks out of a case, with their notes.
 //
 // A Mark holds a copy of what was marked, so that it outlives the gather that it was made in. mark.go and file.go
-// are the format, store.go keeps one such file for each cluster, and a Notebook joins it to an open case.
+// are the format, store.go keeps one such file for each owner, and a Notebook joins it to an open case.
 package marks
 
 import (
@@ -31,6 +31,8 @@ type Mark struct {
 	Kind    Kind `json:"kind"`
 	// Cluster is the cluster's id, where the gather has one.
 	Cluster string `json:"cluster,omitempty"`
+	// Owner stands for the cluster or the single archive, where the gather has no such id.
+	Owner string `json:"owner,omitempty"`
 	// Gather is the name of the archive in which the mark was made.
 	Gather string `json:"gather,omitempty"`
 	Note   string `json:"note"`

@@ -2,7 +2,6 @@ package marks
 
 import (
 	"cmp"
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -30,7 +29,8 @@ type Notebook struct {
 	c        *casefile.Case
 	findings []*diagnose.Finding
 	masker   func() *mask.Masker
-	store    store
+	folder   string
+	owner    func() owner
 
 	list    []Placed
 	byKey   map[Key]int
@@ -41,14 +41,18 @@ type Notebook struct {
 // New returns an empty notebook for the case, which keeps its marks in folder. Reload reads those that are there.
 func New(c *casefile.Case, findings []*diagnose.Finding, folder string) *Notebook {
 	return &Notebook{
-		c: c, findings: findings, places: map[Key]Place{},
-		store:  store{path: filepath.Join(folder, fileName(c.Raw))},
+		c: c, findings: findings, folder: folder, places: map[Key]Place{},
+		owner:  sync.OnceValue(func() owner { return ownerOf(c.Raw, folder) }),
 		masker: sync.OnceValue(func() *mask.Masker { return mask.New(c.Raw) }),
 	}
 }
 
 // Path returns the file that the marks are kept in.
-func (n *Notebook) Path() string { return n.store.path }
+func (n *Notebook) Path() string { return n.store(n.owner().name).path }
+
+func (n *Notebook) store(name string) store {
+	return store{path: filepath.Join(n.folder, name+".json")}
+}
 
 // All returns the marks in time order, and then those that have no time. The list is never changed afterwards.
 func (n *Notebook) All() []Placed { return n.list }
@@ -76,12 +80,52 @@ func (n *Notebook) Unsaved() bool { return len(n.pending) > 0 }
 
 // Reload takes in what other processes have changed.
 func (n *Notebook) Reload() error {
-	list, err := n.store.load()
+	if !AnyKept(n.folder) { // which saves finding the owner
+		n.set(n.applyPending(nil))
+		return nil
+	}
+	list, err := n.store(n.owner().name).load()
 	if err != nil {
 		return err
 	}
-	n.set(n.applyPending(list))
+	n.set(n.applyPending(merge(list, n.inherited(), "")))
 	return nil
+}
+
+// inherited returns the case's marks that still lie in a file which several archives share.
+func (n *Notebook) inherited() []Mark {
+	name := sharedName(n.c.Raw)
+	if name == n.owner().name {
+		return nil
+	}
+	shared, _ := n.store(name).load() // one that cannot be read may be anyone's, and is left alone
+	own, _ := n.claim(shared)
+	return own
+}
+
+// write applies the pending changes on disk. Inherited marks leave the shared file only once their owner's has them.
+func (n *Notebook) write() (list []Mark, err error) {
+	own := n.store(n.owner().name)
+	writeWith := func(inherited []Mark) (err error) {
+		list, err = own.update(func(kept []Mark) ([]Mark, error) {
+			if w := n.owner().whereabouts; w != nil {
+				if err := w.write(); err != nil {
+					return nil, err
+				}
+			}
+			return n.applyPending(merge(kept, inherited, "")), nil
+		})
+		return err
+	}
+	if len(n.inherited()) == 0 {
+		err = writeWith(nil)
+		return list, err
+	}
+	_, err = n.store(sharedName(n.c.Raw)).update(func(shared []Mark) ([]Mark, error) {
+		inherited, rest := n.claim(shared)
+		return rest, writeWith(inherited)
+	})
+	return list, err
 }
 
 // Put keeps a mark. seen is the note that the user was shown, and replaces: any other note that has
@@ -104,17 +148,6 @@ func (n *Notebook) Import(saved []Mark) error {
 
 // Show makes saved marks those of the notebook, and leaves those that are kept alone.
 func (n *Notebook) Show(saved []Mark) { n.set(merge(nil, saved, "")) }
-
-// CheckCluster refuses saved marks that were made on another cluster than the case's.
-func CheckCluster(c *casefile.Case, saved []Mark) error {
-	own := c.Raw.Cluster.ID
-	for _, m := range saved {
-		if m.Cluster != "" && own != "" && m.Cluster != own {
-			return fmt.Errorf("the marks are of cluster %s, and the archive is of %s", m.Cluster, own)
-		}
-	}
-	return nil
-}
 
 // merge adds marks to list. Of two notes on one thing both stay, unless the older is the replaced one.
 func merge(list, added []Mark, replaced string) []Mark {
@@ -139,7 +172,7 @@ func merge(list, added []Mark, replaced string) []Mark {
 
 func (n *Notebook) change(apply func([]Mark) []Mark) error {
 	n.pending = append(n.pending, apply)
-	list, err := n.store.update(n.applyPending)
+	list, err := n.write()
 	if err != nil {
 		n.set(apply(Bare(n.list)))
 		return err
@@ -160,13 +193,22 @@ func (n *Notebook) set(list []Mark) {
 	n.locate(list)
 	n.list = make([]Placed, len(list))
 	for i, m := range list {
-		n.list[i] = Placed{Mark: m, Place: n.places[m.Key()]}
+		n.list[i] = Placed{Mark: n.owned(m), Place: n.places[m.Key()]}
 	}
 	slices.SortStableFunc(n.list, func(a, b Placed) int { return a.compare(&b) })
 	n.byKey = make(map[Key]int, len(list))
 	for i := range n.list {
 		n.byKey[n.list[i].Key()] = i
 	}
+}
+
+// owned has a mark say whose it is, so that a saved copy is refused elsewhere.
+func (n *Notebook) owned(m Mark) Mark {
+	m.Cluster, m.Owner = cmp.Or(n.c.Raw.Cluster.ID, m.Cluster), ""
+	if placeholder.MatchString(n.c.Raw.Cluster.ID) {
+		m.Owner = n.owner().name
+	}
+	return m
 }
 
 func (p *Placed) compare(other *Placed) int {

@@ -9,13 +9,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"time"
 
 	"github.com/adrg/xdg"
 	"github.com/gofrs/flock"
 
-	"inquest/index"
 	"inquest/internal/atomicfile"
 )
 
@@ -28,7 +26,7 @@ func AnyKept(folder string) bool {
 	return len(files) > 0
 }
 
-// A store is the file of one cluster's marks. Several processes may use it at once.
+// A store is the file of one owner's marks. Several processes may use it at once.
 type store struct{ path string }
 
 // load needs no lock, as the file is only ever replaced whole.
@@ -41,8 +39,8 @@ func (s store) load() ([]Mark, error) {
 }
 
 // update applies change to the marks as they are on disk now, and returns the outcome.
-// A file that cannot be read is left as it is.
-func (s store) update(change func([]Mark) []Mark) ([]Mark, error) {
+// Where the file cannot be read or change fails, it is left as it is.
+func (s store) update(change func([]Mark) ([]Mark, error)) ([]Mark, error) {
 	if err := os.MkdirAll(filepath.Dir(s.path), 0o700); err != nil {
 		return nil, err
 	}
@@ -58,47 +56,12 @@ func (s store) update(change func([]Mark) []Mark) ([]Mark, error) {
 	if err != nil {
 		return nil, err
 	}
-	list = change(list)
+	if list, err = change(list); err != nil {
+		return nil, err
+	}
 	return list, atomicfile.WritePrivate(s.path, func(w io.Writer) error {
 		encoder := json.NewEncoder(w)
 		encoder.SetIndent("", "  ")
 		return encoder.Encode(append([]Mark{}, list...))
 	})
-}
-
-var plainID = regexp.MustCompile(`^[0-9a-f][0-9a-f-]{7,63}$`)
-
-// fileName names the store of the cluster in ix. Without the cluster's id it goes by content that a later
-// gather is likely to share, and never by the archive's path, which another cluster's may take tomorrow.
-func fileName(ix *index.Index) string {
-	if id := ix.Cluster.ID; plainID.MatchString(id) {
-		return id + ".json"
-	} else if id != "" {
-		return hash(id) + ".json"
-	}
-	if o := oldestObject(ix); o != nil {
-		content, _ := o.Decode() // without it, the name and time still tell much
-		return hash(o.String(), o.Created.String(), content.Text("metadata", "uid")) + ".json"
-	}
-	for _, log := range ix.Logs {
-		for line, err := range log.Read(1) {
-			if err == nil {
-				return hash(line.Raw) + ".json"
-			}
-		}
-	}
-	return hash(ix.Now.String()) + ".json"
-}
-
-// oldestObject prefers any object with a time of creation to one without.
-func oldestObject(ix *index.Index) *index.Object {
-	var oldest *index.Object
-	for _, kind := range ix.Kinds() {
-		for _, o := range ix.OfKind(kind) {
-			if oldest == nil || o.Created != 0 && (oldest.Created == 0 || o.Created < oldest.Created) {
-				oldest = o
-			}
-		}
-	}
-	return oldest
 }

@@ -7,7 +7,6 @@ import (
 	"encoding/base64"
 	"html/template"
 	"io"
-	"path/filepath"
 	"strings"
 
 	"inquest/internal/diagnose"
@@ -57,7 +56,7 @@ func (r *Report) HTML(w io.Writer, d *diagnose.Diagnosis, marked ...marks.Placed
 	paths, notes := PathsOf(r.Index), r.writeUp(d, marked)
 	digest := sha256.Sum256([]byte(pageScript))
 	out := htmlPage{
-		Title:   r.shown(filepath.Base(r.Archives[0].Path)),
+		Title:   r.shown(strings.Join(r.Names(), ", ")),
 		Root:    r.shown(paths.Root),
 		Masked:  r.Masker != nil,
 		Damaged: r.Damaged(),

@@ -42,6 +42,8 @@ func (r *Report) Intervals(w io.Writer, entries []*index.Entry) error {
 	j := &jsonWriter{w: w}
 	j.text(`{"items": `)
 	writeArray(j, entries, r.interval)
+	j.text(`, "archives": `)
+	writeArray(j, r.Names(), r.Mask)
 	j.text("}\n")
 	return j.err
 }

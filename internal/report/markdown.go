@@ -2,7 +2,6 @@ package report
 
 import (
 	"io"
-	"path/filepath"
 	"regexp"
 	"strings"
 
@@ -23,7 +22,7 @@ type markdown struct {
 func (r *Report) NotesMarkdown(out io.Writer, d *diagnose.Diagnosis, marked []marks.Placed) error {
 	m := markdown{Report: r, page: &Page{Out: out}, paths: PathsOf(r.Index)}
 	w := r.writeUp(d, marked)
-	m.page.Line("# Case notes: ", m.words(filepath.Base(r.Archives[0].Path)))
+	m.page.Line("# Case notes: ", m.words(strings.Join(r.Names(), ", ")))
 	m.heading("Cluster")
 	for _, fact := range w.cluster {
 		m.page.Line("- **", fact.Name, ":** ", m.words(fact.Value))
@@ -47,7 +46,7 @@ func (r *Report) TimelineMarkdown(out io.Writer, entries []*index.Entry) error {
 	m := markdown{Report: r, page: &Page{Out: out}, paths: PathsOf(r.Index)}
 	m.page.Line("# Case timeline")
 	m.page.Line()
-	m.page.Line("From ", m.code(filepath.Base(r.Archives[0].Path)), ", as of ", r.Now.String(), ".")
+	m.page.Line("From ", m.code(strings.Join(r.Names(), ", ")), ", as of ", r.Now.String(), ".")
 	m.page.Line()
 	for _, e := range entries {
 		m.page.Line(

@@ -159,13 +159,14 @@ func (r *Report) NotesJSON(out io.Writer, d *diagnose.Diagnosis, marked []marks.
 	w := r.writeUp(d, marked)
 	return WriteJSON(out, struct {
 		Schema   string        `json:"schema"`
+		Archives []string      `json:"archives"`
 		Now      Moment        `json:"now"`
 		Cluster  []Fact        `json:"cluster"`
 		Findings []FindingJSON `json:"findings"`
 		Marks    []markJSON    `json:"marks"`
 		Next     []string      `json:"next"`
 	}{
-		Schema: NotesSchema, Now: Moment(r.Now), Cluster: w.cluster,
+		Schema: NotesSchema, Archives: each(r.Names(), r.Mask), Now: Moment(r.Now), Cluster: w.cluster,
 		Findings: each(chainFindings(w.chains), r.FindingJSON),
 		Marks: each(marked, func(p marks.Placed) markJSON {
 			m := markJSON{Mark: p.Rewrite(r.Mask)}

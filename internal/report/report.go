@@ -5,6 +5,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -21,6 +22,18 @@ type Report struct {
 
 // Of returns the Report of a case.
 func Of(c *casefile.Case) *Report { return &Report{Case: c} }
+
+// Names returns the names of the case's archives, for the head of what is written about them.
+func (r *Report) Names() []string {
+	return each(r.Archives, func(a *index.Archive) string {
+		name := filepath.Base(a.Path)
+		// A folder such as "." has a name too, but none for which there is a stand-in.
+		if whole, err := filepath.Abs(a.Path); err == nil && (name == "." || name == "..") && r.Anonymizer == nil {
+			return filepath.Base(whole)
+		}
+		return name
+	})
+}
 
 // Label is what an entry's line shows before its message: its condition, reason or container.
 func Label(e *index.Entry) string {

@@ -1,0 +1,5 @@
+//go:build !linux && !darwin && !windows
+
+package cache
+
+func startOf(int) string { return "" }
