@@ -6,8 +6,12 @@ import (
 	"strings"
 	"testing"
 
+	tea "charm.land/bubbletea/v2"
+
+	"inquest/index"
 	"inquest/internal/casefile"
 	"inquest/internal/marks"
+	"inquest/internal/synth"
 	"inquest/internal/testkit"
 )
 
@@ -108,4 +112,32 @@ func TestAWriteUpSaysWhenItsStoryIsNotAboutTheCause(t *testing.T) {
 	d := driveScenario(t, "C", 80, 24).press("ctrl+p", "co dns", "enter", "m", "enter")
 	inOrder(t, d.saves("a.md"), "## Cause", remark, "97-master-generated-kubelet")
 	testkit.Equal(t, "it says so with the finding marked", strings.Contains(d.press("1", "m", "enter").saves("b.md"), remark), false)
+}
+
+func TestAnotherClustersMarksAreRefused(t *testing.T) {
+	d := driveScenario(t, "C", 80, 24).press("m", "mine", "enter")
+	other := testkit.Folder(t, synth.New(2, "4.14.8").Files())
+	for what, path := range map[string]string{
+		"marks":                   testkit.File(t, "a.json", []byte(d.saves("a.json"))),
+		"a saved timeline":        testkit.File(t, "b.json", []byte(d.saves("b.json", "tab"))),
+		"marks without a cluster": testkit.InProject("testdata/releases/eab25fd/marks.json"),
+	} {
+		_, err := load(t.Context(), Options{Paths: []string{other}, Marks: path}, nil)
+		testkit.Equal(t, what+" refused", err != nil && strings.Contains(err.Error(), "cluster"), true)
+	}
+}
+
+func TestASaveReplacesNoArchiveOrInput(t *testing.T) {
+	input := testkit.Folder(t, synth.Files{"a.log": []byte("2023-01-01T00:00:00Z one line\n"), "readme": []byte("words")})
+	t.Chdir(t.TempDir())
+	testkit.Must(t, os.WriteFile("other", testkit.Gzip(t, []byte("words")), 0o600))
+	testkit.Must(t, os.WriteFile("saved.json", []byte("[]"), 0o600))
+	d := drive(t, testkit.Open(t, index.Options{}, input), 300, 24)
+	d.files.add(Options{Marks: "saved.json", AnonymizeMap: "key.json"})
+	for path, why := range map[string]string{
+		filepath.Join(input, "readme"): "part of the input", "saved.json": "part of the input", "other": "is an archive", "./key.json": "are one file",
+	} {
+		d.press("ctrl+s", "ctrl+u").send(tea.PasteMsg{Content: path})
+		d.press("enter").shows(why).lacks("Replace it?", "Saved")
+	}
 }

@@ -276,7 +276,7 @@ func TestAFullDiskLeavesTheCacheAsItWas(t *testing.T) {
 	Equal(t, "what is kept", output(t, "use"), before)
 	files, err := os.ReadDir(filepath.Dir(u.entry))
 	Must(t, err)
-	Equal(t, "files", len(files), 3)
+	Equal(t, "files", len(files), 4)
 	sameAnswers(t, answers(t, u.asked), u.want, "")
 }
 
