@@ -59,9 +59,15 @@ func isArchive(ctx context.Context, path string) bool {
 	if archive.IsPacked(path, head) {
 		return true
 	}
-	ix, err := index.Open(ctx, []string{"-"}, index.Options{Read: archive.Options{Stdin: bytes.NewReader(head)}})
+	if len(head) == sample { // too long to read for this, and perhaps a single object
+		if bytes.Contains(head, []byte("apiVersion")) {
+			return true
+		}
+		path = "-"
+	}
+	ix, err := index.Open(ctx, []string{path}, index.Options{Read: archive.Options{Stdin: bytes.NewReader(head)}})
 	if err != nil {
-		return len(head) == sample && bytes.Contains(head, []byte("apiVersion")) // one object may be longer than the sample
+		return false
 	}
 	ix.Close()
 	return true

@@ -88,19 +88,20 @@ func (n *Notebook) Reload() error {
 	if err != nil {
 		return err
 	}
-	n.set(n.applyPending(merge(list, n.inherited(), "")))
-	return nil
+	inherited, err := n.inherited()
+	n.set(n.applyPending(merge(list, inherited, "")))
+	return err
 }
 
 // inherited returns the case's marks that still lie in a file which several archives share.
-func (n *Notebook) inherited() []Mark {
+func (n *Notebook) inherited() ([]Mark, error) {
 	name := sharedName(n.c.Raw)
 	if name == n.owner().name {
-		return nil
+		return nil, nil
 	}
-	shared, _ := n.store(name).load() // one that cannot be read may be anyone's, and is left alone
+	shared, err := n.store(name).load()
 	own, _ := n.claim(shared)
-	return own
+	return own, err
 }
 
 // write applies the pending changes on disk. Inherited marks leave the shared file only once their owner's has them.
@@ -117,7 +118,7 @@ func (n *Notebook) write() (list []Mark, err error) {
 		})
 		return err
 	}
-	if len(n.inherited()) == 0 {
+	if inherited, _ := n.inherited(); len(inherited) == 0 { // Reload reports a shared file that cannot be read
 		err = writeWith(nil)
 		return list, err
 	}

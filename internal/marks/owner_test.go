@@ -81,7 +81,7 @@ func TestMarksThatTheReleaseMixedAreParted(t *testing.T) {
 }
 
 func TestSavedMarksOfTheReleasesOpenOnlyWithTheirArchive(t *testing.T) {
-	first, acme := InProject("testdata/releases/eab25fd/"), released+"acme/apiserver.log"
+	first, acme := InProject("testdata/releases/eab25fd")+"/", released+"acme/apiserver.log"
 	others := []string{released + "globex/apiserver.log", Folder(t, synth.New(2, "4.14.8").Files())}
 	for file, made := range map[string]struct {
 		in    string
