@@ -20,10 +20,10 @@ import (
 // Folder returns where the user's marks are kept.
 func Folder() string { return filepath.Join(xdg.StateHome, "inquest", "marks") }
 
-// AnyKept reports whether folder has the marks of some cluster.
+// AnyKept reports whether folder may have marks. That is so where it cannot be read, so that reading them says why.
 func AnyKept(folder string) bool {
-	files, _ := os.ReadDir(folder) // a folder that cannot be read has none to offer
-	return len(files) > 0
+	files, err := os.ReadDir(folder)
+	return len(files) > 0 || err != nil && !errors.Is(err, fs.ErrNotExist)
 }
 
 // A store is the file of one owner's marks. Several processes may use it at once.
