@@ -141,6 +141,7 @@ linters:
             - inquest/internal/mask
             - inquest/internal/match
             - inquest/internal/prose
+            - inquest/internal/realpath
             - inquest/internal/show
             - inquest/internal/timebin
           deny: [{pkg: inquest, desc: a case knows nothing of flags or screens}]
@@ -162,6 +163,7 @@ linters:
             - inquest/internal/mask
             - inquest/internal/match
             - inquest/internal/prose
+            - inquest/internal/realpath
             - inquest/internal/report
             - inquest/internal/show
             - inquest/internal/timebin
