@@ -15,7 +15,7 @@ const zeroFilled = "as after an unfinished download"
 func isTarPadding(zeros, size int64) bool {
 	const marker, mostBlocks = 2 * tarBlock, 8192
 	powerOfTwo := min(size&-size/tarBlock, mostBlocks)
-	return slices.ContainsFunc([]int64{max(powerOfTwo, 1), 10, 20, 100, 126, 200}, func(blocks int64) bool {
+	return slices.ContainsFunc([]int64{max(powerOfTwo, 1), 10, 20, 40, 100, 126, 200}, func(blocks int64) bool {
 		return size%(blocks*tarBlock) == 0 && zeros-marker < blocks*tarBlock
 	})
 }

@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
 	"strings"
 
 	"inquest/index"
@@ -96,7 +97,9 @@ func gathered(ix *index.Index) string {
 	var files int
 	var size int64
 	var end index.Time
+	var names []string
 	for _, a := range ix.Archives {
+		names = append(names, filepath.Base(a.Path))
 		files, size, end = files+len(a.Files), size+a.Bytes, max(end, a.GatherEnd)
 	}
 	when := end.String()
@@ -106,5 +109,5 @@ func gathered(ix *index.Index) string {
 	if end == 0 {
 		when = "at " + when
 	}
-	return fmt.Sprintf("%s (%s, %s)", when, prose.Count(files, "file"), prose.Bytes(size))
+	return fmt.Sprintf("%s (%s: %s, %s)", when, strings.Join(names, " with "), prose.Count(files, "file"), prose.Bytes(size))
 }

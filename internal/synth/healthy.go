@@ -78,6 +78,7 @@ func New(seed uint64, version string) *Cluster {
 		c.Masters = append(c.Masters, c.pick(fmt.Sprint("master-", i), fmt.Sprintf("cp%d-%s.%s", i, c.suffix(4), c.domain)))
 		c.Workers = append(c.Workers, c.pick(fmt.Sprint("worker-", i), fmt.Sprintf("app%d-%s.%s", i, c.suffix(4), c.domain)))
 	}
+	c.SetFile("version", "openshift/must-gather\nmade-up\n")
 	c.addNodes()
 	c.addOperators()
 	c.addCertificates()

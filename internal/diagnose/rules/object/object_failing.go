@@ -76,16 +76,16 @@ func findFailingObjects(p *diagnose.Pass) {
 }
 
 func likenessOf(g *graph.Graph, e explained) likeness {
-	problem := e.health(g).Phrase()
+	health := e.health(g)
 	if e.Mend.Name != "" {
 		return likeness{mend: e.Mend}
 	}
 	key := likeness{
-		problem:  problem,
+		problem:  health.Phrase(),
 		cause:    message.Pattern(e.Cause),
 		workload: index.Ref{Kind: e.ref.Kind, Namespace: e.ref.Namespace},
 	}
-	if e.ref.Kind == "Pod" || graph.IsWorkload(e.ref) && problem != graph.CannotCreatePods || e.Cause == "" {
+	if e.ref.Kind == "Pod" || graph.IsWorkload(e.ref) && health.Problem != graph.CannotCreatePods || e.Cause == "" {
 		key.workload = graph.WorkloadOf(g, e.ref)
 	}
 	return key
