@@ -76,7 +76,7 @@ func record(checkout, folder string) (err error) {
 
 // build compiles the inquest of a checkout into a folder, and returns its path.
 func build(checkout, folder string) (string, error) {
-	path := filepath.Join(folder, "inquest")
+	path := filepath.Join(folder, "released") // "inquest" is the name of its state folder
 	cmd := exec.Command("go", "build", "-buildvcs=false", "-o", path, "./cmd/inquest")
 	cmd.Dir = checkout
 	if out, err := cmd.CombinedOutput(); err != nil {
