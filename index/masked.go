@@ -2,6 +2,7 @@ package index
 
 import (
 	"cmp"
+	"encoding/json"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -274,6 +275,23 @@ func maskedValue(o *Object, v *Value) *Value {
 		return v
 	}
 	return yamlscan.Rewrite(v, func(path []*Value) string { return o.masker.MaskValue(o.Ref, path) })
+}
+
+// MaskDocument masks a copy of an object in JSON, as an annotation holds one, field by field. Other text is masked as a message.
+func MaskDocument(m Masker, object Ref, text string) string {
+	v, err := yamlscan.Parse(text, 1, nil)
+	if err != nil || !v.IsMap() {
+		return m.Mask(text)
+	}
+	masked := yamlscan.Rewrite(v, func(path []*Value) string { return m.MaskValue(object, path) })
+	if masked == v {
+		return m.Mask(text)
+	}
+	var out strings.Builder
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(masked.Interface()) // what cannot be encoded is left out whole
+	return out.String()
 }
 
 // maskedLine masks what the program wrote, and keeps what the runtime put before it.

@@ -18,6 +18,7 @@ import (
 	"inquest/internal/atomicfile"
 	"inquest/internal/cache"
 	"inquest/internal/casefile"
+	"inquest/internal/mask"
 	"inquest/internal/parallel"
 	"inquest/internal/report"
 )
@@ -86,6 +87,10 @@ func (a *app) runBatch(ctx context.Context, b *batch, paths []string) (err error
 	var mu sync.Mutex
 	parallel.Each(b.jobs, len(paths), func(_, i int) {
 		result := b.export(ctx, paths[i])
+		if b.options.Anonymize {
+			names := mask.ForPaths(b.options.Key, paths[i])
+			result.Archive, result.Error = names.Anonymize(result.Archive), names.AnonymizeRemark(result.Error)
+		}
 		mu.Lock()
 		defer mu.Unlock()
 		outcomes[i] = &result

@@ -16,7 +16,6 @@ import (
 	"inquest/internal/cache"
 	"inquest/internal/casefile"
 	"inquest/internal/mask"
-	"inquest/internal/prose"
 	"inquest/internal/report"
 )
 
@@ -44,6 +43,7 @@ type app struct {
 	// anonymized lies between out and stdout, so that no command can forget --anonymize.
 	anonymized *mask.Writer
 	privacy    privacyFlags
+	warnings   []string // not yet written; see warn
 	// allLogs is set by a command that reads log lines after the rules have run.
 	allLogs bool
 	status  int
@@ -53,6 +53,7 @@ type app struct {
 func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	a := &app{stdin: stdin, stdout: stdout, stderr: stderr, anonymized: &mask.Writer{Out: stdout}, cache: cache.New()}
 	a.out = bufio.NewWriterSize(a.anonymized, 64<<10)
+	defer a.finishWarnings(args)
 	root := a.rootCommand()
 	root.SetArgs(args)
 	err := root.ExecuteContext(ctx)
@@ -105,12 +106,6 @@ func usageErrorf(format string, args ...any) error {
 
 func notFoundf(format string, args ...any) error {
 	return exitError{fmt.Errorf(format, args...), exitNotFound}
-}
-
-// warn writes to stderr, after whatever stdout holds.
-func (a *app) warn(format string, args ...any) {
-	_ = a.out.Flush() // the writer keeps its error for run
-	fmt.Fprintln(a.stderr, "inquest: "+prose.Printable(fmt.Sprintf(format, args...)))
 }
 
 // terminalWidth returns 0 where w is no terminal.

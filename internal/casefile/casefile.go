@@ -99,12 +99,23 @@ func newCases(opts Options, indexes ...*index.Index) (cases []*Case) {
 		cases = append(cases, &Case{Index: ix, Raw: raw, Masker: masker, opts: opts})
 	}
 	if opts.Anonymize {
-		anonymizer := mask.NewAnonymizer(opts.Key, masked...)
+		anonymizer := mask.NewAnonymizer(opts.Key, ownWords(opts.Rules), masked...)
 		for _, c := range cases {
 			c.Anonymizer = anonymizer
 		}
 	}
 	return cases
+}
+
+// ownWords are the ids of rules and the names of topics, which scripts look for in the output.
+func ownWords(own []*diagnose.Rule) (words []string) {
+	for _, rule := range slices.Concat(rules.All(), own) {
+		words = append(words, rule.ID)
+	}
+	for _, topic := range show.Topics() {
+		words = append(words, topic.Name)
+	}
+	return words
 }
 
 // Mask makes any text fit to be passed on: without credentials, and with stand-ins if the case has them.

@@ -1,8 +1,11 @@
 package mask
 
 import (
+	"cmp"
 	"fmt"
+	"html"
 	"maps"
+	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -14,7 +17,8 @@ import (
 // An Anonymizer gives stand-ins for what identifies a cluster, its machines and its people. One original
 // always gets the same stand-in. A nil Anonymizer leaves text as it is. It is safe for concurrent use.
 //
-// identity.go learns the names that objects state. domains.go and addresses.go find the rest by their form.
+// identity.go, tenants.go and paths.go learn the names that an archive states, less those that vocabulary.go keeps.
+// domains.go, addresses.go, users.go, subjects.go and mentions.go find the rest by their form.
 type Anonymizer struct {
 	archive    string
 	key        *Key
@@ -22,6 +26,7 @@ type Anonymizer struct {
 	common     map[string]bool // words that identify nothing, even as someone's name
 	public     map[string]bool // domains of the API groups that the cluster serves
 	components map[string]bool // names under which parts of the platform log in
+	platform   map[string]bool // names of its workloads
 
 	mu        sync.Mutex
 	standIns  map[string]string // by original, in lower case
@@ -30,17 +35,30 @@ type Anonymizer struct {
 	names     []string          // the originals that are replaced wherever they stand
 	fragments []string          // the longer of these, and their ends
 
+	words          *glossary // the originals that are replaced as whole words
+	windowsDomains map[string]bool
+	mentioned      map[string]bool // the texts that learnMentions has read
+
 	nameFinder, fragmentFinder *finder
 }
 
 // NewAnonymizer learns the names in the indexes. If key is set, it gets every stand-in that is given out.
-func NewAnonymizer(key *Key, indexes ...*index.Index) *Anonymizer {
-	a := &Anonymizer{
-		key: key, common: maps.Clone(commonWords), public: map[string]bool{}, components: map[string]bool{},
-		standIns: map[string]string{}, originals: map[string]string{}, counts: map[string]int{},
+// ownWords are the names that the output gives to things of its own, which stay whatever else is called so.
+func NewAnonymizer(key *Key, ownWords []string, indexes ...*index.Index) *Anonymizer {
+	a := newAnonymizer(key)
+	for _, name := range ownWords {
+		a.platform[name] = true
 	}
 	a.learn(indexes)
 	return a
+}
+
+func newAnonymizer(key *Key) *Anonymizer {
+	return &Anonymizer{
+		key: key, common: maps.Clone(commonWords), public: map[string]bool{}, components: map[string]bool{}, platform: map[string]bool{},
+		standIns: map[string]string{}, originals: map[string]string{}, counts: map[string]int{},
+		words: newGlossary(), windowsDomains: map[string]bool{}, mentioned: map[string]bool{},
+	}
 }
 
 // Anonymize returns text with stand-ins. Doing so again changes nothing.
@@ -50,7 +68,11 @@ func (a *Anonymizer) Anonymize(text string) string {
 	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
+	a.learnMentions(text)
+	a.learnDomainUsers(text)
 	text = a.replaceMailAddresses(text)
+	text = a.replaceSubjects(text)
+	text = a.replaceRouteHosts(text)
 	text = a.replaceQuotedUsers(text)
 	text = a.replaceNames(text)
 	text = a.replaceAddresses(text)
@@ -60,6 +82,13 @@ func (a *Anonymizer) Anonymize(text string) string {
 
 // Restore returns text with the originals of the stand-ins given out so far, so that a question can be asked in them.
 func (a *Anonymizer) Restore(text string) string {
+	return a.restore(text, func(original string) string { return original })
+}
+
+// RestoreJSON is Restore for a text in JSON.
+func (a *Anonymizer) RestoreJSON(text string) string { return a.restore(text, inJSON) }
+
+func (a *Anonymizer) restore(text string, spell func(string) string) string {
 	if a == nil {
 		return text
 	}
@@ -68,7 +97,7 @@ func (a *Anonymizer) Restore(text string) string {
 	e := editor{text: text}
 	for m := range newFinder(slices.Collect(maps.Keys(a.originals)), shortestName, exactCase).in(text) {
 		if m.isWhole() && !isDigit(byteAt(text, m.to)) {
-			e.replace(m.from, m.to, a.originals[m.word])
+			e.replace(m.from, m.to, spell(a.originals[m.word]))
 		}
 	}
 	return e.String()
@@ -112,17 +141,37 @@ const (
 
 // replaceNames replaces the learnt names, also where they are a part of a longer one, as a node's is of its static pods'.
 func (a *Anonymizer) replaceNames(text string) string {
-	e := editor{text: text}
+	found := slices.DeleteFunc(a.words.in(text), func(r replacement) bool { return a.isWithinPlatformName(text, r.span) })
 	for m := range a.nameFinder.in(text) {
-		switch {
-		case !m.isWhole(), isDigit(byteAt(text, m.to)):
-		case isOrdinaryWord(m.word) && byteAt(text, m.from-1) == '"' && strings.HasPrefix(text[m.to:], `":`): // a key in JSON
-		case len(m.word) >= distinctive || startsWord(text, m.from) && !isLetter(byteAt(text, m.to)):
-			e.replace(m.from, m.to, a.standIns[m.word])
+		isWord := startsWord(text, m.from) && !isLetter(byteAt(text, m.to))
+		if m.isWhole() && !isDigit(byteAt(text, m.to)) && (isWord || len(m.word) >= distinctive) {
+			found = append(found, replacement{m.span, a.standIns[m.word]})
+		}
+	}
+	slices.SortStableFunc(found, func(a, b replacement) int { return cmp.Or(a.from-b.from, b.to-a.to) })
+	e := editor{text: text}
+	for _, r := range found {
+		isJSONKey := byteAt(text, r.from-1) == '"' && strings.HasPrefix(text[r.to:], `":`) && isOrdinaryWord(text[r.from:r.to])
+		if !isJSONKey {
+			e.replace(r.from, r.to, r.with)
 		}
 	}
 	return e.String()
 }
+
+// spellingsOf returns a name as it is, and as JSON, HTML, Markdown and URLs write it. Messages quote one another, up to three deep.
+func spellingsOf(name string) []string {
+	if skip(name, 0, isHostByte) == len(name) {
+		return []string{name}
+	}
+	once := inJSON(name)
+	return []string{
+		name, once, inJSON(once), inJSON(inJSON(once)), html.EscapeString(name), html.EscapeString(once),
+		strings.NewReplacer("&", `\u0026`, "'", `\u0027`).Replace(once), strings.ReplaceAll(once, "_", `\_`), url.QueryEscape(name), url.PathEscape(name),
+	}
+}
+
+var inJSON = strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace
 
 // cutName stands for a name that lacks its start or end, and so may be any of several.
 const cutName = "name" + marker
@@ -165,22 +214,6 @@ func afterEscape(text string, start, end int) int {
 		}
 	}
 	return start
-}
-
-var quotedUser = regexp.MustCompile(`\b[Uu]ser(?:name)?(?: |=|: ?)(?:\\*"|&#34;)([\w.-]{3,64})(?:\\*"|&#34;)`)
-
-// replaceQuotedUsers replaces the name in `User "bob" cannot list`.
-func (a *Anonymizer) replaceQuotedUsers(text string) string {
-	if !strings.Contains(text, "User") && !strings.Contains(text, "user") {
-		return text
-	}
-	e := editor{text: text}
-	for _, at := range quotedUser.FindAllStringSubmatchIndex(text, -1) {
-		if user := text[at[2]:at[3]]; a.identifies(user) && !a.components[user] {
-			e.replace(at[2], at[3], a.standIn("user", user))
-		}
-	}
-	return e.String()
 }
 
 // An editor replaces parts of a text from left to right, and passes over any that overlaps an earlier one.

@@ -36,7 +36,7 @@ metadata: {name: zeus12, labels: {node-role.kubernetes.io/worker: ""}}
 `
 
 func anonymizer(t *testing.T, key *mask.Key) *mask.Anonymizer {
-	return mask.NewAnonymizer(key, Index(t, synth.Files{"all.yaml": []byte(identityObjects)}))
+	return mask.NewAnonymizer(key, nil, Index(t, synth.Files{"all.yaml": []byte(identityObjects)}))
 }
 
 func TestNames(t *testing.T) {

@@ -90,7 +90,7 @@ func (a *Anonymizer) hostStandIn(name string, isServer bool) string {
 		domain = a.standIn("domain", domain)
 	}
 	for i, label := range hosts {
-		isRoute := i+1 < len(hosts) && hosts[i+1] == "apps" // named after its namespace, which stays
+		isRoute := i+1 < len(hosts) && hosts[i+1] == "apps" // replaceRouteHosts has left only those of the platform
 		if a.identifies(label) && !isRoute {
 			hosts[i] = a.standIn("host", label)
 		}

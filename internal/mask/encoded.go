@@ -19,7 +19,8 @@ var dataURL = regexp.MustCompile(`data:[\w/;=+.-]*,[^\s"'\\]+`)
 func (m *Masker) findEncoded(text string, depth int) (found []span) {
 	if strings.Contains(text, "data:,") || strings.Contains(text, "data:") && strings.Contains(text, "base64,") {
 		for _, at := range dataURL.FindAllStringIndex(text, -1) {
-			if plain, err := ignition.DecodeURL(text[at[0]:at[1]]); err == nil && m.holdsCredential(plain, depth) {
+			plain, err := ignition.DecodeURL(text[at[0]:at[1]])
+			if isPrivateSource(text[at[1]:]) || err == nil && m.holdsCredential(plain, depth) {
 				found = append(found, span{from: at[0], to: at[1]})
 			}
 		}

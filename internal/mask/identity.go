@@ -3,7 +3,6 @@ package mask
 import (
 	"context"
 	"net/netip"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -32,6 +31,7 @@ func (a *Anonymizer) identifies(name string) bool {
 func (a *Anonymizer) learn(indexes []*index.Index) {
 	for _, ix := range indexes {
 		a.learnVocabulary(ix)
+		a.learnPlatform(ix)
 	}
 	a.archive, a.seed = indexes[0].Archives[0].Path, seedOf(indexes[0])
 	for _, ix := range indexes {
@@ -39,6 +39,10 @@ func (a *Anonymizer) learn(indexes []*index.Index) {
 		a.learnHosts(ix)
 		a.learnUsers(ix)
 		a.learnPaths(ix)
+	}
+	for _, ix := range indexes {
+		a.learnTenants(ix)
+		a.learnFolders(ix)
 	}
 	a.nameFinder = newFinder(a.names, shortestName, anyCase)
 	a.fragmentFinder = newFinder(a.fragments, shortestFragment, anyCase)
@@ -50,6 +54,9 @@ func (a *Anonymizer) learn(indexes []*index.Index) {
 				a.Anonymize(e.Message)
 			}
 		}
+	}
+	for _, ix := range indexes { // last, as only audit keeps the text of these logs
+		a.learnRequested(ix)
 	}
 }
 
@@ -105,9 +112,12 @@ func (a *Anonymizer) addName(kind, name string) {
 
 // addAlias also covers the form that a name takes in an environment variable.
 func (a *Anonymizer) addAlias(name, standIn string) {
-	name = strings.ToLower(name)
-	a.standIns[name] = standIn
-	a.names = append(a.names, name)
+	a.standIns[strings.ToLower(name)] = standIn
+	name = lowerASCII(name)
+	for _, spelling := range spellingsOf(name) {
+		a.standIns[spelling] = standIn
+		a.names = append(a.names, spelling)
+	}
 	underscores := strings.NewReplacer("-", "_", ".", "_")
 	if variable := underscores.Replace(name); variable != name {
 		a.standIns[variable] = underscores.Replace(standIn)
@@ -320,16 +330,8 @@ func (a *Anonymizer) addUsers(users map[string]bool) {
 	slices.Sort(names)
 	for _, name := range names {
 		a.addName("user", name)
-	}
-}
-
-// learnPaths covers where the archives lie, as people name files and folders after customers and cases.
-func (a *Anonymizer) learnPaths(ix *index.Index) {
-	for _, archive := range ix.Archives {
-		for _, path := range []string{archive.Path, filepath.Base(archive.Path)} {
-			if isWord := skip(path, 0, isLetter) == len(path); !isWord && strings.Trim(path, "./") != "" {
-				a.addName("archive", path)
-			}
+		if domain, user, ok := strings.Cut(name, `\`); ok && domain != "" {
+			a.addDomainUser(domain, user)
 		}
 	}
 }

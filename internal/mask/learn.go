@@ -53,6 +53,7 @@ func (m *Masker) learn(indexes []*index.Index) (forms []string) {
 
 var (
 	shortNumber = regexp.MustCompile(`^[\d.:/-]{0,19}$`) // a port, an address, a version or a date
+	bareLogin   = regexp.MustCompile(`^[^\s:/@]+:(\S+)@[\w.-]+(?::\d+)?/?$`)
 	plainURL    = regexp.MustCompile(`^(?:[a-z]+://)?(?:[a-z\d-]+\.)+[a-z\d]+(?::\d+)?(?:/[a-z./-]*\d?)*$`)
 )
 
@@ -86,6 +87,10 @@ func (l *learner) add(value string, depth int) {
 		}
 	}
 	isURL := len(inner) > 0 && strings.Contains(value, "://")
+	if login := bareLogin.FindStringSubmatch(value); login != nil && !strings.Contains(value, "://") {
+		l.add(login[1], depth+1)
+		isURL = len(inner) > 0
+	}
 	switch {
 	case strings.Contains(value, "\n") || value[0] == '{' && value[len(value)-1] == '}':
 		l.addRandomWords(value)

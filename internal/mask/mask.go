@@ -4,10 +4,11 @@
 //
 //	learn.go    by its value, which an object of the archive holds
 //	pairs.go    by the name before it, which names.go knows and values.go weighs
-//	shapes.go   by its own form, or its place in a command line or a URL (with userinfo.go)
+//	shapes.go   by its own form, or its place in a command line or a URL (with userinfo.go, pem.go and lists.go)
 //	encoded.go  by any of these, inside URL encoding or base64
 //
-// object.go masks the fields of a decoded object. The Anonymizer is in anonymize.go.
+// escapes.go first takes off colour codes and HTML escapes. object.go masks the fields of a decoded
+// object, and files.go the files of a MachineConfig. The Anonymizer is in anonymize.go.
 package mask
 
 import (
@@ -28,8 +29,8 @@ type Masker struct {
 	values      *finder         // the known credentials, in each form that they take
 	secretNames map[string]bool // messages put these where a credential could stand
 
-	privateFiles func() map[string]int // numbers the distinct contents of files that others may not read
-	sources      sync.Map              // data: URLs and their masked forms, as every rendered config repeats them
+	privateFiles func() privateFiles
+	sources      sync.Map // data: URLs and their masked forms, as every rendered config repeats them
 }
 
 // New learns the credentials that the indexes' objects hold. The indexes must not be masked ones.
@@ -40,8 +41,8 @@ func New(indexes ...*index.Index) *Masker {
 			m.secretNames[o.Name] = true
 		}
 	}
+	m.privateFiles = sync.OnceValue(func() privateFiles { return listPrivateFiles(indexes) })
 	m.values = newFinder(m.learn(indexes), shortestValue, exactCase)
-	m.privateFiles = sync.OnceValue(func() map[string]int { return numberPrivateFiles(indexes) })
 	return m
 }
 
@@ -61,7 +62,22 @@ func (m *Masker) find(text string, depth int) (found []span) {
 	if len(text) < shortestValue {
 		return nil
 	}
-	found = m.findValues(text)
+	plain, places := withoutEscapes(text)
+	if places == nil {
+		return m.findInPlain(text, depth)
+	}
+	found = m.findValues(text) // a credential may itself hold what looks like an escape
+	for _, s := range m.findInPlain(plain, depth) {
+		if s.from < s.to {
+			found = append(found, span{from: places[s.from].from, to: places[s.to-1].to})
+		}
+	}
+	return found
+}
+
+// findInPlain is find for a text without colour codes and escapes.
+func (m *Masker) findInPlain(text string, depth int) []span {
+	found := m.findValues(text)
 	var signalled shapeSet
 	hidden := 0 // names within a value that is already found need no look
 	for sign := range signs.in(text) {
@@ -79,7 +95,11 @@ func (m *Masker) find(text string, depth int) (found []span) {
 	found = append(found, signalled.find(text)...)
 	found = append(found, findUserInfo(text)...)
 	found = append(found, findSecretData(text)...)
+	found = append(found, findURLErrors(text)...)
+	found = append(found, findPrivateKeys(text)...)
 	found = append(found, findKeyLine(text)...)
+	found = append(found, findPasswordLists(text)...)
+	found = append(found, m.findFileDiff(text)...)
 	if depth < mostEncodings {
 		found = append(found, m.findEncoded(text, depth+1)...)
 	}

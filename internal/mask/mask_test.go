@@ -69,15 +69,14 @@ func learnt(t testing.TB) (*mask.Masker, *index.Index) {
 
 func encode(s string) string { return base64.StdEncoding.EncodeToString([]byte(s)) }
 
-// In each case, what stands between « and » is hidden, and all else is kept.
 func TestMask(t *testing.T) {
 	m, _ := learnt(t)
 	pull := `{"auths":{"registry.example":{"auth":"` + synth.PullSecret + `"}}}`
-	for _, marked := range []string{
+	masksAsMarked(t, m,
 		// By value.
 		"«hand/dumped+value», «from-the-env», «proxy-pass», «applied-0nce», «in-a-d0cument» and «ab12cd»",
-		"q=«" + url.QueryEscape("hand/dumped+value") + "»",
-		"in base64 «" + encode("x: from-the-env, and more") + "»",
+		"q=«"+url.QueryEscape("hand/dumped+value")+"»",
+		"in base64 «"+encode("x: from-the-env, and more")+"»",
 		"cut off at «hand/dump»…",
 		"registry.redhat.io/db, serving-cert-2, just-a-name, 12 bytes long, sha256:00ab12cd00, alerts",
 		"user=me password=«redhat»",
@@ -89,7 +88,7 @@ func TestMask(t *testing.T) {
 		"user: me, password: «secret»",
 		"  args:\n  - --password\n  - «Qz7Kv12»\n  - \"--token\"\n  - '«a b»'\n  - --verbose\n",
 		"\"args\": [\n    \"--password\",\n    \"«x1»\"\n]",
-		"token=«" + strings.Repeat("long-", 200) + "» refused",
+		"token=«"+strings.Repeat("long-", 200)+"» refused",
 		"login with password: «redhat» failed",
 		`auth_pass «k33p4live» and ('password', '«k33p4live»') and WITH PASSWORD '«x»'`,
 		`Post "https://«gh1234567890abc»@git.example/a"`,
@@ -101,7 +100,7 @@ func TestMask(t *testing.T) {
 
 		// By shape.
 		"proxy=me:«pw»@proxy:3128 http://me:«a/b»@proxy https://user:«p@ss»@host.example/a auth: «dXNlcjpwYXNzd29yZA==»",
-		"source: «data:," + url.PathEscape(pull) + "» end «data:text/plain;base64," + encode(pull) + "»",
+		"source: «data:,"+url.PathEscape(pull)+"» end «data:text/plain;base64,"+encode(pull)+"»",
 		"jwt «eyJhbGciOiJSUzI1NiJ9.eyJzdWIiOiJ4In0.c2ln», «AKIAABCDEFGHIJKLMNOP», {SSHA}«abcdefgh1234»",
 		"a\n«-----BEGIN RSA PRIVATE KEY-----\nAA\n-----END RSA PRIVATE KEY-----»\nb",
 		`cut "«-----BEGIN PRIVATE KEY-----\nAAAA»`,
@@ -123,10 +122,16 @@ func TestMask(t *testing.T) {
 		"ObserveRouterSecret: namedCertificates changed",
 		"--key=/etc/tls/tls.key --token-file=/run/token --key=KEY --password=$(DB_PASSWORD); --token is required",
 		`key="openshift-etcd/etcd" key: node-role ImagePullSecrets:[]LocalObjectReference{} PWD=/root`,
-		"registry.example/a@sha256:" + strings.Repeat("ab12", 16) + " docker://registry.example:5000/a@sha256:ab12",
+		"registry.example/a@sha256:"+strings.Repeat("ab12", 16)+" docker://registry.example:5000/a@sha256:ab12",
 		"https://api.example:6443/apis/user.openshift.io/v1/users/me@corp.example",
 		"Authorization: RequestDenied; cookie: not present; <secretName>tls</secretName>; mkdir -p /a; 100% done",
-	} {
+	)
+}
+
+// masksAsMarked checks that in each case what stands between « and » is hidden, and all else is kept.
+func masksAsMarked(t *testing.T, m *mask.Masker, cases ...string) {
+	t.Helper()
+	for _, marked := range cases {
 		text := strings.NewReplacer("«", "", "»", "").Replace(marked)
 		want := marked
 		for strings.Contains(want, "«") {
@@ -215,7 +220,7 @@ func TestSamplesLoseOnlyCredentials(t *testing.T) {
 
 func FuzzMask(f *testing.F) {
 	m, ix := learnt(f)
-	anonymizer := mask.NewAnonymizer(nil, ix)
+	anonymizer := mask.NewAnonymizer(nil, nil, ix)
 	for _, form := range CredentialForms {
 		f.Add(form)
 	}
@@ -245,7 +250,7 @@ func BenchmarkMask(b *testing.B) {
 // Random bytes seldom get past the first check of a form, so this joins the pieces that forms are made of.
 func TestPiecesInAnyOrder(t *testing.T) {
 	m, ix := learnt(t)
-	anonymizer, random := mask.NewAnonymizer(nil, ix), rand.New(rand.NewPCG(1, 2))
+	anonymizer, random := mask.NewAnonymizer(nil, nil, ix), rand.New(rand.NewPCG(1, 2))
 	pieces := strings.Split(`password,token,secret,key,-,--,name,value,Name:,Value:,=,:,: ,",',\,\n,{,},[,],(,<,>,</,|,@,%,%3D,%40,`+
 		`://,/,.,..,…,a,Z9,10,.1,::,ab:,.com,.yaml,ip-,User ,data:,from-the-env, ,  ,`+"\n,\x1b[,\xff", ",")
 	pieces = append(pieces, ",")

@@ -16,7 +16,7 @@ const (
 )
 
 // nameSigns are the parts of which every name of a credential has one.
-var nameSigns = []string{"pass", "pwd", "psk", "_pw", "dpw", "tpw", "secret", "token", "key", "cred", "auth", "salt"}
+var nameSigns = []string{"pass", "pwd", "psk", "_pw", "dpw", "tpw", "secret", "token", "key", "cred", "auth", "salt", "community"}
 
 // Endings of names, in lower case and without separators.
 var (
@@ -27,10 +27,11 @@ var (
 		authsecret hmacsecret chapsecret signingsecret additionalsecret
 		apikey accesskey secretkey privatekey accountkey routingkey servicekey integrationkey licensekey appkey
 		encryptionkey signingkey masterkey clientkey sharedkey authkey userkey adminkey sessionkey subscriptionkey
-		activationkey storagekey unsealkey hmackey secretkeybase`)
+		activationkey storagekey unsealkey hmackey secretkeybase
+		snmpcommunity trapcommunity readcommunity writecommunity`)
 	// The tokens of a list that is read in pages, and the like, open nothing.
 	harmlessEndings = strings.Fields(`continuetoken pagetoken nexttoken clienttoken idempotencytoken initialclustertoken
-		htpasswd publicapikey`)
+		htpasswd chpasswd publicapikey`)
 	// These may follow a name without changing what it holds: passwordHash, client-key-data, token_b64.
 	qualifiers = setOf(`hash data value base b string text plain`)
 )
@@ -58,7 +59,7 @@ func strengthOf(name string) strength {
 			return token
 		}
 		return password
-	case hasEnding(joined, tokenEndings), hasEnding(singular, tokenEndings):
+	case hasEnding(joined, tokenEndings), hasEnding(singular, tokenEndings), joined == "community":
 		return token
 	case strings.HasSuffix(joined, "secret"):
 		return secretRef

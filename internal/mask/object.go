@@ -1,18 +1,10 @@
 package mask
 
 import (
-	"bytes"
-	"compress/gzip"
-	"encoding/base64"
-	"fmt"
-	"net/url"
-	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"inquest/index"
-	"inquest/internal/ignition"
 )
 
 // MaskValue masks one scalar of an object by where it stands. path leads from the object's root to the scalar.
@@ -24,10 +16,12 @@ func (m *Masker) MaskValue(o index.Ref, path []*index.Value) string {
 	}
 	parent := path[len(path)-2]
 	switch name := nameOf(v, parent); {
-	case o.Kind == "Secret" && len(path) == 3 && (parent.Key() == "data" || parent.Key() == "stringData"):
+	case isSecretData(o, path):
 		return maskSecretValue(v.Key(), text)
 	case name == lastApplied && o.Kind == "Secret":
 		return Redacted
+	case name == lastApplied:
+		return index.MaskDocument(m, o, text)
 	case name == "source" && strings.HasPrefix(text, "data:"):
 		return m.maskSource(text, path)
 	case o.Kind == "OAuthClient" && (name == "secret" || name == "additionalSecrets"),
@@ -37,6 +31,14 @@ func (m *Masker) MaskValue(o index.Ref, path []*index.Value) string {
 		return Redacted
 	}
 	return m.Mask(text)
+}
+
+// isSecretData reports whether path leads to a value of a Secret, which may lie within a Template or a policy.
+func isSecretData(o index.Ref, path []*index.Value) bool {
+	if key := path[len(path)-2].Key(); len(path) < 3 || key != "data" && key != "stringData" {
+		return false
+	}
+	return o.Kind == "Secret" && len(path) == 3 || path[len(path)-3].Text("kind") == "Secret"
 }
 
 // lastApplied is the annotation in which oc apply keeps a second copy of an object.
@@ -104,65 +106,4 @@ func maskSecretValue(key, text string) string {
 		return text
 	}
 	return Redacted
-}
-
-// IsPrivateFile reports whether file, an item of a MachineConfig's storage.files, is one that
-// others may not read, or one whose name says that all of it is a credential.
-func IsPrivateFile(file *index.Value) bool {
-	const othersRead = 0o004
-	name := filepath.Base(file.Text("path"))
-	if strings.HasSuffix(name, ".key") || strings.HasSuffix(name, "keyfile") || strengthOf(name) >= secretRef {
-		return true
-	}
-	mode, err := strconv.ParseInt(file.Text("mode"), 0, 32) // 384, 0600 or 0o600
-	return file.Text("mode") != "" && (err != nil || mode&othersRead == 0)
-}
-
-// privateFile is the masked content of a private file. The number is the same where the content is.
-const privateFile = "[REDACTED file %d]"
-
-// maskSource masks a file that a MachineConfig writes, and leaves it a data: URL that can be decoded.
-func (m *Masker) maskSource(source string, path []*index.Value) string {
-	compression := path[len(path)-2].Text("compression")
-	if slices.ContainsFunc(path, IsPrivateFile) {
-		return encodeURL(fmt.Sprintf(privateFile, m.privateFiles()[source]), compression)
-	}
-	if masked, known := m.sources.Load(source); known {
-		return masked.(string)
-	}
-	masked := source
-	if plain, err := ignition.DecodeURL(source); err != nil {
-		masked = m.Mask(source)
-	} else if text := m.Mask(plain); text != plain {
-		masked = encodeURL(text, compression)
-	}
-	m.sources.Store(strings.Clone(source), strings.Clone(masked))
-	return masked
-}
-
-func encodeURL(content, compression string) string {
-	if compression != "gzip" {
-		return "data:," + url.PathEscape(content)
-	}
-	var packed bytes.Buffer
-	w := gzip.NewWriter(&packed)
-	_, _ = w.Write([]byte(content)) // a buffer takes all
-	_ = w.Close()
-	return "data:;base64," + base64.StdEncoding.EncodeToString(packed.Bytes())
-}
-
-// numberPrivateFiles counts in a fixed order. Unlike a hash, a number says nothing of the content.
-func numberPrivateFiles(indexes []*index.Index) map[string]int {
-	numbers := map[string]int{}
-	for _, ix := range indexes {
-		for _, o := range ix.Objects("MachineConfig") {
-			v, _ := o.Decode() // whoever reads an object that cannot be decoded gets the error
-			for _, file := range v.Each("spec", "config", "storage", "files") {
-				if source := file.Text("contents", "source"); IsPrivateFile(file) && numbers[source] == 0 {
-					numbers[strings.Clone(source)] = len(numbers) + 1
-				}
-			}
-		}
-	}
-	return numbers
 }

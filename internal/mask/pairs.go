@@ -75,10 +75,13 @@ var (
 	valueThenName = regexp.MustCompile(`(?i)\{\\*"value\\*": ?\\*"([^"\\]+)\\*", ?\\*"name\\*": ?\\*"$`)
 	// assignment is what stands between a name and its value, as in "a": "b", a => b, a:string("b") and a:[b].
 	assignment = regexp.MustCompile(`^(?:\\*["'])?\]?[ \t]*(?:=>|:=|[:=])[ \t]*` +
-		`(?:\(?\*?string\)?\(|\[\](?:string|byte)[{(]|\[)?`)
+		`(?:\(?\*?string\)?\(|\[\](?:string|byte|uint8)[{(]|\[)?`)
 	// nextArgument is what parts the words of a command: in a shell, a JSON array or a YAML list.
 	nextArgument = regexp.MustCompile(`^(?:["']?\s*\n\s*- +|\\*["'],?\s*| *\\\n\s*|  ?)`)
 	blockScalar  = regexp.MustCompile(`^[|>][+\d-]{0,2}[ \t]*\r?\n`)
+	bytesAhead   = regexp.MustCompile(`^` + byteList)
+	// absentKey comes before the name of a key that a Secret lacks.
+	absentKey = regexp.MustCompile(`(?i)(?:non-?existent|missing|no such|unknown|find|duplicate|required) (?:the )?secret $`)
 	// nextPair ends a value that is not quoted: ";Database=", "&state=", ",ValueFrom:".
 	nextPair = regexp.MustCompile(`[;&,][A-Za-z][A-Za-z_.-]+[=:]`)
 )
@@ -147,6 +150,10 @@ func (m *Masker) findAssigned(p pair, from int) []span {
 		return nil
 	case !isColon && strings.HasSuffix(between, "= ") && between[0] == '=' && !quoted: // password= user=me
 		return nil
+	case p.strength == maybeKey && absentKey.MatchString(p.text[max(p.start-40, 0):p.start]):
+		return nil
+	case p.strength > maybeKey && oneOf("[{")(byteAt(p.text, from-1)) && bytesAhead.MatchString(p.text[from:]):
+		return []span{{from: from, to: from + len(bytesAhead.FindString(p.text[from:]))}}
 	case p.strength == maybeKey && oneOf("?&")(before),
 		p.strength == maybeKey && kindsOfKey[p.wordBefore()] && hasLetterAndDigit(p.text[value.from:value.to]):
 		p.strength = token
@@ -191,7 +198,7 @@ func (p pair) continuesAsProse(value span) bool {
 
 var (
 	kindsOfKey  = setOf(`access api encryption license routing secret`)
-	beforeValue = setOf(`and using with`)
+	beforeValue = setOf(`and snmp using with`)
 )
 
 // wordBefore returns the word that a space parts from the name, in lower case, or "".
@@ -250,21 +257,40 @@ func (m *Masker) findElement(p pair) []span {
 }
 
 // beforeWord is what comes between a name and its value in a sentence, a tuple or a file of settings.
-var beforeWord = regexp.MustCompile(`^(?: is | was |', u?| )`)
+var beforeWord = regexp.MustCompile(`^(?: is | was |', u?|[ \t]+)`)
 
 // findInSentence finds the value in `with password "x"`, "the token is x1y2z3" and ('password', 'x1').
 func (m *Masker) findInSentence(p pair) []span {
 	if p.strength < token || byteAt(p.text, p.start-1) == '/' {
 		return nil
 	}
-	between := beforeWord.FindString(p.rest(8))
+	between := beforeWord.FindString(p.rest(40))
 	value, quoted := valueAt(p.text, p.end+len(between))
 	word := strings.TrimRight(p.text[value.from:value.to], ".:")
 	value.to = value.from + len(word)
 	isNoName := hasLetterAndDigit(word) && len(word) >= shortestValue
 	isPassword := p.strength == password && (isNoName || quoted && !strings.Contains(between, ","))
-	if between != "" && (isPassword || looksRandom(word)) {
+	isToken := isNoName && !strings.Contains(word, "-token-") && // as the Secret of a service account is named
+		(beforeValue[p.wordBefore()] || strings.Contains(p.name(), "_") || hexToken.MatchString(word))
+	if between != "" && (isPassword || isToken || looksRandom(word) || p.isDirective(value)) {
 		return m.weigh(p, value)
 	}
 	return nil
+}
+
+var (
+	hexToken   = regexp.MustCompile(`^(?i)[\da-f][\da-f-]{19,}$`)
+	netrcLogin = regexp.MustCompile(`\blogin \S+ $`)
+)
+
+// isDirective reports whether the name and the value are all of a line of settings, as in "requirepass x".
+func (p pair) isDirective(value span) bool {
+	before, after := p.text[:skipBack(p.text, p.start, isBlank)], p.text[skip(p.text, value.to, oneOf(`"' `)):]
+	if after != "" && !oneOf("\r\n;")(after[0]) && !strings.HasPrefix(after, `\n`) || opensError(p.text[value.from:value.to]) {
+		return false
+	}
+	isIndented := len(before) < p.start
+	opensLine := before == "" || strings.HasSuffix(before, "\n") || strings.HasSuffix(before, `\n`)
+	isSetting := isLower(p.text[p.start]) && (isIndented || strings.Contains(p.name(), "_") || p.strength == password && p.name() != "password")
+	return opensLine && isSetting || netrcLogin.MatchString(p.text[max(p.start-80, 0):p.start])
 }

@@ -29,6 +29,8 @@ const (
 	gap = `(?:\\*",? ?\\*"| +)`
 	// argument is one word of a command, quoted or not.
 	argument = `(?:\\*"([^"\\]+)|'([^']+)|([^\s"'\\-][^\s"'\\]*))`
+	// byteList is how Go prints a []byte, within its brackets.
+	byteList = `(?:0x[\da-f]{1,2}|\d{1,3})(?:,? (?:0x[\da-f]{1,2}|\d{1,3})){3,}`
 	// inURL is a part of a URL's path.
 	inURL = `([^\s"'\\/?]+)`
 )
@@ -46,8 +48,7 @@ func authorization(value string) shape {
 }
 
 var shapes = []shape{
-	// Keys and hashes.
-	newShape(`(?s)(-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----(?:.*?-----END [A-Z0-9 ]*-----|.*))`, "private key"),
+	// Hashes.
 	newShape(`(\$(?:1|2[abxy]?|5|6|7|g?y|apr1|argon2i?d?|scrypt|pbkdf2[\w-]*)\$[\w=,./+]+\$[\w=,./+$-]{6,})`,
 		"$1$", "$2$", "$2a", "$2b", "$2x", "$2y",
 		"$5$", "$6$", "$7$", "$y$", "$gy", "$apr1", "$argon2", "$scrypt", "$pbkdf2"),
@@ -82,7 +83,7 @@ var shapes = []shape{
 		"pagerduty.com", "nosnch.in", "hc-ping", "v2/hook"),
 	newShape(`/buildconfigs/[^\s/]+/webhooks/`+inURL, "/webhooks/").onlyIf(isNoPlaceholder),
 	newShape(`https?://[^\s"'\\]*?/(?:web)?hooks?/(?:[\w-]+/)*?([A-Za-z\d_]{20,})`, "hook/", "hooks/").onlyIf(hasLetterAndDigit),
-	newShape(`(?i)(?:(?:[?&]|\\u0026)(?:sig|code|ticket)|signature)=([^\s"'&\\]{4,})`, "sig=", "code=", "ticket=", "signature=").
+	newShape(`(?i)(?:[?&](?:sig|code|ticket)|signature)=([^\s"'&\\]{4,})`, "sig=", "code=", "ticket=", "signature=").
 		onlyIf(func(s string) bool { return skip(s, 0, isDigit) < len(s) && isNoPlaceholder(s) }),
 	newShape(`://[^\s/:@"']+:([^\s"'/@\d][^\s"'/@]*?)(?:…|\.\.\.)`, "…", "..."), // cut off before its @
 
@@ -104,6 +105,17 @@ var shapes = []shape{
 		onlyIf(func(s string) bool { return isNoWord(s) && !isOrdinaryWord(s) }),
 	newShape(`\bpass:([^\s"'\\]+)`, " pass:").onlyIf(isNoPlaceholder), // openssl's -passin
 	newShape(`(?i)\bidentified (?:with \w+ )?by \\*["']([^"'\\]+)`, "identified "),
+	newShape(`\b(?:vault|bao)`+gap+`(?:login|unwrap|operator`+gap+`unseal|token`+gap+`(?:lookup|renew|revoke))(?:`+gap+`-[^\s"]+)*`+gap+argument,
+		"vault ", `vault"`, `vault\`, "bao ").onlyIf(func(s string) bool { return isNoWord(strings.TrimRight(s, ",;)")) && !setting.MatchString(s) }),
+
+	// Files of settings: HAProxy, Squid, Net-SNMP, chrony, Kickstart.
+	newShape(`\bstats +auth +[^\s:]+:([^\s"'\\]+)`, "stats ").onlyIf(isNoPlaceholder),
+	newShape(`\bcache_peer [^\n]*?\blogin=[^\s:]+:([^\s"'\\]+)`, "cache_peer").onlyIf(isNoPlaceholder),
+	newShape(`createUser +(?:-e \S+ +)?\S+ +(?:MD5|SHA[\d-]*) +`+argument+`(?:\\*["']? +(?:DES|AES[\d-]*) +`+argument+`)?`, "createUser "),
+	newShape(`(?:r[ow]community6?|snmp-server community|com2sec6? +\S+ +\S+) +([^\s"'\\]+)`, "ocommunity", "wcommunity", "snmp-server", "com2sec").
+		onlyIf(isNoPlaceholder),
+	newShape(`\d +(?:MD5|SHA[\d-]*|AES\d+) +(?:HEX|ASCII):([^\s"'\\]+)`, " hex:", " ascii:"),
+	newShape(`rootpw +--plaintext +`+argument, "--plaintext"),
 }
 
 // prefixed is the shape of tokens that start with one of the prefixes, and go on for at least so many characters.
@@ -115,6 +127,9 @@ func prefixed(least int, prefixes ...string) shape {
 	body := strings.Repeat(`[\w-]`, least) + `(?:\.?[\w-])*`
 	return newShape(`(?:^|\\n|[^\w-])((?:`+strings.Join(quoted, "|")+`)`+body+`)`, prefixes...)
 }
+
+// setting is an argument such as role=reader.
+var setting = regexp.MustCompile(`^[a-z_]+=[^=]`)
 
 func isNoPlaceholder(s string) bool { return !placeholder.MatchString(s) }
 
@@ -167,15 +182,24 @@ func (set shapeSet) find(text string) (found []span) {
 }
 
 var (
-	secretKind = regexp.MustCompile(`(?i)kind\\*"?[:=] ?\\*"?Secret\b`)
-	dataMap    = regexp.MustCompile(`\b(?:data|stringData)\\*"?:(?:\{[^}]*|map\[[^\]]*)`)
-	dataValue  = regexp.MustCompile(`":\\*"([^"]*[^"\\])|[\[ ][\w.-]+:([^ ]+)`)
+	secretKind  = regexp.MustCompile(`(?i)kind\\*"?[:=] ?\\*"?Secret\b`)
+	dataMap     = regexp.MustCompile(`\b(?:data|stringData)\\*"?:(?:\{[^}]*|map\[[^\]]*)`)
+	dumpedBytes = regexp.MustCompile(`[\[{](` + byteList + `)`)
+	dataValue   = regexp.MustCompile(`":\\*"([^"]*[^"\\])|[\[ ][\w.-]+:([^ ]+)`)
 )
 
 // findSecretData finds the values of a Secret that a message quotes, as oc does when a patch fails.
 func findSecretData(text string) (found []span) {
-	if !strings.Contains(text, "Secret") || !strings.Contains(text, "ata") || !secretKind.MatchString(text) {
+	if !strings.Contains(text, "Secret") || !strings.Contains(text, "ata") {
 		return nil
+	}
+	if dump := strings.Index(text, "Secret{"); dump >= 0 {
+		for _, at := range dumpedBytes.FindAllStringSubmatchIndex(text[dump:], -1) {
+			found = append(found, span{from: dump + at[2], to: dump + at[3]})
+		}
+	}
+	if !secretKind.MatchString(text) {
+		return found
 	}
 	for _, data := range dataMap.FindAllStringIndex(text, -1) {
 		for _, groups := range dataValue.FindAllStringSubmatchIndex(text[data[0]:data[1]], -1) {
@@ -183,15 +207,4 @@ func findSecretData(text string) (found []span) {
 		}
 	}
 	return found
-}
-
-// findKeyLine hides a text that is one full line of a PEM block. In a log, nothing says if the block is a key.
-func findKeyLine(text string) []span {
-	const pemWidth, opensshWidth = 64, 70
-	start := skip(text, 0, isBlank)
-	if width := len(text) - start; (width == pemWidth || width == opensshWidth) && looksRandom(text[start:]) &&
-		!strings.ContainsAny(text, "-_") {
-		return []span{{from: start, to: len(text)}}
-	}
-	return nil
 }

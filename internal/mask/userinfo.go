@@ -1,6 +1,7 @@
 package mask
 
 import (
+	"net/netip"
 	"regexp"
 	"strings"
 )
@@ -8,8 +9,11 @@ import (
 var (
 	// serverAfter is what makes "a:b@" a login where no scheme precedes it.
 	serverAfter = regexp.MustCompile(`^(?:[\w.-]+:\d{2,5}\b|(?:tcp|unix)\()`)
-	portAndPath = regexp.MustCompile(`^\d{1,5}[/?]`)
-	bareToken   = regexp.MustCompile(`^[\w-]{12,}$`)
+	hostAfter   = regexp.MustCompile(`^[A-Za-z\d][A-Za-z\d.-]*`)
+	// serverBefore is what announces the address of a server.
+	serverBefore = regexp.MustCompile(`(?i)(?:proxy\\*["']?(?:[:=] ?| )|(?:lookup|address|dial tcp|parse|-x) )\\*["']?$`)
+	portAndPath  = regexp.MustCompile(`^\d{1,5}[/?]`)
+	bareToken    = regexp.MustCompile(`^[\w-]{12,}$`)
 )
 
 // findUserInfo finds the password before the @ of a URL or a database address. It may hold any punctuation.
@@ -26,23 +30,23 @@ func findUserInfo(text string) (found []span) {
 			continue
 		}
 		near := max(at-longest, 0)
-		word := text[near+skipBack(text[near:], at-near, noneOf(" \t\n\"'")) : at]
-		if n := passwordLength(word, after); n > 0 {
+		start := near + skipBack(text[near:], at-near, noneOf(" \t\n\"'"))
+		if n := passwordLength(text[max(start-24, 0):start], text[start:at], after); n > 0 {
 			found = append(found, span{from: at - n, to: at})
 		}
 	}
 }
 
 // passwordLength returns how much of the end of the word before an @ is a credential.
-func passwordLength(word, after string) int {
+func passwordLength(before, word, after string) int {
 	scheme := strings.LastIndex(word, "://")
 	hasServer := serverAfter.MatchString(after)
 	if scheme < 0 {
 		if name, _, isPair := strings.Cut(word, "="); isPair && !strings.Contains(name, ":") {
-			word = word[len(name)+1:]
+			before, word = name+"=", word[len(name)+1:]
 		}
 		user, password, _ := strings.Cut(word, ":")
-		if !hasServer || strings.Contains(user, "/") {
+		if strings.Contains(user, "/") || !hasServer && !isLogin(before, password, after) {
 			return 0
 		}
 		return len(password)
@@ -60,4 +64,52 @@ func passwordLength(word, after string) int {
 		return 0
 	}
 	return len(password)
+}
+
+// isLogin tells user:password@host, with neither scheme nor port, from a mail address with a prefix, as in oidc:me@host.
+func isLogin(before, password, after string) bool {
+	host := hostAfter.FindString(after)
+	if host == "" || password == "" || !isNoPlaceholder(password) {
+		return false
+	}
+	if serverBefore.MatchString(before) || strings.Contains(host, "proxy") {
+		return true
+	}
+	_, err := netip.ParseAddr(host)
+	isNoMailbox := !strings.ContainsAny(password, ":/,=") && (isMixed(password) || strings.ContainsAny(password, "!#$%^&*"))
+	return err == nil && !strings.Contains(password, ":") || isNoMailbox && strings.Contains(host, ".")
+}
+
+var (
+	// badPort is what a parser takes for a port, where a #, / or ? in the password ends the host early.
+	badPort = regexp.MustCompile(`invalid port \\*":(.+?)\\*" after host|cast to integer value as '([^']+)'|nonnumeric port: '([^'@]+)`)
+	// mistypedPort is evidence, and no password.
+	mistypedPort = regexp.MustCompile(`^(?:\d{1,5}(?:.?|[\s:,;].*)|(?i:port|https?))$`)
+	// refusedLogin is a password in a URL that Go quotes whole, so that it may hold spaces and quotes.
+	refusedLogin = regexp.MustCompile(`parse \\*"\w+://[^\s:/"]*:(.+?)@[\w.:-]+[^\s"@]*": (?:net/url|invalid)(?: URL escape \\*"([^"\\]+))?`)
+)
+
+// findURLErrors finds the pieces of a password that the error of a URL's parser repeats.
+func findURLErrors(text string) (found []span) {
+	if strings.Contains(text, "parse ") {
+		for _, at := range refusedLogin.FindAllStringSubmatchIndex(text, -1) {
+			found = append(found, span{from: at[2], to: at[3]}, span{from: max(at[4], 0), to: max(at[5], 0)})
+		}
+	}
+	if !strings.Contains(text, "invalid port ") && !strings.Contains(text, "to integer value") && !strings.Contains(text, "nonnumeric") {
+		return found
+	}
+	for _, at := range badPort.FindAllStringSubmatchIndex(text, -1) {
+		from, to := max(at[2], at[4], at[6]), max(at[3], at[5], at[7])
+		port := text[from:to]
+		if mistypedPort.MatchString(port) || !isNoPlaceholder(port) {
+			continue
+		}
+		found = append(found, span{from: from, to: to})
+		near := max(at[0]-1024, 0)
+		if i := strings.LastIndex(text[near:at[0]], ":"+port); i >= 0 {
+			found = append(found, span{from: near + i + 1, to: near + i + 1 + len(port)})
+		}
+	}
+	return found
 }

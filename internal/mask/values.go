@@ -2,6 +2,7 @@ package mask
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -13,7 +14,8 @@ var (
 		`\d+ bytes long$|0xc[\da-f]{9}$|&[\w.]+(?:\{|$)|\(\*[\w.]+\)|(?i:\W*(?:redacted|omitted|masked|hidden)\b))`)
 	filePath = regexp.MustCompile(`^(?:file://)?(?:~|\.{0,2})(?:/[\w.$@{}-]+){2,}/?$|` +
 		`^[\w./-]+\.(?:pem|key|crt|json|ya?ml|txt|conf)$`)
-	objectName = regexp.MustCompile(`^[a-z0-9]+(?:(?:[-./]|--)[a-z0-9]+)+$|^[a-z]+$`)
+	objectName   = regexp.MustCompile(`^[a-z0-9]+(?:(?:[-./]|--)[a-z0-9]+)+$|^[a-z]+$`)
+	bgpCommunity = regexp.MustCompile(`^(?:large:)?\d+(?::\d+)+$|^no-(?:export|advertise)$`)
 	// Operators annotate workloads with a hash of four bytes for each Secret that they depend on.
 	countOrHash = regexp.MustCompile(`^(?:\d{1,7}|[\w-]{6}==)$`)
 
@@ -38,7 +40,9 @@ func (m *Masker) isCredential(s strength, name, value string) bool {
 	case filePath.MatchString(value) && !looksRandom(value):
 		return false
 	case s == maybeKey:
-		return looksRandom(value)
+		return looksRandom(value) && !isKeyName(value)
+	case strings.EqualFold(name, "community") && bgpCommunity.MatchString(value):
+		return false
 	case s == secretRef:
 		isVariable := name == strings.ToUpper(name) // which is not how the fields that name a Secret are written
 		isName := objectName.MatchString(value) || isOrdinaryWord(value)
@@ -48,6 +52,12 @@ func (m *Masker) isCredential(s strength, name, value string) bool {
 		return !isURL && !countOrHash.MatchString(value) && len(value) > 1
 	}
 	return true
+}
+
+// isKeyName reports whether value is what a key of a Secret is called, as DB_Password2 is.
+func isKeyName(value string) bool {
+	isRandom := func(word string) bool { return len(word) == 1 && isLetter(word[0]) }
+	return strings.ContainsAny(value, "-_.") && strengthOf(value) != harmless && !slices.ContainsFunc(wordsOf(value), isRandom)
 }
 
 // looksRandom reports whether value is a long run of both cases, as generated keys are and words or paths are not.

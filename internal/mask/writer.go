@@ -13,6 +13,8 @@ type Writer struct {
 	Anonymizer *Anonymizer
 
 	pending []byte
+	started bool
+	page    *page // set where the output is an HTML page
 }
 
 func (w *Writer) Write(p []byte) (int, error) {
@@ -34,7 +36,7 @@ func (w *Writer) Write(p []byte) (int, error) {
 func (w *Writer) Flush() error {
 	var out []byte
 	for line := range bytes.Lines(w.pending) {
-		out = append(out, w.Anonymizer.Anonymize(string(line))...)
+		out = append(out, w.anonymize(string(line))...)
 	}
 	w.pending = w.pending[:0]
 	if len(out) == 0 {
@@ -42,6 +44,17 @@ func (w *Writer) Flush() error {
 	}
 	_, err := w.Out.Write(out)
 	return err
+}
+
+func (w *Writer) anonymize(line string) string {
+	if !w.started && opensPage(line) {
+		w.page = new(page)
+	}
+	w.started = true
+	if w.page != nil {
+		return w.page.anonymize(w.Anonymizer, line)
+	}
+	return w.Anonymizer.Anonymize(line)
 }
 
 // Through returns fill with its output anonymised.

@@ -85,7 +85,7 @@ func inRealNames[Q question](c *casefile.Case, q Q) (Q, error) {
 	}
 	text, err := json.Marshal(q)
 	if err == nil {
-		err = json.Unmarshal([]byte(c.Restore(string(text))), &q)
+		err = json.Unmarshal([]byte(c.RestoreJSON(string(text))), &q)
 	}
 	return q, err
 }

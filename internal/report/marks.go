@@ -95,7 +95,7 @@ func chainFindings(roots []*diagnose.Finding) (all []*diagnose.Finding) {
 }
 
 func (r *Report) storyItem(p marks.Placed, paths Paths) storyItem {
-	m := p.Rewrite(r.Mask)
+	m := r.maskedMark(p.Mark)
 	item := storyItem{Note: m.Note, Label: MarkLabel(&m), Severity: m.Record.Severity, Text: MarkText(&m)}
 	if m.Record.Time != 0 {
 		item.Time = index.Time(m.Record.Time).String()
@@ -144,7 +144,7 @@ func MarkText(m *marks.Mark) string {
 // MarksJSON writes marks as the array that --marks reads.
 func (r *Report) MarksJSON(w io.Writer, list []marks.Mark) error {
 	j := &jsonWriter{w: w}
-	writeArray(j, list, func(m marks.Mark) marks.Mark { return m.Rewrite(r.Mask) })
+	writeArray(j, list, r.maskedMark)
 	j.text("\n")
 	return j.err
 }
@@ -168,7 +168,7 @@ func (r *Report) NotesJSON(out io.Writer, d *diagnose.Diagnosis, marked []marks.
 		Schema: NotesSchema, Now: Moment(r.Now), Cluster: w.cluster,
 		Findings: each(chainFindings(w.chains), r.FindingJSON),
 		Marks: each(marked, func(p marks.Placed) markJSON {
-			m := markJSON{Mark: p.Rewrite(r.Mask)}
+			m := markJSON{Mark: r.maskedMark(p.Mark)}
 			if p.Origin.File != "" {
 				m.Origin = &marks.Origin{Archive: p.Origin.Archive, File: r.Mask(p.Origin.File), Line: p.Origin.Line}
 			}

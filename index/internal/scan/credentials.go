@@ -3,6 +3,7 @@ package scan
 import (
 	"encoding/base64"
 	"slices"
+	"strconv"
 	"strings"
 
 	"inquest/index/internal/yamlscan"
@@ -15,13 +16,15 @@ func findCredentials(r *fileReader, o *Object, v *yamlscan.Node) {
 		addCredential(r, v.Text("value"))
 	case v.IsMap() && hasUserInfo(v.Text("value")): // one such as DATABASE_URL
 		addCredential(r, v.Text("value"))
-	case v.IsMap() && holdsCredential(v.Text("path")): // a file of a MachineConfig
+	case v.IsMap() && isProxyLogin(v.Text("name"), v.Text("value")):
+		addCredential(r, v.Text("value"))
+	case v.IsMap() && (holdsCredential(v.Text("path")) || isPrivateMode(v.Text("mode"))): // a file of a MachineConfig
 		addCredential(r, v.Text("contents", "source"))
 	}
 	for _, kid := range v.Each() {
 		switch key, text := kid.Key(), kid.Text(); {
 		case key == "httpSecret", key == "passwordHash", key == "secret" && o.Ref.Kind == "OAuthClient",
-			v.Key() == "additionalSecrets", strings.HasSuffix(key, "Proxy") && strings.Contains(text, "@"):
+			v.Key() == "additionalSecrets", isProxyLogin(key, text):
 			addCredential(r, text)
 		case text == "":
 			findCredentials(r, o, kid)
@@ -55,6 +58,19 @@ func hasUserInfo(value string) bool {
 	_, rest, isURL := strings.Cut(value, "://")
 	authority, _, _ := strings.Cut(rest, "/")
 	return isURL && strings.Contains(authority, "@")
+}
+
+func isProxyLogin(name, value string) bool {
+	return strings.Contains(value, "@") && strings.HasSuffix(strings.ToLower(name), "proxy")
+}
+
+func isPrivateMode(mode string) bool {
+	const othersRead = 0o004
+	if mode == "" {
+		return false
+	}
+	bits, err := strconv.ParseInt(mode, 0, 32)
+	return err == nil && bits&othersRead == 0
 }
 
 func holdsCredential(path string) bool {

@@ -1,0 +1,77 @@
+package mask
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"inquest/index"
+)
+
+// plainWords are those of messages and of the output's own structure. A namespace, a workload or a folder that
+// is called by one tells nothing of its owner, and to replace it would garble every sentence that has the word.
+var plainWords = setOf(`active after agent alert alerts all and application audit available aws azure backend backup before build builder
+	bundle cache case certificate certificates check client community condition config container containers controller copy count
+	critical current damaged data database degraded demo deployer dump entry event events evidence exit export exporter failed file
+	files finding findings first folder for from frontend gather gathers gcp health healthy home http https image images index init
+	input inquest insights inspect journal json latest library line list log logs main manager marks message metal metrics must
+	network new nodes not note notes object old out output pending pipeline previous probe progressing public ready reason release
+	report request resources revision route rules run running second server sidecar source stable state storage subject tar
+	termination tests the timeline timestamp tls tmp token tools type unhealthy update upgrade upload volume web webhook with workload yaml`)
+
+// platformNamespace matches the namespaces of OpenShift, and of the operators that are installed under a name of their own.
+var platformNamespace = regexp.MustCompile(`^(?:default|openshift|hive|hypershift|stackrox|multicluster-engine|assisted-installer|cert-manager|` +
+	`(?:istio|metallb|rhacs|nmstate)(?:-system|-operator)?|open-cluster-management(?:-.*)?|(?:openshift|kube|knative|redhat-ods)-.*)$`)
+
+func isUsersNamespace(namespace string) bool {
+	return namespace != "" && !strings.HasPrefix(namespace, "openshift-") && !platformNamespace.MatchString(namespace)
+}
+
+// learnPlatform notes the names that the platform's workloads have, and those that it gives to objects in every namespace.
+func (a *Anonymizer) learnPlatform(ix *index.Index) {
+	for _, p := range ix.Pods {
+		if !holdsWorkloads(p.Namespace) {
+			a.platform[stemOf(p.Name)], a.platform[strings.TrimSuffix(p.Name, "-"+p.Node)] = true, true
+			for _, c := range p.Containers {
+				a.platform[c.Name] = true
+			}
+		}
+	}
+	for _, o := range ix.Objects("ClusterServiceVersion") { // OLM copies these into every namespace
+		if !holdsWorkloads(o.Namespace) {
+			a.platform[o.Name] = true
+		}
+	}
+}
+
+// holdsWorkloads reports whether the objects of a namespace are named by users.
+func holdsWorkloads(namespace string) bool {
+	return namespace == "default" || isUsersNamespace(namespace)
+}
+
+// generatedSuffix is what controllers append to a name: a hash or random letters, both without vowels, or a count.
+var generatedSuffix = regexp.MustCompile(`(?:-\d+-(?:build|deploy)|(?:-(?:[b-df-hj-np-tv-xz2-9]{8,10}|\d+))?(?:-[b-df-hj-np-tv-xz2-9]{5})?)$`)
+
+// stemOf returns the part of a name that somebody chose.
+func stemOf(name string) string { return name[:generatedSuffix.FindStringIndex(name)[0]] }
+
+// isPlain reports whether a word or a name, in lower case, belongs to the platform or to the language of messages.
+func (a *Anonymizer) isPlain(name string) bool {
+	return a.common[name] || plainWords[name] || a.platform[name] || errorWords[name] || emptyValues[name] ||
+		strings.HasPrefix(name, "openshift") || strings.HasPrefix(name, "kube-") || strings.HasPrefix(name, "system:")
+}
+
+// hasOnlyPlainWords is true of must-gather.local.4711 and etcd-2.log.
+func (a *Anonymizer) hasOnlyPlainWords(name string) bool {
+	return !slices.ContainsFunc(wordsOf(name), func(word string) bool { return len(word) >= shortestName && !isDigit(word[0]) && !a.isPlain(word) })
+}
+
+// isWithinPlatformName reports whether s is a part of a longer name that stays, as scheduler is of kube-scheduler.
+func (a *Anonymizer) isWithinPlatformName(text string, s span) bool {
+	inLabel := func(c byte) bool { return isAlnum(c) || c == '-' }
+	from, to := skipBack(text, s.from, inLabel), skip(text, s.to, inLabel)
+	if label := text[from:to]; len(label) > s.to-s.from && (a.common[label] || a.platform[stemOf(label)]) {
+		return true
+	}
+	return byteAt(text, to) == '.' && publicDomains[text[from:skip(text, to+1, isLetter)]]
+}
