@@ -123,6 +123,9 @@ func (c *maskedCopy) entry(e *Entry) *Entry {
 	}
 	masked := *e
 	masked.Reason, masked.Message = reason, message
+	if e.Source == SourceAudit { // its message has both, as a client chose them
+		masked.Actor, masked.Object.Name = c.Mask(e.Actor), c.Mask(e.Object.Name)
+	}
 	c.entries[e] = &masked
 	return &masked
 }
@@ -315,7 +318,7 @@ func maskedLine(l Line) Line {
 func maskedRequest(r Request, m Masker) Request {
 	if m != nil {
 		r.Resource, r.UserAgent, r.User = m.Mask(r.Resource), m.Mask(r.UserAgent), m.Mask(r.User)
-		r.Impersonated = m.Mask(r.Impersonated)
+		r.Impersonated, r.Object.Name = m.Mask(r.Impersonated), m.Mask(r.Object.Name)
 	}
 	return r
 }

@@ -34,6 +34,7 @@ func (m *model) copySelection() {
 		m.say("Nothing is selected")
 		return
 	}
+	m.LearnObject(m.selection.object, "") // a mark may be of another gather
 	m.commands = append(m.commands, tea.SetClipboard(prose.Printable(m.Mask(text))))
 	m.say("Copied, if the terminal allows OSC 52")
 }

@@ -7,6 +7,7 @@ import (
 
 	"inquest/index"
 	"inquest/internal/casefile"
+	"inquest/internal/show"
 	"inquest/internal/testkit"
 )
 
@@ -59,6 +60,30 @@ func TestNoPlantedCredentialIsCopiedOrSaved(t *testing.T) {
 	for _, name := range []string{"timeline.md", "timeline.json"} {
 		testkit.NoPlanted(t, name, d.saves(name, "tab"))
 	}
+}
+
+func TestNoPlantedCredentialIsCopiedFromATable(t *testing.T) {
+	cluster := testkit.Scenario(t, "C", 0)
+	testkit.PlantCredentials(cluster, 1)
+	d := drive(t, testkit.Index(t, cluster.Files()), 100, 30)
+	sheets := []sheetKey{}
+	for _, kind := range d.Kinds() {
+		sheets = append(sheets, sheetKey{kind: kind})
+	}
+	for _, topic := range show.Topics() {
+		sheets = append(sheets, sheetKey{topic: topic})
+	}
+	var copies strings.Builder
+	for _, key := range sheets {
+		for _, table := range key.read(t.Context(), d.Case).Tables {
+			for _, row := range table.Rows {
+				d.selection = selection{object: row.Object, text: rowText(&row)}
+				copies.WriteString(d.press("c").copied + "\n")
+			}
+		}
+	}
+	testkit.Equal(t, "a row with a credential was copied", strings.Contains(copies.String(), "[REDACTED]"), true)
+	testkit.NoPlanted(t, "copies", copies.String())
 }
 
 func TestAnonymisedScreensCopiesAndSavesHoldNoName(t *testing.T) {

@@ -47,6 +47,10 @@ func TestPlantedCredentialsReachNoOutput(t *testing.T) {
 			{"why", path, "co/planted-" + synth.Word(seed), "-o", "json"},
 			{"describe", path, "pods,co,mc,secrets"},
 			{"notes", path},
+			{"audit", path},
+			{"audit", path, "-o", "ndjson"},
+			{"audit", path, "--top", "user"},
+			{"audit", path, "--top", "object"},
 			{"diff", path, "mc/00-worker", "mc/99-planted"},
 		} {
 			outputs[strings.Join(args, " ")] = output(t, args...)
@@ -57,6 +61,7 @@ func TestPlantedCredentialsReachNoOutput(t *testing.T) {
 		for command, out := range outputs {
 			NoPlanted(t, command, out)
 		}
+		Equal(t, "audit --show-secrets shows them", HasPlanted(output(t, "audit", path, "-o", "ndjson", "--show-secrets")), true)
 		shown := output(t, "export", path, "--show-secrets")
 		Equal(t, "--show-secrets shows them", HasPlanted(shown), true)
 		Equal(t, "entries and findings", outlineOf(t, outputs["batch"]), outlineOf(t, shown))

@@ -12,9 +12,13 @@ import (
 	"inquest/index"
 )
 
-// AuditSelection is all that Audit needs read: the audit logs, and the objects that queries resolve names by.
+// AuditSelection is all that Audit needs read: the audit logs, the objects that queries resolve names by, and those that hold credentials.
 func AuditSelection() *index.Selection {
-	return &index.Selection{Audit: true, Kinds: []string{"clusteroperators", "nodes", "crd"}}
+	return &index.Selection{Audit: true, Kinds: []string{
+		"clusteroperators", "nodes", "crd",
+		"secrets", "pods", "deployments", "daemonsets", "statefulsets", "replicasets", "jobs", "deploymentconfigs",
+		"oauthclients", "configs", "proxies", "machineconfigs",
+	}}
 }
 
 // Audit streams the finished API requests that match q, in time order. An error ends the stream.

@@ -5,7 +5,9 @@ package casefile
 import (
 	"context"
 	"slices"
+	"strings"
 	"sync"
+	"unicode"
 
 	"inquest/index"
 	"inquest/internal/diagnose"
@@ -107,10 +109,13 @@ func newCases(opts Options, indexes ...*index.Index) (cases []*Case) {
 	return cases
 }
 
-// ownWords are the ids of rules and the names of topics, which scripts look for in the output.
+// ownWords are the ids of rules and the names of topics, which scripts look for, and the words in which the rules speak of faults.
 func ownWords(own []*diagnose.Rule) (words []string) {
 	for _, rule := range slices.Concat(rules.All(), own) {
 		words = append(words, rule.ID)
+	}
+	for _, rule := range rules.All() {
+		words = append(words, strings.FieldsFunc(strings.ToLower(rule.LooksFor), func(r rune) bool { return !unicode.IsLetter(r) })...)
 	}
 	for _, topic := range show.Topics() {
 		words = append(words, topic.Name)

@@ -43,7 +43,7 @@ type Anonymizer struct {
 }
 
 // NewAnonymizer learns the names in the indexes. If key is set, it gets every stand-in that is given out.
-// ownWords are the names that the output gives to things of its own, which stay whatever else is called so.
+// ownWords are the words and ids that the output uses for things of its own, which stay whatever else is called so.
 func NewAnonymizer(key *Key, ownWords []string, indexes ...*index.Index) *Anonymizer {
 	a := newAnonymizer(key)
 	for _, name := range ownWords {
@@ -70,6 +70,7 @@ func (a *Anonymizer) Anonymize(text string) string {
 	defer a.mu.Unlock()
 	a.learnMentions(text)
 	a.learnDomainUsers(text)
+	a.learnIssuers(text)
 	text = a.replaceMailAddresses(text)
 	text = a.replaceSubjects(text)
 	text = a.replaceRouteHosts(text)

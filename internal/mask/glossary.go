@@ -54,6 +54,8 @@ func (g *glossary) add(name, standIn string) {
 	}
 }
 
+func (g *glossary) has(name string) bool { return g.standIns[lowerASCII(name)] != "" }
+
 // A replacement is a stand-in and the place that it takes.
 type replacement struct {
 	span

@@ -5,6 +5,7 @@ import (
 	"strings"
 )
 
+// Some files list passwords by position, with no name before them.
 var (
 	// pgpassLine is host:port:database:user:password.
 	pgpassLine = regexp.MustCompile(`(?:^|[\s"']|\\n)(?:[\w./-]+|\*):(?:\d{4,5}|\*):(?:[A-Za-z_][\w-]*|\*):(?:[A-Za-z_][\w.@-]*|\*):((?:\\:|[^\s"'\\])+)`)
@@ -14,24 +15,24 @@ var (
 	listedLogin  = regexp.MustCompile(`:([^\s"'\\]+)`)
 )
 
-// findPasswordLists finds passwords in the files that list them by position, with no name before them.
-func findPasswordLists(text string) (found []span) {
-	add := func(from, to int) {
-		if word := text[from:to]; isNoPlaceholder(word) && word != "RANDOM" {
-			found = append(found, span{from: from, to: to})
+func findPgpassLines(text string) (found []span) {
+	if !mayHoldPgpassLine(text) {
+		return nil
+	}
+	for _, at := range pgpassLine.FindAllStringSubmatchIndex(text, -1) {
+		if isNoPlaceholder(text[at[2]:at[3]]) && !ipv6Groups.MatchString(text[at[0]:at[1]]) {
+			found = append(found, span{from: at[2], to: at[3]})
 		}
 	}
-	if mayHoldPgpassLine(text) {
-		for _, at := range pgpassLine.FindAllStringSubmatchIndex(text, -1) {
-			if !ipv6Groups.MatchString(text[at[0]:at[1]]) {
-				add(at[2], at[3])
-			}
-		}
-	}
-	if strings.Contains(text, "chpasswd") {
-		for _, list := range chpasswdList.FindAllStringSubmatchIndex(text, -1) {
-			for _, at := range listedLogin.FindAllStringSubmatchIndex(text[list[2]:list[3]], -1) {
-				add(list[2]+at[2], list[2]+at[3])
+	return found
+}
+
+func findChpasswdLists(text string) (found []span) {
+	for _, list := range chpasswdList.FindAllStringSubmatchIndex(text, -1) {
+		for _, at := range listedLogin.FindAllStringSubmatchIndex(text[list[2]:list[3]], -1) {
+			s := span{from: list[2] + at[2], to: list[2] + at[3]}
+			if password := text[s.from:s.to]; isNoPlaceholder(password) && password != "RANDOM" {
+				found = append(found, s)
 			}
 		}
 	}

@@ -95,10 +95,8 @@ func (m *Masker) findInPlain(text string, depth int) []span {
 	found = append(found, signalled.find(text)...)
 	found = append(found, findUserInfo(text)...)
 	found = append(found, findSecretData(text)...)
-	found = append(found, findURLErrors(text)...)
-	found = append(found, findPrivateKeys(text)...)
 	found = append(found, findKeyLine(text)...)
-	found = append(found, findPasswordLists(text)...)
+	found = append(found, findPgpassLines(text)...)
 	found = append(found, m.findFileDiff(text)...)
 	if depth < mostEncodings {
 		found = append(found, m.findEncoded(text, depth+1)...)

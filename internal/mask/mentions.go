@@ -71,17 +71,13 @@ var mentions = []mention{
 		a.addWord("resource", groups[1])
 	}, "arn:aws"),
 	newMention(`(?i)(?:account|owner)[ _-]?(?:id)?\W{1,6}(\d{12})\b|(\d{12})\.dkr\.`, wordsOfKind("account"), "account", "owner", ".dkr."),
-	newMention(`(?i)(?:subscription|tenant|client|object|microsoftonline\.com)s?[ _-]?(?:id)?\W{1,6}`+uuid, wordsOfKind("account"),
-		"subscription", "tenant", "client", "object id", "microsoftonline"),
+	newMention(`(?i)(?:(?:subscription|tenant|client|object)[ _-]?id\W{1,6}|(?:subscription|tenant|client) '|(?:/subscriptions|online\.com)/)`+uuid, wordsOfKind("account"),
+		"subscription", "tenant", "client '", "clientid", "client_id", "client id", "object id", "microsoftonline"),
 	newMention(`(?i)/resourceGroups/([\w.-]*\w)|(?:\bprojects/|gce://)([a-z][a-z\d-]+)/`, wordsOfKind("project"), "/resourcegroups/", "projects/", "gce://"),
-	newMention(`(?:ompute/disks|(?:zones|regions)/[\w-]+/disks)/([\w-]+)`, wordsOfKind("volume"), "/disks/"),
+	newMention(`(?:ompute/disks|(?:zones|regions)/[\w-]+/disks)/([\w-]+)`, func(a *Anonymizer, groups []string) { a.addVolume(groups[0]) }, "/disks/"),
 	newMention(`(?:s3|gs)://`+label+`|(?:://|lookup )`+label+`\.(?:s3[.-]|storage\.googleapis|[\w.-]+\.rds\.amazonaws)`, wordsOfKind("resource"),
 		"s3://", "gs://", ".s3", ".storage.google", ".rds."),
 	newMention(`(ocid1\.[\w.-]+\w)`, wordsOfKind("resource"), "ocid1."),
-
-	// Certificates.
-	newMention(`(?:authority certificate |(?:[iI]ssuer|[cC]ommonName)(?:=|: ?))`+quote+`([^"\\&=:]+)`+quote,
-		func(a *Anonymizer, groups []string) { a.addSubject(groups[0]) }, "authority certificate", "issuer", "commonname"),
 }
 
 func learnImage(a *Anonymizer, groups []string) { a.addImage(groups[0]) }

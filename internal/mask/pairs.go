@@ -180,7 +180,7 @@ func (p pair) continuesAsProse(value span) bool {
 	if strings.HasPrefix(word, "secret") && strings.HasPrefix(strings.TrimLeft(rest, ` \`), `"`) { // secrets "a" not found
 		return true
 	}
-	if strings.HasSuffix(word, ":") && goesOn && !looksRandom(word[:len(word)-1]) {
+	if strings.HasSuffix(word, ":") && goesOn && !looksRandom(strings.TrimRight(word, ":)]")) {
 		return true
 	}
 	// In "failed to get token: ", the name ends a phrase. In "user: me, token: ", it does not.

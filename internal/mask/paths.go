@@ -45,7 +45,7 @@ var (
 	// collectorFolders are the top folders of the collectors. What lies below one is named after the cluster's objects.
 	collectorFolders = setOf(`namespaces cluster-scoped-resources audit_logs etcd_info host_service_logs ingress_controllers insights-data
 		machine_config_ondisk machine_config_termination_logs monitoring network_logs nodes pod_network_connectivity_check static-pods
-		bootstrap control-plane rendered-assets unit-status config events conditional insights-operator oc_cmds pods`)
+		bootstrap control-plane rendered-assets unit-status config events conditional insights-operator oc_cmds pods web_hooks`)
 	// collectorName matches what oc names after one of the platform's images, and its own files.
 	collectorName = regexp.MustCompile(`^(?:quay-io-openshift|registry-redhat-io-|registry-ci-openshift-org-|event-filter|aggregated-discovery)`)
 	extension     = regexp.MustCompile(`(?:\.(?:tar|gz|tgz|xz|zst|bz2|zip|log|txt|ya?ml|json|html|md))*!?$`)

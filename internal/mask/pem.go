@@ -14,9 +14,6 @@ var (
 
 // findPrivateKeys finds keys in PEM, whole or cut off. A header that no key follows is only a mention.
 func findPrivateKeys(text string) (found []span) {
-	if !strings.Contains(text, "PRIVATE KEY") {
-		return nil
-	}
 	headers := keyHeader.FindAllStringIndex(text, -1)
 	for i, header := range headers {
 		end := len(text)

@@ -12,6 +12,8 @@ type shape struct {
 	re    *regexp.Regexp
 	// only, if set, has the last word on what a group matched.
 	only func(credential string) bool
+	// find stands in for re where one expression cannot say it.
+	find func(text string) []span
 }
 
 func newShape(expression string, signs ...string) shape {
@@ -48,7 +50,8 @@ func authorization(value string) shape {
 }
 
 var shapes = []shape{
-	// Hashes.
+	// Keys and hashes.
+	{signs: []string{"private key"}, find: findPrivateKeys},
 	newShape(`(\$(?:1|2[abxy]?|5|6|7|g?y|apr1|argon2i?d?|scrypt|pbkdf2[\w-]*)\$[\w=,./+]+\$[\w=,./+$-]{6,})`,
 		"$1$", "$2$", "$2a", "$2b", "$2x", "$2y",
 		"$5$", "$6$", "$7$", "$y$", "$gy", "$apr1", "$argon2", "$scrypt", "$pbkdf2"),
@@ -74,6 +77,8 @@ var shapes = []shape{
 	newShape(`"auth\\*"\s*:\s*\\*"([^"\\]+)`, `auth"`, `auth\`).onlyIf(isNoWord),
 
 	// URLs.
+	{signs: []string{`parse "`, `parse \`}, find: findRefusedLogins},
+	{signs: []string{"invalid port", "to integer value", "nonnumeric port"}, find: findBadPorts},
 	newShape(`hooks\.slack(?:-gov)?\.com/(?:services|workflows|triggers)/([^\s"'\\?]*[^\s"'\\?:,.)])`, "hooks.slack"),
 	newShape(`discord(?:app)?\.com/api/(?:v\d+/)?webhooks/\d+/`+inURL, "discord"),
 	newShape(`/bot\d+:`+inURL, "/bot"),
@@ -108,7 +113,8 @@ var shapes = []shape{
 	newShape(`\b(?:vault|bao)`+gap+`(?:login|unwrap|operator`+gap+`unseal|token`+gap+`(?:lookup|renew|revoke))(?:`+gap+`-[^\s"]+)*`+gap+argument,
 		"vault ", `vault"`, `vault\`, "bao ").onlyIf(func(s string) bool { return isNoWord(strings.TrimRight(s, ",;)")) && !setting.MatchString(s) }),
 
-	// Files of settings: HAProxy, Squid, Net-SNMP, chrony, Kickstart.
+	// Files of settings: HAProxy, Squid, Net-SNMP, chrony, Kickstart, cloud-init.
+	{signs: []string{"chpasswd"}, find: findChpasswdLists},
 	newShape(`\bstats +auth +[^\s:]+:([^\s"'\\]+)`, "stats ").onlyIf(isNoPlaceholder),
 	newShape(`\bcache_peer [^\n]*?\blogin=[^\s:]+:([^\s"'\\]+)`, "cache_peer").onlyIf(isNoPlaceholder),
 	newShape(`createUser +(?:-e \S+ +)?\S+ +(?:MD5|SHA[\d-]*) +`+argument+`(?:\\*["']? +(?:DES|AES[\d-]*) +`+argument+`)?`, "createUser "),
@@ -167,6 +173,10 @@ var shapesBySign = func() map[string]shapeSet {
 func (set shapeSet) find(text string) (found []span) {
 	for i := 0; set>>i != 0; i++ {
 		if set>>i&1 == 0 {
+			continue
+		}
+		if shapes[i].find != nil {
+			found = append(found, shapes[i].find(text)...)
 			continue
 		}
 		for _, groups := range shapes[i].re.FindAllStringSubmatchIndex(text, -1) {

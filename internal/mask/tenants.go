@@ -11,7 +11,7 @@ import (
 // addWord has a name that a user chose replaced wherever it stands as a whole word.
 func (a *Anonymizer) addWord(kind, name string) {
 	lower := strings.ToLower(name)
-	if _, known := a.standIns[lower]; known || len(name) < shortestName || !isWordByte(name[0]) || a.isPlain(lower) || strings.Contains(lower, marker) {
+	if a.words.has(name) || len(name) < shortestName || !isWordByte(name[0]) || a.isPlain(lower) || strings.Contains(lower, marker) {
 		return
 	}
 	const shortestNumber = 7 // of an account or a support case. Other figures may be a date, a version or a count.
@@ -36,8 +36,8 @@ func (a *Anonymizer) addObject(o index.Ref) {
 	switch {
 	case o.Kind == "Namespace" || o.Kind == "Project":
 		a.addNamespace(o.Name)
-	case o.Kind == "PersistentVolume" && !strings.HasPrefix(o.Name, "pvc-"):
-		a.addWord("volume", o.Name)
+	case o.Kind == "PersistentVolume":
+		a.addVolume(o.Name)
 	case holdsWorkloads(o.Namespace) && o.Kind != "Event" && !a.platform[o.Name]:
 		a.addNamespace(o.Namespace)
 		a.addWord(kindOfStandIn(o.Kind), stemOf(o.Name))
@@ -49,6 +49,13 @@ func (a *Anonymizer) addObject(o index.Ref) {
 func (a *Anonymizer) addNamespace(name string) {
 	if isUsersNamespace(name) {
 		a.addWord("namespace", name)
+	}
+}
+
+// addVolume leaves a name that is made of a claim's uid, which identifies nothing.
+func (a *Anonymizer) addVolume(name string) {
+	if !strings.HasPrefix(name, "pvc-") {
+		a.addWord("volume", name)
 	}
 }
 
@@ -64,20 +71,48 @@ func kindOfStandIn(kind string) string {
 
 // learnTenants covers what users have put on the cluster. One name has one stand-in, so namespaces and workloads go first.
 func (a *Anonymizer) learnTenants(ix *index.Index) {
-	var refs []index.Ref
+	refs := refsIn(ix)
+	for _, r := range refs {
+		a.addNamespace(r.Namespace)
+	}
+	for _, r := range refs {
+		if kindOfStandIn(r.Kind) == "workload" {
+			a.addObject(r)
+		}
+	}
+	for _, r := range refs {
+		a.addObject(r)
+	}
+	a.learnContents(ix)
+	for _, log := range ix.Logs {
+		a.addObject(index.Ref{Kind: "Pod", Namespace: log.Object.Namespace, Name: log.Container})
+	}
+	for _, p := range ix.Pods {
+		for _, c := range p.Containers {
+			a.addObject(index.Ref{Kind: "Pod", Namespace: p.Namespace, Name: c.Name})
+		}
+	}
+	for _, alert := range ix.Alerts {
+		for _, label := range []string{"pod", "deployment", "statefulset", "daemonset", "job_name", "container", "service", "persistentvolumeclaim"} {
+			a.addObject(index.Ref{Kind: "Pod", Namespace: alert.Labels["namespace"], Name: alert.Labels[label]})
+		}
+	}
+	for _, c := range ix.Certificates {
+		a.addSubject(c.Issuer)
+	}
+}
+
+// refsIn lists each object that ix holds or tells of, but for those in OpenShift's namespaces.
+func refsIn(ix *index.Index) (refs []index.Ref) {
 	seen := map[index.Ref]bool{}
 	note := func(r index.Ref) {
 		if !seen[r] && !strings.HasPrefix(r.Namespace, "openshift-") {
 			seen[r], refs = true, append(refs, r)
 		}
 	}
-	var owned []*index.Object
 	for _, k := range ix.Kinds() {
 		for _, o := range ix.OfKind(k) {
 			note(o.Ref)
-			if holdsWorkloads(o.Namespace) && o.Kind != "Event" && o.Kind != "ClusterServiceVersion" || hasCloudFields[o.Kind] {
-				owned = append(owned, o)
-			}
 			if o.Owner != nil && holdsWorkloads(o.Namespace) {
 				note(*o.Owner)
 			}
@@ -89,29 +124,20 @@ func (a *Anonymizer) learnTenants(ix *index.Index) {
 	for _, log := range ix.Logs {
 		note(log.Object)
 	}
-	for _, r := range refs {
-		a.addNamespace(r.Namespace)
-	}
-	for _, r := range slices.Concat(slices.DeleteFunc(slices.Clone(refs), func(r index.Ref) bool { return kindOfStandIn(r.Kind) != "workload" }), refs) {
-		a.addObject(r)
-	}
-	for _, o := range owned {
-		if v, err := o.Decode(); err == nil {
-			a.learnFields(v, holdsWorkloads(o.Namespace))
+	return refs
+}
+
+func (a *Anonymizer) learnContents(ix *index.Index) {
+	for _, k := range ix.Kinds() {
+		for _, o := range ix.OfKind(k) {
+			isUsers := holdsWorkloads(o.Namespace) && o.Kind != "Event" && o.Kind != "ClusterServiceVersion"
+			if !isUsers && !hasCloudFields[o.Kind] {
+				continue
+			}
+			if v, err := o.Decode(); err == nil { // one that cannot be decoded is shown nowhere either
+				a.learnFields(v, isUsers)
+			}
 		}
-	}
-	for _, log := range ix.Logs {
-		if holdsWorkloads(log.Object.Namespace) {
-			a.addWord("workload", log.Container)
-		}
-	}
-	for _, alert := range ix.Alerts {
-		for _, label := range []string{"pod", "deployment", "statefulset", "daemonset", "job_name", "container", "service", "persistentvolumeclaim"} {
-			a.addObject(index.Ref{Kind: "Pod", Namespace: alert.Labels["namespace"], Name: alert.Labels[label]})
-		}
-	}
-	for _, c := range ix.Certificates {
-		a.addSubject(c.Issuer)
 	}
 }
 
@@ -129,10 +155,8 @@ func (a *Anonymizer) learnRequested(ix *index.Index) {
 var (
 	// hasCloudFields are the kinds outside users' namespaces that name what a cloud account or a machine room holds.
 	hasCloudFields = setOf(`PersistentVolume VolumeSnapshotContent Node Machine BareMetalHost Config DNS`)
-	cloudFields    = map[string]string{
-		"volumeHandle": "volume", "volumeID": "volume", "pdName": "volume", "diskName": "volume", "volumePath": "volume", "shareName": "volume",
-		"snapshotHandle": "volume", "bucket": "volume", "accountName": "account", "serialNumber": "serial",
-	}
+	cloudFields    = map[string]string{"bucket": "resource", "accountName": "account", "serialNumber": "serial"}
+	volumeFields   = setOf(`volumeHandle volumeID pdName diskName volumePath shareName snapshotHandle`)
 	// referenceFields name objects that may be missing, as they often are in a fault.
 	referenceFields = setOf(`name secretName claimName serviceAccountName serviceName app app.kubernetes.io/name app.kubernetes.io/instance
 		app.kubernetes.io/part-of`)
@@ -150,8 +174,10 @@ func (a *Anonymizer) learnFields(v *index.Value, isUsers bool) {
 			}
 		case text == "" && !notReferences[key]:
 			a.learnFields(field, isUsers)
-		case cloudFields[key] != "" && !strings.HasPrefix(text, "pvc-"):
-			a.addWord(cloudFields[key], strings.TrimLeft(text[strings.LastIndexByte(text, '/')+1:], "["))
+		case volumeFields[key]:
+			a.addVolume(strings.TrimLeft(text[strings.LastIndexByte(text, '/')+1:], "["))
+		case cloudFields[key] != "":
+			a.addWord(cloudFields[key], text)
 		case v.Key() == "claimRef" && key == "name":
 			a.addObject(index.Ref{Namespace: v.Text("namespace"), Name: text})
 		case !isUsers:
@@ -159,6 +185,7 @@ func (a *Anonymizer) learnFields(v *index.Value, isUsers bool) {
 			a.addImage(text)
 		case key == "host" && !strings.Contains(text, ".apps."):
 			a.addWord("route", text)
+		case key == "name" && isOrdinaryWord(text): // of a volume or a step, and mostly a plain word
 		case referenceFields[key] && objectName.MatchString(text):
 			a.addWord("object", stemOf(text))
 		}

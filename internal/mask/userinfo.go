@@ -89,16 +89,18 @@ var (
 	refusedLogin = regexp.MustCompile(`parse \\*"\w+://[^\s:/"]*:(.+?)@[\w.:-]+[^\s"@]*": (?:net/url|invalid)(?: URL escape \\*"([^"\\]+))?`)
 )
 
-// findURLErrors finds the pieces of a password that the error of a URL's parser repeats.
-func findURLErrors(text string) (found []span) {
-	if strings.Contains(text, "parse ") {
-		for _, at := range refusedLogin.FindAllStringSubmatchIndex(text, -1) {
+// findRefusedLogins finds the password of a URL that could not be parsed, and the piece of it that the error repeats.
+func findRefusedLogins(text string) (found []span) {
+	for _, at := range refusedLogin.FindAllStringSubmatchIndex(text, -1) {
+		if password := text[at[2]:at[3]]; isNoPlaceholder(password) && !portAndPath.MatchString(password) {
 			found = append(found, span{from: at[2], to: at[3]}, span{from: max(at[4], 0), to: max(at[5], 0)})
 		}
 	}
-	if !strings.Contains(text, "invalid port ") && !strings.Contains(text, "to integer value") && !strings.Contains(text, "nonnumeric") {
-		return found
-	}
+	return found
+}
+
+// findBadPorts finds the start of a password that was taken for a port, in the error and in the URL before it.
+func findBadPorts(text string) (found []span) {
 	for _, at := range badPort.FindAllStringSubmatchIndex(text, -1) {
 		from, to := max(at[2], at[4], at[6]), max(at[3], at[5], at[7])
 		port := text[from:to]

@@ -35,10 +35,15 @@ func (a *Anonymizer) learnDomainUsers(text string) {
 			continue
 		}
 		start := skipBack(text, at, func(c byte) bool { return isAlnum(c) || c == '-' })
+		if byteAt(text, start-1) == '\\' { // the n of \n, but not a folder of a Windows path
+			if start = pastEscape(text, start, at); text[start-1] == '\\' {
+				start = at
+			}
+		}
 		last := skipBack(text, skip(text, end, isNameByte), oneOf(".-"))
-		domain, user := text[start:at], text[end:max(last, end)]
+		domain, user := text[min(start, at):at], text[end:max(last, end)]
 		at = end - 1
-		if len(domain) < 2 || !isLetter(domain[0]) || len(user) < shortestName || !isLetter(user[0]) || byteAt(text, start-1) == '\\' {
+		if len(domain) < 2 || !isLetter(domain[0]) || len(user) < shortestName || !isLetter(user[0]) {
 			continue
 		}
 		isQuoted := oneOf(`"';`)(byteAt(text, start-1)) && oneOf(`"'\&`)(byteAt(text, last)) && calledUser.MatchString(text[max(start-20, 0):start])
@@ -52,7 +57,7 @@ func (a *Anonymizer) learnDomainUsers(text string) {
 // addDomainUser gives the user one stand-in with and without the domain.
 func (a *Anonymizer) addDomainUser(domain, user string) {
 	name := domain + `\` + user
-	if strings.Contains(name, marker) || a.words.standIns[lowerASCII(name)] != "" {
+	if strings.Contains(name, marker) || a.words.has(name) {
 		return
 	}
 	a.windowsDomains[strings.ToLower(domain)] = true
@@ -60,7 +65,7 @@ func (a *Anonymizer) addDomainUser(domain, user string) {
 	for _, spelling := range spellingsOf(name) {
 		a.words.add(spelling, standIn)
 	}
-	if _, known := a.standIns[strings.ToLower(user)]; !known && a.identifies(user) && !a.isPlain(strings.ToLower(user)) {
+	if !a.words.has(user) && a.identifies(user) && !a.isPlain(strings.ToLower(user)) {
 		a.words.add(user, standIn)
 	}
 }

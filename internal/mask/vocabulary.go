@@ -12,12 +12,13 @@ import (
 // is called by one tells nothing of its owner, and to replace it would garble every sentence that has the word.
 var plainWords = setOf(`active after agent alert alerts all and application audit available aws azure backend backup before build builder
 	bundle cache case certificate certificates check client community condition config container containers controller copy count
-	critical current damaged data database degraded demo deployer dump entry event events evidence exit export exporter failed file
+	critical current damaged data database degraded demo deployer dump entry event events evidence exit export exporter extract failed file
 	files finding findings first folder for from frontend gather gathers gcp health healthy home http https image images index init
-	input inquest insights inspect journal json latest library line list log logs main manager marks message metal metrics must
-	network new nodes not note notes object old out output pending pipeline previous probe progressing public ready reason release
+	input inquest insights inspect install journal json latest library line list log logs main manager marks message metal metrics must
+	network new nodes not note notes object old out output pending pipeline previous probe progressing public pull ready reason release
 	report request resources revision route rules run running second server sidecar source stable state storage subject tar
-	termination tests the timeline timestamp tls tmp token tools type unhealthy update upgrade upload volume web webhook with workload yaml`)
+	termination tests the timeline timestamp tls tmp token tools type unhealthy update upgrade upload util volume web webhook with workload yaml
+	builder-dockercfg builder-token default-dockercfg default-token deployer-dockercfg deployer-token`)
 
 // platformNamespace matches the namespaces of OpenShift, and of the operators that are installed under a name of their own.
 var platformNamespace = regexp.MustCompile(`^(?:default|openshift|hive|hypershift|stackrox|multicluster-engine|assisted-installer|cert-manager|` +
@@ -31,6 +32,7 @@ func isUsersNamespace(namespace string) bool {
 func (a *Anonymizer) learnPlatform(ix *index.Index) {
 	for _, p := range ix.Pods {
 		if !holdsWorkloads(p.Namespace) {
+			a.platform[p.Namespace] = true
 			a.platform[stemOf(p.Name)], a.platform[strings.TrimSuffix(p.Name, "-"+p.Node)] = true, true
 			for _, c := range p.Containers {
 				a.platform[c.Name] = true
@@ -69,9 +71,15 @@ func (a *Anonymizer) hasOnlyPlainWords(name string) bool {
 // isWithinPlatformName reports whether s is a part of a longer name that stays, as scheduler is of kube-scheduler.
 func (a *Anonymizer) isWithinPlatformName(text string, s span) bool {
 	inLabel := func(c byte) bool { return isAlnum(c) || c == '-' }
-	from, to := skipBack(text, s.from, inLabel), skip(text, s.to, inLabel)
-	if label := text[from:to]; len(label) > s.to-s.from && (a.common[label] || a.platform[stemOf(label)]) {
-		return true
+	const longestLabel = 63
+	near := max(s.from-longestLabel, 0)
+	from, to := near+skipBack(text[near:], s.from-near, inLabel), skip(text[:min(s.to+longestLabel, len(text))], s.to, inLabel)
+	for start := from; start <= s.from; start = skip(text, start, isAlnum) + 1 {
+		for end := s.to; end <= to; end = skip(text, end+1, isAlnum) {
+			if name := text[start:end]; len(name) > s.to-s.from && (a.common[name] || a.platform[name]) {
+				return true
+			}
+		}
 	}
 	return byteAt(text, to) == '.' && publicDomains[text[from:skip(text, to+1, isLetter)]]
 }

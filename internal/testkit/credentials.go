@@ -91,7 +91,7 @@ var CredentialForms = []string{
 // Every planted credential has this start and this end, so that a part of one is noticed too.
 const plantedStart, plantedEnd = "Qz7Kv", "w9XjT"
 
-// PlantCredentials puts a credential of each kind into the events, conditions, logs and configuration of c.
+// PlantCredentials puts a credential of each kind into the events, conditions, logs, audit logs and configuration of c.
 func PlantCredentials(c *synth.Cluster, seed uint64) {
 	random := rand.New(rand.NewPCG(seed, 0))
 	credential := func() string { return fmt.Sprintf("%s%08x%s", plantedStart, random.Uint32(), plantedEnd) }
@@ -123,8 +123,11 @@ func PlantCredentials(c *synth.Cluster, seed uint64) {
 		c.Emit(synth.Event{
 			About: pod, Reason: "Failed" + synth.Word(i), Message: message, Warning: true, At: c.Ago(9), Until: c.Ago(1), Count: 40,
 		})
+		c.Audit(c.Ago(4), "planted", message, "update", secret, 403)
 		synth.SetCondition(c.Object("ClusterOperator", "", "planted-"+synth.Word(i)), "Degraded", "True", c.Ago(60), "Sync", message)
 	}
+	token := synth.Map{"kind": "OAuthAccessToken", "metadata": synth.Map{"name": "sha256~" + credential()}}
+	c.Audit(c.Ago(3), inSecret, "oc", "delete", token, 403)
 	c.Crash(pod, c.Ago(20), 1, "Error", messages[0])
 
 	file := func(path string, mode int, content string) synth.Map {
