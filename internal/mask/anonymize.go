@@ -20,13 +20,14 @@ import (
 // identity.go, tenants.go and paths.go learn the names that an archive states, less those that vocabulary.go keeps.
 // domains.go, addresses.go, users.go, subjects.go and mentions.go find the rest by their form.
 type Anonymizer struct {
-	archive    string
-	key        *Key
-	seed       []byte          // keys the stand-ins of addresses
-	common     map[string]bool // words that identify nothing, even as someone's name
-	public     map[string]bool // domains of the API groups that the cluster serves
-	components map[string]bool // names under which parts of the platform log in
-	platform   map[string]bool // names of its workloads
+	archive       string
+	key           *Key
+	seed          []byte          // keys the stand-ins of addresses
+	common        map[string]bool // words that identify nothing, even as someone's name
+	public        map[string]bool // domains of the API groups that the cluster serves
+	components    map[string]bool // names under which parts of the platform log in
+	platform      map[string]bool // names of its workloads
+	platformWords map[string]bool // in the names of its namespaces
 
 	mu        sync.Mutex
 	standIns  map[string]string // by original, in lower case
@@ -37,7 +38,7 @@ type Anonymizer struct {
 
 	words          *glossary // the originals that are replaced as whole words
 	windowsDomains map[string]bool
-	mentioned      map[string]bool // the texts that learnMentions has read
+	mentioned      map[string]bool // the texts that learnMentions has read of late
 
 	nameFinder, fragmentFinder *finder
 }
@@ -57,7 +58,7 @@ func newAnonymizer(key *Key) *Anonymizer {
 	return &Anonymizer{
 		key: key, common: maps.Clone(commonWords), public: map[string]bool{}, components: map[string]bool{}, platform: map[string]bool{},
 		standIns: map[string]string{}, originals: map[string]string{}, counts: map[string]int{},
-		words: newGlossary(), windowsDomains: map[string]bool{}, mentioned: map[string]bool{},
+		words: newGlossary(), platformWords: map[string]bool{}, windowsDomains: map[string]bool{}, mentioned: map[string]bool{},
 	}
 }
 

@@ -97,7 +97,7 @@ var (
 
 // learnMentions learns the names that text gives away by their form.
 func (a *Anonymizer) learnMentions(text string) {
-	const wordsAfter = 3
+	const wordsAfter, mostRemembered = 3, 1 << 16
 	for sign := range mentionSigns.in(text) {
 		if !sign.isWhole() {
 			continue
@@ -111,6 +111,9 @@ func (a *Anonymizer) learnMentions(text string) {
 		around := text[max(from-1, 0):to]
 		if a.mentioned[around+sign.word] {
 			continue
+		}
+		if len(a.mentioned) == mostRemembered {
+			clear(a.mentioned)
 		}
 		a.mentioned[around+sign.word] = true
 		for _, i := range mentionsBySign[sign.word] {

@@ -41,6 +41,8 @@ func (a *Anonymizer) addObject(o index.Ref) {
 	case holdsWorkloads(o.Namespace) && o.Kind != "Event" && !a.platform[o.Name]:
 		a.addNamespace(o.Namespace)
 		a.addWord(kindOfStandIn(o.Kind), stemOf(o.Name))
+	case isSetting(o) && !a.isPlatformSetting(o.Name):
+		a.addWord("object", o.Name)
 	default:
 		a.addNamespace(o.Namespace)
 	}
@@ -102,11 +104,11 @@ func (a *Anonymizer) learnTenants(ix *index.Index) {
 	}
 }
 
-// refsIn lists each object that ix holds or tells of, but for those in OpenShift's namespaces.
+// refsIn lists each object that ix holds or tells of, but for OpenShift's own.
 func refsIn(ix *index.Index) (refs []index.Ref) {
 	seen := map[index.Ref]bool{}
 	note := func(r index.Ref) {
-		if !seen[r] && !strings.HasPrefix(r.Namespace, "openshift-") {
+		if !seen[r] && (!strings.HasPrefix(r.Namespace, "openshift-") || isSetting(r)) {
 			seen[r], refs = true, append(refs, r)
 		}
 	}

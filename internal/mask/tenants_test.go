@@ -36,6 +36,12 @@ status: {containerStatuses: [{name: stapler}]}
 ---
 {apiVersion: route.openshift.io/v1, kind: Route, metadata: {name: flair, namespace: payments}, spec: {host: pay.chotchkies.shop}}
 ---
+{apiVersion: machineconfiguration.openshift.io/v1, kind: MachineConfig, metadata: {name: 99-worker-initrode-ntp}}
+---
+{apiVersion: machineconfiguration.openshift.io/v1, kind: MachineConfig, metadata: {name: 99-worker-generated-registries}}
+---
+{apiVersion: v1, kind: Secret, metadata: {name: initrode-ldap, namespace: openshift-config}}
+---
 {apiVersion: v1, kind: PersistentVolume, metadata: {name: pvc-1}, spec: {csi: {volumeHandle: 0001-0009-rook-77aa}}}
 `
 
@@ -60,6 +66,7 @@ func TestWhatUsersNamed(t *testing.T) {
 		"projects/«initrode-prod»/zones/us-central1-a",
 		"subject CN=«Initrode Root CA 2»,OU=«risk and audit»,O=«Initrode & Sons»,L=«Austin»,C=US is not trusted",
 		`candidate authority certificate "«Initrode Issuing CA»"; bind cn=«peter»,ou=«people»,dc=«initrode»,dc=com`,
+		"mc/«99-worker-initrode-ntp», secret/«initrode-ldap» and mc/99-worker-generated-registries",
 		"«Initrode 0391»/must-gather.local.7/namespaces/all.yaml",
 
 		"«scheduler» but kube-scheduler-«zeus12» in openshift-kube-scheduler, error: namespace \"openshift-etcd\" or namespace=default",

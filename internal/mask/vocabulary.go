@@ -12,7 +12,7 @@ import (
 // is called by one tells nothing of its owner, and to replace it would garble every sentence that has the word.
 var plainWords = setOf(`active after agent alert alerts all and application audit available aws azure backend backup before build builder
 	bundle cache case certificate certificates check client community condition config container containers controller copy count
-	critical current damaged data database degraded demo deployer dump entry event events evidence exit export exporter extract failed file
+	critical current damaged data database degraded deployer dump entry event events evidence exit export exporter extract failed file
 	files finding findings first folder for from frontend gather gathers gcp health healthy home http https image images index init
 	input inquest insights inspect install journal json latest library line list log logs main manager marks message metal metrics must
 	network new nodes not note notes object old out output pending pipeline previous probe progressing public pull ready reason release
@@ -34,6 +34,9 @@ func (a *Anonymizer) learnPlatform(ix *index.Index) {
 		if !holdsWorkloads(p.Namespace) {
 			a.platform[p.Namespace] = true
 			a.platform[stemOf(p.Name)], a.platform[strings.TrimSuffix(p.Name, "-"+p.Node)] = true, true
+			for _, word := range wordsOf(p.Namespace) {
+				a.platformWords[word] = true
+			}
 			for _, c := range p.Containers {
 				a.platform[c.Name] = true
 			}
@@ -49,6 +52,31 @@ func (a *Anonymizer) learnPlatform(ix *index.Index) {
 // holdsWorkloads reports whether the objects of a namespace are named by users.
 func holdsWorkloads(namespace string) bool {
 	return namespace == "default" || isUsersNamespace(namespace)
+}
+
+// settingKinds are those of which both the platform and its administrators make objects, outside users' namespaces.
+var settingKinds = setOf(`MachineConfig MachineConfigPool KubeletConfig ContainerRuntimeConfig StorageClass Group CatalogSource IngressController
+	ImageContentSourcePolicy ImageDigestMirrorSet ImageTagMirrorSet SecurityContextConstraints PriorityClass
+	ValidatingWebhookConfiguration MutatingWebhookConfiguration`)
+
+func isSetting(o index.Ref) bool {
+	return settingKinds[o.Kind] || o.Namespace == "openshift-config" && (o.Kind == "Secret" || o.Kind == "ConfigMap")
+}
+
+// settingWords are those in the names of the platform's settings, and of the ones that its manual has administrators make.
+var settingWords = setOf(`acks addon admins anyuid args balanced baremetal bind certified chrony cni configuration credentials crio csi custom
+	dockercfg ebs fips gates generated handler hostaccess hostmount hostnetwork htpass htpasswd identity initial integrated kargs kernel key
+	kubeconfig managed manifests metric multus nonroot performance policy premium private privileged provider registries rendered restricted
+	runtime secret serving signer snapshot ssd ssh standard support thin trusted validating validation`)
+
+// isPlatformSetting goes by the words of a name, as nothing else tells who made 99-worker-ssh and who 99-worker-acme.
+func (a *Anonymizer) isPlatformSetting(name string) bool {
+	if strings.HasPrefix(name, "rendered-") || strings.Contains(name, ".") { // a pool's name and a domain have their own stand-ins
+		return true
+	}
+	return !slices.ContainsFunc(wordsOf(stemOf(name)), func(word string) bool {
+		return len(word) >= shortestName && !isDigit(word[0]) && !a.isPlain(word) && !settingWords[word] && !a.platformWords[word]
+	})
 }
 
 // generatedSuffix is what controllers append to a name: a hash or random letters, both without vowels, or a count.
