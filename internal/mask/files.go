@@ -93,7 +93,8 @@ func listPrivateFiles(indexes []*index.Index) privateFiles {
 }
 
 // fieldsAfterSource reads the rest of an item of storage.files, in JSON, YAML or Go's dump of a map. All three sort their keys.
-var fieldsAfterSource = regexp.MustCompile(`^(?:\\n|verification|[^\w/])*(?:mode\W+(\d\w*))?(?:(?:\\n|\W)+overwrite\W+\w+)?(?:(?:\\n|\W)*path[^\w/]+(/[\w./-]+))?`)
+var fieldsAfterSource = regexp.MustCompile(`^(?:\\n|verification|[^\w/])*(?:mode\W+(\d\w*))?` +
+	`(?:(?:\\n|\W)+overwrite\W+\w+)?(?:(?:\\n|\W)*path[^\w/]+(/[\w./-]+))?`)
 
 // isPrivateSource reports whether the text that follows a quoted data: URL shows it to be a private file's.
 func isPrivateSource(after string) bool {

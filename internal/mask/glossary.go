@@ -81,7 +81,7 @@ func (g *glossary) in(text string) (found []replacement) {
 			continue
 		}
 		if hasEllipsis {
-			if to := skip(text, start, isNameByte); strings.HasPrefix(text[to:], "…") && g.cut[text[start:to]] {
+			if to := skip(text[:min(start+longestWord, len(text))], start, isNameByte); strings.HasPrefix(text[to:], "…") && g.cut[text[start:to]] {
 				found = append(found, replacement{span{start, to}, cutName})
 			}
 		}

@@ -71,8 +71,8 @@ var mentions = []mention{
 		a.addWord("resource", groups[1])
 	}, "arn:aws"),
 	newMention(`(?i)(?:account|owner)[ _-]?(?:id)?\W{1,6}(\d{12})\b|(\d{12})\.dkr\.`, wordsOfKind("account"), "account", "owner", ".dkr."),
-	newMention(`(?i)(?:(?:subscription|tenant|client|object)[ _-]?id\W{1,6}|(?:subscription|tenant|client) '|(?:/subscriptions|online\.com)/)`+uuid, wordsOfKind("account"),
-		"subscription", "tenant", "client '", "clientid", "client_id", "client id", "object id", "microsoftonline"),
+	newMention(`(?i)(?:(?:subscription|tenant|client|object)[ _-]?id\W{1,6}|(?:subscription|tenant|client) '|(?:/subscriptions|online\.com)/)`+uuid,
+		wordsOfKind("account"), "subscription", "tenant", "client '", "clientid", "client_id", "client id", "object id", "microsoftonline"),
 	newMention(`(?i)/resourceGroups/([\w.-]*\w)|(?:\bprojects/|gce://)([a-z][a-z\d-]+)/`, wordsOfKind("project"), "/resourcegroups/", "projects/", "gce://"),
 	newMention(`(?:ompute/disks|(?:zones|regions)/[\w-]+/disks)/([\w-]+)`, func(a *Anonymizer, groups []string) { a.addVolume(groups[0]) }, "/disks/"),
 	newMention(`(?:s3|gs)://`+label+`|(?:://|lookup )`+label+`\.(?:s3[.-]|storage\.googleapis|[\w.-]+\.rds\.amazonaws)`, wordsOfKind("resource"),

@@ -93,7 +93,8 @@ func inJSON(text string) string {
 }
 
 func withStandIns(marked string) *regexp.Regexp {
-	return regexp.MustCompile("^" + regexp.MustCompile(`«.*?»`).ReplaceAllLiteralString(regexp.QuoteMeta(marked), `(?:[a-z]+[-_]anon\d*(?:\.|\.example)?)+`) + "$")
+	const standIns = `(?:[a-z]+[-_]anon\d*(?:\.|\.example)?)+`
+	return regexp.MustCompile("^" + regexp.MustCompile(`«.*?»`).ReplaceAllLiteralString(regexp.QuoteMeta(marked), standIns) + "$")
 }
 
 func TestAPageKeepsItsMarkup(t *testing.T) {
