@@ -2,6 +2,7 @@ package index
 
 import (
 	"cmp"
+	"encoding/json"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -122,6 +123,9 @@ func (c *maskedCopy) entry(e *Entry) *Entry {
 	}
 	masked := *e
 	masked.Reason, masked.Message = reason, message
+	if e.Source == SourceAudit { // its message has both, as a client chose them
+		masked.Actor, masked.Object.Name = c.Mask(e.Actor), c.Mask(e.Object.Name)
+	}
 	c.entries[e] = &masked
 	return &masked
 }
@@ -276,6 +280,23 @@ func maskedValue(o *Object, v *Value) *Value {
 	return yamlscan.Rewrite(v, func(path []*Value) string { return o.masker.MaskValue(o.Ref, path) })
 }
 
+// MaskDocument masks a copy of an object in JSON, as an annotation holds one, field by field. Other text is masked as a message.
+func MaskDocument(m Masker, object Ref, text string) string {
+	v, err := yamlscan.Parse(text, 1, nil)
+	if err != nil || !v.IsMap() {
+		return m.Mask(text)
+	}
+	masked := yamlscan.Rewrite(v, func(path []*Value) string { return m.MaskValue(object, path) })
+	if masked == v {
+		return m.Mask(text)
+	}
+	var out strings.Builder
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(masked.Interface()) // what cannot be encoded is left out whole
+	return out.String()
+}
+
 // maskedLine masks what the program wrote, and keeps what the runtime put before it.
 func maskedLine(l Line) Line {
 	if l.Log.masker == nil {
@@ -297,7 +318,7 @@ func maskedLine(l Line) Line {
 func maskedRequest(r Request, m Masker) Request {
 	if m != nil {
 		r.Resource, r.UserAgent, r.User = m.Mask(r.Resource), m.Mask(r.UserAgent), m.Mask(r.User)
-		r.Impersonated = m.Mask(r.Impersonated)
+		r.Impersonated, r.Object.Name = m.Mask(r.Impersonated), m.Mask(r.Object.Name)
 	}
 	return r
 }

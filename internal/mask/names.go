@@ -4,19 +4,19 @@ import (
 	"strings"
 )
 
-// A confidence is how surely a name says that its value is a credential.
-type confidence int
+// A strength is how surely a name says that its value is a credential.
+type strength int
 
 const (
-	harmless  confidence = iota
-	maybeKey             // key, auth: mostly of a map or a method, so only a random value counts
-	secretRef            // pullSecret, secret: as often the name of a Secret as a credential
-	token                // token, api_key, clientSecret
-	password             // any word at all may be one
+	harmless  strength = iota
+	maybeKey           // key, auth: mostly of a map or a method, so only a random value counts
+	secretRef          // pullSecret, secret: as often the name of a Secret as a credential
+	token              // token, api_key, clientSecret
+	password           // any word at all may be one
 )
 
 // nameSigns are the parts of which every name of a credential has one.
-var nameSigns = []string{"pass", "pwd", "psk", "_pw", "dpw", "tpw", "secret", "token", "key", "cred", "auth", "salt"}
+var nameSigns = []string{"pass", "pwd", "psk", "_pw", "dpw", "tpw", "secret", "token", "key", "cred", "auth", "salt", "community"}
 
 // Endings of names, in lower case and without separators.
 var (
@@ -27,16 +27,17 @@ var (
 		authsecret hmacsecret chapsecret signingsecret additionalsecret
 		apikey accesskey secretkey privatekey accountkey routingkey servicekey integrationkey licensekey appkey
 		encryptionkey signingkey masterkey clientkey sharedkey authkey userkey adminkey sessionkey subscriptionkey
-		activationkey storagekey unsealkey hmackey secretkeybase`)
+		activationkey storagekey unsealkey hmackey secretkeybase
+		snmpcommunity trapcommunity readcommunity writecommunity`)
 	// The tokens of a list that is read in pages, and the like, open nothing.
 	harmlessEndings = strings.Fields(`continuetoken pagetoken nexttoken clienttoken idempotencytoken initialclustertoken
-		htpasswd publicapikey`)
+		htpasswd chpasswd publicapikey`)
 	// These may follow a name without changing what it holds: passwordHash, client-key-data, token_b64.
 	qualifiers = setOf(`hash data value base b string text plain`)
 )
 
 // strengthOf rates the name of a field, a variable or a flag.
-func strengthOf(name string) confidence {
+func strengthOf(name string) strength {
 	words := wordsOf(name)
 	for len(words) > 1 && isQualifier(words[len(words)-1]) {
 		words = words[:len(words)-1]
@@ -58,7 +59,7 @@ func strengthOf(name string) confidence {
 			return token
 		}
 		return password
-	case hasEnding(joined, tokenEndings), hasEnding(singular, tokenEndings):
+	case hasEnding(joined, tokenEndings), hasEnding(singular, tokenEndings), joined == "community":
 		return token
 	case strings.HasSuffix(joined, "secret"):
 		return secretRef

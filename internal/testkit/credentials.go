@@ -33,7 +33,24 @@ var CredentialForms = []string{
 	`[{"value":"§","name":"DB_PASSWORD"}]`,
 	`spec.bindPassword: Invalid value: "§": too short`,
 	`bad api key: §`,
+	`rejected using token §`,
+	`snmp community: §`,
+	// Colours and escapes.
+	"login failed \x1b[31mpassword\x1b[0m=§",
+	"db failed \x1b[36mtoken=\x1b[0m§",
+	"{ password: \x1b[32m'§'\x1b[39m }",
+	`{&quot;password&quot;:&quot;§&quot;}`,
+	`{&amp;#34;api_key&amp;#34;: &amp;#34;§&amp;#34;}`,
+	`\u003cpassword\u003e§\u003c/password\u003e`,
+	// Files of settings.
+	`stats auth admin:§`,
+	`hec_token §`,
+	`rocommunity § 10.0.0.0/8`,
+	`createUser me SHA "§" AES "§"`,
+	`cache_peer up parent 3128 0 login=me:§`,
+	`{"contents":{"source":"data:,§"},"mode":384,"path":"/etc/a"}`,
 	// Command lines.
+	`vault login -no-print §`,
 	`htpasswd -B -b -c users me §`,
 	`echo § | podman login --password-stdin`,
 	`exec: app --admin-password § --verbose`,
@@ -49,6 +66,11 @@ var CredentialForms = []string{
 	`keytool -list -keypass §`,
 	// URLs and headers.
 	`proxyconnect http://me:§@proxy:3128 refused`,
+	`parse "http://me:§#1@proxy:8080": invalid port ":§" after host`,
+	`parse "http://me:§": invalid port ":§" after host`,
+	`parse "http://me:§ §@gate:8080": net/url: invalid userinfo`,
+	`dial tcp: lookup me:§@gate.corp: no such host`,
+	`HTTPS_PROXY=me:§@gate`,
 	`dial app:§@tcp(db:3306)/app`,
 	`Post "https://hooks.slack.com/services/T1/B2/§": EOF`,
 	`Post "https://discord.com/api/webhooks/42/§": EOF`,
@@ -69,7 +91,7 @@ var CredentialForms = []string{
 // Every planted credential has this start and this end, so that a part of one is noticed too.
 const plantedStart, plantedEnd = "Qz7Kv", "w9XjT"
 
-// PlantCredentials puts a credential of each kind into the events, conditions, logs and configuration of c.
+// PlantCredentials puts a credential of each kind into the events, conditions, logs, audit logs and configuration of c.
 func PlantCredentials(c *synth.Cluster, seed uint64) {
 	random := rand.New(rand.NewPCG(seed, 0))
 	credential := func() string { return fmt.Sprintf("%s%08x%s", plantedStart, random.Uint32(), plantedEnd) }
@@ -101,8 +123,11 @@ func PlantCredentials(c *synth.Cluster, seed uint64) {
 		c.Emit(synth.Event{
 			About: pod, Reason: "Failed" + synth.Word(i), Message: message, Warning: true, At: c.Ago(9), Until: c.Ago(1), Count: 40,
 		})
+		c.Audit(c.Ago(4), "planted", message, "update", secret, 403)
 		synth.SetCondition(c.Object("ClusterOperator", "", "planted-"+synth.Word(i)), "Degraded", "True", c.Ago(60), "Sync", message)
 	}
+	token := synth.Map{"kind": "OAuthAccessToken", "metadata": synth.Map{"name": "sha256~" + credential()}}
+	c.Audit(c.Ago(3), inSecret, "oc", "delete", token, 403)
 	c.Crash(pod, c.Ago(20), 1, "Error", messages[0])
 
 	file := func(path string, mode int, content string) synth.Map {
