@@ -8,7 +8,7 @@ linters:
     misspell:
       ignore-rules: [opertor, severty] # slips that tests type on purpose
     staticcheck:
-      dot-import-whitelist: [inquest/internal/testkit]
+      dot-import-whitelist: [inquest/internal/testing/testkit]
     # Data flows one way: archive, index, mask, graph, diagnose, casefile, report, and the front ends.
     # Each rule lists all that a package may import of this module. docs/architecture.md has the same plan.
     depguard:
@@ -34,10 +34,10 @@ linters:
           files: ["**/archive/*.go", "!$test"]
           list-mode: lax
           allow:
-            - inquest/internal/codec
-            - inquest/internal/hugepage
-            - inquest/internal/parallel
-            - inquest/internal/realpath
+            - inquest/internal/base/codec
+            - inquest/internal/base/hugepage
+            - inquest/internal/base/parallel
+            - inquest/internal/base/realpath
           deny: [{pkg: inquest, desc: archive knows nothing of Kubernetes}]
         index:
           files: ["**/index/*.go", "!$test"]
@@ -45,8 +45,8 @@ linters:
           allow:
             - inquest/archive
             - inquest/index/internal
-            - inquest/internal/match
-            - inquest/internal/parallel
+            - inquest/internal/base/match
+            - inquest/internal/base/parallel
           deny: [{pkg: inquest, desc: index knows nothing of rules or terminals}]
         index-parts:
           files: ["**/index/internal/*/*.go", "!$test"]
@@ -54,75 +54,75 @@ linters:
           allow:
             - inquest/archive
             - inquest/index/internal
-            - inquest/internal/codec
-            - inquest/internal/match
-            - inquest/internal/parallel
+            - inquest/internal/base/codec
+            - inquest/internal/base/match
+            - inquest/internal/base/parallel
           deny: [{pkg: inquest, desc: the parts of index know nothing of index}]
         cache:
-          files: ["**/internal/cache/*.go", "!$test"]
+          files: ["**/internal/casefile/cache/*.go", "!$test"]
           list-mode: lax
           allow:
             - inquest/archive
             - inquest/index$
-            - inquest/internal/atomicfile
-            - inquest/internal/realpath
+            - inquest/internal/base/atomicfile
+            - inquest/internal/base/realpath
           deny: [{pkg: inquest, desc: the cache holds scans and no answers}]
         readers:
           files: ["**/internal/{mask,ignition,kube,timebin,listing,describe,show}/*.go", "!$test"]
           list-mode: lax
           allow:
             - inquest/index$
-            - inquest/internal/ignition
+            - inquest/internal/kube/ignition
             - inquest/internal/kube
-            - inquest/internal/parallel
-            - inquest/internal/prose
-            - inquest/internal/timebin
+            - inquest/internal/base/parallel
+            - inquest/internal/base/prose
+            - inquest/internal/base/timebin
           deny: [{pkg: inquest, desc: these read the index and know nothing of rules}]
         graph:
-          files: ["**/internal/graph/*.go", "!$test"]
+          files: ["**/internal/analysis/graph/*.go", "!$test"]
           list-mode: lax
           allow:
             - inquest/index$
-            - inquest/internal/errtext
+            - inquest/internal/analysis/errtext
           deny: [{pkg: inquest, desc: the graph knows nothing of rules}]
         explain:
-          files: ["**/internal/explain/*.go", "!$test"]
+          files: ["**/internal/analysis/explain/*.go", "!$test"]
           list-mode: lax
           allow:
             - inquest/index$
-            - inquest/internal/errtext
-            - inquest/internal/graph
-            - inquest/internal/ignition
-            - inquest/internal/match
-            - inquest/internal/prose
-            - inquest/internal/shell
+            - inquest/internal/analysis/errtext
+            - inquest/internal/analysis/graph
+            - inquest/internal/kube/ignition
+            - inquest/internal/base/match
+            - inquest/internal/base/prose
+            - inquest/internal/analysis/shell
           deny: [{pkg: inquest, desc: explanations know nothing of rules}]
         diagnose:
-          files: ["**/internal/diagnose/*.go", "**/internal/diagnose/{collect,facts,message}/*.go", "!$test"]
+          files: ["**/internal/analysis/diagnose/*.go", "**/internal/analysis/diagnose/{collect,facts,message}/*.go", "!$test"]
           list-mode: lax
           allow:
             - inquest/index$
-            - inquest/internal/diagnose$
-            - inquest/internal/diagnose/collect
-            - inquest/internal/diagnose/message
-            - inquest/internal/errtext
-            - inquest/internal/explain
-            - inquest/internal/graph
-            - inquest/internal/match
-            - inquest/internal/prose
+            - inquest/internal/analysis/diagnose$
+            - inquest/internal/analysis/diagnose/collect
+            - inquest/internal/analysis/diagnose/message
+            - inquest/internal/analysis/errtext
+            - inquest/internal/analysis/explain
+            - inquest/internal/analysis/graph
+            - inquest/internal/base/match
+            - inquest/internal/base/prose
           deny: [{pkg: inquest, desc: the driver and the linker know no one rule}]
         rules:
-          files: ["**/internal/diagnose/rules/*.go", "**/internal/diagnose/rules/*/*.go", "!$test"]
+          files: ["**/internal/analysis/rules/*.go", "**/internal/analysis/rules/*/*.go", "!$test"]
           list-mode: lax
           allow:
             - inquest/index$
-            - inquest/internal/diagnose
-            - inquest/internal/errtext
-            - inquest/internal/explain
-            - inquest/internal/graph
-            - inquest/internal/match
-            - inquest/internal/prose
-            - inquest/internal/shell
+            - inquest/internal/analysis/diagnose
+            - inquest/internal/analysis/errtext
+            - inquest/internal/analysis/explain
+            - inquest/internal/analysis/graph
+            - inquest/internal/base/match
+            - inquest/internal/base/prose
+            - inquest/internal/analysis/shell
           deny: [{pkg: inquest, desc: rules know nothing of files or terminals}]
         casefile:
           files: ["**/internal/casefile/*.go", "!$test"]
@@ -130,43 +130,43 @@ linters:
           allow:
             - inquest/archive
             - inquest/index$
-            - inquest/internal/atomicfile
-            - inquest/internal/describe
-            - inquest/internal/diagnose
-            - inquest/internal/errtext
-            - inquest/internal/explain
-            - inquest/internal/graph
+            - inquest/internal/base/atomicfile
+            - inquest/internal/view/describe
+            - inquest/internal/analysis/diagnose
+            - inquest/internal/analysis/errtext
+            - inquest/internal/analysis/explain
+            - inquest/internal/analysis/graph
             - inquest/internal/kube
-            - inquest/internal/listing
-            - inquest/internal/mask
-            - inquest/internal/match
-            - inquest/internal/prose
-            - inquest/internal/realpath
-            - inquest/internal/show
-            - inquest/internal/timebin
+            - inquest/internal/view/get
+            - inquest/internal/casefile/mask
+            - inquest/internal/base/match
+            - inquest/internal/base/prose
+            - inquest/internal/base/realpath
+            - inquest/internal/view/show
+            - inquest/internal/base/timebin
           deny: [{pkg: inquest, desc: a case knows nothing of flags or screens}]
         output:
           files: ["**/internal/{marks,report,diff}/*.go", "!$test"]
           list-mode: lax
           allow:
-            - inquest/internal/atomicfile
+            - inquest/internal/base/atomicfile
             - inquest/internal/casefile
-            - inquest/internal/describe
-            - inquest/internal/diagnose
-            - inquest/internal/errtext
-            - inquest/internal/explain
-            - inquest/internal/graph
-            - inquest/internal/ignition
+            - inquest/internal/view/describe
+            - inquest/internal/analysis/diagnose
+            - inquest/internal/analysis/errtext
+            - inquest/internal/analysis/explain
+            - inquest/internal/analysis/graph
+            - inquest/internal/kube/ignition
             - inquest/internal/kube
-            - inquest/internal/listing
-            - inquest/internal/marks
-            - inquest/internal/mask
-            - inquest/internal/match
-            - inquest/internal/prose
-            - inquest/internal/realpath
-            - inquest/internal/report
-            - inquest/internal/show
-            - inquest/internal/timebin
+            - inquest/internal/view/get
+            - inquest/internal/casefile/marks
+            - inquest/internal/casefile/mask
+            - inquest/internal/base/match
+            - inquest/internal/base/prose
+            - inquest/internal/base/realpath
+            - inquest/internal/view/report
+            - inquest/internal/view/show
+            - inquest/internal/base/timebin
             - inquest/archive
             - inquest/index$
           deny: [{pkg: inquest, desc: output knows nothing of the front ends}]
@@ -176,7 +176,7 @@ linters:
             - {pkg: inquest/tui, desc: front ends share logic only through casefile and report}
             - {pkg: inquest/internal/mcp, desc: front ends share logic only through casefile and report}
         synth:
-          files: ["**/internal/synth/*.go", "!$test"]
+          files: ["**/internal/demo/*.go", "!$test"]
           list-mode: lax
           deny: [{pkg: inquest, desc: made-up clusters must not depend on the code that they test}]
   exclusions:

@@ -18,7 +18,7 @@ test:
 # The packages that start goroutines. Without GORACE, each run of the binary would sleep for a second as it ends.
 race:
 	GORACE=atexit_sleep_ms=0 go test -timeout 60m -race -short ./archive ./index/... ./internal/casefile ./internal/kube \
-		./internal/marks ./internal/mask ./tui ./cmd/...
+		./internal/casefile/marks ./internal/casefile/mask ./tui ./cmd/...
 
 lint:
 	golangci-lint run ./...
@@ -28,14 +28,14 @@ fuzz:
 	go test ./index/internal/logline -run - -fuzz FuzzLine -fuzztime $(FUZZTIME)
 	go test ./index/internal/grammar -run - -fuzz FuzzMessages -fuzztime $(FUZZTIME)
 	go test ./index -run - -fuzz FuzzQuery -fuzztime $(FUZZTIME)
-	go test ./internal/match -run - -fuzz FuzzRegexp -fuzztime $(FUZZTIME)
+	go test ./internal/base/match -run - -fuzz FuzzRegexp -fuzztime $(FUZZTIME)
 
 bench: build
-	go run ./internal/bench ./inquest $(ARCHIVE)
+	go run ./internal/tools/bench ./inquest $(ARCHIVE)
 	ARCHIVE=$(abspath $(ARCHIVE)) go test ./tui -run - -bench Interaction
 
 bench-shapes: build
-	go run ./internal/bench ./inquest shapes
+	go run ./internal/tools/bench ./inquest shapes
 
 install:
 	$(BUILD) -o $(DESTDIR)$(PREFIX)/bin/inquest ./cmd/inquest

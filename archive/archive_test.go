@@ -14,8 +14,8 @@ import (
 	"pgregory.net/rapid"
 
 	"inquest/archive"
-	"inquest/internal/synth"
-	. "inquest/internal/testkit"
+	"inquest/internal/demo"
+	. "inquest/internal/testing/testkit"
 )
 
 func read(t *testing.T, content []byte, opts archive.Options) (*archive.Archive, error) {
@@ -28,9 +28,9 @@ func read(t *testing.T, content []byte, opts archive.Options) (*archive.Archive,
 	return a, err
 }
 
-func contents(t *testing.T, a *archive.Archive) synth.Files {
+func contents(t *testing.T, a *archive.Archive) demo.Files {
 	t.Helper()
-	files := synth.Files{}
+	files := demo.Files{}
 	for _, f := range a.Files {
 		content, err := io.ReadAll(f.Open())
 		Must(t, err)
@@ -53,7 +53,7 @@ func TestAnyPartOfAFileCanBeReadAgain(t *testing.T) {
 		for _, length := range rapid.SliceOfN(rapid.SampledFrom([]int{0, 90, 40_000, 65_535, 200_000, archive.MaxLine + 5}), 1, 6).Draw(r, "lines") {
 			content = append(append(content, bytes.Repeat([]byte{byte('a' + len(content)%23)}, length)...), '\n')
 		}
-		a, err := read(t, Tar(t, synth.Files{"f": content}), archive.Options{Memory: rapid.SampledFrom([]int64{1, 0}).Draw(r, "memory")})
+		a, err := read(t, Tar(t, demo.Files{"f": content}), archive.Options{Memory: rapid.SampledFrom([]int64{1, 0}).Draw(r, "memory")})
 		Must(t, err)
 		defer a.Close()
 		f := a.Files[0]
@@ -74,7 +74,7 @@ func TestAnyPartOfAFileCanBeReadAgain(t *testing.T) {
 
 func TestLimits(t *testing.T) {
 	Long(t)
-	small := Tar(t, synth.Files{"a.log": bytes.Repeat([]byte("line\n"), 1000)})
+	small := Tar(t, demo.Files{"a.log": bytes.Repeat([]byte("line\n"), 1000)})
 	_, err := read(t, small, archive.Options{MaxSize: 1000})
 	wantError(t, err, "--max-size")
 
@@ -86,7 +86,7 @@ func TestLimits(t *testing.T) {
 
 	nested := small
 	for range 4 {
-		nested = Tar(t, synth.Files{"inner.tar": nested, "kept.log": []byte("x\n")})
+		nested = Tar(t, demo.Files{"inner.tar": nested, "kept.log": []byte("x\n")})
 	}
 	a, err := read(t, nested, archive.Options{})
 	Must(t, err)
@@ -98,7 +98,7 @@ func TestLimits(t *testing.T) {
 
 func TestTooManyFiles(t *testing.T) {
 	Long(t)
-	folder := Tar(t, synth.Files{"a": nil})[:512]
+	folder := Tar(t, demo.Files{"a": nil})[:512]
 	thousand := bytes.Repeat(folder, 1000)
 	var parts []io.Reader
 	for range 2001 {
@@ -111,7 +111,7 @@ func TestTooManyFiles(t *testing.T) {
 func TestImpostorsAreNamed(t *testing.T) {
 	for says, content := range map[string][]byte{
 		"HTML page":          []byte("\n<!DOCTYPE html><html><title>Log in</title></html>"),
-		"password-protected": Zip(t, synth.Files{"a.yaml": []byte("kind: x")}, 1),
+		"password-protected": Zip(t, demo.Files{"a.yaml": []byte("kind: x")}, 1),
 		"7-Zip":              []byte("7z\xbc\xaf\x27\x1c\x00\x04"),
 		"cut short":          Gzip(t, make([]byte, 9000))[:11],
 	} {
@@ -121,7 +121,7 @@ func TestImpostorsAreNamed(t *testing.T) {
 }
 
 func TestCutZipGivesItsFirstFiles(t *testing.T) {
-	files := synth.Files{}
+	files := demo.Files{}
 	for i := range 20 {
 		files[fmt.Sprintf("%02d.log", i)] = fmt.Appendf(nil, "content of file %d\n", i)
 	}
@@ -133,11 +133,11 @@ func TestCutZipGivesItsFirstFiles(t *testing.T) {
 }
 
 func TestTarSurvivesABadHeaderAndFindsAnAppendedOne(t *testing.T) {
-	first := Tar(t, synth.Files{"a": []byte("1"), "b": []byte("2"), "c": []byte("3")})
+	first := Tar(t, demo.Files{"a": []byte("1"), "b": []byte("2"), "c": []byte("3")})
 	first[1024+5] ^= 0xff
-	a, err := read(t, append(first, Tar(t, synth.Files{"d": []byte("4")})...), archive.Options{})
+	a, err := read(t, append(first, Tar(t, demo.Files{"d": []byte("4")})...), archive.Options{})
 	Must(t, err)
-	Equal(t, "files", contents(t, a), synth.Files{"a": []byte("1"), "c": []byte("3"), "d": []byte("4")})
+	Equal(t, "files", contents(t, a), demo.Files{"a": []byte("1"), "c": []byte("3"), "d": []byte("4")})
 	Equal(t, "problems", a.Problems, []archive.Problem{{File: "stdin", Damage: true, Message: "a file header is corrupt after a; that file is lost"}})
 }
 
@@ -150,7 +150,7 @@ func TestLinksAndPathsStayInside(t *testing.T) {
 		tw.WriteHeader(&tar.Header{Name: "soft", Typeflag: tar.TypeSymlink, Linkname: "/nowhere"}), tw.Close()))
 	a, err := read(t, out.Bytes(), archive.Options{})
 	Must(t, err)
-	Equal(t, "files", contents(t, a), synth.Files{"escape": []byte("x\n"), "hard": []byte("x\n")})
+	Equal(t, "files", contents(t, a), demo.Files{"escape": []byte("x\n"), "hard": []byte("x\n")})
 	Equal(t, "problems", len(a.Problems), 0)
 
 	_, err = read(t, out.Bytes(), archive.Options{Want: func(path string) bool { return path != "escape" }})
@@ -158,7 +158,7 @@ func TestLinksAndPathsStayInside(t *testing.T) {
 }
 
 func TestSpillLeavesNoFileAndNamesABadFolder(t *testing.T) {
-	content, dir := Tar(t, synth.Files{"a.log": []byte("line\n")}), t.TempDir()
+	content, dir := Tar(t, demo.Files{"a.log": []byte("line\n")}), t.TempDir()
 	t.Setenv("TMPDIR", dir)
 	a, err := read(t, content, archive.Options{Memory: 1})
 	Must(t, err)

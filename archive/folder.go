@@ -5,7 +5,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"inquest/internal/realpath"
+	"inquest/internal/base/realpath"
 )
 
 // readFolder reads the regular files under root. Links are never followed: what

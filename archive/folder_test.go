@@ -10,12 +10,12 @@ import (
 	"testing"
 
 	"inquest/archive"
-	"inquest/internal/synth"
-	. "inquest/internal/testkit"
+	"inquest/internal/demo"
+	. "inquest/internal/testing/testkit"
 )
 
 func TestFolderLinksAndPipesAreNotOpened(t *testing.T) {
-	files := synth.Files{"a.log": []byte("x\n")}
+	files := demo.Files{"a.log": []byte("x\n")}
 	dir, outside := Folder(t, files), File(t, "outside.log", []byte("y\n"))
 	Must(t, errors.Join(os.Symlink(outside, filepath.Join(dir, "out.log")), os.Symlink("nowhere", filepath.Join(dir, "dangling")),
 		os.Symlink(".", filepath.Join(dir, "loop")), syscall.Mkfifo(filepath.Join(dir, "pipe.log"), 0o600)))
@@ -30,10 +30,10 @@ func TestFolderLinksAndPipesAreNotOpened(t *testing.T) {
 }
 
 func TestAWorkingFolderReachedThroughALink(t *testing.T) {
-	dir := Folder(t, synth.Files{"here/a.log": []byte("a\n"), "beside/b.log": []byte("b\n")})
+	dir := Folder(t, demo.Files{"here/a.log": []byte("a\n"), "beside/b.log": []byte("b\n")})
 	link := filepath.Join(t.TempDir(), "link")
 	Must(t, os.Symlink(filepath.Join(dir, "here"), link))
 	t.Chdir(link)
-	Equal(t, ".", contents(t, readPath(t, ".")), synth.Files{"a.log": []byte("a\n")})
-	Equal(t, "../beside", contents(t, readPath(t, "../beside")), synth.Files{"b.log": []byte("b\n")})
+	Equal(t, ".", contents(t, readPath(t, ".")), demo.Files{"a.log": []byte("a\n")})
+	Equal(t, "../beside", contents(t, readPath(t, "../beside")), demo.Files{"b.log": []byte("b\n")})
 }

@@ -11,8 +11,8 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"inquest/internal/parallel"
-	"inquest/internal/realpath"
+	"inquest/internal/base/parallel"
+	"inquest/internal/base/realpath"
 )
 
 // A pass joins the goroutines that cut files into blocks to the workers that

@@ -13,8 +13,8 @@ import (
 
 	"github.com/klauspost/compress/s2"
 
-	"inquest/internal/codec"
-	"inquest/internal/parallel"
+	"inquest/internal/base/codec"
+	"inquest/internal/base/parallel"
 )
 
 // A saved archive is a run of S2-compressed chunks: the blocks, the attachments, and a table of both. It ends with

@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"inquest/archive"
-	"inquest/internal/synth"
-	. "inquest/internal/testkit"
+	"inquest/internal/demo"
+	. "inquest/internal/testing/testkit"
 )
 
 type savedBytes struct {
@@ -80,7 +80,7 @@ func TestRestoreGivesWhatReadGives(t *testing.T) {
 }
 
 func TestNoChangedByteOfASavedArchiveIsBelieved(t *testing.T) {
-	files := synth.Files{"a.log": []byte("first\n"), "b.log": []byte("second\n")}
+	files := demo.Files{"a.log": []byte("first\n"), "b.log": []byte("second\n")}
 	path := File(t, "a.tar.gz", Gzip(t, Tar(t, files)))
 	good, inBlock := save(t, path, archive.Options{}), 0
 	for i := range good {

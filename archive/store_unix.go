@@ -6,7 +6,7 @@ import (
 	"os"
 	"syscall"
 
-	"inquest/internal/hugepage"
+	"inquest/internal/base/hugepage"
 )
 
 // allocateSlab maps memory outside the Go heap, where it would raise the

@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"inquest/archive"
-	"inquest/internal/synth"
-	. "inquest/internal/testkit"
+	"inquest/internal/demo"
+	. "inquest/internal/testing/testkit"
 )
 
 func readPath(t *testing.T, path string) *archive.Archive {
@@ -40,8 +40,8 @@ func TestXZGivesWhatTheToolGives(t *testing.T) {
 	Equal(t, "problems", len(filtered.Problems), 0)
 }
 
-func noisyFiles() synth.Files {
-	files, random := synth.Files{}, rand.New(rand.NewPCG(1, 1))
+func noisyFiles() demo.Files {
+	files, random := demo.Files{}, rand.New(rand.NewPCG(1, 1))
 	for i := range 30 {
 		name := fmt.Sprintf("%02d.log", i)
 		for range 200 {
@@ -101,7 +101,7 @@ func TestLZ4IsNamedWhereverItLies(t *testing.T) {
 	frame := []byte("\x04\x22\x4d\x18\x64\x40\xa7\x00\x00\x00\x00")
 	_, err := read(t, frame, archive.Options{})
 	wantError(t, err, "lz4 -d")
-	wantDamage(t, readPath(t, Folder(t, synth.Files{"kubelet.log.lz4": frame, "a.log": []byte("x\n")})), "lz4 -d")
+	wantDamage(t, readPath(t, Folder(t, demo.Files{"kubelet.log.lz4": frame, "a.log": []byte("x\n")})), "lz4 -d")
 }
 
 func TestDeflate64IsNamedOnceAndTheRestIsRead(t *testing.T) {
@@ -120,7 +120,7 @@ func TestDeflate64IsNamedOnceAndTheRestIsRead(t *testing.T) {
 	Must(t, zw.Close())
 	a, err := read(t, out.Bytes(), archive.Options{})
 	Must(t, err)
-	Equal(t, "files", contents(t, a), synth.Files{"small.log": []byte("x\n")})
+	Equal(t, "files", contents(t, a), demo.Files{"small.log": []byte("x\n")})
 	Equal(t, "problems", len(a.Problems), 1)
 	wantDamage(t, a, "2 of its files with Deflate64")
 }

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"testing"
 
-	"inquest/internal/synth"
-	. "inquest/internal/testkit"
+	"inquest/internal/demo"
+	. "inquest/internal/testing/testkit"
 )
 
 func padded(tar []byte, record int) []byte {
@@ -51,7 +51,7 @@ func TestZerosInTextAreDamage(t *testing.T) {
 	zeros := string(make([]byte, 4096))
 	for name, line := range map[string]int{"tail.txt": 3, "hole.txt": 2, "nothing.yaml": 1} {
 		content := map[string]string{"tail.txt": "a\nb\n" + zeros, "hole.txt": "a\n" + zeros + "b\n", "nothing.yaml": zeros}[name]
-		a := readPath(t, Folder(t, synth.Files{name: []byte(content)}))
+		a := readPath(t, Folder(t, demo.Files{name: []byte(content)}))
 		wantDamage(t, a, "unfinished download")
 		Equal(t, "line in "+name, a.Problems[0].Line, line)
 	}

@@ -11,7 +11,7 @@ import (
 	"inquest/archive"
 	"inquest/index/internal/intern"
 	"inquest/index/internal/logstore"
-	"inquest/internal/parallel"
+	"inquest/internal/base/parallel"
 )
 
 // An assembly is an Index in the making, and what its steps share.

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"inquest/internal/synth"
-	. "inquest/internal/testkit"
+	"inquest/internal/demo"
+	. "inquest/internal/testing/testkit"
 )
 
 func item(n int) string {
@@ -46,7 +46,7 @@ func TestDamageCostsOnlyTheDamagedPart(t *testing.T) {
 		"kind first":                    {foot + head + item(1), "m1", ""},
 	} {
 		t.Run(name, func(t *testing.T) {
-			ix := Index(t, synth.Files{"f.yaml": []byte(c.content)})
+			ix := Index(t, demo.Files{"f.yaml": []byte(c.content)})
 			var kept, problems []string
 			for _, o := range ix.Objects("Event") {
 				v, err := o.Decode()
@@ -65,7 +65,7 @@ func TestDamageCostsOnlyTheDamagedPart(t *testing.T) {
 }
 
 func TestFilesOfOtherToolsAreNotDamage(t *testing.T) {
-	ix := Index(t, synth.Files{
+	ix := Index(t, demo.Files{
 		"namespaces/a/core/events.yaml":          []byte("apiVersion: v1\nitems:\n" + item(1) + "kind: EventList\n"),
 		"namespaces/a/plugin/settings.yaml":      []byte("retention: 7d\n"),
 		"monitoring/prometheus/status/tsdb.json": []byte("upstream timed out\n"),
@@ -77,7 +77,7 @@ func TestFilesOfOtherToolsAreNotDamage(t *testing.T) {
 
 func TestALongLineIsCutAndTheRestIsRead(t *testing.T) {
 	const stamp = "2023-01-01T00:00:00Z "
-	ix := Index(t, synth.Files{"a.log": []byte(stamp + "ok\n" + stamp + strings.Repeat("x", 3<<20) + "\n" + stamp + "ERROR after\n")})
+	ix := Index(t, demo.Files{"a.log": []byte(stamp + "ok\n" + stamp + strings.Repeat("x", 3<<20) + "\n" + stamp + "ERROR after\n")})
 	Equal(t, "the line of the problem", ix.Problems[0].Line, 2)
 	Equal(t, "the line of the entry after it", Filter(t, ix, "after")[0].Origin.Line, 3)
 }

@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"inquest/internal/parallel"
+	"inquest/internal/base/parallel"
 )
 
 func matcher(ix *Index, q *Query) func(*Entry) bool {

@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"inquest/internal/parallel"
+	"inquest/internal/base/parallel"
 )
 
 // A filterTable makes repeated filtering fast. Entries share most of their texts

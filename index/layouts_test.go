@@ -7,12 +7,12 @@ import (
 
 	"inquest/archive"
 	"inquest/index"
-	"inquest/internal/synth"
-	. "inquest/internal/testkit"
+	"inquest/internal/demo"
+	. "inquest/internal/testing/testkit"
 )
 
-func textFiles(texts map[string]string) synth.Files {
-	files := synth.Files{}
+func textFiles(texts map[string]string) demo.Files {
+	files := demo.Files{}
 	for name, text := range texts {
 		files[name] = []byte(text)
 	}
@@ -25,7 +25,7 @@ func TestAnyWrapperIsHarmless(t *testing.T) {
 	gather := Scenario(t, "crash-loop", 0).Files()
 	want := lines(Index(t, gather), false)
 	for _, wrapper := range []string{"namespaces", "namespaces/namespaces", "audit_logs", "monitoring", "config", "bootstrap", "metrics"} {
-		wrapped := synth.Files{}
+		wrapped := demo.Files{}
 		for name, content := range gather {
 			wrapped[wrapper+"/"+name] = content
 		}
@@ -82,7 +82,7 @@ func TestTailIsTheSameWhateverIsKept(t *testing.T) {
 	}
 }
 
-func insightsArchive() synth.Files {
+func insightsArchive() demo.Files {
 	return textFiles(map[string]string{
 		"config/version.json": `{"metadata":{"name":"version"},"status":{"desired":{"version":"4.17.2"}}}`,
 		"config/ingress.json": `{"metadata":{"name":"cluster"}}`,
@@ -115,7 +115,7 @@ func TestInsightsObjectsTakeTheirKindFromTheirPlace(t *testing.T) {
 
 func TestInsightsInAGatherIsHistoryOnly(t *testing.T) {
 	packed := Gzip(t, Tar(t, insightsArchive()))
-	gather := func() synth.Files { return synth.New(0, "4.14.8").Files() }
+	gather := func() demo.Files { return demo.New(0, "4.14.8").Files() }
 	plain := Index(t, gather())
 	files := gather()
 	files["insights-data/insights-2023-02-09-011000.tar.gz"] = packed

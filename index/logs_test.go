@@ -8,13 +8,13 @@ import (
 
 	"inquest/archive"
 	"inquest/index"
-	"inquest/internal/synth"
-	. "inquest/internal/testkit"
+	"inquest/internal/demo"
+	. "inquest/internal/testing/testkit"
 )
 
 const logFolder = "namespaces/a/pods/p/c/c/logs/"
 
-func payloads(t *testing.T, files synth.Files) (all []string) {
+func payloads(t *testing.T, files demo.Files) (all []string) {
 	ix := Index(t, files)
 	for line, err := range ix.Search(t.Context(), index.Search{Logs: ix.Logs}) {
 		Must(t, err)
@@ -33,7 +33,7 @@ func TestPiecesOfALineAreJoinedWhereverBlocksEnd(t *testing.T) {
 		fmt.Fprint(&log, strings.Repeat(stamp+"P "+piece+"\n", pieces), stamp, "F end\n")
 		want = append(want, strings.Repeat(piece, pieces)+"end")
 	}
-	Equal(t, "lines", payloads(t, synth.Files{logFolder + "rotated/0.log.1": []byte(log.String())}), want)
+	Equal(t, "lines", payloads(t, demo.Files{logFolder + "rotated/0.log.1": []byte(log.String())}), want)
 }
 
 func TestOnlyRepeatedLinesAreLeftOut(t *testing.T) {
@@ -54,13 +54,13 @@ func TestOnlyRepeatedLinesAreLeftOut(t *testing.T) {
 		"a rotation within one moment":      {log("2c", "3d"), log("1a", "2b"), "rotated/0.log.1", "a b c d"},
 		"a rotation that repeats one line":  {log("2b", "3c"), log("1a", "2b"), "rotated/0.log.1", "a b c"},
 	} {
-		got := payloads(t, synth.Files{logFolder + "current.log": c.current, logFolder + c.file: c.other})
+		got := payloads(t, demo.Files{logFolder + "current.log": c.current, logFolder + c.file: c.other})
 		Equal(t, name, strings.Join(got, " "), c.want)
 	}
 }
 
 func TestASharedJournalSaysWhichNodeRebootedAndKeepsItsYear(t *testing.T) {
-	files := synth.Files{
+	files := demo.Files{
 		"timestamp": []byte("2021-08-03 12:00:00 +0000 UTC\n"),
 		"host_service_logs/masters/kubelet_service.log": []byte("Aug 03 09:00:00.000000 one kubelet[1]: a\n" +
 			"Aug 03 09:00:01.000000 two kubelet[1]: b\n-- Reboot --\nAug 03 09:00:02.000000 one kubelet[1]: c\n"),

@@ -9,7 +9,7 @@ import (
 
 	"inquest/archive"
 	"inquest/index/internal/yamlscan"
-	"inquest/internal/parallel"
+	"inquest/internal/base/parallel"
 )
 
 // A Masker takes credentials out of the text of an archive. Its methods are called concurrently.

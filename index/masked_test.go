@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"inquest/index"
-	"inquest/internal/mask"
-	. "inquest/internal/testkit"
+	"inquest/internal/casefile/mask"
+	. "inquest/internal/testing/testkit"
 )
 
 // allText gathers every string that exported fields lead to, and what the objects and logs among them hold.

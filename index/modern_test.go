@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"inquest/index"
-	"inquest/internal/synth"
-	. "inquest/internal/testkit"
+	"inquest/internal/demo"
+	. "inquest/internal/testing/testkit"
 )
 
 func modernCase(t *testing.T, name string) *index.Index {
@@ -74,7 +74,7 @@ func TestKlogValuesOfSeveralLines(t *testing.T) {
 func TestAValueIsWholeWhereverBlocksEnd(t *testing.T) {
 	const stamp, errors = "2023-01-01T00:00:00Z ", 900
 	value := stamp + "E0101 00:00:00.000000 1 a.go:1] \"Failed\" err=<\n" + strings.Repeat(stamp+"\tone line of the error\n", 7) + stamp + " > key=\"v\"\n"
-	entries := Filter(t, Index(t, synth.Files{logFolder + "current.log": []byte(strings.Repeat(value, errors))}), "source:log")
+	entries := Filter(t, Index(t, demo.Files{logFolder + "current.log": []byte(strings.Repeat(value, errors))}), "source:log")
 	Equal(t, "entries, and lines in the first", [2]int{len(entries), entries[0].Count}, [2]int{1, errors})
 }
 
@@ -100,7 +100,7 @@ func TestOnlyLogsAreLogs(t *testing.T) {
 
 func TestAnOperatorsMessageIsNoFailureOfTheGather(t *testing.T) {
 	Equal(t, "errors", modernCase(t, "summary-multiline").Archives[0].GatherErrors, nil)
-	ix := Index(t, synth.Files{
+	ix := Index(t, demo.Files{
 		"node.yaml":        []byte("apiVersion: v1\nkind: Node\nmetadata:\n  name: a\n"),
 		"must-gather.logs": []byte("\tclusteroperator/etcd is degraded because A\nB: no space left on device\n[must-gather-x] OUT gather never finished\n"),
 	})

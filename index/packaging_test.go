@@ -21,27 +21,27 @@ import (
 
 	"inquest/archive"
 	"inquest/index"
-	"inquest/internal/synth"
-	. "inquest/internal/testkit"
+	"inquest/internal/demo"
+	. "inquest/internal/testing/testkit"
 )
 
 // rewrite passes each file through change, which adds what should stand in its place.
-func rewrite(files synth.Files, change func(out synth.Files, name string, content []byte)) synth.Files {
-	out := synth.Files{}
+func rewrite(files demo.Files, change func(out demo.Files, name string, content []byte)) demo.Files {
+	out := demo.Files{}
 	for name, content := range files {
 		change(out, name, content)
 	}
 	return out
 }
 
-func renamed(files synth.Files, old, replacement string) synth.Files {
-	return rewrite(files, func(out synth.Files, name string, content []byte) {
+func renamed(files demo.Files, old, replacement string) demo.Files {
+	return rewrite(files, func(out demo.Files, name string, content []byte) {
 		out[strings.ReplaceAll(name, old, replacement)] = content
 	})
 }
 
-func merged(all ...synth.Files) synth.Files {
-	out := synth.Files{}
+func merged(all ...demo.Files) demo.Files {
+	out := demo.Files{}
 	for _, files := range all {
 		maps.Copy(out, files)
 	}
@@ -49,8 +49,8 @@ func merged(all ...synth.Files) synth.Files {
 }
 
 // resaved converts the files that end in suffix.
-func resaved(files synth.Files, suffix string, convert func([]byte) []byte) synth.Files {
-	return rewrite(files, func(out synth.Files, name string, content []byte) {
+func resaved(files demo.Files, suffix string, convert func([]byte) []byte) demo.Files {
+	return rewrite(files, func(out demo.Files, name string, content []byte) {
 		out[name] = content
 		if strings.HasSuffix(name, suffix) {
 			out[name] = convert(content)
@@ -58,7 +58,7 @@ func resaved(files synth.Files, suffix string, convert func([]byte) []byte) synt
 	})
 }
 
-func shuffledTar(t *testing.T, files synth.Files) []byte {
+func shuffledTar(t *testing.T, files demo.Files) []byte {
 	var out bytes.Buffer
 	tw, names := tar.NewWriter(&out), files.Paths()
 	rand.New(rand.NewPCG(1, 2)).Shuffle(len(names), func(i, j int) { names[i], names[j] = names[j], names[i] })
@@ -72,8 +72,8 @@ func shuffledTar(t *testing.T, files synth.Files) []byte {
 }
 
 // rotate moves the first two thirds of each pod log to a gzipped CRI file, and keeps the last two thirds.
-func rotate(t *testing.T) func(synth.Files, string, []byte) {
-	return func(out synth.Files, name string, content []byte) {
+func rotate(t *testing.T) func(demo.Files, string, []byte) {
+	return func(out demo.Files, name string, content []byte) {
 		out[name] = content
 		if path.Base(name) != "current.log" {
 			return
@@ -95,7 +95,7 @@ func TestEveryPackagingGivesTheSameEntries(t *testing.T) {
 	files := Scenario(t, "D", 1).Files()
 	whole := Tar(t, files)
 	file := func(content []byte) string { return File(t, "must-gather.tar", content) }
-	packed := func(files synth.Files) string { return file(Tar(t, files)) }
+	packed := func(files demo.Files) string { return file(Tar(t, files)) }
 	reformat := func(marshal func(any) ([]byte, error)) string {
 		return packed(resaved(files, ".yaml", func(content []byte) []byte {
 			var v any
@@ -121,14 +121,14 @@ func TestEveryPackagingGivesTheSameEntries(t *testing.T) {
 		"xz":                  file(Compress(t, whole, xz.NewWriter)),
 		"zip":                 file(Zip(t, files, 0)),
 		"zip from Windows":    file(Zip(t, renamed(files, "/", `\`), 0)),
-		"tarball in a zip":    file(Zip(t, synth.Files{"case/mg.tar.gz": Gzip(t, whole)}, 0)),
-		"zip in a tarball":    file(Gzip(t, Tar(t, synth.Files{"mg.zip": Zip(t, files, 0)}))),
-		"tarball in a folder": Folder(t, synth.Files{"mg.tar": whole}),
-		"no wrapper":          packed(renamed(files, synth.Root, "")),
-		"more wrappers":       packed(renamed(files, synth.Root, "a/b/node-1/"+synth.Root)),
+		"tarball in a zip":    file(Zip(t, demo.Files{"case/mg.tar.gz": Gzip(t, whole)}, 0)),
+		"zip in a tarball":    file(Gzip(t, Tar(t, demo.Files{"mg.zip": Zip(t, files, 0)}))),
+		"tarball in a folder": Folder(t, demo.Files{"mg.tar": whole}),
+		"no wrapper":          packed(renamed(files, demo.Root, "")),
+		"more wrappers":       packed(renamed(files, demo.Root, "a/b/node-1/"+demo.Root)),
 		"two image folders":   packed(merged(files, renamed(files, "made-up-image", "other-image"))),
 		"inspect beside it":   packed(merged(files, renamed(files, "made-up-image", "inspect.local.2"))),
-		"leftovers": packed(merged(files, rewrite(files, func(out synth.Files, name string, _ []byte) {
+		"leftovers": packed(merged(files, rewrite(files, func(out demo.Files, name string, _ []byte) {
 			for _, litter := range []string{"__MACOSX/" + name, path.Dir(name) + "/._" + path.Base(name), path.Dir(name) + "/Thumbs.db"} {
 				out[litter] = []byte("\x00\x05")
 			}
@@ -174,8 +174,8 @@ func inFlowStyle(v any) ([]byte, error) {
 }
 
 // asHyperShift moves pod logs to where HyperShift's dump puts them.
-func asHyperShift(files synth.Files, root string) synth.Files {
-	return rewrite(renamed(files, synth.Root, root), func(out synth.Files, name string, content []byte) {
+func asHyperShift(files demo.Files, root string) demo.Files {
+	return rewrite(renamed(files, demo.Root, root), func(out demo.Files, name string, content []byte) {
 		if before, rest, ok := strings.Cut(name, "/pods/"); ok && strings.HasSuffix(name, ".log") {
 			parts := strings.Split(rest, "/")
 			name = before + "/core/pods/logs/" + parts[0] + "-" + parts[1] + map[string]string{"previous.log": "-previous"}[path.Base(name)] + ".log"
@@ -202,9 +202,9 @@ func TestTwoClustersAreNeverMixed(t *testing.T) {
 }
 
 func TestWithMergesAnEarlierGather(t *testing.T) {
-	earlier, later := Scenario(t, "crash-loop", 0), synth.New(0, "4.14.8")
+	earlier, later := Scenario(t, "crash-loop", 0), demo.New(0, "4.14.8")
 	later.Now = later.Ago(-120)
-	later.Object("ClusterOperator", "", "console")["metadata"].(synth.Map)["resourceVersion"] = "90000"
+	later.Object("ClusterOperator", "", "console")["metadata"].(demo.Map)["resourceVersion"] = "90000"
 	later.AddPod("openshift-console", "downloads-new", "downloads", later.Masters[0], later.Ago(30))
 	ix := Open(t, index.Options{}, Folder(t, later.Files()), Folder(t, earlier.Files()))
 	checkInvariants(t, ix)
@@ -223,8 +223,8 @@ func TestLooseFilesUnderAnyNames(t *testing.T) {
 			log = content
 		}
 	}
-	ix := Index(t, synth.Files{
-		"co.txt":    files[synth.Root+"cluster-scoped-resources/config.openshift.io/clusteroperators/etcd.yaml"],
+	ix := Index(t, demo.Files{
+		"co.txt":    files[demo.Root+"cluster-scoped-resources/config.openshift.io/clusteroperators/etcd.yaml"],
 		"output":    log,
 		"notes.txt": []byte("call back\n"),
 	})

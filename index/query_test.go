@@ -7,12 +7,12 @@ import (
 	"unicode/utf8"
 
 	"inquest/index"
-	"inquest/internal/synth"
-	. "inquest/internal/testkit"
+	"inquest/internal/demo"
+	. "inquest/internal/testing/testkit"
 )
 
 func smallCluster(t testing.TB) *index.Index {
-	return Index(t, synth.Files{"timestamp": []byte("2023-01-02 00:30:00 +0000 UTC\n"), "all.yaml": []byte(`
+	return Index(t, demo.Files{"timestamp": []byte("2023-01-02 00:30:00 +0000 UTC\n"), "all.yaml": []byte(`
 {kind: List, items: [
  {apiVersion: v1, kind: Event, metadata: {name: a}, type: Warning, reason: Unhealthy, message: "A dial 10.0.0.1:6443 was refused", count: 25,
   involvedObject: {kind: Pod, namespace: openshift-etcd, name: etcd-m0}, source: {host: m0.example.com},

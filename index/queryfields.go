@@ -11,7 +11,7 @@ import (
 
 	"inquest/index/internal/layout"
 	"inquest/index/internal/query"
-	"inquest/internal/match"
+	"inquest/internal/base/match"
 )
 
 // A field is the name in a term name:value.

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"inquest/index"
-	. "inquest/internal/testkit"
+	. "inquest/internal/testing/testkit"
 )
 
 func TestAConflictLeadsToTheUpdatesOfItsSecret(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 
 	"inquest/index/internal/logline"
 	"inquest/index/internal/logstore"
-	"inquest/internal/parallel"
+	"inquest/internal/base/parallel"
 )
 
 // routineReasons are the events of pods, controllers and operators going about their work.

@@ -10,7 +10,7 @@ import (
 
 	"inquest/archive"
 	"inquest/index"
-	. "inquest/internal/testkit"
+	. "inquest/internal/testing/testkit"
 )
 
 type figures struct {

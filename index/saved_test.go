@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"inquest/index"
-	. "inquest/internal/testkit"
+	. "inquest/internal/testing/testkit"
 )
 
 func inputCases(t *testing.T, folder string) []string {

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"inquest/index"
-	"inquest/internal/synth"
-	. "inquest/internal/testkit"
+	"inquest/internal/demo"
+	. "inquest/internal/testing/testkit"
 )
 
 func checkRoutineShare(t *testing.T, ix *index.Index) {
@@ -30,7 +30,7 @@ func configSpans(ix *index.Index, node string) (spans []string) {
 }
 
 func TestOneChangeOfAnOperatorIsOneRow(t *testing.T) {
-	c := synth.New(0, "4.14.8")
+	c := demo.New(0, "4.14.8")
 	c.Degrade("dns", 20, "NoPods", "the pods are gone")
 	ix := Index(t, c.Files())
 	Equal(t, "its records", len(Filter(t, ix, `"the pods are gone"`)), 3)
@@ -57,7 +57,7 @@ func TestRoutineAndNewLogLines(t *testing.T) {
 }
 
 func TestAQueryThatAsksForRoutineOrMissesByLittle(t *testing.T) {
-	ix := Index(t, synth.New(0, "4.14.8").Files())
+	ix := Index(t, demo.New(0, "4.14.8").Files())
 	parse := func(text string) *index.Query {
 		q, err := index.ParseQuery(text)
 		Must(t, err)
@@ -115,7 +115,7 @@ func TestNodesAreOutdatedUpdatingOrUpdated(t *testing.T) {
 	Equal(t, "a node that waits", configSpans(ix, "build0-gstfj-ci-longtests-worker-c-vspm9"), []string{"Unknown until 13:59", "Outdated until 16:19"})
 	checkInvariants(t, ix)
 
-	ix = Index(t, synth.New(0, "4.14.8").Files())
+	ix = Index(t, demo.New(0, "4.14.8").Files())
 	var statuses []string
 	for _, s := range ix.SpansOf(index.RefTo("Node", "", "worker-1")) {
 		if s.Condition == index.Config && s.To.Sub(s.From) > time.Second {

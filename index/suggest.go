@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"inquest/internal/match"
+	"inquest/internal/base/match"
 )
 
 // suggestedFields are those whose values are names, which a person may not know in full.

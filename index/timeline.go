@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"inquest/internal/parallel"
+	"inquest/internal/base/parallel"
 )
 
 // A timeline collects the entries of an Index, in any order.

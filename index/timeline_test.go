@@ -8,12 +8,12 @@ import (
 	"time"
 
 	"inquest/index"
-	"inquest/internal/synth"
-	. "inquest/internal/testkit"
+	"inquest/internal/demo"
+	. "inquest/internal/testing/testkit"
 )
 
 func TestEventTimesAndCounts(t *testing.T) {
-	ix := Index(t, synth.Files{"events.yaml": []byte(`
+	ix := Index(t, demo.Files{"events.yaml": []byte(`
 {kind: List, items: [
  {apiVersion: v1, kind: Event, metadata: {name: a.2, uid: a}, message: effect, firstTimestamp: "2023-01-01T00:00:01Z", lastTimestamp: "2023-01-01T00:00:09Z", count: 3},
  {apiVersion: v1, kind: Event, metadata: {name: z.1, uid: b}, message: cause, lastTimestamp: "2023-01-01T00:00:01Z"},
@@ -43,7 +43,7 @@ func TestLoggedEventsAreRecoveredButNotDoubled(t *testing.T) {
 }
 
 func TestUnknownTimeStaysUnknown(t *testing.T) {
-	c := synth.New(0, "4.14.8")
+	c := demo.New(0, "4.14.8")
 	c.Degrade("dns", 100, "First", "one")
 	c.Degrade("dns", 20, "Second", "two") // nothing records the recovery in between
 	ix := Index(t, c.Files())
@@ -57,7 +57,7 @@ func TestUnknownTimeStaysUnknown(t *testing.T) {
 }
 
 func TestRolloutIsRecoveredFromLogs(t *testing.T) {
-	ix := Index(t, synth.New(0, "4.14.8").Files())
+	ix := Index(t, demo.New(0, "4.14.8").Files())
 	reasons := func(query string) (got []string) {
 		for _, e := range Filter(t, ix, query) {
 			got = append(got, e.Reason)
@@ -70,7 +70,7 @@ func TestRolloutIsRecoveredFromLogs(t *testing.T) {
 }
 
 func TestJournalAcrossNewYear(t *testing.T) {
-	ix := Index(t, synth.Files{
+	ix := Index(t, demo.Files{
 		"timestamp": []byte("2023-01-01 03:00:00.5 +0200 EET m=+1\n"),
 		"nodes/n1/n1_logs_kubelet.gz": Gzip(t, []byte("-- Logs begin --\nDec 31 23:59:00.1 n1 kubelet[1]: E1231 23:59:00.100000 1 a.go:1] failed 1\n"+
 			"-- Reboot --\nJan 01 00:01:00.1 n1 kubelet[1]: E0101 00:01:00.100000 1 a.go:1] failed 2\n")),
@@ -84,7 +84,7 @@ func TestJournalAcrossNewYear(t *testing.T) {
 }
 
 func TestSearchMergesLogsInBothDirections(t *testing.T) {
-	c := synth.New(0, "4.14.8")
+	c := demo.New(0, "4.14.8")
 	for i := range 4000 { // several blocks, with times that run a little out of order
 		c.Log(c.Pod("a", fmt.Sprint("p", i%3), ""), "I", c.Ago(float64(i%700)/10), fmt.Sprint("line ", i, strings.Repeat(" filler", 20)))
 	}

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"testing"
 
-	"inquest/internal/sketch"
-	. "inquest/internal/testkit"
+	"inquest/internal/testing/sketch"
+	. "inquest/internal/testing/testkit"
 )
 
 // timelineOf words the entries that a query finds in a sketch, each with its age.

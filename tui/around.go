@@ -6,16 +6,16 @@ import (
 	"time"
 
 	"inquest/index"
+	"inquest/internal/base/prose"
 	"inquest/internal/casefile"
-	"inquest/internal/marks"
-	"inquest/internal/prose"
+	"inquest/internal/casefile/marks"
 )
 
 // aroundView lists what changed, what began to fail and what was new in the logs around one moment.
 type aroundView struct {
 	wanted   aroundKey
 	shown    aroundKey
-	sections []clueSection
+	sections []highlightSection
 	list     cursor
 }
 
@@ -24,18 +24,18 @@ type aroundKey struct {
 	reach time.Duration
 }
 
-// A clueSection shows its first evidence, so that all sections fit on one screen, until it is unfolded.
-type clueSection struct {
-	title    string
-	evidence []casefile.Clue
-	unfolded bool
+// A highlightSection shows its first highlights, so that all sections fit on one screen, until it is unfolded.
+type highlightSection struct {
+	title      string
+	highlights []casefile.Highlight
+	unfolded   bool
 }
 
-// A clueRow is a evidence or, where that is nil, the row that unfolds its section or says that it is empty.
-type clueRow struct {
-	section  int
-	evidence *casefile.Clue
-	more     int
+// A highlightRow is a highlight or, where that is nil, the row that unfolds its section or says that it is empty.
+type highlightRow struct {
+	section   int
+	highlight *casefile.Highlight
+	more      int
 }
 
 var reaches = []time.Duration{
@@ -57,33 +57,33 @@ func (v *aroundView) work(m *model) {
 	}
 	m.need("around", key, func(ctx context.Context) func() {
 		found := c.Around(ctx, key.at, key.reach)
-		sections := []clueSection{
-			{title: "What changed", evidence: found.Changed},
-			{title: "What began to fail", evidence: found.BeganToFail},
+		sections := []highlightSection{
+			{title: "What changed", highlights: found.Changed},
+			{title: "What began to fail", highlights: found.BeganToFail},
 		}
 		if len(found.AlreadyFailing) > 0 {
-			sections = append(sections, clueSection{title: "What was failing already", evidence: found.AlreadyFailing})
+			sections = append(sections, highlightSection{title: "What was failing already", highlights: found.AlreadyFailing})
 		}
-		sections = append(sections, clueSection{title: "What was new in the logs", evidence: found.NewInLogs})
+		sections = append(sections, highlightSection{title: "What was new in the logs", highlights: found.NewInLogs})
 		return func() {
 			if v.wanted == key {
 				v.shown, v.sections, v.list = key, sections, cursor{}
-				v.move(m, slices.IndexFunc(v.rows(m), func(r clueRow) bool { return r.evidence != nil }))
+				v.move(m, slices.IndexFunc(v.rows(m), func(r highlightRow) bool { return r.highlight != nil }))
 			}
 		}
 	})
 }
 
-// detailHeight is the rows that the chosen evidence's detail takes.
+// detailHeight is the rows that the chosen highlight's detail takes.
 func (v *aroundView) detailHeight(m *model) int { return clamp(m.height/6, 4, 10) }
 
 // rows shares the screen among the sections. What a short one does not need goes to the others.
-func (v *aroundView) rows(m *model) (rows []clueRow) {
+func (v *aroundView) rows(m *model) (rows []highlightRow) {
 	const frame, least = 4, 2
 	room := m.height - frame - v.detailHeight(m) - len(v.sections)
 	needed := func(share int) (n int) {
 		for _, s := range v.sections {
-			n += clamp(len(s.evidence), 1, share)
+			n += clamp(len(s.highlights), 1, share)
 		}
 		return n
 	}
@@ -92,46 +92,46 @@ func (v *aroundView) rows(m *model) (rows []clueRow) {
 		share++
 	}
 	for i, s := range v.sections {
-		shown := len(s.evidence)
+		shown := len(s.highlights)
 		if shown > share && !s.unfolded {
 			shown = share - 1
 		}
 		for n := range shown {
-			rows = append(rows, clueRow{section: i, evidence: &s.evidence[n]})
+			rows = append(rows, highlightRow{section: i, highlight: &s.highlights[n]})
 		}
-		if more := len(s.evidence) - shown; more > 0 || shown == 0 {
-			rows = append(rows, clueRow{section: i, more: more})
+		if more := len(s.highlights) - shown; more > 0 || shown == 0 {
+			rows = append(rows, highlightRow{section: i, more: more})
 		}
 	}
 	return rows
 }
 
-func (v *aroundView) chosen(m *model) clueRow {
+func (v *aroundView) chosen(m *model) highlightRow {
 	if rows := v.rows(m); len(rows) > 0 {
 		return rows[min(v.list.at, len(rows)-1)]
 	}
-	return clueRow{}
+	return highlightRow{}
 }
 
 func (v *aroundView) move(m *model, by int) {
 	v.list.move(by, len(v.rows(m)))
 	v.list.row = farthest // the first heading stays in sight for as long as it can
-	if evidence := v.chosen(m).evidence; evidence != nil && m.view == aroundID {
-		m.selectEntry(evidence.Entry)
+	if highlight := v.chosen(m).highlight; highlight != nil && m.view == aroundID {
+		m.selectEntry(highlight.Entry)
 	}
 }
 
 func (v *aroundView) markable(m *model) (marks.Mark, error) {
-	if evidence := v.chosen(m).evidence; evidence != nil {
-		return m.notebook.OfEntry(evidence.Entry), nil
+	if highlight := v.chosen(m).highlight; highlight != nil {
+		return m.notebook.OfEntry(highlight.Entry), nil
 	}
 	return marks.Mark{}, errNothingToMark
 }
 
 func (v *aroundView) enter(m *model) {
 	switch row := v.chosen(m); {
-	case row.evidence != nil:
-		m.openEntry(row.evidence.Entry)
+	case row.highlight != nil:
+		m.openEntry(row.highlight.Entry)
 	case row.more > 0:
 		v.sections = slices.Clone(v.sections)
 		v.sections[row.section].unfolded = true
@@ -141,7 +141,7 @@ func (v *aroundView) enter(m *model) {
 
 func (v *aroundView) nextSection(m *model, direction int) {
 	wanted := (v.chosen(m).section + len(v.sections) + direction) % max(len(v.sections), 1)
-	v.move(m, slices.IndexFunc(v.rows(m), func(r clueRow) bool { return r.section == wanted })-v.list.at)
+	v.move(m, slices.IndexFunc(v.rows(m), func(r highlightRow) bool { return r.section == wanted })-v.list.at)
 }
 
 func (v *aroundView) actions(m *model) []action {
@@ -176,12 +176,12 @@ func (v *aroundView) draw(m *model, s *screen, a area) {
 		render: func(i int) []string { return []string{v.render(m, s, rows[i], a.width-gutter, i == v.list.at)} },
 		click:  func(by int) { v.move(m, by) },
 	})
-	if evidence := v.chosen(m).evidence; evidence != nil {
-		title := evidence.Entry.Object.String()
-		if evidence.Objects > 1 {
-			title += ", and " + prose.Count(evidence.Objects-1, "other")
+	if highlight := v.chosen(m).highlight; highlight != nil {
+		title := highlight.Entry.Object.String()
+		if highlight.Objects > 1 {
+			title += ", and " + prose.Count(highlight.Objects-1, "other")
 		}
-		for i, row := range m.describe(s, evidence.Entry, detail.width) {
+		for i, row := range m.describe(s, highlight.Entry, detail.width) {
 			if i == 0 {
 				detail = s.heading(detail, title, false)
 			}
@@ -190,14 +190,14 @@ func (v *aroundView) draw(m *model, s *screen, a area) {
 	}
 }
 
-func (v *aroundView) render(m *model, s *screen, row clueRow, width int, chosen bool) string {
+func (v *aroundView) render(m *model, s *screen, row highlightRow, width int, chosen bool) string {
 	switch {
-	case row.evidence != nil:
+	case row.highlight != nil:
 		look := rowStyle{chosen: chosen}
-		if row.evidence.Objects > 1 {
-			look.remark = "[" + prose.Count(row.evidence.Objects, "object") + "] "
+		if row.highlight.Objects > 1 {
+			look.remark = "[" + prose.Count(row.highlight.Objects, "object") + "] "
 		}
-		return m.entryRow(s, row.evidence.Entry, width, look)
+		return m.entryRow(s, row.highlight.Entry, width, look)
 	case row.more > 0:
 		return s.styled(faint, "… "+prose.Number(row.more)+" more")
 	}

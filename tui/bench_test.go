@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"inquest/index"
-	"inquest/internal/testkit"
+	"inquest/internal/testing/testkit"
 )
 
 // BenchmarkInteraction times what a user waits for, on the archive that ARCHIVE names.

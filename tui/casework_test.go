@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"inquest/index"
-	"inquest/internal/testkit"
+	"inquest/internal/testing/testkit"
 )
 
 // These tests do an engineer's jobs on the real samples, in the smallest window.

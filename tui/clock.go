@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"inquest/index"
-	"inquest/internal/prose"
-	"inquest/internal/report"
+	"inquest/internal/base/prose"
+	"inquest/internal/view/report"
 )
 
 // A clock is a way to show times.

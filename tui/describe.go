@@ -5,7 +5,8 @@ import (
 	"strings"
 
 	"inquest/index"
-	"inquest/internal/report"
+	"inquest/internal/view/describe"
+	"inquest/internal/view/report"
 )
 
 // objectActions ask about the selection's object. They work everywhere; hinted puts them in the footer.
@@ -27,7 +28,7 @@ func (m *model) objectActions(hinted bool) []action {
 func (m *model) describeObject() {
 	c, paths := m.Case, m.paths
 	m.openAnswer("describe", func(_ context.Context, page *report.Page, ref index.Ref) error {
-		description, err := c.DescribeObject(ref)
+		description, err := describe.Ref(c, ref)
 		if err == nil {
 			page.Description(description, paths)
 		}

@@ -7,9 +7,9 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"inquest/index"
-	"inquest/internal/marks"
-	"inquest/internal/prose"
-	"inquest/internal/report"
+	"inquest/internal/base/prose"
+	"inquest/internal/casefile/marks"
+	"inquest/internal/view/report"
 )
 
 // describe returns the rows of an entry's detail.

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"inquest/internal/testkit"
+	"inquest/internal/testing/testkit"
 )
 
 const keysIntroduction = `# Keys

@@ -8,7 +8,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"inquest/archive"
-	"inquest/internal/match"
+	"inquest/internal/base/match"
 )
 
 // A document is lines to page through: those of a file, read a block at a time, or of a text.

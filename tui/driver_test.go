@@ -13,7 +13,7 @@ import (
 
 	"inquest/index"
 	"inquest/internal/casefile"
-	"inquest/internal/testkit"
+	"inquest/internal/testing/testkit"
 )
 
 // A driver plays Bubble Tea's part: it sends messages, runs commands and draws.

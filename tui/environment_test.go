@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"inquest/internal/testkit"
+	"inquest/internal/testing/testkit"
 )
 
 // environmentAtStart is what a package sees that is initialised after the UI's imports.

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"inquest/index"
-	"inquest/internal/prose"
+	"inquest/internal/base/prose"
 )
 
 // A filterKey says which entries the timeline lists.

@@ -4,11 +4,11 @@ import (
 	"slices"
 	"strings"
 
-	"inquest/internal/diagnose"
-	"inquest/internal/graph"
-	"inquest/internal/marks"
-	"inquest/internal/prose"
-	"inquest/internal/report"
+	"inquest/internal/analysis/diagnose"
+	"inquest/internal/analysis/graph"
+	"inquest/internal/base/prose"
+	"inquest/internal/casefile/marks"
+	"inquest/internal/view/report"
 )
 
 // findingsView shows the summary, the chains, and the chosen finding with its evidence.

@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"inquest/internal/diagnose"
+	"inquest/internal/analysis/diagnose"
 )
 
 // mostEffects is how many effects of one finding are listed until the user asks for all.

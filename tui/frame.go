@@ -9,9 +9,9 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"inquest/index"
-	"inquest/internal/diagnose"
-	"inquest/internal/prose"
-	"inquest/internal/report"
+	"inquest/internal/analysis/diagnose"
+	"inquest/internal/base/prose"
+	"inquest/internal/view/report"
 )
 
 func (m *model) View() tea.View {

@@ -7,11 +7,11 @@ import (
 	"strings"
 
 	"inquest/index"
+	"inquest/internal/analysis/graph"
+	"inquest/internal/base/prose"
 	"inquest/internal/casefile"
-	"inquest/internal/graph"
-	"inquest/internal/prose"
-	"inquest/internal/report"
-	"inquest/internal/show"
+	"inquest/internal/view/report"
+	"inquest/internal/view/show"
 )
 
 const healthHeading = "HEALTH"

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"inquest/index"
-	"inquest/internal/prose"
+	"inquest/internal/base/prose"
 )
 
 var bars = []rune(" ▁▂▃▄▅▆▇█")

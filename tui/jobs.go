@@ -6,8 +6,8 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"inquest/index"
-	"inquest/internal/graph"
-	"inquest/internal/report"
+	"inquest/internal/analysis/graph"
+	"inquest/internal/view/report"
 )
 
 // A job is work off the drawing loop. Each slot runs one at a time: asking for

@@ -9,9 +9,9 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"inquest/index"
-	"inquest/internal/marks"
-	"inquest/internal/prose"
-	"inquest/internal/report"
+	"inquest/internal/base/prose"
+	"inquest/internal/casefile/marks"
+	"inquest/internal/view/report"
 )
 
 // logsView shows the lines of one container or unit, or of all, around a moment.

@@ -7,13 +7,13 @@ import (
 	"testing"
 
 	"inquest/index"
-	"inquest/internal/synth"
-	"inquest/internal/testkit"
+	"inquest/internal/demo"
+	"inquest/internal/testing/testkit"
 )
 
 // driveLog opens the log of a pod that wrote lines, at its start.
 func driveLog(t *testing.T, lines ...string) *driver {
-	c := synth.New(0, "4.14.8")
+	c := demo.New(0, "4.14.8")
 	for i, line := range lines {
 		c.Write(c.Pod("a", "long", ""), "current", c.Ago(float64(len(lines)-i)/100), line)
 	}

@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"inquest/index"
-	"inquest/internal/match"
-	"inquest/internal/prose"
+	"inquest/internal/base/match"
+	"inquest/internal/base/prose"
 )
 
 // A lineSearch looks for the next wanted line, however far away.

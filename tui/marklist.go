@@ -4,9 +4,9 @@ import (
 	"cmp"
 
 	"inquest/index"
-	"inquest/internal/marks"
-	"inquest/internal/prose"
-	"inquest/internal/report"
+	"inquest/internal/base/prose"
+	"inquest/internal/casefile/marks"
+	"inquest/internal/view/report"
 )
 
 // marksView lists the marks as the story that the write-up tells.

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"inquest/index"
-	"inquest/internal/marks"
-	"inquest/internal/prose"
+	"inquest/internal/base/prose"
+	"inquest/internal/casefile/marks"
 )
 
 var errNothingToMark = errors.New("there is nothing to mark here")

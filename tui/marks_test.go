@@ -10,9 +10,9 @@ import (
 
 	"inquest/index"
 	"inquest/internal/casefile"
-	"inquest/internal/marks"
-	"inquest/internal/synth"
-	"inquest/internal/testkit"
+	"inquest/internal/casefile/marks"
+	"inquest/internal/demo"
+	"inquest/internal/testing/testkit"
 )
 
 func TestACaseIsMarkedAndFinishedAfterARestart(t *testing.T) {
@@ -116,7 +116,7 @@ func TestAWriteUpSaysWhenItsStoryIsNotAboutTheCause(t *testing.T) {
 
 func TestAnotherClustersMarksAreRefused(t *testing.T) {
 	d := driveScenario(t, "C", 80, 24).press("m", "mine", "enter")
-	other := testkit.Folder(t, synth.New(2, "4.14.8").Files())
+	other := testkit.Folder(t, demo.New(2, "4.14.8").Files())
 	for what, path := range map[string]string{
 		"marks":                   testkit.File(t, "a.json", []byte(d.saves("a.json"))),
 		"a saved timeline":        testkit.File(t, "b.json", []byte(d.saves("b.json", "tab"))),
@@ -128,7 +128,7 @@ func TestAnotherClustersMarksAreRefused(t *testing.T) {
 }
 
 func TestASaveReplacesNoArchiveOrInput(t *testing.T) {
-	input := testkit.Folder(t, synth.Files{"a.log": []byte("2023-01-01T00:00:00Z one line\n"), "readme": []byte("words")})
+	input := testkit.Folder(t, demo.Files{"a.log": []byte("2023-01-01T00:00:00Z one line\n"), "readme": []byte("words")})
 	t.Chdir(t.TempDir())
 	testkit.Must(t, os.WriteFile("other", testkit.Gzip(t, []byte("words")), 0o600))
 	testkit.Must(t, os.WriteFile("saved.json", []byte("[]"), 0o600))

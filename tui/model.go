@@ -9,10 +9,10 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"inquest/index"
+	"inquest/internal/analysis/diagnose"
 	"inquest/internal/casefile"
-	"inquest/internal/diagnose"
-	"inquest/internal/marks"
-	"inquest/internal/report"
+	"inquest/internal/casefile/marks"
+	"inquest/internal/view/report"
 )
 
 type viewID int

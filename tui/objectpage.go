@@ -5,10 +5,10 @@ import (
 	"strings"
 
 	"inquest/index"
-	"inquest/internal/graph"
-	"inquest/internal/listing"
-	"inquest/internal/marks"
-	"inquest/internal/report"
+	"inquest/internal/analysis/graph"
+	"inquest/internal/casefile/marks"
+	"inquest/internal/kube"
+	"inquest/internal/view/report"
 )
 
 // An objectPage shows one object: its health, its YAML, and a list of its needs, dependants and entries.
@@ -31,7 +31,7 @@ func (p *objectPage) work(m *model) {
 		text := "# The archive does not have this object."
 		if o := c.Raw.Object(ref); o != nil {
 			var err error
-			if text, err = listing.YAML(o); err != nil {
+			if text, err = kube.YAML(o); err != nil {
 				text = "# " + err.Error()
 			}
 		}

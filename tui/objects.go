@@ -8,10 +8,10 @@ import (
 	"github.com/sahilm/fuzzy"
 
 	"inquest/index"
-	"inquest/internal/marks"
-	"inquest/internal/match"
-	"inquest/internal/report"
-	"inquest/internal/show"
+	"inquest/internal/base/match"
+	"inquest/internal/casefile/marks"
+	"inquest/internal/view/report"
+	"inquest/internal/view/show"
 )
 
 type level int

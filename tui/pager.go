@@ -7,7 +7,7 @@ import (
 	"strconv"
 
 	"inquest/index"
-	"inquest/internal/marks"
+	"inquest/internal/casefile/marks"
 )
 
 // A reader pages through a document, with search.

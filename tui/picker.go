@@ -8,10 +8,10 @@ import (
 	"github.com/sahilm/fuzzy"
 
 	"inquest/index"
-	"inquest/internal/diagnose"
-	"inquest/internal/match"
-	"inquest/internal/prose"
-	"inquest/internal/show"
+	"inquest/internal/analysis/diagnose"
+	"inquest/internal/base/match"
+	"inquest/internal/base/prose"
+	"inquest/internal/view/show"
 )
 
 // A destination is something that go-to can open: a finding, a topic, a kind, an object or a file.

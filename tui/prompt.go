@@ -9,8 +9,8 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"github.com/sahilm/fuzzy"
 
-	"inquest/internal/match"
-	"inquest/internal/prose"
+	"inquest/internal/base/match"
+	"inquest/internal/base/prose"
 )
 
 // A prompt takes all keys until it is accepted or cancelled. Only accept is required.

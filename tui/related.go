@@ -4,10 +4,10 @@ import (
 	"context"
 
 	"inquest/index"
+	"inquest/internal/analysis/graph"
 	"inquest/internal/casefile"
-	"inquest/internal/graph"
-	"inquest/internal/marks"
-	"inquest/internal/report"
+	"inquest/internal/casefile/marks"
+	"inquest/internal/view/report"
 )
 
 // A relatedList is what leads on from an entry or an object: needs and dependants first, and then entries.

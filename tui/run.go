@@ -32,13 +32,14 @@ import (
 
 	"inquest/archive"
 	"inquest/index"
-	"inquest/internal/atomicfile"
+	"inquest/internal/analysis/rules"
+	"inquest/internal/base/atomicfile"
+	"inquest/internal/base/prose"
 	"inquest/internal/casefile"
-	"inquest/internal/diagnose/rules"
-	"inquest/internal/marks"
-	"inquest/internal/mask"
-	"inquest/internal/prose"
-	"inquest/internal/report"
+	"inquest/internal/casefile/marks"
+	"inquest/internal/casefile/mask"
+	"inquest/internal/view/report"
+	"inquest/internal/view/show"
 )
 
 // Options says what to open.
@@ -127,7 +128,8 @@ func load(ctx context.Context, opts Options, key *mask.Key) (*model, error) {
 		}
 	}
 	c, err := casefile.Open(ctx, opts.Paths, casefile.Options{
-		Index: opts.Index, Rules: own, AllLogs: true, ShowSecrets: opts.ShowSecrets,
+		Topics: show.Names(),
+		Index:  opts.Index, Rules: own, AllLogs: true, ShowSecrets: opts.ShowSecrets,
 		Anonymize: opts.Anonymize || opts.AnonymizeMap != "", Key: key,
 	})
 	if err != nil {

@@ -7,8 +7,8 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
 
-	"inquest/internal/mask"
-	"inquest/internal/prose"
+	"inquest/internal/base/prose"
+	"inquest/internal/casefile/mask"
 )
 
 // A style is SGR parameters. Colours come from the terminal's own palette, so

@@ -7,8 +7,8 @@ import (
 
 	"inquest/index"
 	"inquest/internal/casefile"
-	"inquest/internal/show"
-	"inquest/internal/testkit"
+	"inquest/internal/testing/testkit"
+	"inquest/internal/view/show"
 )
 
 func TestNoPlantedCredentialIsCopiedOrSaved(t *testing.T) {

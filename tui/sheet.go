@@ -7,12 +7,12 @@ import (
 	"unicode/utf8"
 
 	"inquest/index"
+	"inquest/internal/base/match"
+	"inquest/internal/base/prose"
 	"inquest/internal/casefile"
 	"inquest/internal/kube"
-	"inquest/internal/listing"
-	"inquest/internal/match"
-	"inquest/internal/prose"
-	"inquest/internal/show"
+	"inquest/internal/view/get"
+	"inquest/internal/view/show"
 )
 
 // A sheetKey names what the Objects view can list: a topic, or the objects of a kind.
@@ -38,9 +38,9 @@ func (k sheetKey) read(ctx context.Context, c *casefile.Case) *sheet {
 	s := &sheet{sheetKey: k, compare: show.Compare}
 	var err error
 	if k.topic != nil {
-		s.Summary, err = c.Show(ctx, k.topic.Name)
+		s.Summary, err = show.Summarize(ctx, c, k.topic.Name)
 	} else {
-		s.compare = func(a, b show.Cell) int { return listing.CompareCells(a.Text, b.Text) }
+		s.compare = func(a, b show.Cell) int { return get.CompareCells(a.Text, b.Text) }
 		s.Summary, err = k.readKind(ctx, c)
 	}
 	if err != nil {
@@ -70,11 +70,11 @@ func (k sheetKey) readKind(ctx context.Context, c *casefile.Case) (*show.Summary
 	if err != nil {
 		return nil, err
 	}
-	usual, _, err := listing.Table(c.Index, k.kind, items[:min(len(items), 1)], listing.TableOptions{Namespace: true})
+	usual, _, err := get.Rows(c.Index, k.kind, items[:min(len(items), 1)], get.TableOptions{Namespace: true})
 	if err != nil {
 		return nil, err
 	}
-	header, rows, err := listing.Table(c.Index, k.kind, items, listing.TableOptions{Namespace: true, Wide: true})
+	header, rows, err := get.Rows(c.Index, k.kind, items, get.TableOptions{Namespace: true, Wide: true})
 	if err != nil {
 		return nil, err
 	}

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"inquest/index"
-	"inquest/internal/match"
-	"inquest/internal/prose"
+	"inquest/internal/base/match"
+	"inquest/internal/base/prose"
 )
 
 // streamChooser lists the containers and units that have a log.

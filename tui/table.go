@@ -9,10 +9,10 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"inquest/index"
-	"inquest/internal/marks"
-	"inquest/internal/prose"
-	"inquest/internal/report"
-	"inquest/internal/show"
+	"inquest/internal/base/prose"
+	"inquest/internal/casefile/marks"
+	"inquest/internal/view/report"
+	"inquest/internal/view/show"
 )
 
 const namespaceHeading = "NAMESPACE"

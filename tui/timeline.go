@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"inquest/index"
-	"inquest/internal/marks"
+	"inquest/internal/casefile/marks"
 )
 
 type pane int

@@ -12,8 +12,8 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"inquest/index"
-	"inquest/internal/synth"
-	"inquest/internal/testkit"
+	"inquest/internal/demo"
+	"inquest/internal/testing/testkit"
 )
 
 type goldenScreen struct {
@@ -155,7 +155,7 @@ func TestRandomKeysNeverBreakTheScreen(t *testing.T) {
 			"ctrl+p a R s S D Y t z Z T y l L v r m M i x d p u U c ! ? q " +
 			"down up backspace sev: -5m 漢 ctrl+s",
 	)
-	tiny := testkit.Index(t, synth.Files{"a.log": []byte("2023-01-01T00:00:00Z one line\n")})
+	tiny := testkit.Index(t, demo.Files{"a.log": []byte("2023-01-01T00:00:00Z one line\n")})
 	for seed, ix := range []*index.Index{hostileCluster(t), hostileCluster(t), tiny} {
 		rng, d := rand.New(rand.NewPCG(uint64(seed), 0)), drive(t, ix, 80, 24)
 		d.colour = seed == 0

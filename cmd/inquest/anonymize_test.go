@@ -8,18 +8,18 @@ import (
 	"strings"
 	"testing"
 
-	"inquest/internal/mask"
-	"inquest/internal/synth"
-	. "inquest/internal/testkit"
+	"inquest/internal/casefile/mask"
+	"inquest/internal/demo"
+	. "inquest/internal/testing/testkit"
 )
 
 // customersFiles is a gather in which all that the customer named has "initech" or "swingline" in it.
-func customersFiles(t *testing.T) synth.Files {
+func customersFiles(t *testing.T) demo.Files {
 	c := Scenario(t, "C", 0)
 	pod := c.AddPod("initech-pay", "swingline-0", "swingline", c.Workers[0], c.Ago(30))
 	c.Crash(pod, c.Ago(20), 1, "Error", `x509: certificate of CN=Initech Root CA has expired; pulling image "quay.io/initech/swingline:1"`)
 	c.Audit(c.Ago(3), `INITECH\rswingline`, "oc", "delete", c.Object("Secret", "initech-audited", "swingline-key"), 403)
-	files := synth.Files{"Initech case/Swingline notes.yaml": []byte("kind: [\n")}
+	files := demo.Files{"Initech case/Swingline notes.yaml": []byte("kind: [\n")}
 	for path, content := range c.Files() {
 		files["Initech case/"+path] = content
 	}
@@ -59,7 +59,7 @@ func TestAnonymizedOutputNamesNoCustomer(t *testing.T) {
 }
 
 func TestTheErrorAboutSeveralClustersNamesNone(t *testing.T) {
-	files := synth.Files{}
+	files := demo.Files{}
 	for folder, id := range map[string]string{"Initech": "5c1f1e0a-8d1b-4c58-9f55-3b7d0c2a9e41", "Swingline": "5c1f1e0a-8d1b-4c58-9f55-3b7d0c2a9e42"} {
 		files[folder+"/cluster-scoped-resources/config.openshift.io/clusterversions/version.yaml"] =
 			[]byte("{apiVersion: config.openshift.io/v1, kind: ClusterVersion, metadata: {name: version}, spec: {clusterID: " + id + "}}")

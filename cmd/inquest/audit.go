@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"inquest/internal/casefile"
-	"inquest/internal/report"
+	"inquest/internal/view/report"
 )
 
 type auditFlags struct {

@@ -15,12 +15,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"inquest/archive"
-	"inquest/internal/atomicfile"
-	"inquest/internal/cache"
+	"inquest/internal/base/atomicfile"
+	"inquest/internal/base/parallel"
 	"inquest/internal/casefile"
-	"inquest/internal/mask"
-	"inquest/internal/parallel"
-	"inquest/internal/report"
+	"inquest/internal/casefile/cache"
+	"inquest/internal/casefile/mask"
+	"inquest/internal/view/report"
 )
 
 // A batch exports many archives.

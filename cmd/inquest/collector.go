@@ -7,7 +7,7 @@ import (
 	"runtime/debug"
 	"runtime/metrics"
 
-	"inquest/internal/hugepage"
+	"inquest/internal/base/hugepage"
 )
 
 // firstHeap is how far the heap grows before its first collection. A real gather is diagnosed within it.

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"inquest/internal/cache"
+	"inquest/internal/casefile/cache"
 )
 
 // A completer offers words for the argument that follows args, which are those after ARCHIVE.

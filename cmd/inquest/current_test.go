@@ -14,8 +14,8 @@ import (
 	"syscall"
 	"testing"
 
-	"inquest/internal/synth"
-	. "inquest/internal/testkit"
+	"inquest/internal/demo"
+	. "inquest/internal/testing/testkit"
 )
 
 // newShell starts a shell in a session of its own, as a terminal does. What it returns runs a line there, and gives stdout and stderr.
@@ -39,7 +39,7 @@ func newShell(t *testing.T) func(line string) string {
 }
 
 func customersArchive(t *testing.T, name string) string {
-	return File(t, name+".tar.gz", Gzip(t, Tar(t, synth.Files{"n.yaml": fmt.Appendf(nil,
+	return File(t, name+".tar.gz", Gzip(t, Tar(t, demo.Files{"n.yaml": fmt.Appendf(nil,
 		"{apiVersion: v1, kind: Node, metadata: {name: %s, creationTimestamp: '2023-01-01T00:00:00Z'}}", name)})))
 }
 

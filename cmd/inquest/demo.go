@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"inquest/internal/synth"
+	"inquest/internal/demo"
 )
 
 func (a *app) demoCommand() *cobra.Command {
@@ -28,7 +28,7 @@ func (a *app) demoCommand() *cobra.Command {
 	list := cmd.Flags().Bool("list", false, "list the scenarios")
 	var names []string
 	var rows [][]string
-	for _, s := range synth.Scenarios() {
+	for _, s := range demo.Scenarios() {
 		names, rows = append(names, s.Name), append(rows, []string{s.Name, s.Incident, s.Story})
 	}
 	_ = cmd.RegisterFlagCompletionFunc("scenario", cobra.FixedCompletions(names, cobra.ShellCompDirectiveNoFileComp)) // the flag is there
@@ -37,7 +37,7 @@ func (a *app) demoCommand() *cobra.Command {
 			page.Table([]string{"SCENARIO", "INCIDENT", "WHAT HAPPENS"}, rows)
 			return page.Err
 		}
-		scenario, ok := synth.Find(cmp.Or(*name, "C"))
+		scenario, ok := demo.Find(cmp.Or(*name, "C"))
 		if !ok {
 			return usageErrorf("no scenario is called %q; inquest demo --list shows them", *name)
 		}
@@ -56,7 +56,7 @@ func (a *app) demoCommand() *cobra.Command {
 }
 
 // saveDemo replaces no archive, but has nothing to refuse where the file is already this one.
-func (a *app) saveDemo(cmd *cobra.Command, path string, files synth.Files) error {
+func (a *app) saveDemo(cmd *cobra.Command, path string, files demo.Files) error {
 	var packed bytes.Buffer
 	if err := files.WriteTarGz(&packed); err != nil {
 		return err

@@ -6,7 +6,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"inquest/internal/casefile"
-	"inquest/internal/report"
+	"inquest/internal/view/describe"
+	"inquest/internal/view/report"
 )
 
 func (a *app) describeCommand() *cobra.Command {
@@ -32,7 +33,7 @@ NAME that no object has stands for those that start with it. Credentials are mas
 }
 
 func (a *app) describe(ctx context.Context, path string, query casefile.ObjectQuery) error {
-	only, err := casefile.DescribeSelection(query)
+	only, err := describe.Selection(query)
 	if err != nil {
 		return err
 	}
@@ -41,7 +42,7 @@ func (a *app) describe(ctx context.Context, path string, query casefile.ObjectQu
 		return err
 	}
 	defer c.Close()
-	found, err := c.Describe(query)
+	found, err := describe.Find(c, query)
 	if err != nil {
 		return err
 	}

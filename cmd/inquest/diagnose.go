@@ -6,10 +6,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"inquest/internal/analysis/diagnose"
+	builtin "inquest/internal/analysis/rules"
 	"inquest/internal/casefile"
-	"inquest/internal/diagnose"
-	builtin "inquest/internal/diagnose/rules"
-	"inquest/internal/report"
+	"inquest/internal/view/report"
 )
 
 type diagnoseFlags struct {

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"inquest/internal/sketch"
-	"inquest/internal/synth"
-	. "inquest/internal/testkit"
+	"inquest/internal/demo"
+	"inquest/internal/testing/sketch"
+	. "inquest/internal/testing/testkit"
 )
 
 func TestALinkGivesItsReasonPathAndConfidence(t *testing.T) {
@@ -42,7 +42,7 @@ func TestALinkGivesItsReasonPathAndConfidence(t *testing.T) {
 }
 
 func TestNoFaultsFoundIsNeverSaidWhileAnythingHasFailed(t *testing.T) {
-	isCalledHealthy := func(c *synth.Cluster) bool {
+	isCalledHealthy := func(c *demo.Cluster) bool {
 		return strings.Contains(output(t, "diagnose", File(t, "a.tar", Tar(t, c.Files()))), "No faults found")
 	}
 	Equal(t, "a healthy cluster", isCalledHealthy(sketch.Cluster()), true)
@@ -60,7 +60,7 @@ func TestNoFaultsFoundIsNeverSaidWhileAnythingHasFailed(t *testing.T) {
 
 func TestTheTextOfAnOutageIsShortAndStartsWithTheWorst(t *testing.T) {
 	Long(t)
-	path := File(t, "a.tar", Tar(t, synth.Outage(20).Files()))
+	path := File(t, "a.tar", Tar(t, demo.Outage(20).Files()))
 	text := output(t, "diagnose", path)
 	if lines := strings.Count(text, "\n"); lines >= 300 {
 		t.Errorf("%d lines", lines)

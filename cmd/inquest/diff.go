@@ -8,8 +8,8 @@ import (
 
 	"inquest/index"
 	"inquest/internal/casefile"
-	"inquest/internal/diff"
-	"inquest/internal/report"
+	"inquest/internal/casefile/diff"
+	"inquest/internal/view/report"
 )
 
 func (a *app) diffCommand() *cobra.Command {
@@ -47,10 +47,10 @@ stands in for BEFORE or ARCHIVE. A file that others may not read on a node is on
 			return err
 		}
 		if output.value == "json" {
-			return report.WriteJSON(a.out, d, "  ")
+			return report.DiffJSON(a.out, d)
 		}
 		page := a.page()
-		d.Text(page)
+		page.Diff(d)
 		return page.Err
 	}
 	return cmd

@@ -12,10 +12,10 @@ import (
 	"strings"
 	"testing"
 
-	"inquest/internal/diagnose"
-	builtin "inquest/internal/diagnose/rules"
-	"inquest/internal/prose"
-	. "inquest/internal/testkit"
+	"inquest/internal/analysis/diagnose"
+	builtin "inquest/internal/analysis/rules"
+	"inquest/internal/base/prose"
+	. "inquest/internal/testing/testkit"
 )
 
 // runShell runs commands beside the archives that they name. Of the exit codes, only that of --fail-on is allowed.

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"inquest/internal/report"
+	"inquest/internal/view/report"
 )
 
 func (a *app) exportCommand() *cobra.Command {

@@ -6,10 +6,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"inquest/internal/casefile"
+	"inquest/internal/view/get"
 )
 
 func (a *app) getCommand() *cobra.Command {
-	var request casefile.GetRequest
+	var request get.Request
 	cmd := &cobra.Command{
 		Use:   "get ARCHIVE KIND [NAME...]",
 		Short: "List or print objects, as oc get does",
@@ -47,7 +48,7 @@ func addObjectQuery(cmd *cobra.Command, q *casefile.ObjectQuery) {
 	flags.StringVarP(&q.Labels, "selector", "l", "", "only objects whose labels match `SELECTOR`")
 }
 
-func (a *app) get(ctx context.Context, path string, request casefile.GetRequest) error {
+func (a *app) get(ctx context.Context, path string, request get.Request) error {
 	only, err := request.Selection()
 	if err != nil {
 		return err
@@ -57,7 +58,7 @@ func (a *app) get(ctx context.Context, path string, request casefile.GetRequest)
 		return err
 	}
 	defer c.Close()
-	listing, err := c.Get(request)
+	listing, err := get.List(c, request)
 	if err != nil {
 		return err
 	}

@@ -13,10 +13,11 @@ import (
 
 	"inquest/archive"
 	"inquest/index"
+	"inquest/internal/analysis/diagnose"
+	"inquest/internal/base/prose"
 	"inquest/internal/casefile"
-	"inquest/internal/diagnose"
-	"inquest/internal/prose"
-	"inquest/internal/report"
+	"inquest/internal/view/report"
+	"inquest/internal/view/show"
 )
 
 // inputFlags say how to read an archive.
@@ -71,6 +72,7 @@ func (a *app) caseOptions() (casefile.Options, error) {
 	p := &a.privacy
 	return casefile.Options{
 		Index: opts, AllLogs: a.allLogs,
+		LogsShown: show.LogsRead(), Topics: show.Names(),
 		ShowSecrets: p.showSecrets, RawOnly: !p.apply, Anonymize: p.anonymize, Key: &p.key,
 	}, err
 }

@@ -13,10 +13,10 @@ import (
 
 	"golang.org/x/term"
 
-	"inquest/internal/cache"
 	"inquest/internal/casefile"
-	"inquest/internal/mask"
-	"inquest/internal/report"
+	"inquest/internal/casefile/cache"
+	"inquest/internal/casefile/mask"
+	"inquest/internal/view/report"
 )
 
 // Exit codes. Where several apply, exitFindings wins over exitDamaged, which wins over exitNotFound.

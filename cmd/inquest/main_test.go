@@ -19,9 +19,9 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"inquest/index"
-	"inquest/internal/mask"
-	"inquest/internal/synth"
-	. "inquest/internal/testkit"
+	"inquest/internal/casefile/mask"
+	"inquest/internal/demo"
+	. "inquest/internal/testing/testkit"
 )
 
 func TestMain(m *testing.M) {
@@ -64,10 +64,10 @@ func caseFiles(t *testing.T, dir string) {
 	audited := Scenario(t, "A", 0)
 	audited.AuditCertificateFight()
 	current := Scenario(t, "C", 0)
-	s, _ := synth.Find("E")
+	s, _ := demo.Find("E")
 	s.Fault(current)
 	current.Log(current.Pod("openshift-etcd", "etcd-master-0", ""), "W", current.Ago(9), "dial: Connection refused")
-	for name, c := range map[string]*synth.Cluster{"must-gather": current, "before": synth.New(0, "4.12.2"), "audit": audited} {
+	for name, c := range map[string]*demo.Cluster{"must-gather": current, "before": demo.New(0, "4.12.2"), "audit": audited} {
 		Must(t, os.WriteFile(filepath.Join(dir, name+".tar.gz"), Gzip(t, Tar(t, c.Files())), 0o600))
 	}
 }
@@ -101,7 +101,7 @@ func TestJSONMatchesTheSchema(t *testing.T) {
 			t.Errorf("%v: %.2000v", args, err)
 		}
 	}
-	for _, s := range synth.Scenarios() {
+	for _, s := range demo.Scenarios() {
 		c := s.Build(1)
 		c.AuditCertificateFight()
 		files := c.Files()
@@ -211,7 +211,7 @@ func TestControlCharactersAreSpeltOut(t *testing.T) {
 	c.Degrade("dns", 1, "R"+hostile, "message "+hostile)
 	c.Log(c.AddPod("ns", "pod\x1b[1m", "c\x1b", "node\x1b", c.Ago(9)), "E", c.Ago(0.5), "line "+hostile)
 	path := File(t, "a.tar", Tar(t, c.Files()))
-	outputs := sharedOutputs(t, path, Folder(t, synth.New(0, "4.12.2").Files()))
+	outputs := sharedOutputs(t, path, Folder(t, demo.New(0, "4.12.2").Files()))
 	for _, args := range [][]string{
 		{"get", path, "co,pods", "-o", "wide"}, {"get", path, "co", "-o", "json"}, {"get", path, "co", "-o", "jsonpath={..message}"}, {"get", path, "pods", "-o", "name"},
 		{"grep", path, "line"}, {"grep", path, "line", "--count-by", "pattern"},

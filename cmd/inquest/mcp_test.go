@@ -12,8 +12,8 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"inquest/internal/synth"
-	. "inquest/internal/testkit"
+	"inquest/internal/demo"
+	. "inquest/internal/testing/testkit"
 )
 
 // An assistant talks to the binary through the SDK's client, and holds every answer to what all must meet.
@@ -179,7 +179,7 @@ func TestMCPOpen(t *testing.T) {
 		Equal(t, tool+" fails with "+want+": "+text, failed && strings.Contains(text, want), true)
 	}
 	fails("call open", "diagnose", nil)
-	a.ask("open", toolArguments{"archive": Folder(t, synth.New(0, "4.12.2").Files())})
+	a.ask("open", toolArguments{"archive": Folder(t, demo.New(0, "4.12.2").Files())})
 	find(t, `No faults found`, a.ask("diagnose", nil))
 	a.ask("open", toolArguments{"archive": Folder(t, Scenario(t, "C", 0).Files())})
 

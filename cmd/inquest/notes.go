@@ -6,10 +6,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"inquest/internal/analysis/diagnose"
 	"inquest/internal/casefile"
-	"inquest/internal/diagnose"
-	"inquest/internal/marks"
-	"inquest/internal/report"
+	"inquest/internal/casefile/marks"
+	"inquest/internal/view/report"
 )
 
 func (a *app) notesCommand() *cobra.Command {

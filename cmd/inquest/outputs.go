@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"inquest/internal/casefile"
-	"inquest/internal/marks"
+	"inquest/internal/casefile/marks"
 )
 
 // The flags that name a file to write, and one to read. Any command that has one is checked.

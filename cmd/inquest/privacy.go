@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"inquest/internal/atomicfile"
-	"inquest/internal/mask"
+	"inquest/internal/base/atomicfile"
+	"inquest/internal/casefile/mask"
 )
 
 // privacyFlags say what is left out of an output that is made to be passed on.

@@ -12,10 +12,10 @@ import (
 	"testing"
 
 	"inquest/index"
-	"inquest/internal/mask"
-	"inquest/internal/show"
-	"inquest/internal/synth"
-	. "inquest/internal/testkit"
+	"inquest/internal/casefile/mask"
+	"inquest/internal/demo"
+	. "inquest/internal/testing/testkit"
+	"inquest/internal/view/show"
 )
 
 // An outline is what masking and stand-ins must not change in an export.
@@ -44,7 +44,7 @@ func TestPlantedCredentialsReachNoOutput(t *testing.T) {
 		for _, args := range [][]string{
 			{"diagnose", path, "-o", "json"},
 			{"why", path, "pod/app"},
-			{"why", path, "co/planted-" + synth.Word(seed), "-o", "json"},
+			{"why", path, "co/planted-" + demo.Word(seed), "-o", "json"},
 			{"describe", path, "pods,co,mc,secrets"},
 			{"notes", path},
 			{"audit", path},
@@ -71,7 +71,7 @@ func TestPlantedCredentialsReachNoOutput(t *testing.T) {
 func TestDiffWithholdsPrivateFiles(t *testing.T) {
 	var paths []string
 	for seed := range uint64(2) {
-		c := synth.New(0, "4.12.2")
+		c := demo.New(0, "4.12.2")
 		PlantCredentials(c, seed)
 		paths = append(paths, File(t, "a.tar", Tar(t, c.Files())))
 	}
@@ -141,7 +141,7 @@ func TestAnonymizedSamples(t *testing.T) {
 
 func TestEveryMaskedOutputIsAnonymized(t *testing.T) {
 	c := Scenario(t, "C", 0)
-	path, other := File(t, "a.tar", Tar(t, c.Files())), File(t, "b.tar", Tar(t, synth.New(0, "4.12.2").Files()))
+	path, other := File(t, "a.tar", Tar(t, c.Files())), File(t, "b.tar", Tar(t, demo.New(0, "4.12.2").Files()))
 	for command, out := range sharedOutputs(t, path, other, "--anonymize") {
 		for _, node := range slices.Concat(c.Masters, c.Workers) {
 			Equal(t, command+" names "+node, regexp.MustCompile(regexp.QuoteMeta(node)+`\b`).MatchString(out), false)
@@ -150,7 +150,7 @@ func TestEveryMaskedOutputIsAnonymized(t *testing.T) {
 }
 
 func TestFilesWithSecretsArePrivate(t *testing.T) {
-	path, dir := File(t, "a.tar", Tar(t, synth.New(0, "4.12.2").Files())), t.TempDir()
+	path, dir := File(t, "a.tar", Tar(t, demo.New(0, "4.12.2").Files())), t.TempDir()
 	export, page, key := filepath.Join(dir, "a.json"), filepath.Join(dir, "a.html"), filepath.Join(dir, "map.json")
 	output(t, "export", path, "--out", export, "--show-secrets", "--anonymize-map", key)
 	output(t, "report", path, "--out", page, "--show-secrets")

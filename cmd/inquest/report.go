@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"inquest/internal/prose"
-	"inquest/internal/report"
+	"inquest/internal/base/prose"
+	"inquest/internal/view/report"
 )
 
 func (a *app) reportCommand() *cobra.Command {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"inquest/internal/match"
+	"inquest/internal/base/match"
 	"inquest/tui"
 )
 

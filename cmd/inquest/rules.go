@@ -6,10 +6,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"inquest/internal/diagnose"
-	builtin "inquest/internal/diagnose/rules"
-	"inquest/internal/match"
-	"inquest/internal/report"
+	"inquest/internal/analysis/diagnose"
+	builtin "inquest/internal/analysis/rules"
+	"inquest/internal/base/match"
+	"inquest/internal/view/report"
 )
 
 func (a *app) rulesCommand() *cobra.Command {

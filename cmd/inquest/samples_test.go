@@ -9,7 +9,7 @@ import (
 
 	"gopkg.in/yaml.v3"
 
-	. "inquest/internal/testkit"
+	. "inquest/internal/testing/testkit"
 )
 
 func decode(t *testing.T, text string) (v map[string]any) {

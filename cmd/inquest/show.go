@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"inquest/internal/casefile"
-	"inquest/internal/report"
+	"inquest/internal/view/report"
+	"inquest/internal/view/show"
 )
 
 func (a *app) showCommand() *cobra.Command {
@@ -28,7 +28,7 @@ topics. -o wide adds the lesser columns and all rows; -o json has them all, each
 		if len(args) == 2 {
 			return a.show(cmd.Context(), args[0], args[1], output.value)
 		}
-		if _, err := casefile.FindTopic(args[0]); err == nil && !exists(args[0]) {
+		if _, err := show.FindTopic(args[0]); err == nil && !exists(args[0]) {
 			return usageErrorf("%s needs ARCHIVE before the topic; see %[1]s --help", cmd.CommandPath())
 		}
 		if output.value == "json" {
@@ -42,7 +42,7 @@ topics. -o wide adds the lesser columns and all rows; -o json has them all, each
 }
 
 func (a *app) show(ctx context.Context, path, topic, format string) error {
-	if _, err := casefile.FindTopic(topic); err != nil {
+	if _, err := show.FindTopic(topic); err != nil {
 		return err
 	}
 	c, err := a.openCase(ctx, path, nil)
@@ -50,7 +50,7 @@ func (a *app) show(ctx context.Context, path, topic, format string) error {
 		return err
 	}
 	defer c.Close()
-	summary, err := c.Show(ctx, topic)
+	summary, err := show.Summarize(ctx, c, topic)
 	if err != nil {
 		return err
 	}

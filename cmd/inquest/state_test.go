@@ -10,12 +10,14 @@ import (
 	"unicode"
 
 	"inquest/index"
+	"inquest/internal/analysis/graph"
 	"inquest/internal/casefile"
-	"inquest/internal/graph"
-	"inquest/internal/report"
-	"inquest/internal/show"
-	"inquest/internal/synth"
-	. "inquest/internal/testkit"
+	"inquest/internal/demo"
+	. "inquest/internal/testing/testkit"
+	"inquest/internal/view/describe"
+	"inquest/internal/view/get"
+	"inquest/internal/view/report"
+	"inquest/internal/view/show"
 )
 
 func TestOcsHabitsOnTheModernCases(t *testing.T) {
@@ -45,7 +47,7 @@ func everyState(t *testing.T, c *casefile.Case, keep func(*index.Kind) bool) str
 	var out strings.Builder
 	page := &report.Page{Out: &out}
 	for _, topic := range show.Topics() {
-		summary, err := c.Show(t.Context(), topic.Name)
+		summary, err := show.Summarize(t.Context(), c, topic.Name)
 		Must(t, err)
 		page.Topic(summary, true)
 		Must(t, report.TopicJSON(&out, summary))
@@ -55,10 +57,10 @@ func everyState(t *testing.T, c *casefile.Case, keep func(*index.Kind) bool) str
 			continue
 		}
 		query := casefile.ObjectQuery{Args: []string{kind.Plural + "." + cmp.Or(kind.Group, "core")}}
-		listing, err := c.Get(casefile.GetRequest{ObjectQuery: query, Output: "wide"})
+		listing, err := get.List(c, get.Request{ObjectQuery: query, Output: "wide"})
 		Must(t, err)
 		Must(t, page.Listing(listing))
-		found, err := c.Describe(query)
+		found, err := describe.Find(c, query)
 		Must(t, err)
 		Equal(t, kind.Name+" described", len(found.List), len(c.OfKind(kind)))
 		for _, d := range found.List {
@@ -79,7 +81,7 @@ func TestDescribeAndShowLeakNoCredential(t *testing.T) {
 }
 
 func TestObjectsOfTheWrongShapeAreStillShown(t *testing.T) {
-	known := Index(t, synth.New(0, "4.12.2").Files()).Kinds()
+	known := Index(t, demo.New(0, "4.12.2").Files()).Kinds()
 	for _, junk := range []string{"null", `"\e[2J\u202e"`, "[]", "[[], null, {}]", "-1"} {
 		var fields []string
 		for key := range strings.FieldsSeq(`conditions containers containerStatuses initContainerStatuses ports selector template
@@ -94,7 +96,7 @@ func TestObjectsOfTheWrongShapeAreStillShown(t *testing.T) {
 			fmt.Fprintf(&text, head+"spec: %[5]s\nstatus: %[5]s\ndata: %[5]s\n", apiVersion, k.Name, "flat", namespace, junk)
 			fmt.Fprintf(&text, head+"spec: {%[6]s}\nstatus: {%[6]s}\n", apiVersion, k.Name, "deep", namespace, junk, strings.Join(fields, ", "))
 		}
-		c := casefile.New(Index(t, synth.Files{"junk.yaml": []byte(text.String())}), casefile.Options{})
+		c := casefile.New(Index(t, demo.Files{"junk.yaml": []byte(text.String())}), casefile.Options{})
 		out := everyState(t, c, func(*index.Kind) bool { return true })
 		isRaw := func(r rune) bool { return unicode.IsControl(r) && r != '\n' || r == '\u202e' }
 		Equal(t, junk+": the position of a raw control character", strings.IndexFunc(out, isRaw), -1)
@@ -108,7 +110,7 @@ func TestDescribeSaysTheSameFromWhatItSelects(t *testing.T) {
 		folder := Folder(t, Scenario(t, name, 0).Files())
 		whole := casefile.New(Open(t, index.Options{}, folder), casefile.Options{})
 		for _, kind := range []string{"co", "mcp", "nodes", "pods", "deploy", "ds", "svc", "pvc"} {
-			found, err := whole.Describe(casefile.ObjectQuery{Args: []string{kind}})
+			found, err := describe.Find(whole, casefile.ObjectQuery{Args: []string{kind}})
 			Must(t, err)
 			var want []string
 			for _, d := range found.List {

@@ -14,7 +14,7 @@ import (
 	"github.com/creack/pty"
 	"golang.org/x/term"
 
-	. "inquest/internal/testkit"
+	. "inquest/internal/testing/testkit"
 )
 
 // A terminal runs the real binary in a pseudo-terminal.

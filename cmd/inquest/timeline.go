@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"inquest/internal/report"
+	"inquest/internal/view/report"
 )
 
 func (a *app) timelineCommand() *cobra.Command {

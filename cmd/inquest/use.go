@@ -10,8 +10,8 @@ import (
 
 	"inquest/archive"
 	"inquest/index"
-	"inquest/internal/cache"
-	"inquest/internal/prose"
+	"inquest/internal/base/prose"
+	"inquest/internal/casefile/cache"
 )
 
 func (a *app) useCommand() *cobra.Command {

@@ -19,9 +19,9 @@ import (
 	"time"
 
 	"inquest/index"
-	"inquest/internal/parallel"
-	"inquest/internal/synth"
-	. "inquest/internal/testkit"
+	"inquest/internal/base/parallel"
+	"inquest/internal/demo"
+	. "inquest/internal/testing/testkit"
 )
 
 // newCache gives the test an empty cache, and returns its folder.
@@ -104,7 +104,7 @@ func sameWithTheCache(t *testing.T, path string) {
 	sameAnswers(t, answers(t, asked), want, "")
 }
 
-func eventfulFiles(t *testing.T) synth.Files {
+func eventfulFiles(t *testing.T) demo.Files {
 	c := Scenario(t, "A", 0)
 	c.AuditCertificateFight()
 	c.Log(c.Pod("openshift-etcd", "etcd", ""), "E", c.Ago(9), "dial: Connection refused")
@@ -113,7 +113,7 @@ func eventfulFiles(t *testing.T) synth.Files {
 
 func TestTheCacheChangesNoAnswer(t *testing.T) {
 	files := eventfulFiles(t)
-	files[synth.Root+"namespaces/a/core/secrets.yaml"] = []byte("a: b: c")
+	files[demo.Root+"namespaces/a/core/secrets.yaml"] = []byte("a: b: c")
 	packed := Gzip(t, Tar(t, files))
 	for name, path := range map[string]string{
 		"tar.gz": File(t, "a.tar.gz", packed), "cut": File(t, "a.tar.gz", packed[:len(packed)*9/10]),
@@ -145,7 +145,7 @@ func TestTheCacheIsReadInPlaceOfTheArchive(t *testing.T) {
 	output(t, "use", path)
 	forged, err := os.ReadFile(onlyEntry(t, dir))
 	Must(t, err)
-	other := File(t, "other.tar.gz", Gzip(t, Tar(t, synth.New(0, "4.9.9").Files())))
+	other := File(t, "other.tar.gz", Gzip(t, Tar(t, demo.New(0, "4.9.9").Files())))
 	otherDir := newCache(t)
 	output(t, "use", other)
 	body, err := os.ReadFile(onlyEntry(t, otherDir))
@@ -209,8 +209,8 @@ func TestACutOrCorruptCacheGivesTheSameAnswers(t *testing.T) {
 }
 
 func TestAChangedArchiveIsReadAgain(t *testing.T) {
-	node := func(name string) synth.Files {
-		return synth.Files{
+	node := func(name string) demo.Files {
+		return demo.Files{
 			"a.txt": make([]byte, 100_000), "z.txt": make([]byte, 100_000),
 			"node.yaml": []byte("{apiVersion: v1, kind: Node, metadata: {name: " + name + "}}"),
 		}
@@ -267,7 +267,7 @@ func TestAnotherBuildDoesNotTrustTheCache(t *testing.T) {
 func TestAFullDiskLeavesTheCacheAsItWas(t *testing.T) {
 	u := useAnArchive(t)
 	before := output(t, "use")
-	other := File(t, "b.tar.gz", Gzip(t, Tar(t, synth.New(0, "4.9.9").Files())))
+	other := File(t, "b.tar.gz", Gzip(t, Tar(t, demo.New(0, "4.9.9").Files())))
 	// A limit on the size of files fails a write as a full disk does.
 	out, err := exec.CommandContext(t.Context(), "sh", "-c", `ulimit -f 8; exec inquest use "$0"`, other).CombinedOutput()
 	if err == nil || !strings.Contains(string(out), "cannot write") || !strings.Contains(string(out), "is still") {

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"inquest/internal/mask"
-	"inquest/internal/prose"
+	"inquest/internal/base/prose"
+	"inquest/internal/casefile/mask"
 )
 
 // warn writes to stderr, after whatever stdout holds. Under --anonymize, a warning waits until the names in the archive are known.

@@ -9,23 +9,23 @@ import (
 	"time"
 
 	"inquest/index"
-	"inquest/internal/diagnose"
+	"inquest/internal/analysis/diagnose"
 )
 
 // Surroundings answer "it broke at 09:40". Each list has the most telling first.
 type Surroundings struct {
 	// Changed is what was made, edited, restarted or rolled out.
-	Changed []Clue
+	Changed []Highlight
 	// BeganToFail is what went wrong for the first time.
-	BeganToFail []Clue
+	BeganToFail []Highlight
 	// AlreadyFailing are the operators, pools and nodes that had failed before, and not yet recovered at the moment.
-	AlreadyFailing []Clue
+	AlreadyFailing []Highlight
 	// NewInLogs are the patterns that their logs had not shown before.
-	NewInLogs []Clue
+	NewInLogs []Highlight
 }
 
-// A Clue is an entry that stands for all like it nearby.
-type Clue struct {
+// A Highlight is an entry that stands for all like it nearby.
+type Highlight struct {
 	Entry *index.Entry
 	// Objects counts the objects that show it.
 	Objects int
@@ -129,7 +129,7 @@ func (c *Case) logWeight(e *index.Entry) float64 {
 func persistence(e *index.Entry) float64 { return 1 + math.Log10(float64(max(e.Count, 1))) }
 
 // failingSince returns the entries that began the failing states which lasted from before from until at.
-func (c *Case) failingSince(from, at index.Time) []Clue {
+func (c *Case) failingSince(from, at index.Time) []Highlight {
 	var set clueSet
 	for _, s := range c.Spans {
 		if s.From >= from || s.To < at || s.Reason == index.NoRecord {
@@ -152,14 +152,14 @@ func (c *Case) failingSince(from, at index.Time) []Clue {
 
 // A clueSet groups entries that tell the same.
 type clueSet struct {
-	evidence []Clue
-	byKey    map[string]int
-	objects  map[clueObject]bool
+	highlights []Highlight
+	byKey      map[string]int
+	objects    map[clueObject]bool
 }
 
 type clueObject struct {
-	evidence int
-	object   index.Ref
+	highlight int
+	object    index.Ref
 }
 
 func clueKey(e *index.Entry) string {
@@ -184,16 +184,16 @@ func (s *clueSet) add(e *index.Entry, score float64) {
 	key := clueKey(e)
 	i, known := s.byKey[key]
 	if !known {
-		i = len(s.evidence)
-		s.byKey[key], s.evidence = i, append(s.evidence, Clue{})
+		i = len(s.highlights)
+		s.byKey[key], s.highlights = i, append(s.highlights, Highlight{})
 	}
-	evidence := &s.evidence[i]
-	if score > evidence.score {
-		evidence.Entry, evidence.score = e, score
+	highlight := &s.highlights[i]
+	if score > highlight.score {
+		highlight.Entry, highlight.score = e, score
 	}
-	if seen := (clueObject{evidence: i, object: e.Object}); !s.objects[seen] {
+	if seen := (clueObject{highlight: i, object: e.Object}); !s.objects[seen] {
 		s.objects[seen] = true
-		evidence.Objects++
+		highlight.Objects++
 	}
 }
 
@@ -206,14 +206,14 @@ func (s *clueSet) discountKnown(earlier []*index.Entry) {
 		}
 		if i, ok := s.byKey[clueKey(e)]; ok && !known[i] {
 			known[i] = true
-			s.evidence[i].score /= 3
+			s.highlights[i].score /= 3
 		}
 	}
 }
 
 // ranked puts what many objects show above what one does.
-func (s *clueSet) ranked() []Clue {
-	score := func(c Clue) float64 { return c.score * (1 + math.Log10(float64(c.Objects))) }
-	slices.SortStableFunc(s.evidence, func(a, b Clue) int { return cmp.Compare(score(b), score(a)) })
-	return s.evidence
+func (s *clueSet) ranked() []Highlight {
+	score := func(c Highlight) float64 { return c.score * (1 + math.Log10(float64(c.Objects))) }
+	slices.SortStableFunc(s.highlights, func(a, b Highlight) int { return cmp.Compare(score(b), score(a)) })
+	return s.highlights
 }

@@ -6,13 +6,13 @@ import (
 
 	"inquest/index"
 	"inquest/internal/casefile"
-	"inquest/internal/synth"
-	"inquest/internal/testkit"
+	"inquest/internal/demo"
+	"inquest/internal/testing/testkit"
 )
 
 func TestAroundListsWhatIsNewAndNear(t *testing.T) {
-	c := synth.New(0, "4.14.8")
-	var pods []synth.Map
+	c := demo.New(0, "4.14.8")
+	var pods []demo.Map
 	for _, name := range []string{"a", "b", "c"} {
 		pod := c.AddPod("shop", name, "web", c.Workers[0], c.Ago(300))
 		c.Log(pod, "I", c.Ago(299), "listening")
@@ -24,18 +24,18 @@ func TestAroundListsWhatIsNewAndNear(t *testing.T) {
 	c.Log(pods[0], "W", c.Ago(20), "retrying slowly")
 	c.Log(pods[1], "E", c.Ago(16), "gave up waiting")
 	c.Log(pods[2], "E", c.Ago(5), "too late to count")
-	c.Emit(synth.Event{About: pods[0], Reason: "Pulled", Message: "routine", At: c.Ago(20)})
-	c.Emit(synth.Event{About: pods[0], Reason: "Unhealthy", Message: "probe failed", Warning: true, At: c.Ago(20)})
-	c.Emit(synth.Event{About: pods[1], Reason: "SecretUpdated", Message: "Updated Secret/db -n shop", At: c.Ago(21)})
+	c.Emit(demo.Event{About: pods[0], Reason: "Pulled", Message: "routine", At: c.Ago(20)})
+	c.Emit(demo.Event{About: pods[0], Reason: "Unhealthy", Message: "probe failed", Warning: true, At: c.Ago(20)})
+	c.Emit(demo.Event{About: pods[1], Reason: "SecretUpdated", Message: "Updated Secret/db -n shop", At: c.Ago(21)})
 	c.Degrade("dns", 19, "Now", "began with it")
 	c.Degrade("ingress", 100, "Long", "was failing")
 	c.Degrade("console", 2, "Later", "fails only later")
 
 	opened := casefile.New(testkit.Index(t, c.Files()), casefile.Options{})
 	found := opened.Around(t.Context(), index.TimeOf(c.Ago(20)), 5*time.Minute)
-	messages := func(evidence []casefile.Clue) (texts []string) {
-		for _, evidence := range evidence {
-			texts = append(texts, evidence.Entry.Message)
+	messages := func(highlights []casefile.Highlight) (texts []string) {
+		for _, highlight := range highlights {
+			texts = append(texts, highlight.Entry.Message)
 		}
 		return texts
 	}

@@ -52,7 +52,7 @@ type Tally struct {
 func (c *Case) AuditTop(ctx context.Context, q *index.Query, by string) ([]Tally, error) {
 	valueOf, ok := requestFields[by]
 	if !ok {
-		return nil, invalidf("requests cannot be counted by %q", by)
+		return nil, Invalidf("requests cannot be counted by %q", by)
 	}
 	counts := map[string]int{}
 	for request, err := range c.Audit(ctx, q) {

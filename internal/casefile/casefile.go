@@ -10,11 +10,10 @@ import (
 	"unicode"
 
 	"inquest/index"
-	"inquest/internal/diagnose"
-	"inquest/internal/diagnose/rules"
-	"inquest/internal/graph"
-	"inquest/internal/mask"
-	"inquest/internal/show"
+	"inquest/internal/analysis/diagnose"
+	"inquest/internal/analysis/graph"
+	"inquest/internal/analysis/rules"
+	"inquest/internal/casefile/mask"
 )
 
 // Options say how to open a case.
@@ -25,6 +24,8 @@ type Options struct {
 	// AllLogs keeps the text of every log, for a case that answers more than one question. Without it and
 	// without Index.Only, only the logs that the rules and topics read can be read again.
 	AllLogs bool
+	// LogsShown are the namespaces whose logs the views read, and Topics the names of those views, which get no stand-ins.
+	LogsShown, Topics []string
 	// ShowSecrets turns masking off.
 	ShowSecrets bool
 	// RawOnly is for a case that will only show files as they are. It saves masking the index.
@@ -64,7 +65,7 @@ func Open(ctx context.Context, paths []string, opts Options) (*Case, error) {
 	}
 	if !opts.AllLogs && opts.Index.Only == nil {
 		if read := rules.LogsRead(opts.Rules...); read != nil {
-			opts.Index.KeepLogs = slices.Concat(read, show.LogsRead())
+			opts.Index.KeepLogs = slices.Concat(read, opts.LogsShown)
 		}
 	}
 	ix, err := index.Open(ctx, paths, opts.Index)
@@ -101,7 +102,7 @@ func newCases(opts Options, indexes ...*index.Index) (cases []*Case) {
 		cases = append(cases, &Case{Index: ix, Raw: raw, Masker: masker, opts: opts})
 	}
 	if opts.Anonymize {
-		anonymizer := mask.NewAnonymizer(opts.Key, ownWords(opts.Rules), masked...)
+		anonymizer := mask.NewAnonymizer(opts.Key, append(ownWords(opts.Rules), opts.Topics...), masked...)
 		for _, c := range cases {
 			c.Anonymizer = anonymizer
 		}
@@ -109,16 +110,13 @@ func newCases(opts Options, indexes ...*index.Index) (cases []*Case) {
 	return cases
 }
 
-// ownWords are the ids of rules and the names of topics, which scripts look for, and the words in which the rules speak of faults.
+// ownWords are the ids of rules, which scripts look for, and the words in which the rules speak of faults.
 func ownWords(own []*diagnose.Rule) (words []string) {
 	for _, rule := range slices.Concat(rules.All(), own) {
 		words = append(words, rule.ID)
 	}
 	for _, rule := range rules.All() {
 		words = append(words, strings.FieldsFunc(strings.ToLower(rule.LooksFor), func(r rune) bool { return !unicode.IsLetter(r) })...)
-	}
-	for _, topic := range show.Topics() {
-		words = append(words, topic.Name)
 	}
 	return words
 }

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"inquest/internal/casefile"
-	. "inquest/internal/testkit"
+	. "inquest/internal/testing/testkit"
 )
 
 func openScenario(t *testing.T, name string) *casefile.Case {

@@ -22,10 +22,12 @@ type questionError struct {
 func (e *questionError) Error() string { return e.message }
 func (e *questionError) Unwrap() error { return e.kind }
 
-func invalidf(format string, args ...any) error {
+// Invalidf returns an error that is ErrInvalid.
+func Invalidf(format string, args ...any) error {
 	return &questionError{kind: ErrInvalid, message: fmt.Sprintf(format, args...)}
 }
 
-func notFoundf(format string, args ...any) error {
+// NotFoundf returns an error that is ErrNotFound.
+func NotFoundf(format string, args ...any) error {
 	return &questionError{kind: ErrNotFound, message: fmt.Sprintf(format, args...)}
 }

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"inquest/index"
-	"inquest/internal/listing"
+	"inquest/internal/kube"
 )
 
 // An Excerpt is the masked lines around an origin.
@@ -57,7 +57,7 @@ func (c *Case) Excerpt(origin string, reach int) (*Excerpt, error) {
 		}
 	}
 	if len(e.Lines) == 0 {
-		return nil, notFoundf("%s: the case holds no such line", origin)
+		return nil, NotFoundf("%s: the case holds no such line", origin)
 	}
 	return e, nil
 }
@@ -88,13 +88,13 @@ func (c *Case) findOrigin(origin string) (index.Origin, error) {
 			}
 		}
 		if len(found) > 1 {
-			return index.Origin{}, invalidf("%d files end in %s, such as %s; give more of the path",
+			return index.Origin{}, Invalidf("%d files end in %s, such as %s; give more of the path",
 				len(found), path, found[0].File)
 		} else if len(found) == 1 {
 			return found[0], nil
 		}
 	}
-	return index.Origin{}, notFoundf("%s: no such file in the archive", path)
+	return index.Origin{}, NotFoundf("%s: no such file in the archive", path)
 }
 
 // textAt returns the masked text of the object or the file that e cites, and the number of its first line.
@@ -103,7 +103,7 @@ func (c *Case) textAt(e *Excerpt) (text string, firstLine int, err error) {
 	if o := c.objectAt(e.Origin); o != nil {
 		if text, err = o.Source(); err == nil && !strings.Contains(strings.TrimSpace(text), "\n") {
 			e.Rewritten = true
-			text, err = listing.YAML(o)
+			text, err = kube.YAML(o)
 		}
 		return text, o.Origin.Line, err
 	}
@@ -112,7 +112,7 @@ func (c *Case) textAt(e *Excerpt) (text string, firstLine int, err error) {
 		return "", 0, err
 	}
 	if startsAsObjects.Match(data) || strings.ContainsRune(string(data[:min(len(data), 4096)]), 0) {
-		return "", 0, notFoundf("%s: no object or text of the case starts there; get finds objects by name", e.Origin)
+		return "", 0, NotFoundf("%s: no object or text of the case starts there; get finds objects by name", e.Origin)
 	}
 	return c.Masker.Mask(string(data)), 1, nil
 }

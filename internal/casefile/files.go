@@ -3,7 +3,7 @@ package casefile
 import (
 	"io"
 
-	"inquest/internal/atomicfile"
+	"inquest/internal/base/atomicfile"
 )
 
 // WriteFile saves an output of the case, whole or not at all. It has the case's

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"inquest/index"
-	"inquest/internal/match"
-	"inquest/internal/timebin"
+	"inquest/internal/base/match"
+	"inquest/internal/base/timebin"
 )
 
 // A GrepRequest asks for the lines that match a pattern.
@@ -45,7 +45,7 @@ func (r GrepRequest) Regexp() (*match.Regexp, error) {
 	}
 	re, err := match.Compile(expr, r.IgnoreCase)
 	if err != nil {
-		return nil, invalidf("%v; -F searches for plain text", err)
+		return nil, Invalidf("%v; -F searches for plain text", err)
 	}
 	return re, nil
 }
@@ -85,9 +85,9 @@ func (c *Case) Grep(ctx context.Context, r GrepRequest) iter.Seq2[Hit, error] {
 			err = g.objectsAndFiles(ctx)
 		}
 		if err == nil && !g.found {
-			err = notFoundf("no log line matches")
+			err = NotFoundf("no log line matches")
 			if r.Objects {
-				err = notFoundf("no line matches")
+				err = NotFoundf("no line matches")
 			}
 		}
 		if err != nil && !g.stopped {
@@ -189,7 +189,7 @@ var hitFields = map[string]func(Hit) string{
 func (c *Case) GrepTop(ctx context.Context, r GrepRequest, by string) ([]Tally, error) {
 	valueOf, ok := hitFields[by]
 	if !ok {
-		return nil, invalidf("hits cannot be counted by %q", by)
+		return nil, Invalidf("hits cannot be counted by %q", by)
 	}
 	r.Context = 0
 	counts := map[string]int{}
@@ -204,7 +204,7 @@ func (c *Case) GrepTop(ctx context.Context, r GrepRequest, by string) ([]Tally, 
 
 // A Histogram counts hits over time.
 type Histogram struct {
-	timebin.Scale
+	timebin.Scale[index.Time]
 	// Counts has an element for each bin.
 	Counts []int
 	// Undated counts the hits that have no time.

@@ -12,7 +12,7 @@ import (
 
 	"inquest/archive"
 	"inquest/index"
-	"inquest/internal/listing"
+	"inquest/internal/kube"
 )
 
 // objectsAndFiles searches each object once, however many files hold a copy, and then the files that are neither
@@ -69,7 +69,7 @@ func (g *grepper) object(o *index.Object, inQuery func(*index.Entry) bool) (err 
 	p.text, err = o.Source()
 	if isOneLine := !strings.Contains(strings.TrimSpace(p.text), "\n"); err == nil && isOneLine {
 		p.rewritten = true
-		p.text, err = listing.YAML(o)
+		p.text, err = kube.YAML(o)
 	}
 	if err == nil {
 		g.passage(p, inQuery)

@@ -7,10 +7,10 @@ import (
 	"time"
 
 	"inquest/index"
+	"inquest/internal/analysis/diagnose"
 	"inquest/internal/casefile"
-	"inquest/internal/diagnose"
-	"inquest/internal/synth"
-	. "inquest/internal/testkit"
+	"inquest/internal/demo"
+	. "inquest/internal/testing/testkit"
 )
 
 // chainOf gives the rules of the findings that stem from the first of a rule, that one included.
@@ -53,13 +53,13 @@ func TestTheFoundingIncidentsInTheDemo(t *testing.T) {
 
 func TestTheFoundingIncidentsOverARealSample(t *testing.T) {
 	folder := Folder(t, SampleFiles(t, "aws-4.8"))
-	base, err := synth.ReadBase(os.DirFS(folder))
+	base, err := demo.ReadBase(os.DirFS(folder))
 	Must(t, err)
 	for letter := range incidents {
 		t.Run(letter, func(t *testing.T) {
 			c := base.Overlay(time.Date(2021, 8, 3, 13, 30, 0, 0, time.UTC))
 			paths := []string{folder}
-			if s, _ := synth.Find(letter); letter != "E" { // the sample has that one for real
+			if s, _ := demo.Find(letter); letter != "E" { // the sample has that one for real
 				s.Fault(c)
 				paths = append(paths, Folder(t, c.Files()))
 			}

@@ -8,9 +8,8 @@ import (
 	"strings"
 
 	"inquest/index"
+	"inquest/internal/base/prose"
 	"inquest/internal/kube"
-	"inquest/internal/listing"
-	"inquest/internal/prose"
 )
 
 // A logFinder turns a LogsRequest into files.
@@ -95,9 +94,9 @@ func (f *logFinder) journals(name string) (logs []*index.Log, err error) {
 		logs, f.unit = whole, unit
 		f.note("the lines of %s in the node's whole journal; --unit journal gives them all", unit)
 	case len(units) == 0:
-		err = notFoundf("the archive has no journal of node %s; a must-gather usually has only the masters'", name)
+		err = NotFoundf("the archive has no journal of node %s; a must-gather usually has only the masters'", name)
 	case len(logs) == 0:
-		err = notFoundf("node %s has no journal of %s, only of %s", name, unit, strings.Join(slices.Compact(units), ", "))
+		err = NotFoundf("node %s has no journal of %s, only of %s", name, unit, strings.Join(slices.Compact(units), ", "))
 	}
 	return logs, err
 }
@@ -111,7 +110,7 @@ func (f *logFinder) namedPod(name string) (pods []index.Ref, err error) {
 		}
 	}
 	if len(pods) > 1 {
-		return nil, invalidf("%s and %s both have a pod %s; pick one with -n", pods[0].Namespace, pods[1].Namespace, name)
+		return nil, Invalidf("%s and %s both have a pod %s; pick one with -n", pods[0].Namespace, pods[1].Namespace, name)
 	}
 	if len(pods) == 1 {
 		return pods, nil
@@ -121,21 +120,21 @@ func (f *logFinder) namedPod(name string) (pods []index.Ref, err error) {
 			return []index.Ref{p.Ref}, nil
 		}
 	}
-	return nil, notFoundf("pod %s: not found in the archive", name)
+	return nil, NotFoundf("pod %s: not found in the archive", name)
 }
 
 func (f *logFinder) selectedPods() (pods []index.Ref, err error) {
-	found, err := ObjectQuery{Args: []string{"pods"}, Namespace: f.Namespace, Labels: f.Selector}.find(f.ix)
+	found, err := ObjectQuery{Args: []string{"pods"}, Namespace: f.Namespace, Labels: f.Selector}.Find(f.ix)
 	if err != nil {
 		return nil, err
 	}
 	if len(found.Sections) == 0 {
-		return nil, notFoundf("no pod matches %s: %s", f.Selector, found.Notes[0])
+		return nil, NotFoundf("no pod matches %s: %s", f.Selector, found.Notes[0])
 	}
 	return refsOf(found.Items()), nil
 }
 
-func refsOf(items []listing.Item) (refs []index.Ref) {
+func refsOf(items []kube.Item) (refs []index.Ref) {
 	for _, it := range items {
 		refs = append(refs, it.Ref)
 	}
@@ -143,7 +142,7 @@ func refsOf(items []listing.Item) (refs []index.Ref) {
 }
 
 func (f *logFinder) podsOfWorkload() ([]index.Ref, error) {
-	found, err := ObjectQuery{Args: []string{f.Target}, Namespace: f.Namespace}.find(f.ix)
+	found, err := ObjectQuery{Args: []string{f.Target}, Namespace: f.Namespace}.Find(f.ix)
 	if err != nil {
 		return nil, err
 	}
@@ -152,18 +151,18 @@ func (f *logFinder) podsOfWorkload() ([]index.Ref, error) {
 	}
 	workloads := found.Items()
 	if len(workloads) > 1 {
-		return nil, invalidf("%s and %s both have %s; pick one with -n",
+		return nil, Invalidf("%s and %s both have %s; pick one with -n",
 			workloads[0].Namespace, workloads[1].Namespace, f.Target)
 	}
 	if !found.Sections[0].Kind.Namespaced {
-		return nil, invalidf("%s has no pods; logs takes a pod, a node, a workload or a Service", f.Target)
+		return nil, Invalidf("%s has no pods; logs takes a pod, a node, a workload or a Service", f.Target)
 	}
 	pods, err := kube.PodsOf(f.ix, workloads[0])
 	switch {
 	case err != nil:
 		return nil, err
 	case len(pods) == 0:
-		return nil, notFoundf("the archive has no pod of %s", workloads[0].Ref)
+		return nil, NotFoundf("the archive has no pod of %s", workloads[0].Ref)
 	case f.AllPods || len(pods) == 1:
 		return refsOf(pods), nil
 	}
@@ -205,7 +204,7 @@ func (f *logFinder) containerLogs(pod index.Ref) (logs []*index.Log, err error) 
 		}
 	}
 	if len(all) == 0 {
-		return nil, notFoundf("the logs of pod %s are empty, or were not collected", pod.Name)
+		return nil, NotFoundf("the logs of pod %s are empty, or were not collected", pod.Name)
 	}
 	name := f.Container
 	if name == "" && !f.AllContainers {
@@ -223,13 +222,13 @@ func (f *logFinder) containerLogs(pod index.Ref) (logs []*index.Log, err error) 
 	case len(logs) > 0:
 		return logs, nil
 	case f.AllContainers && f.Previous:
-		return nil, notFoundf("no container of pod %s has a previous log", pod.Name)
+		return nil, NotFoundf("no container of pod %s has a previous log", pod.Name)
 	case f.AllContainers:
-		return nil, notFoundf("pod %s has only previous logs", pod.Name)
+		return nil, NotFoundf("pod %s has only previous logs", pod.Name)
 	case f.Previous:
-		return nil, notFoundf("container %s of pod %s has no previous log", name, pod.Name)
+		return nil, NotFoundf("container %s of pod %s has no previous log", name, pod.Name)
 	}
-	return nil, notFoundf("pod %s has no current log of container %s; containers with a log: %s",
+	return nil, NotFoundf("pod %s has no current log of container %s; containers with a log: %s",
 		pod.Name, name, strings.Join(containers, ", "))
 }
 

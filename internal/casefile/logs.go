@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"inquest/index"
-	"inquest/internal/listing"
+	"inquest/internal/kube"
 )
 
 // A LogsRequest asks for the logs of containers, as oc logs does, or for a node's journal.
@@ -56,20 +56,20 @@ func (r LogsRequest) target() (kind, name string) {
 func (r LogsRequest) Selection() (*index.Selection, error) {
 	for _, moment := range []string{r.Since, r.Until} {
 		if _, err := index.ParseMoment(moment, 0); err != nil && moment != "" {
-			return nil, invalidf("%v", err)
+			return nil, Invalidf("%v", err)
 		}
 	}
-	if _, err := listing.ParseFilter(r.Selector, ""); err != nil {
-		return nil, invalidf("%v", err)
+	if _, err := kube.ParseFilter(r.Selector, ""); err != nil {
+		return nil, Invalidf("%v", err)
 	}
 	kind, name := r.target()
 	switch {
 	case (name == "") == (r.Selector == ""):
-		return nil, invalidf("logs takes one of POD, KIND/NAME and a label selector")
+		return nil, Invalidf("logs takes one of POD, KIND/NAME and a label selector")
 	case r.Unit != "" && kind != "node":
-		return nil, invalidf("only node/NAME has units")
+		return nil, Invalidf("only node/NAME has units")
 	case r.AllContainers && r.Container != "":
-		return nil, invalidf("ask for one container or for all, not for both")
+		return nil, Invalidf("ask for one container or for all, not for both")
 	case kind == "pod" || kind == "node":
 		return &index.Selection{Logs: true, Namespace: r.Namespace, Pod: name}, nil
 	}
@@ -130,7 +130,7 @@ func keepLines(lines iter.Seq2[index.Line, error], keep func(*index.Line) bool) 
 			}
 		}
 		if !found {
-			yield(index.Line{}, notFoundf("the log has no lines in that time"))
+			yield(index.Line{}, NotFoundf("the log has no lines in that time"))
 		}
 	}
 }

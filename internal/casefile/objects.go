@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"inquest/index"
-	"inquest/internal/listing"
-	"inquest/internal/match"
-	"inquest/internal/prose"
+	"inquest/internal/base/match"
+	"inquest/internal/base/prose"
+	"inquest/internal/kube"
 )
 
 // An ObjectQuery names objects as oc's arguments and flags do.
@@ -21,8 +21,8 @@ type ObjectQuery struct {
 	// Labels and Fields are selectors.
 	Labels, Fields string
 
-	// byPrefix lets a name that no object has stand for those that start with it.
-	byPrefix bool
+	// ByPrefix lets a name that no object has stand for those that start with it.
+	ByPrefix bool
 }
 
 // allKinds is what OpenShift means by "all", in oc's order.
@@ -39,20 +39,21 @@ type target struct {
 	ofAll bool
 }
 
-func (q ObjectQuery) namespace() string {
+// InNamespace returns the one namespace that is searched, or "".
+func (q ObjectQuery) InNamespace() string {
 	if q.AllNamespaces {
 		return ""
 	}
 	return q.Namespace
 }
 
-func (q ObjectQuery) parse() (targets []target, filter listing.Filter, err error) {
-	if filter, err = listing.ParseFilter(q.Labels, q.Fields); err != nil {
-		return nil, filter, invalidf("%v", err)
+func (q ObjectQuery) parse() (targets []target, filter kube.Filter, err error) {
+	if filter, err = kube.ParseFilter(q.Labels, q.Fields); err != nil {
+		return nil, filter, Invalidf("%v", err)
 	}
-	filter.Namespace = q.namespace()
+	filter.Namespace = q.InNamespace()
 	if len(q.Args) == 0 {
-		return nil, filter, invalidf("no kind is named")
+		return nil, filter, Invalidf("no kind is named")
 	}
 	if strings.Contains(q.Args[0], "/") {
 		for _, arg := range q.Args {
@@ -79,8 +80,8 @@ func (q ObjectQuery) parse() (targets []target, filter listing.Filter, err error
 	return targets, filter, nil
 }
 
-// selection is all that find needs read.
-func (q ObjectQuery) selection() (*index.Selection, error) {
+// Selection checks q, and returns all that Find needs read.
+func (q ObjectQuery) Selection() (*index.Selection, error) {
 	targets, filter, err := q.parse()
 	only := &index.Selection{Namespace: filter.Namespace}
 	for _, t := range targets {
@@ -92,10 +93,19 @@ func (q ObjectQuery) selection() (*index.Selection, error) {
 	return only, err
 }
 
+// Names returns the name that each kind of Selection is asked for by, or "" for all of that kind.
+func (q ObjectQuery) Names() (names []string) {
+	targets, _, _ := q.parse() // Selection reports the error
+	for _, t := range targets {
+		names = append(names, t.name)
+	}
+	return names
+}
+
 // A Section is the objects found of one kind.
 type Section struct {
 	Kind  *index.Kind
-	Items []listing.Item
+	Items []kube.Item
 }
 
 // Objects are those that an ObjectQuery finds.
@@ -110,14 +120,14 @@ type Objects struct {
 }
 
 // Items returns the objects of all sections.
-func (o *Objects) Items() (items []listing.Item) {
+func (o *Objects) Items() (items []kube.Item) {
 	for _, s := range o.Sections {
 		items = append(items, s.Items...)
 	}
 	return items
 }
 
-func (o *Objects) add(kind *index.Kind, items []listing.Item) {
+func (o *Objects) add(kind *index.Kind, items []kube.Item) {
 	for i, s := range o.Sections {
 		if s.Kind == kind {
 			o.Sections[i].Items = append(s.Items, items...)
@@ -127,7 +137,8 @@ func (o *Objects) add(kind *index.Kind, items []listing.Item) {
 	o.Sections = append(o.Sections, Section{Kind: kind, Items: items})
 }
 
-func (q ObjectQuery) find(ix *index.Index) (*Objects, error) {
+// Find returns the objects that q names.
+func (q ObjectQuery) Find(ix *index.Index) (*Objects, error) {
 	targets, filter, err := q.parse()
 	if err != nil {
 		return nil, err
@@ -140,17 +151,17 @@ func (q ObjectQuery) find(ix *index.Index) (*Objects, error) {
 			return nil, err
 		}
 		filter.Name = t.name
-		items, err := listing.Select(ix, kind, filter)
-		if err == nil && len(items) == 0 && q.byPrefix && t.name != "" {
+		items, err := kube.Select(ix, kind, filter)
+		if err == nil && len(items) == 0 && q.ByPrefix && t.name != "" {
 			byPrefix := filter
 			byPrefix.Name, byPrefix.NamePrefix = "", t.name
-			items, err = listing.Select(ix, kind, byPrefix)
+			items, err = kube.Select(ix, kind, byPrefix)
 		}
-		if _, unknown := errors.AsType[*listing.UnknownFieldError](err); unknown {
+		if _, unknown := errors.AsType[*kube.UnknownFieldError](err); unknown {
 			if t.ofAll {
 				continue
 			}
-			return nil, invalidf("%v", err)
+			return nil, Invalidf("%v", err)
 		}
 		switch {
 		case err != nil:
@@ -165,7 +176,7 @@ func (q ObjectQuery) find(ix *index.Index) (*Objects, error) {
 		}
 	}
 	if len(missing) > 0 {
-		found.NotFound = notFoundf("%s", strings.Join(missing, "; "))
+		found.NotFound = NotFoundf("%s", strings.Join(missing, "; "))
 	} else if len(found.Sections) == 0 && len(found.Notes) == 0 {
 		found.Notes = []string{whyEmpty(ix, targets[0], filter.Namespace)}
 	}
@@ -204,9 +215,9 @@ func FindKind(ix *index.Index, name string) (*index.Kind, error) {
 		names = append(names, k.Plural, strings.ToLower(k.Name))
 	}
 	if meant := match.Closest(name, names); meant != "" {
-		return nil, invalidf("the archive has no kind %q; did you mean %s?", name, meant)
+		return nil, Invalidf("the archive has no kind %q; did you mean %s?", name, meant)
 	}
-	return nil, invalidf("the archive has no kind %q", name)
+	return nil, Invalidf("the archive has no kind %q", name)
 }
 
 // wasNotCollected reports whether the archive has neither an object of the kind nor a list that shows there were none.
@@ -239,7 +250,7 @@ func notCollected(kind *index.Kind, namespace string) string {
 	return fmt.Sprintf("no list of %s%s was collected, so the cluster may have had some", kind.FullName(), where)
 }
 
-func whyMissing(ix *index.Index, kind *index.Kind, f listing.Filter) string {
+func whyMissing(ix *index.Index, kind *index.Kind, f kube.Filter) string {
 	if !kind.Namespaced {
 		f.Namespace = ""
 	}

@@ -11,7 +11,7 @@ import (
 
 	"inquest/archive"
 	"inquest/index"
-	"inquest/internal/realpath"
+	"inquest/internal/base/realpath"
 )
 
 // CheckOutputs refuses files that must not be written: an input or a file within one, any other archive, and one
@@ -24,17 +24,17 @@ func CheckOutputs(ctx context.Context, outputs, inputs []string) error {
 		}
 		for _, other := range outputs[:i] {
 			if realpath.Same(out, other) {
-				return invalidf("%s and %s are one file; each output needs its own", other, out)
+				return Invalidf("%s and %s are one file; each output needs its own", other, out)
 			}
 		}
 		if info, err := os.Stat(out); err != nil || !info.Mode().IsRegular() || info.Size() == 0 {
 			continue
 		}
 		if slices.ContainsFunc(inputs, func(input string) bool { return realpath.Within(place, input) }) {
-			return invalidf("%s is part of the input, and would be overwritten", out)
+			return Invalidf("%s is part of the input, and would be overwritten", out)
 		}
 		if isArchive(ctx, out) {
-			return invalidf("%s is an archive, and would be overwritten", out)
+			return Invalidf("%s is an archive, and would be overwritten", out)
 		}
 	}
 	return nil

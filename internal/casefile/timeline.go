@@ -22,7 +22,7 @@ func (c *Case) Entry(prefix string) (*index.Entry, error) {
 			continue
 		}
 		if found != nil {
-			return nil, invalidf("several ids start with %q; give more of it", prefix)
+			return nil, Invalidf("several ids start with %q; give more of it", prefix)
 		}
 		found = e
 	}

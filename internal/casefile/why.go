@@ -6,11 +6,11 @@ import (
 	"strings"
 
 	"inquest/index"
-	"inquest/internal/diagnose"
-	"inquest/internal/explain"
-	"inquest/internal/graph"
-	"inquest/internal/match"
-	"inquest/internal/prose"
+	"inquest/internal/analysis/diagnose"
+	"inquest/internal/analysis/explain"
+	"inquest/internal/analysis/graph"
+	"inquest/internal/base/match"
+	"inquest/internal/base/prose"
 )
 
 // A Neighbour is an edge of the graph, and the health of the object at its far end.
@@ -148,7 +148,7 @@ func (c *Case) stepsBelow(r index.Ref, findings []*diagnose.Finding) (steps []Ne
 func (c *Case) FindObject(kindAndName, namespace string) (index.Ref, error) {
 	kindName, name, ok := strings.Cut(kindAndName, "/")
 	if !ok || name == "" {
-		return index.Ref{}, invalidf("%q is not KIND/NAME, such as co/ingress or deploy/web", kindAndName)
+		return index.Ref{}, Invalidf("%q is not KIND/NAME, such as co/ingress or deploy/web", kindAndName)
 	}
 	kind, err := FindKind(c.Index, kindName)
 	if err != nil {
@@ -172,7 +172,7 @@ func (c *Case) FindObject(kindAndName, namespace string) (index.Ref, error) {
 	case len(found) == 1:
 		return found[0], nil
 	case len(found) > 1:
-		return r, invalidf("%s is in %s; choose one with -n", r.Short(), prose.List(namespaces))
+		return r, Invalidf("%s is in %s; choose one with -n", r.Short(), prose.List(namespaces))
 	case len(c.EntriesOf(r)) > 0:
 		return r, nil
 	}
@@ -180,7 +180,7 @@ func (c *Case) FindObject(kindAndName, namespace string) (index.Ref, error) {
 		return r, nil
 	}
 	if near := match.Closest(name, names); near != "" {
-		return r, notFoundf("the archive has no %s; did you mean %s?", r, near)
+		return r, NotFoundf("the archive has no %s; did you mean %s?", r, near)
 	}
-	return r, notFoundf("the archive has no %s", r)
+	return r, NotFoundf("the archive has no %s", r)
 }

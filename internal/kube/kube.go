@@ -11,7 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/duration"
 
 	"inquest/index"
-	"inquest/internal/parallel"
+	"inquest/internal/base/parallel"
 )
 
 // An Item is an object with its content.

@@ -4,14 +4,14 @@ import (
 	"fmt"
 	"testing"
 
+	"inquest/internal/demo"
 	"inquest/internal/kube"
-	"inquest/internal/synth"
-	. "inquest/internal/testkit"
+	. "inquest/internal/testing/testkit"
 )
 
 func pod(t *testing.T, metadata, body string) kube.Item {
 	text := "apiVersion: v1\nkind: Pod\nmetadata: {name: p, namespace: a" + metadata + "}\n" + body + "\n"
-	items, err := kube.Decode(Index(t, synth.Files{"pod.yaml": []byte(text)}).Objects("Pod")...)
+	items, err := kube.Decode(Index(t, demo.Files{"pod.yaml": []byte(text)}).Objects("Pod")...)
 	Must(t, err)
 	return items[0]
 }

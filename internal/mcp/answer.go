@@ -8,9 +8,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"inquest/internal/base/prose"
 	"inquest/internal/casefile"
-	"inquest/internal/prose"
-	"inquest/internal/report"
+	"inquest/internal/view/report"
 )
 
 const (

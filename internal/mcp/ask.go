@@ -8,8 +8,8 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"inquest/internal/base/prose"
 	"inquest/internal/casefile"
-	"inquest/internal/prose"
 )
 
 // A question is the arguments of a tool, which also make its schema.

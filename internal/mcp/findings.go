@@ -4,9 +4,9 @@ import (
 	"context"
 
 	"inquest/index"
+	"inquest/internal/base/prose"
 	"inquest/internal/casefile"
-	"inquest/internal/prose"
-	"inquest/internal/report"
+	"inquest/internal/view/report"
 )
 
 type openQuestion struct {

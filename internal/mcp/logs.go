@@ -7,7 +7,7 @@ import (
 
 	"inquest/index"
 	"inquest/internal/casefile"
-	"inquest/internal/report"
+	"inquest/internal/view/report"
 )
 
 type logsQuestion struct {

@@ -7,7 +7,9 @@ import (
 	"strings"
 
 	"inquest/internal/casefile"
-	"inquest/internal/report"
+	"inquest/internal/view/describe"
+	"inquest/internal/view/get"
+	"inquest/internal/view/report"
 )
 
 // objectArguments name objects as oc's arguments do.
@@ -76,7 +78,7 @@ func (q getQuestion) answer(_ context.Context, c *casefile.Case, a *answer) erro
 		return err
 	}
 	objects.Fields = q.FieldSelector
-	listing, err := c.Get(casefile.GetRequest{ObjectQuery: objects, SortBy: q.SortBy, Output: q.Output, Decode: q.Decode})
+	listing, err := get.List(c, get.Request{ObjectQuery: objects, SortBy: q.SortBy, Output: q.Output, Decode: q.Decode})
 	if err != nil {
 		return err
 	}
@@ -130,7 +132,7 @@ func (q describeQuestion) answer(_ context.Context, c *casefile.Case, a *answer)
 	if err != nil {
 		return err
 	}
-	found, err := c.Describe(objects)
+	found, err := describe.Find(c, objects)
 	if err != nil {
 		return err
 	}

@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"inquest/internal/casefile"
-	"inquest/internal/report"
-	"inquest/internal/show"
+	"inquest/internal/view/report"
+	"inquest/internal/view/show"
 )
 
 type showQuestion struct {
@@ -28,7 +28,7 @@ func (q showQuestion) answer(ctx context.Context, c *casefile.Case, a *answer) e
 		a.Topics()
 		return a.Err
 	}
-	summary, err := c.Show(ctx, q.Topic)
+	summary, err := show.Summarize(ctx, c, q.Topic)
 	if err != nil {
 		return err
 	}

@@ -10,7 +10,7 @@ import (
 	"sync"
 
 	"inquest/index/internal/intern"
-	"inquest/internal/parallel"
+	"inquest/internal/base/parallel"
 )
 
 // A Search reads the lines of several logs as one log, in time order.

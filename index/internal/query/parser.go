@@ -9,7 +9,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"inquest/internal/match"
+	"inquest/internal/base/match"
 )
 
 type parser struct {

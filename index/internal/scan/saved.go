@@ -8,8 +8,8 @@ import (
 
 	"inquest/archive"
 	"inquest/index/internal/intern"
-	"inquest/internal/codec"
-	"inquest/internal/parallel"
+	"inquest/internal/base/codec"
+	"inquest/internal/base/parallel"
 )
 
 var fileCodec = codec.For[File]()

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"inquest/index/internal/yamlscan"
-	. "inquest/internal/testkit"
+	. "inquest/internal/testing/testkit"
 )
 
 // The reference reads each file whole, so this checks the splitting into items as well.

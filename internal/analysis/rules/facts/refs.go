@@ -1,0 +1,43 @@
+package facts
+
+import (
+	"slices"
+
+	"inquest/index"
+	"inquest/internal/analysis/diagnose"
+)
+
+// InNamespace chooses the logs of one namespace.
+func InNamespace(namespace string) func(*index.Log) bool {
+	return func(log *index.Log) bool { return log.Object.Namespace == namespace }
+}
+
+// NodeRef refers to a Node.
+func NodeRef(name string) index.Ref { return index.RefTo("Node", "", name) }
+
+// PoolRef refers to a MachineConfigPool.
+func PoolRef(name string) index.Ref { return index.RefTo("MachineConfigPool", "", name) }
+
+// ConfigRef refers to a MachineConfig.
+func ConfigRef(name string) index.Ref { return index.RefTo("MachineConfig", "", name) }
+
+// OperatorRef refers to a ClusterOperator.
+func OperatorRef(name string) index.Ref { return index.RefTo("ClusterOperator", "", name) }
+
+// The namespaces whose logs rules read.
+const (
+	MCONamespace      = "openshift-machine-config-operator"
+	EtcdNamespace     = "openshift-etcd"
+	ApproverNamespace = "openshift-cluster-machine-approver"
+)
+
+// MendFirst moves the subjects of some kinds to the front, in that order. The first is the thing to mend.
+func MendFirst(f *diagnose.Finding, kinds ...string) {
+	rank := func(r index.Ref) int {
+		if i := slices.Index(kinds, r.Kind); i >= 0 {
+			return i
+		}
+		return len(kinds)
+	}
+	slices.SortStableFunc(f.Subjects, func(a, b index.Ref) int { return rank(a) - rank(b) })
+}

@@ -1,0 +1,62 @@
+package object
+
+import (
+	"inquest/internal/analysis/diagnose"
+	"inquest/internal/analysis/errtext"
+	"inquest/internal/analysis/explain"
+	"inquest/internal/analysis/graph"
+	"inquest/internal/base/prose"
+)
+
+// DependencyMissing is the rule dependency-missing.
+var DependencyMissing = &diagnose.Rule{
+	ID:      "dependency-missing",
+	Summary: "Something that a failing object needs does not exist",
+	LooksFor: "A need of a failed object that is absent from a List which was collected for its namespace, or that the " +
+		"cluster itself says is not found: a Secret, ConfigMap, claim, storage class, service account, Service or catalog.",
+	Ignores: []string{
+		"What was not collected.",
+		"Optional references.",
+		"What only healthy objects refer to.",
+	},
+	Role:     diagnose.Role{Follows: diagnose.NoKind},
+	Stage:    diagnose.General,
+	Requires: []*diagnose.Rule{SharedError},
+	Run:      findMissingDependencies,
+}
+
+func findMissingDependencies(p *diagnose.Pass) {
+	g := p.Graph
+	for _, r := range unclaimedRoots(p, p.Faults()) {
+		if r.health(g).State != graph.Missing || len(r.paths) == 0 {
+			continue
+		}
+		need := r.paths[0][len(r.paths[0])-1]
+		user := graph.WorkloadOf(g, need.From)
+		f := &diagnose.Finding{Severity: severityOf(p, []*root{r}), Undated: true, Text: g.Health(need.From).Message}
+		f.About(r.ref)
+		f.Title = prose.Capitalized(explain.Name(r.ref)) + ", which " + explain.Name(user) + " " + need.Why +
+			", does not exist"
+		if need.Why == "cannot reach" {
+			f.Title = prose.Capitalized(explain.Name(user)) + " cannot reach " + explain.Name(r.ref) + ", which does not exist"
+		}
+		f.Facts = diagnose.Facts{"kind": r.ref.Kind, "name": r.ref.Name, "neededBy": user.Short()}
+		if g.Health(r.ref).State == graph.Missing {
+			f.Explain("It is missing from the list of its kind that was collected%s.", inNamespace(r.ref))
+		} else {
+			f.Explain("The cluster says that it is not found%s.", inNamespace(r.ref))
+		}
+		if h := g.Health(need.From); h.Message != "" && need.From.Group != "config.openshift.io" {
+			f.Explain("%s %s: %s.", prose.Capitalized(explain.Name(need.From)), h.Phrase(), errtext.Deciding(h.Message))
+		}
+		if need.Origin.Line != g.OriginOf(need.From, nil).Line && need.Origin.File == g.OriginOf(need.From, nil).File {
+			f.Add(graph.Evidence{Note: need.From.Short() + " " + need.Why, Quote: r.ref.Name, Origin: need.Origin})
+		}
+		for _, path := range r.paths {
+			f.During(g.Health(path[len(path)-1].From).Since, 0)
+		}
+		f.Adopt(explain.Missing(g, need))
+		citeSteps(p, f, []*root{r})
+		p.Report(f)
+	}
+}

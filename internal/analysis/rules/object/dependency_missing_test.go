@@ -1,0 +1,43 @@
+package object_test
+
+import (
+	"testing"
+
+	"inquest/internal/analysis/diagnose"
+	"inquest/internal/analysis/rules/object"
+	"inquest/internal/testing/ruletest"
+	"inquest/internal/testing/sketch"
+)
+
+func TestDependencyMissing(t *testing.T) {
+	s := ruletest.For(t, object.DependencyMissing)
+	const (
+		stuck = `
+			App shop/web:
+				spec: {volumes: [{name: tls, secret: {secretName: web-tls}}]}
+				waiting: [ContainerCreating]`
+		// A Secret of another name brings the namespace's List of Secrets into the archive.
+		listed = `Secret shop/web-tsl: {type: Opaque}`
+	)
+	fault := sketch.Of(stuck, listed)
+	s.Reports("absent from its List", fault, ruletest.Want{
+		Severity: diagnose.Warning, First: "secret/web-tls", Says: []string{"Deployment web mounts", "web-tsl"},
+	})
+	s.Reports("the cluster says so", sketch.Of(stuck, `
+		App shop/web:
+			waiting: [ContainerCreating]
+			warning: [FailedMount, 'MountVolume.SetUp failed for volume "tls" : secret "web-tls" not found']`),
+		ruletest.Want{Severity: diagnose.Warning, First: "secret/web-tls", Says: []string{"The cluster says"}})
+	s.Reports("it is in another namespace", sketch.Of(stuck, listed, `Secret staging/web-tls: {type: Opaque}`),
+		ruletest.Want{Severity: diagnose.Warning, First: "secret/web-tls", Says: []string{"namespace staging"}})
+	s.Counts("two workloads miss one Secret", sketch.Of(stuck, listed, `
+		App shop/api: {container: {envFrom: [{secretRef: {name: web-tls}}]}, waiting: [CreateContainerConfigError]}`), 1)
+	s.Counts("it is there", sketch.Of(stuck, `Secret shop/web-tls: {type: Opaque}`), 0)
+
+	s.Ignores("not collected", fault, sketch.Of(stuck, `Secret staging/other: {type: Opaque}`))
+	s.Unless("Optional", fault, sketch.Of(`
+		App shop/web:
+			spec: {volumes: [{name: tls, secret: {secretName: web-tls, optional: true}}]}
+			waiting: [ContainerCreating]`))
+	s.Unless("only healthy", fault, sketch.Of(`App shop/web: {}`))
+}

@@ -1,0 +1,184 @@
+package object
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"inquest/index"
+	"inquest/internal/analysis/diagnose"
+	"inquest/internal/analysis/diagnose/collect"
+	"inquest/internal/analysis/diagnose/message"
+	"inquest/internal/analysis/errtext"
+	"inquest/internal/analysis/explain"
+	"inquest/internal/analysis/graph"
+	"inquest/internal/analysis/shell"
+	"inquest/internal/base/prose"
+)
+
+// Failing is the rule object-failing.
+var Failing = &diagnose.Rule{
+	ID:      "object-failing",
+	Summary: "An object of any kind is failing, and no other rule says why",
+	LooksFor: "The deepest failed object on each path of needs, read from its conditions, phase, error fields, " +
+		"finalizers and current warnings. It works out why where it can. Objects that fail alike are one finding. A " +
+		"user's own top-level " +
+		"workload that fails for another fault is reported as its symptom.",
+	Ignores: []string{
+		"The first 10 minutes, unless the failure is final.",
+		"The first 30 minutes during an update.",
+		"Everything during the install.",
+		"History: a failed Job or run that a later one has replaced, and what is scaled to zero.",
+		"What was switched off on purpose.",
+		"A Service without pods, unless something needs it or it nearly selects a workload's.",
+		"A claim that only waits for its first pod.",
+	},
+	Stage:    diagnose.General,
+	Requires: []*diagnose.Rule{SharedError, DependencyMissing},
+	Run:      findFailingObjects,
+}
+
+// An explained root has the account of why it fails.
+type explained struct {
+	*root
+	explain.Account
+}
+
+// A likeness is what the roots of one finding share.
+type likeness struct {
+	mend, workload index.Ref
+	problem, cause string
+}
+
+func findFailingObjects(p *diagnose.Pass) {
+	g, faults := p.Graph, p.Faults()
+	var all []explained
+	reported := map[index.Ref]bool{}
+	for _, r := range unclaimedRoots(p, faults) {
+		if r.health(g).State == graph.Failed {
+			all = append(all, explained{root: r, Account: explain.Of(g, r.ref)})
+			reported[r.ref] = true
+			// A Deployment would say nothing that its ReplicaSet has not.
+			if workload := graph.WorkloadOf(g, r.ref); r.ref.Kind == "ReplicaSet" &&
+				g.Health(workload).Problem == graph.CannotCreatePods {
+				reported[workload] = true
+			}
+		}
+	}
+	for _, alike := range collect.GroupBy(all, func(e explained) likeness { return likenessOf(g, e) }) {
+		p.Report(describeRoots(p, alike))
+	}
+	for _, r := range g.Failed() {
+		if isUsersOwn(p, r) && !reported[r] && len(faults.Breaking(r)) == 0 && hasReportedCause(g, faults, reported, r) {
+			p.Report(describeSymptom(p, r))
+		}
+	}
+}
+
+func likenessOf(g *graph.Graph, e explained) likeness {
+	health := e.health(g)
+	if e.Mend.Name != "" {
+		return likeness{mend: e.Mend}
+	}
+	key := likeness{
+		problem:  health.Phrase(),
+		cause:    message.Pattern(e.Cause),
+		workload: index.Ref{Kind: e.ref.Kind, Namespace: e.ref.Namespace},
+	}
+	if e.ref.Kind == "Pod" || graph.IsWorkload(e.ref) && health.Problem != graph.CannotCreatePods || e.Cause == "" {
+		key.workload = graph.WorkloadOf(g, e.ref)
+	}
+	return key
+}
+
+func describeRoots(p *diagnose.Pass, alike []explained) *diagnose.Finding {
+	g, first := p.Graph, alike[0]
+	h := first.health(g)
+	f := &diagnose.Finding{Undated: true, Key: h.Phrase()}
+	f.Facts = diagnose.Facts{"kind": first.ref.Kind, "problem": h.Phrase(), "reason": h.Reason}
+	var roots []*root
+	var tops []index.Ref
+	for _, e := range alike {
+		roots = append(roots, e.root)
+		f.About(e.ref)
+		f.During(e.health(g).Since, 0)
+		f.Undated = f.Undated && e.health(g).Earliest == 0
+		if top := graph.WorkloadOf(g, e.ref); len(tops) < 1000 {
+			tops = collect.AppendNew(tops, top)
+		}
+		citeHealth(p, f, e.ref)
+	}
+	f.Time = cmp.Or(f.Time, g.Created(first.ref))
+	f.Severity = severityOf(p, roots)
+	for _, said := range g.Errors(first.ref) {
+		f.Text += said.Text + "\n"
+	}
+	f.Title = prose.WithCause(prose.Capitalized(subjectOf(g, first.ref, tops))+" "+h.Phrase(), first.Cause)
+	f.Explain("%s%s %s.", prose.Capitalized(explain.Name(first.ref)), inNamespace(first.ref), h.Phrase())
+	if since := p.Since(h.Since); since != "" {
+		f.Explain("It has been so%s.", since)
+	}
+	if whole := errtext.Whole(h.Message); whole != "" && !strings.Contains(f.Title, whole) {
+		f.Explain("It reports%s: %s.", prose.InBrackets(h.Reason), whole)
+	}
+	if first.Cause == "" {
+		f.Confidence = graph.Likely
+		f.Explain("Its status and events do not say why.")
+	}
+	f.Adopt(first.Account)
+	citeSteps(p, f, roots)
+	if len(first.Next) == 0 {
+		f.Advise("See its status and events: %s", explain.Command(g, "describe", first.ref))
+	}
+	return f
+}
+
+// subjectOf words what a title is about, in the singular, as a Problem is.
+func subjectOf(g *graph.Graph, first index.Ref, tops []index.Ref) string {
+	name := explain.Name(tops[0])
+	switch {
+	case len(tops[0].Name) > 50 && tops[0].Namespace != "": // a hash
+		name = "a " + tops[0].Kind + " in " + tops[0].Namespace
+	case first.Kind == "Pod" && tops[0] != first:
+		name = "a pod of " + name
+	case first.Kind == "Job" && tops[0] != first && g.Health(first).Problem != graph.CannotCreatePods:
+		name = "a Job of " + name
+	}
+	if len(tops) > 1 {
+		name += ", like " + prose.Count(len(tops)-1, "other") + ","
+	}
+	return name
+}
+
+// isUsersOwn reports whether r is a workload, or a Subscription, that a user made and nothing owns.
+func isUsersOwn(p *diagnose.Pass, r index.Ref) bool {
+	o := p.Graph.Object(r)
+	if o == nil || r.Kind != "Subscription" && (graph.InPlatform(r.Namespace) || p.OperatorOf(r) != "") {
+		return false
+	}
+	return r.Kind == "Subscription" || graph.IsWorkload(r) && graph.WorkloadOf(p.Graph, r) == r
+}
+
+func hasReportedCause(g *graph.Graph, faults *diagnose.Faults, reported map[index.Ref]bool, r index.Ref) bool {
+	return faults.Behind(r, graph.LatestStart(g, r), "") != nil ||
+		slices.ContainsFunc(graph.Roots(g, r), func(path graph.Path) bool { return reported[path[len(path)-1].To] })
+}
+
+func describeSymptom(p *diagnose.Pass, r index.Ref) *diagnose.Finding {
+	h := p.Graph.Health(r)
+	// It breaks nothing, so that the linker looks through it to what fails below.
+	role := &diagnose.Role{Layer: diagnose.Symptom, Breaks: diagnose.NoKind, Follows: diagnose.Kinds(r.Kind)}
+	f := &diagnose.Finding{Severity: diagnose.Warning, Role: role, Time: h.Since}
+	f.Facts = diagnose.Facts{"kind": r.Kind, "problem": h.Phrase(), "reason": h.Reason}
+	f.About(r)
+	for _, path := range graph.Roots(p.Graph, r) {
+		if f.Time == 0 {
+			f.Time = p.Graph.Health(path[len(path)-1].To).Since
+		}
+	}
+	f.Title = explain.Name(r) + inNamespace(r) + " " + h.Phrase()
+	f.Explain("It fails for what it needs, and recovers with that.")
+	citeHealth(p, f, r)
+	f.Advise("See the path down to its cause: %s", shell.Command("inquest why ARCHIVE %s", r))
+	return f
+}

@@ -1,0 +1,126 @@
+package workload
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"inquest/index"
+	"inquest/internal/analysis/diagnose"
+	"inquest/internal/analysis/diagnose/collect"
+	"inquest/internal/analysis/explain"
+	"inquest/internal/analysis/graph"
+	"inquest/internal/analysis/rules/facts"
+	"inquest/internal/analysis/shell"
+	"inquest/internal/base/prose"
+)
+
+// ImagePull is the rule image-pull.
+var ImagePull = &diagnose.Rule{
+	ID:      "image-pull",
+	Summary: "Pods cannot pull their images",
+	LooksFor: "Containers that have waited for an image for 5 minutes. Pods that fail at one registry for one reason " +
+		"are one finding.",
+	Ignores: []string{
+		"A pull in its first 5 minutes.",
+		"A pull that succeeded on a retry.",
+		"Catalog pods, which fail on every disconnected cluster, are info.",
+	},
+	Run: findImagePulls,
+}
+
+type failedPull struct {
+	FailingContainer
+	explain.Pull
+}
+
+func (f failedPull) catalog() bool {
+	return f.Pod.Namespace == "openshift-marketplace" && !strings.HasPrefix(f.Pod.Name, "marketplace-operator") &&
+		(f.Pod.Owner == nil || f.Pod.Owner.Kind != "Job")
+}
+
+func findImagePulls(p *diagnose.Pass) {
+	var pulls []failedPull
+	for _, pod := range livePods(p) {
+		for i := range pod.Containers {
+			c := &pod.Containers[i]
+			if graph.IsPullFailure(c.State.Reason) && p.Lasted(cmp.Or(pod.ReadyChanged, pod.Created), 5*time.Minute) {
+				pulls = append(
+					pulls,
+					failedPull{FailingContainer: FailingContainer{Pod: pod, Container: c}, Pull: explain.PullOf(p.Graph, pod, c)},
+				)
+			}
+		}
+	}
+	// The event that gives the reason may have expired for some pods of a registry.
+	firstExplained := map[string]explain.Pull{}
+	for _, pull := range slices.Backward(pulls) {
+		if pull.Step != "" {
+			firstExplained[pull.Registry] = pull.Pull
+		}
+	}
+	for i, pull := range pulls {
+		if known, ok := firstExplained[pull.Registry]; ok && pull.Step == "" && pull.Event == nil {
+			pulls[i].Pull = known
+		}
+	}
+	type key struct {
+		registry, cause, image string
+		catalog                bool
+	}
+	keyOf := func(f failedPull) key {
+		k := key{registry: f.Registry, cause: f.Cause, catalog: f.catalog() && !isNeeded(p, f.Pod)}
+		if f.OfTheImage {
+			k.image = f.Image
+		}
+		return k
+	}
+	for _, group := range collect.GroupBy(pulls, keyOf) {
+		f := describePulls(p, group)
+		if keyOf(group[0]).catalog {
+			f.Severity = diagnose.Info
+			f.Explain("Only the operator catalog is affected. On a disconnected cluster this is expected until the " +
+				"default sources are disabled.")
+		}
+		p.Report(f)
+	}
+}
+
+// isNeeded reports whether a failing Subscription installs from the catalog that a pod serves.
+func isNeeded(p *diagnose.Pass, pod *index.Pod) bool {
+	return pod.Owner != nil && slices.ContainsFunc(p.Graph.Failed(), func(r index.Ref) bool {
+		return r.Kind == "Subscription" &&
+			slices.ContainsFunc(p.Graph.Blockers(r), func(e graph.Edge) bool { return e.To == *pod.Owner })
+	})
+}
+
+func describePulls(p *diagnose.Pass, group []failedPull) *diagnose.Finding {
+	f, first := &diagnose.Finding{}, group[0]
+	var pods []*index.Pod
+	f.Cite(first.Event, "The kubelet's error")
+	for _, pull := range group {
+		if !f.IsAbout(pull.Pod.Ref) {
+			pods = append(pods, pull.Pod)
+		}
+		f.About(pull.Pod.Ref)
+		f.During(cmp.Or(pull.Pod.ReadyChanged, pull.Pod.Created), 0)
+		f.Quote(pull.State.Entry, cmp.Or(pull.State.Message, pull.State.Reason), "%s is waiting", pull.Pod.Short())
+	}
+	what := "from " + cmp.Or(first.Registry, "the registry")
+	if first.OfTheImage {
+		what = first.Image
+	}
+	f.Title = prose.WithCause(prose.Capitalized(prose.Subject(f.Names("Pod"), "pod", "cannot", "cannot"))+" pull "+what,
+		first.Cause)
+	if first.Event != nil {
+		f.Text = first.Event.Message
+	}
+	for _, pod := range pods {
+		f.About(facts.NodeRef(pod.Node))
+	}
+	f.Severity, f.Facts = podSeverity(p, pods), diagnose.Facts{"registry": first.Registry}
+	f.Adopt(first.Account)
+	f.Advise("See the full error: %s", shell.Command("oc describe %s", first.Pod.Ref))
+	return f
+}

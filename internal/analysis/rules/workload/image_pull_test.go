@@ -1,0 +1,23 @@
+package workload_test
+
+import (
+	"testing"
+
+	"inquest/internal/analysis/rules/workload"
+	"inquest/internal/demo"
+	"inquest/internal/testing/ruletest"
+)
+
+func TestImagePull(t *testing.T) {
+	s := ruletest.For(t, workload.ImagePull)
+	waiting := func(c *demo.Cluster, minutes float64) {
+		demo.Hold(c.OperatorPod("dns"), c.Ago(minutes), "ImagePullBackOff", `Back-off pulling image "registry.example/dns"`)
+	}
+	s.Limit("first 5 minutes", waiting, 6, 4)
+	s.Unless("on a retry", ruletest.Fault("image-pull"), func(c *demo.Cluster) {
+		pod := c.Pod("openshift-dns", "dns-forwarder", "")
+		demo.At(pod, "status")["phase"] = "Running"
+		demo.SetContainer(pod, 0, demo.Map{"running": demo.Map{"startedAt": c.Ago(2)}}, nil, c.Ago(2))
+	})
+	s.Ignores("Catalog pods", ruletest.Fault("image-pull"), ruletest.LookAlike("image-pull"))
+}

@@ -1,0 +1,89 @@
+package workload
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"inquest/index"
+	"inquest/internal/analysis/diagnose"
+	"inquest/internal/analysis/diagnose/collect"
+	"inquest/internal/analysis/diagnose/message"
+	"inquest/internal/analysis/explain"
+	"inquest/internal/analysis/rules/facts"
+	"inquest/internal/analysis/rules/node"
+	"inquest/internal/analysis/rules/pool"
+	"inquest/internal/analysis/shell"
+	"inquest/internal/base/prose"
+)
+
+// Unschedulable is the rule unschedulable.
+var Unschedulable = &diagnose.Rule{
+	ID:       "unschedulable",
+	Summary:  "Pods fit on no node",
+	LooksFor: "PodScheduled=False for 10 minutes. Pods that the scheduler refuses for one reason are one finding.",
+	Ignores: []string{
+		"The first 10 minutes.",
+		"Pods behind a scheduling gate.",
+		"A pod that waits only for the node that an update has cordoned, while that update goes well.",
+	},
+	Requires: nodeHoldUps,
+	Run:      findUnschedulablePods,
+}
+
+// nodeHoldUps are the rules that can say why a node stays cordoned.
+var nodeHoldUps = append([]*diagnose.Rule{node.NotReady}, pool.Rules...)
+
+func findUnschedulablePods(p *diagnose.Pass) {
+	cordoned := collect.Without(p.Nodes, func(n *index.Node) bool { return !n.Cordoned })
+	draining := slices.ContainsFunc(cordoned, (*index.Node).IsUpdating) &&
+		!slices.ContainsFunc(cordoned, func(n *index.Node) bool { return p.Covered(n.Ref, nodeHoldUps...) })
+	waiting := slices.DeleteFunc(livePods(p), func(pod *index.Pod) bool {
+		c := pod.Unscheduled
+		return c == nil || c.Reason == "SchedulingGated" || !p.Lasted(cmp.Or(c.Since, pod.Created), 10*time.Minute) ||
+			draining && message.HasAny(c.Message, "were unschedulable", "anti-affinity")
+	})
+	accounts := map[*index.Pod]explain.Account{}
+	for _, pod := range waiting {
+		accounts[pod] = explain.Of(p.Graph, pod.Ref)
+	}
+	reason := func(pod *index.Pod) string {
+		if mend := accounts[pod].Mend; mend.Name != "" {
+			return mend.String()
+		}
+		// Pods that wait for claims have those claims as their reasons.
+		if message.HasAny(pod.Unscheduled.Message, "persistentvolumeclaim") {
+			return workloadOf(p, pod).String()
+		}
+		return message.Pattern(accounts[pod].Cause)
+	}
+	for _, pods := range collect.GroupBy(waiting, reason) {
+		p.Report(describeUnschedulable(p, pods, accounts[pods[0]]))
+	}
+}
+
+func describeUnschedulable(p *diagnose.Pass, pods []*index.Pod, account explain.Account) *diagnose.Finding {
+	f := &diagnose.Finding{Severity: podSeverity(p, pods), Text: pods[0].Unscheduled.Message}
+	for _, pod := range pods {
+		f.About(pod.Ref)
+		f.During(pod.Unscheduled.Since, 0)
+	}
+	f.Title = prose.WithCause(prose.Capitalized(prose.Subject(f.Names("Pod"), "pod", "fits on no node",
+		"fit on no node")), account.Cause)
+	f.Explain("The scheduler has found no place for %s%s.", prose.List(f.Names("Pod")), p.Since(f.Time))
+	f.Adopt(account)
+	for _, pod := range pods {
+		f.CiteCondition(pod.Unscheduled, "%s is not scheduled%s", pod.Short(), p.Since(pod.Unscheduled.Since))
+	}
+	isReadyWorker := func(n *index.Node) bool { return slices.Contains(n.Roles, "worker") && !facts.IsDown(n) }
+	switch {
+	case message.HasAny(f.Text, "persistentvolumeclaim"):
+		f.Advise("See why the claim is not bound: %s", shell.Command("oc describe pvc -n %s", pods[0].Namespace))
+	case len(p.Nodes) > 0 && !slices.ContainsFunc(p.Nodes, isReadyWorker):
+		f.Explain("The cluster has no ready worker.")
+		f.Advise("See why no worker has joined: oc get machines -n openshift-machine-api; oc get csr")
+	case len(f.Next) == 0:
+		f.Advise("Compare the pod's requests, selector and tolerations with the nodes: %s", shell.Command("oc describe %s", pods[0].Ref))
+	}
+	return f
+}

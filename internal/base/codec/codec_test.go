@@ -1,0 +1,106 @@
+package codec_test
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"strings"
+	"testing"
+	"time"
+
+	"pgregory.net/rapid"
+
+	"inquest/internal/base/codec"
+	. "inquest/internal/testing/testkit"
+)
+
+// Drawn has exported fields only so that rapid can fill them.
+type Drawn struct {
+	Small   int8
+	Large   int64
+	Ratio   float64
+	Flag    bool
+	Words   []string
+	Pair    [2]uint16
+	Counts  map[string][]int32
+	Set     map[uint8]struct{}
+	Maybe   *string
+	Nothing []struct{}
+}
+
+func TestAnyValueComesBack(t *testing.T) {
+	SeedProperties(t)
+	c := codec.For[[]Drawn]()
+	rapid.Check(t, func(r *rapid.T) {
+		want := rapid.Make[[]Drawn]().Draw(r, "value")
+		data, err := c.Encode(&want)
+		Must(t, err)
+		if got, err := c.Decode(data); err != nil || !reflect.DeepEqual(*got, want) {
+			r.Fatalf("got %+v, %v", got, err)
+		}
+	})
+}
+
+type node struct {
+	name        string
+	self, other *node
+	children    []node
+	none, empty []int
+	detail      fmt.Stringer
+	run         func()
+}
+
+var nodes = codec.For[node](time.Second, time.March)
+
+func family() *node {
+	root := &node{name: "root", none: nil, empty: []int{}, detail: time.March, other: &node{name: "shared", detail: time.Hour}}
+	root.self, root.children = root, []node{{name: "root", other: root.other}}
+	return root
+}
+
+func TestHiddenFieldsAndSharedPointersComeBack(t *testing.T) {
+	data, err := nodes.Encode(family())
+	Must(t, err)
+	got, err := nodes.Decode(data)
+	Must(t, err)
+	Equal(t, "same value", reflect.DeepEqual(got, family()), true)
+	Equal(t, "cycle", got.self == got, true)
+	Equal(t, "shared pointer", got.other == got.children[0].other, true)
+	Equal(t, "copies of a repeated string", strings.Count(string(data), "root"), 1)
+}
+
+func TestKnownValuesAreReplacedAndNotWritten(t *testing.T) {
+	root, stranger := family(), &node{name: "stranger"}
+	data, err := nodes.Encode(root, root.other, "root")
+	Must(t, err)
+	Equal(t, "written", strings.Contains(string(data), "root") || strings.Contains(string(data), "shared"), false)
+	got, err := nodes.Decode(data, stranger, "root")
+	Must(t, err)
+	Equal(t, "pointer", got.other == stranger, true)
+	Equal(t, "string", got.name, "root")
+}
+
+func TestWhatCannotBeCarriedIsAnError(t *testing.T) {
+	for says, n := range map[string]*node{"func()": {run: func() {}}, "time.Weekday": {detail: time.Monday}} {
+		if _, err := nodes.Encode(n); err == nil || !strings.Contains(err.Error(), says) {
+			t.Errorf("got %v, want an error that names %s", err, says)
+		}
+	}
+}
+
+func TestBrokenBytesNeverPanic(t *testing.T) {
+	data, err := nodes.Encode(family())
+	Must(t, err)
+	for i := range data {
+		if _, err := nodes.Decode(data[:i]); !errors.Is(err, codec.ErrMalformed) {
+			t.Errorf("cut at %d: got %v", i, err)
+		}
+		for b := range 256 {
+			changed := append([]byte(nil), data...)
+			changed[i] = byte(b)
+			if got, err := nodes.Decode(changed); (got == nil) == (err == nil) {
+				t.Fatalf("byte %d as %d: got %v and %v", i, b, got, err)
+			}
+		}
+	}
+}

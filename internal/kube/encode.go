@@ -1,0 +1,104 @@
+package kube
+
+import (
+	"encoding/json"
+	"io"
+	"strings"
+
+	"gopkg.in/yaml.v3"
+
+	"inquest/index"
+	"inquest/internal/base/prose"
+)
+
+// Data returns a single item as it is, and otherwise a List, in the form that encoding/json decodes to.
+func Data(items []Item, single bool) any {
+	list := make([]any, len(items))
+	for i, it := range items {
+		object, _ := it.Interface().(map[string]any)
+		if object != nil && object["kind"] == nil {
+			object["kind"] = it.Kind
+		}
+		list[i] = object
+	}
+	if single {
+		return list[0]
+	}
+	return map[string]any{"apiVersion": "v1", "kind": "List", "items": list}
+}
+
+// YAML returns the object as it stands in the archive, or converted where it is JSON there.
+func YAML(o *index.Object) (string, error) {
+	text, err := o.Source()
+	if err != nil || text != "" && text[0] != '{' {
+		return strings.TrimRight(strings.ReplaceAll(text, "\r\n", "\n"), "\n") + "\n", err
+	}
+	v, err := o.Decode()
+	if err != nil {
+		return "", err
+	}
+	var out strings.Builder
+	encoder := yaml.NewEncoder(&out)
+	encoder.SetIndent(2)
+	if err := encoder.Encode(forYAML(v.Interface())); err != nil {
+		return "", err
+	}
+	err = encoder.Close()
+	return out.String(), err
+}
+
+// forYAML keeps yaml.v3 from quoting numbers as the strings that they are held in, and from writing text that
+// starts with white space as a block, which it cannot read back.
+func forYAML(v any) any {
+	return ReplaceScalars(v, func(scalar any) any {
+		switch scalar := scalar.(type) {
+		case json.Number:
+			return &yaml.Node{Kind: yaml.ScalarNode, Value: scalar.String()}
+		case string:
+			if strings.TrimLeft(scalar, " \t\n") != scalar {
+				return &yaml.Node{Kind: yaml.ScalarNode, Style: yaml.DoubleQuotedStyle, Value: scalar}
+			}
+		}
+		return scalar
+	})
+}
+
+// ReplaceScalars changes v in place, and returns it.
+func ReplaceScalars(v any, replace func(any) any) any {
+	switch v := v.(type) {
+	case []any:
+		for i := range v {
+			v[i] = ReplaceScalars(v[i], replace)
+		}
+	case map[string]any:
+		for key := range v {
+			v[key] = ReplaceScalars(v[key], replace)
+		}
+	default:
+		return replace(v)
+	}
+	return v
+}
+
+// WriteYAML writes a single item as it is, and otherwise a List.
+func WriteYAML(w io.Writer, items []Item, single bool) error {
+	var out strings.Builder
+	for _, it := range items {
+		text, err := YAML(it.Object)
+		if err != nil {
+			return err
+		}
+		if !single {
+			text = "- " + strings.ReplaceAll(strings.TrimSuffix(text, "\n"), "\n", "\n  ") + "\n"
+		}
+		out.WriteString(text)
+	}
+	text := out.String()
+	if len(items) == 0 {
+		text = "apiVersion: v1\nitems: []\nkind: List\n"
+	} else if !single {
+		text = "apiVersion: v1\nitems:\n" + text + "kind: List\n"
+	}
+	_, err := io.WriteString(w, prose.Printable(text))
+	return err
+}

@@ -1,0 +1,146 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"inquest/index"
+	"inquest/internal/analysis/diagnose"
+	"inquest/internal/analysis/errtext"
+	"inquest/internal/analysis/graph"
+	"inquest/internal/base/prose"
+	"inquest/internal/casefile"
+)
+
+// StateStyle is how a state of health is painted.
+func StateStyle(s graph.State) string { return [...]string{Faint, Green, Yellow, Red, Red}[s] }
+
+// mostNeighbours is how many paths, needs or dependants the text lists.
+const mostNeighbours = 12
+
+// WhyText writes an object's health, the path down to its cause, what it needs and what needs it.
+func (r *Report) WhyText(p *Page, why casefile.Why) {
+	paths := PathsOf(r.Index)
+	r.healthLines(p, "", "", why.Object.String(), why.Health, paths)
+	for _, path := range why.Paths[:min(len(why.Paths), mostNeighbours/4)] {
+		stem := ""
+		for _, step := range path {
+			r.healthLines(p, stem+"└─ "+step.Why+" ", stem+"   ", step.Object.Short(), step.Health, paths)
+			stem += "   "
+		}
+	}
+	if more := len(why.Paths) - mostNeighbours/4; more > 0 {
+		p.Line(p.Paint(Faint, prose.Count(more, "more path")+" with -o json"))
+	}
+	if account := why.Account; len(account.Sentences) > 0 {
+		p.Line()
+		p.paragraph(p.Paint(Bold, "Why: "), "  ", "",
+			strings.TrimPrefix(account.Cause+". "+strings.Join(account.Sentences, " "), ". "))
+	}
+	if len(why.Findings) > 0 {
+		p.Line()
+		p.Line(p.Paint(Bold, "Findings"))
+	}
+	for _, f := range why.Findings[:min(len(why.Findings), mostNeighbours)] {
+		p.paragraph("  "+p.Paint(severityStyles[f.Severity], strings.ToUpper(f.Severity.String()))+" ", "    ", "", f.Title)
+	}
+	neighbourLines(p, "Needs", why.Needs)
+	neighbourLines(p, "Needed by", why.Dependants)
+}
+
+func (r *Report) healthLines(p *Page, lead, stem, name string, h graph.Health, paths Paths) {
+	state := strings.TrimSpace(h.Phrase())
+	if h.Since != 0 && h.Since <= r.Now {
+		state += ", for " + prose.Duration(r.Now.Sub(h.Since))
+	}
+	p.Line(lead, p.Paint(Bold, name), "  ", p.Paint(StateStyle(h.State), h.State.String()),
+		p.Paint("", strings.TrimSuffix(": "+state, ": ")))
+	if h.Message != "" {
+		p.paragraph(stem+"   ", stem+"   ", "", errtext.Whole(h.Message))
+	}
+	if h.State >= graph.Progressing && h.Origin.File != "" {
+		p.Line(stem+"   ", p.Paint(Cyan, paths.Short(h.Origin)))
+	}
+}
+
+func neighbourLines(p *Page, heading string, neighbours []casefile.Neighbour) {
+	if len(neighbours) == 0 {
+		return
+	}
+	p.Line()
+	p.Line(p.Paint(Bold, heading))
+	for _, n := range neighbours[:min(len(neighbours), mostNeighbours)] {
+		p.Line("  ", p.Paint(StateStyle(n.Health.State), Pad(n.Health.State.String(), 12)), p.Paint("", n.Object.String()),
+			p.Paint(Faint, "  "+n.Why))
+	}
+	if more := len(neighbours) - mostNeighbours; more > 0 {
+		p.Line("  ", p.Paint(Faint, fmt.Sprintf("and %d more, with -o json", more)))
+	}
+}
+
+type healthJSON struct {
+	State   string      `json:"state"`
+	Since   Moment      `json:"since"`
+	Problem string      `json:"problem"`
+	Reason  string      `json:"reason"`
+	Message string      `json:"message"`
+	Origin  *originJSON `json:"origin"`
+}
+
+type neighbourJSON struct {
+	Object     RefJSON     `json:"object"`
+	Why        string      `json:"why"`
+	Confidence string      `json:"confidence"`
+	Origin     *originJSON `json:"origin"`
+	Health     healthJSON  `json:"health"`
+}
+
+type whyJSON struct {
+	Object      RefJSON           `json:"object"`
+	Health      healthJSON        `json:"health"`
+	Paths       [][]neighbourJSON `json:"paths"`
+	Cause       string            `json:"cause"`
+	Explanation string            `json:"explanation"`
+	Findings    []string          `json:"findings"`
+	Needs       []neighbourJSON   `json:"needs"`
+	Dependants  []neighbourJSON   `json:"dependants"`
+}
+
+func originOrNull(o index.Origin) *originJSON {
+	if o.File == "" {
+		return nil
+	}
+	return new(originJSON(o))
+}
+
+func toHealthJSON(h graph.Health) healthJSON {
+	return healthJSON{
+		State: h.State.String(), Since: Moment(h.Since), Problem: h.Phrase(), Reason: h.Reason,
+		Message: errtext.WithoutFileContent(h.Message), Origin: originOrNull(h.Origin),
+	}
+}
+
+func toNeighboursJSON(neighbours []casefile.Neighbour) []neighbourJSON {
+	return each(neighbours, func(n casefile.Neighbour) neighbourJSON {
+		return neighbourJSON{
+			Object: RefJSON(
+				n.Object,
+			),
+			Why:        n.Why,
+			Confidence: n.Confidence.String(),
+			Origin:     originOrNull(n.Origin),
+			Health:     toHealthJSON(n.Health),
+		}
+	})
+}
+
+// WhyJSON writes the same as WhyText, whole.
+func (r *Report) WhyJSON(w io.Writer, why casefile.Why) error {
+	return WriteJSON(w, whyJSON{
+		Object: RefJSON(why.Object), Health: toHealthJSON(why.Health), Paths: each(why.Paths, toNeighboursJSON),
+		Cause: why.Account.Cause, Explanation: strings.Join(why.Account.Sentences, " "),
+		Findings: each(why.Findings, func(f *diagnose.Finding) string { return f.ID }),
+		Needs:    toNeighboursJSON(why.Needs), Dependants: toNeighboursJSON(why.Dependants),
+	}, "  ")
+}
