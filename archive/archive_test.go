@@ -14,6 +14,7 @@ import (
 	"pgregory.net/rapid"
 
 	"inquest/archive"
+	"inquest/internal/base/blocks"
 	"inquest/internal/demo"
 	. "inquest/internal/testing/testkit"
 )
@@ -50,7 +51,7 @@ func TestAnyPartOfAFileCanBeReadAgain(t *testing.T) {
 	SeedProperties(t)
 	rapid.Check(t, func(r *rapid.T) {
 		var content []byte
-		for _, length := range rapid.SliceOfN(rapid.SampledFrom([]int{0, 90, 40_000, 65_535, 200_000, archive.MaxLine + 5}), 1, 6).Draw(r, "lines") {
+		for _, length := range rapid.SliceOfN(rapid.SampledFrom([]int{0, 90, 40_000, 65_535, 200_000, blocks.MaxLine + 5}), 1, 6).Draw(r, "lines") {
 			content = append(append(content, bytes.Repeat([]byte{byte('a' + len(content)%23)}, length)...), '\n')
 		}
 		a, err := read(t, Tar(t, demo.Files{"f": content}), archive.Options{Memory: rapid.SampledFrom([]int64{1, 0}).Draw(r, "memory")})
@@ -66,7 +67,7 @@ func TestAnyPartOfAFileCanBeReadAgain(t *testing.T) {
 		block, err := f.ReadBlock(f.BlockOfLine(line), nil)
 		Must(t, err)
 		start := bytes.Split(block.Data, []byte("\n"))[line-block.Line]
-		if want := bytes.Split(content, []byte("\n"))[line-1]; !bytes.HasPrefix(want, start) || len(start) < min(len(want), archive.MaxLine) {
+		if want := bytes.Split(content, []byte("\n"))[line-1]; !bytes.HasPrefix(want, start) || len(start) < min(len(want), blocks.MaxLine) {
 			r.Fatalf("line %d does not start in its block", line)
 		}
 	})
@@ -104,7 +105,7 @@ func TestTooManyFiles(t *testing.T) {
 	for range 2001 {
 		parts = append(parts, bytes.NewReader(thousand))
 	}
-	_, err := archive.Read(t.Context(), "-", archive.Options{Stdin: io.MultiReader(parts...), Want: func(string) bool { return false }})
+	_, err := archive.Read(t.Context(), "-", archive.Options{Stdin: io.MultiReader(parts...), Hooks: blocks.Hooks{Want: func(string) bool { return false }}})
 	wantError(t, err, "2000000 files")
 }
 
@@ -153,7 +154,7 @@ func TestLinksAndPathsStayInside(t *testing.T) {
 	Equal(t, "files", contents(t, a), demo.Files{"escape": []byte("x\n"), "hard": []byte("x\n")})
 	Equal(t, "problems", len(a.Problems), 0)
 
-	_, err = read(t, out.Bytes(), archive.Options{Want: func(path string) bool { return path != "escape" }})
+	_, err = read(t, out.Bytes(), archive.Options{Hooks: blocks.Hooks{Want: func(path string) bool { return path != "escape" }}})
 	wantError(t, err, "a hard link to escape")
 }
 

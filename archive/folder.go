@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"inquest/internal/base/blocks"
 	"inquest/internal/base/realpath"
 )
 
@@ -13,12 +14,12 @@ import (
 func (p *pass) readFolder(root string) error {
 	root, err := realpath.Of(root)
 	if err != nil {
-		return withoutPath(err)
+		return blocks.WithoutPath(err)
 	}
 	var found []stream
 	err = filepath.WalkDir(root, func(full string, entry fs.DirEntry, err error) error {
 		if full == root {
-			return withoutPath(err)
+			return blocks.WithoutPath(err)
 		}
 		name, _ := filepath.Rel(root, full)
 		name = filepath.ToSlash(name)
@@ -26,19 +27,19 @@ func (p *pass) readFolder(root string) error {
 		case !p.countMember():
 			return fs.SkipAll
 		case err != nil:
-			p.damage(name, "cannot be listed: %v", withoutPath(err))
+			p.damage(name, "cannot be listed: %v", blocks.WithoutPath(err))
 		case entry.IsDir():
 			if p.Want != nil && !p.Want(name+"/") {
 				return fs.SkipDir
 			}
 		case entry.Type()&fs.ModeSymlink != 0:
 			if leadsOutside(root, full) {
-				p.report(Problem{File: name, Message: "a link out of the folder, not followed"})
+				p.Report(Problem{File: name, Message: "a link out of the folder, not followed"})
 			}
 		case !entry.Type().IsRegular():
-			p.report(Problem{File: name, Message: "a pipe, socket or device, not opened"})
+			p.Report(Problem{File: name, Message: "a pipe, socket or device, not opened"})
 		case p.Want == nil || p.Want(name) || namedAsArchive(name):
-			s := stream{path: name, place: &place{path: full}}
+			s := stream{path: name, place: &blocks.Place{Path: full}}
 			if info, err := entry.Info(); err == nil {
 				s.size, s.modTime = info.Size(), info.ModTime()
 			}
@@ -52,9 +53,9 @@ func (p *pass) readFolder(root string) error {
 }
 
 func (p *pass) readFromDisk(s stream) {
-	f, err := os.Open(s.place.path)
+	f, err := os.Open(s.place.Path)
 	if err != nil {
-		p.damage(s.path, "cannot be opened: %v", withoutPath(err))
+		p.damage(s.path, "cannot be opened: %v", blocks.WithoutPath(err))
 		return
 	}
 	defer f.Close()

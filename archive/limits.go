@@ -6,9 +6,6 @@ import (
 	"io"
 )
 
-// MaxLine is the length past which a line is spread over several blocks.
-const MaxLine = 1 << 20
-
 const (
 	maxFiles       = 2_000_000
 	maxNesting     = 3       // archives within the outermost one
@@ -53,10 +50,9 @@ func (p *pass) countMember() bool {
 
 // discard reads the rest of r, which counts towards the limits although nobody wants it.
 func (p *pass) discard(r io.Reader) error {
-	buf := newBuffer()
-	defer releaseBuffer(buf)
+	buf := make([]byte, 32<<10)
 	for {
-		n, err := r.Read(*buf)
+		n, err := r.Read(buf)
 		if !p.countUnpacked(n) {
 			return p.ctx.Err()
 		} else if errors.Is(err, io.EOF) {

@@ -11,48 +11,48 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"inquest/internal/base/blocks"
 	"inquest/internal/base/parallel"
 	"inquest/internal/base/realpath"
 )
 
-// A pass joins the goroutines that cut files into blocks to the workers that
-// visit and store them. The first fatal error cancels ctx, and all wind down.
+// A pass takes the packaging off files, and hands them on. The first fatal error cancels ctx, and all wind down.
 type pass struct {
 	Options
+	*blocks.Pass
 	ctx   context.Context
 	abort context.CancelCauseFunc
-	store *store
-	crew
 
 	input, unpacked, count atomic.Int64
 
-	mu       sync.Mutex
-	files    []*File
-	problems []Problem
-	links    []hardLink
+	mu    sync.Mutex
+	links []hardLink
 }
 
 func startPass(ctx context.Context, opts Options) *pass {
-	p := &pass{Options: opts, store: &store{budget: opts.Memory}}
+	p := &pass{Options: opts}
 	p.ctx, p.abort = context.WithCancelCause(ctx)
-	p.startWorkers()
+	p.Pass = blocks.NewPass(p.ctx, p.abort, blocks.Config{
+		Hooks: opts.Hooks, Workers: opts.Workers, Memory: opts.Memory, Count: p.countUnpacked, Describe: describe,
+	})
+	p.Start()
 	return p
 }
 
 // finish waits for the workers and returns what made the pass useless, if anything.
 func (p *pass) finish(err error) error {
-	p.stopWorkers()
+	p.Wait()
 	if err == nil && len(p.links) > 0 { // their targets can be read only now
-		p.startWorkers()
+		p.Start()
 		p.readHardLinks()
-		p.stopWorkers()
+		p.Wait()
 	}
 	defer p.abort(nil)
 	if p.ctx.Err() != nil {
 		return context.Cause(p.ctx)
 	}
 	if err == nil && p.unpacked.Load() == 0 {
-		for _, problem := range p.problems {
+		for _, problem := range p.Problems() {
 			if problem.Damage {
 				return errors.New(problem.Message)
 			}
@@ -61,14 +61,15 @@ func (p *pass) finish(err error) error {
 	return err
 }
 
-func (p *pass) report(problem Problem) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.problems = append(p.problems, problem)
+func (p *pass) readFile(s stream) {
+	if p.Want == nil || p.Want(s.path) {
+		p.Read(s.path, s.modTime, s.place, s.r)
+		p.Progress.Files.Add(1)
+	}
 }
 
 func (p *pass) damage(file, format string, args ...any) {
-	p.report(Problem{File: file, Damage: true, Message: fmt.Sprintf(format, args...)})
+	p.Report(Problem{File: file, Damage: true, Message: fmt.Sprintf(format, args...)})
 }
 
 func (p *pass) readInput(path string) error {
@@ -81,7 +82,7 @@ func (p *pass) readInput(path string) error {
 	}
 	info, err := os.Stat(path)
 	if err != nil {
-		return withoutPath(err)
+		return blocks.WithoutPath(err)
 	}
 	switch {
 	case info.IsDir():
@@ -91,7 +92,7 @@ func (p *pass) readInput(path string) error {
 	}
 	f, err := os.Open(path)
 	if err != nil {
-		return withoutPath(err)
+		return blocks.WithoutPath(err)
 	}
 	defer f.Close()
 	s := stream{path: filepath.Base(path), top: true, modTime: info.ModTime(), r: p.metered(f)}
@@ -99,7 +100,7 @@ func (p *pass) readInput(path string) error {
 		p.Progress.Total.Add(info.Size())
 		s.size = info.Size()
 		if whole, err := realpath.Of(path); err == nil { // a file that has lost its name is stored like a pipe
-			s.place = &place{path: whole}
+			s.place = &blocks.Place{Path: whole}
 		}
 		if isLastOfSplitZip(io.NewSectionReader(f, 0, s.size)) { // it starts in the middle of some file
 			return errors.New(splitZip)
@@ -107,14 +108,6 @@ func (p *pass) readInput(path string) error {
 	}
 	p.readStream(s)
 	return nil
-}
-
-// withoutPath drops the operation and path from err, for callers that name the file themselves.
-func withoutPath(err error) error {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		return pathErr.Err
-	}
-	return err
 }
 
 // metered counts what is read from r as input, and ends it when the pass is cancelled.

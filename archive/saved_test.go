@@ -2,6 +2,7 @@ package archive_test
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"io"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"testing"
 
 	"inquest/archive"
+	"inquest/internal/base/blocks"
 	"inquest/internal/demo"
 	. "inquest/internal/testing/testkit"
 )
@@ -32,16 +34,20 @@ func save(t *testing.T, path string, opts archive.Options) []byte {
 	Must(t, err)
 	defer a.Close()
 	var out bytes.Buffer
-	Must(t, a.Save(&out, func(f *archive.File) ([]byte, error) { return []byte("of " + f.Path), nil }))
+	Must(t, blocks.Save(a, &out, func(f *archive.File) ([]byte, error) { return []byte("of " + f.Path), nil }))
 	return out.Bytes()
 }
 
 func restore(t *testing.T, saved *savedBytes, path string, opts archive.Options) (*archive.Archive, error) {
 	t.Helper()
 	var attached sync.Map
-	a, err := archive.Restore(t.Context(), saved, path, opts, func(f *archive.File, data []byte) error {
-		attached.Store(f, string(data))
-		return nil
+	a, err := blocks.Restore(t.Context(), saved, path, blocks.Restoring{
+		Want: opts.Want, MaxSize: cmp.Or(opts.MaxSize, archive.DefaultMaxSize),
+		Attached: func(f *archive.File, data []byte) error {
+			attached.Store(f, string(data))
+			return nil
+		},
+		ReadOriginal: func() (*archive.Archive, error) { return archive.Read(t.Context(), path, archive.Options{}) },
 	})
 	if err != nil {
 		return nil, err
@@ -64,9 +70,9 @@ func TestRestoreGivesWhatReadGives(t *testing.T) {
 	} {
 		saved := save(t, path, archive.Options{Memory: 30_000})
 		for _, want := range []func(string) bool{nil, func(path string) bool { return strings.HasPrefix(path, "0") }} {
-			read, err := archive.Read(t.Context(), path, archive.Options{Want: want})
+			read, err := archive.Read(t.Context(), path, archive.Options{Hooks: blocks.Hooks{Want: want}})
 			Must(t, err)
-			restored, err := restore(t, &savedBytes{Reader: bytes.NewReader(saved)}, path, archive.Options{Want: want})
+			restored, err := restore(t, &savedBytes{Reader: bytes.NewReader(saved)}, path, archive.Options{Hooks: blocks.Hooks{Want: want}})
 			Must(t, err)
 			Equal(t, "contents", contents(t, restored), contents(t, read))
 			Equal(t, "problems", restored.Problems, read.Problems)

@@ -6,10 +6,6 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
-
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/encoding/unicode/utf32"
 )
 
 type format int
@@ -92,31 +88,4 @@ func isLeftover(name string) bool {
 // cleanName makes a member's name relative, with forward slashes.
 func cleanName(name string) string {
 	return path.Clean("/" + strings.ReplaceAll(name, `\`, "/"))[1:]
-}
-
-// wideEncoding returns the encoding of UTF-16 or UTF-32 text, else nil.
-func wideEncoding(head []byte) encoding.Encoding {
-	has := func(bom string) bool { return bytes.HasPrefix(head, []byte(bom)) }
-	switch {
-	case has("\xff\xfe\x00\x00"), has("\x00\x00\xfe\xff"):
-		return utf32.UTF32(utf32.LittleEndian, utf32.UseBOM)
-	case has("\xff\xfe"), asciiBetweenZeros(head, 0):
-		return unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)
-	case has("\xfe\xff"), asciiBetweenZeros(head, 1):
-		return unicode.UTF16(unicode.BigEndian, unicode.UseBOM)
-	}
-	return nil
-}
-
-func asciiBetweenZeros(head []byte, first int) bool {
-	const sample = 16
-	if len(head) < sample {
-		return false
-	}
-	for i := 0; i < sample; i += 2 {
-		if c := head[i+first]; c < '\t' || c > '~' || head[i+1-first] != 0 {
-			return false
-		}
-	}
-	return true
 }

@@ -5,8 +5,14 @@ import (
 	"bytes"
 	"compress/bzip2"
 	"io"
+	"slices"
 	"sync"
 	"time"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"inquest/internal/base/blocks"
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
@@ -18,11 +24,11 @@ type stream struct {
 	path    string
 	r       io.Reader
 	modTime time.Time
-	top     bool   // it is the input itself
-	nesting int    // archives around it
-	layers  int    // compressions already taken off it
-	place   *place // where it lies on disk as it is, if it does
-	size    int64  // known only with place
+	top     bool          // it is the input itself
+	nesting int           // archives around it
+	layers  int           // compressions already taken off it
+	place   *blocks.Place // where it lies on disk as it is, if it does
+	size    int64         // known only with place
 }
 
 // member describes a file inside the archive s.
@@ -72,12 +78,9 @@ func (p *pass) readPlain(s stream, head []byte) {
 			p.damage(s.path, "is named as an archive, but does not start as one")
 		}
 	}
-	const utf8BOM = "\ufeff"
-	if wide := wideEncoding(head); wide != nil {
-		s.r, s.place = wide.NewDecoder().Reader(s.r), nil
-	} else if bytes.HasPrefix(head, []byte(utf8BOM)) {
-		_, s.r = take(s.r, len(utf8BOM))
-		s.place = s.place.plus(int64(len(utf8BOM)))
+	// Text that starts with a byte-order mark is not as it lies on disk.
+	if slices.ContainsFunc([]string{"\xef\xbb\xbf", "\xff\xfe", "\xfe\xff"}, func(mark string) bool { return bytes.HasPrefix(head, []byte(mark)) }) {
+		s.r, s.place = transform.NewReader(s.r, unicode.BOMOverride(transform.Nop)), nil
 	}
 	p.readFile(s)
 }
@@ -131,21 +134,11 @@ func peek(r io.Reader, n int) ([]byte, io.Reader) {
 // on the way is left for that reader to return.
 func take(r io.Reader, n int) ([]byte, io.Reader) {
 	head := make([]byte, n)
-	n, err := fill(r, head)
+	n, err := blocks.Fill(r, head)
 	if err != nil {
 		r = failed{err}
 	}
 	return head[:n], r
-}
-
-// fill is io.ReadFull that keeps a clean end apart from a cut one.
-func fill(r io.Reader, buf []byte) (n int, err error) {
-	for n < len(buf) && err == nil {
-		var got int
-		got, err = r.Read(buf[n:])
-		n += got
-	}
-	return n, err
 }
 
 type failed struct{ err error }

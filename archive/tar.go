@@ -8,6 +8,8 @@ import (
 	"io"
 	"strings"
 
+	"inquest/internal/base/blocks"
+
 	"github.com/klauspost/compress/gzip"
 )
 
@@ -58,7 +60,7 @@ func (p *pass) readTar(s stream) {
 		if err != nil || litter && more {
 			p.damage(s.path, "a file header is corrupt%s; that file is lost", where)
 		} else if size := (in.offset - start) &^ (tarBlock - 1); !litter && !isTarPadding(start+size-in.end, size) {
-			p.damage(s.path, "the archive has zeros in place of files%s, %s; those files are lost", where, zeroFilled)
+			p.damage(s.path, "the archive has zeros in place of files%s, as after an unfinished download; those files are lost", where)
 		}
 		if more {
 			continue
@@ -96,7 +98,7 @@ func (p *pass) readMembers(s stream, in *tarInput, last *string) error {
 			p.mu.Unlock()
 		case tar.TypeReg, tar.TypeCont, tar.TypeGNUSparse:
 			if !isSparse(h) {
-				m.place, m.size = s.place.plus(in.offset), h.Size
+				m.place, m.size = s.place.Plus(in.offset), h.Size
 			}
 			p.readStream(m)
 		}
@@ -120,7 +122,7 @@ func isSparse(h *tar.Header) bool {
 func (p *pass) seekHeader(in *tarInput) (found, litter bool) {
 	block := make([]byte, tarBlock)
 	for {
-		n, _ := fill(in, block)
+		n, _ := blocks.Fill(in, block)
 		if n < tarBlock || !p.countUnpacked(n) {
 			return false, litter
 		}
@@ -140,13 +142,13 @@ type hardLink struct {
 }
 
 func (p *pass) readHardLinks() {
-	byPath := make(map[string]*File, len(p.files))
-	for _, f := range p.files {
+	byPath := make(map[string]*File, len(p.Files()))
+	for _, f := range p.Files() {
 		byPath[f.Path] = f
 	}
 	for _, link := range p.links {
 		if target := byPath[link.target]; target != nil && !isLeftover(link.path) {
-			link.r, link.place = target.Open(), target.place
+			link.r, link.place = target.Open(), blocks.PlaceOf(target)
 			p.readFile(link.stream)
 		} else if p.Want != nil && p.Want(link.path) && !p.Want(link.target) && !isLeftover(link.path) {
 			p.damage(link.path, "skipped: a hard link to %s, which was passed over; unpack the archive to read it", link.target)

@@ -9,6 +9,8 @@ import (
 	"regexp"
 	"strings"
 
+	"inquest/internal/base/blocks"
+
 	"github.com/mikelolasagasti/xz"
 )
 
@@ -29,7 +31,7 @@ func describe(err error) string {
 	case errors.Is(err, xz.ErrOptions), errors.Is(err, xz.ErrMemlimit):
 		return "compressed with xz options that cannot be read (unpack it first with xz -d)"
 	}
-	return "corrupt or unreadable: " + withoutPath(err).Error()
+	return "corrupt or unreadable: " + blocks.WithoutPath(err).Error()
 }
 
 func isCut(err error) bool {

@@ -1,14 +1,10 @@
 package archive
 
 import (
-	"bytes"
-	"path"
 	"slices"
 )
 
 // A download tool may give a file its full size first, so what never arrived reads as zeros. This file tells those from padding.
-
-const zeroFilled = "as after an unfinished download"
 
 // isTarPadding reports whether the zeros that end a tar of this size are its end marker and the rest of its last record.
 // A record may have any power of two of blocks, or one of the other numbers in common use.
@@ -18,36 +14,4 @@ func isTarPadding(zeros, size int64) bool {
 	return slices.ContainsFunc([]int64{max(powerOfTwo, 1), 10, 20, 40, 100, 126, 200}, func(blocks int64) bool {
 		return size%(blocks*tarBlock) == 0 && zeros-marker < blocks*tarBlock
 	})
-}
-
-// A holeFinder looks through the blocks of a file for zeros where text should be.
-type holeFinder struct {
-	// line is where the first hole starts, or 0.
-	line int
-	// isText is decided by the first block.
-	isText bool
-}
-
-var shortestHole = make([]byte, 64)
-
-func (h *holeFinder) see(name string, b Block) {
-	if b.Index == 0 {
-		h.isText = startsAsText(name, b.Data)
-	}
-	if !h.isText || h.line > 0 || bytes.IndexByte(b.Data, 0) < 0 {
-		return
-	}
-	if at := bytes.Index(b.Data, shortestHole); at >= 0 {
-		h.line = b.Line + bytes.Count(b.Data[:at], []byte{'\n'})
-	}
-}
-
-// startsAsText goes by what comes before the first zero. Where that is less than a line, it goes by the name.
-func startsAsText(name string, data []byte) bool {
-	const sample = 4 << 10
-	text, _, hasZero := bytes.Cut(data[:min(len(data), sample)], []byte{0})
-	if hasZero && !bytes.HasPrefix(data[len(text):], shortestHole) || slices.ContainsFunc(text, func(c byte) bool { return c < '\a' }) {
-		return false
-	}
-	return !hasZero || bytes.Contains(text, []byte{'\n'}) || slices.Contains([]string{".log", ".yaml", ".yml", ".json"}, path.Ext(name))
 }

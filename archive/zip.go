@@ -18,13 +18,13 @@ const zipEncrypted = 1 << 0
 func (p *pass) readZip(s stream) {
 	var whole *io.SectionReader
 	if s.place != nil {
-		f, err := os.Open(s.place.path)
+		f, err := os.Open(s.place.Path)
 		if err != nil {
 			p.damage(s.path, "%s", describe(err))
 			return
 		}
 		defer f.Close()
-		whole = io.NewSectionReader(meterAt{f, p}, s.place.offset, s.size)
+		whole = io.NewSectionReader(meterAt{f, p}, s.place.Offset, s.size)
 	} else {
 		spool := p.spool(s)
 		whole = io.NewSectionReader(spool, 0, spool.Size)
@@ -93,29 +93,8 @@ func (p *pass) readZipMember(s stream, f *zip.File) {
 	p.readStream(m)
 }
 
-// spool stores s in small pieces, as a zip reader asks for a few kilobytes at a time.
-func (p *pass) spool(s stream) *File {
-	f := &File{Path: s.path, store: p.store}
-	piece := make([]byte, 8<<10)
-	var scratch []byte
-	for {
-		n, readErr := fill(s.r, piece)
-		if n > 0 {
-			at, err := p.store.put(piece[:n], &scratch)
-			if err != nil {
-				p.abort(err)
-			}
-			f.extents = append(f.extents, &extent{offset: f.Size, size: n, stored: at})
-			f.Size += int64(n)
-		}
-		if readErr != nil && !errors.Is(readErr, io.EOF) {
-			p.damage(s.path, "%s", describe(readErr))
-		}
-		if readErr != nil || !p.withinLimits(f.Size) {
-			return f
-		}
-	}
-}
+// spool stores s, as a zip is read from its end.
+func (p *pass) spool(s stream) *File { return p.Spool(s.path, s.r, p.withinLimits) }
 
 type meterAt struct {
 	r io.ReaderAt

@@ -22,7 +22,7 @@ type localHeader struct {
 
 // salvageZip reads a zip from the front, for when the directory at its end is gone.
 func (p *pass) salvageZip(s stream, r io.Reader) {
-	in := bufio.NewReaderSize(r, blockSize)
+	in := bufio.NewReaderSize(r, 64<<10)
 	for seekLocalHeader(in) && p.countMember() {
 		var h localHeader
 		if binary.Read(in, binary.LittleEndian, &h) != nil {

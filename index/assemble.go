@@ -8,9 +8,9 @@ import (
 	"strings"
 	"sync"
 
-	"inquest/archive"
 	"inquest/index/internal/intern"
 	"inquest/index/internal/logstore"
+	"inquest/internal/base/blocks"
 	"inquest/internal/base/parallel"
 )
 
@@ -153,7 +153,7 @@ func (a *assembly) unreadable(at Origin, err error) {
 	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if errors.Is(err, archive.ErrNotKept) {
+	if errors.Is(err, blocks.ErrNotKept) {
 		a.textNeeded = true
 	} else {
 		a.ix.Problems = append(a.ix.Problems, Problem{Origin: at, Damage: true, Message: err.Error()})

@@ -2,21 +2,15 @@ package index
 
 import (
 	"context"
-	"io"
 	"os"
 
 	"inquest/archive"
 	"inquest/index/internal/scan"
+	"inquest/internal/base/blocks"
 )
 
-// Save reads all of the archive at path, and writes what Options.Cache must give for Open not to read it again.
-// That holds the archive's content, credentials included. Of opts, only Read counts.
-func Save(ctx context.Context, w io.Writer, path string, opts Options) error {
-	return scan.Save(ctx, w, path, opts.Read)
-}
-
 func scanOrRestore(
-	ctx context.Context, path string, cache func(string) archive.Saved, opts scan.Options,
+	ctx context.Context, path string, cache func(string) blocks.Saved, opts scan.Options,
 ) (*archive.Archive, *scan.Result, error) {
 	// Reading a part of a folder takes less time than making sure that none of it has changed.
 	if cache == nil || opts.Only != nil && isFolder(path) {

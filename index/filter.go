@@ -59,16 +59,16 @@ func searchFor(ix *Index, q *Query) Search {
 	for _, t := range q.terms {
 		if t.aboutSubject() {
 			perLog.terms = append(perLog.terms, t)
-		} else if t.Sieve != nil && !t.Negated && !slices.ContainsFunc(ix.Logs, func(log *Log) bool {
-			return t.Sieve(log.Object.Name) || slices.ContainsFunc(log.Nodes, t.Sieve)
+		} else if t.Prefilter != nil && !t.Negated && !slices.ContainsFunc(ix.Logs, func(log *Log) bool {
+			return t.Prefilter(log.Object.Name) || slices.ContainsFunc(log.Nodes, t.Prefilter)
 		}) {
-			sieves = append(sieves, t.Sieve)
+			sieves = append(sieves, t.Prefilter)
 		}
 	}
 	matches, mayMatch := ix.Matcher(q), ix.Matcher(&perLog)
 	s := Search{Match: func(l *Line) bool { return matches(new(l.Entry())) }}
 	if len(sieves) > 0 {
-		s.Sieve = func(text string) bool {
+		s.Prefilter = func(text string) bool {
 			return !slices.ContainsFunc(sieves, func(in func(string) bool) bool { return !in(text) })
 		}
 	}

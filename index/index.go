@@ -50,7 +50,7 @@ type Index struct {
 	hosts     logstore.Hosts
 	audits    []*Log
 	logByFile map[*archive.File]*Log
-	masker    Masker // nil unless the index is a masked one
+	masker    textMasker // nil unless the index is a masked one
 
 	byObject     func() map[Ref][]*Entry
 	logsByObject func() map[Ref][]*Log
@@ -88,7 +88,7 @@ func (ix *Index) Close() {
 // Masked returns an index of the same archives in which all text has passed through m: entries, conditions and
 // notes at once, and objects, log lines and requests as they are read. Names, ids and origins stay the same, and
 // File still gives files as they are. Closing either index closes both.
-func (ix *Index) Masked(m Masker) *Index { return maskedIndex(ix, m) }
+func (ix *Index) Masked(m textMasker) *Index { return maskedIndex(ix, m) }
 
 // File returns the file that o lies in, or nil.
 func (ix *Index) File(o Origin) *archive.File {
@@ -284,12 +284,12 @@ func (ix *Index) SearchFor(q *Query) Search { return searchFor(ix, q) }
 // HasAudit reports whether the input holds audit logs.
 func (ix *Index) HasAudit() bool { return len(ix.audits) > 0 }
 
-// Requests streams the audit records in time order. If sieve is set, only those whose JSON it accepts.
-func (ix *Index) Requests(ctx context.Context, sieve func(text string) bool) iter.Seq2[Request, error] {
+// Requests streams the audit records in time order. If prefilter is set, only those whose JSON it accepts.
+func (ix *Index) Requests(ctx context.Context, prefilter func(text string) bool) iter.Seq2[Request, error] {
 	return func(yield func(Request, error) bool) {
-		s := Search{Logs: ix.audits, Sieve: sieve}
-		if sieve != nil {
-			s.Match = func(l *Line) bool { return sieve(l.Payload) }
+		s := Search{Logs: ix.audits, Prefilter: prefilter}
+		if prefilter != nil {
+			s.Match = func(l *Line) bool { return prefilter(l.Payload) }
 		}
 		for line, err := range ix.Search(ctx, s) {
 			if err != nil {

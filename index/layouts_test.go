@@ -7,6 +7,7 @@ import (
 
 	"inquest/archive"
 	"inquest/index"
+	"inquest/internal/base/scanplan"
 	"inquest/internal/demo"
 	. "inquest/internal/testing/testkit"
 )
@@ -36,7 +37,7 @@ func TestAnyWrapperIsHarmless(t *testing.T) {
 	for _, log := range ix.Logs {
 		Equal(t, "the owner of "+log.Origin.File+" is known", log.Unit != "" || ix.Pod(log.Object) != nil, true)
 	}
-	narrowed := Open(t, index.Options{Only: &index.Selection{Kinds: []string{"nodes"}}}, CasePath(t, "input/wrapper-named-namespaces.tar.gz"))
+	narrowed := Open(t, index.Options{Plan: scanplan.Plan{Only: &scanplan.Selection{Kinds: []string{"nodes"}}}}, CasePath(t, "input/wrapper-named-namespaces.tar.gz"))
 	Equal(t, "nodes, where only they are read", len(narrowed.Nodes), len(ix.Nodes))
 }
 
@@ -72,7 +73,7 @@ func TestTailIsTheSameWhateverIsKept(t *testing.T) {
 		}
 		tarball := File(t, "a.tar.gz", Gzip(t, Tar(t, textFiles(map[string]string{logFolder + "current.log": log.String()}))))
 		for _, keep := range [][]string{nil, {"other"}} {
-			tail := Open(t, index.Options{KeepLogs: keep}, tarball).Logs[0].Tail()
+			tail := Open(t, index.Options{Plan: scanplan.Plan{KeepLogs: keep}}, tarball).Logs[0].Tail()
 			Equal(t, "lines", len(tail), min(count, 40))
 			for i, got := range tail {
 				number := count - len(tail) + i + 1
@@ -167,7 +168,7 @@ func TestLogBundle(t *testing.T) {
 		"b/resources/nodes.json":                         `{"apiVersion":"v1","items":[],"kind":"List"}`,
 	})
 	files["b/bootstrap/journals/journal.log.gz"] = Gzip(t, []byte(header+bootkube+kubelet+"Feb 09 01:07:00 localhost chronyd[3]: Error: no source\n"))
-	ix := Open(t, index.Options{KeepLogs: []string{}}, File(t, "b.tar.gz", Gzip(t, Tar(t, files))))
+	ix := Open(t, index.Options{Plan: scanplan.Plan{KeepLogs: []string{}}}, File(t, "b.tar.gz", Gzip(t, Tar(t, files))))
 	Equal(t, "problems", ix.Problems, nil)
 	Equal(t, "the bootstrap host", told(t, ix, "node:bootstrap -unit:kubelet", who),
 		[]string{"node/bootstrap bootkube: Error: no etcd", "node/bootstrap chronyd: Error: no source"})

@@ -22,7 +22,7 @@ type Log struct {
 
 	store  *logstore.Log
 	stream []*Log // the files of its container or unit, itself included
-	masker Masker
+	masker textMasker
 }
 
 // Name says whose log it is: a container, a unit or a file.

@@ -12,8 +12,8 @@ import (
 	"inquest/internal/base/parallel"
 )
 
-// A Masker takes credentials out of the text of an archive. Its methods are called concurrently.
-type Masker interface {
+// A textMasker takes credentials out of the text of an archive. Its methods are called concurrently.
+type textMasker interface {
 	// Mask masks a message or a log line.
 	Mask(text string) string
 	// MaskValue masks a scalar of an object. path leads from the object's root to it, and must not be kept.
@@ -23,7 +23,7 @@ type Masker interface {
 // A maskedCopy makes the Index that Masked returns. It copies objects and logs, which have to
 // know of the masker, and whatever leads to them. Of the entries, it copies only those that change.
 type maskedCopy struct {
-	Masker
+	textMasker
 	from    *Index
 	entries map[*Entry]*Entry
 	objects map[*Object]*Object
@@ -32,8 +32,8 @@ type maskedCopy struct {
 	texts []map[string]string // the masked text of entries; see shareOf
 }
 
-func maskedIndex(from *Index, m Masker) *Index {
-	c := &maskedCopy{Masker: m, from: from, entries: map[*Entry]*Entry{}, logs: map[*Log]*Log{}}
+func maskedIndex(from *Index, m textMasker) *Index {
+	c := &maskedCopy{textMasker: m, from: from, entries: map[*Entry]*Entry{}, logs: map[*Log]*Log{}}
 	ix := new(*from)
 	ix.masker, ix.Credentials = m, nil
 	c.copyTimeline(ix)
@@ -153,7 +153,7 @@ func (c *maskedCopy) object(from *Object) *Object {
 		return o
 	}
 	o := new(*from)
-	o.masker = c.Masker
+	o.masker = c.textMasker
 	switch detail := o.detail.(type) {
 	case *Entry:
 		o.detail = c.entry(detail)
@@ -267,7 +267,7 @@ func (c *maskedCopy) log(from *Log) *Log {
 		c.logs[from] = new(*from)
 	}
 	for _, log := range append(stream, c.logs[from]) {
-		log.masker, log.stream = c.Masker, stream
+		log.masker, log.stream = c.textMasker, stream
 	}
 	return c.logs[from]
 }
@@ -281,7 +281,7 @@ func maskedValue(o *Object, v *Value) *Value {
 }
 
 // MaskDocument masks a copy of an object in JSON, as an annotation holds one, field by field. Other text is masked as a message.
-func MaskDocument(m Masker, object Ref, text string) string {
+func MaskDocument(m textMasker, object Ref, text string) string {
 	v, err := yamlscan.Parse(text, 1, nil)
 	if err != nil || !v.IsMap() {
 		return m.Mask(text)
@@ -315,7 +315,7 @@ func maskedLine(l Line) Line {
 }
 
 // maskedRequest masks the parts of a request that a client chooses freely.
-func maskedRequest(r Request, m Masker) Request {
+func maskedRequest(r Request, m textMasker) Request {
 	if m != nil {
 		r.Resource, r.UserAgent, r.User = m.Mask(r.Resource), m.Mask(r.UserAgent), m.Mask(r.User)
 		r.Impersonated, r.Object.Name = m.Mask(r.Impersonated), m.Mask(r.Object.Name)

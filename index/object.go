@@ -35,7 +35,7 @@ type Object struct {
 	// member is set where the object cannot be parsed apart from its list.
 	member *listMember
 	detail detail
-	masker Masker
+	masker textMasker
 	status *scan.Status
 }
 

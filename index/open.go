@@ -10,44 +10,19 @@ import (
 
 	"inquest/archive"
 	"inquest/index/internal/scan"
+	"inquest/internal/base/scanplan"
 )
 
 // Options adjusts Open. The zero value indexes everything.
 type Options struct {
 	// Read holds the limits, the number of workers and the progress counters.
-	// Open sets its Want, Closed and Visit.
 	Read archive.Options
 	// Now, if set, replaces the end of the gather.
 	Now Time
 	// Root picks one cluster's folder in an archive that holds several.
 	Root string
-	// Only, if set, narrows what is read.
-	Only *Selection
-	// KeepLogs, if set, names the namespaces whose log lines will be read after
-	// Open. All logs are indexed alike, but the text of the others need not be
-	// kept, which saves time and memory.
-	KeepLogs []string
-	// Cache, if set, returns what Save wrote of the archive at path, or nil. It answers for the
-	// archive being unchanged and for the program being the same build. The Index is the same either way.
-	Cache func(path string) archive.Saved
-}
-
-// A Selection narrows what Open reads. Paths in a known layout that
-// cannot hold what is selected are passed over; other files are read as usual.
-type Selection struct {
-	// Kinds are the kinds of object to read, as Index.Kind accepts them.
-	Kinds []string
-	// Namespace, if set, limits objects and logs to one namespace.
-	Namespace string
-	// Logs selects logs, but no log entries are made. Pod, if set, limits them to one pod.
-	Logs bool
-	Pod  string
-	// Audit selects audit logs.
-	Audit bool
-	// EventsAbout, if set, may leave out the events of objects whose names start with none of these.
-	EventsAbout []string
-	// Sieve, if set, sees each block of a log. Only blocks that it accepts can be read later.
-	Sieve func(text string) bool
+	// Plan is for inquest's own commands.
+	scanplan.Plan
 }
 
 // ErrNoCluster is wrapped by the error for input that holds neither objects nor logs.
@@ -60,6 +35,9 @@ func Open(ctx context.Context, paths []string, opts Options) (*Index, error) {
 		return nil, ErrNoCluster
 	}
 	opts.Read.Workers = cmp.Or(opts.Read.Workers, runtime.GOMAXPROCS(0))
+	if opts.SaveTo != nil {
+		return new(Index), scan.Save(ctx, opts.SaveTo, paths[0], opts.Read)
+	}
 	opts.Root = rootWithin(paths[0], opts.Root)
 	if !canReadTwice(paths) {
 		opts.KeepLogs = nil

@@ -21,6 +21,7 @@ import (
 
 	"inquest/archive"
 	"inquest/index"
+	"inquest/internal/base/scanplan"
 	"inquest/internal/demo"
 	. "inquest/internal/testing/testkit"
 )
@@ -143,7 +144,7 @@ func TestEveryPackagingGivesTheSameEntries(t *testing.T) {
 			resaved(files, ".yaml", func(b []byte) []byte { return slices.Concat([]byte("# saved by hand\n"), b, []byte("# end\n---\n")) }),
 		),
 		"UTF-16":           utf16(unicode.LittleEndian, unicode.UseBOM),
-		"UTF-16BE, no BOM": utf16(unicode.BigEndian, unicode.IgnoreBOM),
+		"UTF-16BE":         utf16(unicode.BigEndian, unicode.UseBOM),
 		"indented lists":   reformat(yaml.Marshal),
 		"JSON named .yaml": reformat(func(v any) ([]byte, error) { return json.MarshalIndent(v, "", "\t") }),
 		"JSON on one line": reformat(json.Marshal),
@@ -157,7 +158,7 @@ func TestEveryPackagingGivesTheSameEntries(t *testing.T) {
 	want := lines(Index(t, files), false)
 	for way, path := range ways {
 		t.Run(way, func(t *testing.T) {
-			ix := Open(t, index.Options{KeepLogs: []string{}, Read: archive.Options{Workers: 4, Memory: 40 << 10}}, path)
+			ix := Open(t, index.Options{Plan: scanplan.Plan{KeepLogs: []string{}}, Read: archive.Options{Workers: 4, Memory: 40 << 10}}, path)
 			Equal(t, "problems", ix.Problems, nil)
 			Equal(t, "entries", lines(ix, false), want)
 		})

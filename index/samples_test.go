@@ -10,6 +10,7 @@ import (
 
 	"inquest/archive"
 	"inquest/index"
+	"inquest/internal/base/scanplan"
 	. "inquest/internal/testing/testkit"
 )
 
@@ -63,7 +64,7 @@ func TestSamples(t *testing.T) {
 			Equal(t, "entries of the folder, with one worker", lines(Open(t, index.Options{Read: archive.Options{Workers: 1}}, folder), true), lines(ix, true))
 			tarball := File(t, "a.tar.gz", Gzip(t, Tar(t, SampleFiles(t, name))))
 			for what, opts := range map[string]index.Options{
-				"many workers and everything spilled": {Read: archive.Options{Workers: 8, Memory: 1}}, "no log text kept": {KeepLogs: []string{}},
+				"many workers and everything spilled": {Read: archive.Options{Workers: 8, Memory: 1}}, "no log text kept": {Plan: scanplan.Plan{KeepLogs: []string{}}},
 			} {
 				Equal(t, "entries with "+what, lines(Open(t, opts, tarball), true), lines(ix, true))
 			}

@@ -13,10 +13,10 @@ type Search struct {
 	// From is the first position to yield. Backward yields the lines before it instead, newest first.
 	From     Position
 	Backward bool
-	// Sieve and Match, if set, choose blocks of text and then lines. They are
+	// Prefilter and Match, if set, choose blocks of text and then lines. They are
 	// called concurrently, and must not keep what they are given.
-	Sieve func(text string) bool
-	Match func(*Line) bool
+	Prefilter func(text string) bool
+	Match     func(*Line) bool
 }
 
 // A Position is a place among the lines of all logs. With only Time set, it
@@ -38,7 +38,7 @@ func (p Position) inStore() logstore.Position {
 
 // searchLogs has the log store run s.
 func searchLogs(ctx context.Context, s Search, workers int) iter.Seq2[Line, error] {
-	search := logstore.Search{From: s.From.inStore(), Backward: s.Backward, Sieve: s.Sieve, Workers: workers}
+	search := logstore.Search{From: s.From.inStore(), Backward: s.Backward, Prefilter: s.Prefilter, Workers: workers}
 	owners := make(map[*logstore.Log]*Log, len(s.Logs))
 	for _, log := range s.Logs {
 		search.Logs = append(search.Logs, log.store)

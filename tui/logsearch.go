@@ -15,17 +15,17 @@ type lineSearch struct {
 	from      index.Position
 	direction int
 	// wraps makes it go on from the other end.
-	wraps  bool
-	sieve  func(string) bool
-	wanted func(*index.Line) bool
+	wraps     bool
+	prefilter func(string) bool
+	wanted    func(*index.Line) bool
 }
 
 func (s lineSearch) run(ctx context.Context, ix *index.Index, key pageKey, from index.Position) (*index.Line, error) {
 	search := key.search(ix, s.direction, from)
 	shown := search.Match
 	search.Match = func(l *index.Line) bool { return s.wanted(l) && shown(l) }
-	if s.sieve != nil {
-		search.Sieve = s.sieve
+	if s.prefilter != nil {
+		search.Prefilter = s.prefilter
 	}
 	for line, err := range ix.Search(ctx, search) {
 		return &line, err
@@ -89,7 +89,7 @@ func (v *logsView) seekText(m *model, from index.Position, direction int) {
 	}
 	word := match.NewWord(v.search)
 	v.seek(m, lineSearch{
-		what: v.search, from: from, direction: direction, wraps: true, sieve: word.In,
+		what: v.search, from: from, direction: direction, wraps: true, prefilter: word.In,
 		wanted: func(l *index.Line) bool { return word.In(l.Payload) },
 	})
 }

@@ -15,6 +15,7 @@ import (
 	"inquest/index"
 	"inquest/internal/analysis/diagnose"
 	"inquest/internal/base/prose"
+	"inquest/internal/base/scanplan"
 	"inquest/internal/casefile"
 	"inquest/internal/view/report"
 	"inquest/internal/view/show"
@@ -80,7 +81,7 @@ func (a *app) caseOptions() (casefile.Options, error) {
 // openCase reads path and the --with paths, and lists their problems on stderr. Without
 // a selection, it keeps only the log text that the built-in rules and the given ones read.
 func (a *app) openCase(
-	ctx context.Context, path string, only *index.Selection, rules ...*diagnose.Rule,
+	ctx context.Context, path string, only *scanplan.Selection, rules ...*diagnose.Rule,
 ) (*casefile.Case, error) {
 	opts, err := a.caseOptions()
 	if err != nil {

@@ -10,11 +10,12 @@ import (
 	"strings"
 
 	"inquest/index"
+	"inquest/internal/base/scanplan"
 )
 
 // AuditSelection is all that Audit needs read: the audit logs, the objects that queries resolve names by, and those that hold credentials.
-func AuditSelection() *index.Selection {
-	return &index.Selection{Audit: true, Kinds: []string{
+func AuditSelection() *scanplan.Selection {
+	return &scanplan.Selection{Audit: true, Kinds: []string{
 		"clusteroperators", "nodes", "crd",
 		"secrets", "pods", "deployments", "daemonsets", "statefulsets", "replicasets", "jobs", "deploymentconfigs",
 		"oauthclients", "configs", "proxies", "machineconfigs",

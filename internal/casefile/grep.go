@@ -9,6 +9,7 @@ import (
 
 	"inquest/index"
 	"inquest/internal/base/match"
+	"inquest/internal/base/scanplan"
 	"inquest/internal/base/timebin"
 )
 
@@ -53,14 +54,14 @@ func (r GrepRequest) Regexp() (*match.Regexp, error) {
 func (r GrepRequest) query() *index.Query { return cmp.Or(r.Query, new(index.Query)) }
 
 // Selection checks r, and returns all that Grep needs read.
-func (r GrepRequest) Selection() (*index.Selection, error) {
+func (r GrepRequest) Selection() (*scanplan.Selection, error) {
 	re, err := r.Regexp()
 	if err != nil {
 		return nil, err
 	}
-	only := &index.Selection{Logs: true}
+	only := &scanplan.Selection{Logs: true}
 	if r.Context == 0 {
-		only.Sieve = re.MayBeIn
+		only.Prefilter = re.MayBeIn
 	}
 	if r.Objects {
 		only.Kinds = []string{"*"}
@@ -122,7 +123,7 @@ func (g *grepper) logs(ctx context.Context) error {
 	search := g.c.Raw.SearchFor(g.query())
 	inQuery := search.Match
 	anchored := strings.Contains(g.Pattern, "^") // which people mean for the start of what the program wrote
-	search.Sieve = g.re.MayBeIn
+	search.Prefilter = g.re.MayBeIn
 	search.Match = func(l *index.Line) bool { return (g.re.In(l.Raw) || anchored && g.re.In(l.Payload)) && inQuery(l) }
 	emitted := map[*index.Log]int{}
 	for line, err := range g.c.Raw.Search(ctx, search) {

@@ -12,6 +12,7 @@ import (
 
 	"inquest/archive"
 	"inquest/index"
+	"inquest/internal/base/blocks"
 	"inquest/internal/kube"
 )
 
@@ -89,7 +90,7 @@ func (g *grepper) file(f *archive.File, origin index.Origin, inQuery func(*index
 		return nil
 	}
 	text, err := io.ReadAll(reader)
-	if errors.Is(err, archive.ErrNotKept) { // a log that repeats another, and holds no match
+	if errors.Is(err, blocks.ErrNotKept) { // a log that repeats another, and holds no match
 		return nil
 	} else if err != nil {
 		return err

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"inquest/index"
+	"inquest/internal/base/scanplan"
 	"inquest/internal/kube"
 )
 
@@ -53,7 +54,7 @@ func (r LogsRequest) target() (kind, name string) {
 }
 
 // Selection checks r, and returns all that ReadLogs needs read.
-func (r LogsRequest) Selection() (*index.Selection, error) {
+func (r LogsRequest) Selection() (*scanplan.Selection, error) {
 	for _, moment := range []string{r.Since, r.Until} {
 		if _, err := index.ParseMoment(moment, 0); err != nil && moment != "" {
 			return nil, Invalidf("%v", err)
@@ -71,10 +72,10 @@ func (r LogsRequest) Selection() (*index.Selection, error) {
 	case r.AllContainers && r.Container != "":
 		return nil, Invalidf("ask for one container or for all, not for both")
 	case kind == "pod" || kind == "node":
-		return &index.Selection{Logs: true, Namespace: r.Namespace, Pod: name}, nil
+		return &scanplan.Selection{Logs: true, Namespace: r.Namespace, Pod: name}, nil
 	}
 	// The owners in between lead from a workload without a selector, such as a CronJob, to its pods.
-	return &index.Selection{Logs: true, Namespace: r.Namespace, Kinds: []string{kind, "jobs"}}, nil
+	return &scanplan.Selection{Logs: true, Namespace: r.Namespace, Kinds: []string{kind, "jobs"}}, nil
 }
 
 // ReadLogs finds the logs that r asks for.

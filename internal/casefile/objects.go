@@ -8,6 +8,7 @@ import (
 	"inquest/index"
 	"inquest/internal/base/match"
 	"inquest/internal/base/prose"
+	"inquest/internal/base/scanplan"
 	"inquest/internal/kube"
 )
 
@@ -81,9 +82,9 @@ func (q ObjectQuery) parse() (targets []target, filter kube.Filter, err error) {
 }
 
 // Selection checks q, and returns all that Find needs read.
-func (q ObjectQuery) Selection() (*index.Selection, error) {
+func (q ObjectQuery) Selection() (*scanplan.Selection, error) {
 	targets, filter, err := q.parse()
-	only := &index.Selection{Namespace: filter.Namespace}
+	only := &scanplan.Selection{Namespace: filter.Namespace}
 	for _, t := range targets {
 		only.Kinds = append(only.Kinds, t.kind)
 	}

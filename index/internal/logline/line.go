@@ -7,9 +7,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/tidwall/gjson"
+	"inquest/internal/base/blocks"
 
-	"inquest/archive"
+	"github.com/tidwall/gjson"
 )
 
 // Level is how bad a line says it is.
@@ -69,7 +69,7 @@ func (s *Scanner) Reset(text string, number int, continued bool) {
 func (s *Scanner) Unread() int { return len(s.rest) }
 
 // MaxLine is the length at which a line is cut: the most of it that one block holds.
-const MaxLine = archive.MaxLine
+const MaxLine = blocks.MaxLine
 
 func (s *Scanner) take() string {
 	line := s.rest

@@ -24,9 +24,9 @@ type Block struct {
 	Start, End int64
 	// UntimedHead is set where its first line has no time of its own.
 	UntimedHead bool
-	// Joined is set where it has a line in pieces, whose whole a sieve would not see.
+	// Joined is set where it has a line in pieces, whose whole a prefilter would not see.
 	Joined bool
-	// Dropped is set where a sieve refused it.
+	// Dropped is set where a prefilter refused it.
 	Dropped bool
 	// Unterminated is set where its last line has no end.
 	Unterminated bool

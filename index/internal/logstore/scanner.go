@@ -9,12 +9,12 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
-	"inquest/archive"
 	"inquest/index/internal/entryid"
 	"inquest/index/internal/grammar"
 	"inquest/index/internal/intern"
 	"inquest/index/internal/kinds"
 	"inquest/index/internal/logline"
+	"inquest/internal/base/blocks"
 )
 
 // A Mode says what to take from the lines of a block.
@@ -50,7 +50,7 @@ func NewScanner(table *intern.Table) *Scanner {
 }
 
 // Scan summarises one block.
-func (s *Scanner) Scan(block archive.Block, mode Mode) *Block {
+func (s *Scanner) Scan(block blocks.Block, mode Mode) *Block {
 	s.mode, s.log, s.at = mode, nil, 0
 	return s.scan(block)
 }
@@ -66,7 +66,7 @@ func (s *Scanner) rescan(log *Log, i int, start int64) (*Block, error) {
 	return s.scan(block), nil
 }
 
-func (s *Scanner) scan(block archive.Block) (out *Block) {
+func (s *Scanner) scan(block blocks.Block) (out *Block) {
 	out = new(Block)
 	defer func() { // a fault in a parser costs this block alone
 		if cause := recover(); cause != nil {

@@ -19,11 +19,11 @@ type Search struct {
 	// From is the first position to yield. Backward yields the lines before it instead, newest first.
 	From     Position
 	Backward bool
-	// Sieve, if set, chooses blocks of text. NewMatch, if set, gives the test for the lines of one block of a log.
+	// Prefilter, if set, chooses blocks of text. NewMatch, if set, gives the test for the lines of one block of a log.
 	// They are called concurrently, and must not keep what they are given.
-	Sieve    func(text string) bool
-	NewMatch func(*Log) func(*Line) bool
-	Workers  int
+	Prefilter func(text string) bool
+	NewMatch  func(*Log) func(*Line) bool
+	Workers   int
 }
 
 // Lines yields the lines that s describes. It decodes a block only when the
@@ -163,7 +163,7 @@ func (m *merger) read(c *cursor) {
 	block, err := c.log.File.ReadBlock(c.index, c.data)
 	c.data, c.err, c.hits = block.Data, err, nil
 	text := intern.View(c.data)
-	if err != nil || m.Sieve != nil && !c.log.Blocks[c.index].Joined && !m.Sieve(text) {
+	if err != nil || m.Prefilter != nil && !c.log.Blocks[c.index].Joined && !m.Prefilter(text) {
 		return
 	}
 	r := lineReader{log: c.log, at: c.log.Blocks[c.index].Start}

@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"slices"
 
-	"inquest/archive"
+	"inquest/internal/base/blocks"
 )
 
 // Bounds on a Tail. Its last line is kept whatever its length.
@@ -33,7 +33,7 @@ type blockEnd struct {
 }
 
 // Add looks at one more block.
-func (s *TailSaver) Add(block archive.Block) {
+func (s *TailSaver) Add(block blocks.Block) {
 	into := &s.before
 	if s.last.line == 0 || block.Index > s.last.index {
 		s.before, s.last = s.last, s.before

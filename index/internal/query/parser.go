@@ -153,8 +153,8 @@ func (p *parser) words(t *Term) *Error {
 		}
 		return nil
 	})
-	t.Sieve = AnyOf(words)
-	t.InLabel, t.InMessage = t.Sieve, t.Sieve
+	t.Prefilter = AnyOf(words)
+	t.InLabel, t.InMessage = t.Prefilter, t.Prefilter
 	return err
 }
 
@@ -177,7 +177,7 @@ func (p *parser) regexp(t *Term) *Error {
 		return p.fail(start, "bad regular expression: %v", err)
 	}
 	p.at++
-	t.Sieve = re.MayBeIn
+	t.Prefilter = re.MayBeIn
 	t.InLabel, t.InMessage = re.In, re.In
 	return nil
 }

@@ -29,8 +29,8 @@ type Term struct {
 	Values  []string
 	// InLabel and InMessage are set for text. A label is a reason or an object's name.
 	InLabel, InMessage func(string) bool
-	// Sieve, if set, accepts any text that holds a match.
-	Sieve func(string) bool
+	// Prefilter, if set, accepts any text that holds a match.
+	Prefilter func(string) bool
 }
 
 // An Error is a mistake in a query.

@@ -8,6 +8,7 @@ import (
 
 	"inquest/archive"
 	"inquest/index/internal/intern"
+	"inquest/internal/base/blocks"
 	"inquest/internal/base/codec"
 	"inquest/internal/base/parallel"
 )
@@ -25,7 +26,7 @@ func Save(ctx context.Context, w io.Writer, path string, read archive.Options) e
 	for _, f := range result.Files {
 		scans[a.Files[f.Position]] = f
 	}
-	return a.Save(w, func(source *archive.File) ([]byte, error) {
+	return blocks.Save(a, w, func(source *archive.File) ([]byte, error) {
 		if f := scans[source]; f != nil {
 			return fileCodec.Encode(f)
 		}
@@ -34,11 +35,15 @@ func Save(ctx context.Context, w io.Writer, path string, read archive.Options) e
 }
 
 // Restore gives what Archive gives, from what Save wrote. It loads only the scans that opts selects.
-func Restore(ctx context.Context, saved archive.Saved, path string, opts Options) (*archive.Archive, *Result, error) {
+func Restore(ctx context.Context, saved blocks.Saved, path string, opts Options) (*archive.Archive, *Result, error) {
 	p := &pass{Options: opts, files: map[*archive.File]*File{}}
-	read := opts.Read
-	read.Want, read.Closed = p.wants, isClosed
-	a, err := archive.Restore(ctx, saved, path, read, func(source *archive.File, data []byte) error {
+	restoring := blocks.Restoring{Want: p.wants, MaxSize: cmp.Or(opts.Read.MaxSize, archive.DefaultMaxSize), Workers: opts.Read.Workers}
+	restoring.ReadOriginal = func() (*archive.Archive, error) {
+		read := opts.Read
+		read.Closed, read.Progress = isClosed, nil
+		return archive.Read(context.WithoutCancel(ctx), path, read)
+	}
+	restoring.Attached = func(source *archive.File, data []byte) error {
 		f, err := fileCodec.Decode(data)
 		if err != nil {
 			return err
@@ -54,13 +59,14 @@ func Restore(ctx context.Context, saved archive.Saved, path string, opts Options
 		defer p.mu.Unlock()
 		p.files[source] = f
 		return nil
-	})
+	}
+	a, err := blocks.Restore(ctx, saved, path, restoring)
 	if err != nil {
 		return nil, nil, err
 	}
 	result := p.result(a)
-	if p.Only != nil && p.Only.Sieve != nil {
-		sieve(ctx, a, result, p.Only.Sieve, cmp.Or(opts.Read.Workers, runtime.GOMAXPROCS(0)))
+	if p.Only != nil && p.Only.Prefilter != nil {
+		prefilter(ctx, a, result, p.Only.Prefilter, cmp.Or(opts.Read.Workers, runtime.GOMAXPROCS(0)))
 	}
 	return a, result, nil
 }
@@ -72,8 +78,8 @@ func keepTimesOnly(log *Log) {
 	}
 }
 
-// sieve drops the blocks that accepts refuses. One that cannot be read stays, for its reader to report.
-func sieve(ctx context.Context, a *archive.Archive, result *Result, accepts func(string) bool, workers int) {
+// prefilter drops the blocks that accepts refuses. One that cannot be read stays, for its reader to report.
+func prefilter(ctx context.Context, a *archive.Archive, result *Result, accepts func(string) bool, workers int) {
 	type part struct {
 		file  *File
 		block int

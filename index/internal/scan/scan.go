@@ -19,6 +19,7 @@ import (
 	"inquest/index/internal/logline"
 	"inquest/index/internal/logstore"
 	"inquest/index/internal/yamlscan"
+	"inquest/internal/base/blocks"
 )
 
 // Options adjusts Archive. The zero value reads everything.
@@ -93,14 +94,14 @@ func (p *pass) wants(name string) bool {
 
 // visit sorts a file by its first block. Logs are scanned block by block; other
 // files are read once they are all there, as their items do not end where blocks do.
-func (p *pass) visit(source *archive.File, head []byte) archive.Visitor {
+func (p *pass) visit(source *archive.File, head []byte) blocks.Visitor {
 	place := layout.Classify(source.Path, intern.View(head))
 	if place.Content == layout.Other {
-		return archive.Visitor{}
+		return blocks.Visitor{}
 	}
 	if p.Only != nil && !p.Only.wantsContent(place.Content) {
 		p.skipped.Store(true)
-		return archive.Visitor{}
+		return blocks.Visitor{}
 	}
 	f := &File{Place: place}
 	p.mu.Lock()
@@ -109,13 +110,13 @@ func (p *pass) visit(source *archive.File, head []byte) archive.Visitor {
 	if place.Content == layout.Log || place.Content == layout.AuditLog {
 		return p.visitLog(f, head)
 	}
-	return archive.Visitor{Done: func(worker int) {
+	return blocks.Visitor{Done: func(worker int) {
 		r := &fileReader{source: source, out: f, strings: p.workers[worker].strings}
 		r.read()
 	}}
 }
 
-func (p *pass) visitLog(f *File, head []byte) archive.Visitor {
+func (p *pass) visitLog(f *File, head []byte) blocks.Visitor {
 	first, _, _ := bytes.Cut(head, []byte{'\n'})
 	f.Log = &Log{Opening: xxhash.Sum64(first)}
 	if f.Place.Content == layout.Log && f.Place.Layout != layout.MustGather && f.Place.Area != layout.PodLogs {
@@ -129,11 +130,11 @@ func (p *pass) visitLog(f *File, head []byte) archive.Visitor {
 	keep := mode.Audit || p.keepsText(f.Place)
 	var mu sync.Mutex // guards f and tail
 	var tail logstore.TailSaver
-	return archive.Visitor{
+	return blocks.Visitor{
 		Continues: func(line []byte) bool { return logline.Continues(intern.View(line)) },
-		Block: func(worker int, block archive.Block) bool {
+		Block: func(worker int, block blocks.Block) bool {
 			b := p.workers[worker].logs.Scan(block, mode)
-			b.Dropped = p.Only != nil && p.Only.Sieve != nil && !b.Joined && !p.Only.Sieve(intern.View(block.Data))
+			b.Dropped = p.Only != nil && p.Only.Prefilter != nil && !b.Joined && !p.Only.Prefilter(intern.View(block.Data))
 			mu.Lock()
 			defer mu.Unlock()
 			for len(f.Log.Blocks) <= block.Index {

@@ -6,18 +6,11 @@ import (
 
 	"inquest/index/internal/kinds"
 	"inquest/index/internal/layout"
+	"inquest/internal/base/scanplan"
 )
 
-// A Selection narrows what is read. Its fields are those of index.Selection.
-type Selection struct {
-	Kinds       []string
-	Namespace   string
-	Logs        bool
-	Pod         string
-	Audit       bool
-	EventsAbout []string
-	Sieve       func(text string) bool
-}
+// A Selection narrows what is read.
+type Selection scanplan.Selection
 
 func (s *Selection) wantsContent(content layout.Content) bool {
 	switch content {

@@ -214,9 +214,9 @@ func (p *Pass) Lines(from index.Time, choose func(*index.Log) bool, fragments ..
 		return slices.ContainsFunc(fragments, func(f string) bool { return strings.Contains(text, f) })
 	}
 	s := index.Search{
-		From:  index.Position{Time: from},
-		Sieve: holds,
-		Match: func(l *index.Line) bool { return holds(l.Payload) },
+		From:      index.Position{Time: from},
+		Prefilter: holds,
+		Match:     func(l *index.Line) bool { return holds(l.Payload) },
 	}
 	for _, log := range p.Logs {
 		if !choose(log) {

@@ -31,7 +31,7 @@ type Rule struct {
 	Run func(*Pass)
 }
 
-// LogsRead returns the index.Options.KeepLogs that the rules need.
+// LogsRead returns the scanplan.Plan.KeepLogs that the rules need.
 func LogsRead(rules []*Rule) []string {
 	namespaces := []string{}
 	for _, rule := range rules {

@@ -92,5 +92,5 @@ func conclude(p *diagnose.Pass, d *diagnose.Diagnosis) {
 	d.Progress = update.ProgressOf(p)
 }
 
-// LogsRead returns index.Options.KeepLogs for a Run with a user's own rules.
+// LogsRead returns scanplan.Plan.KeepLogs for a Run with a user's own rules.
 func LogsRead(own ...*diagnose.Rule) []string { return diagnose.LogsRead(append(All(), own...)) }

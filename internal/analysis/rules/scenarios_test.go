@@ -6,6 +6,7 @@ import (
 
 	"inquest/index"
 	"inquest/internal/analysis/rules"
+	"inquest/internal/base/scanplan"
 	"inquest/internal/demo"
 	"inquest/internal/testing/ruletest"
 	. "inquest/internal/testing/testkit"
@@ -175,7 +176,7 @@ func TestIDsSurviveRepacking(t *testing.T) {
 	Equal(
 		t,
 		"ids",
-		ids(Open(t, index.Options{KeepLogs: rules.LogsRead()}, File(t, "a.zip", Zip(t, files, 0)))),
+		ids(Open(t, index.Options{Plan: scanplan.Plan{KeepLogs: rules.LogsRead()}}, File(t, "a.zip", Zip(t, files, 0)))),
 		ids(Index(t, files)),
 	)
 }
@@ -183,7 +184,7 @@ func TestIDsSurviveRepacking(t *testing.T) {
 func TestRulesReadOnlyTheLogsThatTheyAskFor(t *testing.T) {
 	for _, s := range demo.Scenarios() {
 		packed := File(t, "a.tar.gz", Gzip(t, Tar(t, s.Build(0).Files())))
-		d := rules.Run(t.Context(), Open(t, index.Options{KeepLogs: rules.LogsRead()}, packed))
+		d := rules.Run(t.Context(), Open(t, index.Options{Plan: scanplan.Plan{KeepLogs: rules.LogsRead()}}, packed))
 		Equal(t, s.Name+" problems", d.Problems, nil)
 	}
 }

@@ -13,9 +13,10 @@ import (
 
 	"inquest/archive"
 	"inquest/index"
+	"inquest/internal/base/blocks"
 )
 
-// An entry's file is a header in JSON, what index.Save wrote, and a checksum of both. Commands go by the
+// An entry's file is a header in JSON, what index.Open saved, and a checksum of both. Commands go by the
 // checksums of the parts that they read. The last one tells Keep whether an entry is worth keeping.
 type header struct {
 	Path        string `json:"path"`
@@ -87,7 +88,8 @@ func (c *Cache) Keep(ctx context.Context, path string, opts index.Options) error
 		if _, err := w.Write(line); err != nil {
 			return err
 		}
-		if err := index.Save(ctx, w, path, opts); err != nil {
+		opts.SaveTo = w
+		if _, err := index.Open(ctx, []string{path}, opts); err != nil {
 			return err
 		}
 		if now, err := Fingerprint(path); err != nil || now != h.Fingerprint {
@@ -101,8 +103,8 @@ func (c *Cache) Keep(ctx context.Context, path string, opts index.Options) error
 	return err
 }
 
-// Find returns the entry of the archive at path, or nil where there is none that can be used. It is an index.Options.Cache.
-func (c *Cache) Find(path string) archive.Saved {
+// Find returns the entry of the archive at path, or nil where there is none that can be used. It is an scanplan.Plan.Cache.
+func (c *Cache) Find(path string) blocks.Saved {
 	e, err := c.openEntry(path)
 	if err == nil {
 		return e
@@ -114,7 +116,7 @@ func (c *Cache) Find(path string) archive.Saved {
 }
 
 type entry struct {
-	*io.SectionReader // what index.Save wrote
+	*io.SectionReader // what index.Open saved
 	file              *os.File
 	size              int64
 	header            header

@@ -91,7 +91,7 @@ func TestFindings(t *testing.T) {
 
 	Equal(t, "new", faults(compare(t, casefile.Options{}, healthy, broken).New), fault)
 	Equal(t, "gone", faults(compare(t, casefile.Options{}, broken, healthy).Gone), fault)
-	same := compare(t, casefile.Options{}, broken, broken).Findings
+	same := compare(t, casefile.Options{}, broken, broken)
 	Equal(t, "lasting", faults(same.Lasting), fault)
 	Equal(t, "new or gone", len(same.New)+len(same.Gone), 0)
 

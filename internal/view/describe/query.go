@@ -6,6 +6,7 @@ import (
 	"inquest/index"
 	"inquest/internal/analysis/graph"
 	"inquest/internal/base/prose"
+	"inquest/internal/base/scanplan"
 	"inquest/internal/casefile"
 	"inquest/internal/kube"
 )
@@ -18,7 +19,7 @@ type Descriptions struct {
 }
 
 // Selection checks q, and returns all that Find needs read.
-func Selection(q casefile.ObjectQuery) (*index.Selection, error) {
+func Selection(q casefile.ObjectQuery) (*scanplan.Selection, error) {
 	only, err := q.Selection()
 	if err != nil {
 		return nil, err

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"inquest/index"
+	"inquest/internal/base/scanplan"
 	"inquest/internal/casefile"
 	"inquest/internal/kube"
 )
@@ -70,7 +71,7 @@ func (r Request) parseLayout() (l layout, err error) {
 }
 
 // Selection checks r, and returns all that List needs read.
-func (r Request) Selection() (*index.Selection, error) {
+func (r Request) Selection() (*scanplan.Selection, error) {
 	if _, err := r.parseLayout(); err != nil {
 		return nil, err
 	}

@@ -259,7 +259,7 @@ func mayConcernEtcd(text string) bool {
 // readEtcdLogs returns each term's election once, though every member logs it, and a row for each slow operation.
 func readEtcdLogs(p *pass, logs []*index.Log, members []etcdMember) (elections []etcdElection, slow []etcdSlowness) {
 	byTerm := map[int]etcdElection{}
-	search := index.Search{Logs: logs, Sieve: mayConcernEtcd}
+	search := index.Search{Logs: logs, Prefilter: mayConcernEtcd}
 	search.Match = func(l *index.Line) bool { return mayConcernEtcd(l.Raw) }
 	for line, err := range p.Search(p.ctx, search) {
 		if err != nil {

@@ -299,7 +299,7 @@ func (r rolloutReader) refusedEviction(n *index.Node, since index.Time) string {
 	mentions := func(text string) bool { return strings.Contains(text, "error when evicting") }
 	search := index.Search{
 		Logs: logs, Backward: true, From: index.Position{Time: math.MaxInt64},
-		Sieve: mentions, Match: func(l *index.Line) bool { return l.Time >= since && mentions(l.Raw) },
+		Prefilter: mentions, Match: func(l *index.Line) bool { return l.Time >= since && mentions(l.Raw) },
 	}
 	for line, err := range r.Search(r.ctx, search) {
 		r.check(err)

@@ -97,9 +97,9 @@ func anyOfBootstrap(p *diagnose.Pass, journals []*index.Log) bool {
 		return true
 	}
 	search := index.Search{
-		Logs:  journals,
-		Sieve: hasBootstrapSign,
-		Match: func(l *index.Line) bool { return hasBootstrapSign(l.Raw) },
+		Logs:      journals,
+		Prefilter: hasBootstrapSign,
+		Match:     func(l *index.Line) bool { return hasBootstrapSign(l.Raw) },
 	}
 	for _, err := range p.Search(p.Context(), search) {
 		return err == nil

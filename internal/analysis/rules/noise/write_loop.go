@@ -164,11 +164,11 @@ func nameAuditedWriters(p *diagnose.Pass, f *diagnose.Finding) {
 		return
 	}
 	counts, first := map[string]int{}, map[string]index.Request{}
-	sieve := func(text string) bool {
+	prefilter := func(text string) bool {
 		return slices.ContainsFunc(f.Subjects, func(r index.Ref) bool { return strings.Contains(text, r.Name) })
 	}
 	var users, agents []string
-	for r, err := range p.Requests(p.Context(), sieve) {
+	for r, err := range p.Requests(p.Context(), prefilter) {
 		if err != nil {
 			p.Unreadable(err)
 		} else if r.Writes() && f.IsAbout(r.Object) && r.Time >= f.Time.Add(-time.Minute) &&

@@ -1,4 +1,4 @@
-package archive
+package blocks
 
 import (
 	"crypto/rand"

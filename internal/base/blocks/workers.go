@@ -1,15 +1,15 @@
-package archive
+package blocks
 
 import (
 	"sync"
 	"sync/atomic"
 )
 
-// A crew is the workers of a pass. Decompression cannot be split, so the reader
+// A workerPool is the workers of a pass. Decompression cannot be split, so the reader
 // must never wait for a core: it is itself worker 0, and works only when the
 // queue is full. Blocks come before the Done calls, which wait in a backlog for
 // the stretches in which the reader is the slower side.
-type crew struct {
+type workerPool struct {
 	jobs    chan job
 	running sync.WaitGroup
 
@@ -35,21 +35,22 @@ type visit struct {
 
 const queueLength = 192
 
-func (p *pass) startWorkers() {
-	p.jobs, p.scratch = make(chan job, queueLength), make([][]byte, p.Workers)
-	for worker := 1; worker < p.Workers; worker++ {
+// Start starts the workers.
+func (p *Pass) Start() {
+	p.jobs, p.scratch = make(chan job, queueLength), make([][]byte, p.config.Workers)
+	for worker := 1; worker < p.config.Workers; worker++ {
 		p.running.Go(func() { p.work(worker) })
 	}
 }
 
-// stopWorkers joins in the work that is left, and returns when all is done.
-func (p *pass) stopWorkers() {
+// Wait joins in the work that is left, and returns when all is done.
+func (p *Pass) Wait() {
 	close(p.jobs)
 	p.work(0)
 	p.running.Wait()
 }
 
-func (p *pass) work(worker int) {
+func (p *Pass) work(worker int) {
 	for {
 		if len(p.jobs) == 0 && p.workOffBacklog(worker) {
 			continue
@@ -62,7 +63,7 @@ func (p *pass) work(worker int) {
 	}
 }
 
-func (p *pass) send(j job) {
+func (p *Pass) send(j job) {
 	select {
 	case p.jobs <- j:
 	default:
@@ -72,7 +73,7 @@ func (p *pass) send(j job) {
 	}
 }
 
-func (p *pass) do(worker int, j job) {
+func (p *Pass) do(worker int, j job) {
 	if p.ctx.Err() == nil && (j.Block == nil || j.Block(worker, j.block)) && j.extent != nil {
 		var err error
 		if j.extent.stored, err = p.store.put(j.block.Data, &p.scratch[worker]); err != nil {
@@ -83,7 +84,7 @@ func (p *pass) do(worker int, j job) {
 	p.release(j.visit)
 }
 
-func (p *pass) release(v *visit) {
+func (p *Pass) release(v *visit) {
 	if v.unfinished.Add(-1) == 0 {
 		p.backlogMu.Lock()
 		defer p.backlogMu.Unlock()
@@ -92,7 +93,7 @@ func (p *pass) release(v *visit) {
 }
 
 // workOffBacklog makes the oldest Done call, and reports whether there was one.
-func (p *pass) workOffBacklog(worker int) bool {
+func (p *Pass) workOffBacklog(worker int) bool {
 	p.backlogMu.Lock()
 	if len(p.backlog) == 0 || p.ctx.Err() != nil {
 		p.backlogMu.Unlock()

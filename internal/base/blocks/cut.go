@@ -1,10 +1,11 @@
-package archive
+package blocks
 
 import (
 	"bytes"
 	"errors"
 	"io"
 	"sync"
+	"time"
 )
 
 // blockSize trades compression against how much must be decoded to reach one line.
@@ -16,38 +17,37 @@ func newBuffer() *[]byte { return buffers.Get().(*[]byte) }
 
 func releaseBuffer(b *[]byte) { buffers.Put(b) }
 
-func (p *pass) readFile(s stream) {
-	if p.Want != nil && !p.Want(s.path) {
-		return
-	}
-	f := &File{Path: s.path, ModTime: s.modTime, place: s.place, store: p.store}
+// Read takes in one file. place, if not nil, is where it lies on disk, so that it need not be stored.
+func (p *Pass) Read(path string, modTime time.Time, place *Place, r io.Reader) {
+	f := &File{Path: path, ModTime: modTime, place: place, store: p.store}
 	v := new(visit)
 	v.unfinished.Add(1)
 	var holes holeFinder
-	if err := p.cutIntoBlocks(f, s.r, v, &holes); err != nil {
-		f.damage = &Problem{File: f.Path, Line: max(f.Lines, 1), Damage: true, Message: describe(err)}
-		p.report(*f.damage)
+	if err := p.cutIntoBlocks(f, r, v, &holes); err != nil {
+		f.damage = &Problem{File: f.Path, Line: max(f.Lines, 1), Damage: true, Message: p.config.Describe(err)}
 	} else if holes.line > 0 {
-		p.report(Problem{File: f.Path, Line: holes.line, Damage: true, Message: "has zeros in place of text, " + zeroFilled})
+		f.damage = &Problem{File: f.Path, Line: holes.line, Damage: true, Message: "has zeros in place of text, as after an unfinished download"}
+	}
+	if f.damage != nil {
+		p.Report(*f.damage)
 	}
 	if v.Done != nil {
 		p.release(v)
 	}
-	p.Progress.Files.Add(1)
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.files = append(p.files, f)
 }
 
 // cutIntoBlocks hands the content of f to the workers. After an error, f holds what came before it.
-func (p *pass) cutIntoBlocks(f *File, r io.Reader, v *visit, holes *holeFinder) error {
+func (p *Pass) cutIntoBlocks(f *File, r io.Reader, v *visit, holes *holeFinder) error {
 	line, continued, visited := 1, false, false
 	buf := newBuffer()
 	defer func() { releaseBuffer(buf) }()
 	for carried := (*buf)[:0]; ; {
 		data, end, err := readLines(r, carried)
-		if end > 0 && !visited && p.Visit != nil {
-			v.Visitor, visited = p.Visit(f, data[:end]), true
+		if end > 0 && !visited && p.config.Visit != nil {
+			v.Visitor, visited = p.config.Visit(f, data[:end]), true
 		}
 		if err == nil && v.Continues != nil {
 			whole := withoutOpenLines(data[:end], v.Continues)
@@ -59,7 +59,7 @@ func (p *pass) cutIntoBlocks(f *File, r io.Reader, v *visit, holes *holeFinder) 
 			}
 		}
 		if end > 0 {
-			if !p.countUnpacked(end) {
+			if !p.config.Count(end) {
 				return p.ctx.Err()
 			}
 			j := job{block: Block{len(f.extents), line, continued, data[:end]}, buf: buf, visit: v}
@@ -110,7 +110,7 @@ func readLines(r io.Reader, data []byte) (_ []byte, end int, err error) {
 			data = append(make([]byte, 0, min(2*size, MaxLine+1)), data...)
 		}
 		var n int
-		n, err = fill(r, data[searched:max(size, searched)])
+		n, err = Fill(r, data[searched:max(size, searched)])
 		data = data[:searched+n]
 		if err != nil {
 			return data, len(data), err

@@ -1,4 +1,4 @@
-package archive
+package blocks
 
 import (
 	"errors"
@@ -19,9 +19,9 @@ type File struct {
 	Lines   int
 
 	extents []*extent
-	place   *place // set where the content can be read again from disk
+	place   *Place // set where the content can be read again from disk
 	store   *store
-	damage  *Problem // what ended it early
+	damage  *Problem // what it has lost
 }
 
 // A Block is a run of whole lines, except that a line longer than MaxLine is
@@ -42,17 +42,21 @@ type extent struct {
 	stored    location
 }
 
-// place is a position in a file on disk.
-type place struct {
-	path   string // absolute
-	offset int64
+// A Place is a position in a file on disk.
+type Place struct {
+	Path   string // absolute
+	Offset int64
 }
 
-func (p *place) plus(n int64) *place {
+// PlaceOf returns where f lies on disk as it is, or nil.
+func PlaceOf(f *File) *Place { return f.place }
+
+// Plus returns the place n bytes on, or nil for nil.
+func (p *Place) Plus(n int64) *Place {
 	if p == nil {
 		return nil
 	}
-	return &place{p.path, p.offset + n}
+	return &Place{p.Path, p.Offset + n}
 }
 
 // BlockOfLine returns the index of the block in which a line starts.
@@ -87,12 +91,12 @@ func (f *File) ReadBlock(i int, buf []byte) (Block, error) {
 }
 
 func (f *File) readInPlace(buf []byte, offset int64) error {
-	disk, err := os.Open(f.place.path)
+	disk, err := os.Open(f.place.Path)
 	if err != nil {
 		return err
 	}
 	defer disk.Close()
-	_, err = disk.ReadAt(buf, f.place.offset+offset)
+	_, err = disk.ReadAt(buf, f.place.Offset+offset)
 	if errors.Is(err, io.EOF) {
 		return errors.New("the file has shrunk since it was opened")
 	}

@@ -1,4 +1,4 @@
-package archive
+package blocks
 
 import (
 	"cmp"
@@ -41,7 +41,7 @@ type savedFile struct {
 	modTime    [2]int64 // seconds and nanoseconds
 	size       int64
 	lines      int
-	place      *place
+	place      *Place
 	damage     *Problem
 	extents    []extent
 	attachment location
@@ -49,7 +49,7 @@ type savedFile struct {
 
 // Save writes a for Restore, with what attach returns for each file. attach is called from several goroutines
 // at once. Content that lies on disk as it is, in a folder or a plain tar, is not copied.
-func (a *Archive) Save(w io.Writer, attach func(*File) ([]byte, error)) error {
+func Save(a *Archive, w io.Writer, attach func(*File) ([]byte, error)) error {
 	out := &chunkWriter{w: w}
 	table := savedTable{unpacked: a.unpacked, files: make([]savedFile, len(a.Files))}
 	errs := make([]error, len(a.Files))
@@ -131,14 +131,23 @@ func (c *chunkWriter) write(packed []byte) (location, error) {
 	return at, err
 }
 
-// Restore gives what Read gave for path, from what Save wrote of it, and reads no block. In place of opts.Visit,
-// attached gets the attachment of each file that opts.Want chooses, from several goroutines at once, and may keep it.
-// After an error the caller should Read. saved is closed with the Archive, or at an error.
-func Restore(
-	ctx context.Context, saved Saved, path string, opts Options, attached func(f *File, data []byte) error,
-) (*Archive, error) {
+// A Restoring says what to restore, and how.
+type Restoring struct {
+	// Want, if set, chooses the files.
+	Want    func(path string) bool
+	MaxSize int64
+	Workers int
+	// Attached gets the attachment of each chosen file, from several goroutines at once, and may keep it.
+	Attached func(f *File, data []byte) error
+	// ReadOriginal is called where a block turns out corrupt later.
+	ReadOriginal func() (*Archive, error)
+}
+
+// Restore gives what was read of path, from what Save wrote of it, and reads no block. After an error the caller should
+// read the original. saved is closed with the Archive, or at an error.
+func Restore(ctx context.Context, saved Saved, path string, opts Restoring) (*Archive, error) {
 	a := &Archive{Path: path, store: &store{saved: saved}}
-	if err := a.restore(ctx, opts, attached); err != nil {
+	if err := a.restore(ctx, opts); err != nil {
 		if errors.Is(err, errCorrupt) {
 			_ = saved.Damaged() // no answer is under way yet, so the original is read whatever its state
 		}
@@ -148,13 +157,13 @@ func Restore(
 	return a, nil
 }
 
-func (a *Archive) restore(ctx context.Context, opts Options, attached func(*File, []byte) error) error {
+func (a *Archive) restore(ctx context.Context, opts Restoring) error {
 	table, err := readTable(a.store)
 	if err != nil {
 		return err
 	}
-	if table.unpacked > cmp.Or(opts.MaxSize, DefaultMaxSize) {
-		return ErrLimit
+	if table.unpacked > opts.MaxSize {
+		return errors.New("it is past the size limit")
 	}
 	a.unpacked, a.Problems = table.unpacked, table.problems
 	var attachments []location
@@ -170,7 +179,7 @@ func (a *Archive) restore(ctx context.Context, opts Options, attached func(*File
 		}
 	}
 	sortProblems(a.Problems)
-	a.store.original = &original{path: a.Path, opts: opts}
+	a.store.original = &original{path: a.Path, read: opts.ReadOriginal}
 	errs := make([]error, len(a.Files))
 	parallel.Each(cmp.Or(opts.Workers, runtime.GOMAXPROCS(0)), len(a.Files), func(_, i int) {
 		if attachments[i].size == 0 || ctx.Err() != nil {
@@ -178,7 +187,7 @@ func (a *Archive) restore(ctx context.Context, opts Options, attached func(*File
 		}
 		data, err := a.store.unpack(attachments[i], nil)
 		if err == nil {
-			err = attached(a.Files[i], data)
+			err = opts.Attached(a.Files[i], data)
 		}
 		errs[i] = err
 	})
@@ -216,7 +225,7 @@ var errCorrupt = errors.New("cut short or corrupt")
 // is under way and cannot start again.
 type original struct {
 	path string
-	opts Options
+	read func() (*Archive, error)
 
 	once    sync.Once
 	archive *Archive
@@ -226,8 +235,7 @@ type original struct {
 func (o *original) readAt(f *File, buf []byte, offset int64) error {
 	o.once.Do(func() {
 		if o.err = f.store.saved.Damaged(); o.err == nil {
-			opts := Options{MaxSize: o.opts.MaxSize, Memory: o.opts.Memory, Workers: o.opts.Workers, Closed: o.opts.Closed}
-			o.archive, o.err = Read(context.Background(), o.path, opts)
+			o.archive, o.err = o.read()
 		}
 	})
 	if o.err != nil {

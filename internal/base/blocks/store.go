@@ -1,4 +1,4 @@
-package archive
+package blocks
 
 import (
 	"errors"
@@ -95,7 +95,7 @@ func (s *store) reserve(n int) (at location, room []byte, err error) {
 
 func spillError(err error) error {
 	return fmt.Errorf("cannot write to the temporary folder %s: %w; point TMPDIR at one with room, or raise --memory",
-		os.TempDir(), withoutPath(err))
+		os.TempDir(), WithoutPath(err))
 }
 
 // unpack decodes a block, into buf if that is large enough.
@@ -127,7 +127,7 @@ func (s *store) withPacked(at location, use func(packed []byte) error) error {
 			return errCorrupt
 		}
 	} else if _, err := s.spill.ReadAt(packed, at.offset); err != nil {
-		return fmt.Errorf("reading the temporary file: %w", withoutPath(err))
+		return fmt.Errorf("reading the temporary file: %w", WithoutPath(err))
 	}
 	return use(packed)
 }
