@@ -17,8 +17,7 @@ test:
 
 # The packages that start goroutines. Without GORACE, each run of the binary would sleep for a second as it ends.
 race:
-	GORACE=atexit_sleep_ms=0 go test -timeout 60m -race -short ./archive ./index/... ./internal/casefile ./internal/kube \
-		./internal/casefile/marks ./internal/casefile/mask ./tui ./cmd/...
+	GORACE=atexit_sleep_ms=0 go test -timeout 60m -race -short ./archive ./index/... ./internal/casefile/... ./internal/kube ./tui ./cmd/...
 
 lint:
 	golangci-lint run ./...

@@ -37,7 +37,11 @@ func TestAnyWrapperIsHarmless(t *testing.T) {
 	for _, log := range ix.Logs {
 		Equal(t, "the owner of "+log.Origin.File+" is known", log.Unit != "" || ix.Pod(log.Object) != nil, true)
 	}
-	narrowed := Open(t, index.Options{Plan: scanplan.Plan{Only: &scanplan.Selection{Kinds: []string{"nodes"}}}}, CasePath(t, "input/wrapper-named-namespaces.tar.gz"))
+	narrowed := Open(
+		t,
+		index.Options{Plan: scanplan.Plan{Only: &scanplan.Selection{Kinds: []string{"nodes"}}}},
+		CasePath(t, "input/wrapper-named-namespaces.tar.gz"),
+	)
 	Equal(t, "nodes, where only they are read", len(narrowed.Nodes), len(ix.Nodes))
 }
 

@@ -101,29 +101,29 @@ func (m *model) destinationLister() func() []destination {
 	}
 }
 
-// A wish is what was typed into go-to.
-type wish struct {
+// A gotoQuery is what was typed into go-to.
+type gotoQuery struct {
 	// letters is all of it, in lower case and without spaces.
 	letters string
 	// kind is its first word, which may name a kind, and name the letters after that.
 	kind, name string
 }
 
-func newWish(text string) wish {
+func newGotoQuery(text string) gotoQuery {
 	text = strings.ToLower(strings.TrimSpace(text))
-	w := wish{letters: strings.ReplaceAll(text, " ", ""), kind: text}
+	w := gotoQuery{letters: strings.ReplaceAll(text, " ", ""), kind: text}
 	if i := strings.IndexAny(text, " /"); i >= 0 {
 		w.kind, w.name = text[:i], strings.ReplaceAll(text[i+1:], " ", "")
 	}
 	return w
 }
 
-func (w wish) names(k *index.Kind) bool {
+func (w gotoQuery) names(k *index.Kind) bool {
 	return k != nil && (strings.EqualFold(w.kind, k.Name) || w.kind == k.Plural || w.kind == k.FullName() ||
 		slices.Contains(k.ShortNames, w.kind))
 }
 
-// A fit is how well a destination answers a wish. The best comes first.
+// A fit is how well a destination answers a gotoQuery. The best comes first.
 type fit int
 
 const (
@@ -137,7 +137,7 @@ const (
 	noFit
 )
 
-func (w wish) fit(d *destination) fit {
+func (w gotoQuery) fit(d *destination) fit {
 	near := func(text, letters string) bool { return match.Fuzzy(text, letters, len(letters)+2) }
 	switch ofKind := w.names(d.kind); {
 	case w.letters == "":
@@ -165,7 +165,7 @@ func (w wish) fit(d *destination) fit {
 // rank orders by fit, and within one fit by score. It scores only as many as can be shown.
 func rank(ctx context.Context, text string, all []destination) (choices fuzzy.Matches) {
 	const plenty, shown = 2000, 100
-	w := newWish(text)
+	w := newGotoQuery(text)
 	var byFit [noFit][]int
 	for i := 0; i < len(all) && ctx.Err() == nil; i++ {
 		if f := w.fit(&all[i]); f != noFit && len(byFit[f]) < plenty {

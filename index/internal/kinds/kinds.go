@@ -151,7 +151,7 @@ type Ref struct {
 	Group, Kind, Namespace, Name string
 }
 
-// NewRef mends the references that events carry: they often lack the API
+// NewRef fixes the references that events carry: they often lack the API
 // version, and give cluster-scoped objects a namespace.
 func NewRef(apiVersion, kind, namespace, name string) Ref {
 	r := Ref{Group: GroupOf(apiVersion), Kind: kind, Namespace: namespace, Name: name}

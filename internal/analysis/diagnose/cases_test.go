@@ -185,7 +185,7 @@ func TestFieldCases(t *testing.T) {
 				t.Helper()
 				d := ruletest.Diagnose(t, ix)
 				root := soleRoot(t, d)
-				Equal(t, "the thing to mend", root.Subjects[0].Kind+" "+root.Subjects[0].Name, rename(want.first))
+				Equal(t, "the thing to fix", root.Subjects[0].Kind+" "+root.Subjects[0].Name, rename(want.first))
 				for _, fragment := range want.says {
 					states(t, root, rename(fragment))
 				}

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"inquest/index"
+	"inquest/internal/analysis/cause"
 	"inquest/internal/analysis/diagnose/collect"
 	"inquest/internal/analysis/errtext"
 	"inquest/internal/analysis/explain"
@@ -52,6 +53,9 @@ type Finding struct {
 	Evidence  []graph.Evidence // the most telling first
 	Facts     Facts
 	Next      []string
+	// Culprit is what to change, or nil where that is not known. Rivals are the other suspects, the likeliest first.
+	Culprit *cause.Culprit
+	Rivals  []cause.Culprit
 	// CausedBy are the findings of Causes, which say why.
 	CausedBy []*Finding
 	Causes   []Cause
@@ -71,7 +75,7 @@ type Finding struct {
 	// Key tells apart findings of one rule that have the same subjects.
 	Key    string
 	listed map[index.Ref]bool // the Subjects
-	// settings are the Subjects that are to be mended without being broken themselves.
+	// settings are the Subjects that are to be fixed without being broken themselves.
 	settings []index.Ref
 }
 
@@ -87,7 +91,7 @@ const (
 // IsAbout reports whether r is one of the Subjects.
 func (f *Finding) IsAbout(r index.Ref) bool { return f.listed[r] }
 
-// Concerns reports whether the fault puts r out of order, or r is the thing to mend.
+// Concerns reports whether the fault puts r out of order, or r is the thing to fix.
 func (f *Finding) Concerns(r index.Ref) bool {
 	return len(f.Subjects) > 0 && f.Subjects[0] == r || slices.Contains(brokenBy(f), r)
 }
@@ -97,7 +101,7 @@ func (f *Finding) IsFrom(rules ...*Rule) bool {
 	return slices.ContainsFunc(rules, func(rule *Rule) bool { return rule.ID == f.Rule })
 }
 
-// About adds subjects. The first of a finding is the thing to mend.
+// About adds subjects. The first of a finding is the thing to fix.
 func (f *Finding) About(refs ...index.Ref) {
 	for _, r := range refs {
 		if f.listed == nil {
@@ -109,8 +113,8 @@ func (f *Finding) About(refs ...index.Ref) {
 	}
 }
 
-// Mend puts first the subject to mend, which is not broken itself: a setting, a quota, a policy.
-func (f *Finding) Mend(r index.Ref) {
+// Blame puts first the subject to fix, which is not broken itself: a setting, a quota, a policy.
+func (f *Finding) Blame(r index.Ref) {
 	if r.Name == "" {
 		return
 	}
@@ -125,7 +129,7 @@ func (f *Finding) isSetting(r index.Ref) bool { return slices.Contains(f.setting
 
 // Adopt takes in an account of why the fault came about, all but its Cause.
 func (f *Finding) Adopt(account explain.Account) {
-	f.Mend(account.Mend)
+	f.Blame(account.Culprit)
 	f.Confidence = max(f.Confidence, account.Confidence)
 	for _, sentence := range account.Sentences {
 		if !strings.Contains(f.Explanation, sentence) {

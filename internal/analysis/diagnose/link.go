@@ -91,7 +91,7 @@ func raiseCauses(f *Finding) {
 	}
 }
 
-// joinBySetting makes one chain of the roots that turn out to have one setting to mend, and reports whether there
+// joinBySetting makes one chain of the roots that turn out to have one setting to fix, and reports whether there
 // were any.
 func joinBySetting(findings []*Finding) (joined bool) {
 	first := map[index.Ref]*Finding{}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"inquest/index"
+	"inquest/internal/analysis/cause"
 	"inquest/internal/analysis/errtext"
 	"inquest/internal/analysis/explain"
 	"inquest/internal/analysis/graph"
@@ -16,6 +17,7 @@ func explainRoots(g *graph.Graph, findings []*Finding) {
 	for _, f := range findings {
 		if len(f.CausedBy) == 0 && f.Severity > Info && len(brokenBy(f)) > 0 {
 			explainRoot(g, f)
+			f.Culprit = culpritOf(g, f)
 		}
 	}
 }
@@ -50,6 +52,26 @@ func explainRoot(g *graph.Graph, f *Finding) {
 	f.Adopt(explain.Known(f.Text + f.Explanation))
 }
 
+// culpritOf takes the first subject, and the first field of it that is cited.
+func culpritOf(g *graph.Graph, f *Finding) *cause.Culprit {
+	subject := f.Subjects[0]
+	if subject.Kind == "ClusterOperator" || subject.Kind == "ClusterVersion" && !f.isSetting(subject) {
+		return nil
+	}
+	field := cause.At(g, subject, index.Origin{})
+	for _, e := range f.Evidence {
+		if field.Path == "" {
+			field = cause.At(g, subject, e.Origin)
+		}
+	}
+	if workload := graph.WorkloadOf(g, subject); workload != subject {
+		if field.Object = workload; field.Path != "" && subject.Kind == "Pod" {
+			field.Path = "spec.template." + field.Path
+		}
+	}
+	return &cause.Culprit{Field: field}
+}
+
 // subjectOf returns the object to look into: for an alert what its labels name, and for an update the operator that
 // it waits for.
 func subjectOf(f *Finding) index.Ref {
@@ -65,7 +87,7 @@ func subjectOf(f *Finding) index.Ref {
 	return subject
 }
 
-// withSettings puts before the broken objects those that are to be mended without being broken.
+// withSettings puts before the broken objects those that are to be fixed without being broken.
 func withSettings(g *graph.Graph, f *Finding, broken []index.Ref) []index.Ref {
 	refs := slices.Concat(f.settings, broken)
 	// A node whose update fails has its new config as a setting.

@@ -96,7 +96,7 @@ func explainQuota(a *account, found []string) {
 		a.Object(quota) == nil {
 		quota = shared
 	}
-	a.Mend = quota
+	a.Culprit = quota
 	a.cite(quota, cmp.Or(a.Value(quota).Get("spec", "hard"), a.Value(quota).Get("spec", "quota", "hard")),
 		"The limits of %s", quota.Short())
 	figures := quotaFigures.FindStringSubmatch(found[2])
@@ -134,7 +134,7 @@ func explainLimitRange(a *account) {
 		a.advise("See its rules and defaults: %s", shell.Command("oc describe limitrange -n %s", a.object.Namespace))
 		return
 	}
-	a.Mend = ranges[0]
+	a.Culprit = ranges[0]
 	a.because("LimitRange %s refuses them: %s", prose.List(names(ranges)), a.Cause)
 	for _, item := range a.Value(ranges[0]).Each("spec", "limits") {
 		for _, bound := range item.Each() {
@@ -176,6 +176,6 @@ func sayDefaultedResources(a *account, pod *index.Pod) {
 		note.Text())
 	a.cite(pod.Ref, note, "What admission added")
 	if len(ranges) > 0 {
-		a.Mend = ranges[0]
+		a.Culprit = ranges[0]
 	}
 }

@@ -16,23 +16,23 @@ func TestAdmission(t *testing.T) {
 		App shop/web: {}`
 	tell(t, map[string]story{
 		"a quota": {
-			given: policies, mend: "ResourceQuota shop/compute", title: words("quota compute", "limits.memory=2Gi"),
+			given: policies, culprit: "ResourceQuota shop/compute", title: words("quota compute", "limits.memory=2Gi"),
 			fault: refused("exceeded quota: compute, requested: limits.memory=1Gi, used: limits.memory=2Gi, " +
 				"limited: limits.memory=2Gi"),
 			says: words("limits.memory=1Gi"), omits: words("objects"),
 		},
 		"a quota that wants limits": {
 			given: policies, fault: refused("failed quota: compute: must specify limits.memory for: web"),
-			mend: "ResourceQuota shop/compute", title: words("quota compute", "must specify limits.memory"),
+			culprit: "ResourceQuota shop/compute", title: words("quota compute", "must specify limits.memory"),
 		},
 		"a limit range": {
 			given: policies, fault: refused("maximum cpu usage per Container is 1, but limit is 2"),
-			mend: "LimitRange shop/bounds", title: words("LimitRange bounds", "limit is 2"),
+			culprit: "LimitRange shop/bounds", title: words("LimitRange bounds", "limit is 2"),
 		},
 		"a service account": {
 			given: policies + "\n\t\tApp shop/web: {spec: {serviceAccountName: robot}}", lookAlike: `ServiceAccount shop/robot: {}`,
-			fault: refused(`error looking up service account shop/robot: serviceaccount "robot" not found`),
-			mend:  "ServiceAccount shop/robot", title: words("robot", "does not exist"),
+			fault:   refused(`error looking up service account shop/robot: serviceaccount "robot" not found`),
+			culprit: "ServiceAccount shop/robot", title: words("robot", "does not exist"),
 		},
 		"pod security": {
 			given: policies, title: words("restricted:latest", "privileged"),

@@ -117,7 +117,7 @@ func explainOutside(a *account, call errtext.Call) {
 	for _, firewall := range slices.Concat(a.OfKind("k8s.ovn.org", "EgressFirewall", a.object.Namespace),
 		a.OfKind("network.openshift.io", "EgressNetworkPolicy", a.object.Namespace)) {
 		if rule := firewallRule(a.Value(firewall), call); rule.Text("type") == "Deny" {
-			a.Mend = firewall
+			a.Culprit = firewall
 			a.because("%s denies its traffic to %s", Name(firewall), call.Target())
 			a.say("The first rule that matches is Deny %s.", pairs(rule.Get("to")))
 			a.cite(firewall, rule, "The rule that blocks it")

@@ -20,15 +20,15 @@ func TestWhatLiesOutside(t *testing.T) {
 			given: `
 				DNS default: {spec: {servers: [{zones: [corp.example], forwardPlugin: {upstreams: [198.51.100.53]}}]}}
 				App openshift-dns/dns-default: {log: "` + timeout + `"}`,
-			fault: degraded("authentication", "lookup a.corp.example on 172.30.0.10:53: server misbehaving"),
-			mend:  "DNS default", title: words("198.51.100.53"), says: words("zone corp.example"),
+			fault:   degraded("authentication", "lookup a.corp.example on 172.30.0.10:53: server misbehaving"),
+			culprit: "DNS default", title: words("198.51.100.53"), says: words("zone corp.example"),
 		},
 		"the proxy": {
-			given: proxy, mend: "Proxy cluster", says: words("httpsProxy", "proxy.example:3128"),
+			given: proxy, culprit: "Proxy cluster", says: words("httpsProxy", "proxy.example:3128"),
 			fault: degraded("image-registry", `Get "https://s3.example/": proxyconnect tcp: dial tcp 198.51.100.4:3128: i/o timeout`),
 		},
 		"noProxy": {
-			given: proxy, mend: "Proxy cluster", title: words("noProxy", "192.0.2.10"),
+			given: proxy, culprit: "Proxy cluster", title: words("noProxy", "192.0.2.10"),
 			fault: degraded("authentication", `Get "https://192.0.2.10:6443/healthz": Forbidden`),
 		},
 		"a trusted CA": {
@@ -38,18 +38,18 @@ func TestWhatLiesOutside(t *testing.T) {
 		"cloud credentials": {
 			fault: degraded("image-registry", "cannot list buckets: InvalidClientTokenId: the credentials were revoked") +
 				degraded("machine-api", "cannot describe instances: InvalidClientTokenId: the credentials were revoked"),
-			mend: "Secret kube-system/aws-creds", title: words("credentials were revoked"),
+			culprit: "Secret kube-system/aws-creds", title: words("credentials were revoked"),
 		},
 		"cloud capacity": {
 			fault: machine + `{created: 50m ago, status: {phase: Failed, errorMessage: "error launching instance: ` +
 				`InsufficientInstanceCapacity: no p4d.24xlarge in zone us-east-1e"}}`,
 			lookAlike: machine + `{created: 5m ago, status: {phase: Provisioning}}`,
-			mend:      "Machine openshift-machine-api/worker-3", title: words("p4d.24xlarge", "us-east-1e"),
+			culprit:   "Machine openshift-machine-api/worker-3", title: words("p4d.24xlarge", "us-east-1e"),
 		},
 		"an identity provider": {
-			given: `OAuth cluster: {spec: {identityProviders: [{name: staff, type: OpenID, openID: {issuer: "https://sso.example"}}]}}`,
-			fault: degraded("authentication", "failed to apply IDP staff config: x509: certificate signed by unknown authority"),
-			mend:  "OAuth cluster", says: words("sso.example", "no ca"),
+			given:   `OAuth cluster: {spec: {identityProviders: [{name: staff, type: OpenID, openID: {issuer: "https://sso.example"}}]}}`,
+			fault:   degraded("authentication", "failed to apply IDP staff config: x509: certificate signed by unknown authority"),
+			culprit: "OAuth cluster", says: words("sso.example", "no ca"),
 		},
 		"a management controller": {
 			given: `BareMetalHost openshift-machine-api/rack-4: {spec: {bmc: {address: "redfish://198.51.100.9/1"}}}`,
@@ -60,7 +60,7 @@ func TestWhatLiesOutside(t *testing.T) {
 					created: 50m ago
 					annotations: {metal3.io/BareMetalHost: openshift-machine-api/rack-4}
 					status: {phase: Provisioning}`,
-			mend: "BareMetalHost openshift-machine-api/rack-4", title: words("198.51.100.9", "401"),
+			culprit: "BareMetalHost openshift-machine-api/rack-4", title: words("198.51.100.9", "401"),
 		},
 	})
 }

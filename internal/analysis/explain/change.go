@@ -49,7 +49,7 @@ func Changes(g *graph.Graph, failing []index.Ref, since index.Time, said string)
 			sayRollout(a, *pod.Owner)
 		} else if r.Kind == "ReplicaSet" {
 			sayRollout(a, r)
-		} else if node := g.Index.Node(r.Name); r.Kind == "Node" && node != nil && node.IsUpdating() && a.Mend.Name == "" {
+		} else if node := g.Index.Node(r.Name); r.Kind == "Node" && node != nil && node.IsUpdating() && a.Culprit.Name == "" {
 			sayNewConfig(a, node.CurrentConfig, node.DesiredConfig, node)
 		}
 	}

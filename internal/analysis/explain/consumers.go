@@ -55,7 +55,7 @@ func sayConsumers(a *account, nodes []string, name string) {
 		top.workload.Namespace, prose.Count(top.pods, "pod"), kube.QuantityText(name, top.amount), kube.QuantityText(name,
 			total))
 	if spec := a.Value(top.workload).Get("spec"); top.workload.Kind == "CronJob" && top.pods > 2 {
-		a.Mend = top.workload
+		a.Culprit = top.workload
 		a.because("the runs of CronJob %s pile up, and hold most of the nodes' %s", top.workload.Name, name)
 		a.say("With the schedule %q and concurrencyPolicy %s, new runs start while old ones are still running.",
 			spec.Text("schedule"), cmp.Or(spec.Text("concurrencyPolicy"), "Allow"))
@@ -129,21 +129,21 @@ func blameUnlimited(a *account, node string) {
 				worst != nil && c.Restarts <= worst.Restarts {
 				continue
 			}
-			worst, a.Mend, a.Confidence = c, graph.WorkloadOf(a.Graph, pod.Ref), graph.Likely
+			worst, a.Culprit, a.Confidence = c, graph.WorkloadOf(a.Graph, pod.Ref), graph.Likely
 		}
 	}
 	if worst == nil {
 		return
 	}
-	a.because("container %s of %s has no memory limit, and is killed for using it up", worst.Name, Name(a.Mend))
+	a.because("container %s of %s has no memory limit, and is killed for using it up", worst.Name, Name(a.Culprit))
 	a.say("The kernel kills the process that holds most, and has ended that container, in namespace %s, %s.",
-		a.Mend.Namespace, prose.Count(max(worst.Restarts, 1), "time"))
-	a.advise("Give it a memory limit: %s", Command(a.Graph, "edit", a.Mend))
+		a.Culprit.Namespace, prose.Count(max(worst.Restarts, 1), "time"))
+	a.advise("Give it a memory limit: %s", Command(a.Graph, "edit", a.Culprit))
 }
 
 func blameConsumer(a *account, e eviction) {
 	workload := graph.WorkloadOf(a.Graph, e.pod)
-	a.Mend = workload
+	a.Culprit = workload
 	a.because("container %s of %s fills it, using %s of %s", e.container, Name(workload),
 		kube.QuantityText(e.resource, e.used), e.resource)
 	a.citeNote(e.said, "The kubelet evicted %s", e.pod.Short())

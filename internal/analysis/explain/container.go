@@ -88,16 +88,16 @@ var missingKey = regexp.MustCompile(`couldn't find key (\S+) in (Secret|ConfigMa
 func explainStart(a *account, pod *index.Pod, c *index.Container, message string) {
 	a.Cause = errtext.Deciding(message)
 	if found := missingKey.FindStringSubmatch(message); found != nil {
-		a.Mend = index.RefTo(found[2], found[3], found[4])
-		data := a.Value(a.Mend).Get("data")
+		a.Culprit = index.RefTo(found[2], found[3], found[4])
+		data := a.Value(a.Culprit).Get("data")
 		var keys []string
 		for _, entry := range data.Each() {
 			keys = append(keys, entry.Key())
 		}
 		if len(keys) > 0 {
-			a.say("%s has only the %s %s.", Name(a.Mend), prose.Pick(len(keys), "key", "keys"), prose.List(keys))
+			a.say("%s has only the %s %s.", Name(a.Culprit), prose.Pick(len(keys), "key", "keys"), prose.List(keys))
 		}
-		a.advise("Add the key %s, or correct the reference to it: %s", found[1], Command(a.Graph, "edit", a.Mend))
+		a.advise("Add the key %s, or correct the reference to it: %s", found[1], Command(a.Graph, "edit", a.Culprit))
 	}
 	explainHiddenFile(a, pod, specOf(a, pod, c.Name), message)
 	explainTinyLimit(a, pod, c.Name, message)

@@ -10,7 +10,7 @@ func TestProbes(t *testing.T) {
 				App shop/web:
 					container: {ports: [{name: http, containerPort: 8080}], readinessProbe: {httpGet: ` + get + `}}`,
 			fault: `App shop/web: {unready: ` + message + `}`, lookAlike: `App shop/web: {since: 2m ago, unready: ` + message + `}`,
-			mend: "App shop/web", title: title,
+			culprit: "App shop/web", title: title,
 		}
 	}
 	const refused = `dial tcp 10.128.0.9:8080: connect: connection refused`
@@ -64,7 +64,7 @@ func TestContainersThatDie(t *testing.T) {
 		"a JSON line": lastWords(`{\"level\":\"error\",\"msg\":\"cannot start\",\"error\":\"the licence key has run out\"}`,
 			"licence key has run out"),
 		"a key that is not there": {
-			given: `Secret shop/db: {data: {passwd: eA==}}`, mend: "Secret shop/db", says: words("key password", "passwd"),
+			given: `Secret shop/db: {data: {passwd: eA==}}`, culprit: "Secret shop/db", says: words("key password", "passwd"),
 			fault: `App shop/web: {waiting: [CreateContainerConfigError, "couldn't find key password in Secret shop/db"]}`,
 		},
 	})

@@ -18,8 +18,8 @@ import (
 type Account struct {
 	// Cause is the deciding clause, for a title. It is "" where nothing says why.
 	Cause string
-	// Mend is the thing to mend, where that is not the failing object itself.
-	Mend      index.Ref
+	// Culprit is the thing to fix, where that is not the failing object itself.
+	Culprit   index.Ref
 	Sentences []string
 	Evidence  []graph.Evidence
 	Next      []string

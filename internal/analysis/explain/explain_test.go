@@ -13,8 +13,8 @@ import (
 // A story is one fault, and the healthy cluster that is most like it. Both are sketches over what is given.
 type story struct {
 	given, fault, lookAlike string
-	// mend is the heading of the first subject, or "" where several would do.
-	mend string
+	// fix is the heading of the first subject, or "" where several would do.
+	culprit string
 	// title holds fragments of the title; says and omits, of the title and the explanation.
 	title, says, omits []string
 }
@@ -42,8 +42,8 @@ func tell(t *testing.T, stories map[string]story) {
 
 func (s story) check(t *testing.T, f *diagnose.Finding) {
 	t.Helper()
-	if s.mend != "" {
-		Equal(t, "the thing to mend", f.Subjects[0].String(), sketch.Ref(s.mend).String())
+	if s.culprit != "" {
+		Equal(t, "the thing to fix", f.Subjects[0].String(), sketch.Ref(s.culprit).String())
 	}
 	text := f.Title + "\n" + f.Explanation
 	expect := func(text string, fragments []string, present bool) {

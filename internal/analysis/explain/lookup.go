@@ -16,7 +16,7 @@ func sayResolvers(a *account, call errtext.Call) {
 	settings := index.Ref{Group: "operator.openshift.io", Kind: "DNS", Name: "default"}
 	spec := a.Value(settings).Get("spec")
 	if _, inside := graph.Behind(a.Graph, call.Address, ""); call.Port == "53" && !inside {
-		a.Mend = settings
+		a.Culprit = settings
 	}
 	for _, server := range spec.Each("servers") {
 		upstreams := server.Get("forwardPlugin", "upstreams")
@@ -76,7 +76,7 @@ func explainHeadless(a *account, service index.Ref) bool {
 	if spec.Text("clusterIP") != "None" || spec.Bool("publishNotReadyAddresses") || !isPeer {
 		return false
 	}
-	a.Mend, a.Confidence = service, graph.Likely
+	a.Culprit, a.Confidence = service, graph.Likely
 	a.because("the headless Service %s lacks publishNotReadyAddresses, so its peers have no DNS record", service.Name)
 	a.say("They get one only once they are ready, and are ready only once they have found each other.")
 	a.cite(service, spec.Get("clusterIP"), "The cluster IP of %s", service.Short())

@@ -50,8 +50,8 @@ func sayNewConfig(a *account, current, desired string, node *index.Node) {
 }
 
 func saySource(a *account, source index.Ref, old map[string]string, node *index.Node) {
-	if a.Mend.Name == "" {
-		a.Mend = source
+	if a.Culprit.Name == "" {
+		a.Culprit = source
 	}
 	owner := a.Object(source).Owner
 	if owner == nil || a.Object(*owner) == nil || owner.Kind == "ControllerConfig" {
@@ -60,7 +60,7 @@ func saySource(a *account, source index.Ref, old map[string]string, node *index.
 		a.cite(source, a.Value(source).Get("metadata", "name"), "The MachineConfig that brings the change")
 		return
 	}
-	a.Mend = *owner
+	a.Culprit = *owner
 	a.Cause = "its change comes from " + Name(*owner)
 	var settings []string
 	fields := settingsOf(a.Value(*owner).Get("spec"), "")

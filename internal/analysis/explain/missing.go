@@ -43,7 +43,7 @@ func Missing(g *graph.Graph, need graph.Edge) Account {
 		})
 	}
 	if need.From.Kind == "APIService" || strings.HasSuffix(need.From.Kind, "WebhookConfiguration") {
-		a.Mend = need.From
+		a.Culprit = need.From
 		a.say("The %s seems to be left over from something that was removed.", need.From.Kind)
 		a.advise("Install what served it again or, if that is gone for good: %s", Command(g, "delete", need.From))
 		return a.Account

@@ -90,18 +90,18 @@ func sayVolumeRoot(a *account, pod *index.Pod, spec *index.Value) {
 func explainNoToken(a *account, pod *index.Pod) {
 	const field = "automountServiceAccountToken"
 	spec := a.Value(pod.Ref).Get("spec")
-	holder, mend, setting := pod.Ref, graph.WorkloadOf(a.Graph, pod.Ref), spec.Get(field)
+	holder, culprit, setting := pod.Ref, graph.WorkloadOf(a.Graph, pod.Ref), spec.Get(field)
 	if setting == nil {
 		holder = index.RefTo("ServiceAccount", pod.Namespace, cmp.Or(spec.Text("serviceAccountName"), "default"))
-		mend, setting = holder, a.Value(holder).Get(field)
+		culprit, setting = holder, a.Value(holder).Get(field)
 	}
 	if setting.Text() != "false" {
 		return
 	}
-	if mend.Kind == "ServiceAccount" {
-		a.Mend = mend
+	if fix.Kind == "ServiceAccount" {
+		a.Culprit = culprit
 	}
-	a.because("it gets no token for the API, as %s sets %s to false", Name(mend), field)
+	a.because("it gets no token for the API, as %s sets %s to false", Name(culprit), field)
 	a.cite(holder, setting, "The %s of %s", field, holder.Short())
-	a.advise("Set it to true: %s", Command(a.Graph, "edit", mend))
+	a.advise("Set it to true: %s", Command(a.Graph, "edit", culprit))
 }

@@ -30,8 +30,8 @@ func TestMounts(t *testing.T) {
 			given: `
 				ServiceAccount shop/default: {automountServiceAccountToken: false}
 				App shop/web: {}`,
-			fault: `App shop/web: {crashing: "error: open /run/secrets/kubernetes.io/serviceaccount/namespace: no such file"}`,
-			mend:  "ServiceAccount shop/default", title: words("automountServiceAccountToken"),
+			fault:   `App shop/web: {crashing: "error: open /run/secrets/kubernetes.io/serviceaccount/namespace: no such file"}`,
+			culprit: "ServiceAccount shop/default", title: words("automountServiceAccountToken"),
 		},
 		"shared memory": {
 			given: given, fault: crash("{name: b, mountPath: /db}", "error: write /dev/shm/cache: no space left on device"),

@@ -21,7 +21,7 @@ func explainOLM(a *account) {
 	case a.object.Kind == "CatalogSource":
 		a.say("It serves the index image %s.", a.Value(a.object).Text("spec", "image"))
 	case len(groups) > 1:
-		a.Mend = slices.MaxFunc(groups, func(x, y index.Ref) int { return int(a.Created(x).Sub(a.Created(y))) })
+		a.Culprit = slices.MaxFunc(groups, func(x, y index.Ref) int { return int(a.Created(x).Sub(a.Created(y))) })
 		a.because("namespace %s has %d OperatorGroups, %s, and OLM needs exactly one", a.object.Namespace, len(groups),
 			prose.List(names(groups)))
 		a.say("With more than one, no operator is installed or updated there.")
@@ -47,7 +47,7 @@ func explainOLM(a *account) {
 		if len(targets) == 0 {
 			targets = []string{"all namespaces"}
 		}
-		a.Mend = groups[0]
+		a.Culprit = groups[0]
 		a.say("OperatorGroup %s targets %s, which must be an install mode that the operator supports.", groups[0].Name,
 			prose.List(targets))
 	}
@@ -67,7 +67,7 @@ func explainResolution(a *account) {
 			slices.ContainsFunc(a.OfKind(olmGroup, "Subscription", namespace), owns) {
 			continue
 		}
-		a.Mend = csv
+		a.Culprit = csv
 		a.because("the CSV %s belongs to no Subscription, which blocks resolution in %s", csv.Name, namespace)
 		a.say("OLM resolves a namespace as a whole, so every Subscription there waits.")
 		a.cite(csv, a.Value(csv).Get("metadata", "name"), "No Subscription has it as its installedCSV")
@@ -83,7 +83,7 @@ func explainResolution(a *account) {
 		if strings.Contains(a.health.Message, "subscription "+other.Name+" ") ||
 			strings.HasSuffix(a.health.Message, "subscription "+other.Name) {
 			spec := a.Value(other).Get("spec")
-			a.Mend = other
+			a.Culprit = other
 			a.say("Subscription %s asks for package %s, channel %s, from catalog %s.", other.Name, spec.Text("name"),
 				spec.Text("channel"), spec.Text("source"))
 			a.advise("See what the catalog offers: %s", shell.Command("oc get packagemanifest %s -n openshift-marketplace -o yaml", spec.Text("name")))
@@ -96,7 +96,7 @@ func explainApproval(a *account) {
 	plan := a.Value(a.object).Text("status", "installPlanRef", "name")
 	for _, other := range a.OfKind(olmGroup, "Subscription", a.object.Namespace) {
 		if approval := a.Value(other).Get("spec", "installPlanApproval"); approval.Text() == "Manual" {
-			a.Mend = other
+			a.Culprit = other
 			a.because("Subscription %s has installPlanApproval Manual, which holds for its whole namespace", other.Name)
 			a.cite(other, approval, "The approval of %s", other.Short())
 		}

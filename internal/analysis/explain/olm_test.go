@@ -24,12 +24,12 @@ func TestOLM(t *testing.T) {
 		"a channel": {
 			fault: unresolved("constraints not satisfiable: no operators found in channel fast of package zebra in the " +
 				"catalog referenced by subscription zebra, subscription zebra exists"),
-			mend: "Subscription ops/zebra", title: words("channel fast"), omits: words("orphan"),
+			culprit: "Subscription ops/zebra", title: words("channel fast"), omits: words("orphan"),
 		},
 		"an orphaned CSV": {
 			fault: unresolved("constraints not satisfiable: @existing/ops//yak.v2 and main/market/fast/yak.v3 provide Yak") + `
 			ClusterServiceVersion ops/yak.v2: {status: {phase: Succeeded}}`,
-			mend: "ClusterServiceVersion ops/yak.v2", title: words("yak.v2 belongs to no Subscription"),
+			culprit: "ClusterServiceVersion ops/yak.v2", title: words("yak.v2 belongs to no Subscription"),
 		},
 		"a catalog": {
 			fault: unresolved("error using catalogsource market/main: failed to list bundles") + `
@@ -38,7 +38,7 @@ func TestOLM(t *testing.T) {
 				owner: CatalogSource main
 				container: {image: "reg.example/index:v9"}
 				waiting: [ErrImagePull, "reading manifest v9 in reg.example/index: manifest unknown"]`,
-			mend: "Pod market/main-x7k2p", says: words("reg.example/index:v9", "not there"),
+			culprit: "Pod market/main-x7k2p", says: words("reg.example/index:v9", "not there"),
 		},
 		"unpacking": {
 			fault: `
@@ -60,17 +60,17 @@ func TestOLM(t *testing.T) {
 			InstallPlan ops/install-a:
 				status: {phase: Failed}
 				conditions: [[Installed, False, InstallComponentFailed, 'error updating CRD "yaks.example.com": risk of data loss']]`,
-			mend: "InstallPlan ops/install-a", title: words("yaks.example.com", "risk of data loss"), omits: words("given up"),
+			culprit: "InstallPlan ops/install-a", title: words("yaks.example.com", "risk of data loss"), omits: words("given up"),
 		},
 		"a CSV's requirement": {
 			fault: csv(`phase: Pending, message: one or more requirements couldn't be found, requirementStatus: [
 				{kind: ServiceAccount, name: zebra, status: Present}, {kind: CustomResourceDefinition, name: yaks.example.com, status: NotPresent}]`),
-			mend: "ClusterServiceVersion ops/zebra.v1", title: words("yaks.example.com"), omits: words("ServiceAccount"),
+			culprit: "ClusterServiceVersion ops/zebra.v1", title: words("yaks.example.com"), omits: words("ServiceAccount"),
 		},
 		"two OperatorGroups": {
 			fault: csv(`phase: Failed, reason: TooManyOperatorGroups, message: csv created in namespace with multiple operatorgroups`) + `
 			OperatorGroup ops/second: {created: 41m ago}`,
-			mend: "OperatorGroup ops/second", title: words("2 OperatorGroups", "own", "second"),
+			culprit: "OperatorGroup ops/second", title: words("2 OperatorGroups", "own", "second"),
 		},
 		"no OperatorGroup": {
 			fault: csv(`phase: Failed, reason: NoOperatorGroup, message: csv in namespace with no operatorgroups`) + `
@@ -78,8 +78,8 @@ func TestOLM(t *testing.T) {
 			title: words("no OperatorGroup"),
 		},
 		"an install mode": {
-			fault: csv(`phase: Failed, reason: UnsupportedOperatorGroup, message: OwnNamespace InstallModeType not supported`),
-			mend:  "OperatorGroup ops/own", says: words("OwnNamespace", "targets ops"),
+			fault:   csv(`phase: Failed, reason: UnsupportedOperatorGroup, message: OwnNamespace InstallModeType not supported`),
+			culprit: "OperatorGroup ops/own", says: words("OwnNamespace", "targets ops"),
 		},
 	}
 	for name, s := range stories {

@@ -14,13 +14,13 @@ func Overrides(g *graph.Graph, operator index.Ref) Account {
 		spec := g.Value(edge.To).Get("spec")
 		switch state := spec.Get("managementState"); {
 		case edge.To.Kind == "Deployment" && strings.Contains(edge.To.Name, "operator") && spec.Text("replicas") == "0":
-			a.Mend = edge.To
+			a.Culprit = edge.To
 			a.because("its own Deployment, %s, is scaled to zero replicas", edge.To.Name)
 			a.cite(edge.To, spec.Get("replicas"), "The replicas of %s", edge.To.Short())
 		case !graph.IsOperatorResource(edge.To) || g.Index.OperatorOf(edge.To) != operator.Name:
 		case state.Text() == "Unmanaged":
-			a.Mend = edge.To
-			a.say("%s has managementState Unmanaged, so the operator neither mends nor updates what it runs.", Name(edge.To))
+			a.Culprit = edge.To
+			a.say("%s has managementState Unmanaged, so the operator neither fixes nor updates what it runs.", Name(edge.To))
 			a.cite(edge.To, state, "The managementState of %s", edge.To.Short())
 			a.advise("Set it to Managed: %s", Command(g, "edit", edge.To))
 		case len(spec.Each("unsupportedConfigOverrides")) > 0:
@@ -52,7 +52,7 @@ func RegistryRemoved(g *graph.Graph, message string) Account {
 	needsIt := strings.Contains(message, "image-registry.openshift-image-registry.svc") ||
 		strings.Contains(message, "integrated container image registry")
 	if state := g.Value(config).Get("spec", "managementState"); needsIt && state.Text() == "Removed" {
-		a.Mend = config
+		a.Culprit = config
 		a.because("the integrated image registry is switched off, as its managementState is Removed")
 		a.cite(config, state, "The managementState of the registry")
 		a.advise("Give it storage, and set it to Managed: %s", Command(g, "edit", config))

@@ -63,7 +63,7 @@ func explainEgressPolicy(a *account, target index.Ref, port string) bool {
 }
 
 func blame(a *account, policies []index.Ref, d kube.Direction) {
-	a.Mend, a.Confidence = policies[0], graph.Likely
+	a.Culprit, a.Confidence = policies[0], graph.Likely
 	for _, policy := range policies {
 		spec := a.Value(policy).Get("spec")
 		a.cite(policy, cmp.Or(spec.Get(d.Rules), spec), "All that %s allows", policy.Short())

@@ -59,11 +59,11 @@ func Misrouted(g *graph.Graph, from index.Ref, message string) (Account, bool) {
 	} else if inside {
 		what = Name(target)
 	}
-	a.Mend, a.Confidence = graph.Setting("Proxy"), graph.Likely
+	a.Culprit, a.Confidence = graph.Setting("Proxy"), graph.Likely
 	a.because("requests to %s go through the proxy, as noProxy does not cover it", call.Host)
 	a.say("That is %s, which the proxy %s does not let through.", what,
 		cmp.Or(proxy.Text("httpsProxy"), proxy.Text("httpProxy")))
-	a.cite(a.Mend, cmp.Or(proxy.Get("noProxy"), proxy), "What is reached without the proxy")
+	a.cite(a.Culprit, cmp.Or(proxy.Get("noProxy"), proxy), "What is reached without the proxy")
 	a.advise("Add it, or the whole network or domain that it is in, to spec.noProxy: oc edit proxy cluster")
 	return a.Account, true
 }
@@ -86,8 +86,8 @@ func explainProxy(a *account, call errtext.Call) {
 		return
 	}
 	field := cmp.Or(proxy.Get("httpsProxy"), proxy.Get("httpProxy"))
-	a.Mend = graph.Setting("Proxy")
+	a.Culprit = graph.Setting("Proxy")
 	a.say("The cluster's Proxy sets %s to %s, which cannot be reached or refuses the request.", field.Key(), field.Text())
-	a.cite(a.Mend, field, "The proxy")
+	a.cite(a.Culprit, field, "The proxy")
 	a.advise("Check that %s answers from a node, or correct it: oc edit proxy cluster", cmp.Or(call.Target(), "the proxy"))
 }

@@ -144,7 +144,7 @@ func sayMirrors(a *account, pull Pull, tried bool) {
 			a.Cause += "; the mirror is not used, as the image is named by tag"
 			a.say("%s mirrors it only when it is named by digest.", Name(mirror.Policy))
 			a.advise("Name the image by digest, or add an ImageTagMirrorSet.")
-			a.Mend = mirror.Policy
+			a.Culprit = mirror.Policy
 		}
 		a.cite(mirror.Policy, mirror.Entry.Get("source"), "The source that %s mirrors", mirror.Policy.Short())
 		return
@@ -159,7 +159,7 @@ func sayPullSettings(a *account, pod *index.Pod, pull Pull) {
 	for _, list := range a.Value(settings).Each("spec", "registrySources") {
 		if strings.Contains(pull.Step, "policy blocks") &&
 			slices.Contains([]string{"allowedRegistries", "blockedRegistries"}, list.Key()) {
-			a.Mend = settings
+			a.Culprit = settings
 			a.say("In the cluster's Image configuration, %s is %s.", list.Key(), strings.Join(texts(list.Each()), ", "))
 			a.cite(settings, list, "The cluster's %s", list.Key())
 		}

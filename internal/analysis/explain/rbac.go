@@ -30,7 +30,7 @@ func Permission(g *graph.Graph, message string) Account {
 			if kube.IsSubject(subject, binding.Namespace, access.Account) {
 				roles = append(roles, role)
 			} else if name != "default" && !isAnother && (g.Object(role) == nil || kube.RoleAllows(g.Value(role), access)) {
-				a.Mend = binding
+				a.Culprit = binding
 				a.because("%s names service account %s in another namespace, %s, and not in %s", Name(binding), name, theirs,
 					namespace)
 				a.cite(binding, subject, "The subject of %s", binding.Short())

@@ -80,8 +80,8 @@ func explainUnscheduled(a *account, pod *index.Pod) {
 	case graph.NodeCondition:
 		a.because("%s the taint %s, and no other will do", those, deciding.What)
 	}
-	if deciding.Source.Kind != "Pod" && a.Mend.Name == "" && deciding.Constraint != graph.NodeCondition {
-		a.Mend = deciding.Source
+	if deciding.Source.Kind != "Pod" && a.Culprit.Name == "" && deciding.Constraint != graph.NodeCondition {
+		a.Culprit = deciding.Source
 	}
 }
 
@@ -93,7 +93,7 @@ func sayRolloutDeadlock(a *account, pod, holder *index.Pod) {
 		return
 	}
 	strategy := a.Value(workload).Get("spec", "strategy")
-	a.Mend = workload
+	a.Culprit = workload
 	a.because("its required anti-affinity keeps it from the old pods of %s, and the rollout lets none of them go first",
 		Name(workload))
 	a.say("With maxUnavailable %s, which is rounded down, an old pod goes only once the surge pod is ready: a deadlock.",
@@ -301,7 +301,7 @@ func explainSelector(a *account, pod *index.Pod) {
 		a.advise("Correct the selector where it is set, or label a node: oc get nodes --show-labels")
 		return
 	}
-	a.Mend = source
+	a.Culprit = source
 	a.because("%s adds the selector %s, which no node that it may use has", where, strings.Join(added, ", "))
 	if len(own) > 0 {
 		a.say("The pod itself asks for %s, and no node has both.", strings.Join(own, ", "))

@@ -27,7 +27,7 @@ func TestScheduling(t *testing.T) {
 	tell(t, map[string]story{
 		"a selector": {
 			given: nodes + "\n\tApp shop/web: {spec: {nodeSelector: {disk: nvme}}}", fault: unscheduled(mismatch),
-			mend: "App shop/web", title: words("disk=nvme"), says: words("hdd", "ssd"), omits: words("preemption"),
+			culprit: "App shop/web", title: words("disk=nvme"), says: words("hdd", "ssd"), omits: words("preemption"),
 		},
 		"an affinity": {
 			given: nodes + `
@@ -43,25 +43,25 @@ func TestScheduling(t *testing.T) {
 			given: nodes + `
 	Scheduler cluster: {spec: {defaultNodeSelector: zone=a}}
 	App shop/web: {spec: {nodeSelector: {disk: ssd, zone: a}}}`,
-			fault: unscheduled(mismatch), mend: "Scheduler cluster", title: words("defaultNodeSelector", "zone=a"),
+			fault: unscheduled(mismatch), culprit: "Scheduler cluster", title: words("defaultNodeSelector", "zone=a"),
 		},
 		"a namespace's selector": {
 			given: nodes + `
 	Scheduler cluster: {spec: {defaultNodeSelector: zone=a}}
 	Namespace shop: {annotations: {openshift.io/node-selector: team=shop}}
 	App shop/web: {spec: {nodeSelector: {team: shop}}}`,
-			fault: unscheduled(mismatch), mend: "Namespace shop", title: words("openshift.io/node-selector", "team=shop"),
+			fault: unscheduled(mismatch), culprit: "Namespace shop", title: words("openshift.io/node-selector", "team=shop"),
 			omits: words("defaultNodeSelector"),
 		},
 		"a taint": {
-			given: wantsSSD + "\n\tNode worker-1: {spec: {taints: [{key: gpu, value: only, effect: NoSchedule}]}}",
-			fault: unscheduled("1 node(s) had untolerated taint {gpu: only}, 2 node(s) didn't match Pod's node selector"),
-			mend:  "Node worker-1", title: words("worker-1", "gpu=only:NoSchedule"),
+			given:   wantsSSD + "\n\tNode worker-1: {spec: {taints: [{key: gpu, value: only, effect: NoSchedule}]}}",
+			fault:   unscheduled("1 node(s) had untolerated taint {gpu: only}, 2 node(s) didn't match Pod's node selector"),
+			culprit: "Node worker-1", title: words("worker-1", "gpu=only:NoSchedule"),
 		},
 		"a cordon": {
-			given: wantsSSD + "\n\tNode worker-1: {spec: {unschedulable: true}}\n\tNode worker-2: {spec: {unschedulable: true}}",
-			fault: unscheduled("2 node(s) were unschedulable, 1 node(s) didn't match Pod's node selector"),
-			mend:  "Node worker-1", title: words("worker-1", "cordoned"), omits: words("worker-2"),
+			given:   wantsSSD + "\n\tNode worker-1: {spec: {unschedulable: true}}\n\tNode worker-2: {spec: {unschedulable: true}}",
+			fault:   unscheduled("2 node(s) were unschedulable, 1 node(s) didn't match Pod's node selector"),
+			culprit: "Node worker-1", title: words("worker-1", "cordoned"), omits: words("worker-2"),
 		},
 		"a request": {
 			given: nodes + "\n\tApp shop/web: {container: {resources: {requests: {cpu: 100m, memory: 64Gi}}}}",
@@ -91,7 +91,7 @@ func TestScheduling(t *testing.T) {
 		spec: {nodeAffinity: {required: {nodeSelectorTerms: [{matchExpressions: [{key: zone, operator: In, values: [c]}]}]}}}
 	PersistentVolumeClaim shop/data: {spec: {volumeName: pv1}, status: {phase: Bound}}
 	App shop/web: {spec: {volumes: [{name: v, persistentVolumeClaim: {claimName: data}}]}}`,
-			fault: unscheduled("3 node(s) had volume node affinity conflict"), mend: "PersistentVolume pv1",
+			fault: unscheduled("3 node(s) had volume node affinity conflict"), culprit: "PersistentVolume pv1",
 			title: words("claim data", "zone In c"),
 		},
 		"no scheduler has looked": {

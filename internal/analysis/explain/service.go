@@ -76,7 +76,7 @@ func explainStrayPods(a *account, service index.Ref) {
 	if serving.Name == "" || stray.Name == "" || serving == stray {
 		return
 	}
-	a.Mend, a.Confidence = service, graph.Likely
+	a.Culprit, a.Confidence = service, graph.Likely
 	a.because("%s also selects the pods of %s, which do not declare its port", Name(service), Name(stray))
 	a.say("Its selector is %s, so only some calls reach %s.", pairs(spec.Get("selector")), Name(serving))
 	a.cite(service, spec.Get("selector"), "The selector of %s", service.Short())
@@ -95,7 +95,7 @@ func wordPorts(ports []*index.Value, number string) string {
 
 func explainBalancer(a *account) {
 	if a.health.Message != "" {
-		a.advise("Mend what the provider reports; it tries again by itself: %s", Command(a.Graph, "describe", a.object))
+		a.advise("Fix what the provider reports; it tries again by itself: %s", Command(a.Graph, "describe", a.object))
 		return
 	}
 	a.because("nothing has answered its request for one")
@@ -162,8 +162,8 @@ func explainShards(a *account) {
 			if selector == nil {
 				continue
 			}
-			if a.Mend.Name == "" || controller.Name == "default" {
-				a.Mend = controller
+			if a.Culprit.Name == "" || controller.Name == "default" {
+				a.Culprit = controller
 				a.because("the %s of IngressController %s does not match its labels", name, controller.Name)
 			}
 			a.say("IngressController %s admits only what its %s selects: %s.", controller.Name, name, some(flatten(selector)))

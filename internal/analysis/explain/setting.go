@@ -143,7 +143,7 @@ func IdentityProviders(g *graph.Graph, message string) Account {
 			if address == "" || call.Host != "" && !strings.Contains(address, call.Host) {
 				continue
 			}
-			a.Mend = settings
+			a.Culprit = settings
 			a.say("It calls the identity provider %s (%s), at %s.", provider.Text("name"), provider.Text("type"), address)
 			a.cite(settings, provider.Get("name"), "The identity provider")
 			if ca := kind.Text("ca", "name"); strings.Contains(message, "unknown authority") && ca == "" {

@@ -29,7 +29,7 @@ func explainClaim(a *account) {
 		if parameters := a.Value(class).Get("parameters"); len(parameters.Each()) > 0 {
 			a.say("The class has the parameters %s.", pairs(parameters))
 		}
-		a.advise("Mend what the provisioner reports; it tries again by itself: %s", Command(a.Graph, "describe", claim))
+		a.advise("Fix what the provisioner reports; it tries again by itself: %s", Command(a.Graph, "describe", claim))
 		return
 	}
 	dynamic := provisioner != "" && provisioner != "kubernetes.io/no-provisioner"
@@ -43,7 +43,7 @@ func explainClaim(a *account) {
 		if drivers := names(everywhere(a.Graph, "csidrivers")); len(drivers) > 0 && !slices.Contains(drivers, provisioner) {
 			a.say("The cluster's CSI drivers are %s.", prose.List(drivers))
 		}
-		a.Mend, a.Confidence = class, graph.Likely
+		a.Culprit, a.Confidence = class, graph.Likely
 		a.cite(class, a.Value(class).Get("provisioner"), "The provisioner of %s", class.Short())
 		a.advise("Find the provisioner's pods, or ask for a class that works: oc get storageclass,csidrivers")
 	case class.Name == "":
@@ -190,7 +190,7 @@ func explainAttachedElsewhere(a *account, pod *index.Pod, claim index.Ref) bool 
 			wanted, _ := graph.Replicas(a.Graph, workload)
 			a.say("Both are of %s, which has %s and the strategy %s.", Name(workload), prose.Count(wanted, "replica"),
 				cmp.Or(a.Value(workload).Text("spec", "strategy", "type"), "RollingUpdate"))
-			a.Mend = workload
+			a.Culprit = workload
 		}
 		a.advise("Run one replica with the strategy Recreate, or use a ReadWriteMany volume.")
 		return true
@@ -213,7 +213,7 @@ func explainMissingPlugin(a *account, pod *index.Pod, driver string) {
 		if len(plugins) == 0 || !graph.RunsDriver(a.Graph, plugins[0], driver) {
 			continue
 		}
-		a.Mend = set
+		a.Culprit = set
 		for _, exclusion := range graph.Exclusions(a.Graph, set, a.Index.Node(pod.Node)) {
 			a.say("The plugin's DaemonSet %s has no pod there: %s.", set.Name, wordExclusion(exclusion))
 			a.cite(exclusion.Source, exclusion.Field, "What keeps the plugin off the node")

@@ -74,8 +74,8 @@ func TestAVolumeThatDoesNotMount(t *testing.T) {
 		CSINode worker-0: {spec: {drivers: []}}
 		DaemonSet disks/plugin: {spec: {template: {spec: {nodeSelector: {disks: "yes"}}}}}
 		Pod disks/plugin-a: {owner: DaemonSet plugin, spec: {nodeName: worker-1}, container: {args: [disk.example.com]}}`,
-			fault: stuck("FailedMount", "driver name disk.example.com not found in the list of registered CSI drivers"),
-			mend:  "DaemonSet disks/plugin", title: words("worker-0 has no CSI plugin"), says: words("disks=yes"),
+			fault:   stuck("FailedMount", "driver name disk.example.com not found in the list of registered CSI drivers"),
+			culprit: "DaemonSet disks/plugin", title: words("worker-0 has no CSI plugin"), says: words("disks=yes"),
 		},
 	})
 }

@@ -54,11 +54,11 @@ func troubledHealth(g *Graph, o *index.Object) (h Health, troubled bool) {
 	if len(troubles) == 0 {
 		return h, false
 	}
-	best := slices.MaxFunc(troubles, func(a, b *index.Entry) int { return cmp.Compare(tellingness(a), tellingness(b)) })
+	best := slices.MaxFunc(troubles, func(a, b *index.Entry) int { return cmp.Compare(informativeness(a), informativeness(b)) })
 	h = fromEntry(best, NoProblem)
 	h.Problem, h.Detail = problemOf(best)
 	h.Earliest = troubles[0].Time
-	if tellingness(best) < tellsWhy || best.Severity < index.Error {
+	if informativeness(best) < tellsWhy || best.Severity < index.Error {
 		h = h.quoting(g.lastWarning(o.Ref, func(e *index.Entry) bool { return e.End >= best.Time }))
 	}
 	final := slices.ContainsFunc(troubles, func(e *index.Entry) bool {
@@ -77,11 +77,11 @@ func troubledHealth(g *Graph, o *index.Object) (h Health, troubled bool) {
 	return h, true
 }
 
-// tellsWhy is the tellingness from which a trouble gives a reason.
+// tellsWhy is the informativeness from which a trouble gives a reason.
 const tellsWhy = 4
 
-// tellingness ranks the troubles of one object.
-func tellingness(e *index.Entry) int {
+// informativeness ranks the troubles of one object.
+func informativeness(e *index.Entry) int {
 	rank := int(e.Severity) - int(index.Warning)
 	if e.Message != "" {
 		rank += 2

@@ -17,7 +17,7 @@ func subscriptionHealth(g *Graph, o *index.Object) Health {
 	var own *index.Entry
 	for _, e := range g.troubles[o.Ref] {
 		// One unhealthy catalog shows on every Subscription, whichever catalog it uses.
-		if e.Condition != "CatalogSourcesUnhealthy" && (own == nil || tellingness(e) > tellingness(own)) {
+		if e.Condition != "CatalogSourcesUnhealthy" && (own == nil || informativeness(e) > informativeness(own)) {
 			own = e
 		}
 	}

@@ -68,7 +68,9 @@ func TestALaterInspectOfTwoObjectsHidesNoFault(t *testing.T) {
 func TestALaterWholeListDeletes(t *testing.T) {
 	c := Scenario(t, "drain-blocked", 0)
 	later := regathered(c, "later/", time.Hour, everything)
-	later["later/namespaces/openshift-image-registry/policy/poddisruptionbudgets.yaml"] = []byte("apiVersion: policy/v1\nitems: []\nkind: PodDisruptionBudgetList\n")
+	later["later/namespaces/openshift-image-registry/policy/poddisruptionbudgets.yaml"] = []byte(
+		"apiVersion: policy/v1\nitems: []\nkind: PodDisruptionBudgetList\n",
+	)
 	eachWay(t, c.Files(), later, func(way string, ix *index.Index) {
 		Equal(t, way+": an emptied List", ix.Object(index.RefTo("PodDisruptionBudget", "openshift-image-registry", "image-registry")) == nil, true)
 	})

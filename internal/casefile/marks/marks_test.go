@@ -203,7 +203,7 @@ func TestAStoreThatCannotBeReadIsLeftAlone(t *testing.T) {
 		w.put(w.OfObject(index.RefTo("Node", "", "n")), "")
 		saved, err := marks.Read(w.Path())
 		Must(t, err)
-		Equal(t, "marks written once it is mended", len(saved), 2)
+		Equal(t, "marks written once it is fixed", len(saved), 2)
 	}
 }
 

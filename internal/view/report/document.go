@@ -138,6 +138,8 @@ type FindingJSON struct {
 	Evidence    []evidenceJSON `json:"evidence"`
 	Facts       any            `json:"facts"`
 	Next        []string       `json:"next"`
+	Culprit     *culpritJSON   `json:"culprit"`
+	Rivals      []culpritJSON  `json:"rivals"`
 }
 
 type causeJSON struct {
@@ -248,6 +250,7 @@ func (r *Report) FindingJSON(f *diagnose.Finding) FindingJSON {
 			return out
 		}),
 		Facts: facts, Next: each(f.Next, r.Mask),
+		Culprit: r.culpritOrNull(f.Culprit), Rivals: each(f.Rivals, r.culpritJSON),
 	}
 }
 

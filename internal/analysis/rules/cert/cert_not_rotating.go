@@ -88,7 +88,7 @@ func findUnrotatedCertificates(p *diagnose.Pass) {
 		}
 		f.Advise("Get the operator working before the deadline, and it rotates by itself: %s",
 			shell.Command("inquest timeline ARCHIVE -q %s", "operator:"+operator+" sev:warning"))
-		facts.MendFirst(f, "ClusterOperator")
+		facts.BlameFirst(f, "ClusterOperator")
 		p.Report(f)
 	}
 }

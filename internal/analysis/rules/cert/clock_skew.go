@@ -80,6 +80,6 @@ func findClockSkew(p *diagnose.Pass) {
 		"clock is right.")
 	f.Advise("Compare this on each node: %s",
 		shell.Command("oc debug node/%s -- chroot /host chronyc tracking", cmp.Or(append(f.Names("Node"), "NODE")...)))
-	facts.MendFirst(f, "Node")
+	facts.BlameFirst(f, "Node")
 	p.Report(f)
 }

@@ -31,8 +31,8 @@ const (
 	ApproverNamespace = "openshift-cluster-machine-approver"
 )
 
-// MendFirst moves the subjects of some kinds to the front, in that order. The first is the thing to mend.
-func MendFirst(f *diagnose.Finding, kinds ...string) {
+// BlameFirst moves the subjects of some kinds to the front, in that order. The first is the thing to fix.
+func BlameFirst(f *diagnose.Finding, kinds ...string) {
 	rank := func(r index.Ref) int {
 		if i := slices.Index(kinds, r.Kind); i >= 0 {
 			return i

@@ -57,7 +57,7 @@ func findBlockedCalls(p *diagnose.Pass) {
 			calls = append(calls, blockedCall{pod: pod.Ref, line: last, Account: account})
 		}
 	}
-	for _, alike := range collect.GroupBy(calls, func(c blockedCall) string { return c.Mend.String() + c.Cause }) {
+	for _, alike := range collect.GroupBy(calls, func(c blockedCall) string { return c.Culprit.String() + c.Cause }) {
 		first := alike[0]
 		f := &diagnose.Finding{Severity: diagnose.Warning, Undated: true}
 		for _, call := range alike {
@@ -86,7 +86,7 @@ func whyBlocked(g *graph.Graph, pod index.Ref, said string) explain.Account {
 		return explain.Account{}
 	}
 	account := explain.Of(g, service)
-	account.Mend = service
+	account.Culprit = service
 	account.Cause = strings.TrimSuffix("it calls "+explain.Name(service)+", which "+h.Phrase()+": "+account.Cause, ": ")
 	return account
 }

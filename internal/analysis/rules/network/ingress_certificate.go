@@ -81,6 +81,6 @@ func findIngressCertificate(p *diagnose.Pass) {
 	}
 	f.Explain("The fault is in the ingress certificate setting, not in authentication or the console, which only " +
 		"depend on it.")
-	facts.MendFirst(f, "Secret")
+	facts.BlameFirst(f, "Secret")
 	p.Report(f)
 }

@@ -147,7 +147,7 @@ func reportWebhook(p *diagnose.Pass, f *diagnose.Finding, name string) {
 		f.Advise("Check the service behind it: %s", shell.Command("oc get endpoints,pods -n %s", service.Text("namespace")))
 	}
 	f.Advise(
-		"Ask its owner to mend it, or to leave the openshift-* namespaces out of its scope: oc get " +
+		"Ask its owner to fix it, or to leave the openshift-* namespaces out of its scope: oc get " +
 			"validatingwebhookconfigurations,mutatingwebhookconfigurations",
 	)
 	p.Report(f)

@@ -95,7 +95,7 @@ func blameConsumer(p *diagnose.Pass, f *diagnose.Finding, node string, kind shor
 	account := explain.Pressure(p.Graph, node, kind.evictedFor)
 	f.Title = prose.WithCause(f.Title, account.Cause)
 	f.Adopt(account)
-	for _, pod := range graph.PodsOf(p.Graph, account.Mend) {
+	for _, pod := range graph.PodsOf(p.Graph, account.Culprit) {
 		if pod.Reason == "Evicted" || pod.Node == node && kind.evictedFor == "memory" {
 			f.Affects = append(f.Affects, pod.Ref)
 			f.During(p.Graph.Health(pod.Ref).Since, 0)

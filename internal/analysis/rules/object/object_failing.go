@@ -44,10 +44,10 @@ type explained struct {
 	explain.Account
 }
 
-// A likeness is what the roots of one finding share.
-type likeness struct {
-	mend, workload index.Ref
-	problem, cause string
+// A groupKey is what the roots of one finding share.
+type groupKey struct {
+	culprit, workload index.Ref
+	problem, cause    string
 }
 
 func findFailingObjects(p *diagnose.Pass) {
@@ -65,7 +65,7 @@ func findFailingObjects(p *diagnose.Pass) {
 			}
 		}
 	}
-	for _, alike := range collect.GroupBy(all, func(e explained) likeness { return likenessOf(g, e) }) {
+	for _, alike := range collect.GroupBy(all, func(e explained) groupKey { return groupKeyOf(g, e) }) {
 		p.Report(describeRoots(p, alike))
 	}
 	for _, r := range g.Failed() {
@@ -75,12 +75,12 @@ func findFailingObjects(p *diagnose.Pass) {
 	}
 }
 
-func likenessOf(g *graph.Graph, e explained) likeness {
+func groupKeyOf(g *graph.Graph, e explained) groupKey {
 	health := e.health(g)
-	if e.Mend.Name != "" {
-		return likeness{mend: e.Mend}
+	if e.Culprit.Name != "" {
+		return groupKey{culprit: e.Culprit}
 	}
-	key := likeness{
+	key := groupKey{
 		problem:  health.Phrase(),
 		cause:    message.Pattern(e.Cause),
 		workload: index.Ref{Kind: e.ref.Kind, Namespace: e.ref.Namespace},

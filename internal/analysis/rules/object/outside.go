@@ -16,42 +16,44 @@ import (
 	"inquest/internal/base/prose"
 )
 
-func describeResolver(p *diagnose.Pass, c *chorus) *diagnose.Finding {
-	f := fromChorus(p, c)
+func describeResolver(p *diagnose.Pass, c *errorGroup) *diagnose.Finding {
+	f := fromGroup(p, c)
 	f.Affects = append(f.Affects, facts.OperatorRef("dns"))
 	f.Title = "The upstream resolver " + c.text + " does not answer CoreDNS"
 	f.Explain("The DNS pods' queries to it fail, so names outside the cluster do not resolve: %s.",
 		errtext.Deciding(f.Text))
-	f.Adopt(explain.Call(p.Graph, c.voices[0].object, f.Text))
+	f.Adopt(explain.Call(p.Graph, c.reports[0].object, f.Text))
 	f.Advise("Check that it is up, and that port 53 is open to it from the nodes: dig @%s example.com", c.text)
 	return f
 }
 
 // describeWayOut is for calls to several hosts outside that all time out. It returns nil where there are too few,
 // or where they always did and nothing fails for it, as on a disconnected cluster.
-func describeWayOut(p *diagnose.Pass, c *chorus, all []voice) *diagnose.Finding {
+func describeWayOut(p *diagnose.Pass, c *errorGroup, all []errorReport) *diagnose.Finding {
 	if graph.UsesMirrors(p.Graph) {
 		return nil
 	}
 	var hosts []string
-	for _, v := range c.voices {
+	for _, v := range c.reports {
 		if len(hosts) < 20 {
 			hosts = collect.AppendNew(hosts, v.call.Host)
 		}
 	}
 	// A public load balancer is reached by way of the outside, even from within.
-	viaBalancer := slices.ContainsFunc(all, func(v voice) bool {
+	viaBalancer := slices.ContainsFunc(all, func(v errorReport) bool {
 		return v.failing && v.call.Fault == errtext.Timeout && graph.IsRouteHost(p.Graph, v.call.Host)
 	}) && p.Graph.Value(index.RefTo("IngressController", "openshift-ingress-operator", "default")).
 		Text("status", "endpointPublishingStrategy", "loadBalancer", "scope") == "External"
 	fails := slices.ContainsFunc(
-		c.voices,
-		func(v voice) bool { return v.failing && !slices.Contains(facts.OptionalOperators, v.component.Name) },
+		c.reports,
+		func(v errorReport) bool {
+			return v.failing && !slices.Contains(facts.OptionalOperators, v.component.Name)
+		},
 	)
 	if len(hosts) < 2 || len(c.components) < 2 || !fails && !viaBalancer {
 		return nil
 	}
-	f := fromChorus(p, c)
+	f := fromGroup(p, c)
 	f.Title = "The cluster has no way out: calls to " + prose.Count(len(hosts), "outside host") + " time out"
 	f.Explain("%s cannot reach %s. So many hosts do not fail at once, so the fault is in the egress path: a NAT "+
 		"gateway, a route or a firewall.",
@@ -66,26 +68,26 @@ func describeWayOut(p *diagnose.Pass, c *chorus, all []voice) *diagnose.Finding 
 
 var namedSecret = regexp.MustCompile(`(?i)secret[=: "]+([a-z0-9-]+)/([a-z0-9.-]+)`)
 
-func describeOutside(p *diagnose.Pass, c *chorus) *diagnose.Finding {
-	f := fromChorus(p, c)
+func describeOutside(p *diagnose.Pass, c *errorGroup) *diagnose.Finding {
+	f := fromGroup(p, c)
 	var who, hosts []string
-	teller := c.voices[0]
+	reporter := c.reports[0]
 	for _, component := range c.components {
 		who = append(who, cmp.Or(component.Name, component.Kind))
 	}
-	for _, v := range c.voices {
+	for _, v := range c.reports {
 		if v.outside && len(hosts) < 5 {
-			hosts, teller = collect.AppendNew(hosts, v.call.Host), v
+			hosts, reporter = collect.AppendNew(hosts, v.call.Host), v
 		}
 	}
-	f.Text = teller.said.Text
+	f.Text = reporter.said.Text
 	count, cause := prose.Count(len(who), "component"), errtext.Deciding(f.Text)
 	switch {
 	case c.kind == ofProxy:
 		f.Title = prose.WithCause(count+" cannot get through the proxy", cause)
 	case c.kind == ofTrust:
 		f.Title = count + " do not trust the certificate of " + prose.List(hosts) + ": it is signed by an unknown authority"
-	case teller.call.Fault == errtext.Denied:
+	case reporter.call.Fault == errtext.Denied:
 		f.Title = prose.WithCause("The credentials of "+count+" are refused", cause)
 	case c.kind == ofHost:
 		f.Title = prose.WithCause(count+" cannot reach "+c.text, cause)
@@ -95,17 +97,17 @@ func describeOutside(p *diagnose.Pass, c *chorus) *diagnose.Finding {
 	f.Explain("%s all report it, so look at what they share%s and not at each of them.", prose.List(who),
 		prose.InBrackets(prose.List(hosts)))
 	f.Explain("The whole error is: %s.", errtext.Whole(f.Text))
-	f.Adopt(explain.Call(p.Graph, teller.object, f.Text))
+	f.Adopt(explain.Call(p.Graph, reporter.object, f.Text))
 	if c.kind == ofTrust {
-		f.Mend(graph.Setting("Proxy"))
+		f.Blame(graph.Setting("Proxy"))
 		f.Advise("Add the CA to a ConfigMap in openshift-config, and name that as spec.trustedCA: oc edit proxy cluster")
 	}
-	if teller.call.Fault == errtext.Denied {
+	if reporter.call.Fault == errtext.Denied {
 		nameCredentials(p, f, c)
 	}
 	if len(f.Next) == 0 {
 		f.Advise("Check the way there from a node: %s",
-			shell.Command("oc debug node/NODE -- chroot /host curl -v https://%s", cmp.Or(teller.call.Target(), "HOST")))
+			shell.Command("oc debug node/NODE -- chroot /host curl -v https://%s", cmp.Or(reporter.call.Target(), "HOST")))
 	}
 	return f
 }
@@ -119,13 +121,13 @@ var cloudCredentials = map[string]string{
 	"OpenStack": "openstack-credentials",
 }
 
-func nameCredentials(p *diagnose.Pass, f *diagnose.Finding, c *chorus) {
+func nameCredentials(p *diagnose.Pass, f *diagnose.Finding, c *errorGroup) {
 	var secret index.Ref
 	if slices.Contains(c.components, facts.OperatorRef("machine-api")) ||
 		slices.Contains(c.components, facts.OperatorRef("storage")) {
 		secret = index.RefTo("Secret", "kube-system", cloudCredentials[p.Cluster.Platform])
 	}
-	for _, v := range c.voices {
+	for _, v := range c.reports {
 		if found := namedSecret.FindStringSubmatch(v.said.Text); found != nil {
 			secret = index.RefTo("Secret", found[1], found[2])
 		}
@@ -134,7 +136,7 @@ func nameCredentials(p *diagnose.Pass, f *diagnose.Finding, c *chorus) {
 		f.Advise("Renew the credentials that they share.")
 		return
 	}
-	f.Mend(secret)
+	f.Blame(secret)
 	f.Explain("Their cloud credentials come from the Secret %s/%s.", secret.Namespace, secret.Name)
 	f.Advise("Issue new credentials, and put them there: %s", shell.Command("oc edit %s", secret))
 }

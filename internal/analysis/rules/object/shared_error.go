@@ -35,31 +35,31 @@ var SharedError = &diagnose.Rule{
 	Run:   findSharedErrors,
 }
 
-// A chorus is the voices of one error.
-type chorus struct {
+// An errorGroup is the reports of one error.
+type errorGroup struct {
 	signature
-	voices     []voice
+	reports    []errorReport
 	components []index.Ref
 }
 
 func findSharedErrors(p *diagnose.Pass) {
-	bySignature := map[signature]*chorus{}
-	var choruses []*chorus
-	all := gatherVoices(p)
+	bySignature := map[signature]*errorGroup{}
+	var groups []*errorGroup
+	all := collectReports(p)
 	for _, v := range all {
 		for _, s := range v.signatures() {
 			if bySignature[s] == nil {
-				bySignature[s] = &chorus{signature: s}
-				choruses = append(choruses, bySignature[s])
+				bySignature[s] = &errorGroup{signature: s}
+				groups = append(groups, bySignature[s])
 			}
 			c := bySignature[s]
-			c.voices = append(c.voices, v)
+			c.reports = append(c.reports, v)
 			if len(c.components) < 50 {
 				c.components = collect.AppendNew(c.components, v.component)
 			}
 		}
 	}
-	slices.SortStableFunc(choruses, func(a, b *chorus) int {
+	slices.SortStableFunc(groups, func(a, b *errorGroup) int {
 		return cmp.Or(
 			len(b.components)-len(a.components),
 			collect.Rank(
@@ -70,10 +70,10 @@ func findSharedErrors(p *diagnose.Pass) {
 			collect.Rank(b.kind == ofPhrase)-collect.Rank(a.kind == ofPhrase),
 		)
 	})
-	lookupsFail := slices.ContainsFunc(all, func(v voice) bool { return v.failing && v.call.Fault == errtext.NoResolver })
+	lookupsFail := slices.ContainsFunc(all, func(v errorReport) bool { return v.failing && v.call.Fault == errtext.NoResolver })
 	faults, told := p.Faults(), map[index.Origin]bool{}
-	for _, c := range choruses {
-		if slices.ContainsFunc(c.voices, func(v voice) bool { return told[v.said.Origin] }) || !c.lasts(p) {
+	for _, c := range groups {
+		if slices.ContainsFunc(c.reports, func(v errorReport) bool { return told[v.said.Origin] }) || !c.lasts(p) {
 			continue
 		}
 		var f *diagnose.Finding
@@ -92,7 +92,7 @@ func findSharedErrors(p *diagnose.Pass) {
 		if f == nil {
 			continue
 		}
-		for _, v := range c.voices {
+		for _, v := range c.reports {
 			told[v.said.Origin] = true
 		}
 		f.Key = c.kind
@@ -101,40 +101,40 @@ func findSharedErrors(p *diagnose.Pass) {
 	}
 }
 
-func (c *chorus) lasts(p *diagnose.Pass) bool {
-	return slices.ContainsFunc(c.voices, func(v voice) bool { return p.Lasted(v.from, 10*time.Minute) }) &&
-		slices.ContainsFunc(c.voices, func(v voice) bool { return p.Ongoing(v.to) })
+func (c *errorGroup) lasts(p *diagnose.Pass) bool {
+	return slices.ContainsFunc(c.reports, func(v errorReport) bool { return p.Lasted(v.from, 10*time.Minute) }) &&
+		slices.ContainsFunc(c.reports, func(v errorReport) bool { return p.Ongoing(v.to) })
 }
 
 // onEveryDNSPod tells a resolver that is down from the odd query that is lost.
-func (c *chorus) onEveryDNSPod(p *diagnose.Pass) bool {
+func (c *errorGroup) onEveryDNSPod(p *diagnose.Pass) bool {
 	lines := map[index.Ref]int{}
-	for _, v := range c.voices {
+	for _, v := range c.reports {
 		lines[v.object] += v.count
 	}
-	pods := graph.PodsOf(p.Graph, graph.WorkloadOf(p.Graph, c.voices[0].object))
+	pods := graph.PodsOf(p.Graph, graph.WorkloadOf(p.Graph, c.reports[0].object))
 	alerted := slices.ContainsFunc(
 		p.Alerts,
-		func(a *index.Alert) bool { return a.Firing && a.Labels["namespace"] == c.voices[0].object.Namespace },
+		func(a *index.Alert) bool { return a.Firing && a.Labels["namespace"] == c.reports[0].object.Namespace },
 	)
 	return alerted && len(pods) > 1 && !slices.ContainsFunc(pods, func(pod *index.Pod) bool { return lines[pod.Ref] < 5 })
 }
 
-func (c *chorus) isAboutTheOutside(p *diagnose.Pass) bool {
+func (c *errorGroup) isAboutTheOutside(p *diagnose.Pass) bool {
 	reaches := c.kind != ofPhrase ||
-		slices.ContainsFunc(c.voices, func(v voice) bool { return v.outside || v.call.Fault == errtext.Denied })
-	fails := slices.ContainsFunc(c.voices, func(v voice) bool { return v.failing })
+		slices.ContainsFunc(c.reports, func(v errorReport) bool { return v.outside || v.call.Fault == errtext.Denied })
+	fails := slices.ContainsFunc(c.reports, func(v errorReport) bool { return v.failing })
 	onlyPulls := !slices.ContainsFunc(
-		c.voices,
-		func(v voice) bool { return p.Graph.Health(v.object).Problem != graph.PodNoImage },
+		c.reports,
+		func(v errorReport) bool { return p.Graph.Health(v.object).Problem != graph.PodNoImage },
 	)
 	return len(c.components) >= 2 && c.kind != ofResolver && reaches && fails && (!onlyPulls || c.kind == ofProxy)
 }
 
 // soleNode returns the one node on which the error keeps the pods of several workloads from starting, or "".
-func (c *chorus) soleNode(p *diagnose.Pass, faults *diagnose.Faults) (node string) {
+func (c *errorGroup) soleNode(p *diagnose.Pass, faults *diagnose.Faults) (node string) {
 	var workloads []index.Ref
-	for _, v := range c.voices {
+	for _, v := range c.reports {
 		pod := p.Pod(v.object)
 		if !v.failing || pod == nil {
 			continue
@@ -151,11 +151,11 @@ func (c *chorus) soleNode(p *diagnose.Pass, faults *diagnose.Faults) (node strin
 	return node
 }
 
-// fromChorus starts a finding with the voices as its evidence: one of each component first.
-func fromChorus(p *diagnose.Pass, c *chorus) *diagnose.Finding {
-	f := &diagnose.Finding{Severity: diagnose.Warning, Text: c.voices[0].said.Text}
+// fromGroup starts a finding with the reports as its evidence: one of each component first.
+func fromGroup(p *diagnose.Pass, c *errorGroup) *diagnose.Finding {
+	f := &diagnose.Finding{Severity: diagnose.Warning, Text: c.reports[0].said.Text}
 	heard := map[index.Ref]bool{}
-	for _, v := range c.voices {
+	for _, v := range c.reports {
 		if !f.IsAbout(v.object) && (v.failing || v.object.Kind != "Node") {
 			f.About(v.object)
 			f.Affects = append(f.Affects, v.object)
@@ -169,7 +169,7 @@ func fromChorus(p *diagnose.Pass, c *chorus) *diagnose.Finding {
 		heard[v.component], heard[v.object] = true, true
 	}
 	// A component that only logs the error is still held up by it.
-	for _, v := range c.voices {
+	for _, v := range c.reports {
 		if v.component.Kind == "ClusterOperator" && v.object.Kind == "Pod" && !v.failing &&
 			p.Graph.Health(v.component).Since >= f.Time {
 			f.Affects = collect.AppendNew(f.Affects, v.component)
@@ -186,10 +186,10 @@ func fromChorus(p *diagnose.Pass, c *chorus) *diagnose.Finding {
 	return f
 }
 
-func describeNode(p *diagnose.Pass, c *chorus, node string) *diagnose.Finding {
-	f := fromChorus(p, c)
-	f.Mend(facts.NodeRef(node))
-	f.Title = prose.WithCause("No container starts on node "+node, c.voices[0].phrase())
+func describeNode(p *diagnose.Pass, c *errorGroup, node string) *diagnose.Finding {
+	f := fromGroup(p, c)
+	f.Blame(facts.NodeRef(node))
+	f.Title = prose.WithCause("No container starts on node "+node, c.reports[0].phrase())
 	f.Explain("The pods of several workloads fail there with one error, and on no other node, so the fault is in "+
 		"that node: %s.", errtext.Whole(f.Text))
 	f.Advise("Read its runtime's log: %s", shell.Command("oc adm node-logs %s -u crio -u kubelet", node))
@@ -198,10 +198,10 @@ func describeNode(p *diagnose.Pass, c *chorus, node string) *diagnose.Finding {
 
 // describeNodePort is for dials to one port of several ready nodes that get no answer at all, where a port that
 // is only closed would refuse them. It returns nil for fewer nodes, or for a port that answers too slowly.
-func describeNodePort(p *diagnose.Pass, c *chorus) *diagnose.Finding {
+func describeNodePort(p *diagnose.Pass, c *errorGroup) *diagnose.Finding {
 	var nodes []string
 	dialled := false
-	for _, v := range c.voices {
+	for _, v := range c.reports {
 		if p.Ongoing(v.to) && v.from > facts.ReadySince(p, v.node) && len(nodes) < 20 {
 			nodes, dialled = collect.AppendNew(nodes, v.node.Name), dialled || v.call.Address != ""
 		}
@@ -210,7 +210,7 @@ func describeNodePort(p *diagnose.Pass, c *chorus) *diagnose.Finding {
 		return nil
 	}
 	slices.Sort(nodes)
-	f := fromChorus(p, c)
+	f := fromGroup(p, c)
 	f.Confidence = graph.Likely
 	f.Title = "Port " + c.text + " of " + prose.Count(len(nodes), "ready node") + " is blocked: calls to it time out"
 	f.Explain("%s are up, and a port with nothing behind it would refuse the call, so a firewall or a security group "+

@@ -141,7 +141,7 @@ func findBlockedDrains(p *diagnose.Pass) {
 		f.Advise("Ask the workload's owner to add a healthy replica or relax the budget. " +
 			"Deleting the pod by force would take away the availability that the budget protects.")
 	}
-	facts.MendFirst(f, "PodDisruptionBudget", "Pod")
+	facts.BlameFirst(f, "PodDisruptionBudget", "Pod")
 	p.Report(f)
 }
 

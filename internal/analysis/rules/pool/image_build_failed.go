@@ -74,7 +74,7 @@ func findFailedBuilds(p *diagnose.Pass) {
 		f.Explain("The nodes keep running their present image, but no change or update reaches them until a build succeeds.")
 		f.Advise("Read the builder's log: %s",
 			shell.Command("oc logs -n %s -l %starget-machine-config-pool=%s --all-containers --tail=100", facts.MCONamespace, facts.MCOPrefix, name))
-		f.Advise("Mend the Containerfile, or the secret that pushes the image, in the pool's MachineOSConfig: oc get " +
+		f.Advise("Fix the Containerfile, or the secret that pushes the image, in the pool's MachineOSConfig: oc get " +
 			"machineosconfig")
 		p.Report(f)
 	}

@@ -50,7 +50,7 @@ func findFailedPins(p *diagnose.Pass) {
 		}
 		pool := poolOf(ofPool[0])
 		f.About(facts.PoolRef(pool))
-		facts.MendFirst(f, "PinnedImageSet")
+		facts.BlameFirst(f, "PinnedImageSet")
 		if p.Update != nil {
 			f.Severity = diagnose.Critical
 		}

@@ -63,7 +63,7 @@ func findStarvedPools(p *diagnose.Pass) {
 			continue
 		}
 		f.CiteCondition(updating, "%s has been Updating%s", pool.Short(), p.Since(updating.Since))
-		facts.MendFirst(f, "Node")
+		facts.BlameFirst(f, "Node")
 		f.Title = fmt.Sprintf("Pool %s cannot update: %s %s up its budget", pool.Name, prose.List(nodes),
 			prose.Pick(len(nodes), "uses", "use"))
 		f.Explain("The pool takes %s out at a time, and counts any cordoned or down node against that. %s still "+

@@ -58,7 +58,7 @@ func findRenderFailures(p *diagnose.Pass) {
 				f.About(o.Ref)
 			}
 		}
-		facts.MendFirst(f, "MachineConfig")
+		facts.BlameFirst(f, "MachineConfig")
 		if p.Update != nil {
 			f.Severity = diagnose.Critical
 		}
@@ -66,9 +66,9 @@ func findRenderFailures(p *diagnose.Pass) {
 			cause(pools[0]))
 		f.Explain("The nodes keep running their present config, but no change or update can reach them.")
 		if named := f.Names("MachineConfig"); len(named) > 0 {
-			f.Advise("Mend or remove the MachineConfig that the error names: %s", shell.Command("oc get mc %s -o yaml", named[0]))
+			f.Advise("Fix or remove the MachineConfig that the error names: %s", shell.Command("oc get mc %s -o yaml", named[0]))
 		} else {
-			f.Advise("Mend the MachineConfig that was added or changed last: oc get mc --sort-by=.metadata.creationTimestamp")
+			f.Advise("Fix the MachineConfig that was added or changed last: oc get mc --sort-by=.metadata.creationTimestamp")
 		}
 		p.Report(f)
 	}

@@ -72,7 +72,7 @@ func findMissingConfigs(p *diagnose.Pass) {
 	}
 	f.Title = prose.Capitalized(prose.Subject(nodes, "node", "wants ", "want ")) + prose.List(missing) +
 		", which does not exist"
-	facts.MendFirst(f, "MachineConfig")
+	facts.BlameFirst(f, "MachineConfig")
 	f.Facts = diagnose.Facts{"nodes": nodes, "missing": missing}
 	young := len(p.Nodes) > 0 &&
 		!slices.ContainsFunc(p.Nodes, func(n *index.Node) bool { return p.Lasted(n.Created, 6*time.Hour) })
@@ -124,7 +124,7 @@ func explainBootstrapMismatch(p *diagnose.Pass, f *diagnose.Finding) {
 	} else {
 		f.Advise("Compare /etc/mcs-machine-config-content.json on a node with the pool's rendered config: oc get mc")
 	}
-	f.Advise("Mend the manifest that renders differently, and install again.")
+	f.Advise("Fix the manifest that renders differently, and install again.")
 }
 
 // savedBootstrapDiff returns the path of the file in which a degraded node's daemon compared the configs, or "".

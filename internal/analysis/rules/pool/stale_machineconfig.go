@@ -166,7 +166,7 @@ func describeStale(p *diagnose.Pass, f *diagnose.Finding, expected, actual strin
 	}
 	f.Advise("Save a copy, and see what it sets and what owns it: %s", shell.Command("oc get mc %s -o yaml", names))
 	f.Advise(
-		"If a KubeletConfig or ContainerRuntimeConfig owns it, mend that. If nothing needs it, removing it unblocks the " +
+		"If a KubeletConfig or ContainerRuntimeConfig owns it, fix that. If nothing needs it, removing it unblocks the " +
 			"pool, but reboots the nodes if its content differs from the defaults.",
 	)
 }

@@ -164,7 +164,7 @@ func findRefusedUpgrade(p *diagnose.Pass) {
 	f.Facts = diagnose.Facts{"version": wanted, "reason": refusal.Reason, "preconditions": append([]string{}, names...)}
 	f.Advise("Do not force the update past the check. The request stands until it can be met, or is withdrawn: oc adm " +
 		"upgrade --clear")
-	facts.MendFirst(f, "SecurityContextConstraints", "ClusterOperator")
+	facts.BlameFirst(f, "SecurityContextConstraints", "ClusterOperator")
 	p.Report(f)
 }
 

@@ -101,7 +101,7 @@ func joinCrashLoops(loops []*diagnose.Finding) *diagnose.Finding {
 	f.Explain("The same error stops %s, so look for what they share rather than at each of them.", prose.List(containers))
 	if nodes := f.Names("Node"); len(nodes) == 1 {
 		f.Explain("All of them are on %s.", nodes[0])
-		f.Mend(facts.NodeRef(nodes[0]))
+		f.Blame(facts.NodeRef(nodes[0]))
 	}
 	return f
 }

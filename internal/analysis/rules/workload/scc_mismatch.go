@@ -70,7 +70,7 @@ func findSCCMismatches(p *diagnose.Pass) {
 			prose.List(f.Names("Pod")), prose.Pick(len(pods), "was", "were"))
 		f.Advise("See its priority and who may use it: %s", shell.Command("oc get scc %s -o yaml", scc))
 		f.Advise("Narrow it to the workload that it was made for. Pods are admitted afresh when they are next created.")
-		facts.MendFirst(f, "SecurityContextConstraints")
+		facts.BlameFirst(f, "SecurityContextConstraints")
 		p.Report(f)
 	}
 }

@@ -48,8 +48,8 @@ func findUnschedulablePods(p *diagnose.Pass) {
 		accounts[pod] = explain.Of(p.Graph, pod.Ref)
 	}
 	reason := func(pod *index.Pod) string {
-		if mend := accounts[pod].Mend; mend.Name != "" {
-			return mend.String()
+		if culprit := accounts[pod].Culprit; culprit.Name != "" {
+			return culprit.String()
 		}
 		// Pods that wait for claims have those claims as their reasons.
 		if message.HasAny(pod.Unscheduled.Message, "persistentvolumeclaim") {

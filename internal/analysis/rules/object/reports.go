@@ -14,8 +14,8 @@ import (
 	"inquest/internal/analysis/rules/facts"
 )
 
-// A voice is one object's report of an error.
-type voice struct {
+// An errorReport is one object's report of an error.
+type errorReport struct {
 	object index.Ref
 	// component is what the object is a part of. A workload's pods speak as one.
 	component index.Ref
@@ -30,11 +30,11 @@ type voice struct {
 	outside bool        // the call went to a host outside the cluster
 }
 
-// gatherVoices returns the errors of the failed objects that have no failed need, and the errors that logs and events
+// collectReports returns the errors of the failed objects that have no failed need, and the errors that logs and events
 // still report.
-func gatherVoices(p *diagnose.Pass) (voices []voice) {
+func collectReports(p *diagnose.Pass) (reports []errorReport) {
 	g, excused := p.Graph, facts.Excused(p)
-	add := func(v voice) {
+	add := func(v errorReport) {
 		// Of the errors that fail nothing, only those about a call can be about something shared.
 		if v.call = errtext.CallIn(v.said.Text); v.call.Fault == errtext.NoCall && !v.failing {
 			return
@@ -51,7 +51,7 @@ func gatherVoices(p *diagnose.Pass) (voices []voice) {
 			v.component.Name = "" // one controller writes for all of a kind
 		}
 		v.outside = isOutside(g, v.call, v.object.Namespace)
-		voices = append(voices, v)
+		reports = append(reports, v)
 	}
 	for _, r := range g.Failed() {
 		h := g.Health(r)
@@ -62,7 +62,7 @@ func gatherVoices(p *diagnose.Pass) (voices []voice) {
 		for _, said := range g.Errors(r) {
 			for line := range strings.Lines(said.Text) {
 				add(
-					voice{
+					errorReport{
 						object:  r,
 						said:    index.Note{Text: strings.TrimSpace(line), Origin: said.Origin},
 						from:    h.Since,
@@ -74,7 +74,7 @@ func gatherVoices(p *diagnose.Pass) (voices []voice) {
 			}
 		}
 	}
-	if len(voices) == 0 &&
+	if len(reports) == 0 &&
 		!slices.ContainsFunc(
 			p.Alerts,
 			func(a *index.Alert) bool {
@@ -87,7 +87,7 @@ func gatherVoices(p *diagnose.Pass) (voices []voice) {
 		if e.Severity > index.Info && !p.InInstall(e.End) && p.Quiet(e.End) < time.Hour && !excused[e.Object] &&
 			e.Object.Kind != "Namespace" {
 			add(
-				voice{
+				errorReport{
 					object: e.Object,
 					said:   index.Note{Text: e.Message, Origin: e.Origin},
 					entry:  e,
@@ -98,7 +98,7 @@ func gatherVoices(p *diagnose.Pass) (voices []voice) {
 			)
 		}
 	}
-	return voices
+	return reports
 }
 
 // isOutside reports whether a call went to a host that the cluster does not run.
@@ -134,8 +134,8 @@ const (
 	ofPhrase   = "phrase"
 )
 
-// signatures returns what a voice may share with others: what it could not reach, and the words of its innermost error.
-func (v voice) signatures() (all []signature) {
+// signatures returns what a report may share with others: what it could not reach, and the words of its innermost error.
+func (v errorReport) signatures() (all []signature) {
 	switch call := v.call; {
 	case call.Fault == errtext.NoProxy:
 		return []signature{{kind: ofProxy}}
@@ -163,7 +163,7 @@ func (v voice) signatures() (all []signature) {
 }
 
 // phrase is the first sentence of the innermost error.
-func (v voice) phrase() string {
+func (v errorReport) phrase() string {
 	clauses := errtext.Clauses(v.said.Text)
 	if len(clauses) == 0 {
 		return ""
