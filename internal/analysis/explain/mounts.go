@@ -98,7 +98,7 @@ func explainNoToken(a *account, pod *index.Pod) {
 	if setting.Text() != "false" {
 		return
 	}
-	if fix.Kind == "ServiceAccount" {
+	if culprit.Kind == "ServiceAccount" {
 		a.Culprit = culprit
 	}
 	a.because("it gets no token for the API, as %s sets %s to false", Name(culprit), field)
