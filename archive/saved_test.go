@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
+	"fmt"
 	"io"
 	"strings"
 	"sync"
@@ -81,7 +82,7 @@ func TestRestoreGivesWhatReadGives(t *testing.T) {
 			read.Close()
 		}
 		_, err := restore(t, &savedBytes{Reader: bytes.NewReader(saved)}, path, archive.Options{MaxSize: 1000})
-		Equal(t, "refused", errors.Is(err, archive.ErrLimit), true)
+		Equal(t, "refused", fmt.Sprint(err), "it is past the size limit")
 	}
 }
 

@@ -6,8 +6,6 @@ import (
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
-
-	"inquest/internal/base/hugepage"
 )
 
 // firstHeap is how far the heap grows before its first collection. A real gather is diagnosed within it.
@@ -21,16 +19,9 @@ func tuneCollector() {
 	}
 	// With a limit in place of a percentage, the runtime leaves the unused part of the first heap alone.
 	debug.SetGCPercent(-1)
-	preferHugePages()
-	runtime.GC()
 	debug.SetMemoryLimit(firstHeap + 16<<20)
 	afterNextCollection(setHeadroom)
 }
-
-// preferHugePages marks the addresses that the heap will grow into. It touches none of them, so it costs no memory.
-//
-//go:noinline
-func preferHugePages() { hugepage.Prefer(make([]byte, firstHeap)) }
 
 // setHeadroom lets the heap grow by a fixed amount between collections while it is small, and by a third once it is large.
 func setHeadroom() {

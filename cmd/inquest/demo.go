@@ -23,7 +23,7 @@ func (a *app) demoCommand() *cobra.Command {
 		Args: arguments(0, 0, ""),
 	}
 	a.addDiagnoseFlags(cmd, opts)
-	name := cmd.Flags().String("scenario", "", "the fault, by `NAME`; the five founding incidents are also A to E")
+	name := cmd.Flags().String("scenario", "", "the fault, by `NAME`; or by its alias in --list")
 	save := cmd.Flags().String("save", "", "write the cluster to `FILE` as a .tar.gz instead of opening it")
 	list := cmd.Flags().Bool("list", false, "list the scenarios")
 	var names []string
@@ -34,7 +34,7 @@ func (a *app) demoCommand() *cobra.Command {
 	_ = cmd.RegisterFlagCompletionFunc("scenario", cobra.FixedCompletions(names, cobra.ShellCompDirectiveNoFileComp)) // the flag is there
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		if page := a.page(); *list {
-			page.Table([]string{"SCENARIO", "INCIDENT", "WHAT HAPPENS"}, rows)
+			page.Table([]string{"SCENARIO", "ALIAS", "WHAT HAPPENS"}, rows)
 			return page.Err
 		}
 		scenario, ok := demo.Find(cmp.Or(*name, "C"))

@@ -65,7 +65,12 @@ func TestTheListOfRulesIsGenerated(t *testing.T) {
 	page := "# Rules\n\n" + paragraph("This page is generated from the help that `inquest rules ID` prints.") + "\n" +
 		paragraph("A finding is `critical` (broken now, or sure to break), `warning` (a real fault that takes nothing down) or `info` "+
 			"(expected, harmless, or over). One that causes a critical finding is critical too. Its confidence is `certain`, `likely` or `possible`.")
-	for _, rule := range slices.SortedFunc(slices.Values(builtin.All()), func(a, b *diagnose.Rule) int { return strings.Compare(a.ID, b.ID) }) {
+	sorted := slices.SortedFunc(slices.Values(builtin.All()), func(a, b *diagnose.Rule) int { return strings.Compare(a.ID, b.ID) })
+	page += "\n| rule | what it finds |\n|---|---|\n"
+	for _, rule := range sorted {
+		page += fmt.Sprintf("| [%s](#%[1]s) | %s |\n", rule.ID, rule.Summary)
+	}
+	for _, rule := range sorted {
 		page += fmt.Sprintf("\n## %s\n\n%s\n%s", rule.ID,
 			paragraph(rule.Summary+". **Looks for:** "+rule.LooksFor), paragraph("**Ignores:** "+rule.IgnoresText()))
 	}

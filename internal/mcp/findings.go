@@ -33,8 +33,6 @@ type diagnoseQuestion struct {
 
 func (q diagnoseQuestion) answer(ctx context.Context, c *casefile.Case, a *answer) error {
 	d := c.Diagnose(ctx)
-	// The server may have started with an archive that nobody named to it.
-	a.Line(a.Paint("", "Archive: "+c.Archives[0].Path))
 	report.Of(c).DiagnosisText(a.Page, d, q.All)
 	for _, p := range d.Problems {
 		a.Line(a.Paint("", report.ProblemText(c.Index, p)))

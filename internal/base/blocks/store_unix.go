@@ -5,18 +5,12 @@ package blocks
 import (
 	"os"
 	"syscall"
-
-	"inquest/internal/base/hugepage"
 )
 
 // allocateSlab maps memory outside the Go heap, where it would raise the
 // collector's threshold and so double its own cost.
 func allocateSlab() ([]byte, error) {
-	slab, err := syscall.Mmap(-1, 0, slabSize, syscall.PROT_READ|syscall.PROT_WRITE, syscall.MAP_ANON|syscall.MAP_PRIVATE)
-	if err == nil {
-		hugepage.Prefer(slab)
-	}
-	return slab, err
+	return syscall.Mmap(-1, 0, slabSize, syscall.PROT_READ|syscall.PROT_WRITE, syscall.MAP_ANON|syscall.MAP_PRIVATE)
 }
 
 func freeSlab(slab []byte) { _ = syscall.Munmap(slab) }

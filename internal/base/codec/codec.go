@@ -3,7 +3,7 @@
 // It follows the types, so a new field is carried without a line being written for it, and a field that cannot
 // be carried is an error. Unlike encoding/gob it takes unexported fields, keeps shared pointers shared and nil
 // apart from empty, and decodes a string without allocating. The bytes hold no description of the types, and
-// no checksum: the caller sees to both.
+// no checksum: the caller sees to both. docs/performance.md has its gain over gob.
 package codec
 
 import (
@@ -20,44 +20,26 @@ type Codec[T any] struct {
 	plan func() *plan
 }
 
-// For returns the codec of T. behindInterfaces has a value of each type that an interface within T may hold.
-func For[T any](behindInterfaces ...any) *Codec[T] {
+// For returns the codec of T. Functions, channels and interfaces within T must be nil.
+func For[T any]() *Codec[T] {
 	return &Codec[T]{plan: sync.OnceValue(func() *plan {
 		c := &compiler{plans: map[reflect.Type]*plan{}}
-		for _, v := range behindInterfaces {
-			c.concrete = append(c.concrete, reflect.TypeOf(v))
-		}
 		return c.planFor(reflect.TypeFor[*T]())
 	})}
 }
 
-// Encode returns the bytes of v. known are strings and pointers that are not written but referred
-// to; Decode puts in their places what it is given, which must be of the same types.
-func (c *Codec[T]) Encode(v *T, known ...any) ([]byte, error) {
+// Encode returns the bytes of v.
+func (c *Codec[T]) Encode(v *T) ([]byte, error) {
 	e := &encoder{strings: map[string]int{}, pointers: map[target]int{}}
-	for _, k := range known {
-		if s, ok := k.(string); ok {
-			e.rememberString(s)
-		} else {
-			e.rememberPointer(targetOf(k))
-		}
-	}
 	c.plan().encode(e, unsafe.Pointer(&v))
 	return e.out, e.err
 }
 
 // Decode returns the value whose bytes are data. Its strings share memory with data, which must not change afterwards.
-func (c *Codec[T]) Decode(data []byte, known ...any) (*T, error) {
+func (c *Codec[T]) Decode(data []byte) (*T, error) {
 	d := decoders.Get().(*decoder)
 	defer d.release()
 	d.in = data
-	for _, k := range known {
-		if s, ok := k.(string); ok {
-			d.strings = append(d.strings, s)
-		} else {
-			d.pointers = append(d.pointers, targetOf(k))
-		}
-	}
 	var v *T
 	c.plan().decode(d, unsafe.Pointer(&v))
 	if d.failed || d.at != len(data) || v == nil {
@@ -75,30 +57,15 @@ type target struct {
 	pointer reflect.Type
 }
 
-func targetOf(pointer any) target {
-	return target{address: reflect.ValueOf(pointer).UnsafePointer(), pointer: reflect.TypeOf(pointer)}
-}
-
 // Strings and pointers are numbered in the order in which they first appear, and are later given by their number.
 type encoder struct {
-	out                       []byte
-	strings                   map[string]int
-	pointers                  map[target]int
-	stringCount, pointerCount int
-	err                       error
+	out      []byte
+	strings  map[string]int
+	pointers map[target]int
+	err      error
 }
 
 func (e *encoder) number(n uint64) { e.out = binary.AppendUvarint(e.out, n) }
-
-func (e *encoder) rememberString(s string) {
-	e.strings[s] = e.stringCount
-	e.stringCount++
-}
-
-func (e *encoder) rememberPointer(t target) {
-	e.pointers[t] = e.pointerCount
-	e.pointerCount++
-}
 
 // text writes twice the length of a new string and its bytes, or twice the number of an old one plus 1.
 func (e *encoder) text(s string) {
@@ -109,7 +76,7 @@ func (e *encoder) text(s string) {
 	} else {
 		e.number(uint64(len(s)) << 1)
 		e.out = append(e.out, s...)
-		e.rememberString(s)
+		e.strings[s] = len(e.strings)
 	}
 }
 

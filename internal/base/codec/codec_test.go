@@ -50,10 +50,10 @@ type node struct {
 	run         func()
 }
 
-var nodes = codec.For[node](time.Second, time.March)
+var nodes = codec.For[node]()
 
 func family() *node {
-	root := &node{name: "root", none: nil, empty: []int{}, detail: time.March, other: &node{name: "shared", detail: time.Hour}}
+	root := &node{name: "root", none: nil, empty: []int{}, other: &node{name: "shared"}}
 	root.self, root.children = root, []node{{name: "root", other: root.other}}
 	return root
 }
@@ -69,19 +69,8 @@ func TestHiddenFieldsAndSharedPointersComeBack(t *testing.T) {
 	Equal(t, "copies of a repeated string", strings.Count(string(data), "root"), 1)
 }
 
-func TestKnownValuesAreReplacedAndNotWritten(t *testing.T) {
-	root, stranger := family(), &node{name: "stranger"}
-	data, err := nodes.Encode(root, root.other, "root")
-	Must(t, err)
-	Equal(t, "written", strings.Contains(string(data), "root") || strings.Contains(string(data), "shared"), false)
-	got, err := nodes.Decode(data, stranger, "root")
-	Must(t, err)
-	Equal(t, "pointer", got.other == stranger, true)
-	Equal(t, "string", got.name, "root")
-}
-
 func TestWhatCannotBeCarriedIsAnError(t *testing.T) {
-	for says, n := range map[string]*node{"func()": {run: func() {}}, "time.Weekday": {detail: time.Monday}} {
+	for says, n := range map[string]*node{"func()": {run: func() {}}, "fmt.Stringer": {detail: time.Monday}} {
 		if _, err := nodes.Encode(n); err == nil || !strings.Contains(err.Error(), says) {
 			t.Errorf("got %v, want an error that names %s", err, says)
 		}

@@ -2,7 +2,6 @@ package codec
 
 import (
 	"reflect"
-	"slices"
 	"unsafe"
 )
 
@@ -13,8 +12,7 @@ type plan struct {
 }
 
 type compiler struct {
-	plans    map[reflect.Type]*plan
-	concrete []reflect.Type
+	plans map[reflect.Type]*plan
 }
 
 // planFor returns a plan that is filled in only later where t contains itself.
@@ -38,8 +36,6 @@ func (c *compiler) planFor(t reflect.Type) *plan {
 		*p = slicePlan(t, c.planFor(t.Elem()))
 	case kind == reflect.Map:
 		*p = mapPlan(t, c.planFor(t.Key()), c.planFor(t.Elem()))
-	case kind == reflect.Interface:
-		*p = c.interfacePlan(t)
 	default:
 		*p = unsupportedPlan(t)
 	}
@@ -56,7 +52,7 @@ func numberPlan[N uint8 | uint16 | uint32 | uint64]() plan {
 	}
 }
 
-// unsupportedPlan lets a function or channel pass as long as it is nil.
+// unsupportedPlan lets a function, channel or interface pass as long as it is nil.
 func unsupportedPlan(t reflect.Type) plan {
 	return plan{
 		encode: func(e *encoder, at unsafe.Pointer) {
@@ -130,7 +126,7 @@ func pointerPlan(t reflect.Type, elem *plan) plan {
 				e.number(firstOldPointer + uint64(n))
 			} else {
 				e.number(newPointer)
-				e.rememberPointer(to)
+				e.pointers[to] = len(e.pointers)
 				elem.encode(e, to.address)
 			}
 		},
@@ -208,37 +204,6 @@ func mapPlan(t reflect.Type, key, elem *plan) plan {
 				m.SetMapIndex(k, decodeNew(d, elem, t.Elem()))
 			}
 			reflect.NewAt(t, at).Elem().Set(m)
-		},
-	}
-}
-
-// An interface starts with the position of its type plus 1, or with 0 for nil.
-func (c *compiler) interfacePlan(t reflect.Type) plan {
-	var types []reflect.Type
-	var plans []*plan
-	for _, concrete := range c.concrete {
-		if concrete.Implements(t) {
-			types, plans = append(types, concrete), append(plans, c.planFor(concrete))
-		}
-	}
-	return plan{
-		encode: func(e *encoder, at unsafe.Pointer) {
-			held := reflect.NewAt(t, at).Elem().Elem()
-			if !held.IsValid() {
-				e.number(0)
-			} else if i := slices.Index(types, held.Type()); i >= 0 {
-				e.number(uint64(i) + 1)
-				plans[i].encode(e, addressOfCopy(held))
-			} else {
-				e.failf("a %s holds a %s, which was not given to codec.For", t, held.Type())
-			}
-		},
-		decode: func(d *decoder, at unsafe.Pointer) {
-			if code := d.number(); code > uint64(len(types)) {
-				d.fail()
-			} else if code > 0 {
-				reflect.NewAt(t, at).Elem().Set(decodeNew(d, plans[code-1], types[code-1]))
-			}
 		},
 	}
 }

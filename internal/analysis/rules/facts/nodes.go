@@ -25,9 +25,6 @@ func MCOAnnotation(p *diagnose.Pass, o *index.Object, name string) *index.Value 
 	return p.Annotations(o).Get(MCOPrefix + name)
 }
 
-// IsCordoned reports whether n is unschedulable.
-func IsCordoned(n *index.Node) bool { return n.Cordoned }
-
 // IsDown reports whether n has a Ready condition that is not True.
 func IsDown(n *index.Node) bool {
 	ready := n.Conditions.Get("Ready")
