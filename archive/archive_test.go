@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -98,15 +99,14 @@ func TestLimits(t *testing.T) {
 }
 
 func TestTooManyFiles(t *testing.T) {
-	Long(t)
-	folder := Tar(t, demo.Files{"a": nil})[:512]
-	thousand := bytes.Repeat(folder, 1000)
-	var parts []io.Reader
-	for range 2001 {
-		parts = append(parts, bytes.NewReader(thousand))
-	}
-	_, err := archive.Read(t.Context(), "-", archive.Options{Stdin: io.MultiReader(parts...), Hooks: blocks.Hooks{Want: func(string) bool { return false }}})
-	wantError(t, err, "2000000 files")
+	Equal(t, "the limit", archive.LowerMaxFiles(t, 1000), 2_000_000)
+	one := Tar(t, demo.Files{"a": nil})
+	header, end := one[:512], one[512:]
+	unwanted := archive.Options{Hooks: blocks.Hooks{Want: func(string) bool { return false }}}
+	_, err := read(t, slices.Concat(bytes.Repeat(header, 999), end), unwanted)
+	Must(t, err)
+	_, err = read(t, slices.Concat(bytes.Repeat(header, 1001), end), unwanted)
+	wantError(t, err, "1000 files")
 }
 
 func TestImpostorsAreNamed(t *testing.T) {

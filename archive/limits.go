@@ -7,13 +7,15 @@ import (
 )
 
 const (
-	maxFiles       = 2_000_000
 	maxNesting     = 3       // archives within the outermost one
 	maxLayers      = 4       // compressions around one stream
 	maxDictionary  = 2 << 30 // of xz and zstd
 	maxExpansion   = 1000
 	expansionGrace = 1 << 30 // unpacked bytes before expansion is judged
 )
+
+// maxFiles is a variable only so that a test can lower it.
+var maxFiles int64 = 2_000_000
 
 // ErrLimit is wrapped by the error for input that is too large to accept.
 var ErrLimit = errors.New("refused")

@@ -128,8 +128,10 @@ func SampleFiles(t testing.TB, name string) demo.Files {
 		}
 		Must(t, err)
 		if h.Typeflag == tar.TypeReg {
-			files[path.Clean(h.Name)], err = io.ReadAll(tr)
+			content := make([]byte, h.Size)
+			_, err = io.ReadFull(tr, content)
 			Must(t, err)
+			files[path.Clean(h.Name)] = content
 		}
 	}
 }
@@ -137,8 +139,12 @@ func SampleFiles(t testing.TB, name string) demo.Files {
 // Tar packs files as a plain tar.
 func Tar(t testing.TB, files demo.Files) []byte {
 	t.Helper()
-	var out bytes.Buffer
-	Must(t, files.WriteTar(&out))
+	size := 0
+	for _, content := range files {
+		size += len(content) + 2048 // with its headers and padding
+	}
+	out := bytes.NewBuffer(make([]byte, 0, size))
+	Must(t, files.WriteTar(out))
 	return out.Bytes()
 }
 
