@@ -60,13 +60,13 @@ func TestSamples(t *testing.T) {
 			}
 			checkInvariants(t, ix)
 
-			folder := Folder(t, SampleFiles(t, name))
-			Equal(t, "entries of the folder, with one worker", lines(Open(t, index.Options{Read: archive.Options{Workers: 1}}, folder), true), lines(ix, true))
-			tarball := File(t, "a.tar.gz", Gzip(t, Tar(t, SampleFiles(t, name))))
+			files, entries := SampleFiles(t, name), lines(ix, true)
+			folder, tarball := Folder(t, files), File(t, "a.tar.gz", Gzip(t, Tar(t, files)))
+			Equal(t, "entries of the folder, with one worker", lines(Open(t, index.Options{Read: archive.Options{Workers: 1}}, folder), true), entries)
 			for what, opts := range map[string]index.Options{
 				"many workers and everything spilled": {Read: archive.Options{Workers: 8, Memory: 1}}, "no log text kept": {Plan: scanplan.Plan{KeepLogs: []string{}}},
 			} {
-				Equal(t, "entries with "+what, lines(Open(t, opts, tarball), true), lines(ix, true))
+				Equal(t, "entries with "+what, lines(Open(t, opts, tarball), true), entries)
 			}
 		})
 	}

@@ -55,6 +55,7 @@ func TestTheFoundingIncidentsOverARealSample(t *testing.T) {
 	folder := Folder(t, SampleFiles(t, "aws-4.8"))
 	base, err := demo.ReadBase(os.DirFS(folder))
 	Must(t, err)
+	scanned := Scanned(t, folder)
 	for letter := range incidents {
 		t.Run(letter, func(t *testing.T) {
 			c := base.Overlay(time.Date(2021, 8, 3, 13, 30, 0, 0, time.UTC))
@@ -63,7 +64,7 @@ func TestTheFoundingIncidentsOverARealSample(t *testing.T) {
 				s.Fault(c)
 				paths = append(paths, Folder(t, c.Files()))
 			}
-			checkIncident(t, letter, casefile.New(Open(t, index.Options{Now: index.TimeOf(c.Now)}, paths...), casefile.Options{}))
+			checkIncident(t, letter, casefile.New(Open(t, index.Options{Now: index.TimeOf(c.Now), Plan: scanned}, paths...), casefile.Options{}))
 		})
 	}
 }

@@ -18,7 +18,7 @@ import (
 
 // lightSample is a real sample without its logs, and without the bulky kinds that nothing needs.
 func lightSample(t *testing.T, name string) demo.Files {
-	files := maps.Clone(SampleFiles(t, name))
+	files := SampleFiles(t, name)
 	maps.DeleteFunc(files, func(path string, _ []byte) bool {
 		bulky := func(kind string) bool { return strings.Contains(path, "/"+kind) }
 		return !strings.HasSuffix(path, ".yaml") && !strings.HasSuffix(path, "/timestamp") || slices.ContainsFunc(

@@ -79,6 +79,7 @@ func TestFaultsOverARealSample(t *testing.T) {
 	folder := Folder(t, SampleFiles(t, "aws-4.8"))
 	base, err := demo.ReadBase(os.DirFS(folder))
 	Must(t, err)
+	scanned := Scanned(t, folder)
 	cases := [][]string{
 		{
 			"node-not-ready",
@@ -108,7 +109,7 @@ func TestFaultsOverARealSample(t *testing.T) {
 				s.Fault(c)
 				want = append(want, s.Rule)
 			}
-			got := ruletest.Roots(ruletest.Diagnose(t, Open(t, index.Options{Now: index.TimeOf(c.Now)}, folder, Folder(t, c.Files()))))
+			got := ruletest.Roots(ruletest.Diagnose(t, Open(t, index.Options{Now: index.TimeOf(c.Now), Plan: scanned}, folder, Folder(t, c.Files()))))
 			Equal(t, "root causes", slices.Sorted(slices.Values(got)), slices.Sorted(slices.Values(want)))
 		})
 	}

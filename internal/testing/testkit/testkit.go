@@ -16,6 +16,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/klauspost/compress/s2"
 	"github.com/mikelolasagasti/xz"
 
 	"inquest/archive"
@@ -106,24 +107,36 @@ func Equal[T any](t testing.TB, what string, got, want T) {
 	}
 }
 
-var unpacked sync.Map
+// repacked holds each sample's tar as S2, which is far faster to decode than xz, and far smaller to keep than the files.
+var repacked sync.Map
 
-// SampleFiles unpacks a whole sample without the archive package, so that tests can check against it. The result is shared.
+func sampleTar(t testing.TB, name string) io.Reader {
+	t.Helper()
+	packed, ok := repacked.Load(name)
+	if !ok {
+		f, err := os.Open(SamplePath(t, name+".tar.xz"))
+		Must(t, err)
+		defer f.Close()
+		plain, err := xz.NewReader(bufio.NewReader(f), 0)
+		Must(t, err)
+		var out bytes.Buffer
+		w := s2.NewWriter(&out)
+		_, err = io.Copy(w, plain)
+		Must(t, errors.Join(err, w.Close()))
+		packed = out.Bytes()
+		repacked.Store(name, packed)
+	}
+	return s2.NewReader(bytes.NewReader(packed.([]byte)))
+}
+
+// SampleFiles unpacks a whole sample without the archive package, so that tests can check against it.
+// Each call makes a new copy, of about 100 MB.
 func SampleFiles(t testing.TB, name string) demo.Files {
 	t.Helper()
-	if files, ok := unpacked.Load(name); ok {
-		return files.(demo.Files)
-	}
-	f, err := os.Open(SamplePath(t, name+".tar.xz"))
-	Must(t, err)
-	defer f.Close()
-	plain, err := xz.NewReader(bufio.NewReader(f), 0)
-	Must(t, err)
 	files := demo.Files{}
-	for tr := tar.NewReader(plain); ; {
+	for tr := tar.NewReader(sampleTar(t, name)); ; {
 		h, err := tr.Next()
 		if errors.Is(err, io.EOF) {
-			unpacked.Store(name, files)
 			return files
 		}
 		Must(t, err)
@@ -176,7 +189,14 @@ func Open(t testing.TB, opts index.Options, paths ...string) *index.Index {
 // Index indexes files until the test ends.
 func Index(t testing.TB, files demo.Files) *index.Index {
 	t.Helper()
-	return Open(t, index.Options{Read: archive.Options{Stdin: bytes.NewReader(Tar(t, files))}}, "-")
+	// A pipe spares a second copy of the files.
+	r, w := io.Pipe()
+	defer r.Close()
+	go func() {
+		buffered := bufio.NewWriterSize(w, 64<<10)
+		w.CloseWithError(errors.Join(files.WriteTar(buffered), buffered.Flush()))
+	}()
+	return Open(t, index.Options{Read: archive.Options{Stdin: r}}, "-")
 }
 
 // Dump indexes one set of upgrade dumps.
