@@ -44,16 +44,17 @@ func eachWay(t *testing.T, first, second demo.Files, check func(way string, ix *
 func TestALaterInspectOfTwoObjectsHidesNoFault(t *testing.T) {
 	for _, s := range demo.Scenarios() {
 		c := s.Build(0)
-		if c.Files()[demo.Root+"timestamp"] == nil {
+		files := c.Files()
+		if files[demo.Root+"timestamp"] == nil {
 			continue
 		}
 		t.Run(s.Name, func(t *testing.T) {
 			t.Parallel()
-			want := ruletest.Outline(ruletest.Diagnose(t, Index(t, c.Files())))
+			want := ruletest.Outline(ruletest.Diagnose(t, Index(t, files)))
 			inspect := regathered(c, "inspect.local.2/", time.Hour, func(name string) bool {
 				return strings.HasSuffix(name, "/clusteroperators/dns.yaml") || strings.HasSuffix(name, "/nodes/worker-0.yaml")
 			})
-			eachWay(t, c.Files(), inspect, func(way string, ix *index.Index) {
+			eachWay(t, files, inspect, func(way string, ix *index.Index) {
 				Equal(t, way, ruletest.Outline(ruletest.Diagnose(t, ix)), want)
 			})
 		})

@@ -6,6 +6,7 @@ package ruletest
 
 import (
 	"fmt"
+	"runtime/debug"
 	"strings"
 	"testing"
 
@@ -30,7 +31,9 @@ type Suite struct {
 // For starts the tests of a rule. When t ends, each line of its Ignores must have been tested.
 func For(t *testing.T, rule *diagnose.Rule) *Suite {
 	s := &Suite{Version: "4.14.8", t: t, rule: rule, tested: map[string]bool{}}
+	gcPercent := debug.SetGCPercent(400) // the clusters are so small that the default collects all the time
 	t.Cleanup(func() {
+		debug.SetGCPercent(gcPercent)
 		for _, line := range rule.Ignores {
 			if !s.tested[line] {
 				t.Errorf("%s: no test for this line of its Ignores: %s", rule.ID, line)
