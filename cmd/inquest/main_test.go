@@ -9,9 +9,11 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"testing"
 	"unicode"
 
@@ -25,17 +27,55 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	testscript.Main(withoutUsersCache{m}, map[string]func(){"inquest": main})
+	testscript.Main(isolated{m}, map[string]func(){"inquest": main})
 }
 
-// withoutUsersCache keeps the current archive of whoever runs the tests out of them.
-type withoutUsersCache struct{ *testing.M }
+// isolated keeps the current archive of whoever runs the tests out of them, bounds their memory, and removes the samples that they unpack.
+type isolated struct{ *testing.M }
 
-func (m withoutUsersCache) Run() int {
+func (m isolated) Run() int {
 	if err := os.Setenv("XDG_CACHE_HOME", filepath.Join(os.DevNull, "no-cache")); err != nil {
 		return 1
 	}
+	// Most tests have so small a heap that the default collects all the time, and those of samples would double theirs.
+	debug.SetGCPercent(400)
+	debug.SetMemoryLimit(600 << 20)
+	var err error
+	if unpackedSamples, err = os.MkdirTemp("", "samples"); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		return 1
+	}
+	defer os.RemoveAll(unpackedSamples)
 	return m.M.Run()
+}
+
+var (
+	unpackedSamples string
+	usedSamples     = map[string]bool{}
+)
+
+// sampleFolder returns a sample as a folder, which all tests share and none may change. It is not for parallel tests.
+func sampleFolder(t *testing.T, name string) string {
+	t.Helper()
+	folder := filepath.Join(unpackedSamples, name)
+	if _, err := os.Stat(folder); err != nil {
+		Must(t, SampleFiles(t, name).WriteFolder(folder+".part"))
+		Must(t, os.Rename(folder+".part", folder))
+	}
+	return folder
+}
+
+// usedSample is sampleFolder with the sample in the cache, so that commands need not parse it again.
+// TestTheCacheChangesNoAnswerOnTheSamples shows that their answers are the same.
+func usedSample(t *testing.T, name string) string {
+	t.Helper()
+	folder := sampleFolder(t, name)
+	t.Setenv("XDG_CACHE_HOME", filepath.Join(unpackedSamples, "cache"))
+	if !usedSamples[name] {
+		output(t, "use", folder)
+		usedSamples[name] = true
+	}
+	return folder
 }
 
 type result struct {
@@ -61,15 +101,27 @@ func output(t *testing.T, args ...string) string {
 
 // caseFiles writes the archives that scripts, docs and examples refer to.
 func caseFiles(t *testing.T, dir string) {
+	buildCaseArchives.Do(func() { caseArchives = newCaseArchives(t) })
+	Must(t, caseArchives.WriteFolder(dir))
+}
+
+var (
+	buildCaseArchives sync.Once
+	caseArchives      demo.Files
+)
+
+func newCaseArchives(t *testing.T) demo.Files {
 	audited := Scenario(t, "A", 0)
 	audited.AuditCertificateFight()
 	current := Scenario(t, "C", 0)
 	s, _ := demo.Find("E")
 	s.Fault(current)
 	current.Log(current.Pod("openshift-etcd", "etcd-master-0", ""), "W", current.Ago(9), "dial: Connection refused")
+	archives := demo.Files{}
 	for name, c := range map[string]*demo.Cluster{"must-gather": current, "before": demo.New(0, "4.12.2"), "audit": audited} {
-		Must(t, os.WriteFile(filepath.Join(dir, name+".tar.gz"), Gzip(t, Tar(t, c.Files())), 0o600))
+		archives[name+".tar.gz"] = Gzip(t, Tar(t, c.Files()))
 	}
+	return archives
 }
 
 // TestScripts adds the command "exits N ARGS...", which runs inquest and checks its exit code.
@@ -91,9 +143,10 @@ func TestScripts(t *testing.T) {
 
 func TestJSONMatchesTheSchema(t *testing.T) {
 	Long(t)
+	compiler := jsonschema.NewCompiler()
 	check := func(part string, args ...string) {
 		t.Helper()
-		schema, err := jsonschema.NewCompiler().Compile(InProject("docs/inquest.schema.json") + part)
+		schema, err := compiler.Compile(InProject("docs/inquest.schema.json") + part)
 		Must(t, err)
 		doc, err := jsonschema.UnmarshalJSON(strings.NewReader(inquest(t, nil, args...).stdout))
 		Must(t, err)
@@ -118,7 +171,7 @@ func TestJSONMatchesTheSchema(t *testing.T) {
 	for name := range Dumps {
 		check("", "export", SamplePath(t, "upgrades/"+name))
 	}
-	check("", "export", SamplePath(t, "metal-4.9.tar.xz"))
+	check("", "export", usedSample(t, "metal-4.9"))
 }
 
 func TestCutsAndFlipsNeverPassForWhole(t *testing.T) {
@@ -180,7 +233,7 @@ func TestNoCanaryLeaks(t *testing.T) {
 	for offset := range 3 { // in base64, at each alignment
 		forms = append(forms, base64.StdEncoding.EncodeToString([]byte(strings.Repeat("x", offset) + "CANARY0"))[min(offset*2, 3):8+offset])
 	}
-	aws, metal := Folder(t, SampleFiles(t, Samples[0])), Folder(t, SampleFiles(t, Samples[1]))
+	aws, metal := usedSample(t, Samples[0]), usedSample(t, Samples[1])
 	for _, pair := range [][2]string{{aws, metal}, {metal, aws}} {
 		for command, out := range sharedOutputs(t, pair[0], pair[1]) {
 			for _, form := range forms {
@@ -194,8 +247,11 @@ func TestNoCanaryLeaks(t *testing.T) {
 	for _, folder := range []string{aws, metal} { // and, whether or not any command prints it today, no line of any file gets past the masker
 		masker, lines := mask.New(Open(t, index.Options{}, folder)), 0
 		for name, content := range SampleFiles(t, map[string]string{aws: Samples[0], metal: Samples[1]}[folder]) {
+			if !bytes.Contains(content, []byte("CANARY0")) || bytes.Contains(content, []byte("PRIVATE KEY")) {
+				continue
+			}
 			for line := range strings.Lines(string(content)) {
-				if strings.Contains(line, "CANARY0") && !strings.Contains(string(content), "PRIVATE KEY") {
+				if strings.Contains(line, "CANARY0") {
 					lines++
 					Equal(t, name+" leaks "+line[:min(len(line), 80)], strings.Contains(masker.Mask(line), "CANARY0"), false)
 				}

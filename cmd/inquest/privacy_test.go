@@ -107,7 +107,7 @@ var ipv4 = regexp.MustCompile(`\b\d{1,3}\.\d{1,3}\.\d{1,3}\.\d{1,3}\b`)
 
 func TestAnonymizedSamples(t *testing.T) {
 	for _, sample := range Samples {
-		path, keyPath := Folder(t, SampleFiles(t, sample)), filepath.Join(t.TempDir(), "map.json")
+		path, keyPath := usedSample(t, sample), filepath.Join(t.TempDir(), "map.json")
 		export := output(t, "export", path, "--anonymize-map", keyPath)
 		Equal(t, "entries, findings and chains", outlineOf(t, export), outlineOf(t, output(t, "export", path)))
 

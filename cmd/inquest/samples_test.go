@@ -18,14 +18,14 @@ func decode(t *testing.T, text string) (v map[string]any) {
 }
 
 func TestDiffPutsACertificateOnOneLine(t *testing.T) {
-	out := output(t, "diff", Folder(t, SampleFiles(t, Samples[0])), Folder(t, SampleFiles(t, Samples[1])))
+	out := output(t, "diff", usedSample(t, Samples[0]), usedSample(t, Samples[1]))
 	Equal(t, "a changed CA is named", strings.Contains(out, "+[certificate of kube-control-plane-signer, serial "), true)
 }
 
 func TestGetLogsAndGrepAgreeWithTheUnpackedFiles(t *testing.T) {
 	for _, name := range Samples {
 		files := SampleFiles(t, name)
-		folder := Folder(t, files)
+		folder := sampleFolder(t, name)
 		pods, logs, hits := 0, 0, 0
 		for _, file := range files.Paths() {
 			content, parts := string(files[file]), strings.Split(file, "/")

@@ -94,8 +94,12 @@ func sameAnswers(t *testing.T, got, want map[string]result, reason string) {
 	}
 }
 
-func sameWithTheCache(t *testing.T, path string) {
+// sameWithTheCache asks the questions of the given commands, or of all.
+func sameWithTheCache(t *testing.T, path string, commands ...string) {
 	dir, asked := newCache(t), questions(t, path)
+	if len(commands) > 0 {
+		asked = slices.DeleteFunc(asked, func(question []string) bool { return !slices.Contains(commands, question[0]) })
+	}
 	want := answers(t, asked)
 	if r := inquest(t, nil, "use", path); r.code != 0 && r.code != exitDamaged {
 		t.Fatal(r.stderr)
@@ -127,13 +131,17 @@ func TestTheCacheChangesNoAnswerOnTheSamples(t *testing.T) {
 	for name := range Dumps {
 		t.Run(name, func(t *testing.T) { sameWithTheCache(t, SamplePath(t, "upgrades/"+name)) })
 	}
-	for _, name := range []string{"aws-4.8", "metal-4.9", "gcp-4.18"} {
+	// Each sample gets export, which shows every entry and finding, and the commands that read its files back.
+	// The other commands get one sample each.
+	for name, commands := range map[string][]string{
+		"aws-4.8": {"diagnose", "diff", "notes"}, "metal-4.9": {"timeline", "related", "why"}, "gcp-4.18": {"report", "show"},
+	} {
 		t.Run(name, func(t *testing.T) {
 			content := Tar(t, SampleFiles(t, name))
-			if name == "gcp-4.18" { // one is enough to have its content in the cache, and the others are read faster
+			if name == "metal-4.9" { // one is enough to have its content in the cache, and the others are read faster
 				content = Gzip(t, content)
 			}
-			sameWithTheCache(t, File(t, name, content))
+			sameWithTheCache(t, File(t, name, content), append(commands, "export", "get", "logs", "grep", "audit", "describe")...)
 		})
 	}
 }
