@@ -39,7 +39,7 @@ func (m isolated) Run() int {
 	}
 	// Most tests have so small a heap that the default collects all the time, and those of samples would double theirs.
 	debug.SetGCPercent(400)
-	debug.SetMemoryLimit(600 << 20)
+	debug.SetMemoryLimit(750 << 20)
 	var err error
 	if unpackedSamples, err = os.MkdirTemp("", "samples"); err != nil {
 		fmt.Fprintln(os.Stderr, err)

@@ -10,7 +10,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -19,7 +18,6 @@ import (
 	"time"
 
 	"inquest/index"
-	"inquest/internal/base/parallel"
 	"inquest/internal/demo"
 	. "inquest/internal/testing/testkit"
 )
@@ -64,14 +62,10 @@ func questions(t *testing.T, path string) [][]string {
 }
 
 func answers(t *testing.T, questions [][]string) map[string]result {
-	var mu sync.Mutex
 	results := map[string]result{}
-	parallel.Each(runtime.GOMAXPROCS(0), len(questions), func(_, i int) {
-		r := inquest(t, nil, questions[i]...)
-		mu.Lock()
-		defer mu.Unlock()
-		results[strings.Join(questions[i], " ")] = r
-	})
+	for _, question := range questions { // in turn, as each may hold a whole sample in memory
+		results[strings.Join(question, " ")] = inquest(t, nil, question...)
+	}
 	return results
 }
 
