@@ -12,6 +12,10 @@
 //   - logs/NS/POD/CONTAINER/current.log or previous.log: lines to append to that log.
 //   - files/PATH: text to append to that file under the gather's image folder. A .gz file gets a further gzip member.
 //   - alerts.yaml: a list of firing alerts, each with labels (alertname among them), annotations and activeAt.
+//
+// The culprits and the harmless edits are model-labelled. A culprit is where a person sets the thing, with the field that the fix
+// changes or adds; a second one is listed only where changing it would do as the fix. It has no field where the whole object is to
+// blame. Where the cause lies outside the gather, as a firewall does, it is the object that stands for the thing.
 package trial
 
 import (
@@ -30,16 +34,18 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"inquest/internal/demo"
+	"inquest/internal/testing/score"
 )
 
 // A Fault is a set of changes to a sample, and the right diagnosis of them.
 type Fault struct {
-	Name   string     `yaml:"-"`      // the file's name, without .txtar
-	Report string     `yaml:"report"` // the URL of the public report
-	Sample string     `yaml:"sample"` // gcp-4.18 or aws-4.8
-	Now    time.Time  `yaml:"now"`    // the new end of the gather
-	Cause  string     `yaml:"cause"`  // the true cause, in a sentence
-	Says   [][]string `yaml:"says"`   // groups of alternatives; see Met
+	Name     string         `yaml:"-"`        // the file's name, without .txtar
+	Report   string         `yaml:"report"`   // the URL of the public report
+	Sample   string         `yaml:"sample"`   // gcp-4.18 or aws-4.8
+	Now      time.Time      `yaml:"now"`      // the new end of the gather
+	Cause    string         `yaml:"cause"`    // the true cause, in a sentence
+	Culprits []score.Answer `yaml:"culprits"` // any one of them is right
+	Harmless []Edit         `yaml:"harmless"` // made after the files are applied
 
 	files []txtar.File
 }
@@ -56,36 +62,33 @@ func Load(file string) (*Fault, error) {
 	if err := decoder.Decode(f); err != nil {
 		return nil, fmt.Errorf("%s: %w", file, err)
 	}
-	if f.Report == "" || f.Sample == "" || f.Now.IsZero() || f.Cause == "" || len(f.Says) == 0 {
-		return nil, fmt.Errorf("%s: report, sample, now, cause and says are all required", file)
+	if f.Report == "" || f.Sample == "" || f.Now.IsZero() || f.Cause == "" {
+		return nil, fmt.Errorf("%s: report, sample, now and cause are all required", file)
 	}
 	return f, nil
 }
 
-// Met reports whether text holds, ignoring case, at least one alternative of every group in Says.
-func (f *Fault) Met(text string) bool {
-	text = strings.ToLower(text)
-	for _, group := range f.Says {
-		if !slices.ContainsFunc(group, func(s string) bool { return strings.Contains(text, strings.ToLower(s)) }) {
-			return false
-		}
+// Truth gives what the diagnosis is judged by.
+func (f *Fault) Truth() score.Truth {
+	truth := score.Truth{Culprits: f.Culprits}
+	for _, edit := range f.Harmless {
+		truth.Harmless = append(truth.Harmless, edit.answer())
 	}
-	return true
+	return truth
 }
 
 // Apply returns the sample with the fault written over it. The sample is left unchanged, and shares with the result the files
 // that the fault does not touch.
 func (f *Fault) Apply(sample demo.Files) (demo.Files, error) {
-	g := &gather{files: maps.Clone(sample)}
-	for _, name := range sample.Paths() {
-		if root, _, ok := strings.Cut(name, "cluster-scoped-resources/"); ok {
-			g.root = root
-			break
-		}
-	}
+	g := newGather(sample)
 	for _, file := range f.files {
 		if err := g.apply(file); err != nil {
 			return nil, fmt.Errorf("%s: %s: %w", f.Name, file.Name, err)
+		}
+	}
+	for _, edit := range f.Harmless {
+		if err := g.perform(edit, f.Now); err != nil {
+			return nil, fmt.Errorf("%s: the harmless edit of %s: %w", f.Name, edit.Object, err)
 		}
 	}
 	g.endAt(f.Now)
@@ -96,6 +99,17 @@ func (f *Fault) Apply(sample demo.Files) (demo.Files, error) {
 type gather struct {
 	files demo.Files
 	root  string // the image folder, with its final slash
+}
+
+func newGather(sample demo.Files) *gather {
+	g := &gather{files: maps.Clone(sample)}
+	for _, name := range sample.Paths() {
+		if root, _, ok := strings.Cut(name, "cluster-scoped-resources/"); ok {
+			g.root = root
+			break
+		}
+	}
+	return g
 }
 
 func (g *gather) apply(file txtar.File) error {
@@ -144,53 +158,4 @@ func (g *gather) endAt(now time.Time) {
 			g.files[name] = text
 		}
 	}
-}
-
-// keptLines is how much of each log Lighten keeps.
-const keptLines = 100
-
-// Lighten returns a sample that is quicker to index: its logs are cut to their last lines, and bulk that bears on no fault is
-// dropped. The sample is left unchanged.
-func Lighten(sample demo.Files) demo.Files {
-	bulk := []string{"insights-data/", "sysinfo", ".html", "active-targets.json", "aggregated-discovery-"}
-	light := demo.Files{}
-	for name, content := range sample {
-		switch {
-		case slices.ContainsFunc(bulk, func(s string) bool { return strings.Contains(name, s) }):
-		case strings.HasSuffix(name, ".gz") && !strings.HasSuffix(name, ".tar.gz"):
-			light[name] = tailOfGzip(content)
-		case strings.Contains(path.Base(name), ".log") && !strings.HasSuffix(name, ".yaml"), path.Base(name) == "dmesg":
-			light[name] = tail(content)
-		default:
-			light[name] = content
-		}
-	}
-	return light
-}
-
-func tail(text []byte) []byte {
-	start := len(text) - 1
-	for range keptLines {
-		if start = bytes.LastIndexByte(text[:max(start, 0)], '\n'); start < 0 {
-			return text
-		}
-	}
-	return text[start+1:]
-}
-
-// tailOfGzip cuts a compressed log. What does not decompress stays as it is.
-func tailOfGzip(content []byte) []byte {
-	reader, err := gzip.NewReader(bytes.NewReader(content))
-	if err != nil {
-		return content
-	}
-	var plain, out bytes.Buffer
-	if _, err := plain.ReadFrom(reader); err != nil {
-		return content
-	}
-	writer := gzip.NewWriter(&out)
-	if _, err := writer.Write(tail(plain.Bytes())); errors.Join(err, writer.Close()) != nil {
-		return content
-	}
-	return out.Bytes()
 }

@@ -13,7 +13,7 @@ const header = `report: https://example.com/1
 sample: gcp-4.18
 now: 2024-10-24T15:00:00Z
 cause: The disk is full.
-says: [[disk, volume], [Full]]
+culprits: [{kind: Node, name: a}]
 `
 
 const nodes = `apiVersion: v1
@@ -78,14 +78,17 @@ func TestMisspeltName(t *testing.T) {
 	}
 }
 
-func TestMet(t *testing.T) {
-	fault := load(t, "")
-	testkit.Equal(t, "both groups", fault.Met("The Volume is full"), true)
-	testkit.Equal(t, "one group", fault.Met("The disk is slow"), false)
-}
-
 func TestLighten(t *testing.T) {
 	light := trial.Lighten(demo.Files{"a.log": []byte(strings.Repeat("x\n", 150)), "b.log": {}, "c.html": {}})
 	testkit.Equal(t, "files", light.Paths(), []string{"a.log", "b.log"})
 	testkit.Equal(t, "log", string(light["a.log"]), strings.Repeat("x\n", 100))
+}
+
+func TestThinSparesTheNamespacesThatACaseChanges(t *testing.T) {
+	const warning = "- kind: Event\n  type: Warning\n"
+	const events = "apiVersion: v1\nitems:\n- kind: Event\n  type: Normal\n" + warning
+	base := trial.NewBase(demo.Files{"g/namespaces/a/core/events.yaml": []byte(events), "g/namespaces/b/core/events.yaml": []byte(events)})
+	files := base.Thin(trial.Overlay(base.Files, demo.Files{"g/namespaces/a/a.yaml": []byte("kind: Namespace\n")}))
+	testkit.Equal(t, "changed", string(files["g/namespaces/a/core/events.yaml"]), events)
+	testkit.Equal(t, "left alone", string(files["g/namespaces/b/core/events.yaml"]), "apiVersion: v1\nitems:\n"+warning)
 }

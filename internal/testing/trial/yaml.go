@@ -2,6 +2,7 @@ package trial
 
 import (
 	"bytes"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -105,4 +106,13 @@ func scalar(value any, indent string) string {
 		panic(err) // whatever YAML decoded, it can encode
 	}
 	return strings.ReplaceAll(strings.TrimPrefix(out.String(), "k: "), "\n  ", "\n  "+indent)
+}
+
+// timeOf reads a time, which YAML gives as a string if it was quoted.
+func timeOf(value any) time.Time {
+	t, ok := value.(time.Time)
+	if !ok {
+		t, _ = time.Parse(time.RFC3339, fmt.Sprint(value))
+	}
+	return t
 }
