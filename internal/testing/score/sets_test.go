@@ -21,7 +21,8 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	debug.SetMemoryLimit(750 << 20) // the unpacked samples stay in memory, and the heap would grow to twice their size
+	debug.SetGCPercent(300) // each case is garbage at once, so collect seldom, but within a limit
+	debug.SetMemoryLimit(700 << 20)
 	os.Exit(m.Run())
 }
 
@@ -31,7 +32,9 @@ var bases = map[string]*trial.Base{}
 func base(t *testing.T, sample string) *trial.Base {
 	t.Helper()
 	if bases[sample] == nil {
-		bases[sample] = trial.NewBase(testkit.SampleFiles(t, sample))
+		files, err := trial.Unpack(testkit.SamplePath(t, sample+".tar.xz")) // testkit.SampleFiles would keep all of it in memory
+		testkit.Must(t, err)
+		bases[sample] = trial.NewBase(files)
 	}
 	return bases[sample]
 }
@@ -42,7 +45,9 @@ func hold(t *testing.T, name string, files demo.Files, truth score.Truth) {
 	reader, writer := io.Pipe() // saves a copy of the whole case
 	defer reader.Close()
 	go func() { writer.CloseWithError(files.WriteTar(writer)) }()
-	ix := testkit.Open(t, index.Options{Read: archive.Options{Stdin: reader}}, "-")
+	ix, err := index.Open(t.Context(), []string{"-"}, index.Options{Read: archive.Options{Stdin: reader}})
+	testkit.Must(t, err)
+	defer ix.Close() // t.Cleanup would keep every case's index in memory until the parent test ends
 	score.Hold(t, name, score.Judge(ruletest.Diagnose(t, ix), truth))
 }
 

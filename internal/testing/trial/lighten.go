@@ -40,7 +40,7 @@ func tail(text []byte, lines int) []byte {
 			return text
 		}
 	}
-	return text[start+1:]
+	return slices.Clone(text[start+1:]) // lets the whole log be freed
 }
 
 // tailOfGzip cuts a compressed log. What does not decompress stays as it is.

@@ -76,7 +76,7 @@ func (b *Base) thinFile(name string) (content []byte, keep bool) {
 	}
 	switch file := path.Base(name); {
 	case strings.Contains(name, "/pods/") && strings.Contains(file, ".log") && !strings.HasSuffix(file, ".gz"):
-		return tail(content, thinLines), true
+		return tail(content, thinLines), len(content) > 0 || file == "current.log"
 	case strings.Contains(name, "/apirequestcounts/"):
 		return content, bytes.Contains(content, []byte("\n  removedInRelease:"))
 	case strings.Contains(name, "/customresourcedefinitions/"):

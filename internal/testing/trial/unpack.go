@@ -32,7 +32,9 @@ func Unpack(file string) (demo.Files, error) {
 			return files, nil
 		}
 		if err == nil && header.Typeflag == tar.TypeReg {
-			files[path.Clean(header.Name)], err = io.ReadAll(members)
+			content := make([]byte, header.Size)
+			_, err = io.ReadFull(members, content)
+			files[path.Clean(header.Name)] = content
 		}
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", file, err)

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"gopkg.in/yaml.v3"
@@ -99,6 +100,26 @@ func scalar(value any, indent string) string {
 	if t, ok := value.(time.Time); ok {
 		value = t.UTC().Format(time.RFC3339Nano)
 	}
+	if s, ok := value.(string); ok && len(s) <= shortScalar && !strings.Contains(s, "\n") {
+		line, ok := encodedScalars.Load(s)
+		if !ok {
+			line = encodeScalar(s, "")
+			encodedScalars.Store(s, line)
+		}
+		return line.(string)
+	}
+	if o, ok := value.(object); ok && len(o) == 0 {
+		return "{}\n"
+	}
+	return encodeScalar(value, indent)
+}
+
+// encodedScalars holds the line of each short string: keys repeat, and an encoder is costly to make.
+var encodedScalars sync.Map
+
+const shortScalar = 80
+
+func encodeScalar(value any, indent string) string {
 	var out strings.Builder
 	encoder := yaml.NewEncoder(&out)
 	encoder.SetIndent(2)
