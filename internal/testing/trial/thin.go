@@ -63,12 +63,13 @@ const (
 )
 
 var (
-	podFile = regexp.MustCompile(`^(.*/namespaces/[^/]+)/pods/([^/]+)/[^/]+\.yaml$`)
+	podFile     = regexp.MustCompile(`^(.*/namespaces/[^/]+)/pods/([^/]+)/[^/]+\.yaml$`)
 	normalEvent = []byte("\n  type: Normal\n")
 	configEvent = []byte("\n  reason: ObservedConfigChanged\n")
 )
 
-// thinFile keeps every object's identity, spec and status, except for Normal events and the counts of requests to current APIs.
+// thinFile drops second copies of pods, routine events, counts of requests to current APIs, the schemas of CRDs, trust bundles,
+// dashboards, the managedFields of what only controllers write, and all but the end of each container's log.
 func (b *Base) thinFile(name string) (content []byte, keep bool) {
 	content = b.Files[name]
 	if parts := podFile.FindStringSubmatch(name); parts != nil { // a second copy, if the list has the pod
@@ -87,7 +88,9 @@ func (b *Base) thinFile(name string) (content []byte, keep bool) {
 		return withoutBulkyValues(content), true
 	case file == "events.yaml":
 		if head, events, foot := splitList(content); head != nil {
-			routine := func(event []byte) bool { return bytes.Contains(event, normalEvent) && !bytes.Contains(event, configEvent) }
+			routine := func(event []byte) bool {
+				return bytes.Contains(event, normalEvent) && !bytes.Contains(event, configEvent)
+			}
 			return withoutField(joinList(head, slices.DeleteFunc(events, routine), foot), "managedFields"), true
 		}
 	}
@@ -107,7 +110,9 @@ func withoutBulkyValues(text []byte) []byte {
 		}
 		key, _, _ := bytes.Cut(first, []byte(":"))
 		return slices.Concat(key, []byte(": \"\"\n"))
-	}, func(line string) bool { return strings.HasPrefix(line, "ca-bundle.crt: |") || strings.Contains(line, ".json: |") })
+	}, func(line string) bool {
+		return strings.HasPrefix(line, "ca-bundle.crt: |") || strings.Contains(line, ".json: |")
+	})
 }
 
 // replaceBlocks replaces each field whose first line, without its indent, is accepted by starts.
