@@ -4,7 +4,7 @@ FUZZTIME ?= 2m
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 BUILD = CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)'
 
-.PHONY: build demo test race lint fuzz bench bench-shapes install dist clean
+.PHONY: build demo test race lint fuzz bench bench-shapes lab install dist clean
 
 build:
 	$(BUILD) -o inquest ./cmd/inquest
@@ -35,6 +35,10 @@ bench: build
 
 bench-shapes: build
 	go run ./internal/tools/bench ./inquest shapes
+
+# Needs root and a cluster's programs: see docs/lab.md.
+lab:
+	go run ./internal/tools/lab run $(if $(SEED),-seed $(SEED)) $(if $(FAULTS),-faults $(FAULTS)) $(if $(OUT),-out '$(OUT)') $(if $(LAB_DIR),-dir '$(LAB_DIR)')
 
 install:
 	$(BUILD) -o $(DESTDIR)$(PREFIX)/bin/inquest ./cmd/inquest
