@@ -32,7 +32,7 @@ spec:
             - {name: WATCH_RESOURCE, value: services}
           ports: [{name: metrics, containerPort: {{.Port}}}]
           livenessProbe: {httpGet: {path: /healthz, port: metrics}, periodSeconds: 5, timeoutSeconds: 3}
-          resources: {requests: {cpu: 5m}, limits: {memory: 48Mi}}
+          resources: {requests: {cpu: 10m}, limits: {memory: 48Mi}}
 {{template "service" .Worker}}
   ports: [{name: metrics, port: 9100, targetPort: metrics}]
 {{template "workload" (of "apps/v1 Deployment" .Front)}}
@@ -45,7 +45,8 @@ spec:
           image: registry.lab.test/apps/service:2.3.0
           args: [gateway, --timeout=3s]
           env: [{name: UPSTREAM_URL, value: "http://{{.Worker}}:9100/v1/items"}]
-          readinessProbe: {httpGet: {path: /healthz, port: 8080}, periodSeconds: 4}
+          readinessProbe: {httpGet: {path: /healthz, port: 8080}, periodSeconds: 4, timeoutSeconds: 3}
+          resources: {requests: {cpu: 10m}}
   replicas: 1
 {{template "service" .Front}}
   ports: [{port: 80, targetPort: 8080}]

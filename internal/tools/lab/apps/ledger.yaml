@@ -55,8 +55,8 @@ spec: {storageClassName: standard, accessModes: [ReadWriteOnce], resources: {req
         - name: server
           image: registry.lab.test/apps/service:2.3.1
           args: [rates, --data, /srv/rates.json]
-          readinessProbe: {httpGet: {path: /healthz, port: 8080, scheme: HTTP}, periodSeconds: 4}
-          resources: {requests: {cpu: 5m, memory: 32Mi}}
+          readinessProbe: {httpGet: {path: /healthz, port: 8080, scheme: HTTP}, periodSeconds: 4, timeoutSeconds: 3}
+          resources: {requests: {cpu: 10m, memory: 32Mi}}
           volumeMounts: [{name: table, mountPath: /srv}]
       volumes: [{name: table, configMap: {name: {{.API}}-table}}]
   replicas: 1

@@ -1,10 +1,10 @@
 # A Python API and a worker without probes, which meet in Redis, under a quota and default limits.
 {{template "head" (of "v1 LimitRange" "defaults")}}
 spec:
-  limits: [{type: Container, default: {memory: 96Mi}, defaultRequest: {cpu: 5m, memory: 32Mi}}]
+  limits: [{type: Container, default: {memory: 96Mi}, defaultRequest: {cpu: 10m, memory: 32Mi}}]
 {{template "head" (of "v1 ResourceQuota" .Team)}}
 spec:
-  hard: {pods: "10", limits.memory: 1024Mi, requests.cpu: 100m}
+  hard: {pods: "10", limits.memory: 1024Mi, requests.cpu: 120m}
 {{template "head" (of "v1 ConfigMap" .Cache "-config")}}
 data:
   redis.conf: |

@@ -64,6 +64,7 @@ spec:
             - {name: PGDATABASE, value: sales}
             - {name: PGUSER, value: reporter}
             - {name: PGPASSWORD, valueFrom: {secretKeyRef: {name: {{.DB}}-credentials, key: password}}}
+          resources: {requests: {cpu: 10m}}
           volumeMounts: [{name: sql, mountPath: /sql}]
       volumes: [{name: sql, configMap: {name: {{.DB}}-schema}}]
 {{template "workload" (of "apps/v1 Deployment" .Front)}}
@@ -79,7 +80,7 @@ spec:
             - {name: DB_PASSWORD, valueFrom: {secretKeyRef: {name: {{.DB}}-credentials, key: password}}}
             - {name: LOG_LEVEL, value: INFO}
           readinessProbe: {httpGet: {path: /health, port: {{.Port}}}, periodSeconds: 4, timeoutSeconds: 3}
-          resources: {limits: {memory: 96Mi}}
+          resources: {requests: {cpu: 10m}, limits: {memory: 96Mi}}
           volumeMounts: [{name: settings, mountPath: /etc/reports}]
       volumes: [{name: settings, configMap: {name: {{.Front}}-settings}}]
   replicas: 1

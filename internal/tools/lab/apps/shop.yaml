@@ -22,8 +22,8 @@ data: {password: {{.Password}}}
         - name: nginx
           image: registry.lab.test/nginx:1.22
           ports: [{name: http, containerPort: 8080}]
-          readinessProbe: {httpGet: {path: /ping, port: http}, periodSeconds: 4}
-          resources: {requests: {cpu: 5m, memory: 32Mi}, limits: {memory: 64Mi}}
+          readinessProbe: {httpGet: {path: /ping, port: http}, periodSeconds: 4, timeoutSeconds: 3}
+          resources: {requests: {cpu: 10m, memory: 32Mi}, limits: {memory: 64Mi}}
           volumeMounts: [{name: config, mountPath: /etc/nginx/conf.d, readOnly: true}]
       volumes: [{name: config, configMap: {name: {{.Front}}-nginx}}]
   replicas: 1
@@ -43,7 +43,7 @@ data: {password: {{.Password}}}
           ports: [{name: http, containerPort: {{.Port}}}]
           readinessProbe: {httpGet: {path: /readyz, port: {{.Port}}}, periodSeconds: 4, timeoutSeconds: 3, failureThreshold: 2}
           livenessProbe: {httpGet: {path: /healthz, port: {{.Port}}}, periodSeconds: 5, timeoutSeconds: 3}
-          resources: {limits: {memory: 80Mi}}
+          resources: {requests: {cpu: 10m}, limits: {memory: 80Mi}}
   replicas: 2
   progressDeadlineSeconds: 120
 {{template "service" .API}}
@@ -57,6 +57,7 @@ spec: {minAvailable: 1, selector: {matchLabels: { {{label .API}} }}}
           args: [--port, "6379", --requirepass, $(REDIS_PASSWORD), --maxmemory, 16mb, --dir, /data]
           env: [{name: REDIS_PASSWORD, valueFrom: {secretKeyRef: {name: {{.Cache}}-auth, key: password}}}]
           readinessProbe: {tcpSocket: {port: 6379}, periodSeconds: 4}
+          resources: {requests: {cpu: 10m}}
   replicas: 1
   strategy: {type: Recreate}
 {{template "service" .Cache}}

@@ -9,6 +9,7 @@ data: {tls.crt: {{printf "%q" .Certificate}}, tls.key: {{printf "%q" .Key}}}
           args: [admission, "--listen=:9443", --tls-cert=/certs/tls.crt, --tls-key=/certs/tls.key, --require-label=team]
           readinessProbe: {httpGet: {path: /healthz, port: 9443, scheme: HTTPS}, periodSeconds: 3, timeoutSeconds: 3}
           securityContext: {runAsUser: 1001, runAsNonRoot: true}
+          resources: {requests: {cpu: 10m}}
           volumeMounts: [{name: certs, mountPath: /certs}]
       volumes: [{name: certs, secret: {secretName: {{.Hook}}-tls, defaultMode: 292}}]
   replicas: 1
@@ -57,7 +58,7 @@ data:
           image: registry.lab.test/nginx:1.22
           readinessProbe: {tcpSocket: {port: {{.Port}}}, periodSeconds: 4}
           securityContext: {readOnlyRootFilesystem: false}
-          resources: {limits: {memory: 48Mi}}
+          resources: {requests: {cpu: 10m}, limits: {memory: 48Mi}}
           volumeMounts: [{name: pages, mountPath: /srv}, {name: server, mountPath: /etc/nginx/conf.d}]
       volumes:
         - {name: content, configMap: {name: {{.Front}}-content}}

@@ -66,7 +66,7 @@ func (c *cache) record(resource Resource, event string, object gjson.Result) {
 
 // watch follows a resource, and goes on from the last version seen whenever the server hangs up.
 func (c *cache) watch(ctx context.Context, resource Resource) error {
-	for version := ""; ; {
+	for version := "0"; ; {
 		cmd := exec.CommandContext(ctx, "kubectl", "get", "--raw", string(resource)+"?watch=true&resourceVersion="+version)
 		output, err := cmd.StdoutPipe()
 		if err != nil {

@@ -45,7 +45,7 @@ var catalog = []image{
 			postgres + "bin": "", postgres + "lib/plpgsql.so": "", postgres + "lib/dict_snowball.so": "",
 		},
 		linked:  []string{postgres + "bin/postgres", postgres + "bin/psql"},
-		folders: []string{"var/lib/postgresql", "run/postgresql"},
+		folders: []string{"var/lib/postgresql", "var/run/postgresql", "usr/share/zoneinfo"},
 	}},
 	{tags: []string{"apps/python:3.11"}, layer: layer{
 		copies: map[string]string{

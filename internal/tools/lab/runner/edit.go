@@ -4,9 +4,11 @@ import (
 	"context"
 	"encoding/base64"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"reflect"
+	"slices"
 	"time"
 
 	"inquest/internal/tools/lab/cluster"
@@ -15,6 +17,8 @@ import (
 
 // mostRefusals is how many changes in a row the API server may refuse.
 const mostRefusals = 25
+
+const webhookKind = "ValidatingWebhookConfiguration"
 
 // A tool is how a team deploys, which decides what managedFields and annotations later show.
 type tool struct {
@@ -85,7 +89,18 @@ func (t *trial) create(ctx context.Context, flawed bool) (flaw *edit, err error)
 			return nil, err
 		}
 	}
-	return flaw, t.deploy(ctx, user, t.Objects)
+	// Pods that a webhook turns away are tried again ever more slowly, so its server gets a head start.
+	first := slices.IndexFunc(t.Objects, func(o mutate.Object) bool { return mutate.Kind(o) == webhookKind })
+	if first <= 0 {
+		return flaw, t.deploy(ctx, user, t.Objects)
+	}
+	err = t.deploy(ctx, user, t.Objects[:first])
+	for deadline := time.Now().Add(editPatience); err == nil && time.Now().Before(deadline); {
+		if err = cluster.Sleep(ctx, checkEvery); t.checkWorkloads() == nil {
+			break
+		}
+	}
+	return flaw, errors.Join(err, t.deploy(ctx, user, t.Objects[first:]))
 }
 
 // editAtRandom makes the first change that the API server accepts.
@@ -138,7 +153,7 @@ func (t *trial) remove(ctx context.Context) error {
 
 func (t *trial) webhooks() (ids []string) {
 	for _, o := range t.Objects {
-		if mutate.Kind(o) == "ValidatingWebhookConfiguration" {
+		if mutate.Kind(o) == webhookKind {
 			ids = append(ids, mutate.ID(o))
 		}
 	}

@@ -51,7 +51,7 @@ func (t *trial) mustRestart(workload mutate.Object, c mutate.Change) bool {
 	switch mutate.Kind(c.Object()) {
 	case "ConfigMap", "Secret", "PersistentVolumeClaim", "ServiceAccount":
 		return regexp.MustCompile(`[nN]ame:` + regexp.QuoteMeta(mutate.Name(c.Object())) + `[ \]]`).MatchString(fmt.Sprint(workload["spec"]))
-	case "ResourceQuota", "LimitRange", "Node", "ValidatingWebhookConfiguration":
+	case "ResourceQuota", "LimitRange", "Node", webhookKind:
 		return true
 	case "Service", "NetworkPolicy":
 		return mutate.Kind(workload) == "Job"

@@ -24,7 +24,7 @@ const (
 	steadyFor     = 7 * time.Second   // an application must work this long
 	probesFor     = 22 * time.Second  // or, after an edit of a liveness probe, this long
 	checkEvery    = 2 * time.Second
-	stagger       = 3 * time.Second // between the starts of two cases
+	stagger       = 5 * time.Second // between the starts of two cases
 
 	mostEdits  = 6  // an application that outlives so many is a healthy control
 	mostDrops  = 12 // in a row, before the run gives up

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"regexp"
 	"slices"
 	"time"
 
@@ -55,9 +56,11 @@ func (t *trial) ordinary(ctx context.Context) error {
 		return err
 	}
 	if flaw != nil && !t.settles(ctx, editPatience+15*time.Second) {
-		if lasted, err := t.gatherBroken(ctx); err != nil || lasted {
-			flaw.harmful, t.createdBroken = true, true
+		if lasted, err := t.gatherBroken(ctx); err != nil {
 			return err
+		} else if lasted {
+			t.createdBroken = true
+			return t.proveFlaw(ctx, flaw)
 		}
 	} else if flaw == nil && !t.settles(ctx, startPatience) {
 		return fmt.Errorf("it never worked: %w", t.symptom)
@@ -162,6 +165,17 @@ func (t *trial) prove(ctx context.Context, first, second *edit) error {
 	first.harmful = !t.settles(ctx, 2*editPatience)
 	return nil
 }
+
+// proveFlaw is prove for an application that was created broken. A field that cannot be edited stays the answer without proof.
+func (t *trial) proveFlaw(ctx context.Context, flaw *edit) error {
+	err := t.prove(ctx, flaw, nil)
+	if err != nil && immutable.MatchString(err.Error()) {
+		return nil
+	}
+	return err
+}
+
+var immutable = regexp.MustCompile(`is immutable|updates to statefulset spec|cannot change roleRef|may not change once set`)
 
 // pick returns a change that leaves earlier ones standing. If apart is not nil, it is to another object than apart's.
 func (t *trial) pick(apart *edit) *edit {

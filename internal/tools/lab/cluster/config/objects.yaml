@@ -2,7 +2,7 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata: {name: developers}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: cluster-admin}
-subjects: [{kind: Group, name: developers}]
+subjects: [{kind: Group, name: developers}, {kind: User, name: kube-apiserver-kubelet-client}]
 ---
 apiVersion: storage.k8s.io/v1
 kind: StorageClass

@@ -60,6 +60,7 @@ func main() {
 		}
 		fmt.Fprintln(w, body)
 	}
+	http.HandleFunc("/{$}", handle)
 	http.HandleFunc("/v1/items", handle)
 	http.HandleFunc("/readyz", handle)
 	http.HandleFunc("/healthz", func(http.ResponseWriter, *http.Request) {})
