@@ -33,7 +33,7 @@ func parseSettings(args []string) (s settings, err error) {
 	flags := flag.NewFlagSet("run", flag.ExitOnError)
 	flags.Uint64Var(&s.Seed, "seed", 1, "what to choose the applications' names and changes from")
 	flags.IntVar(&s.Faults, "faults", 100, "the least number of broken cases")
-	flags.IntVar(&s.Parallel, "parallel", 26, "namespaces at once")
+	flags.IntVar(&s.Parallel, "parallel", 28, "the most namespaces at once")
 	flags.StringVar(&s.dir, "dir", filepath.Join(xdg.CacheHome, "inquest-lab"), "folder for programs and the cluster's state")
 	flags.StringVar(&s.out, "out", "", "new folder for gathers and answers (default DIR/seed-N)")
 	if err := flags.Parse(args); err != nil || flags.NArg() > 0 {

@@ -24,6 +24,8 @@ func selfSigned(host string) (certificate, key string, err error) {
 		return "", "", err
 	}
 	packed, err := x509.MarshalPKCS8PrivateKey(private)
-	encode := func(kind string, der []byte) string { return string(pem.EncodeToMemory(&pem.Block{Type: kind, Bytes: der})) }
+	encode := func(kind string, der []byte) string {
+		return string(pem.EncodeToMemory(&pem.Block{Type: kind, Bytes: der}))
+	}
 	return encode("CERTIFICATE", signed), encode("PRIVATE KEY", packed), err
 }

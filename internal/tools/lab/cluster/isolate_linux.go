@@ -49,7 +49,7 @@ func Isolate(ctx context.Context, dir, root string, command ...string) (err erro
 	cmd.Stdout, cmd.Stderr = os.Stderr, os.Stderr
 	cmd.Env = []string{ // nothing else of the caller's, such as a proxy or a kubeconfig
 		"PATH=" + root + "/usr/bin:" + root + "/usr/sbin:" + os.Getenv("PATH"), "LD_LIBRARY_PATH=" + root + "/usr/lib/x86_64-linux-gnu",
-		"HOME=" + state, "TMPDIR=" + state, "KUBECONFIG=" + state + "/kubeconfig",
+		"HOME=" + state, "TMPDIR=" + state, "KUBECONFIG=" + state + "/kubeconfig", "GOGC=300", // CPU is scarcer than memory
 		"LAB_DIR=" + dir, "LAB_NODE=" + Node, "LAB_ADDRESS=" + nodeAddress, "LAB_SERVICES=" + serviceNet,
 		"LAB_CONTROLLERS=" + strings.Join(controllers, " "), "LAB_CGROUPS=" + strings.Join(groups, "\n"),
 	}

@@ -99,4 +99,3 @@ func siblings(f field, objects []Object) (values []any) {
 	}
 	return values
 }
-

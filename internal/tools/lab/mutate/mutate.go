@@ -126,4 +126,3 @@ func weighted[T any](r *rand.Rand, options []T, weight func(T) float64) (chosen 
 	}
 	return chosen
 }
-

@@ -9,6 +9,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"runtime"
 	"sync"
 	"time"
 
@@ -26,9 +27,10 @@ const (
 	checkEvery    = 2 * time.Second
 	stagger       = 5 * time.Second // between the starts of two cases
 
-	mostEdits  = 6  // an application that outlives so many is a healthy control
-	mostDrops  = 12 // in a row, before the run gives up
-	taintAfter = 20 // a run of at least so many faults ends with a taint
+	fewestCases = 6  // at once, however busy the machine is
+	mostEdits   = 6  // an application that outlives so many is a healthy control
+	mostDrops   = 12 // in a row, before the run gives up
+	taintAfter  = 20 // a run of at least so many faults ends with a taint
 )
 
 // Options say what to run.
@@ -36,7 +38,7 @@ type Options struct {
 	Seed uint64
 	// Faults is the least number of broken cases. Healthy controls come on top.
 	Faults int
-	// Parallel is the number of namespaces at once.
+	// Parallel is the most namespaces at once.
 	Parallel int
 }
 
@@ -63,7 +65,7 @@ func Run(ctx context.Context, c *cluster.Cluster, folder string, opts Options) e
 		r.mu.Lock()
 		faults, running := r.faults, r.running
 		// A few cases end healthy or are dropped, so a few more are started than are missing.
-		start := faults < opts.Faults && running < opts.Parallel && faults+running*3/4 < opts.Faults
+		start := faults < opts.Faults && running < opts.Parallel && faults+running*3/4 < opts.Faults && (running < fewestCases || !overloaded())
 		if start {
 			r.running++
 		}
@@ -83,6 +85,14 @@ func Run(ctx context.Context, c *cluster.Cluster, folder string, opts Options) e
 		}
 	}
 	return context.Cause(ctx)
+}
+
+// overloaded reports whether another case would make pods so slow that sound ones look broken.
+func overloaded() bool {
+	var load float64
+	text, _ := os.ReadFile("/proc/loadavg")
+	_, err := fmt.Sscan(string(text), &load)
+	return err == nil && load > float64(9*runtime.NumCPU())
 }
 
 // runCase returns an error only if the run cannot go on. A case whose answer is in doubt is dropped.
