@@ -62,7 +62,11 @@ func Taint(r *rand.Rand, node string) Change {
 	}
 	before := Object{"apiVersion": "v1", "kind": "Node", "metadata": Object{"name": node}, "spec": Object{}}
 	return Change{
-		Kind: "taint added", Before: before, After: with(before, []any{"spec", "taints"}, []any{taint}),
-		Path: "spec.taints", Pattern: anyOf(regexp.QuoteMeta("spec.taints") + `(?:\[.*)?`), Now: fmt.Sprintf("%s=%s:%s", taint["key"], taint["value"], taint["effect"]),
+		Kind:    "taint added",
+		Before:  before,
+		After:   with(before, []any{"spec", "taints"}, []any{taint}),
+		Path:    "spec.taints",
+		Pattern: anyOf(regexp.QuoteMeta("spec.taints") + `(?:\[.*)?`),
+		Now:     fmt.Sprintf("%s=%s:%s", taint["key"], taint["value"], taint["effect"]),
 	}
 }

@@ -26,7 +26,10 @@ func (t *trial) gather(ctx context.Context, moment string) error {
 	// oc fails for each OpenShift kind that the cluster lacks, and still writes the rest. So success is judged by the files.
 	var complaints error
 	inspect := func(targets ...string) {
-		complaints = errors.Join(complaints, cluster.Run(ctx, nil, append([]string{"oc", "adm", "inspect", "--dest-dir", folder, "-n", t.Namespace}, targets...)...))
+		complaints = errors.Join(
+			complaints,
+			cluster.Run(ctx, nil, append([]string{"oc", "adm", "inspect", "--dest-dir", folder, "-n", t.Namespace}, targets...)...),
+		)
 	}
 	targets := []string{"namespace/" + t.Namespace}
 	wanted := []string{filepath.Join("namespaces", t.Namespace, "core", "pods.yaml")}
