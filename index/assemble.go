@@ -107,6 +107,7 @@ func readState(a *assembly) {
 	collectCertificates(a.ix)
 	sortAlerts(a.ix)
 	findOwners(a.ix)
+	findPlatformManagers(a.ix)
 }
 
 // buildTimeline adds the entries that need Now, logs or events, and sorts them all.
@@ -127,6 +128,7 @@ func buildTimeline(a *assembly) {
 	addAlertEntries(a)
 	addObjectEntries(a)
 	addChangeEntries(a)
+	addScalingEntries(a, events)
 	ix.Entries = sortEntries(a.timeline.entries, ix.workers)
 	markEntries(ix.Entries, ix.workers)
 	for _, e := range ix.Entries {

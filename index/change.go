@@ -13,6 +13,7 @@ import (
 const (
 	changeMade      = "Made"
 	changeEdited    = "Edited"
+	changeScaled    = "Scaled"
 	changeRollout   = "Rollout"
 	changeInstalled = "OperatorInstalled"
 )
@@ -25,6 +26,9 @@ var policyKinds = setOf(`
 	MachineConfig MachineConfigPool KubeletConfig ContainerRuntimeConfig PerformanceProfile Tuned MachineHealthCheck
 	ImageContentSourcePolicy ImageDigestMirrorSet ImageTagMirrorSet ClusterImagePolicy NodeNetworkConfigurationPolicy
 	CatalogSource OperatorGroup Subscription`)
+
+// recordKinds hold what programs note as they run, and no settings.
+var recordKinds = setOf(`Pod Lease EndpointSlice ControllerRevision`)
 
 // addChangeEntries adds the changes of configuration that can be dated. What the install made is no change.
 func addChangeEntries(a *assembly) {
@@ -39,14 +43,14 @@ func addChangeEntries(a *assembly) {
 	}
 	for _, objects := range a.ix.objects {
 		for _, o := range objects {
-			byHand := o.status != nil && o.status.ByHand
+			byUser := !recordKinds[o.Kind] && slices.ContainsFunc(o.writes(), a.ix.isUsersWrite)
 			switch {
 			case o.Kind == "ClusterServiceVersion" && (o.status == nil || !o.status.Copy):
 				add(o, changeInstalled, "The operator "+o.Name+" was installed")
-			case policyKinds[o.Kind] && !strings.HasPrefix(o.Name, "rendered-"), byHand && isConfiguration(o):
+			case policyKinds[o.Kind] && !strings.HasPrefix(o.Name, "rendered-"), byUser && isConfiguration(o):
 				add(o, changeMade, o.Kind+" "+o.Name+" was made")
 			}
-			if byHand {
+			if byUser && slices.ContainsFunc(o.writes(), func(w scan.Write) bool { return a.ix.isEdit(o, w) }) {
 				addEdits(a, o)
 			}
 		}
@@ -72,12 +76,26 @@ func isConfiguration(o *Object) bool {
 		o.Namespace == "" && o.Kind != "Namespace" && o.Kind != "PersistentVolume"
 }
 
-// addEdits adds the last write of each tool that people use. A manager's time is that of its last write, to any of
-// its fields.
+func (ix *Index) isUsersWrite(w scan.Write) bool {
+	return !w.ToStatus && !ix.IsPlatformManager(w.Manager)
+}
+
+// isEdit reports whether w is a user's write to o, and no part of making it.
+func (ix *Index) isEdit(o *Object, w scan.Write) bool {
+	return Time(w.Time).Sub(o.Created) >= 5*time.Second && ix.isUsersWrite(w)
+}
+
+// addEdits adds the last write of each manager that is not the platform's. A manager's time is that of its last
+// write, to any of its fields.
 func addEdits(a *assembly, o *Object) {
 	for _, manager := range a.decode(o).Each("metadata", "managedFields") {
 		at, tool := ParseTime(manager.Text("time")), manager.Text("manager")
-		if !scan.IsHandTool(tool) || at.Sub(o.Created) < 5*time.Second || manager.Text("subresource") == "status" {
+		if !a.ix.isEdit(o, scan.Write{Manager: tool, Time: int64(at), ToStatus: manager.Text("subresource") == "status"}) {
+			continue
+		}
+		owned := ManagedPaths(manager.Get("fieldsV1"))
+		fields := slices.DeleteFunc(slices.Clone(owned), isRecord)
+		if len(fields) == 0 && len(owned) > 0 {
 			continue
 		}
 		e := Entry{
@@ -89,7 +107,7 @@ func addEdits(a *assembly, o *Object) {
 			Source: SourceChange,
 		}
 		e.Message = "Edited with " + tool
-		if fields := managedPaths(manager.Get("fieldsV1"), ""); len(fields) > 0 {
+		if len(fields) > 0 {
 			const most = 6
 			e.Message += ": " + strings.Join(fields[:min(len(fields), most)], ", ")
 		}
@@ -97,19 +115,7 @@ func addEdits(a *assembly, o *Object) {
 	}
 }
 
-// managedPaths lists the fields in a manager's fieldsV1, down to the first list.
-func managedPaths(fields *Value, prefix string) (paths []string) {
-	for _, field := range fields.Each() {
-		name, isField := strings.CutPrefix(field.Key(), "f:")
-		if !isField || strings.HasSuffix(name, "last-applied-configuration") {
-			continue
-		}
-		inner := managedPaths(field, prefix+name+".")
-		hasFields := slices.ContainsFunc(field.Each(), func(v *Value) bool { return strings.HasPrefix(v.Key(), "f:") })
-		if !hasFields {
-			inner = []string{prefix + name}
-		}
-		paths = append(paths, inner...)
-	}
-	return paths
+// isRecord tells the fields that a program keeps up as it runs: a status that is no subresource, and a leader's lock.
+func isRecord(path string) bool {
+	return path == "status" || strings.HasPrefix(path, "status.") || strings.HasSuffix(path, "control-plane.alpha.kubernetes.io/leader")
 }

@@ -46,6 +46,7 @@ type Index struct {
 	objects   map[groupKind][]*Object // each sorted by namespace and name
 	bySource  [len(sourceNames)][]*Entry
 	owners    ownership
+	managers  platformManagers
 	lists     map[listKey]bool // those that were collected whole
 	hosts     logstore.Hosts
 	audits    []*Log

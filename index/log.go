@@ -58,13 +58,24 @@ func (log *Log) Read(from int) iter.Seq2[Line, error] {
 	}
 }
 
-// Tail returns the last 40 lines of the file, or as many as fit in 16 KiB.
+// Tail returns the last 40 lines of the file, or as many as fit in 16 KiB, not counting the frames of Java and Node.
 // It works whatever Options.KeepLogs says, and returns none where the file cannot be read.
 func (log *Log) Tail() (lines []Line) {
 	for _, line := range log.store.Tail() {
 		lines = append(lines, maskedLine(log.line(&line)))
 	}
 	return lines
+}
+
+// CollectedAt returns when a log was fetched: the time of its file where that lies within its gather, or else 0.
+func (ix *Index) CollectedAt(log *Log) Time {
+	at := TimeOf(log.store.File.ModTime)
+	for _, gather := range ix.Archives {
+		if gather.GatherStart != 0 && at >= gather.GatherStart && at <= gather.GatherEnd {
+			return at
+		}
+	}
+	return 0
 }
 
 func (log *Log) line(l *logstore.Line) Line {

@@ -1,6 +1,7 @@
 package logline
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -43,9 +44,13 @@ func (s *Scanner) Unfolded() string {
 	return text
 }
 
+// continuing are the signs of a line within a value or a stack trace.
+var continuing = []string{" \t", "    at ", "Exception", "Error: ", "Caused by: ", tracebackStart, `  File "`, "Z     "}
+
 // Continues reports whether the next line may belong with this one, so that no block should end between them.
 func Continues(line string) bool {
 	const envelope = 120
+	start := line[:min(len(line), envelope)]
 	return IsPiece(line) || strings.HasSuffix(strings.TrimRight(line, "\r\n"), valueOpens) ||
-		strings.HasPrefix(line, "\t") || strings.Contains(line[:min(len(line), envelope)], " \t")
+		strings.HasPrefix(line, "\t") || slices.ContainsFunc(continuing, func(sign string) bool { return strings.Contains(start, sign) })
 }

@@ -64,6 +64,8 @@ type Burst struct {
 
 // A BurstKey is what the lines of a burst have in common.
 type BurstKey struct {
+	// Cause hashes the pattern of a stack trace's message, as one line may announce many different traces.
+	Cause   uint64
 	Pattern uint64
 	Host    string
 	// Unit and Container are set where several share the file; see logline.Line.

@@ -37,11 +37,19 @@ type Scanner struct {
 	buffer  []byte
 
 	// The rest is about the block at hand.
-	mode    Mode
-	log     *Log  // set for a second reading, when years and overlaps are known
-	at      int64 // of the current line, or the last before it that had one
-	out     *Block
+	mode   Mode
+	log    *Log  // set for a second reading, when years and overlaps are known
+	at     int64 // of the current line, or the last before it that had one
+	out    *Block
+	traces logline.TraceReader
+	// held is the last line that had a level. It joins a burst once it is known whether a stack trace goes with it.
+	held    heldLine
 	garbled bool // a bad audit record has been reported
+}
+
+type heldLine struct {
+	logline.Line
+	at int64
 }
 
 // NewScanner returns a Scanner that copies what it keeps through table.
@@ -74,6 +82,7 @@ func (s *Scanner) scan(block blocks.Block) (out *Block) {
 		}
 	}()
 	s.out, s.bursts, s.garbled = out, s.bursts[:0], false
+	s.traces, s.held = logline.TraceReader{}, heldLine{}
 	clear(s.open)
 	text := intern.View(block.Data)
 	s.lines.Clock = s.mode.Clock
@@ -104,6 +113,8 @@ func (s *Scanner) scan(block blocks.Block) (out *Block) {
 			reboot, host = nil, line.Host
 		}
 	}
+	s.addTrace(s.traces.End())
+	s.release()
 	out.LastLine = xxhash.Sum64String(s.lines.Payload)
 	out.Unterminated = !strings.HasSuffix(text, "\n")
 	out.End, out.Bursts = s.at, slices.Clone(s.bursts)
@@ -143,6 +154,13 @@ func (s *Scanner) readEnvelope(line *logline.Line) {
 }
 
 func (s *Scanner) addLine(line *logline.Line) {
+	ended, inTrace := s.traces.Add(line, s.at)
+	if ended != nil {
+		s.addTrace(ended)
+	}
+	if inTrace {
+		return
+	}
 	isEvent := grammar.IsLoggedEvent(line.Text)
 	if isEvent || line.Level != logline.Info {
 		line.Text = s.lines.Unfolded()
@@ -153,13 +171,52 @@ func (s *Scanner) addLine(line *logline.Line) {
 	if line.Level == logline.Info || isEvent {
 		return
 	}
+	s.release()
+	s.held = heldLine{Line: *line, at: s.at}
+}
+
+// release counts the held line, if there is one, into its burst.
+func (s *Scanner) release() {
+	line := &s.held
+	if line.Number == 0 {
+		return
+	}
+	if burst := s.extend(s.keyOf(&line.Line), line.Number, line.at, line.Level); burst != nil {
+		burst.Message = s.strings.Copy(Clip(line.Message()))
+	}
+	line.Number = 0
+}
+
+func (s *Scanner) keyOf(line *logline.Line) BurstKey {
 	s.pattern = line.AppendPattern(s.pattern[:0])
 	key := BurstKey{Pattern: xxhash.Sum64(s.pattern), Host: line.Host, Container: line.Container}
 	if s.mode.ByUnit {
 		key.Unit = line.Unit
 	}
-	if burst := s.extend(key, line.Number, line.Level); burst != nil {
-		burst.Message = s.strings.Copy(Clip(line.Message()))
+	return key
+}
+
+// addTrace counts a stack trace, which may be nil, as one line. The line that announced it gives the level, the time
+// and the pattern.
+func (s *Scanner) addTrace(t *logline.Trace) {
+	if t == nil {
+		return
+	}
+	head := s.held
+	switch announced := head.Number != 0 && t.Follows(&head.Line, head.at); {
+	case announced && t.Go: // see StackAfter
+		return
+	case announced:
+		t.Announce(head.Message())
+		s.held.Number = 0
+	default:
+		s.release()
+		head = heldLine{at: t.Time, Line: logline.Line{Level: logline.Error, Text: t.Message(), Host: t.Host, Unit: t.Unit, Container: t.Container}}
+	}
+	key, message := s.keyOf(&head.Line), t.Message()
+	key.Cause = xxhash.Sum64(logline.AppendPattern(s.pattern[:0], message))
+	if burst := s.extend(key, t.Line, head.at, head.Level); burst != nil {
+		burst.Message = s.strings.Copy(Clip(message))
 	}
 }
 
@@ -188,16 +245,16 @@ func (s *Scanner) addRequest(line *logline.Line) {
 	}
 	object := kinds.Ref{Group: r.Group, Namespace: r.Namespace, Name: r.Name}
 	key := BurstKey{Pattern: entryid.Hash("audit", 0, object, r.User+r.Impersonated, r.Resource, r.Verb, outcome)}
-	if burst := s.extend(key, line.Number, logline.LevelOfCode(r.Code)); burst != nil {
+	if burst := s.extend(key, line.Number, s.at, logline.LevelOfCode(r.Code)); burst != nil {
 		burst.Request = r.Copy(s.strings.Copy)
 	}
 }
 
-// extend counts the current line into its burst, and returns the burst if it is a new one.
-func (s *Scanner) extend(key BurstKey, line int, level logline.Level) *Burst {
+// extend counts a line into its burst, and returns the burst if it is a new one.
+func (s *Scanner) extend(key BurstKey, line int, at int64, level logline.Level) *Burst {
 	if i, ok := s.open[key]; ok && level != logline.Panic {
-		if burst := &s.bursts[i]; time.Duration(s.at-burst.Last).Abs() <= BurstGap {
-			burst.cover(s.at)
+		if burst := &s.bursts[i]; time.Duration(at-burst.Last).Abs() <= BurstGap {
+			burst.cover(at)
 			burst.Count++
 			burst.Level = max(burst.Level, level)
 			return nil
@@ -206,7 +263,7 @@ func (s *Scanner) extend(key BurstKey, line int, level logline.Level) *Burst {
 	key.Host, key.Unit, key.Container = s.strings.Copy(key.Host), s.strings.Copy(key.Unit), s.strings.Copy(key.Container)
 	s.open[key] = len(s.bursts)
 	s.bursts = append(s.bursts, Burst{
-		BurstKey: key, Interval: Interval{First: s.at, Last: s.at}, Line: line, Count: 1, Level: level,
+		BurstKey: key, Interval: Interval{First: at, Last: at}, Line: line, Count: 1, Level: level,
 	})
 	return &s.bursts[len(s.bursts)-1]
 }

@@ -1,8 +1,9 @@
 package logstore
 
 import (
-	"strconv"
 	"strings"
+
+	"inquest/index/internal/logline"
 )
 
 // StackAfter returns the lines of the first goroutine's stack that follow a line.
@@ -21,7 +22,7 @@ func StackAfter(log *Log, number int, node string) (string, error) {
 		if line.Node == node && strings.HasPrefix(text, " >") { // the end of a value of klog
 			break
 		}
-		if line.Number > number+mostLines || goroutines > 1 || line.Node == node && !inStack(text) {
+		if line.Number > number+mostLines || goroutines > 1 || line.Node == node && !logline.InGoStack(text) {
 			break
 		}
 		if line.Node == node {
@@ -29,18 +30,4 @@ func StackAfter(log *Log, number int, node string) (string, error) {
 		}
 	}
 	return strings.TrimRight(stack.String(), "\n"), nil
-}
-
-func inStack(text string) bool {
-	for _, start := range []string{"\t", " ", "/", "goroutine ", "[signal ", "created by ", "panic(", "runtime stack:"} {
-		if strings.HasPrefix(text, start) {
-			return true
-		}
-	}
-	call, _, _ := strings.Cut(text, "(")
-	if file, line, ok := strings.Cut(text, ".go:"); ok && !strings.Contains(file, " ") {
-		_, err := strconv.Atoi(strings.Fields(line + " x")[0])
-		return err == nil
-	}
-	return text == "" || strings.HasSuffix(text, ")") && strings.Contains(call, ".") && !strings.Contains(call, " ")
 }

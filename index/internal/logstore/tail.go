@@ -4,13 +4,17 @@ import (
 	"bytes"
 	"slices"
 
+	"inquest/index/internal/intern"
+	"inquest/index/internal/logline"
 	"inquest/internal/base/blocks"
 )
 
-// Bounds on a Tail. Its last line is kept whatever its length.
+// Bounds on a Tail. Its last line is kept whatever its length. Frames have a bound of their own, so that a
+// long stack trace does not push out its cause.
 const (
-	tailLines = 40
-	tailBytes = 16 << 10
+	tailLines  = 40
+	tailBytes  = 16 << 10
+	frameBytes = 64 << 10
 )
 
 // A Tail is the last lines of a log.
@@ -61,10 +65,12 @@ func (s *TailSaver) Tail() Tail {
 }
 
 func startOfTail(text []byte) int {
-	start := len(text)
-	for lines := 0; lines < tailLines && start > 0; lines++ {
+	start, frames := len(text), 0
+	for lines := 0; lines < tailLines && start > 0; {
 		earlier := startOfLine(text[:start-1])
-		if lines > 0 && len(text)-earlier > tailBytes {
+		if frames+start-earlier <= frameBytes && logline.HoldsFrame(intern.View(text[earlier:start])) {
+			frames += start - earlier
+		} else if lines++; lines > 1 && len(text)-earlier-frames > tailBytes {
 			break
 		}
 		start = earlier

@@ -7,7 +7,7 @@ import (
 	"inquest/index/internal/yamlscan"
 )
 
-const podFields = `metadata.labels.revision metadata.deletionTimestamp metadata.annotations spec.nodeName spec.hostNetwork
+const podFields = managerFields + `metadata.labels.revision metadata.deletionTimestamp metadata.annotations spec.nodeName spec.hostNetwork
 	spec.containers.env spec.containers.name spec.initContainers.env spec.initContainers.name spec.initContainers.restartPolicy
 	status.phase status.reason status.message status.podIP status.conditions status.containerStatuses status.initContainerStatuses`
 
@@ -50,6 +50,9 @@ func decodePod(r *fileReader, o *Object, v *yamlscan.Node) {
 		p.Containers = append(p.Containers, decodeContainer(r, item))
 	}
 	o.Pod = p
+	if writes := readWrites(r, v); writes != nil {
+		o.Status = &Status{Writes: writes}
+	}
 }
 
 func decodeContainer(r *fileReader, status *yamlscan.Node) Container {

@@ -1,22 +1,20 @@
 package scan
 
 import (
-	"slices"
-	"strings"
-
 	"inquest/index/internal/logline"
 	"inquest/index/internal/status"
 	"inquest/index/internal/yamlscan"
 )
 
+const managerFields = " metadata.managedFields.manager metadata.managedFields.time metadata.managedFields.subresource "
+
 // statusFields are read of every object but events and pods, which are many and have a reading of their own.
-const statusFields = " metadata.managedFields.manager metadata.managedFields.time " + status.Paths + " "
+const statusFields = managerFields + status.Paths + " "
 
 // A Status is what an object of any kind says of its troubles, and of who wrote it.
 type Status struct {
 	Troubles []Trouble
-	// ByHand is set where a person's tool, and not a controller, is among its managers.
-	ByHand bool
+	Writes   []Write
 	// Copy is set on the copies that OLM makes of a ClusterServiceVersion.
 	Copy bool
 }
@@ -27,21 +25,28 @@ type Trouble struct {
 	Waiting bool
 }
 
-// IsHandTool reports whether a field manager is one through which people change a cluster.
-func IsHandTool(manager string) bool {
-	manager = strings.ToLower(manager)
-	switch manager {
-	case "oc", "mozilla", "openapi-generator", "curl", "k9s":
-		return true
+// A Write is the last that one field manager made to an object.
+type Write struct {
+	Manager  string
+	Time     int64
+	ToStatus bool
+}
+
+func readWrites(r *fileReader, v *yamlscan.Node) []Write {
+	managers := v.Each("metadata", "managedFields")
+	if len(managers) == 0 {
+		return nil
 	}
-	isStart := func(start string) bool { return strings.HasPrefix(manager, start) }
-	return slices.ContainsFunc([]string{"kubectl", "helm", "argocd", "kustomize"}, isStart) ||
-		strings.Contains(manager, "terraform") || strings.Contains(manager, "ansible")
+	writes := make([]Write, len(managers))
+	for i, m := range managers {
+		writes[i] = Write{Manager: r.text(m, "manager"), Time: logline.ParseTime(m.Text("time")), ToStatus: m.Text("subresource") == "status"}
+	}
+	return writes
 }
 
 // readStatus returns nil for an object that has nothing to tell.
 func readStatus(r *fileReader, v *yamlscan.Node) *Status {
-	s := Status{Copy: v.Text("status", "reason") == "Copied"}
+	s := Status{Copy: v.Text("status", "reason") == "Copied", Writes: readWrites(r, v)}
 	for _, t := range status.Read(v) {
 		s.Troubles = append(s.Troubles, Trouble{
 			Condition: Condition{
@@ -51,10 +56,7 @@ func readStatus(r *fileReader, v *yamlscan.Node) *Status {
 			Waiting: t.Waiting,
 		})
 	}
-	for _, manager := range v.Each("metadata", "managedFields") {
-		s.ByHand = s.ByHand || IsHandTool(manager.Text("manager"))
-	}
-	if len(s.Troubles) == 0 && !s.ByHand && !s.Copy {
+	if len(s.Troubles) == 0 && len(s.Writes) == 0 && !s.Copy {
 		return nil
 	}
 	return &s

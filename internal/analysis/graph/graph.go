@@ -32,6 +32,7 @@ type Graph struct {
 	needs      map[index.Ref][]Edge
 	blockers   map[index.Ref][]Edge
 	errors     map[index.Ref][]index.Note
+	logged     map[index.Ref][]loggedError // by pod
 	byOperator map[string][]index.Ref
 	labelled   map[string]podsByLabel // by namespace
 	placements placements
@@ -54,6 +55,7 @@ func New(ix *index.Index) *Graph {
 		needs:      map[index.Ref][]Edge{},
 		blockers:   map[index.Ref][]Edge{},
 		errors:     map[index.Ref][]index.Note{},
+		logged:     map[index.Ref][]loggedError{},
 		labelled:   map[string]podsByLabel{},
 		drivers:    map[string][]*index.Pod{},
 		claimUsers: map[string]map[string][]*index.Pod{},
