@@ -1,44 +1,178 @@
 // Package cause names the culprit of a fault: the object and field that someone must change.
+//
+//	symptoms → suspects, from independent sources → signals for and against → one ranker
+//
+// symptom.go and scope.go say what fails and what it reads. Each source has a file of its own, and knows of no other.
+// owner.go follows a suspect up to where a person sets it, and rank.go has the weights. It knows nothing of rules.
 package cause
 
 import (
+	"fmt"
+	"slices"
+
 	"inquest/index"
 	"inquest/internal/analysis/graph"
 	"inquest/internal/kube"
 )
 
-// A Field is one field of one object or, without a Path, the whole object.
+// A Field is one field of one object or, without a Path, the whole object. Either may be absent.
 type Field struct {
 	Object      index.Ref
 	Path, Value string
 	Origin      index.Origin
+	// Steps is the Path of a field that is there.
+	Steps kube.Path
 }
 
-// A Culprit is a field to change, and why it is suspected.
-type Culprit struct {
+// A Kind is a kind of reason for or against a suspect.
+type Kind string
+
+// The kinds of signal. The last three speak against.
+const (
+	Stated      Kind = "rule"
+	Violates    Kind = "violates"
+	Missing     Kind = "missing"
+	Quoted      Kind = "quoted"
+	Changed     Kind = "changed"
+	Differs     Kind = "differs"
+	Governs     Kind = "governs"
+	Customised  Kind = "customised"
+	Shared      Kind = "shared"
+	PeerHasIt   Kind = "peer-has-it"
+	WorkedSince Kind = "worked-since"
+	Unrelated   Kind = "unrelated"
+)
+
+// A Signal is one reason for or against a suspect. It holds for all fields below the suspect's too.
+type Signal struct {
+	Kind Kind
+	// Strength runs from 0 to 1.
+	Strength float64
+	Note     string
+	Origin   index.Origin
+}
+
+// A Suspect is a field that may have to change, and why.
+type Suspect struct {
 	Field
-	// Was is its value when things last worked, where that is known.
-	Was       string
+	// Was is its value before the change, and Want the value that would fit, where those are known.
+	Was, Want string
+	// Before is Was as it stood in the object, or nil.
+	Before    *index.Value
 	ChangedBy string
 	ChangedAt index.Time
-	Signals   []Signal
+	// Advice is what to do about this kind of fault, where that is more than changing the field back.
+	Advice  string
+	Signals []Signal
+	// Score is set by Rank.
+	Score float64
 }
 
-// A Signal is one reason for or against a suspect.
-type Signal struct {
-	Kind   string
-	Note   string
-	Origin index.Origin
+// Has reports whether s has a signal of one of the kinds.
+func (s *Suspect) Has(kinds ...Kind) bool {
+	return slices.ContainsFunc(s.Signals, func(signal Signal) bool { return slices.Contains(kinds, signal.Kind) })
 }
 
-// At returns the field of an object that stands at an origin, or the whole object where the origin is elsewhere or in its status.
-func At(g *graph.Graph, r index.Ref, origin index.Origin) Field {
-	field := Field{Object: r, Origin: g.OriginOf(r, nil)}
-	kube.Walk(g.Value(r), nil, func(path kube.Path) bool {
-		if field.Path == "" && path[0].Name != "status" && len(path) > 1 && g.OriginOf(r, path.Value()) == origin {
-			field.Path, field.Value, field.Origin = path.String(), path.Value().Text(), origin
+// A Verdict is the outcome of an investigation.
+type Verdict struct {
+	// Culprit is nil where no suspect has enough against it.
+	Culprit    *Suspect
+	Rivals     []Suspect
+	Confidence graph.Confidence
+	// Hints say what the errors mean, and what to do about them.
+	Hints []Hint
+}
+
+// A Hint is what is known of a class of error.
+type Hint struct{ Meaning, Advice string }
+
+// An Investigator finds culprits in one cluster, and remembers what it has read. It is not safe for concurrent use.
+type Investigator struct {
+	*graph.Graph
+	objects map[index.Ref]*object
+	custom  func() []index.Ref
+	changes func() map[index.Ref][]*index.Entry
+}
+
+// New returns an Investigator of a graph.
+func New(g *graph.Graph) *Investigator {
+	in := &Investigator{Graph: g, objects: map[index.Ref]*object{}}
+	in.changes = sync.OnceValue(func() map[index.Ref][]*index.Entry { return changesByObject(g.Index) })
+	in.custom = sync.OnceValue(func() []index.Ref { return customisedObjects(in) })
+	return in
+}
+
+// A source proposes suspects for one symptom.
+type source func(*inquiry)
+
+// proposers look at the fault, and witnesses at the past of all that it reads or that has been proposed.
+var (
+	proposers = []source{
+		provenance, governingFields, peers, references, calls, probes, serving, scheduling, admission, access, storage, operators, deletion,
+	}
+	witnesses = []source{changes, customisation, newMachineConfig}
+)
+
+// An inquiry is one symptom under investigation.
+type inquiry struct {
+	*Investigator
+	*symptom
+	suspects []*Suspect
+}
+
+// suspect proposes a field with one signal, whose strength it scales by how near the symptom is to the root.
+func (q *inquiry) suspect(field Field, kind Kind, strength float64, note string, args ...any) *Suspect {
+	s := &Suspect{Field: field, Signals: []Signal{{Kind: kind, Strength: strength * q.weight, Note: fmt.Sprintf(note, args...), Origin: field.Origin}}}
+	if field.Object.Name != "" && strength > 0 {
+		q.suspects = append(q.suspects, s)
+	}
+	return s
+}
+
+// Investigate ranks the suspects of one fault. The first symptom is its root. stated are those that a rule names.
+func (in *Investigator) Investigate(symptoms []Symptom, stated ...Suspect) Verdict {
+	var all []*Suspect
+	for i := range stated {
+		all = append(all, &stated[i])
+	}
+	var hints []Hint
+	var scope []index.Ref
+	for i, s := range in.follow(symptoms) {
+		q := &inquiry{Investigator: in, symptom: s}
+		if i == 0 {
+			q.suspects, all, hints = all, nil, s.hints()
 		}
-		return field.Path == ""
-	})
-	return field
+		for _, ask := range proposers {
+			ask(q)
+		}
+		for _, suspect := range q.suspects {
+			in.toTemplate(suspect)
+		}
+		for _, ask := range witnesses {
+			ask(q)
+		}
+		all, scope = append(all, q.suspects...), append(scope, s.reads...)
+	}
+	for _, suspect := range all {
+		in.toTemplate(suspect)
+	}
+	verdict := Rank(in.followUp(all, scope))
+	verdict.Hints = hints
+	if verdict.Culprit != nil {
+		in.locateLine(&verdict.Culprit.Field)
+	}
+	return verdict
+}
+
+// Accuse returns the suspect that a rule states: the first field of an object that ends in one of some keys, or else the object.
+func (in *Investigator) Accuse(r index.Ref, strength float64, note string, endings ...string) Suspect {
+	field := in.whole(r)
+	for _, ending := range slices.Backward(endings) {
+		if found := in.read(r).ending(ending); len(found) > 0 {
+			field = in.field(r, found[0])
+		} else if absent, ok := strings.CutPrefix(ending, "+"); ok {
+			field = in.fieldAt(r, nil, strings.Split(absent, ".")...)
+		}
+	}
+	return Suspect{Field: field, Signals: []Signal{{Kind: Stated, Strength: strength, Note: note, Origin: field.Origin}}}
 }

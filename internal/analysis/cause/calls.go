@@ -1,0 +1,246 @@
+package cause
+
+// An address is a Service that a setting names.
+type address struct {
+	service index.Ref
+	port    string
+	at      occurrence
+}
+
+var (
+	hostInSetting = regexp.MustCompile(`(//|@)?\b([a-z][a-z0-9-]*(?:\.[a-z0-9-]+)*)(?::(\d{2,5}))?`)
+	aboutHosts    = regexp.MustCompile(`(?i)host|server|addr|url|uri|endpoint|upstream|backend|_pass|-h |connect`)
+)
+
+// addressesIn returns the Services that an object's variables, arguments and files name.
+func (in *Investigator) addressesIn(r index.Ref) []address {
+	o := in.read(r)
+	if o.address != nil {
+		return *o.address
+	}
+	var found []address
+	for _, path := range o.fields {
+		isSetting := path[0].Name == "data" && r.Kind == "ConfigMap" ||
+			slices.ContainsFunc(path, func(s kube.Step) bool { return s.Name == "env" || s.Name == "args" || s.Name == "command" })
+		text := path.Value().Text()
+		if !isSetting || len(text) > 32<<10 || last(path).Name == "name" || last(path).Name == "key" {
+			continue
+		}
+		for line := range strings.Lines(text) {
+			line = strings.TrimSpace(line)
+			for _, m := range hostInSetting.FindAllStringSubmatch(line, 20) {
+				service, known := graph.ServiceNamed(m[2], r.Namespace)
+				if known && in.Object(service) != nil && (m[1] != "" || m[3] != "" || aboutHosts.MatchString(line+path.Short())) {
+					found = append(found, address{service, m[3], occurrence{path: path, line: strings.Repeat(line, min(strings.Count(text, "\n"), 1))}})
+				}
+			}
+		}
+	}
+	o.address = &found
+	return found
+}
+
+// A callee is a Service that a symptom's calls go to.
+type callee struct {
+	service index.Ref
+	// backend is the workload behind it, or the one that it seems to be for.
+	backend index.Ref
+	port    string
+	call    errtext.Call
+	// weight is 1 where an error names it, and less where only a setting does.
+	weight float64
+}
+
+// settingsRead returns a symptom's own spec and its ConfigMaps.
+func (s *symptom) settingsRead() []index.Ref {
+	refs := []index.Ref{s.holder}
+	for _, ref := range referencesOf(s.holder.Namespace, s.spec) {
+		if ref.to.Kind == "ConfigMap" && !slices.Contains(refs, ref.to) {
+			refs = append(refs, ref.to)
+		}
+	}
+	return refs
+}
+
+func (in *Investigator) calleesOf(s *symptom) (callees []callee) {
+	add := func(c callee) {
+		c.backend = in.backendOf(c.service)
+		if !slices.ContainsFunc(callees, func(known callee) bool { return known.service == c.service }) && len(callees) < 6 {
+			callees = append(callees, c)
+		}
+	}
+	unnamed := errtext.Call{}
+	for _, c := range s.complaints {
+		if c.call.Fault == errtext.NoResolver || strings.Contains(c.lower, " probe ") {
+			continue
+		}
+		for _, host := range []string{c.call.Host, c.call.Address} {
+			target, known := graph.Behind(in.Graph, host, s.object.Namespace)
+			if target.Kind == "Route" {
+				target = index.RefTo("Service", target.Namespace, in.Value(target).Text("spec", "to", "name"))
+			}
+			if known && target.Kind == "Service" && in.Object(target) != nil {
+				add(callee{service: target, port: c.call.Port, call: c.call, weight: c.weight})
+			}
+		}
+		if unnamed.Fault == errtext.NoCall && c.call.Host == "" {
+			unnamed = c.call
+		}
+	}
+	for _, edge := range in.Needs(s.object) { // of a Route, a webhook or an APIService
+		if edge.To.Kind == "Service" && s.holder.Name == "" && s.object.Kind != "ClusterOperator" && in.Object(edge.To) != nil {
+			add(callee{service: edge.To, weight: 1, call: unnamed})
+		}
+	}
+	if s.holder.Name == "" || s.health.State >= graph.Progressing && s.health.Problem != graph.PodCrashing && s.health.Problem != graph.PodNotReady &&
+		s.health.Problem != graph.PodKilled && s.health.Problem != graph.HasFailed && s.pod != nil && !slices.ContainsFunc(s.pod.Containers, isRunning) {
+		return callees
+	}
+	// Many errors do not say whom they called.
+	weight := 0.5
+	if len(callees) > 0 {
+		weight = 0.3
+	} else if unnamed.Fault != errtext.NoCall {
+		weight = 0.85
+	}
+	for _, r := range s.settingsRead() {
+		for _, a := range in.addressesIn(r) {
+			if in.backendOf(a.service) != graph.WorkloadOf(in.Graph, s.holder) {
+				add(callee{service: a.service, port: a.port, call: unnamed, weight: max(weight, 0.8*s.says(" "+a.service.Name))})
+			}
+		}
+	}
+	return callees
+}
+
+func isRunning(c index.Container) bool { return c.State.Phase == "running" }
+
+// backendOf returns the workload that a Service selects or seems to be for, or no Ref.
+func (in *Investigator) backendOf(service index.Ref) index.Ref {
+	selector := in.Value(service).Get("spec", "selector")
+	if len(selector.Each()) == 0 {
+		return index.Ref{}
+	}
+	if pod := in.worstPod(graph.PodsSelected(in.Graph, service.Namespace, selector)); pod != nil {
+		return graph.WorkloadOf(in.Graph, pod.Ref)
+	}
+	if workloads := graph.WorkloadsSelected(in.Graph, service.Namespace, selector); len(workloads) > 0 {
+		return workloads[0]
+	}
+	if pod := graph.MeantPod(in.Graph, service); pod != nil {
+		return graph.WorkloadOf(in.Graph, pod.Ref)
+	}
+	return index.Ref{}
+}
+
+// calls goes along the way of each failed call, and proposes all that stands in it.
+func calls(q *inquiry) {
+	for _, c := range q.callees {
+		ports := q.Value(c.service).Each("spec", "ports")
+		port := kube.Find(q.Value(c.service).Get("spec", "ports"), "port", c.port)
+		headless := q.Value(c.service).Text("spec", "clusterIP") == "None"
+		if c.port != "" && port == nil && !headless && len(ports) > 0 {
+			wrongPort(q, c, ports)
+		}
+		if port == nil && len(ports) == 1 {
+			port = ports[0]
+		}
+		serviceFaults(q, c.service, port, c.weight)
+		if pod := q.worstPod(graph.PodsOf(q.Graph, c.backend)); pod != nil && (c.call.Fault.Unreached() || c.call.Fault == errtext.NoCall) {
+			from := q.pod
+			if q.object.Kind == "Route" || graph.IsRouteHost(q.Graph, c.call.Host) {
+				from = q.worstPod(graph.PodsOf(q.Graph, index.RefTo("Deployment", "openshift-ingress", "router-default")))
+			}
+			policiesBetween(q, from, pod, portBehind(q, port, pod), c.weight)
+		}
+	}
+	for _, c := range q.complaints {
+		_, inside := graph.Behind(q.Graph, c.call.Host, q.object.Namespace)
+		switch {
+		case strings.Contains(c.lower, " probe "):
+		case c.call.Fault == errtext.NoResolver, c.call.Port == "53" && c.call.Fault.Unreached():
+			lookupFaults(q, c)
+		case c.call.Fault == errtext.NoName:
+			lookupFaults(q, c)
+			unknownName(q, c)
+		case c.call.Fault.Unreached() && c.call.Host != "" && (!inside || isAPIService(c.call)):
+			egressFaults(q, c)
+		}
+		if graph.Misrouted(q.Graph, q.object, c.call) {
+			q.suspect(q.fieldAt(graph.Setting("Proxy"), nil, "spec", "noProxy"), Violates, c.weight, "it does not cover %s, which is the cluster's own", c.call.Host)
+		}
+	}
+}
+
+// settingsWith returns the fields of the symptom's spec and ConfigMaps that hold a term.
+func (q *inquiry) settingsWith(term string) (fields []Field) {
+	for _, r := range q.settingsRead() {
+		for _, at := range q.read(r).occurrences(term) {
+			if !at.name && (r.Kind == "ConfigMap" || slices.ContainsFunc(at.path, func(s kube.Step) bool {
+				return s.Name == "env" && last(at.path).Name == "value" || s.Name == "args" || s.Name == "command"
+			})) {
+				fields = append(fields, q.fieldWith(r, at))
+			}
+		}
+	}
+	return fields
+}
+
+func wrongPort(q *inquiry, c callee, ports []*index.Value) {
+	offered := prose.List(kube.Texts(q.Value(c.service).Get("spec", "ports"), "port"))
+	for _, field := range q.settingsWith(c.port) {
+		q.suspect(field, Violates, 0.85*c.weight, "%s has no port %s, only %s", c.service.Short(), c.port, offered)
+	}
+	for _, port := range ports {
+		strength := 0.75
+		if graph.TargetPort(port).Text() == c.port || portBehind(q, port, q.worstPod(graph.PodsOf(q.Graph, c.backend))).Number == atoi(c.port) {
+			strength = 1 // the caller and the pods agree
+		}
+		q.suspect(q.fieldOf(c.service, port.Get("port")), Violates, strength*c.weight/math.Sqrt(float64(len(ports))), "its caller asks for port %s", c.port).Want = c.port
+	}
+}
+
+func atoi(text string) int {
+	n, _ := strconv.Atoi(text) // 0 stands for no number
+	return n
+}
+
+// portBehind returns the port of a pod that a Service's port leads to, as far as that is known.
+func portBehind(q *inquiry, port *index.Value, pod *index.Pod) kube.Port {
+	target := graph.TargetPort(port)
+	if pod != nil {
+		for _, p := range graph.ContainerPorts(q.Value(pod.Ref).Get("spec")) {
+			if target != nil && (p.Text("name") == target.Text() || p.Text("containerPort") == target.Text()) {
+				return kube.Port{Protocol: kube.Protocol(port), Name: p.Text("name"), Number: p.Int("containerPort")}
+			}
+		}
+	}
+	return kube.Port{Protocol: kube.Protocol(port), Number: target.Int()}
+}
+
+// unknownName weighs a wrong host name against a Service that has been lost.
+func unknownName(q *inquiry, c complaint) {
+	service, isLocal := graph.ServiceNamed(c.call.Host, q.object.Namespace)
+	if spec := q.Value(service).Get("spec"); spec != nil {
+		isPeer := kube.Selects(spec.Get("selector"), graph.LabelsOf(q.Graph, q.holder)) && service.Namespace == q.holder.Namespace
+		if spec.Text("clusterIP") == "None" && !spec.Bool("publishNotReadyAddresses") && isPeer {
+			q.suspect(q.fieldAt(service, spec, "publishNotReadyAddresses"), Violates, c.weight, "its pods get a name only once they are ready").Want = "true"
+		}
+		return
+	}
+	strength, services := 0.45, namesOf(q.OfKind("", "Service", q.object.Namespace))
+	if isLocal && q.Health(service).State == graph.Missing {
+		strength = 0.8
+		lost := 0.5
+		if slices.ContainsFunc([]string{"Deployment", "StatefulSet", "DaemonSet"}, func(kind string) bool {
+			return slices.ContainsFunc(q.OfKind("apps", kind, service.Namespace), func(r index.Ref) bool { return strings.Contains(service.Name, r.Name) })
+		}) && !slices.ContainsFunc(services, func(name string) bool { return isSlip(name, service.Name) }) {
+			strength, lost = 0.25, 1 // its workload is still there
+		}
+		q.suspect(q.whole(service), Missing, lost*c.weight, "%s calls it, and it does not exist", graph.WorkloadOf(q.Graph, q.object).Short())
+		q.suspect(q.whole(service), Quoted, lost*c.weight, "the error names it")
+	}
+	for _, field := range q.settingsWith(c.call.Host) {
+		q.suspect(field, Violates, strength*c.weight, "no Service has that name; the namespace has %s", cmp.Or(prose.List(services), "none"))
+	}
+}

@@ -1,0 +1,231 @@
+package cause
+
+// changes proposes what was edited or made before the symptom began, in all that it reads and that has been proposed.
+func changes(q *inquiry) {
+	for _, r := range q.witnessed() {
+		for _, e := range q.editsOf(r) {
+			testify(q, e)
+		}
+		maker, ofUser := q.makerOf(r)
+		// What came with the failing workload is no change to it.
+		start := q.Created(graph.WorkloadOf(q.Graph, q.object))
+		if ofUser && q.Created(r).Sub(start) > 30*time.Second && r.Kind != "Pod" {
+			made := edit{Field: q.whole(r), by: maker, at: q.Created(r), certainty: 0.8}
+			if s := testify(q, made); s != nil {
+				s.Signals[0].Note = "it was created" + before(q.since, made.at)
+			}
+		}
+	}
+	observedConfig(q)
+}
+
+// witnessed returns the objects whose past is asked about.
+func (q *inquiry) witnessed() []index.Ref {
+	refs := slices.Clone(q.reads)
+	for _, s := range q.suspects {
+		if _, read := q.nearness[s.Object]; !read && !slices.Contains(refs[len(q.reads):], s.Object) {
+			refs = append(refs, s.Object)
+		}
+	}
+	return slices.DeleteFunc(refs, func(r index.Ref) bool { return r.Kind == "Pod" || q.Object(r) == nil })
+}
+
+// bearing is how surely a field bears on the symptom: by what it reads, or as it is shown to be in the way.
+func (q *inquiry) bearing(field Field) float64 {
+	nearness := cmp.Or(q.nearness[field.Object], afar)
+	for _, s := range q.suspects {
+		if signal := s.Signals[0]; s.Object == field.Object && (holds(s.Path, field.Path) || holds(field.Path, s.Path)) &&
+			signal.Kind != Changed && signal.Kind != Customised {
+			nearness = max(nearness, min(signal.Strength/q.weight*1.5, 1))
+		}
+	}
+	return nearness
+}
+
+// inert are the fields whose change leaves a working application working, unless something is shown to depend on them.
+var inert = regexp.MustCompile(`^metadata\.(?:labels|annotations)|emplate\.metadata\.annotations|revisionHistoryLimit|progressDeadlineSeconds|minReadySeconds|` +
+	`terminationGracePeriod|terminationMessage|HistoryLimit|[lL]ogLevel$|sessionAffinity`)
+
+func testify(q *inquiry, e edit) *Suspect {
+	strength := e.certainty * recency(q.since, e.at) * q.bearing(e.Field)
+	if strength == 0 {
+		return nil
+	}
+	if inert.MatchString(e.Path) && !q.isInTheWay(e.Field) {
+		q.suspect(e.Field, Unrelated, 0.75, "nothing that fails reads it")
+	}
+	if container := containerOf(e.Steps); container != "" && q.container != "" && container != q.container && e.Object == graph.WorkloadOf(q.Graph, q.holder) {
+		q.suspect(e.Field, Unrelated, 0.25, "it is of another container than the failing one, %s", q.container)
+	}
+	if e.set.Name != "" {
+		byRevision(q, e)
+	}
+	what := "changed"
+	if e.Steps == nil && e.Path != "" {
+		what = "removed"
+	}
+	s := q.suspect(e.Field, Changed, strength, "it was %s%s", what, before(q.since, e.at))
+	s.Was, s.Before, s.ChangedBy, s.ChangedAt = e.was, e.before, cmp.Or(q.userBehind(e.Object, e.at), e.by), e.at
+	// An error may ask for what is no longer there.
+	wanted := e.was
+	if what == "removed" {
+		wanted = strings.TrimSuffix(e.Path[strings.LastIndexAny(e.Path, ".=")+1:], "]")
+	}
+	if len(wanted) > 2 && !slices.Contains(commonplace, wanted) && q.names(wanted) && !strings.HasPrefix(q.object.Name, wanted) {
+		q.suspect(e.Field, Quoted, 0.9, "the error asks for %s, which it had before", wanted)
+	}
+	return s
+}
+
+func (q *inquiry) isInTheWay(field Field) bool {
+	return slices.ContainsFunc(q.suspects, func(s *Suspect) bool {
+		signal := s.Signals[0]
+		return s.Object == field.Object && s.Path != "" && holds(s.Path, field.Path) && signal.Strength > 0.55*q.weight &&
+			(signal.Kind == Violates || signal.Kind == Stated || signal.Kind == Quoted || signal.Kind == Governs)
+	})
+}
+
+// byRevision sets a change of a template against the pods that run well, with or without it.
+func byRevision(q *inquiry, e edit) {
+	sets := q.revisionsOf(e.Object)
+	if q.pod != nil && q.pod.Ready || e.Object != graph.WorkloadOf(q.Graph, q.object) {
+		return
+	}
+	for i, set := range slices.Backward(sets[:len(sets)-1]) {
+		works := set.Kind == "Job" && q.Value(set).Int("status", "succeeded") > 0 ||
+			slices.ContainsFunc(graph.PodsOf(q.Graph, set), func(pod *index.Pod) bool { return pod.Ready })
+		switch {
+		case !works:
+			continue
+		case i < slices.Index(sets, e.set):
+			q.suspect(e.Field, Differs, 0.5, "the pods of the template before it work")
+		default:
+			q.suspect(e.Field, PeerHasIt, 1, "pods that have it work")
+		}
+		return
+	}
+}
+
+// recency is how well a change at a time fits a fault that began at since. Either may be 0.
+func recency(since, at index.Time) float64 {
+	switch gap := since.Sub(at); {
+	case at == 0:
+		return 0.8
+	case since == 0:
+		return 0.6
+	case gap < -10*time.Minute:
+		return 0.2
+	case gap < -time.Minute:
+		return 0.6
+	case gap < 30*time.Minute:
+		return 1
+	case gap < 3*time.Hour:
+		return 0.7
+	case gap < 48*time.Hour:
+		return 0.4
+	}
+	return 0
+}
+
+func before(since, at index.Time) string {
+	switch gap := since.Sub(at); {
+	case at == 0 || since == 0:
+		return ""
+	case gap < -time.Minute:
+		return " " + prose.Duration(-gap) + " after the fault began"
+	case gap < time.Minute:
+		return " as the fault began"
+	default:
+		return " " + prose.Duration(gap) + " before the fault began"
+	}
+}
+
+var observedKey = regexp.MustCompile(`(?m)^[-+][\s\x{a0}]*"?([a-zA-Z][\w-]{4,})"?:`)
+
+// observedConfig reads the event in which an operator says which of its settings changed, and so sees what was cleared.
+func observedConfig(q *inquiry) {
+	operator, events := q.Index.OperatorOf(q.object), q.Index.From(index.SourceEvent)
+	if operator == "" && q.object.Kind != "ClusterVersion" || q.since == 0 {
+		return
+	}
+	for _, e := range q.observed() {
+		if q.Index.InInstall(e.Time) || recency(q.since, e.Time) < 0.4 || len(events) == 0 {
+			continue
+		}
+		for _, found := range observedKey.FindAllStringSubmatch(e.Message, 8) {
+			key := strings.ReplaceAll(found[1], "-", "")
+			for _, kind := range strings.Fields(settingsOf[q.Index.OperatorOf(e.Object)]) {
+				for _, path := range q.read(graph.Setting(kind)).fields {
+					if path[0].Name == "spec" && strings.EqualFold(last(path).Name, key) {
+						strength := recency(q.since, e.Time) * cmp.Or(q.nearness[graph.Setting(kind)], 0.7)
+						q.suspect(q.field(graph.Setting(kind), path), Changed, strength, "an operator saw it change%s", before(q.since, e.Time)).Signals[0].Origin = e.Origin
+						q.suspect(q.field(graph.Setting(kind), path), Differs, strength, "it is not as the operator last observed it")
+					}
+				}
+			}
+		}
+	}
+}
+
+// customisation proposes what anyone but the platform has set in the platform's own settings, however long ago.
+func customisation(q *inquiry) {
+	for _, r := range q.witnessed() {
+		if r.Namespace != "" && !graph.InPlatform(r.Namespace) || r.Kind == "Namespace" || r.Kind == "PersistentVolume" || q.Index.Cluster.Object == nil {
+			continue
+		}
+		for _, e := range q.editsOf(r) {
+			if e.by != "" && !q.Index.InInstall(e.at) && !inert.MatchString(e.Path) {
+				s := q.suspect(e.Field, Customised, e.certainty*q.bearing(e.Field), "it is not as the cluster came: %s set it", e.by)
+				s.ChangedBy, s.ChangedAt = e.by, e.at
+			}
+		}
+		if _, ofUser := q.makerOf(r); ofUser && !q.Index.InInstall(q.Created(r)) {
+			q.suspect(q.whole(r), Customised, 0.8*q.bearing(q.whole(r)), "it did not come with the cluster")
+		}
+	}
+}
+
+// newMachineConfig proposes what brings the files in which a failing node's new rendered config differs from its last.
+func newMachineConfig(q *inquiry) {
+	node := q.Index.Node(q.object.Name)
+	if q.object.Kind != "Node" || node == nil || q.Index.Pool(node.Pool) == nil {
+		return
+	}
+	old := contentsOf(q.Value(index.RefTo("MachineConfig", "", node.CurrentConfig)))
+	target := contentsOf(q.Value(index.RefTo("MachineConfig", "", node.DesiredConfig)))
+	if len(old) == 0 || len(target) == 0 || old["osImageURL"] != target["osImageURL"] { // in a whole release, no one change stands out
+		return
+	}
+	for _, name := range q.Index.Pool(node.Pool).Sources {
+		source := index.RefTo("MachineConfig", "", name)
+		contents := contentsOf(q.Value(source))
+		for _, part := range slices.Sorted(maps.Keys(contents)) {
+			if content := contents[part]; !strings.Contains(target[part], content) || strings.Contains(old[part], content) {
+				continue
+			}
+			field := q.fieldAt(source, nil, "spec", part)
+			if found := q.read(source).occurrences(path.Base(part)); strings.Contains(part, ".") || strings.HasPrefix(part, "/") {
+				field = q.whole(source)
+				if found = append(q.read(source).occurrences(part), found...); len(found) > 0 {
+					field = q.field(source, found[0].path[:len(found[0].path)-1])
+				}
+			}
+			q.suspect(field, Differs, 1, "it is what changes %s in the node's new config, %s", part, node.DesiredConfig)
+			q.suspect(field, Changed, 1, "the node failed as it took that config")
+		}
+	}
+}
+
+// contentsOf returns what a MachineConfig puts on a node: its files and units by path, and its other settings by name.
+func contentsOf(config *index.Value) map[string]string {
+	contents := map[string]string{}
+	for _, file := range ignition.Files(config) {
+		contents[file.Path] = file.State + "\n" + file.Content
+	}
+	for _, field := range config.Each("spec") {
+		if text := field.Text() + strings.Join(kube.Texts(field), " "); field.Key() != "config" && text != "" && text != "false" {
+			contents[field.Key()] = text
+		}
+	}
+	return contents
+}

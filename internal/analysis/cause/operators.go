@@ -1,0 +1,70 @@
+package cause
+
+const olmGroup = "operators.coreos.com"
+
+// operators proposes what takes an operator out of the platform's hands, or keeps OLM from installing one.
+func operators(q *inquiry) {
+	if q.object.Group == olmGroup {
+		operatorGroups(q)
+		resolution(q)
+	}
+	if q.object.Kind != "ClusterOperator" {
+		return
+	}
+	for _, edge := range q.Needs(q.object) {
+		spec := q.Value(edge.To).Get("spec")
+		switch {
+		case edge.To.Kind == "Deployment" && strings.Contains(edge.To.Name, "operator") && spec.Text("replicas") == "0":
+			q.suspect(q.fieldOf(edge.To, spec.Get("replicas")), Violates, 1, "the operator itself does not run")
+		case !graph.IsOperatorResource(edge.To) || q.Index.OperatorOf(edge.To) != q.object.Name:
+		case spec.Text("managementState") == "Unmanaged":
+			q.suspect(q.fieldOf(edge.To, spec.Get("managementState")), Violates, 0.7, "the operator neither repairs nor updates what it runs").Want = "Managed"
+		case len(spec.Each("unsupportedConfigOverrides")) > 0:
+			q.suspect(q.fieldOf(edge.To, spec.Get("unsupportedConfigOverrides")), Governs, 0.8, "it overrides what the operator would set")
+		}
+	}
+	version := index.RefTo("ClusterVersion", "", "version")
+	for _, override := range q.Value(version).Each("spec", "overrides") {
+		r := index.Ref{Group: override.Text("group"), Kind: override.Text("kind"), Namespace: override.Text("namespace"), Name: override.Text("name")}
+		if override.Bool("unmanaged") && q.Index.OperatorOf(r) == q.object.Name {
+			q.suspect(q.fieldOf(version, override), Violates, 0.7, "it leaves %s unmanaged", r.Short())
+		}
+	}
+}
+
+func operatorGroups(q *inquiry) {
+	groups := graph.OperatorGroupsOf(q.Graph, q.object.Namespace)
+	said := q.says("operatorgroup", "operator group", "installmode")
+	switch {
+	case q.object.Kind == "CatalogSource":
+	case len(groups) > 1:
+		newest := slices.MaxFunc(groups, func(a, b index.Ref) int { return cmp.Compare(q.Created(a), q.Created(b)) })
+		q.suspect(q.whole(newest), Violates, 1, "the namespace has %s, and OLM needs exactly one", prose.List(namesOf(groups))).Advice = "Delete all but one."
+	case len(groups) == 0 && (said > 0 || len(q.complaints) == 0 && len(q.everywhere("operatorgroups")) > 0):
+		q.suspect(q.whole(index.Ref{Group: olmGroup, Kind: "OperatorGroup", Namespace: q.object.Namespace, Name: q.object.Namespace}), Missing, 0.9,
+			"the namespace has no OperatorGroup, and OLM needs exactly one")
+	case len(groups) == 1:
+		q.suspect(q.fieldAt(groups[0], nil, "spec", "targetNamespaces"), Violates, said, "the operator does not support that install mode")
+	}
+}
+
+// resolution goes through the whole namespace, as OLM resolves and approves it as one.
+func resolution(q *inquiry) {
+	subscriptions := q.OfKind(olmGroup, "Subscription", q.object.Namespace)
+	for _, other := range subscriptions {
+		spec := q.Value(other).Get("spec")
+		if q.health.Problem == graph.SubscriptionUnapproved && spec.Text("installPlanApproval") == "Manual" {
+			q.suspect(q.fieldOf(other, spec.Get("installPlanApproval")), Violates, 1, "it holds for every InstallPlan of the namespace")
+		}
+		for _, check := range [][2]string{{"name", "found in package "}, {"channel", "found in channel "}, {"source", "found from catalog "}, {"startingCSV", "found with name "}} {
+			q.suspect(q.fieldOf(other, spec.Get(check[0])), Violates, q.says(check[1]+strings.ToLower(cmp.Or(spec.Text(check[0]), "?"))), "the catalog has nothing for it")
+		}
+	}
+	for _, csv := range q.OfKind(olmGroup, "ClusterServiceVersion", q.object.Namespace) {
+		owns := func(subscription index.Ref) bool { return q.Value(subscription).Text("status", "installedCSV") == csv.Name }
+		if q.health.Problem == graph.SubscriptionUnresolved && q.names(csv.Name) && !slices.ContainsFunc(subscriptions, owns) {
+			q.suspect(q.whole(csv), Violates, 1, "it belongs to no Subscription, which blocks resolution in its namespace").
+				Advice = "Delete it, and let its Subscription install it again."
+		}
+	}
+}

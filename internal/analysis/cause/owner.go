@@ -1,0 +1,102 @@
+package cause
+
+// toTemplate moves a suspect in a pod, a ReplicaSet or a CronJob's Job to the workload that a person edits.
+func (in *Investigator) toTemplate(s *Suspect) {
+	from, to := s.Object, graph.WorkloadOf(in.Graph, s.Object)
+	if o := in.Object(from); from.Kind == "Machine" && o != nil && o.Owner != nil && strings.HasPrefix(s.Path, "spec.providerSpec") {
+		to = *o.Owner
+	}
+	if from == to || strings.HasPrefix(s.Path, "metadata.finalizers") {
+		return
+	}
+	path := strings.TrimPrefix(s.Path, "spec.template.")
+	if s.Object = to; s.Path == "" || from.Kind != "Pod" && from.Kind != "Machine" && path == s.Path {
+		if s.Steps = nil; to.Kind == "CronJob" && s.Path != "" {
+			s.Path = "spec.jobTemplate." + s.Path
+		}
+	} else if s.Path = "spec.template." + path; to.Kind == "CronJob" {
+		s.Path = "spec.jobTemplate." + s.Path
+	}
+	if in.Object(to) == nil {
+		s.Steps = nil
+		return
+	}
+	if s.Path == "" {
+		s.Field = in.whole(to)
+	} else if steps := in.read(to).at(s.Path); steps != nil {
+		s.Origin, s.Steps = in.OriginOf(to, steps.Value()), steps
+	} else {
+		s.Steps = nil
+	}
+}
+
+// followUp takes each suspect in what a controller writes to the setting that the controller copies, where there is one.
+// What stays behind in the platform's own objects is no place for a person's edit.
+func (in *Investigator) followUp(suspects []*Suspect, scope []index.Ref) []*Suspect {
+	edited := map[index.Ref]bool{}
+	for _, s := range suspects {
+		edited[s.Object] = edited[s.Object] || s.Has(Customised, Stated, Missing)
+	}
+	for _, s := range suspects {
+		if s.Object.Group == configGroup || s.Has(Stated) && s.Object.Kind != "MachineConfig" {
+			continue
+		}
+		for range 3 {
+			if upper, ok := in.original(s, scope); ok {
+				s.Field, s.Before = upper, nil
+			}
+		}
+		if in.isManaged(s.Object) && !edited[s.Object] {
+			s.Signals[0].Strength *= 0.4
+		}
+	}
+	return suspects
+}
+
+// isManaged reports whether an operator would overwrite an edit of r.
+func (in *Investigator) isManaged(r index.Ref) bool {
+	if !graph.InPlatform(r.Namespace) || r.Namespace == "openshift-config" || in.Index.OperatorOf(r) == "" {
+		return false
+	}
+	if _, ofUser := in.makerOf(r); ofUser {
+		return false
+	}
+	return r.Kind == "Pod" || graph.IsWorkload(r) || r.Kind == "ConfigMap" || r.Kind == "Service" || r.Kind == "Secret" || r.Kind == "Route"
+}
+
+// original returns the field that a suspect is a copy of.
+func (in *Investigator) original(s *Suspect, scope []index.Ref) (Field, bool) {
+	var uppers []index.Ref
+	o := in.Object(s.Object)
+	switch {
+	case o != nil && o.Owner != nil && s.Object.Kind == "MachineConfig" && o.Owner.Kind != "ControllerConfig" && o.Owner.Kind != "MachineConfigPool":
+		return in.fieldAt(*o.Owner, nil, "spec"), in.Object(*o.Owner) != nil
+	case s.Steps == nil:
+	case graph.IsOperatorResource(s.Object):
+		uppers = []index.Ref{graph.Setting(s.Object.Kind)}
+	case s.Object.Kind == "PersistentVolumeClaim":
+		uppers = slices.DeleteFunc(slices.Clone(scope), func(r index.Ref) bool { return r.Kind != "StatefulSet" || !strings.Contains(s.Object.Name, "-"+r.Name+"-") })
+	case in.isManaged(s.Object):
+		uppers = slices.DeleteFunc(slices.Clone(scope), func(r index.Ref) bool {
+			return r.Group != configGroup && !graph.IsOperatorResource(r) && (r.Kind != "ConfigMap" || in.isManaged(r) || r == s.Object)
+		})
+	}
+	if o != nil && o.Owner != nil && s.Steps != nil && o.Owner.Kind != "Node" {
+		uppers = append(uppers, *o.Owner)
+	}
+	for _, upper := range uppers {
+		key, text := last(s.Steps).Name, s.Steps.Value().Text()
+		for _, path := range in.read(upper).byKey[key] {
+			if path[0].Name == "spec" && path.Value().Text() == text && (text != "" || s.Object.Kind == upper.Kind && path.String() == s.Path) &&
+				!slices.Contains(commonplace, text) && key != "kubernetes.io/os" {
+				return in.field(upper, path), true
+			}
+		}
+		for _, at := range in.read(upper).occurrences(text) {
+			if len(text) > 7 && rarity(text) > 0.5 && !at.name && at.path[0].Name != "metadata" {
+				return in.fieldWith(upper, at), true
+			}
+		}
+	}
+	return Field{}, false
+}

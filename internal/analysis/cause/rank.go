@@ -1,0 +1,141 @@
+package cause
+
+// weights gives the worth of a signal at full strength. Of several of one kind, the strongest counts.
+var weights = map[Kind]float64{
+	Stated: 8, Violates: 6, Missing: 6, Quoted: 4, Changed: 4, Governs: 3.5, Differs: 3, Customised: 2, Shared: 1,
+	PeerHasIt: -3, WorkedSince: -3, Unrelated: -4,
+}
+
+// The score that a culprit needs at all, and the score and the lead over its next rival that each confidence needs.
+const (
+	enough                    = 2.2
+	likelyScore, likelyLead   = 5, 1
+	certainScore, certainLead = 8, 3
+	mostRivals                = 3
+)
+
+// holds reports whether the field at one path is, or lies above, that at another.
+func holds(above, below string) bool {
+	rest, ok := strings.CutPrefix(below, above)
+	return ok && (above == "" || rest == "" || rest[0] == '.' || rest[0] == '[')
+}
+
+// Rank merges the suspects by field, and picks the culprit. Their order does not matter.
+func Rank(suspects []*Suspect) (v Verdict) {
+	byObject := map[index.Ref][]*Suspect{}
+	for _, s := range suspects {
+		byObject[s.Object] = append(byObject[s.Object], s)
+	}
+	var ranked []Suspect
+	for _, ofObject := range byObject {
+		slices.SortStableFunc(ofObject, func(a, b *Suspect) int {
+			return cmp.Or(strings.Compare(a.Path, b.Path), cmp.Compare(worth(b.Signals[0]), worth(a.Signals[0])))
+		})
+		for i, s := range ofObject {
+			if i == 0 || s.Path != ofObject[i-1].Path {
+				ranked = append(ranked, merge(s, ofObject[:i+countAt(ofObject[i:])]))
+			}
+		}
+	}
+	slices.SortFunc(ranked, func(a, b Suspect) int {
+		return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(b.ChangedAt, a.ChangedAt), a.Object.Compare(b.Object), strings.Compare(a.Path, b.Path))
+	})
+	if len(ranked) == 0 || ranked[0].Score < enough {
+		return v
+	}
+	best := widen(ranked)
+	v.Culprit, v.Confidence = &best, graph.Possible
+	lead := best.Score
+	for _, rival := range ranked[1:] {
+		isSame := func(s Suspect) bool { return s.Object == rival.Object && (holds(s.Path, rival.Path) || holds(rival.Path, s.Path)) }
+		if isSame(best) || slices.ContainsFunc(v.Rivals, isSame) {
+			continue
+		}
+		// Nearness in time alone makes no rival.
+		lead = min(lead, best.Score-rival.Score)
+		if len(v.Rivals) < mostRivals && rival.Score >= max(enough, best.Score-certainLead) && ownWorth(rival) >= enough {
+			v.Rivals = append(v.Rivals, rival)
+		}
+	}
+	switch {
+	case best.Score >= certainScore && lead >= certainLead:
+		v.Confidence = graph.Certain
+	case best.Score >= likelyScore && lead >= likelyLead:
+		v.Confidence = graph.Likely
+	}
+	return v
+}
+
+func worth(s Signal) float64 { return weights[s.Kind] * s.Strength }
+
+// ownWorth is what speaks against a suspect, apart from its having been edited.
+func ownWorth(s Suspect) (sum float64) {
+	for _, signal := range s.Signals {
+		if signal.Kind != Changed && signal.Kind != Customised && signal.Kind != Differs {
+			sum += worth(signal)
+		}
+	}
+	return sum
+}
+
+// countAt counts the suspects at the start of a list that have one path.
+func countAt(sorted []*Suspect) int {
+	n := 1
+	for n < len(sorted) && sorted[n].Path == sorted[0].Path {
+		n++
+	}
+	return n
+}
+
+// merge gives a field its own signals and those of the fields above it, which are among the suspects before it.
+func merge(first *Suspect, upTo []*Suspect) Suspect {
+	merged := Suspect{Field: first.Field}
+	for _, s := range slices.Backward(upTo) {
+		if !holds(s.Path, first.Path) {
+			continue
+		}
+		signal := s.Signals[0]
+		if i := slices.IndexFunc(merged.Signals, func(known Signal) bool { return known.Kind == signal.Kind }); i < 0 {
+			merged.Signals = append(merged.Signals, signal)
+		} else if signal.Strength > merged.Signals[i].Strength {
+			merged.Signals[i] = signal
+		}
+		if s.Path == first.Path {
+			merged.Was, merged.Want, merged.Before = cmp.Or(merged.Was, s.Was), cmp.Or(merged.Want, s.Want), cmp.Or(merged.Before, s.Before)
+			if s.Was != "" { // of a file, the line that changed
+				merged.Value = s.Value
+			}
+		}
+		merged.ChangedBy, merged.ChangedAt = cmp.Or(merged.ChangedBy, s.ChangedBy), cmp.Or(merged.ChangedAt, s.ChangedAt)
+		merged.Advice = cmp.Or(merged.Advice, s.Advice)
+	}
+	slices.SortStableFunc(merged.Signals, func(a, b Signal) int { return cmp.Or(cmp.Compare(worth(b), worth(a)), cmp.Compare(a.Kind, b.Kind)) })
+	for _, signal := range merged.Signals {
+		merged.Score += worth(signal)
+	}
+	merged.Score = math.Round(merged.Score*100) / 100
+	return merged
+}
+
+// widen returns the best suspect or, where nothing tells it from its siblings, the field that holds them all.
+func widen(ranked []Suspect) Suspect {
+	best := ranked[0]
+	common := best.Steps
+	for _, tied := range ranked[1:] {
+		if tied.Score < best.Score || tied.Object != best.Object {
+			continue
+		}
+		shared := common
+		for len(shared) > 0 && !holds(shared.String(), tied.Path) {
+			shared = shared[:len(shared)-1]
+		}
+		if len(shared) > 1 && (containerOf(best.Steps) == "" && last(shared).Name != "spec" || containerOf(shared[:len(shared)-1]) != "") {
+			common = shared
+		}
+	}
+	if len(common) < len(best.Steps) {
+		best.Path, best.Value, best.Steps, best.Was, best.Before = common.String(), shown(best.Object, common.Value()), common, "", nil
+		best.Origin = best.Origin.At(common.Value())
+	}
+	return best
+}

@@ -1,0 +1,123 @@
+package cause
+
+// settingsOf lists the kinds of config.openshift.io that each operator reads. Few list them all among their related objects.
+var settingsOf = map[string]string{
+	"authentication":               "OAuth Authentication Ingress APIServer Proxy",
+	"cloud-controller-manager":     "Infrastructure Proxy",
+	"console":                      "Console Ingress OAuth Proxy Authentication",
+	"dns":                          "DNS",
+	"etcd":                         "APIServer Network",
+	"image-registry":               "Image Proxy",
+	"ingress":                      "Ingress DNS APIServer Proxy",
+	"kube-apiserver":               "APIServer Authentication FeatureGate Network Node",
+	"kube-controller-manager":      "APIServer FeatureGate Network Node Infrastructure",
+	"kube-scheduler":               "Scheduler APIServer",
+	"machine-api":                  "Infrastructure Proxy",
+	"machine-config":               "Image Proxy Node FeatureGate ImageDigestMirrorSet ImageTagMirrorSet ClusterImagePolicy",
+	"marketplace":                  "OperatorHub Proxy",
+	"monitoring":                   "Proxy APIServer",
+	"network":                      "Network Proxy",
+	"openshift-apiserver":          "APIServer Image Project Ingress",
+	"openshift-controller-manager": "Build Image",
+}
+
+const (
+	configGroup   = "config.openshift.io"
+	operatorGroup = "operator.openshift.io"
+	// afar is the nearness of what the failing component is not known to read.
+	afar = 0.25
+)
+
+func (s *symptom) add(r index.Ref, nearness float64) {
+	if _, known := s.nearness[r]; !known && r.Name != "" {
+		s.reads = append(s.reads, r)
+	}
+	s.nearness[r] = max(s.nearness[r], nearness)
+}
+
+// setScope lists what the failing object reads.
+func (in *Investigator) setScope(s *symptom) {
+	if s.holder.Name == "" {
+		s.add(s.object, 1)
+		for _, edge := range in.Needs(s.object) {
+			if s.object.Kind != "ClusterOperator" && s.object.Kind != "ClusterVersion" && edge.To.Kind != "Pod" && edge.To.Kind != "Node" &&
+				edge.To.Kind != "MachineConfig" && edge.To.Kind != "ClusterOperator" && len(s.reads) < 20 {
+				s.add(edge.To, 0.7)
+			}
+		}
+	} else {
+		s.add(s.holder, 1)
+		s.add(graph.WorkloadOf(in.Graph, s.holder), 1)
+		for _, ref := range referencesOf(s.holder.Namespace, s.spec) {
+			s.add(ref.to, 1)
+		}
+		s.add(index.RefTo("Namespace", "", s.holder.Namespace), 0.4)
+	}
+	for _, owner := range in.Index.OwnersOf(s.object) {
+		if owner.Kind != "ReplicaSet" && owner.Kind != "Job" && owner.Kind != "Node" {
+			s.add(owner, 0.9)
+		}
+	}
+	for _, c := range s.callees {
+		s.add(c.service, 0.9*c.weight)
+	}
+	if operator := in.Index.OperatorOf(s.object); operator != "" {
+		in.addOperatorScope(s, operator)
+	}
+	if s.object.Kind == "Node" || in.Index.OperatorOf(s.object) != "" || s.object.Kind == "ClusterVersion" {
+		for _, r := range in.custom() {
+			s.add(r, afar)
+		}
+	}
+	for _, r := range s.reads {
+		if r.Group == configGroup && s.nearness[r] > afar {
+			graph.SettingReferences(in.Value(r).Get("spec"), func(to index.Ref, _ *index.Value) { s.add(to, s.nearness[r]) })
+		}
+	}
+}
+
+func (in *Investigator) addOperatorScope(s *symptom, operator string) {
+	for _, edge := range in.Needs(index.RefTo("ClusterOperator", "", operator)) {
+		if (graph.IsOperatorResource(edge.To) || edge.To.Group == configGroup) && edge.To.Kind != "ClusterOperator" {
+			s.add(edge.To, 0.9)
+		}
+	}
+	kinds := strings.Fields(settingsOf[operator])
+	for _, kind := range kinds {
+		s.add(graph.Setting(kind), 0.8)
+	}
+	for _, r := range in.custom() {
+		if in.Index.OperatorOf(r) == operator || r.Group == configGroup && slices.Contains(kinds, r.Kind) {
+			s.add(r, 0.8)
+		}
+	}
+	// Whoever fails on a Route fails on what the routers are set to.
+	if slices.ContainsFunc(s.complaints, func(c complaint) bool { return graph.IsRouteHost(in.Graph, c.call.Host) }) || operator == "ingress" {
+		for _, controller := range in.everywhere("IngressController") {
+			s.add(controller, 0.9)
+			s.add(index.RefTo("Secret", "openshift-ingress", in.Value(controller).Text("spec", "defaultCertificate", "name")), 0.9)
+		}
+	}
+}
+
+func changesByObject(ix *index.Index) map[index.Ref][]*index.Entry {
+	byObject := map[index.Ref][]*index.Entry{}
+	for _, e := range ix.From(index.SourceChange) {
+		byObject[e.Object] = append(byObject[e.Object], e)
+	}
+	return byObject
+}
+
+// customisedObjects returns the objects of the platform, and its settings, that someone has made or edited, the latest first.
+func customisedObjects(in *Investigator) (refs []index.Ref) {
+	const most = 200 // of those that the failing component is not known to read
+	seen := map[index.Ref]bool{}
+	for _, e := range slices.Backward(in.Index.From(index.SourceChange)) {
+		r := e.Object
+		ofPlatform := graph.InPlatform(r.Namespace) || r.Namespace == "" && r.Kind != "PersistentVolume" && r.Kind != "Namespace"
+		if ofPlatform && !seen[r] && e.Reason != "Rollout" && r.Kind != "ClusterServiceVersion" && in.Object(r) != nil && len(refs) < most {
+			refs, seen[r] = append(refs, r), true
+		}
+	}
+	return refs
+}

@@ -1,0 +1,207 @@
+package cause
+
+// serving proposes what keeps a Service or a Route that fails by itself from its pods.
+func serving(q *inquiry) {
+	switch {
+	case q.object.Kind == "Service" && q.object.Group == "":
+		for _, port := range q.Value(q.object).Each("spec", "ports") {
+			serviceFaults(q, q.object, port, 1)
+		}
+	case q.object.Kind == "Route":
+		routeFaults(q, q.object)
+	}
+	for _, c := range q.complaints {
+		if route, _ := graph.Behind(q.Graph, c.call.Host, q.object.Namespace); route.Kind == "Route" {
+			routeFaults(q, route)
+		}
+	}
+}
+
+// serviceFaults sets a Service, and one of its ports, which may be nil, against the pods that it is for.
+func serviceFaults(q *inquiry, service index.Ref, port *index.Value, weight float64) {
+	selector, backend := q.Value(service).Get("spec", "selector"), q.backendOf(service)
+	if selector == nil && q.Value(service).Text("spec", "type") != "ExternalName" && service.Name != "kubernetes" && !q.hasEndpoints(service) {
+		q.suspect(q.fieldAt(service, nil, "spec", "selector"), Violates, weight, "without it, the Service has no endpoints")
+	}
+	if len(selector.Each()) == 0 {
+		return
+	}
+	pods := graph.PodsSelected(q.Graph, service.Namespace, selector)
+	labels := templateOf(q.Value(backend)).Get("metadata", "labels")
+	switch wanted, _ := graph.Replicas(q.Graph, backend); {
+	case len(pods) > 0:
+		portFaults(q, service, port, pods, weight)
+	case backend.Name == "" && q.Index.Collected(q.Index.Kind("Pod"), service.Namespace):
+		q.suspect(q.fieldOf(service, selector), Violates, 0.6*weight, "no pod has those labels")
+		q.suspect(q.whole(q.lostBackend(service)), Missing, 0.9*weight, "%s is for its pods, and it does not exist", service.Short())
+	case backend.Name == "":
+	case labels != nil && kube.Selects(selector, labels):
+		if wanted == 0 && backend.Kind != "DaemonSet" {
+			q.suspect(q.fieldAt(backend, nil, "spec", "replicas"), Violates, weight, "it is scaled to zero, so %s has no pods", service.Short())
+		}
+	default:
+		if pod := graph.MeantPod(q.Graph, service); pod != nil {
+			labels = graph.LabelsOf(q.Graph, pod.Ref)
+		}
+		for _, pair := range selector.Each() {
+			if has := labels.Get(pair.Key()); has == nil || has.Text() != pair.Text() {
+				q.suspect(q.fieldOf(service, pair), Violates, weight, "the pods of %s lack that label; they have %s", backend.Short(),
+					strings.Join(kube.Pairs(labels), ", ")).Want = has.Text()
+				q.suspect(q.fieldAt(backend, templateOf(q.Value(backend)), "metadata", "labels"), Violates, 0.6*weight, "%s selects %s=%s", service.Short(), pair.Key(), pair.Text())
+			}
+		}
+	}
+}
+
+func (q *inquiry) hasEndpoints(service index.Ref) bool {
+	endpoints, found, _ := kube.EndpointsOf(q.Index, service) // an object that cannot be read is listed elsewhere
+	return !found || len(endpoints) > 0
+}
+
+// lostBackend names the workload that a Service was for: one that only events still tell of, or else a Deployment of its name.
+func (q *inquiry) lostBackend(service index.Ref) index.Ref {
+	for _, name := range append([]string{service.Name}, kube.Texts(q.Value(service).Get("spec", "selector"))...) {
+		for _, kind := range []string{"StatefulSet", "DaemonSet", "Deployment"} {
+			if r := index.RefTo(kind, service.Namespace, name); len(q.Index.EntriesOf(r)) > 0 && q.Object(r) == nil {
+				return r
+			}
+		}
+	}
+	if q.Object(index.RefTo("Deployment", service.Namespace, service.Name)) != nil {
+		return index.Ref{}
+	}
+	return index.RefTo("Deployment", service.Namespace, service.Name)
+}
+
+func portFaults(q *inquiry, service index.Ref, port *index.Value, pods []*index.Pod, weight float64) {
+	if port == nil {
+		return
+	}
+	isServing := func(pod *index.Pod) bool { return !slices.Contains(graph.UnservedPorts(q.Graph, service, pod), port) }
+	pod, target := q.worstPod(pods), graph.TargetPort(port)
+	declared := graph.ContainerPorts(q.Value(pod.Ref).Get("spec"))
+	if stray := slices.IndexFunc(pods, func(p *index.Pod) bool { return !isServing(p) }); stray >= 0 {
+		serving := slices.IndexFunc(pods, isServing)
+		if serving >= 0 && graph.WorkloadOf(q.Graph, pods[serving].Ref) != graph.WorkloadOf(q.Graph, pods[stray].Ref) {
+			q.suspect(q.fieldAt(service, nil, "spec", "selector"), Violates, weight, "it also selects %s, which lacks its port", pods[stray].Short())
+			return
+		}
+	}
+	listening := listenersOf(q, pod, "")
+	number := strconv.Itoa(portBehind(q, port, pod).Number)
+	switch {
+	case kube.Protocol(port) != "TCP" && !isServing(pod):
+		q.suspect(q.fieldOf(service, port.Get("protocol")), Violates, weight, "its pods do not serve that")
+	case isServing(pod) && len(listening) > 0 && !slices.Contains(listening, number):
+		for _, p := range declared {
+			if p.Text("containerPort") == number && target.Int() == 0 {
+				q.suspect(q.fieldOf(pod.Ref, p.Get("containerPort")), Violates, 0.7*weight, "the pod logs that it listens on %s", prose.List(listening))
+			}
+		}
+	case isServing(pod), slices.Contains(listening, number), len(declared) == 0 && len(listening) == 0 && target.Int() != 0:
+	default:
+		offered := kube.Texts(nil)
+		for _, p := range declared {
+			offered = append(offered, strings.TrimSuffix(p.Text("containerPort")+" "+prose.InBrackets(p.Text("name"))[min(len(p.Text("name")), 1):], " "))
+			q.suspect(q.fieldOf(pod.Ref, p), Violates, 0.6*weight/math.Sqrt(float64(len(declared))), "%s leads to port %s", service.Short(), target.Text())
+		}
+		q.suspect(q.fieldAt(service, port, "targetPort"), Violates, 0.9*weight, "its pods have only %s", cmp.Or(prose.List(append(offered, listening...)), "other ports"))
+	}
+}
+
+var listens = regexp.MustCompile(`(?i)(?:listen|serving|started|running|bound|starting)[^\n]{0,60}?(?:ports?(?:\(s\))?[:= ]+|[\w.\]]*:)(\d{2,5})\b(?:[^:.]|$|\.$)`)
+
+// listenersOf returns the ports on which a container, or any of a pod's, logs that it listens.
+func listenersOf(q *inquiry, pod *index.Pod, container string) (ports []string) {
+	for _, log := range q.Index.LogsOf(pod.Ref) {
+		if container != "" && log.Container != container {
+			continue
+		}
+		for _, line := range log.Tail() {
+			if found := listens.FindStringSubmatch(line.Message()); found != nil && !slices.Contains(ports, found[1]) && !errtext.TellsOfFailure(line.Payload) {
+				ports = append(ports, found[1])
+			}
+		}
+	}
+	return ports
+}
+
+// probes sets each probe that fails against the ports of its container.
+func probes(q *inquiry) {
+	for _, container := range kube.Containers(q.spec) {
+		for _, kind := range []string{"startup", "liveness", "readiness"} {
+			probe := container.Get(kind + "Probe")
+			at := slices.IndexFunc(q.complaints, func(c complaint) bool { return strings.HasPrefix(c.lower, kind+" probe ") })
+			if at < 0 || probe == nil || q.container != "" && container.Text("name") != q.container {
+				continue
+			}
+			probeFaults(q, container, probe, q.complaints[at])
+		}
+	}
+}
+
+func probeFaults(q *inquiry, container, probe *index.Value, c complaint) {
+	port := cmp.Or(probe.Get("httpGet", "port"), probe.Get("tcpSocket", "port"), probe.Get("grpc", "port"))
+	number := cmp.Or(kube.Find(container.Get("ports"), "name", port.Text()).Text("containerPort"), port.Text())
+	declared, listening := kube.Texts(container.Get("ports"), "containerPort"), listenersOf(q, q.pod, container.Text("name"))
+	governs := func(strength float64, keys ...string) {
+		q.suspect(q.fieldAt(q.holder, probe, keys...), Governs, strength*c.weight, "the probe fails: %s", errtext.Deciding(c.Text)).Signals[0].Origin = c.Origin
+	}
+	status := strings.TrimSpace(c.lower[strings.LastIndexByte(c.lower, ':')+1:])
+	switch {
+	case strings.Contains(c.lower, "statuscode: 5"):
+		governs(0.35, "httpGet", "path") // the program answers, and says that it is not well
+	case strings.Contains(c.lower, "statuscode: 4") && status != "400":
+		governs(1, "httpGet", "path")
+	case strings.Contains(c.lower, "https client"), strings.Contains(c.lower, "malformed http"), strings.Contains(c.lower, "tls:"), status == "400":
+		governs(1, "httpGet", "scheme")
+	case probe.Get("exec") != nil:
+		governs(0.7, "exec")
+	case atoi(number) == 0:
+		q.suspect(q.fieldOf(q.holder, port), Violates, 0.9, "the container has no port of that name")
+		q.suspect(q.fieldAt(q.holder, container, "ports"), Violates, 0.6, "a probe asks for the port %s", number)
+	case len(declared)+len(listening) > 0 && !slices.Contains(slices.Concat(declared, listening), number):
+		q.suspect(q.fieldOf(q.holder, port), Violates, 0.9, "the container has only %s", prose.List(slices.Compact(slices.Concat(declared, listening))))
+	case len(listening) > 0 && !slices.Contains(listening, number):
+		q.suspect(q.fieldOf(q.holder, cmp.Or(kube.Find(container.Get("ports"), "name", port.Text()).Get("containerPort"), port)), Violates, 0.6,
+			"the container logs that it listens on %s", prose.List(listening))
+		for _, field := range q.settingsWith(listening[0]) {
+			q.suspect(field, Violates, 0.8, "its probe asks for port %s", number)
+		}
+	case c.call.Fault == errtext.Timeout:
+		governs(0.8, "timeoutSeconds")
+	case !strings.HasPrefix(c.lower, "readiness"):
+		governs(0.75)
+	default:
+		governs(0.3)
+	}
+}
+
+func routeFaults(q *inquiry, route index.Ref) {
+	spec := q.Value(route).Get("spec")
+	switch q.Health(route).Problem {
+	case graph.RouteNoPort:
+		q.suspect(q.fieldOf(route, spec.Get("port", "targetPort")), Violates, 1, "a Route goes by the name of its Service's port, or the number of the pods', and this is neither")
+	case graph.RouteWrongProtocol:
+		pod, probe := graph.ProbeAgainstRoute(q.Graph, route)
+		q.suspect(q.fieldAt(route, spec, "tls", "termination"), Violates, 0.9, "the probe of %s succeeds on that port by %s", pod.Short(), cmp.Or(probe.Text("scheme"), "HTTP"))
+	case graph.RouteNoRouter:
+		for _, controller := range graph.ShardsWithout(q.Graph, route) {
+			for _, name := range []string{"routeSelector", "namespaceSelector"} {
+				if selector := q.Value(controller).Get("spec", name); selector != nil {
+					q.suspect(q.fieldOf(controller, selector), Violates, map[bool]float64{true: 1, false: 0.6}[controller.Name == "default"], "it leaves out %s", route.Short())
+				}
+			}
+		}
+	case graph.NoProblem, graph.RouteNoBackend:
+	default:
+		for _, other := range q.everywhere("Route") {
+			if theirs := q.Value(other).Get("spec"); other != route && theirs.Text("host") == spec.Text("host") && q.Created(other) <= q.Created(route) {
+				q.suspect(q.fieldOf(route, spec.Get("host")), Violates, 0.6, "the older %s has that host", other)
+				if theirs.Text("tls", "termination") == "passthrough" && spec.Text("path") != "" {
+					q.suspect(q.fieldOf(other, theirs.Get("tls", "termination")), Violates, 1, "it takes the whole host, so %s gets no path of it", route.Short())
+				}
+			}
+		}
+	}
+}

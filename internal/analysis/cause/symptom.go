@@ -1,0 +1,229 @@
+package cause
+
+// A Symptom is an object that fails, as a finding tells of it.
+type Symptom struct {
+	Object index.Ref
+	// Since is when it began, or 0.
+	Since index.Time
+	// Errors are what the finding quotes. What the object says itself is added.
+	Errors []index.Note
+	// Effect is set where it only follows from the fault under investigation.
+	Effect bool
+}
+
+// A complaint is one error of a symptom.
+type complaint struct {
+	index.Note
+	lower  string
+	weight float64
+	call   errtext.Call
+}
+
+// A symptom is a Symptom with all that the sources go by.
+type symptom struct {
+	object index.Ref
+	health graph.Health
+	since  index.Time
+	// weight is 1 for the root, and less for its effects and for what it calls.
+	weight float64
+	// holder has the spec of its pods: a pod, or else a workload. It is empty for other kinds.
+	holder    index.Ref
+	spec      *index.Value
+	pod       *index.Pod
+	container string
+
+	complaints []complaint
+	classes    []classMatch
+	// asCallee are the classes of the errors of whoever calls it.
+	asCallee []classMatch
+	callees  []callee
+	// reads lists the scope in order, and nearness says how surely each object bears on the symptom, from 0 to 1.
+	reads    []index.Ref
+	nearness map[index.Ref]float64
+}
+
+// follow completes the symptoms, and adds those of what they fail to call.
+func (in *Investigator) follow(given []Symptom) (all []*symptom) {
+	const most, effect, called = 12, 0.5, 0.85
+	seen := map[index.Ref]*symptom{}
+	add := func(s Symptom, weight float64) *symptom {
+		key := graph.WorkloadOf(in.Graph, s.Object)
+		if seen[key] == nil && len(all) < most {
+			seen[key] = in.examine(s, weight)
+			all = append(all, seen[key])
+		}
+		return seen[key]
+	}
+	for _, s := range given {
+		weight := 1.0
+		if s.Effect {
+			weight = effect
+		}
+		from := len(all)
+		add(s, weight)
+		for i := from; i < len(all); i++ {
+			for _, c := range all[i].callees {
+				if c.backend.Name == "" {
+					continue
+				}
+				if next := add(Symptom{Object: c.backend, Since: all[i].since}, all[i].weight*called*c.weight); next != nil && next != all[i] {
+					next.asCallee = append(next.asCallee, all[i].classes...)
+				}
+			}
+		}
+	}
+	return all
+}
+
+func (in *Investigator) examine(given Symptom, weight float64) *symptom {
+	s := &symptom{object: given.Object, since: given.Since, weight: weight, nearness: map[index.Ref]float64{}}
+	if s.health = in.Health(s.object); graph.IsWorkload(s.object) && s.health.Problem != graph.CannotCreatePods {
+		s.pod = in.worstPod(graph.PodsOf(in.Graph, s.object))
+	} else {
+		s.pod = in.Index.Pod(s.object)
+	}
+	if s.pod != nil {
+		s.holder = s.pod.Ref
+		in.addPodErrors(s)
+	} else if graph.IsWorkload(s.object) {
+		s.holder = s.object
+	}
+	s.spec = podSpecOf(s.holder, in.Value(s.holder))
+	if s.pod == nil || s.pod.Ref != s.object {
+		for _, said := range in.Errors(s.object) {
+			s.complain(said, 1)
+		}
+	}
+	for i, said := range given.Errors {
+		s.complain(said, max(1-0.15*float64(i), 0.6))
+	}
+	if s.pod == nil {
+		for _, e := range in.newErrors(s.object, s.since) {
+			s.complain(index.Note{Text: e.Message, Origin: e.Origin}, 0.7)
+		}
+	}
+	s.classes = classify(s)
+	s.callees = in.calleesOf(s)
+	in.setScope(s)
+	return s
+}
+
+func (s *symptom) complain(said index.Note, weight float64) {
+	const most, longest = 16, 4 << 10
+	said.Text = strings.TrimSpace(said.Text[:min(len(said.Text), longest)])
+	if said.Text != "" && len(s.complaints) < most && !slices.ContainsFunc(s.complaints, func(c complaint) bool { return strings.Contains(c.Text, said.Text) }) {
+		s.complaints = append(s.complaints, complaint{Note: said, lower: strings.ToLower(said.Text), weight: weight, call: errtext.CallIn(said.Text)})
+	}
+}
+
+// says returns the weight of the first error that holds one of some lower-case parts, or 0.
+func (s *symptom) says(parts ...string) float64 {
+	for _, c := range s.complaints {
+		if slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(c.lower, part) }) {
+			return c.weight
+		}
+	}
+	return 0
+}
+
+// names reports whether an error has a name as a whole word.
+func (s *symptom) names(name string) bool {
+	return slices.ContainsFunc(s.complaints, func(c complaint) bool { return errtext.Names(c.Text, name) })
+}
+
+// worstPod returns the pod that fails most, and of equals the newest, or nil.
+func (in *Investigator) worstPod(pods []*index.Pod) *index.Pod {
+	if len(pods) == 0 {
+		return nil
+	}
+	illness := func(pod *index.Pod) int {
+		if pod.Deleting {
+			return -1
+		}
+		return int(max(in.Health(pod.Ref).State, graph.Healthy))
+	}
+	return slices.MaxFunc(pods, func(a, b *index.Pod) int { return cmp.Or(illness(a)-illness(b), cmp.Compare(a.Created, b.Created)) })
+}
+
+// addPodErrors takes the present status first, then the log, then the events that still hold.
+func (in *Investigator) addPodErrors(s *symptom) {
+	pod, h := s.pod, in.Health(s.pod.Ref)
+	s.health = h
+	failing := graph.FailingContainer(pod)
+	killed := false
+	if failing != nil {
+		s.container = failing.Name
+		for _, state := range []index.ContainerState{failing.State, failing.Last} {
+			if state.Reason != "CrashLoopBackOff" && state.Reason != "Error" && state.Reason != "Completed" && !strings.HasSuffix(state.Reason, "ing") {
+				s.complain(index.Note{Text: state.Reason + " " + state.Message, Origin: h.Origin}, 1)
+			}
+		}
+		exit := cmp.Or(failing.State.ExitCode, failing.Last.ExitCode)
+		killed = failing.Restarts > 0 && failing.Last.Reason != "OOMKilled" && (exit == 0 || exit == 2 || exit > 128) &&
+			slices.ContainsFunc(in.Index.EntriesOf(pod.Ref), func(e *index.Entry) bool { return e.Reason == "Killing" && strings.Contains(e.Message, " probe") })
+	}
+	if h.Problem != graph.PodNotReady && h.Problem != graph.PodCrashing {
+		s.complain(index.Note{Text: h.Message, Origin: h.Origin}, 1)
+	}
+	weight := 1.0
+	for _, e := range graph.LoggedErrors(in.Graph, pod) {
+		died := failing != nil && e.Container == failing.Name && (failing.State.Phase != "running" || failing.Restarts > 0)
+		if died || e.Lasting || failing != nil && e.Container == failing.Name && e.Last >= failing.State.Started {
+			s.container = cmp.Or(s.container, e.Container)
+			s.complain(e.Note, weight)
+			weight = max(weight-0.2, 0.5)
+		}
+	}
+	if pod.Ready && h.Problem != graph.PodKilled {
+		return
+	}
+	for _, e := range slices.Backward(in.Warnings(pod.Ref)) {
+		ofProbe := e.Reason == "Unhealthy"
+		switch {
+		case e.Reason == "BackOff", e.Reason == "FailedScheduling", ofProbe && h.Problem != graph.PodNotReady && h.Problem != graph.PodKilled && !killed:
+		case ofProbe && killed && strings.HasPrefix(e.Message, "Readiness"), ofProbe && e.Count < 3 && weight < 1:
+		case ofProbe || h.Problem == graph.PodNotStarting || h.Problem == graph.PodNoImage:
+			s.complain(index.Note{Text: e.Message, Origin: e.Origin}, max(weight, 0.7))
+		}
+	}
+}
+
+// newErrors returns the errors that began with a fault and go on, in the logs of a node or of an operator's pods.
+// For any other object, it returns the last error in which a controller names it.
+func (in *Investigator) newErrors(r index.Ref, since index.Time) (fresh []*index.Entry) {
+	const most = 4
+	if r.Kind != "Node" && r.Kind != "ClusterOperator" {
+		return in.namedInLogs(r)
+	}
+	writers := []index.Ref{r}
+	for _, pod := range in.Index.Pods {
+		if r.Kind == "ClusterOperator" && in.Index.OperatorOf(pod.Ref) == r.Name {
+			writers = append(writers, pod.Ref)
+		}
+	}
+	old, count := map[string]bool{}, map[string]int{}
+	for _, writer := range writers {
+		for _, e := range in.Index.EntriesOf(writer) {
+			if e.Source != index.SourceLog && e.Source != index.SourceEvent || e.Severity == index.Info || e.Routine() {
+				continue
+			}
+			key := e.PatternID()
+			if old[key] = old[key] || e.Time < since.Add(-30*time.Minute) || in.Index.InInstall(e.Time); count[key] == 0 {
+				fresh = append(fresh, e)
+			}
+			count[key] += e.Count
+		}
+	}
+	fresh = slices.DeleteFunc(fresh, func(e *index.Entry) bool { return since == 0 || old[e.PatternID()] || count[e.PatternID()] < 2 })
+	slices.SortStableFunc(fresh, func(a, b *index.Entry) int {
+		return cmp.Or(cmp.Compare(b.Severity, a.Severity), count[b.PatternID()]-count[a.PatternID()])
+	})
+	return fresh[:min(len(fresh), most)]
+}
+
+func (in *Investigator) namedInLogs(r index.Ref) []*index.Entry {
+	if e := graph.NamedInLogs(in.Graph, r); e != nil {
+		return []*index.Entry{e}
+	}
+	return nil
+}
