@@ -1,6 +1,7 @@
 package errtext
 
 import (
+	"cmp"
 	"net"
 	"regexp"
 	"slices"
@@ -45,22 +46,28 @@ var faults = []struct {
 }{
 	{fault: NoProxy, signs: []string{"proxyconnect", "proxy authentication required", "proxyerror",
 		"tunnel connection failed"}},
+	// A client may word any failed lookup as a missing name, and then give the resolver's silence as its reason.
+	{fault: NoResolver, signs: []string{"temporary failure in name resolution", "eai_again", "[errno -3]", "resolving timed out"}},
 	{fault: NoName, signs: []string{
 		"no such host", "name or service not known", "nxdomain", "enotfound", "unknownhostexception", "could not resolve host",
+		"host not found", "bad address '", "unable to resolve host", "could not translate host name", "name does not resolve",
+		"no address associated with hostname", "nodename nor servname", "could not be resolved (3:", "unresolvedaddressexception",
 	}},
-	{fault: NoResolver, signs: []string{
-		"server misbehaving", ":53: read udp", ":53: dial udp", "temporary failure in name resolution", "eai_again",
-	}},
+	{fault: NoResolver, signs: []string{"server misbehaving", ":53: read udp", ":53: dial udp", "could not be resolved (110:"}},
 	{fault: Untrusted, signs: []string{
 		"x509", "certificate verify failed", "pkix path", "tls: bad cert", "tls: unknown cert", "failed to verify cert",
 	}},
 	{fault: Timeout, signs: []string{
 		"i/o timeout", "deadline exceeded", "timed out", "etimedout", "timeout exceeded", "handshake timeout",
 		"no route to host", "is unreachable", "leaderelection lost", "timeout expired", "connect timeout",
+		"ehostunreach", "enetunreach", "sockettimeoutexception", "timeout was reached",
 	}},
 	{
-		fault:    Refused,
-		signs:    []string{"connection refused", "econnrefused", "connection reset", "no endpoints available"},
+		fault: Refused,
+		signs: []string{
+			"connection refused", "econnrefused", "connection reset", "econnreset", "no endpoints available", "couldn't connect to server",
+			"could not connect to server", "[errno 111]", "upstream prematurely closed",
+		},
 		statuses: []string{"eof"},
 	},
 	{
@@ -73,7 +80,9 @@ var faults = []struct {
 		fault: Denied,
 		signs: []string{
 			"unauthorized", "unauthenticated", "authentication required", "authentication failed", "authfailure",
-			"invalid_client", "invalid_grant", "credentials", "password",
+			"invalid_client", "invalid_grant", "access denied for user", "wrongpass", "noauth ", "no password supplied",
+			"invalid credentials", "bad credentials", "invalid password", "incorrect password", "wrong password", "username or password",
+			"username/password", "provide credentials", "validate the provided access credentials", "credentials are invalid",
 		},
 		statuses: []string{"401"},
 	},
@@ -89,6 +98,9 @@ func faultIn(text string) Fault {
 			}
 			return f.fault
 		}
+	}
+	if strings.Contains(text, " refused") && portRefused.MatchString(text) {
+		return Refused
 	}
 	return NoCall
 }
@@ -109,20 +121,41 @@ func hasStatus(text, status string) bool {
 }
 
 var (
+	portRefused   = regexp.MustCompile(`connection to \S+:\d+ refused`)
 	lookupTimeout = regexp.MustCompile(`lookup \S+(?: on \S+)?: i/o timeout`)
 
 	url = regexp.MustCompile(
 		`\b(https?|ldaps?|wss?|[a-z]+)://(?:[^/@\s"]+@)?(\[[0-9a-f:]+\]|[a-z0-9][a-z0-9.-]*)(?::(\d+))?`,
 	)
-	dialled = regexp.MustCompile(
-		`(?:dial (?:tcp|udp)[46]? |->|econnrefused |etimedout |connect(?:ing|ion)? to )(\[[0-9a-f:]+\]|[a-z0-9][a-z0-9.-]*):(\d+)`,
+	// upstream is where nginx was passing a request on to. Its line may hold other URLs, such as the referrer.
+	upstream = regexp.MustCompile(`upstream: "\w+://` + host + `:(\d+)`)
+	dialled  = regexp.MustCompile(
+		`(?:dial (?:tcp|udp)[46]? |->|\be(?:connrefused|connreset|timedout|hostunreach|netunreach) |connect(?:ing|ion)? to (?:redis at |server )?|refused: )` +
+			host + `:(\d+)`,
 	)
-	lookup = regexp.MustCompile(`(?:lookup(?: for host)?|resolve host:?|enotfound|eai_again|unknownhostexception:) "?([a-z0-9][a-z0-9.-]*)`)
-	// hostAndPort is how database clients and others that do not dial through Go name their server.
-	hostAndPort = regexp.MustCompile(
-		`(?:host=|server (?:at|on) |connect to )['"]?([a-z0-9][a-z0-9.-]*)['"]?(?: \(([0-9a-f.:]+)\))?,? port[= ](\d+)`,
+	lookup = regexp.MustCompile(
+		`(?:lookup(?: for host)?|resolve(?: host(?: address)?)?:?|enotfound|eai_again|unknownhostexception:|bad address|translate host name|` +
+			`host not found in(?: upstream)?) ["'‘]?` + host + `(?::(\d+))?`,
 	)
+	// otherServers are how clients that do not dial through Go name their server. The first that matches counts.
+	otherServers = []*regexp.Regexp{
+		// Java: db/10.0.0.1:5432, and Apache's db:80 [db/10.0.0.1].
+		regexp.MustCompile(`to (?P<host>[a-z0-9.-]+):(?P<port>\d+) \[[a-z0-9.-]*/(?P<address>[\d.]+)`),
+		regexp.MustCompile(`(?:^| )(?P<host>[a-z0-9.-]*)/(?:(?P<address>\d+(?:\.\d+){3})|<unresolved>):(?P<port>\d+)`),
+		// libpq, urllib3 and curl.
+		regexp.MustCompile(`(?:host=|server (?:at|on) |connect to )['"]?(?P<host>[a-z0-9][a-z0-9.-]*)['"]?(?: \((?P<address>[0-9a-f.:]+)\))?,? port[= ](?P<port>\d+)`),
+		// wget, and that of busybox.
+		regexp.MustCompile(`connecting to (?P<host>[a-z0-9.-]+) \(\S+\)\|(?P<address>[0-9a-f.:]+)\|:(?P<port>\d+)`),
+		regexp.MustCompile(`remote host \((?P<address>[0-9a-f.:]+)\)`),
+		// Python's asyncio, and the clients of MySQL.
+		regexp.MustCompile(`call failed \('(?P<address>[0-9a-f.:]+)', (?P<port>\d+)`),
+		regexp.MustCompile(`server on '(?P<host>[a-z0-9.-]+)(?::(?P<port>\d+))?'`),
+		// nginx's resolver.
+		regexp.MustCompile(`(?P<host>[a-z0-9.-]+) could not be resolved`),
+	}
 )
+
+const host = `(\[[0-9a-f:]+\]|[a-z0-9][a-z0-9.-]*|::1)`
 
 // CallIn reads the failed call that a message tells of.
 func CallIn(message string) Call {
@@ -131,24 +164,50 @@ func CallIn(message string) Call {
 	if call.Fault == NoCall && !strings.Contains(text, "://") {
 		return call
 	}
+	if found := upstream.FindStringSubmatch(text); found != nil {
+		call.Host, call.Port, call.Address = strings.Trim(found[1], "[]"), found[2], addressIn(found[1])
+		return call
+	}
 	if found := url.FindStringSubmatch(text); found != nil && found[1] != "docker" {
 		call.Host, call.Port, call.Web = found[2], found[3], strings.HasPrefix(found[1], "http")
 	}
-	if found := lookup.FindStringSubmatch(text); found != nil && (call.Fault == NoName || call.Fault == NoResolver) {
-		call.Host = found[1]
+	if other, ok := otherServerIn(text); ok && (call.Host == "" || call.Host == other.Host) {
+		call.Host, call.Address, call.Port = other.Host, other.Address, cmp.Or(other.Port, call.Port)
+	} else if found := lookup.FindStringSubmatch(text); found != nil && (call.Fault == NoName || call.Fault == NoResolver) {
+		call.Host, call.Port = found[1], cmp.Or(found[2], call.Port)
 	} else if found := dialled.FindStringSubmatch(text); found != nil {
-		if net.ParseIP(strings.Trim(found[1], "[]")) != nil {
-			call.Address = strings.Trim(found[1], "[]")
-		}
 		if call.Host == "" || call.Fault == NoProxy {
 			call.Host = found[1]
 		}
-		call.Port = found[2]
-	} else if found := hostAndPort.FindStringSubmatch(text); found != nil && call.Host == "" {
-		call.Host, call.Address, call.Port = found[1], found[2], found[3]
+		call.Address, call.Port = addressIn(found[1]), found[2]
+	} else if ok {
+		call.Address, call.Port = other.Address, cmp.Or(call.Port, other.Port)
 	}
 	call.Host = strings.Trim(call.Host, "[].")
 	return call
+}
+
+// addressIn returns host if it is an IP address, or else "".
+func addressIn(host string) string {
+	if host = strings.Trim(host, "[]"); net.ParseIP(host) != nil {
+		return host
+	}
+	return ""
+}
+
+func otherServerIn(text string) (Call, bool) {
+	for _, form := range otherServers {
+		if found := form.FindStringSubmatch(text); found != nil {
+			part := func(name string) string {
+				if i := form.SubexpIndex(name); i >= 0 {
+					return found[i]
+				}
+				return ""
+			}
+			return Call{Host: cmp.Or(part("host"), part("address")), Port: part("port"), Address: cmp.Or(part("address"), addressIn(part("host")))}, true
+		}
+	}
+	return Call{}, false
 }
 
 // Target gives whom the call went to, as host:port.

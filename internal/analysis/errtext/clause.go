@@ -35,9 +35,12 @@ func Deciding(message string) string {
 		from--
 	}
 	// Nor does a failed call without whom it went to.
-	if call := CallIn(strings.Join(parts[from:], ": ")); from > 0 && call.Fault != NoCall && call.Fault != Denied &&
-		call.Host == "" && url.MatchString(parts[from-1]) {
-		from--
+	if call := CallIn(strings.Join(parts[from:], ": ")); call.Fault != NoCall && call.Fault != Denied && call.Host == "" {
+		if from > 0 && url.MatchString(parts[from-1]) {
+			from--
+		} else if whole := CallIn(strings.Join(parts, ": ")); whole.Host != "" {
+			parts[from] = whole.Target() + ": " + parts[from]
+		}
 	}
 	kept := slices.Clone(parts[from:])
 	for i := range kept {
@@ -86,9 +89,11 @@ func Clauses(message string) []string {
 var (
 	conditionPrefix = regexp.MustCompile(`^(?:\w*(?:Degraded|Available|Failing|Progressing|Upgradeable): )+`)
 	// logHeader is what is left before the message in a format that the index does not know.
-	logHeader   = regexp.MustCompile(`^(?:\d{4}[/-]\d\d[/-]\d\d[ T][\d:.,]+Z? )?(?:UTC |GMT )?(?:\[[\w#. :-]{1,24}\] *)*(?:(?:\d+/\d+ )?\(\d+\) : )?`)
-	rpcPrefix   = regexp.MustCompile(`^(?:code = \w+ desc = |\(combined from similar events\))`)
-	boilerplate = regexp.MustCompile(
+	logHeader = regexp.MustCompile(`^(?:\d{4}[/-]\d\d[/-]\d\d[ T][\d:.,]+Z? )?(?:UTC |GMT )?(?:\[[\w#. :-]{1,24}\] *)*(?:(?:\d+/\d+ )?\(\d+\) : |\d+#\d+: (?:\*\d+ )?)?`)
+	// nginxRequest is the request that nginx adds to an error. Only its upstream bears on the error.
+	nginxRequest = regexp.MustCompile(`, client: (?:.*(, upstream: "[^"]*"))?.*`)
+	rpcPrefix    = regexp.MustCompile(`^(?:code = \w+ desc = |\(combined from similar events\))`)
+	boilerplate  = regexp.MustCompile(
 		`(?i)^(?:rpc error|error|err|fatal|failed|internal error occurred|error creating|unhandled error|` +
 			`reconciler error|error from server(?: \(\w+\))?|(?:dial|read) (?:tcp|udp)|connect|connection error|transport|error while dialing|exit status \d+|timed out waiting for the condition)\.?$`,
 	)
@@ -144,6 +149,9 @@ func tellingLine(message string) string {
 	for line := range strings.Lines(WithoutFileContent(message)) {
 		line = conditionPrefix.ReplaceAllString(strings.TrimLeft(strings.TrimSpace(line), "* "), "")
 		line = advice.ReplaceAllString(logHeader.ReplaceAllString(line, ""), "")
+		if strings.Contains(line, ", client: ") {
+			line = nginxRequest.ReplaceAllString(line, "$1")
+		}
 		score := 1
 		switch {
 		case line == "":

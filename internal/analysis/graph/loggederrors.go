@@ -71,11 +71,15 @@ func (t *errorTally) find(text string) *loggedError {
 	return t.byKey[key]
 }
 
-func (t *errorTally) addLine(line errorLine, origin index.Origin, atDeath bool) {
-	e := t.byKey[line.PatternID]
-	if e == nil {
-		e = t.find(line.Text)
+func (t *errorTally) of(line errorLine) *loggedError {
+	if e := t.byKey[line.PatternID]; e != nil {
+		return e
 	}
+	return t.find(line.Text)
+}
+
+func (t *errorTally) addLine(line errorLine, origin index.Origin, atDeath bool) {
+	e := t.of(line)
 	if line.PatternID != "" {
 		t.byKey[line.PatternID] = e
 	}
@@ -182,7 +186,7 @@ func (t *errorTally) addExit(pod *index.Pod, exit index.ContainerState, lastWord
 	inLog := known()
 	for _, line := range errorLines(message) {
 		// The message is often the end of the log over again.
-		if e := cmp.Or(t.byKey[line.PatternID], t.find(line.Text)); !e.atDeath {
+		if e := t.of(line); !e.atDeath {
 			t.addLine(line, origin, true)
 			e.inTail = !inLog
 		}
