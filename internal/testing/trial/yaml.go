@@ -2,9 +2,11 @@ package trial
 
 import (
 	"bytes"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"gopkg.in/yaml.v3"
@@ -98,6 +100,26 @@ func scalar(value any, indent string) string {
 	if t, ok := value.(time.Time); ok {
 		value = t.UTC().Format(time.RFC3339Nano)
 	}
+	if s, ok := value.(string); ok && len(s) <= shortScalar && !strings.Contains(s, "\n") {
+		line, ok := encodedScalars.Load(s)
+		if !ok {
+			line = encodeScalar(s, "")
+			encodedScalars.Store(s, line)
+		}
+		return line.(string)
+	}
+	if o, ok := value.(object); ok && len(o) == 0 {
+		return "{}\n"
+	}
+	return encodeScalar(value, indent)
+}
+
+// encodedScalars holds the line of each short string: keys repeat, and an encoder is costly to make.
+var encodedScalars sync.Map
+
+const shortScalar = 80
+
+func encodeScalar(value any, indent string) string {
 	var out strings.Builder
 	encoder := yaml.NewEncoder(&out)
 	encoder.SetIndent(2)
@@ -105,4 +127,13 @@ func scalar(value any, indent string) string {
 		panic(err) // whatever YAML decoded, it can encode
 	}
 	return strings.ReplaceAll(strings.TrimPrefix(out.String(), "k: "), "\n  ", "\n  "+indent)
+}
+
+// timeOf reads a time, which YAML gives as a string if it was quoted.
+func timeOf(value any) time.Time {
+	t, ok := value.(time.Time)
+	if !ok {
+		t, _ = time.Parse(time.RFC3339, fmt.Sprint(value))
+	}
+	return t
 }
