@@ -179,3 +179,12 @@ func compareNames(a, b *Ref) int {
 	}
 	return strings.Compare(a.Name, b.Name)
 }
+
+// ParseValue reads YAML or JSON that a field holds as text. It returns nil where that is not valid.
+func ParseValue(text string) *Value {
+	v, err := yamlscan.Parse(text, 1, nil)
+	if err != nil {
+		return nil
+	}
+	return v
+}

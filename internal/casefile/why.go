@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"inquest/index"
+	"inquest/internal/analysis/cause"
 	"inquest/internal/analysis/diagnose"
-	"inquest/internal/analysis/explain"
 	"inquest/internal/analysis/graph"
 	"inquest/internal/base/match"
 	"inquest/internal/base/prose"
@@ -26,8 +26,8 @@ type Why struct {
 	Health graph.Health
 	// Paths lead down to the roots of its failure. There is none where it is a root itself, or has not failed.
 	Paths [][]Neighbour
-	// Account is why the first root broke.
-	Account explain.Account
+	// Verdict has the culprit of its chain or, where no finding tells of it, of its first root.
+	cause.Verdict
 	// Findings are those about the object or its roots, and their causes.
 	Findings []*diagnose.Finding
 	// Needs and Dependants have the least healthy first.
@@ -83,14 +83,6 @@ func (c *Case) Why(ctx context.Context, r index.Ref) Why {
 			}
 			why.Paths, ends = append(why.Paths, steps), append(ends, path[len(path)-1].To)
 		}
-		switch {
-		case len(paths) == 0:
-			why.Account = explain.Of(g, r)
-		case why.Paths[0][len(paths[0])-1].Health.State == graph.Missing:
-			why.Account = explain.Missing(g, paths[0][len(paths[0])-1])
-		default:
-			why.Account = explain.Of(g, ends[1])
-		}
 	})
 	findings := c.Diagnose(ctx).Findings
 	c.followFindings(&why, findings)
@@ -106,6 +98,15 @@ func (c *Case) Why(ctx context.Context, r index.Ref) Why {
 		if concerned[f] {
 			why.Findings = append(why.Findings, f)
 		}
+	}
+	if len(why.Findings) > 0 {
+		root := why.Findings[0]
+		why.Verdict = cause.Verdict{Culprit: root.Culprit, Rivals: root.Rivals, Confidence: root.Confidence, Error: root.Error}
+	} else if why.Health.State >= graph.Progressing {
+		c.WithGraph(func(g *graph.Graph) {
+			root := ends[min(len(ends)-1, 1)]
+			why.Verdict = cause.New(g).Investigate([]cause.Symptom{{Object: root, Since: g.Health(root).Since}})
+		})
 	}
 	return why
 }

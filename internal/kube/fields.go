@@ -17,6 +17,7 @@ type Step struct {
 	// Name is the key. For an item it is the value of its field By or, without one, its position.
 	Name, By string
 	Item     bool
+	Position int
 	// Value is where the step leads.
 	Value *index.Value
 }
@@ -47,6 +48,17 @@ func (p Path) text(withKeys bool) string {
 	return text.String()
 }
 
+// Pointer gives the path as a JSON patch takes it: /spec/containers/0/args/0.
+func (p Path) Pointer() (pointer string) {
+	for _, step := range p {
+		if step.Item {
+			step.Name = strconv.Itoa(step.Position)
+		}
+		pointer += "/" + strings.NewReplacer("~", "~0", "/", "~1").Replace(step.Name)
+	}
+	return pointer
+}
+
 // Value returns the field that the path ends at, or nil for the empty path.
 func (p Path) Value() *index.Value {
 	if len(p) == 0 {
@@ -60,7 +72,7 @@ func (p Path) Value() *index.Value {
 func Walk(v *index.Value, from Path, visit func(Path) bool) {
 	seen := map[string]bool{}
 	for i, field := range v.Each() {
-		step := Step{Name: field.Key(), Value: field}
+		step := Step{Name: field.Key(), Position: i, Value: field}
 		if v.IsList() {
 			step.Item, step.By = true, "name"
 			if field.Text("path") != "" {
@@ -125,7 +137,7 @@ func Diff(before, after Fields) (differences []Difference) {
 // Owners returns the items of an object's managedFields that own the field at a path, the latest writer first.
 func Owners(object *index.Value, path Path) (managers []*index.Value) {
 	for _, manager := range object.Each("metadata", "managedFields") {
-		if ownsPath(manager.Get("fieldsV1"), path) {
+		if Owns(manager, path) {
 			managers = append(managers, manager)
 		}
 	}
@@ -133,7 +145,9 @@ func Owners(object *index.Value, path Path) (managers []*index.Value) {
 	return managers
 }
 
-func ownsPath(set *index.Value, path Path) bool {
+// Owns reports whether an item of managedFields owns the field at a path.
+func Owns(manager *index.Value, path Path) bool {
+	set := manager.Get("fieldsV1")
 	for i, step := range path {
 		if set == nil || i > 0 && len(set.Each()) == 0 { // a leaf owns an atomic list or map whole
 			break

@@ -94,3 +94,15 @@ func inBlock(block *index.Value, ip string) bool {
 	}
 	return err != nil || holds(block.Text("cidr")) && !slices.ContainsFunc(Texts(block.Get("except")), holds)
 }
+
+// Covers reports whether a list of networks and domains, as noProxy is, covers a host.
+func Covers(list, host string) bool {
+	address, notAddress := netip.ParseAddr(host)
+	return slices.ContainsFunc(strings.Split(list, ","), func(item string) bool {
+		item = strings.TrimPrefix(strings.TrimSpace(item), "*.")
+		if network, err := netip.ParsePrefix(item); err == nil {
+			return notAddress == nil && network.Contains(address)
+		}
+		return item == "*" || item != "" && (host == item || strings.HasSuffix(host, "."+strings.TrimPrefix(item, ".")))
+	})
+}

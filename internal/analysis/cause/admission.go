@@ -1,5 +1,19 @@
 package cause
 
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"inquest/index"
+	"inquest/internal/analysis/errtext"
+	"inquest/internal/analysis/graph"
+	"inquest/internal/kube"
+)
+
 var (
 	refusingQuota  = regexp.MustCompile(`(?:exceeded|failed) quota: ([^,:\s]+)[,:] (?:requested: (\S+), used: (\S+), limited: ([^\s\]]+)|must specify (\S+))?`)
 	outOfRange     = regexp.MustCompile(`(max|min)imum (\S+) usage per \w+ is \S+ but (limit|request)|(\S+) max limit to request ratio|must be less than or equal to (\S+) limit`)

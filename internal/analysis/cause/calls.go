@@ -1,5 +1,20 @@
 package cause
 
+import (
+	"cmp"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"inquest/index"
+	"inquest/internal/analysis/errtext"
+	"inquest/internal/analysis/graph"
+	"inquest/internal/base/prose"
+	"inquest/internal/kube"
+)
+
 // An address is a Service that a setting names.
 type address struct {
 	service index.Ref
@@ -243,4 +258,20 @@ func unknownName(q *inquiry, c complaint) {
 	for _, field := range q.settingsWith(c.call.Host) {
 		q.suspect(field, Violates, strength*c.weight, "no Service has that name; the namespace has %s", cmp.Or(prose.List(services), "none"))
 	}
+}
+
+// DeadEnd returns a Service that a pod's settings name, and that was meant to serve but cannot, or no Ref.
+func (in *Investigator) DeadEnd(pod *index.Pod) index.Ref {
+	s := &symptom{holder: pod.Ref, spec: in.Value(pod.Ref).Get("spec")}
+	for _, r := range s.settingsRead() {
+		for _, a := range in.addressesIn(r) {
+			spec, backend := in.Value(a.service).Get("spec"), in.backendOf(a.service)
+			wanted, _ := graph.Replicas(in.Graph, backend)
+			lacksPort := a.port != "" && spec.Get("ports") != nil && spec.Text("clusterIP") != "None" && kube.Find(spec.Get("ports"), "port", a.port) == nil
+			if lacksPort || backend.Kind != "DaemonSet" && in.Object(backend) != nil && wanted == 0 || in.Health(a.service).Problem == graph.ServiceNoPods {
+				return a.service
+			}
+		}
+	}
+	return index.Ref{}
 }

@@ -9,9 +9,13 @@ package cause
 import (
 	"fmt"
 	"slices"
+	"strings"
+	"sync"
+	"time"
 
 	"inquest/index"
 	"inquest/internal/analysis/graph"
+	"inquest/internal/base/prose"
 	"inquest/internal/kube"
 )
 
@@ -58,7 +62,9 @@ type Suspect struct {
 	// Was is its value before the change, and Want the value that would fit, where those are known.
 	Was, Want string
 	// Before is Was as it stood in the object, or nil.
-	Before    *index.Value
+	Before *index.Value
+	// Added is set where the field was not there before the change.
+	Added     bool
 	ChangedBy string
 	ChangedAt index.Time
 	// Advice is what to do about this kind of fault, where that is more than changing the field back.
@@ -79,8 +85,29 @@ type Verdict struct {
 	Culprit    *Suspect
 	Rivals     []Suspect
 	Confidence graph.Confidence
+	// Error is the one of the root's that tells most, if it has any.
+	Error index.Note
 	// Hints say what the errors mean, and what to do about them.
 	Hints []Hint
+}
+
+// Convicts reports whether the culprit is shown to be in the way, and has not only been edited.
+func (v Verdict) Convicts() bool {
+	return v.Culprit != nil && slices.ContainsFunc(v.Culprit.Signals, func(s Signal) bool {
+		return (s.Kind == Violates || s.Kind == Missing) && s.Strength >= 0.6 || s.Kind == Governs && s.Strength >= 0.85
+	})
+}
+
+// BeganWith reports whether s was changed shortly before a time, and has more against it than that.
+func (s *Suspect) BeganWith(t index.Time) bool {
+	gap := t.Sub(s.ChangedAt)
+	return s.ChangedAt != 0 && t != 0 && gap > -time.Minute && gap < 10*time.Minute && ownWorth(*s) > 0
+}
+
+// Share notes that s is the culprit of other faults too.
+func (s *Suspect) Share(others int) {
+	signal := Signal{Kind: Shared, Strength: 1, Note: "it is also the culprit of " + prose.Count(others, "other finding")}
+	s.Signals, s.Score = append(s.Signals, signal), s.Score+worth(signal)
 }
 
 // A Hint is what is known of a class of error.
@@ -89,9 +116,10 @@ type Hint struct{ Meaning, Advice string }
 // An Investigator finds culprits in one cluster, and remembers what it has read. It is not safe for concurrent use.
 type Investigator struct {
 	*graph.Graph
-	objects map[index.Ref]*object
-	custom  func() []index.Ref
-	changes func() map[index.Ref][]*index.Entry
+	objects  map[index.Ref]*object
+	custom   func() []index.Ref
+	changes  func() map[index.Ref][]*index.Entry
+	observed func() []*index.Entry
 }
 
 // New returns an Investigator of a graph.
@@ -99,6 +127,9 @@ func New(g *graph.Graph) *Investigator {
 	in := &Investigator{Graph: g, objects: map[index.Ref]*object{}}
 	in.changes = sync.OnceValue(func() map[index.Ref][]*index.Entry { return changesByObject(g.Index) })
 	in.custom = sync.OnceValue(func() []index.Ref { return customisedObjects(in) })
+	in.observed = sync.OnceValue(func() []*index.Entry {
+		return slices.DeleteFunc(slices.Clone(g.Index.From(index.SourceEvent)), func(e *index.Entry) bool { return e.Reason != "ObservedConfigChanged" })
+	})
 	return in
 }
 
@@ -130,17 +161,17 @@ func (q *inquiry) suspect(field Field, kind Kind, strength float64, note string,
 }
 
 // Investigate ranks the suspects of one fault. The first symptom is its root. stated are those that a rule names.
-func (in *Investigator) Investigate(symptoms []Symptom, stated ...Suspect) Verdict {
+func (in *Investigator) Investigate(symptoms []Symptom, stated ...Accusation) Verdict {
 	var all []*Suspect
-	for i := range stated {
-		all = append(all, &stated[i])
-	}
-	var hints []Hint
+	var root *symptom
 	var scope []index.Ref
 	for i, s := range in.follow(symptoms) {
 		q := &inquiry{Investigator: in, symptom: s}
 		if i == 0 {
-			q.suspects, all, hints = all, nil, s.hints()
+			root = s
+			for _, a := range stated {
+				q.accuse(a)
+			}
 		}
 		for _, ask := range proposers {
 			ask(q)
@@ -157,22 +188,37 @@ func (in *Investigator) Investigate(symptoms []Symptom, stated ...Suspect) Verdi
 		in.toTemplate(suspect)
 	}
 	verdict := Rank(in.followUp(all, scope))
-	verdict.Hints = hints
+	if root != nil {
+		verdict.Hints, verdict.Error = root.hints(), root.errorOf(verdict.Culprit)
+	}
 	if verdict.Culprit != nil {
 		in.locateLine(&verdict.Culprit.Field)
 	}
 	return verdict
 }
 
-// Accuse returns the suspect that a rule states: the first field of an object that ends in one of some keys, or else the object.
-func (in *Investigator) Accuse(r index.Ref, strength float64, note string, endings ...string) Suspect {
-	field := in.whole(r)
-	for _, ending := range slices.Backward(endings) {
-		if found := in.read(r).ending(ending); len(found) > 0 {
-			field = in.field(r, found[0])
-		} else if absent, ok := strings.CutPrefix(ending, "+"); ok {
-			field = in.fieldAt(r, nil, strings.Split(absent, ".")...)
+// An Accusation is the culprit that a rule states.
+type Accusation struct {
+	Object index.Ref
+	// Fields has alternatives parted by |: the ending of a path, or +PATH for a field that may be absent. The first that
+	// the object has is the culprit and, without any, the whole object.
+	Fields string
+	Note   string
+	// Strength is below 1 where the rule only knows where to look.
+	Strength float64
+}
+
+func (q *inquiry) accuse(a Accusation) {
+	field := q.whole(a.Object)
+	for _, ending := range slices.Backward(strings.Split(a.Fields, "|")) {
+		path, mayLack := strings.CutPrefix(ending, "+")
+		if steps := q.read(a.Object).at(path); mayLack && steps != nil {
+			field = q.field(a.Object, steps)
+		} else if mayLack {
+			field = Field{Object: a.Object, Path: path, Origin: q.OriginOf(a.Object, nil)}
+		} else if found := q.read(a.Object).ending(path); len(found) > 0 {
+			field = q.field(a.Object, found[0])
 		}
 	}
-	return Suspect{Field: field, Signals: []Signal{{Kind: Stated, Strength: strength, Note: note, Origin: field.Origin}}}
+	q.suspect(field, Stated, a.Strength, "%s", a.Note)
 }

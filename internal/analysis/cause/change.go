@@ -1,5 +1,21 @@
 package cause
 
+import (
+	"cmp"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"inquest/index"
+	"inquest/internal/analysis/graph"
+	"inquest/internal/base/prose"
+	"inquest/internal/kube"
+	"inquest/internal/kube/ignition"
+)
+
 // changes proposes what was edited or made before the symptom began, in all that it reads and that has been proposed.
 func changes(q *inquiry) {
 	for _, r := range q.witnessed() {
@@ -66,6 +82,7 @@ func testify(q *inquiry, e edit) *Suspect {
 	}
 	s := q.suspect(e.Field, Changed, strength, "it was %s%s", what, before(q.since, e.at))
 	s.Was, s.Before, s.ChangedBy, s.ChangedAt = e.was, e.before, cmp.Or(q.userBehind(e.Object, e.at), e.by), e.at
+	s.Added = e.added
 	// An error may ask for what is no longer there.
 	wanted := e.was
 	if what == "removed" {
@@ -144,12 +161,12 @@ var observedKey = regexp.MustCompile(`(?m)^[-+][\s\x{a0}]*"?([a-zA-Z][\w-]{4,})"
 
 // observedConfig reads the event in which an operator says which of its settings changed, and so sees what was cleared.
 func observedConfig(q *inquiry) {
-	operator, events := q.Index.OperatorOf(q.object), q.Index.From(index.SourceEvent)
+	operator := q.Index.OperatorOf(q.object)
 	if operator == "" && q.object.Kind != "ClusterVersion" || q.since == 0 {
 		return
 	}
 	for _, e := range q.observed() {
-		if q.Index.InInstall(e.Time) || recency(q.since, e.Time) < 0.4 || len(events) == 0 {
+		if q.Index.InInstall(e.Time) || recency(q.since, e.Time) < 0.4 {
 			continue
 		}
 		for _, found := range observedKey.FindAllStringSubmatch(e.Message, 8) {

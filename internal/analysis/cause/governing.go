@@ -1,5 +1,17 @@
 package cause
 
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"inquest/index"
+	"inquest/internal/analysis/graph"
+	"inquest/internal/base/match"
+	"inquest/internal/kube"
+)
+
 // A class is a kind of error, and the fields that govern it. classes.go has the table.
 type class struct {
 	name string
@@ -25,15 +37,15 @@ type governor struct {
 
 type parsedClass struct {
 	*class
-	signs     *match.Regexp
+	pattern   *match.Regexp
 	governors []governor
 }
 
 var parsedClasses = sync.OnceValue(func() (parsed []parsedClass) {
 	for i := range classes {
 		p := parsedClass{class: &classes[i]}
-		if p.class.signs != "" {
-			p.signs = match.MustCompile(p.class.signs)
+		if p.signs != "" {
+			p.pattern, _ = match.Compile(p.signs, false) // a test reads the whole table
 		}
 		for item := range strings.SplitSeq(p.fields, ";") {
 			if words := strings.Fields(item); len(words) == 3 {
@@ -60,7 +72,7 @@ func classify(s *symptom) (matches []classMatch) {
 			continue
 		}
 		for _, c := range s.complaints {
-			if class.signs != nil && class.signs.MatchString(c.lower) {
+			if class.pattern != nil && class.pattern.In(c.lower) {
 				matches = append(matches, classMatch{class, c.weight, c.Origin})
 				break
 			}

@@ -1,11 +1,23 @@
 package cause
 
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"inquest/index"
+	"inquest/internal/kube"
+)
+
 // An edit is a change to one field, or the making of a whole object.
 type edit struct {
 	Field
 	// before is the field as it was, or nil. was is that on one line or, for a file, the line that changed.
 	before *index.Value
 	was    string
+	added  bool
 	by     string
 	at     index.Time // 0 where nothing dates it
 	// certainty is below 1 where it is only known that some of a manager's fields changed.
@@ -44,7 +56,7 @@ func (in *Investigator) differences(o *object, at kube.Path, before, after *inde
 		case !isSettable(path), was == nil && onlyOld && !last(path).Item && path[0].Name != "data" && path[0].Name != "metadata":
 			return false
 		case was == nil:
-			edits = append(edits, edit{Field: in.field(o.ref, path), certainty: 1})
+			edits = append(edits, edit{Field: in.field(o.ref, path), added: true, certainty: 1})
 			return false
 		case isLeaf(path) && len(was.Each()) == 0 && !sameValue(was.Text(), path.Value().Text()):
 			e := edit{Field: in.field(o.ref, path), before: was, was: shown(o.ref, was), certainty: 1}
@@ -94,7 +106,9 @@ func (in *Investigator) revisionsOf(workload index.Ref) []index.Ref {
 	revision := func(r index.Ref) int {
 		return cmp.Or(in.Value(r).Int("metadata", "annotations", "deployment.kubernetes.io/revision"), in.Value(r).Int("revision"))
 	}
-	slices.SortStableFunc(sets, func(a, b index.Ref) int { return cmp.Or(revision(a)-revision(b), cmp.Compare(in.Created(a), in.Created(b))) })
+	slices.SortStableFunc(sets, func(a, b index.Ref) int {
+		return cmp.Or(revision(a)-revision(b), cmp.Compare(in.Created(a), in.Created(b)))
+	})
 	return sets
 }
 
@@ -105,19 +119,15 @@ func (in *Investigator) sinceRevisions(o *object) (edits []edit) {
 	if template == nil {
 		return nil
 	}
-	current := map[string]kube.Path{}
-	for _, path := range o.fields {
-		current[path.String()] = path
-	}
 	templateIn := func(set index.Ref) *index.Value { return templateOf(cmp.Or(in.Value(set).Get("data"), in.Value(set))) }
 	seen := map[string]bool{}
 	for i := len(sets) - 1; i > max(len(sets)-most, 0); i-- {
 		for _, e := range in.differences(o, template, templateIn(sets[i-1]), templateIn(sets[i]), false) {
-			if seen[e.Path] || strings.Contains(e.Path, "controller-uid") || strings.Contains(e.Path, "job-name") || e.Steps != nil && current[e.Path] == nil {
+			if seen[e.Path] || strings.Contains(e.Path, "controller-uid") || strings.Contains(e.Path, "job-name") || e.Steps != nil && o.at(e.Path) == nil {
 				continue
 			}
 			if seen[e.Path] = true; e.Steps != nil {
-				e.Field = in.field(o.ref, current[e.Path])
+				e.Field = in.field(o.ref, o.at(e.Path))
 				e.by, _ = in.writerOf(o, e.Steps)
 			}
 			e.at, e.set = in.Created(sets[i]), sets[i]

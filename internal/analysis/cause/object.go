@@ -1,5 +1,15 @@
 package cause
 
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"inquest/index"
+	"inquest/internal/kube"
+)
+
 // An object is what a person may have set in one object, indexed for the sources.
 type object struct {
 	ref   index.Ref
@@ -8,7 +18,9 @@ type object struct {
 	fields []kube.Path
 	byKey  map[string][]kube.Path
 
-	terms   map[string][]occurrence // made on demand, as are edits and addresses
+	// The rest is made on demand.
+	byPath  map[string]kube.Path
+	terms   map[string][]occurrence
 	edits   *[]edit
 	address *[]address
 }
@@ -79,6 +91,17 @@ func (o *object) ending(pattern string) (found []kube.Path) {
 	return found
 }
 
+// at returns the field with a path, or nil.
+func (o *object) at(path string) kube.Path {
+	if o.byPath == nil {
+		o.byPath = map[string]kube.Path{}
+		for _, field := range o.fields {
+			o.byPath[field.String()] = field
+		}
+	}
+	return o.byPath[path]
+}
+
 // pathOf returns the path of a value within the object, or nil.
 func (o *object) pathOf(v *index.Value) kube.Path {
 	candidates := o.byKey[v.Key()]
@@ -93,7 +116,9 @@ func (o *object) pathOf(v *index.Value) kube.Path {
 	return nil
 }
 
-func (in *Investigator) whole(r index.Ref) Field { return Field{Object: r, Origin: in.OriginOf(r, nil)} }
+func (in *Investigator) whole(r index.Ref) Field {
+	return Field{Object: r, Origin: in.OriginOf(r, nil)}
+}
 
 func (in *Investigator) field(r index.Ref, path kube.Path) Field {
 	if path == nil {

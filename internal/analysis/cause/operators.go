@@ -1,5 +1,15 @@
 package cause
 
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"inquest/index"
+	"inquest/internal/analysis/graph"
+	"inquest/internal/base/prose"
+)
+
 const olmGroup = "operators.coreos.com"
 
 // operators proposes what takes an operator out of the platform's hands, or keeps OLM from installing one.
@@ -61,7 +71,9 @@ func resolution(q *inquiry) {
 		}
 	}
 	for _, csv := range q.OfKind(olmGroup, "ClusterServiceVersion", q.object.Namespace) {
-		owns := func(subscription index.Ref) bool { return q.Value(subscription).Text("status", "installedCSV") == csv.Name }
+		owns := func(subscription index.Ref) bool {
+			return q.Value(subscription).Text("status", "installedCSV") == csv.Name
+		}
 		if q.health.Problem == graph.SubscriptionUnresolved && q.names(csv.Name) && !slices.ContainsFunc(subscriptions, owns) {
 			q.suspect(q.whole(csv), Violates, 1, "it belongs to no Subscription, which blocks resolution in its namespace").
 				Advice = "Delete it, and let its Subscription install it again."

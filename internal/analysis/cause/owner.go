@@ -1,5 +1,13 @@
 package cause
 
+import (
+	"slices"
+	"strings"
+
+	"inquest/index"
+	"inquest/internal/analysis/graph"
+)
+
 // toTemplate moves a suspect in a pod, a ReplicaSet or a CronJob's Job to the workload that a person edits.
 func (in *Investigator) toTemplate(s *Suspect) {
 	from, to := s.Object, graph.WorkloadOf(in.Graph, s.Object)
@@ -75,7 +83,9 @@ func (in *Investigator) original(s *Suspect, scope []index.Ref) (Field, bool) {
 	case graph.IsOperatorResource(s.Object):
 		uppers = []index.Ref{graph.Setting(s.Object.Kind)}
 	case s.Object.Kind == "PersistentVolumeClaim":
-		uppers = slices.DeleteFunc(slices.Clone(scope), func(r index.Ref) bool { return r.Kind != "StatefulSet" || !strings.Contains(s.Object.Name, "-"+r.Name+"-") })
+		uppers = slices.DeleteFunc(slices.Clone(scope), func(r index.Ref) bool {
+			return r.Kind != "StatefulSet" || !strings.Contains(s.Object.Name, "-"+r.Name+"-")
+		})
 	case in.isManaged(s.Object):
 		uppers = slices.DeleteFunc(slices.Clone(scope), func(r index.Ref) bool {
 			return r.Group != configGroup && !graph.IsOperatorResource(r) && (r.Kind != "ConfigMap" || in.isManaged(r) || r == s.Object)

@@ -1,5 +1,15 @@
 package cause
 
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"inquest/index"
+	"inquest/internal/analysis/graph"
+	"inquest/internal/base/prose"
+)
+
 // peers proposes what a failing object has or lacks beside its healthy siblings.
 func peers(q *inquiry) {
 	switch {

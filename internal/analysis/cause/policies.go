@@ -1,5 +1,18 @@
 package cause
 
+import (
+	"cmp"
+	"net"
+	"slices"
+	"strconv"
+	"strings"
+
+	"inquest/index"
+	"inquest/internal/analysis/errtext"
+	"inquest/internal/analysis/graph"
+	"inquest/internal/kube"
+)
+
 // peerOf describes a pod, or for nil the API servers, as a network policy sees it.
 func peerOf(q *inquiry, pod *index.Pod) kube.Peer {
 	peer := kube.Peer{NamespaceName: "openshift-host-network", HostNetwork: true}

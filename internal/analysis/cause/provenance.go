@@ -1,5 +1,21 @@
 package cause
 
+import (
+	"cmp"
+	"math"
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"inquest/index"
+	"inquest/internal/analysis/errtext"
+	"inquest/internal/analysis/graph"
+	"inquest/internal/base/match"
+	"inquest/internal/kube"
+)
+
 // An occurrence is a term in a field of an object: in its value or, for a name, in its key.
 type occurrence struct {
 	path kube.Path

@@ -1,5 +1,15 @@
 package cause
 
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+
+	"inquest/index"
+	"inquest/internal/analysis/graph"
+)
+
 // weights gives the worth of a signal at full strength. Of several of one kind, the strongest counts.
 var weights = map[Kind]float64{
 	Stated: 8, Violates: 6, Missing: 6, Quoted: 4, Changed: 4, Governs: 3.5, Differs: 3, Customised: 2, Shared: 1,
@@ -47,7 +57,9 @@ func Rank(suspects []*Suspect) (v Verdict) {
 	v.Culprit, v.Confidence = &best, graph.Possible
 	lead := best.Score
 	for _, rival := range ranked[1:] {
-		isSame := func(s Suspect) bool { return s.Object == rival.Object && (holds(s.Path, rival.Path) || holds(rival.Path, s.Path)) }
+		isSame := func(s Suspect) bool {
+			return s.Object == rival.Object && (holds(s.Path, rival.Path) || holds(rival.Path, s.Path))
+		}
 		if isSame(best) || slices.ContainsFunc(v.Rivals, isSame) {
 			continue
 		}
@@ -102,6 +114,7 @@ func merge(first *Suspect, upTo []*Suspect) Suspect {
 		}
 		if s.Path == first.Path {
 			merged.Was, merged.Want, merged.Before = cmp.Or(merged.Was, s.Was), cmp.Or(merged.Want, s.Want), cmp.Or(merged.Before, s.Before)
+			merged.Added = merged.Added || s.Added
 			if s.Was != "" { // of a file, the line that changed
 				merged.Value = s.Value
 			}
@@ -135,7 +148,7 @@ func widen(ranked []Suspect) Suspect {
 	}
 	if len(common) < len(best.Steps) {
 		best.Path, best.Value, best.Steps, best.Was, best.Before = common.String(), shown(best.Object, common.Value()), common, "", nil
-		best.Origin = best.Origin.At(common.Value())
+		best.Origin, best.Added, best.Want = best.Origin.At(common.Value()), false, ""
 	}
 	return best
 }

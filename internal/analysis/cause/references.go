@@ -1,5 +1,16 @@
 package cause
 
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"inquest/index"
+	"inquest/internal/analysis/graph"
+	"inquest/internal/base/prose"
+	"inquest/internal/kube"
+)
+
 // A reference is a field of a pod's spec that names another object, and perhaps some of its keys.
 type reference struct {
 	to       index.Ref

@@ -1,5 +1,20 @@
 package cause
 
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"inquest/index"
+	"inquest/internal/analysis/graph"
+	"inquest/internal/base/prose"
+	"inquest/internal/kube"
+)
+
 // schedulerWords are what the scheduler says when a constraint rules a node out.
 var schedulerWords = map[graph.Constraint]string{
 	graph.NodeSelector: "selector", graph.NodeAffinity: "affinity", graph.Taint: "taint", graph.VolumeAffinity: "volume", graph.PodAntiAffinity: "anti-affinity",

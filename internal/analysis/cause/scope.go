@@ -1,5 +1,13 @@
 package cause
 
+import (
+	"slices"
+	"strings"
+
+	"inquest/index"
+	"inquest/internal/analysis/graph"
+)
+
 // settingsOf lists the kinds of config.openshift.io that each operator reads. Few list them all among their related objects.
 var settingsOf = map[string]string{
 	"authentication":               "OAuth Authentication Ingress APIServer Proxy",

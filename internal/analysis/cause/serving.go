@@ -1,5 +1,20 @@
 package cause
 
+import (
+	"cmp"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"inquest/index"
+	"inquest/internal/analysis/errtext"
+	"inquest/internal/analysis/graph"
+	"inquest/internal/base/prose"
+	"inquest/internal/kube"
+)
+
 // serving proposes what keeps a Service or a Route that fails by itself from its pods.
 func serving(q *inquiry) {
 	switch {

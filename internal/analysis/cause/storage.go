@@ -1,5 +1,18 @@
 package cause
 
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"inquest/index"
+	"inquest/internal/analysis/graph"
+	"inquest/internal/base/prose"
+	"inquest/internal/kube"
+)
+
 // storage proposes what keeps a claim from a volume, or a volume from its pod.
 func storage(q *inquiry) {
 	if q.object.Kind == "PersistentVolumeClaim" && q.health.Problem == graph.ClaimUnbound {

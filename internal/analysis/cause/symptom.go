@@ -1,5 +1,16 @@
 package cause
 
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"inquest/index"
+	"inquest/internal/analysis/errtext"
+	"inquest/internal/analysis/graph"
+)
+
 // A Symptom is an object that fails, as a finding tells of it.
 type Symptom struct {
 	Object index.Ref
@@ -226,4 +237,19 @@ func (in *Investigator) namedInLogs(r index.Ref) []*index.Entry {
 		return []*index.Entry{e}
 	}
 	return nil
+}
+
+// errorOf returns the error that a culprit, which may be nil, was found by, or else the first.
+func (s *symptom) errorOf(culprit *Suspect) index.Note {
+	for _, c := range s.complaints {
+		if culprit != nil && slices.ContainsFunc(culprit.Signals, func(signal Signal) bool { return signal.Origin == c.Origin && signal.Strength > 0.6 }) {
+			return c.Note
+		}
+	}
+	for _, c := range s.complaints {
+		if c.Origin.File != "" {
+			return c.Note
+		}
+	}
+	return index.Note{}
 }

@@ -195,7 +195,7 @@ func TestWhatIsBrokenInARealSampleComesFirst(t *testing.T) {
 				broken, operator = s.strike(victims, seed+1, operator)
 				want[broken] = operator
 			}
-			text := fmt.Sprintf("{report: none, sample: aws-4.8, now: %s, cause: seeded, says: [[]]}\n-- objects.yaml --\n%s",
+			text := fmt.Sprintf("{report: none, sample: aws-4.8, now: %s, cause: seeded}\n-- objects.yaml --\n%s",
 				s.at(60), strings.ReplaceAll(s.documents.String(), "\t", " "))
 			fault, err := trial.Load(File(t, "break.txtar", []byte(text)))
 			Must(t, err)

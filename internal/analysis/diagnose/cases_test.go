@@ -9,7 +9,6 @@ import (
 	"inquest/archive"
 	"inquest/index"
 	"inquest/internal/analysis/diagnose"
-	"inquest/internal/analysis/explain"
 	"inquest/internal/demo"
 	"inquest/internal/testing/ruletest"
 	. "inquest/internal/testing/testkit"

@@ -23,6 +23,16 @@ func harmOf(f *Finding) (harm int) {
 	return harm
 }
 
+// platformHarm is the harm of one operator or node. Of chains that differ by less, the one with the surer culprit goes first.
+const platformHarm = 10
+
+func (f *Finding) sureness() float64 {
+	if f.Culprit == nil {
+		return 0
+	}
+	return f.Culprit.Score
+}
+
 // inChains orders linked findings for reading, the most harmful chain first, and sets their Effects and Depth.
 func inChains(findings []*Finding) []*Finding {
 	type weight struct {
@@ -42,6 +52,8 @@ func inChains(findings []*Finding) []*Finding {
 			cmp.Compare(weights[b].worst, weights[a].worst),
 			collect.Rank(a.Over)-collect.Rank(b.Over),
 			cmp.Compare(b.Severity, a.Severity),
+			cmp.Compare(weights[b].harm/platformHarm, weights[a].harm/platformHarm),
+			cmp.Compare(b.sureness(), a.sureness()),
 			cmp.Compare(weights[b].harm, weights[a].harm),
 			cmp.Compare(a.Time, b.Time),
 			collect.Rank(len(a.Subjects) == 0)-collect.Rank(len(b.Subjects) == 0),

@@ -13,9 +13,7 @@ import (
 
 	"inquest/index"
 	"inquest/internal/analysis/cause"
-	"inquest/internal/analysis/diagnose/collect"
 	"inquest/internal/analysis/errtext"
-	"inquest/internal/analysis/explain"
 	"inquest/internal/analysis/graph"
 	"inquest/internal/base/prose"
 )
@@ -54,8 +52,11 @@ type Finding struct {
 	Facts     Facts
 	Next      []string
 	// Culprit is what to change, or nil where that is not known. Rivals are the other suspects, the likeliest first.
-	Culprit *cause.Culprit
-	Rivals  []cause.Culprit
+	Culprit *cause.Suspect
+	Rivals  []cause.Suspect
+	// Error is the error that tells most, and Fix the command that changes the Culprit. Only the root of a chain may have them.
+	Error index.Note
+	Fix   string
 	// CausedBy are the findings of Causes, which say why.
 	CausedBy []*Finding
 	Causes   []Cause
@@ -68,6 +69,8 @@ type Finding struct {
 	// Role is its rule's, unless the rule sets one. Affects are what it breaks beside its subjects.
 	Role    *Role
 	Affects []index.Ref
+	// Lookup, where it is set, is the object to investigate in place of the broken ones.
+	Lookup index.Ref
 	// Undated is set where Time is only when the fault was seen, and it may have begun at any time.
 	Undated bool
 	// Harmless is set where it does not become critical by what it brings on.
@@ -76,7 +79,8 @@ type Finding struct {
 	Key    string
 	listed map[index.Ref]bool // the Subjects
 	// settings are the Subjects that are to be fixed without being broken themselves.
-	settings []index.Ref
+	settings    []index.Ref
+	accusations []cause.Accusation
 }
 
 // Facts are a finding's figures, for scripts. Each rule has its own.
@@ -127,31 +131,12 @@ func (f *Finding) Blame(r index.Ref) {
 
 func (f *Finding) isSetting(r index.Ref) bool { return slices.Contains(f.settings, r) }
 
-// Adopt takes in an account of why the fault came about, all but its Cause.
-func (f *Finding) Adopt(account explain.Account) {
-	f.Blame(account.Culprit)
-	f.Confidence = max(f.Confidence, account.Confidence)
-	for _, sentence := range account.Sentences {
-		if !strings.Contains(f.Explanation, sentence) {
-			f.Explain("%s", sentence)
-		}
-	}
-	for _, evidence := range account.Evidence {
-		f.Add(evidence)
-	}
-	f.Next = collect.AppendNew(f.Next, account.Next...)
-}
+// Accuse states the culprit. See cause.Accusation for fields.
+func (f *Finding) Accuse(r index.Ref, fields, note string) { f.Suspect(r, fields, 1, note) }
 
-// adoptCause also ends the title with the account's Cause, if it has one, and puts its steps first.
-func (f *Finding) adoptCause(account explain.Account) {
-	if !strings.Contains(f.Title, account.Cause) {
-		what, said, _ := strings.Cut(f.Title, ": ")
-		if f.Title = what + ": " + account.Cause; said != "" && !strings.Contains(f.Explanation, said) {
-			f.Explain("It reports: %s.", said)
-		}
-		f.Next = slices.Concat(account.Next, f.Next)
-	}
-	f.Adopt(account)
+// Suspect is Accuse for a rule that only knows where to look. Strength runs from 0 to 1.
+func (f *Finding) Suspect(r index.Ref, fields string, strength float64, note string) {
+	f.accusations = append(f.accusations, cause.Accusation{Object: r, Fields: fields, Note: note, Strength: strength})
 }
 
 // During widens the finding's time to take in from and to.

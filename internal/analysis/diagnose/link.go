@@ -90,24 +90,3 @@ func raiseCauses(f *Finding) {
 		}
 	}
 }
-
-// joinBySetting makes one chain of the roots that turn out to have one setting to fix, and reports whether there
-// were any.
-func joinBySetting(findings []*Finding) (joined bool) {
-	first := map[index.Ref]*Finding{}
-	for _, f := range findings {
-		if len(f.CausedBy) > 0 || f.Severity == Info || len(f.Subjects) == 0 || !f.isSetting(f.Subjects[0]) ||
-			f.Subjects[0].Kind == "Node" {
-			continue
-		}
-		setting := f.Subjects[0]
-		if first[setting] == nil {
-			first[setting] = f
-			continue
-		}
-		f.CausedBy, joined = []*Finding{first[setting]}, true
-		f.Causes = []Cause{{Finding: first[setting], Why: "Both come of " + setting.Short() + ".", Confidence: graph.Likely,
-			Path: []index.Ref{setting}}}
-	}
-	return joined
-}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"inquest/index"
+	"inquest/internal/analysis/cause"
 	"inquest/internal/analysis/diagnose/message"
 	"inquest/internal/analysis/graph"
 	"inquest/internal/base/prose"
@@ -20,6 +21,8 @@ type Pass struct {
 	*index.Index
 	// Graph is the needs and health of the index's objects.
 	Graph *graph.Graph
+	// Investigator finds culprits in it.
+	Investigator *cause.Investigator
 	// Update is the install or update under way, or nil.
 	Update *index.Update
 
@@ -32,6 +35,7 @@ type Pass struct {
 	shared      map[any]any
 	decoded     map[*index.Object]*index.Value
 	annotations map[*index.Object]*index.Value
+	verdicts    map[index.Ref]cause.Verdict
 	problems    []index.Problem
 }
 
@@ -46,7 +50,9 @@ func newPass(ctx context.Context, ix *index.Index) *Pass {
 		findings:    map[*Rule][]*Finding{},
 		claims:      map[any][]*Rule{},
 		shared:      map[any]any{},
+		verdicts:    map[index.Ref]cause.Verdict{},
 	}
+	p.Investigator = cause.New(p.Graph)
 	if history := ix.Cluster.History; len(history) > 0 && !history[0].Done() {
 		p.Update = &history[0]
 	}
@@ -127,6 +133,17 @@ func (p *Pass) Claim(item any) { p.claims[item] = append(p.claims[item], p.rule)
 // Claimed reports whether a rule that supersedes the running one accounts for an item.
 func (p *Pass) Claimed(item any) bool {
 	return slices.ContainsFunc(p.claims[item], func(by *Rule) bool { return slices.Contains(by.Supersedes, p.rule) })
+}
+
+// Verdict investigates one failing object by itself, for a rule that reports objects with one culprit together.
+func (p *Pass) Verdict(r index.Ref) cause.Verdict {
+	workload := graph.WorkloadOf(p.Graph, r)
+	v, known := p.verdicts[workload]
+	if !known {
+		v = p.Investigator.Investigate([]cause.Symptom{{Object: r, Since: p.Graph.Health(r).Since}})
+		p.verdicts[workload] = v
+	}
+	return v
 }
 
 // Context ends when the diagnosis is cancelled.

@@ -7,115 +7,127 @@ import (
 
 	"inquest/index"
 	"inquest/internal/analysis/cause"
+	"inquest/internal/analysis/diagnose/collect"
 	"inquest/internal/analysis/errtext"
-	"inquest/internal/analysis/explain"
 	"inquest/internal/analysis/graph"
 )
 
-// explainRoots adds to the first finding of each chain what no one rule looks at.
-func explainRoots(g *graph.Graph, findings []*Finding) {
+// findCulprits investigates the first finding of each chain.
+func findCulprits(p *Pass, findings []*Finding) {
+	effects := map[*Finding][]*Finding{}
 	for _, f := range findings {
-		if len(f.CausedBy) == 0 && f.Severity > Info && len(brokenBy(f)) > 0 {
-			explainRoot(g, f)
-			f.Culprit = culpritOf(g, f)
+		for _, root := range f.Ancestors() {
+			effects[root] = append(effects[root], f)
 		}
+	}
+	for _, f := range findings {
+		if len(f.CausedBy) > 0 || f.Severity == Info || len(f.Subjects) == 0 || p.ctx.Err() != nil {
+			continue
+		}
+		symptoms := symptomsOf(p.Graph, f)
+		for _, effect := range effects[f][:min(len(effects[f]), 3)] {
+			for _, s := range symptomsOf(p.Graph, effect)[:min(len(effect.Subjects), 1)] {
+				s.Effect = true
+				symptoms = append(symptoms, s)
+			}
+		}
+		f.adopt(p.Graph, p.Investigator.Investigate(symptoms, f.accusations...))
 	}
 }
 
-// explainRoot looks at the way to what it could not reach, at where a value was set, at what changed just
-// before, at what sets it apart, at what is new in the logs, and at what is known of its error.
-func explainRoot(g *graph.Graph, f *Finding) {
-	subject := subjectOf(f)
-	broken := append(brokenBy(f), subject)
-	health, failedCall := g.Health(subject), firstFailedCall(f)
-	if f.Subjects[0].Kind == "ClusterVersion" && subject.Kind == "ClusterOperator" && health.Message != "" {
-		f.Explain("%s says: %s.", subject.Name, errtext.Whole(health.Message))
-	}
-	if f.Role.Layer <= State && health.Problem != graph.PodNoImage {
-		f.adoptCause(explain.Call(g, subject, failedCall))
-	}
-	if slices.Contains(broken, index.RefTo("ClusterOperator", "", "authentication")) {
-		f.Adopt(explain.IdentityProviders(g, f.Text))
-	}
-	if subject.Kind == "ClusterOperator" && f.Role.Layer == State {
-		f.adoptCause(explain.Overrides(g, subject))
-	}
-	f.adoptCause(explain.RegistryRemoved(g, f.Text))
-	f.Adopt(explain.Setting(g, subject, cmp.Or(failedCall, f.Text)))
-	f.adoptCause(explain.Changes(g, withSettings(g, f, broken), f.Time, f.Text))
-	f.Adopt(explain.OddOneOut(g, brokenBy(f)))
-	// A failing pod's last errors are in its finding already.
-	if subject.Kind != "Pod" || health.State == graph.Healthy {
-		f.Adopt(explain.NewInLogs(g, subject, f.Time, f.Title+f.Explanation))
-	}
-	f.adoptCause(explain.Permission(g, f.Text+f.Explanation))
-	f.Adopt(explain.Known(f.Text + f.Explanation))
-}
-
-// culpritOf takes the first subject, and the first field of it that is cited.
-func culpritOf(g *graph.Graph, f *Finding) *cause.Culprit {
-	subject := f.Subjects[0]
-	if subject.Kind == "ClusterOperator" || subject.Kind == "ClusterVersion" && !f.isSetting(subject) {
-		return nil
-	}
-	field := cause.At(g, subject, index.Origin{})
-	for _, e := range f.Evidence {
-		if field.Path == "" {
-			field = cause.At(g, subject, e.Origin)
-		}
-	}
-	if workload := graph.WorkloadOf(g, subject); workload != subject {
-		if field.Object = workload; field.Path != "" && subject.Kind == "Pod" {
-			field.Path = "spec.template." + field.Path
-		}
-	}
-	return &cause.Culprit{Field: field}
-}
-
-// subjectOf returns the object to look into: for an alert what its labels name, and for an update the operator that
+// symptomsOf returns the objects to look into: for an alert what its labels name, and for an update the operator that
 // it waits for.
-func subjectOf(f *Finding) index.Ref {
-	subject := brokenBy(f)[0]
-	if f.Role.Layer == Symptom && len(f.Affects) > 0 {
-		return f.Affects[0]
+func symptomsOf(g *graph.Graph, f *Finding) (symptoms []cause.Symptom) {
+	const most = 3
+	refs := brokenBy(f)
+	switch {
+	case f.Lookup.Name != "":
+		refs = []index.Ref{f.Lookup}
+	case f.Role.Layer == Symptom && len(f.Affects) > 0:
+		refs = f.Affects
+	case len(refs) == 0:
+		refs = f.Subjects
+	case refs[0].Kind == "ClusterVersion":
+		refs = slices.Concat(subjectsOf(f, Kinds("ClusterOperator")), refs)
+	case refs[0].Kind == "MachineConfigPool":
+		refs = slices.Concat(refs[:1], subjectsOf(f, Kinds("Node")), refs[1:])
 	}
-	for _, r := range f.Subjects {
-		if subject.Kind == "ClusterVersion" && r.Kind == "ClusterOperator" {
-			return r
-		}
+	var errors []index.Note
+	for line := range strings.Lines(f.Text) {
+		errors = append(errors, index.Note{Text: line, Origin: f.originOf(line)})
 	}
-	return subject
-}
-
-// withSettings puts before the broken objects those that are to be fixed without being broken.
-func withSettings(g *graph.Graph, f *Finding, broken []index.Ref) []index.Ref {
-	refs := slices.Concat(f.settings, broken)
-	// A node whose update fails has its new config as a setting.
-	for _, name := range f.Names("Node") {
-		node := g.Index.Node(name)
-		if node != nil && node.State == "Degraded" && !node.Draining && broken[0].Kind == "MachineConfigPool" {
-			return append(refs, node.Ref)
-		}
-	}
-	return refs
-}
-
-// firstFailedCall returns the first error of a finding that tells of a failed call, or "". One that names its host goes first.
-func firstFailedCall(f *Finding) (first string) {
-	said := slices.Collect(strings.Lines(f.Text))
 	for _, e := range f.Evidence {
-		if !strings.Contains(e.Quote, " probe ") && f.Role.Layer == State {
-			said = append(said, e.Quote)
+		if len(errors) < 8 && f.Role.Layer != State && errtext.TellsOfFailure(e.Quote) {
+			errors = append(errors, index.Note{Text: e.Quote, Origin: e.Origin})
 		}
 	}
-	for _, line := range said {
-		call := errtext.CallIn(line)
-		if call.Fault != errtext.NoCall && call.Host != "" {
-			return line
-		}
-		if call.Fault != errtext.NoCall && first == "" {
-			first = line
+	since := f.Time
+	if f.Undated {
+		since = 0
+	}
+	for _, r := range refs {
+		isKnown := func(s cause.Symptom) bool { return graph.WorkloadOf(g, s.Object) == graph.WorkloadOf(g, r) }
+		if len(symptoms) < most && !slices.ContainsFunc(symptoms, isKnown) {
+			symptoms = append(symptoms, cause.Symptom{Object: r, Since: cmp.Or(since, g.Health(r).Since), Errors: errors})
 		}
 	}
-	return first
+	return symptoms
+}
+
+// originOf returns where the evidence quotes the start of a text, or no origin.
+func (f *Finding) originOf(text string) index.Origin {
+	text = strings.TrimSpace(text[:min(len(text), 60)])
+	for _, e := range f.Evidence {
+		if strings.Contains(e.Quote, text) {
+			return e.Origin
+		}
+	}
+	return index.Origin{}
+}
+
+func (f *Finding) adopt(g *graph.Graph, v cause.Verdict) {
+	f.Culprit, f.Rivals, f.Error = v.Culprit, v.Rivals, v.Error
+	var advice []string
+	for _, hint := range v.Hints {
+		f.Explain("%s", hint.Meaning)
+		advice = append(advice, hint.Advice)
+	}
+	if v.Culprit == nil {
+		f.Confidence = max(f.Confidence, graph.Likely)
+		f.Next = collect.AppendNew(advice, f.Next...)
+		return
+	}
+	f.Confidence, f.Fix = max(f.Confidence, v.Confidence), fixOf(g, v.Culprit)
+	if v.Culprit.Advice != "" {
+		advice = []string{v.Culprit.Advice}
+	}
+	f.Next = collect.AppendNew(advice, f.Next...)
+	if v.Culprit.Object != graph.WorkloadOf(g, f.Subjects[0]) {
+		f.Blame(v.Culprit.Object)
+	}
+}
+
+// joinByCulprit makes one chain of the roots that have one culprit, under the surest of them.
+func joinByCulprit(findings []*Finding) {
+	type key struct {
+		object index.Ref
+		path   string
+	}
+	roots := collect.Without(findings, func(f *Finding) bool { return f.Culprit == nil })
+	for _, alike := range collect.GroupBy(roots, func(f *Finding) key { return key{f.Culprit.Object, f.Culprit.Path} }) {
+		first := slices.MaxFunc(alike, func(a, b *Finding) int {
+			return cmp.Or(cmp.Compare(a.Severity, b.Severity), cmp.Compare(a.Culprit.Score, b.Culprit.Score))
+		})
+		for _, f := range alike {
+			if f != first {
+				f.CausedBy = []*Finding{first}
+				f.Causes = []Cause{{Finding: first, Why: "Both have the culprit " + f.Culprit.Object.Short() + ".", Confidence: f.Confidence,
+					Path: []index.Ref{f.Culprit.Object}}}
+				f.Culprit, f.Rivals, f.Fix = nil, nil, ""
+			}
+		}
+		if len(alike) > 1 {
+			first.Culprit.Share(len(alike) - 1)
+		}
+	}
 }

@@ -60,10 +60,9 @@ func Run(ctx context.Context, ix *index.Index, rules []*Rule, conclude func(*Pas
 		d.Findings = p.Findings()
 		link(p.Graph, d.Findings)
 		d.Findings = inChains(d.Findings)
-		explainRoots(p.Graph, d.Findings)
-		if joinBySetting(d.Findings) {
-			d.Findings = inChains(d.Findings)
-		}
+		findCulprits(p, d.Findings)
+		joinByCulprit(d.Findings)
+		d.Findings = inChains(d.Findings)
 		d.Failed = len(p.Graph.Failed())
 		conclude(p, d)
 	}})

@@ -22,8 +22,8 @@ type Graph struct {
 	clock clock
 	// tables are what is looked up by something other than an object's name.
 	tables
-	names  func() *nameTable
-	failed func() []index.Ref
+	names    func() *nameTable
+	troubled func() map[State][]index.Ref
 
 	values     map[index.Ref]*index.Value
 	labels     map[index.Ref]*index.Value
@@ -63,7 +63,7 @@ func New(ix *index.Index) *Graph {
 	}
 	g.names = sync.OnceValue(func() *nameTable { return newNameTable(g) })
 	g.volumes = sync.OnceValue(func() *volumeTable { return newVolumeTable(g) })
-	g.failed = sync.OnceValue(func() []index.Ref { return findFailed(g) })
+	g.troubled = sync.OnceValue(func() map[State][]index.Ref { return findTroubled(g) })
 	return g
 }
 
@@ -151,7 +151,10 @@ func (g *Graph) HealthAt(edge Edge) Health {
 }
 
 // Failed returns every object that is failed and harms by itself, in a fixed order.
-func (g *Graph) Failed() []index.Ref { return g.failed() }
+func (g *Graph) Failed() []index.Ref { return g.troubled()[Failed] }
+
+// Settling returns those that are still progressing.
+func (g *Graph) Settling() []index.Ref { return g.troubled()[Progressing] }
 
 // Needs returns what an object needs. For one that is not healthy, that includes what its errors name.
 func (g *Graph) Needs(r index.Ref) []Edge {

@@ -45,6 +45,7 @@ type Health struct {
 
 // How long an object may be on its way before it counts as failed.
 const (
+	moment         = 30 * time.Second
 	patience       = 10 * time.Minute
 	updatePatience = 30 * time.Minute
 	// Slack is how much later than its symptom a cause may seem to begin, as each is noticed with a delay.
@@ -85,9 +86,17 @@ func (c clock) await(h Health) Health {
 	return h
 }
 
+// awaitBriefly is await for what cannot pass by itself, unless the cluster is changing under it.
+func (c clock) awaitBriefly(h Health) Health {
+	if h = c.await(h); !c.installing && !c.updating && c.lasted(h.Since, moment) {
+		h.State = Failed
+	}
+	return h
+}
+
 // awaitUndated is for a wrong setting, which nothing dates: h.Since decides the state, and is not given as its start.
 func (c clock) awaitUndated(h Health) Health {
-	h = c.await(h)
+	h = c.awaitBriefly(h)
 	h.Since = 0
 	return h
 }

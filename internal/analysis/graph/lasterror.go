@@ -1,9 +1,8 @@
 package graph
 
 import (
-	"regexp"
 	"slices"
-	"strings"
+	"time"
 
 	"inquest/index"
 	"inquest/internal/analysis/errtext"
@@ -28,38 +27,17 @@ func LastError(g *Graph, pod *index.Pod, c *index.Container) (index.Note, bool) 
 	return index.Note{}, false
 }
 
-// ErrorsBefore returns up to two other errors that stand shortly before a container's last one, in its log.
-func ErrorsBefore(g *Graph, pod *index.Pod, last index.Note) (errors []index.Note) {
-	for _, e := range loggedErrors(g, pod) {
-		if e.Origin.File == last.Origin.File && e.Origin.Line < last.Origin.Line && e.weight > echo && len(errors) < 2 {
-			errors = append(errors, e.Note)
+// NamedInLogs returns the last error that any controller logs about an object, or nil.
+func NamedInLogs(g *Graph, r index.Ref) *index.Entry {
+	const searched = 20_000
+	entries := g.Index.From(index.SourceLog)
+	for _, e := range slices.Backward(entries[max(len(entries)-searched, 0):]) {
+		if len(r.Name) >= 6 && e.End >= g.Created(r) && e.Object != r && g.Index.Quiet(e.End) <= 3*time.Hour && errtext.Names(e.Message, r.Name) {
+			return e
 		}
 	}
-	return errors
+	return nil
 }
-
-// DetailOf returns the most telling of the lines without a header of their own that follow the last instance
-// of an error in a log, such as the output of a program that failed.
-func DetailOf(log *index.Log, pattern string) (detail index.Note) {
-	following := false
-	for _, line := range log.Tail() {
-		switch {
-		case line.Pattern() == pattern:
-			following, detail = true, index.Note{}
-		case line.Message() != strings.TrimSpace(line.Payload) && !continues.MatchString(line.Message()):
-			following = false
-		case following && !parting.MatchString(line.Payload) &&
-			(errtext.TellsOfFailure(line.Payload) || continues.MatchString(line.Message())) &&
-			!stackFrame.MatchString(line.Payload):
-			if len(line.Message()) >= len(detail.Text) {
-				detail = index.Note{Text: line.Message(), Origin: line.Origin()}
-			}
-		}
-	}
-	return detail
-}
-
-var continues = regexp.MustCompile(`\b(?:DETAIL|HINT|ALERT|Caused by|Reason)\b`)
 
 func errorsOf(g *Graph, r index.Ref) []index.Note {
 	var said []index.Note

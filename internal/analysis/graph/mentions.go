@@ -54,14 +54,7 @@ func Behind(g *Graph, host, namespace string) (index.Ref, bool) {
 	if r, ok := t.addresses[host]; ok || host == "" {
 		return r, ok
 	}
-	labels := strings.Split(strings.TrimSuffix(host, ".cluster.local"), ".")
-	if last := len(labels) - 1; last >= 2 && labels[last] == "svc" {
-		return index.RefTo("Service", labels[last-1], labels[last-2]), true
-	}
-	if len(labels) == 2 {
-		namespace = labels[1]
-	}
-	if service := index.RefTo("Service", namespace, labels[0]); len(labels) <= 2 && g.Object(service) != nil {
+	if service, named := ServiceNamed(host, namespace); named && (g.Object(service) != nil || strings.Count(host, ".") > 1) {
 		return service, true
 	}
 	if t.services == nil {
@@ -78,6 +71,18 @@ func Behind(g *Graph, host, namespace string) (index.Ref, bool) {
 	}
 	r, ok := t.routes[host]
 	return r, ok
+}
+
+// ServiceNamed returns the Service that a host name would stand for, seen from a namespace, whether or not it exists.
+func ServiceNamed(host, namespace string) (index.Ref, bool) {
+	labels := strings.Split(strings.TrimSuffix(strings.TrimSuffix(host, "."), ".cluster.local"), ".")
+	if last := len(labels) - 1; last >= 2 && labels[last] == "svc" {
+		return index.RefTo("Service", labels[last-1], labels[last-2]), true
+	}
+	if len(labels) == 2 {
+		namespace = labels[1]
+	}
+	return index.RefTo("Service", namespace, labels[0]), len(labels) <= 2 && host != "" && host != "localhost"
 }
 
 // IsRouteHost reports whether a host lies under the wildcard domain of the cluster's routers.

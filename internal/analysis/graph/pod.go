@@ -2,6 +2,7 @@ package graph
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -133,7 +134,7 @@ func keepsBeingRejected(g *Graph, pod *index.Pod) bool {
 // readyPodHealth catches a pod that the gather met between two kills.
 func readyPodHealth(g *Graph, pod *index.Pod) Health {
 	if kill := ProbeKill(g, pod); kill != nil {
-		return g.clock.await(fromEntry(kill, PodKilled))
+		return g.clock.awaitBriefly(fromEntry(kill, PodKilled))
 	}
 	return Health{State: Healthy}
 }
@@ -182,8 +183,14 @@ func unreadyPodHealth(g *Graph, pod *index.Pod) Health {
 		h = h.quoting(kill)
 	}
 	h.Earliest = earliestOf(g, pod, h.Since)
+	if h.Problem == PodKilled || h.Problem == PodCrashing && c.Restarts >= 2 || h.Problem != PodNotReady && final.MatchString(h.Reason+" "+h.Message) {
+		return g.clock.awaitBriefly(h)
+	}
 	return g.clock.await(h)
 }
+
+// final matches the errors of a pod that asks for an image, object or key that does not exist.
+var final = regexp.MustCompile(`not found|manifest unknown|InvalidImageName|ErrImageNeverPull|CreateContainerConfigError|non-existent \w+ key`)
 
 // FailingContainer returns the container that keeps a pod from being ready, or nil.
 func FailingContainer(pod *index.Pod) *index.Container {

@@ -52,7 +52,7 @@ func serviceHealth(g *Graph, o *index.Object) Health {
 // its own only where it nearly selects the pods of the workload that it belongs to.
 func emptyServiceHealth(g *Graph, o *index.Object, selector *index.Value) Health {
 	h := Health{Since: o.Created, Problem: ServiceNoPods, Latent: true, Origin: o.Origin.At(selector)}
-	if workloads := workloadsSelected(g, o.Namespace, selector); len(workloads) > 0 {
+	if workloads := WorkloadsSelected(g, o.Namespace, selector); len(workloads) > 0 {
 		if h.State = g.Health(
 			workloads[0],
 		).State; h.State < Progressing { // it is scaled to zero, or its pods were not collected
@@ -70,7 +70,8 @@ func emptyServiceHealth(g *Graph, o *index.Object, selector *index.Value) Health
 	return h
 }
 
-func workloadsSelected(g *Graph, namespace string, selector *index.Value) (workloads []index.Ref) {
+// WorkloadsSelected returns the workloads whose template a selector takes in.
+func WorkloadsSelected(g *Graph, namespace string, selector *index.Value) (workloads []index.Ref) {
 	for _, kind := range []string{"Deployment", "StatefulSet", "DaemonSet", "DeploymentConfig"} {
 		for _, r := range g.inNamespace(index.RefTo(kind, namespace, "")) {
 			if kube.Selects(selector, g.Value(r).Get("spec", "template", "metadata", "labels")) {
@@ -177,7 +178,7 @@ func serviceNeeds(n *needList) {
 		n.add(pod.Ref, "selects", selector).Irrelevant = irrelevant
 	}
 	if len(pods) == 0 {
-		for _, workload := range workloadsSelected(n.Graph, n.from.Namespace, selector) {
+		for _, workload := range WorkloadsSelected(n.Graph, n.from.Namespace, selector) {
 			n.add(workload, "selects the pods of", selector).Irrelevant = irrelevant
 		}
 	}

@@ -7,8 +7,8 @@ import (
 	"inquest/index"
 )
 
-// findFailed looks only at the objects that show a sign of trouble without being read.
-func findFailed(g *Graph) []index.Ref {
+// findTroubled looks only at the objects that show a sign of trouble without being read.
+func findTroubled(g *Graph) map[State][]index.Ref {
 	suspects := map[index.Ref]bool{}
 	suspect := func(refs ...index.Ref) {
 		for _, r := range refs {
@@ -40,13 +40,13 @@ func findFailed(g *Graph) []index.Ref {
 			}
 		}
 	}
-	var failed []index.Ref
+	troubled := map[State][]index.Ref{}
 	for _, r := range slices.SortedFunc(maps.Keys(suspects), index.Ref.Compare) {
-		if h := g.Health(r); h.State == Failed && !h.Latent {
-			failed = append(failed, r)
+		if h := g.Health(r); h.State >= Progressing && !h.Latent {
+			troubled[h.State] = append(troubled[h.State], r)
 		}
 	}
-	return failed
+	return troubled
 }
 
 // isReadAlways is true of the objects whose faults may leave no trace in a status or an event.

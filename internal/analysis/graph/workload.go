@@ -116,7 +116,7 @@ func PodsOf(g *Graph, r index.Ref) (pods []*index.Pod) {
 func refusedHealth(g *Graph, o *index.Object, wanted int) (Health, bool) {
 	for _, e := range g.troubles[o.Ref] {
 		if e.Condition == "ReplicaFailure" {
-			return g.clock.await(fromEntry(e, CannotCreatePods)), true
+			return g.clock.awaitBriefly(fromEntry(e, CannotCreatePods)), true
 		}
 	}
 	refusal := g.lastWarning(
@@ -143,7 +143,7 @@ func refusedHealth(g *Graph, o *index.Object, wanted int) (Health, bool) {
 			h.Since, h.Earliest = min(h.Since, e.Time), min(h.Since, e.Time)
 		}
 	}
-	return g.clock.await(h), existing < max(wanted, 1)
+	return g.clock.awaitBriefly(h), existing < max(wanted, 1)
 }
 
 func workloadNeeds(n *needList) {

@@ -19,15 +19,17 @@ type signalJSON struct {
 	Origin *originJSON `json:"origin"`
 }
 
-func (r *Report) culpritJSON(c cause.Culprit) culpritJSON {
+func (r *Report) culpritJSON(c cause.Suspect) culpritJSON {
 	return culpritJSON{
 		Object: RefJSON(c.Object), Field: c.Path, Value: r.Mask(c.Value), Was: r.Mask(c.Was),
 		ChangedBy: c.ChangedBy, ChangedAt: Moment(c.ChangedAt), Origin: originOrNull(c.Origin),
-		Signals: each(c.Signals, func(s cause.Signal) signalJSON { return signalJSON{s.Kind, r.Mask(s.Note), originOrNull(s.Origin)} }),
+		Signals: each(c.Signals, func(s cause.Signal) signalJSON {
+			return signalJSON{string(s.Kind), r.Mask(s.Note), originOrNull(s.Origin)}
+		}),
 	}
 }
 
-func (r *Report) culpritOrNull(c *cause.Culprit) *culpritJSON {
+func (r *Report) culpritOrNull(c *cause.Suspect) *culpritJSON {
 	if c == nil {
 		return nil
 	}

@@ -33,10 +33,9 @@ func (r *Report) WhyText(p *Page, why casefile.Why) {
 	if more := len(why.Paths) - mostNeighbours/4; more > 0 {
 		p.Line(p.Paint(Faint, prose.Count(more, "more path")+" with -o json"))
 	}
-	if account := why.Account; len(account.Sentences) > 0 {
+	if why.Culprit != nil {
 		p.Line()
-		p.paragraph(p.Paint(Bold, "Why: "), "  ", "",
-			strings.TrimPrefix(account.Cause+". "+strings.Join(account.Sentences, " "), ". "))
+		p.paragraph(p.Paint(Bold, "Why: "), "  ", "", why.Culprit.Object.Short()+" "+why.Culprit.Path)
 	}
 	if len(why.Findings) > 0 {
 		p.Line()
@@ -139,7 +138,7 @@ func toNeighboursJSON(neighbours []casefile.Neighbour) []neighbourJSON {
 func (r *Report) WhyJSON(w io.Writer, why casefile.Why) error {
 	return WriteJSON(w, whyJSON{
 		Object: RefJSON(why.Object), Health: toHealthJSON(why.Health), Paths: each(why.Paths, toNeighboursJSON),
-		Cause: why.Account.Cause, Explanation: strings.Join(why.Account.Sentences, " "),
+		Cause:    errtext.Deciding(why.Error.Text),
 		Findings: each(why.Findings, func(f *diagnose.Finding) string { return f.ID }),
 		Needs:    toNeighboursJSON(why.Needs), Dependants: toNeighboursJSON(why.Dependants),
 	}, "  ")

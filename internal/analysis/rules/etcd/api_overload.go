@@ -189,7 +189,7 @@ func describeOverload(f *diagnose.Finding, c *client, next int, slowDisks bool) 
 	f.About(index.Ref{Kind: "User", Name: c.user})
 	if parts := strings.Split(c.user, ":"); len(parts) == 4 && parts[1] == "serviceaccount" {
 		who = "Service account " + parts[3] + " of " + parts[2]
-		f.Blame(index.RefTo("ServiceAccount", parts[2], parts[3]))
+		f.Accuse(index.RefTo("ServiceAccount", parts[2], parts[3]), "", "it sends most of the requests")
 		f.Advise("Scale it down, and see whether the control plane recovers: %s", shell.Command("oc get deploy -n %s", parts[2]))
 	}
 	f.Title = who + " floods the API servers, with " + prose.Count(c.requests, "request") + " in an hour"

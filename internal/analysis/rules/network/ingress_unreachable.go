@@ -7,7 +7,6 @@ import (
 	"inquest/internal/analysis/diagnose"
 	"inquest/internal/analysis/diagnose/collect"
 	"inquest/internal/analysis/diagnose/message"
-	"inquest/internal/analysis/explain"
 	"inquest/internal/analysis/graph"
 	"inquest/internal/analysis/rules/etcd"
 	"inquest/internal/analysis/rules/facts"
@@ -63,13 +62,10 @@ func findUnreachableIngress(p *diagnose.Pass) {
 	}
 	f.Explain("Operators that check their own routes fail together, from one cause: the wildcard DNS record, the load " +
 		"balancer or the routers.")
-	switch stale := explain.StaleWildcard(p.Graph, message.LineWith(f.Text, "dial tcp")); {
+	switch {
 	case message.HasAny(f.Text, "no such host"):
 		f.Title += ": the name does not resolve"
 		f.Advise("Check the wildcard DNS record for *.apps, from a node and from a pod.")
-	case stale.Cause != "":
-		f.Title += ": " + stale.Cause
-		f.Adopt(stale)
 	default:
 		f.Advise("Check that the load balancer sends ports 80 and 443 to the nodes in: oc get pods -n " +
 			"openshift-ingress -o wide")

@@ -5,9 +5,7 @@ import (
 
 	"inquest/internal/analysis/diagnose"
 	"inquest/internal/analysis/errtext"
-	"inquest/internal/analysis/explain"
 	"inquest/internal/analysis/graph"
-	"inquest/internal/base/prose"
 )
 
 // ProxyInTheWay is the rule proxy-in-the-way.
@@ -27,23 +25,24 @@ var ProxyInTheWay = &diagnose.Rule{
 
 func findMisroutedRequests(p *diagnose.Pass) {
 	g := p.Graph
-	f := &diagnose.Finding{Severity: diagnose.Warning, Undated: true}
+	f := &diagnose.Finding{Severity: diagnose.Warning, Confidence: graph.Likely, Undated: true}
 	for _, r := range g.Failed() {
 		for _, said := range g.Errors(r) {
 			for line := range strings.Lines(said.Text) {
-				account, misrouted := explain.Misrouted(g, r, line)
+				call := errtext.CallIn(line)
 				// A Route whose own backend is down fails with or without a proxy.
-				if !misrouted || len(g.Blockers(r)) > 0 && errtext.CallIn(line).Fault == errtext.Overloaded {
+				if !graph.Misrouted(g, r, call) || len(g.Blockers(r)) > 0 && call.Fault == errtext.Overloaded {
 					continue
 				}
 				f.Add(graph.Evidence{Note: r.Short() + " reports", Quote: strings.TrimSpace(line), Origin: said.Origin})
 				f.During(g.Health(r).Since, 0)
 				f.Affects = append(f.Affects, r)
 				if f.Title == "" {
-					f.Title, f.Text = prose.Capitalized(account.Cause), line
-					f.Adopt(account)
+					f.Title, f.Text = "Requests to "+call.Host+" go through the proxy, as noProxy does not cover it", line
+					f.Accuse(graph.Setting("Proxy"), "+spec.noProxy", "it does not cover "+call.Host+", which is the cluster's own")
+					f.Advise("Add that host, or the whole network or domain that it is in, to noProxy.")
 					f.Explain("The request ends in: %s.", errtext.Deciding(line))
-					f.Facts = diagnose.Facts{"host": errtext.CallIn(line).Host}
+					f.Facts = diagnose.Facts{"host": call.Host}
 				}
 			}
 		}

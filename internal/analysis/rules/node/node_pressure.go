@@ -9,8 +9,6 @@ import (
 	"inquest/internal/analysis/diagnose"
 	"inquest/internal/analysis/diagnose/collect"
 	"inquest/internal/analysis/diagnose/message"
-	"inquest/internal/analysis/explain"
-	"inquest/internal/analysis/graph"
 	"inquest/internal/analysis/rules/facts"
 	"inquest/internal/analysis/shell"
 	"inquest/internal/base/prose"
@@ -87,19 +85,6 @@ func findNodePressure(p *diagnose.Pass) {
 		blameConsumer(p, f, nodes[0], kind)
 		f.Advise("See what uses it: %s", shell.Command("oc debug node/%s -- chroot /host ", nodes[0])+kind.command)
 		p.Report(f)
-	}
-}
-
-// blameConsumer names the workload that filled the node. It does the same wherever it lands, so all its evictions are this fault.
-func blameConsumer(p *diagnose.Pass, f *diagnose.Finding, node string, kind shortage) {
-	account := explain.Pressure(p.Graph, node, kind.evictedFor)
-	f.Title = prose.WithCause(f.Title, account.Cause)
-	f.Adopt(account)
-	for _, pod := range graph.PodsOf(p.Graph, account.Culprit) {
-		if pod.Reason == "Evicted" || pod.Node == node && kind.evictedFor == "memory" {
-			f.Affects = append(f.Affects, pod.Ref)
-			f.During(p.Graph.Health(pod.Ref).Since, 0)
-		}
 	}
 }
 

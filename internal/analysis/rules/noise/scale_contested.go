@@ -9,7 +9,7 @@ import (
 	"inquest/index"
 	"inquest/internal/analysis/diagnose"
 	"inquest/internal/analysis/diagnose/collect"
-	"inquest/internal/analysis/explain"
+	"inquest/internal/analysis/graph"
 	"inquest/internal/analysis/rules/facts"
 	"inquest/internal/base/prose"
 	"inquest/internal/kube"
@@ -50,7 +50,7 @@ func findContestedScales(p *diagnose.Pass) {
 			f.During(e.Time, e.End)
 			f.Cite(e, "On %s", deployment.Short())
 		}
-		f.Title = fmt.Sprintf("%s was scaled up and back down %s", explain.Name(deployment), prose.Count(rounds, "time"))
+		f.Title = fmt.Sprintf("%s was scaled up and back down %s", graph.Name(deployment), prose.Count(rounds, "time"))
 		f.Explain("That is faster than an autoscaler goes back by itself, so two writers undo each other's spec.replicas.")
 		if writers := scalersOf(p, f, deployment); len(writers) > 0 {
 			f.Title += ": its replicas are set by " + prose.List(writers)
@@ -67,7 +67,7 @@ func scalersOf(p *diagnose.Pass, f *diagnose.Finding, deployment index.Ref) (wri
 	for _, scaler := range g.OfKind("autoscaling", "HorizontalPodAutoscaler", deployment.Namespace) {
 		target := g.Value(scaler).Get("spec", "scaleTargetRef")
 		if target.Text("kind") == deployment.Kind && target.Text("name") == deployment.Name {
-			writers = append(writers, explain.Name(scaler))
+			writers = append(writers, graph.Name(scaler))
 			f.CiteField(g.Object(scaler), target.Get("name"), "%s scales", scaler.Short())
 			for _, e := range p.EntriesOf(scaler) {
 				if e.Reason == "SuccessfulRescale" {

@@ -3,7 +3,6 @@ package object
 import (
 	"inquest/internal/analysis/diagnose"
 	"inquest/internal/analysis/errtext"
-	"inquest/internal/analysis/explain"
 	"inquest/internal/analysis/graph"
 	"inquest/internal/base/prose"
 )
@@ -35,10 +34,10 @@ func findMissingDependencies(p *diagnose.Pass) {
 		user := graph.WorkloadOf(g, need.From)
 		f := &diagnose.Finding{Severity: severityOf(p, []*root{r}), Undated: true, Text: g.Health(need.From).Message}
 		f.About(r.ref)
-		f.Title = prose.Capitalized(explain.Name(r.ref)) + ", which " + explain.Name(user) + " " + need.Why +
+		f.Title = prose.Capitalized(graph.Name(r.ref)) + ", which " + graph.Name(user) + " " + need.Why +
 			", does not exist"
 		if need.Why == "cannot reach" {
-			f.Title = prose.Capitalized(explain.Name(user)) + " cannot reach " + explain.Name(r.ref) + ", which does not exist"
+			f.Title = prose.Capitalized(graph.Name(user)) + " cannot reach " + graph.Name(r.ref) + ", which does not exist"
 		}
 		f.Facts = diagnose.Facts{"kind": r.ref.Kind, "name": r.ref.Name, "neededBy": user.Short()}
 		if g.Health(r.ref).State == graph.Missing {
@@ -47,7 +46,7 @@ func findMissingDependencies(p *diagnose.Pass) {
 			f.Explain("The cluster says that it is not found%s.", inNamespace(r.ref))
 		}
 		if h := g.Health(need.From); h.Message != "" && need.From.Group != "config.openshift.io" {
-			f.Explain("%s %s: %s.", prose.Capitalized(explain.Name(need.From)), h.Phrase(), errtext.Deciding(h.Message))
+			f.Explain("%s %s: %s.", prose.Capitalized(graph.Name(need.From)), h.Phrase(), errtext.Deciding(h.Message))
 		}
 		if need.Origin.Line != g.OriginOf(need.From, nil).Line && need.Origin.File == g.OriginOf(need.From, nil).File {
 			f.Add(graph.Evidence{Note: need.From.Short() + " " + need.Why, Quote: r.ref.Name, Origin: need.Origin})
@@ -55,7 +54,7 @@ func findMissingDependencies(p *diagnose.Pass) {
 		for _, path := range r.paths {
 			f.During(g.Health(path[len(path)-1].From).Since, 0)
 		}
-		f.Adopt(explain.Missing(g, need))
+		f.Lookup = need.From
 		citeSteps(p, f, []*root{r})
 		p.Report(f)
 	}

@@ -7,7 +7,6 @@ import (
 
 	"inquest/index"
 	"inquest/internal/analysis/diagnose"
-	"inquest/internal/analysis/explain"
 	"inquest/internal/analysis/graph"
 	"inquest/internal/analysis/rules/facts"
 	"inquest/internal/base/prose"
@@ -41,6 +40,11 @@ func unclaimedRoots(p *diagnose.Pass, faults *diagnose.Faults) []*root {
 		}
 		for _, path := range paths {
 			add(path[len(path)-1].To, path)
+		}
+	}
+	for _, r := range g.Settling() {
+		if len(g.Blockers(r)) == 0 && !slices.ContainsFunc(g.Owned(r), func(part index.Ref) bool { return g.Health(part).State >= graph.Progressing }) {
+			add(r, nil)
 		}
 	}
 	excused := facts.Excused(p)
@@ -118,7 +122,7 @@ func citeSteps(p *diagnose.Pass, f *diagnose.Finding, roots []*root) {
 	for _, path := range paths {
 		top := graph.WorkloadOf(p.Graph, path[0].From)
 		if !step[top] && !named[top] && top.Group != "config.openshift.io" && top != graph.WorkloadOf(p.Graph, roots[0].ref) {
-			held, named[top] = append(held, explain.Name(top)), true
+			held, named[top] = append(held, graph.Name(top)), true
 		}
 		for _, edge := range slices.Backward(path) {
 			if !cited[edge.From] && edge.From.Kind != "ClusterOperator" && edge.From.Kind != "ClusterVersion" {

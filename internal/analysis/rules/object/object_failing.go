@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"time"
 
 	"inquest/index"
 	"inquest/internal/analysis/diagnose"
 	"inquest/internal/analysis/diagnose/collect"
 	"inquest/internal/analysis/diagnose/message"
 	"inquest/internal/analysis/errtext"
-	"inquest/internal/analysis/explain"
 	"inquest/internal/analysis/graph"
 	"inquest/internal/analysis/shell"
 	"inquest/internal/base/prose"
@@ -38,10 +38,11 @@ var Failing = &diagnose.Rule{
 	Run:      findFailingObjects,
 }
 
-// An explained root has the account of why it fails.
+// An explained root has its error, and its culprit where it has a likely one.
 type explained struct {
 	*root
-	explain.Account
+	cause   string
+	culprit index.Ref
 }
 
 // A groupKey is what the roots of one finding share.
@@ -55,8 +56,8 @@ func findFailingObjects(p *diagnose.Pass) {
 	var all []explained
 	reported := map[index.Ref]bool{}
 	for _, r := range unclaimedRoots(p, faults) {
-		if r.health(g).State == graph.Failed {
-			all = append(all, explained{root: r, Account: explain.Of(g, r.ref)})
+		if state := r.health(g).State; state == graph.Failed || state == graph.Progressing && cannotSettle(p, r.ref) {
+			all = append(all, explain(p, r))
 			reported[r.ref] = true
 			// A Deployment would say nothing that its ReplicaSet has not.
 			if workload := graph.WorkloadOf(g, r.ref); r.ref.Kind == "ReplicaSet" &&
@@ -75,17 +76,36 @@ func findFailingObjects(p *diagnose.Pass) {
 	}
 }
 
+func explain(p *diagnose.Pass, r *root) explained {
+	v := p.Verdict(r.ref)
+	e := explained{root: r, cause: errtext.Deciding(cmp.Or(v.Error.Text, r.health(p.Graph).Message))}
+	if v.Culprit != nil && v.Confidence != graph.Possible {
+		e.culprit = v.Culprit.Object
+	}
+	return e
+}
+
+// cannotSettle reports whether an object that is still on its way has something in that way which will not pass.
+func cannotSettle(p *diagnose.Pass, r index.Ref) bool {
+	h := p.Graph.Health(r)
+	if p.Rolling() || !p.Lasted(h.Since, 30*time.Second) {
+		return false
+	}
+	v := p.Verdict(r)
+	return v.Convicts() || v.Culprit != nil && v.Error.Text != "" && p.Lasted(h.Since, time.Minute) && v.Culprit.BeganWith(h.Since) && !graph.InPlatform(r.Namespace)
+}
+
 func groupKeyOf(g *graph.Graph, e explained) groupKey {
 	health := e.health(g)
-	if e.Culprit.Name != "" {
-		return groupKey{culprit: e.Culprit}
+	if e.culprit.Name != "" {
+		return groupKey{culprit: e.culprit}
 	}
 	key := groupKey{
 		problem:  health.Phrase(),
-		cause:    message.Pattern(e.Cause),
+		cause:    message.Pattern(e.cause),
 		workload: index.Ref{Kind: e.ref.Kind, Namespace: e.ref.Namespace},
 	}
-	if e.ref.Kind == "Pod" || graph.IsWorkload(e.ref) && health.Problem != graph.CannotCreatePods || e.Cause == "" {
+	if e.ref.Kind == "Pod" || graph.IsWorkload(e.ref) && health.Problem != graph.CannotCreatePods || e.cause == "" {
 		key.workload = graph.WorkloadOf(g, e.ref)
 	}
 	return key
@@ -113,29 +133,25 @@ func describeRoots(p *diagnose.Pass, alike []explained) *diagnose.Finding {
 	for _, said := range g.Errors(first.ref) {
 		f.Text += said.Text + "\n"
 	}
-	f.Title = prose.WithCause(prose.Capitalized(subjectOf(g, first.ref, tops))+" "+h.Phrase(), first.Cause)
-	f.Explain("%s%s %s.", prose.Capitalized(explain.Name(first.ref)), inNamespace(first.ref), h.Phrase())
+	f.Title = prose.WithCause(prose.Capitalized(subjectOf(g, first.ref, tops))+" "+h.Phrase(), first.cause)
+	f.Explain("%s%s %s.", prose.Capitalized(graph.Name(first.ref)), inNamespace(first.ref), h.Phrase())
 	if since := p.Since(h.Since); since != "" {
 		f.Explain("It has been so%s.", since)
 	}
 	if whole := errtext.Whole(h.Message); whole != "" && !strings.Contains(f.Title, whole) {
 		f.Explain("It reports%s: %s.", prose.InBrackets(h.Reason), whole)
 	}
-	if first.Cause == "" {
-		f.Confidence = graph.Likely
+	if first.cause == "" {
 		f.Explain("Its status and events do not say why.")
 	}
-	f.Adopt(first.Account)
 	citeSteps(p, f, roots)
-	if len(first.Next) == 0 {
-		f.Advise("See its status and events: %s", explain.Command(g, "describe", first.ref))
-	}
+	f.Advise("See its status and events: %s", shell.On(g.Index, "describe", first.ref))
 	return f
 }
 
 // subjectOf words what a title is about, in the singular, as a Problem is.
 func subjectOf(g *graph.Graph, first index.Ref, tops []index.Ref) string {
-	name := explain.Name(tops[0])
+	name := graph.FullName(tops[0])
 	switch {
 	case len(tops[0].Name) > 50 && tops[0].Namespace != "": // a hash
 		name = "a " + tops[0].Kind + " in " + tops[0].Namespace
@@ -176,7 +192,7 @@ func describeSymptom(p *diagnose.Pass, r index.Ref) *diagnose.Finding {
 			f.Time = p.Graph.Health(path[len(path)-1].To).Since
 		}
 	}
-	f.Title = explain.Name(r) + inNamespace(r) + " " + h.Phrase()
+	f.Title = graph.Name(r) + inNamespace(r) + " " + h.Phrase()
 	f.Explain("It fails for what it needs, and recovers with that.")
 	citeHealth(p, f, r)
 	f.Advise("See the path down to its cause: %s", shell.Command("inquest why ARCHIVE %s", r))

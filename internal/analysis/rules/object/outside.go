@@ -9,7 +9,6 @@ import (
 	"inquest/internal/analysis/diagnose"
 	"inquest/internal/analysis/diagnose/collect"
 	"inquest/internal/analysis/errtext"
-	"inquest/internal/analysis/explain"
 	"inquest/internal/analysis/graph"
 	"inquest/internal/analysis/rules/facts"
 	"inquest/internal/analysis/shell"
@@ -22,7 +21,7 @@ func describeResolver(p *diagnose.Pass, c *errorGroup) *diagnose.Finding {
 	f.Title = "The upstream resolver " + c.text + " does not answer CoreDNS"
 	f.Explain("The DNS pods' queries to it fail, so names outside the cluster do not resolve: %s.",
 		errtext.Deciding(f.Text))
-	f.Adopt(explain.Call(p.Graph, c.reports[0].object, f.Text))
+	f.Lookup = c.reports[0].object
 	f.Advise("Check that it is up, and that port 53 is open to it from the nodes: dig @%s example.com", c.text)
 	return f
 }
@@ -97,9 +96,9 @@ func describeOutside(p *diagnose.Pass, c *errorGroup) *diagnose.Finding {
 	f.Explain("%s all report it, so look at what they share%s and not at each of them.", prose.List(who),
 		prose.InBrackets(prose.List(hosts)))
 	f.Explain("The whole error is: %s.", errtext.Whole(f.Text))
-	f.Adopt(explain.Call(p.Graph, reporter.object, f.Text))
+	f.Lookup = reporter.object
 	if c.kind == ofTrust {
-		f.Blame(graph.Setting("Proxy"))
+		f.Suspect(graph.Setting("Proxy"), "+spec.trustedCA", 0.7, "the CAs that it adds do not include that of "+prose.List(hosts))
 		f.Advise("Add the CA to a ConfigMap in openshift-config, and name that as spec.trustedCA: oc edit proxy cluster")
 	}
 	if reporter.call.Fault == errtext.Denied {
@@ -136,7 +135,7 @@ func nameCredentials(p *diagnose.Pass, f *diagnose.Finding, c *errorGroup) {
 		f.Advise("Renew the credentials that they share.")
 		return
 	}
-	f.Blame(secret)
+	f.Accuse(secret, "data", "it has the credentials that are refused")
 	f.Explain("Their cloud credentials come from the Secret %s/%s.", secret.Namespace, secret.Name)
 	f.Advise("Issue new credentials, and put them there: %s", shell.Command("oc edit %s", secret))
 }

@@ -188,7 +188,7 @@ func fromGroup(p *diagnose.Pass, c *errorGroup) *diagnose.Finding {
 
 func describeNode(p *diagnose.Pass, c *errorGroup, node string) *diagnose.Finding {
 	f := fromGroup(p, c)
-	f.Blame(facts.NodeRef(node))
+	f.Suspect(facts.NodeRef(node), "", 0.7, "all that fail are on it")
 	f.Title = prose.WithCause("No container starts on node "+node, c.reports[0].phrase())
 	f.Explain("The pods of several workloads fail there with one error, and on no other node, so the fault is in "+
 		"that node: %s.", errtext.Whole(f.Text))

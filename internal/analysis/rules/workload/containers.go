@@ -133,6 +133,7 @@ func fromContainers(p *diagnose.Pass, group []FailingContainer) (f *diagnose.Fin
 	if name != group[0].Name {
 		name += "/" + group[0].Name
 	}
+	name += " in " + pods[0].Namespace
 	if len(pods) > 1 {
 		name += " (" + prose.Count(len(pods), "pod") + ")"
 	}

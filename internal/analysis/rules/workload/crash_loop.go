@@ -3,13 +3,11 @@ package workload
 import (
 	"cmp"
 	"regexp"
-	"strings"
 
 	"inquest/internal/analysis/diagnose"
 	"inquest/internal/analysis/diagnose/collect"
 	"inquest/internal/analysis/diagnose/message"
 	"inquest/internal/analysis/errtext"
-	"inquest/internal/analysis/explain"
 	"inquest/internal/analysis/graph"
 	"inquest/internal/analysis/rules/facts"
 	"inquest/internal/analysis/shell"
@@ -52,19 +50,18 @@ func findCrashLoops(p *diagnose.Pass) {
 func describeCrashLoop(p *diagnose.Pass, group []FailingContainer) *diagnose.Finding {
 	f, name := fromContainers(p, group)
 	c := group[0]
-	account := explain.Container(p.Graph, c.Pod, c.Container)
+	said := errtext.Deciding(p.Verdict(c.Pod.Ref).Error.Text)
 	if c.exit().Phase == "" && c.State.Reason != "CrashLoopBackOff" {
-		f.Title, f.Text = prose.WithCause(name+" cannot start", account.Cause), c.State.Message
+		f.Title, f.Text = prose.WithCause(name+" cannot start", said), c.State.Message
 		f.Explain("The kubelet cannot create the container (%s).", c.State.Reason)
 	} else {
 		last, _ := graph.LastError(p.Graph, c.Pod, c.Container)
-		f.Title, f.Text = prose.WithCause(name+" is crash-looping", account.Cause), last.Text
+		f.Title, f.Text = prose.WithCause(name+" is crash-looping", said), last.Text
 		f.Explain("It exits with code %d, and is restarted with a growing delay.", c.exit().ExitCode)
 	}
-	if whole := errtext.Whole(f.Text); !strings.Contains(f.Title+strings.Join(account.Sentences, ""), whole) {
-		f.Explain("Its last error is: %s.", whole)
+	if last := p.Verdict(c.Pod.Ref).Error; last.Text != "" {
+		f.Add(graph.Evidence{Note: "The last error of " + c.Pod.Short(), Quote: last.Text, Origin: last.Origin})
 	}
-	f.Adopt(account)
 	citeExits(f, group)
 	if c.exit().Phase == "" {
 		f.Advise("See its events: %s", shell.Command("oc describe %s", c.Pod.Ref))
@@ -101,7 +98,7 @@ func joinCrashLoops(loops []*diagnose.Finding) *diagnose.Finding {
 	f.Explain("The same error stops %s, so look for what they share rather than at each of them.", prose.List(containers))
 	if nodes := f.Names("Node"); len(nodes) == 1 {
 		f.Explain("All of them are on %s.", nodes[0])
-		f.Blame(facts.NodeRef(nodes[0]))
+		f.Suspect(facts.NodeRef(nodes[0]), "", 0.5, "all that fail are on it")
 	}
 	return f
 }

@@ -9,7 +9,6 @@ import (
 	"inquest/index"
 	"inquest/internal/analysis/diagnose"
 	"inquest/internal/analysis/diagnose/collect"
-	"inquest/internal/analysis/explain"
 	"inquest/internal/analysis/graph"
 	"inquest/internal/analysis/rules/facts"
 	"inquest/internal/analysis/shell"
@@ -32,7 +31,7 @@ var ImagePull = &diagnose.Rule{
 
 type failedPull struct {
 	FailingContainer
-	explain.Pull
+	pull
 }
 
 func (f failedPull) catalog() bool {
@@ -45,24 +44,24 @@ func findImagePulls(p *diagnose.Pass) {
 	for _, pod := range livePods(p) {
 		for i := range pod.Containers {
 			c := &pod.Containers[i]
-			if graph.IsPullFailure(c.State.Reason) && p.Lasted(cmp.Or(pod.ReadyChanged, pod.Created), 5*time.Minute) {
+			if graph.IsPullFailure(c.State.Reason) && (p.Lasted(cmp.Or(pod.ReadyChanged, pod.Created), 5*time.Minute) || p.Graph.Health(pod.Ref).State == graph.Failed) {
 				pulls = append(
 					pulls,
-					failedPull{FailingContainer: FailingContainer{Pod: pod, Container: c}, Pull: explain.PullOf(p.Graph, pod, c)},
+					failedPull{FailingContainer: FailingContainer{Pod: pod, Container: c}, pull: pullOf(p.Graph, pod, c)},
 				)
 			}
 		}
 	}
 	// The event that gives the reason may have expired for some pods of a registry.
-	firstExplained := map[string]explain.Pull{}
+	firstExplained := map[string]pull{}
 	for _, pull := range slices.Backward(pulls) {
-		if pull.Step != "" {
-			firstExplained[pull.Registry] = pull.Pull
+		if pull.step != "" {
+			firstExplained[pull.registry] = pull.pull
 		}
 	}
 	for i, pull := range pulls {
-		if known, ok := firstExplained[pull.Registry]; ok && pull.Step == "" && pull.Event == nil {
-			pulls[i].Pull = known
+		if known, ok := firstExplained[pull.registry]; ok && pull.step == "" && pull.event == nil {
+			pulls[i].pull = known
 		}
 	}
 	type key struct {
@@ -70,9 +69,9 @@ func findImagePulls(p *diagnose.Pass) {
 		catalog                bool
 	}
 	keyOf := func(f failedPull) key {
-		k := key{registry: f.Registry, cause: f.Cause, catalog: f.catalog() && !isNeeded(p, f.Pod)}
-		if f.OfTheImage {
-			k.image = f.Image
+		k := key{registry: f.registry, cause: f.step, catalog: f.catalog() && !isNeeded(p, f.Pod)}
+		if f.ofTheImage {
+			k.image = f.image
 		}
 		return k
 	}
@@ -98,7 +97,7 @@ func isNeeded(p *diagnose.Pass, pod *index.Pod) bool {
 func describePulls(p *diagnose.Pass, group []failedPull) *diagnose.Finding {
 	f, first := &diagnose.Finding{}, group[0]
 	var pods []*index.Pod
-	f.Cite(first.Event, "The kubelet's error")
+	f.Cite(first.event, "The kubelet's error")
 	for _, pull := range group {
 		if !f.IsAbout(pull.Pod.Ref) {
 			pods = append(pods, pull.Pod)
@@ -107,20 +106,23 @@ func describePulls(p *diagnose.Pass, group []failedPull) *diagnose.Finding {
 		f.During(cmp.Or(pull.Pod.ReadyChanged, pull.Pod.Created), 0)
 		f.Quote(pull.State.Entry, cmp.Or(pull.State.Message, pull.State.Reason), "%s is waiting", pull.Pod.Short())
 	}
-	what := "from " + cmp.Or(first.Registry, "the registry")
-	if first.OfTheImage {
-		what = first.Image
+	what := "from " + cmp.Or(first.registry, "the registry")
+	if first.ofTheImage {
+		what = first.image
 	}
 	f.Title = prose.WithCause(prose.Capitalized(prose.Subject(f.Names("Pod"), "pod", "cannot", "cannot"))+" pull "+what,
-		first.Cause)
-	if first.Event != nil {
-		f.Text = first.Event.Message
+		first.step)
+	if first.event != nil {
+		f.Text = first.event.Message
 	}
 	for _, pod := range pods {
 		f.About(facts.NodeRef(pod.Node))
 	}
-	f.Severity, f.Facts = podSeverity(p, pods), diagnose.Facts{"registry": first.Registry}
-	f.Adopt(first.Account)
+	f.Severity, f.Facts = podSeverity(p, pods), diagnose.Facts{"registry": first.registry}
+	f.Explain("The image is %s.", first.image)
+	if first.next != "" {
+		f.Advise("%s", strings.Replace(first.next, "NODE", shell.Command("%s", first.Pod.Node), 1))
+	}
 	f.Advise("See the full error: %s", shell.Command("oc describe %s", first.Pod.Ref))
 	return f
 }

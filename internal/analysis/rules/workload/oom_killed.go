@@ -2,9 +2,7 @@ package workload
 
 import (
 	"inquest/internal/analysis/diagnose"
-	"inquest/internal/analysis/explain"
 	"inquest/internal/analysis/shell"
-	"inquest/internal/base/prose"
 )
 
 // OOMKilled is the rule oom-killed.
@@ -24,10 +22,9 @@ func findOOMKills(p *diagnose.Pass) {
 	for _, group := range byWorkload(p, func(c FailingContainer) bool { return c.exit().Reason == "OOMKilled" }) {
 		f, name := fromContainers(p, group)
 		c := group[0]
-		account := explain.Container(p.Graph, c.Pod, c.Container)
-		f.Title = prose.WithCause(name+" keeps being killed for lack of memory", account.Cause)
+		f.Title = name + " keeps being OOM-killed"
 		citeExits(f, group)
-		f.Adopt(account)
+		f.Explain("The kernel ends it for lack of memory.")
 		f.Advise("See what it was doing: %s", previousLogCommand(c))
 		f.Advise("See its use over time: %s", shell.Command("oc adm top pods -n %s --containers", c.Pod.Namespace))
 		p.Report(f)

@@ -9,7 +9,7 @@ import (
 	"inquest/internal/analysis/diagnose"
 	"inquest/internal/analysis/diagnose/collect"
 	"inquest/internal/analysis/diagnose/message"
-	"inquest/internal/analysis/explain"
+	"inquest/internal/analysis/errtext"
 	"inquest/internal/analysis/rules/facts"
 	"inquest/internal/analysis/rules/node"
 	"inquest/internal/analysis/rules/pool"
@@ -40,38 +40,33 @@ func findUnschedulablePods(p *diagnose.Pass) {
 		!slices.ContainsFunc(cordoned, func(n *index.Node) bool { return p.Covered(n.Ref, nodeHoldUps...) })
 	waiting := slices.DeleteFunc(livePods(p), func(pod *index.Pod) bool {
 		c := pod.Unscheduled
-		return c == nil || c.Reason == "SchedulingGated" || !p.Lasted(cmp.Or(c.Since, pod.Created), 10*time.Minute) ||
+		return c == nil || c.Reason == "SchedulingGated" || !p.Lasted(cmp.Or(c.Since, pod.Created), 10*time.Minute) && !cannotFit(p, pod) ||
 			draining && message.HasAny(c.Message, "were unschedulable", "anti-affinity")
 	})
-	accounts := map[*index.Pod]explain.Account{}
-	for _, pod := range waiting {
-		accounts[pod] = explain.Of(p.Graph, pod.Ref)
-	}
 	reason := func(pod *index.Pod) string {
-		if culprit := accounts[pod].Culprit; culprit.Name != "" {
-			return culprit.String()
+		if culprit := p.Verdict(pod.Ref).Culprit; culprit != nil {
+			return culprit.Object.String()
 		}
 		// Pods that wait for claims have those claims as their reasons.
 		if message.HasAny(pod.Unscheduled.Message, "persistentvolumeclaim") {
 			return workloadOf(p, pod).String()
 		}
-		return message.Pattern(accounts[pod].Cause)
+		return message.Pattern(pod.Unscheduled.Message)
 	}
 	for _, pods := range collect.GroupBy(waiting, reason) {
-		p.Report(describeUnschedulable(p, pods, accounts[pods[0]]))
+		p.Report(describeUnschedulable(p, pods))
 	}
 }
 
-func describeUnschedulable(p *diagnose.Pass, pods []*index.Pod, account explain.Account) *diagnose.Finding {
+func describeUnschedulable(p *diagnose.Pass, pods []*index.Pod) *diagnose.Finding {
 	f := &diagnose.Finding{Severity: podSeverity(p, pods), Text: pods[0].Unscheduled.Message}
 	for _, pod := range pods {
 		f.About(pod.Ref)
 		f.During(pod.Unscheduled.Since, 0)
 	}
 	f.Title = prose.WithCause(prose.Capitalized(prose.Subject(f.Names("Pod"), "pod", "fits on no node",
-		"fit on no node")), account.Cause)
+		"fit on no node")), errtext.Deciding(f.Text))
 	f.Explain("The scheduler has found no place for %s%s.", prose.List(f.Names("Pod")), p.Since(f.Time))
-	f.Adopt(account)
 	for _, pod := range pods {
 		f.CiteCondition(pod.Unscheduled, "%s is not scheduled%s", pod.Short(), p.Since(pod.Unscheduled.Since))
 	}
@@ -86,4 +81,10 @@ func describeUnschedulable(p *diagnose.Pass, pods []*index.Pod, account explain.
 		f.Advise("Compare the pod's requests, selector and tolerations with the nodes: %s", shell.Command("oc describe %s", pods[0].Ref))
 	}
 	return f
+}
+
+// cannotFit reports whether waiting will not help a pod, as no update holds its node and no autoscaler would add one.
+func cannotFit(p *diagnose.Pass, pod *index.Pod) bool {
+	awaitsNode := slices.ContainsFunc(p.EntriesOf(pod.Ref), func(e *index.Entry) bool { return e.Reason == "TriggeredScaleUp" })
+	return !p.Rolling() && !awaitsNode && p.Lasted(cmp.Or(pod.Unscheduled.Since, pod.Created), 30*time.Second) && p.Verdict(pod.Ref).Convicts()
 }

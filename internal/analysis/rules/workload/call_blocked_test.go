@@ -1,17 +1,17 @@
-package network_test
+package workload_test
 
 import (
 	"testing"
 
 	"inquest/internal/analysis/diagnose"
-	"inquest/internal/analysis/rules/network"
+	"inquest/internal/analysis/rules/workload"
 	"inquest/internal/demo"
 	"inquest/internal/testing/ruletest"
 	"inquest/internal/testing/sketch"
 )
 
 func TestCallBlocked(t *testing.T) {
-	s := ruletest.For(t, network.CallBlocked)
+	s := ruletest.For(t, workload.CallBlocked)
 	// calls has a pod of another namespace fail to reach a database, until some minutes before the gather.
 	calls := func(count int, minutes float64) ruletest.Change {
 		return func(c *demo.Cluster) {

@@ -1,4 +1,4 @@
-package explain_test
+package cause_test
 
 import (
 	"fmt"
@@ -8,7 +8,6 @@ import (
 	"testing"
 
 	"inquest/index"
-	"inquest/internal/analysis/explain"
 	"inquest/internal/analysis/graph"
 	"inquest/internal/analysis/rules"
 	"inquest/internal/demo"

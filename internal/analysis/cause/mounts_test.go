@@ -1,4 +1,4 @@
-package explain_test
+package cause_test
 
 import "testing"
 

@@ -1,0 +1,46 @@
+package diagnose
+
+import (
+	"cmp"
+	"encoding/json"
+
+	"inquest/index"
+	"inquest/internal/analysis/cause"
+	"inquest/internal/analysis/graph"
+	"inquest/internal/analysis/shell"
+)
+
+// A patch is one operation of a JSON patch.
+type patch struct {
+	Op    string `json:"op"`
+	Path  string `json:"path"`
+	Value any    `json:"value,omitempty"`
+}
+
+// fixOf returns the command that changes a culprit, or "" for an object that is absent or is no setting.
+func fixOf(g *graph.Graph, c *cause.Suspect) string {
+	if g.Object(c.Object) == nil && c.Path == "" || c.Path == "" && !c.Has(cause.Violates, cause.Changed, cause.Customised) || c.Object.Kind == "Pod" ||
+		c.Path == "" && c.Object.Kind == "Node" {
+		return ""
+	}
+	edit := shell.On(g.Index, "edit", c.Object)
+	now := c.Steps.Value()
+	change := patch{Op: "replace", Path: c.Steps.Pointer()}
+	switch {
+	case now == nil || c.Object.Kind == "Secret" || c.Value != now.Text() && len(now.Each()) == 0:
+		return edit
+	case c.Before != nil && c.Was != "":
+		change.Value = c.Before.Interface()
+	case c.Want != "" && len(now.Each()) == 0:
+		change.Value = c.Want
+		if _, isText := now.Interface().(string); !isText {
+			change.Value = cmp.Or(index.ParseValue(c.Want), now).Interface()
+		}
+	case c.Added:
+		change.Op = "remove"
+	default:
+		return edit
+	}
+	text, _ := json.Marshal([]patch{change}) // what was read as YAML encodes
+	return shell.On(g.Index, "patch", c.Object) + shell.Command(" --type json -p %s", string(text))
+}

@@ -1,0 +1,103 @@
+package workload
+
+import (
+	"cmp"
+	"slices"
+
+	"inquest/index"
+	"inquest/internal/analysis/cause"
+	"inquest/internal/analysis/diagnose"
+	"inquest/internal/analysis/diagnose/collect"
+	"inquest/internal/analysis/errtext"
+	"inquest/internal/analysis/graph"
+	"inquest/internal/analysis/shell"
+	"inquest/internal/base/prose"
+)
+
+// CallBlocked is the rule call-blocked.
+var CallBlocked = &diagnose.Rule{
+	ID:      "call-blocked",
+	Summary: "A user's pod looks healthy, but its calls cannot succeed",
+	LooksFor: "A ready pod outside the platform whose log ends in failed calls that have a culprit, or whose settings name a " +
+		"Service that has no pods or lacks the port.",
+	Ignores: []string{
+		"Failed calls that nothing in the archive accounts for.",
+		"Fewer than 3 failed calls.",
+		"Calls that last failed over 15 minutes before the gather.",
+	},
+	Run: func(p *diagnose.Pass) { report(p, true) },
+}
+
+// LastingError is the rule lasting-error.
+var LastingError = &diagnose.Rule{
+	ID:       "lasting-error",
+	Summary:  "A user's pod looks healthy, but keeps logging an error",
+	LooksFor: "A ready pod outside the platform whose log has an error that still comes, and that has a culprit or began with a change.",
+	Ignores: []string{
+		"Errors that nothing in the archive accounts for.",
+		"Errors that have ended.",
+	},
+	Run: func(p *diagnose.Pass) { report(p, false) },
+}
+
+// An unseen fault is one that no status shows.
+type unseen struct {
+	pod *index.Pod
+	// said has no text where only a setting shows the fault.
+	said    graph.LoggedError
+	service index.Ref
+}
+
+func (u unseen) isCall() bool {
+	return u.said.Text == "" || errtext.CallIn(u.said.Text).Fault != errtext.NoCall
+}
+
+// unseenFaults looks at the newest ready pod of each of the users' workloads.
+var unseenFaults = diagnose.Shared(func(p *diagnose.Pass) (faults []unseen) {
+	ready := collect.Without(livePods(p), func(pod *index.Pod) bool {
+		return !pod.Ready || graph.InPlatform(pod.Namespace) || p.Graph.Health(pod.Ref).State != graph.Healthy
+	})
+	for _, pods := range collect.GroupBy(ready, func(pod *index.Pod) index.Ref { return workloadOf(p, pod) }) {
+		slices.SortStableFunc(pods, func(a, b *index.Pod) int { return cmp.Compare(b.Created, a.Created) })
+		u := unseen{pod: pods[0]}
+		for _, pod := range slices.Backward(pods[:min(len(pods), 3)]) {
+			errors := graph.LoggedErrors(p.Graph, pod)
+			if at := slices.IndexFunc(errors, func(e graph.LoggedError) bool { return e.Lasting }); at >= 0 {
+				u.pod, u.said = pod, errors[at]
+			}
+		}
+		if u.said.Text != "" {
+			v := p.Investigator.Investigate([]cause.Symptom{{Object: u.pod.Ref, Since: u.said.First}})
+			if v.Convicts() || v.Culprit != nil && v.Culprit.BeganWith(u.said.First) {
+				faults = append(faults, u)
+			}
+		} else if u.service = p.Investigator.DeadEnd(u.pod); u.service.Name != "" {
+			faults = append(faults, u)
+		}
+	}
+	return faults
+})
+
+func report(p *diagnose.Pass, calls bool) {
+	for _, u := range unseenFaults(p) {
+		if u.isCall() != calls {
+			continue
+		}
+		f := &diagnose.Finding{Severity: diagnose.Warning, Time: u.said.First, Text: u.said.Text}
+		f.About(u.pod.Ref)
+		f.Title = prose.Capitalized(graph.FullName(workloadOf(p, u.pod)))
+		if u.said.Text == "" {
+			f.Title += " runs, but its calls to " + graph.Name(u.service) + " cannot succeed"
+			f.Facts, f.Confidence = diagnose.Facts{"target": u.service.Name}, graph.Likely
+			f.Explain("Its pods are ready, and its settings name that Service.")
+			f.Add(graph.Evidence{Note: "The Service that it names", Quote: u.service.Name, Origin: p.Graph.OriginOf(u.service, p.Graph.Value(u.service).Get("metadata", "name"))})
+		} else {
+			f.Title = prose.WithCause(f.Title+" runs, but keeps failing", errtext.Deciding(u.said.Text))
+			f.Facts = diagnose.Facts{"target": errtext.CallIn(u.said.Text).Target(), "errors": u.said.Count}
+			f.Explain("Its pods are ready, and have logged the error %s.", prose.Count(u.said.Count, "time"))
+			f.Add(graph.Evidence{Note: u.pod.Short() + " logs", Quote: u.said.Text, Origin: u.said.Origin})
+		}
+		f.Advise("Read its log: %s", shell.Command("oc logs -n %s %s", u.pod.Namespace, u.pod.Name))
+		p.Report(f)
+	}
+}
