@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"inquest/index"
+	"inquest/internal/analysis/cause"
 	"inquest/internal/analysis/graph"
 	"inquest/internal/analysis/rules"
 	"inquest/internal/demo"
@@ -110,11 +111,12 @@ func TestMangledObjectsNeverPanicOrLoop(t *testing.T) {
 
 			ix := Index(t, c.Files())
 			g := graph.New(ix)
+			investigator := cause.New(g)
 			Equal(t, "something is left to explain", len(g.Failed()) > 5, true)
 			for _, r := range refs {
 				graph.Roots(g, r)
 				g.Dependants(r)
-				explain.Of(g, r)
+				investigator.Investigate([]cause.Symptom{{Object: r}})
 			}
 			// A rule that panics is recovered, and becomes a problem beside the index's own.
 			for _, problem := range rules.Run(t.Context(), ix).Problems[len(ix.Problems):] {

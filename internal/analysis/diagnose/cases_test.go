@@ -191,13 +191,8 @@ func TestFieldCases(t *testing.T) {
 				return d
 			}
 			ix := Index(t, files)
-			d := check(ix, strings.Clone)
+			check(ix, strings.Clone)
 			check(Index(t, renamed(t, files, want.renames)), strings.NewReplacer(want.renames...).Replace)
-
-			known := explain.KnownErrors
-			t.Cleanup(func() { explain.KnownErrors = known })
-			explain.KnownErrors = nil
-			Equal(t, "chains without the known errors", chains(ruletest.Diagnose(t, ix)), chains(d))
 		})
 	}
 }
