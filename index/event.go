@@ -122,6 +122,7 @@ var tellsOfState = map[string]bool{
 	"Drain": true, "Reboot": true, "NodeDone": true, "Updating": true, "Completed": true,
 	"NodeReady": true, "NodeNotReady": true, "Rebooted": true,
 	"RevisionTriggered": true, "StartingNewRevision": true, "NodeCurrentRevisionChanged": true,
+	"ScalingReplicaSet": true, "SuccessfulRescale": true, "SuccessfulDelete": true,
 }
 
 // accountsFor returns the position of the candidate that covers an occurrence at t, or -1.
