@@ -147,7 +147,7 @@ func joinBursts(a *assembly, w worker, stream []*Log) (entries []*Entry) {
 		if before != nil && before.Time == e.Time {
 			e.ID = identify(e.Source, e.Time, e.Object, before.ID.String())
 		}
-		if b.Cause != 0 && len(entries) > 0 && entries[len(entries)-1].Time == e.Time {
+		if n := len(entries) - 1; b.Cause != 0 && n >= 0 && entries[n].Time == e.Time && entries[n].pattern == e.pattern {
 			e.ID = identify(e.Source, e.Time, e.Object, e.Actor, e.Message) // two traces may be announced alike
 		}
 		open[key] = e

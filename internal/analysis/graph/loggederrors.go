@@ -219,21 +219,27 @@ func (e *loggedError) settle(ix *index.Index, collected index.Time) {
 		return
 	}
 	e.First, e.Last, e.Count = min(cmp.Or(e.First, times[0]), times[0]), times[len(times)-1], max(e.Count, e.counted)
-	var gaps []time.Duration
-	for i := max(len(times)-rhythmLength, 1); i < len(times); i++ {
-		gaps = append(gaps, times[i].Sub(times[i-1]))
-	}
-	if e.Count < 3 || len(gaps) < 2 {
-		return
-	}
-	slices.Sort(gaps)
 	quiet := ix.Quiet(e.Last)
 	if collected != 0 {
 		quiet = collected.Sub(e.Last)
 	}
-	// The longest gap may be a pause between two spells. The slack is for the time that collecting takes.
-	const slack = 20 * time.Second
-	e.Lasting = quiet <= 3*gaps[len(gaps)-2]+slack && quiet <= e.Last.Sub(e.First) && ix.Ongoing(e.Last)
+	const slack = 20 * time.Second // for the time that collecting takes
+	e.Lasting = e.Count >= 3 && quiet <= 3*rhythmOf(times)+slack && quiet <= e.Last.Sub(e.First) && ix.Ongoing(e.Last)
+}
+
+// rhythmOf returns the median gap among the latest of some sorted times. Those within a second count as one.
+func rhythmOf(times []index.Time) time.Duration {
+	var gaps []time.Duration
+	for i := max(len(times)-rhythmLength, 1); i < len(times); i++ {
+		if gap := times[i].Sub(times[i-1]); gap >= time.Second {
+			gaps = append(gaps, gap)
+		}
+	}
+	if len(gaps) < 2 {
+		return 0
+	}
+	slices.Sort(gaps)
+	return gaps[(len(gaps)-1)/2]
 }
 
 func moreTelling(a, b loggedError) int {

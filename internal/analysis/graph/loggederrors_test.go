@@ -34,6 +34,7 @@ func TestLoggedErrors(t *testing.T) {
 	}{
 		"lasting":       {running, every(90, 5, "ERROR no db"), []string{"no db ×90 true"}},
 		"stopped":       {running, every(90, 120, "ERROR no db"), []string{"no db ×90 false"}},
+		"spells":        {running, every(4, 1500, "ERROR no db") + every(4, 900, "ERROR no db") + every(4, 300, "ERROR no db"), []string{"no db ×12 false"}},
 		"twice":         {running, every(2, 0, "ERROR no db"), []string{"no db ×2 false"}},
 		"tuning":        {running, every(1, 9, "# WARNING Memory overcommit must be enabled! A save may fail"), nil},
 		"good requests": {running, every(5, 0, request+"200 500") + every(1, 0, request+"404 9"), nil},
