@@ -143,7 +143,8 @@ var (
 		regexp.MustCompile(`to (?P<host>[a-z0-9.-]+):(?P<port>\d+) \[[a-z0-9.-]*/(?P<address>[\d.]+)`),
 		regexp.MustCompile(`(?:^| )(?P<host>[a-z0-9.-]*)/(?:(?P<address>\d+(?:\.\d+){3})|<unresolved>):(?P<port>\d+)`),
 		// libpq, urllib3 and curl.
-		regexp.MustCompile(`(?:host=|server (?:at|on) |connect to )['"]?(?P<host>[a-z0-9][a-z0-9.-]*)['"]?(?: \((?P<address>[0-9a-f.:]+)\))?,? port[= ](?P<port>\d+)`),
+		regexp.MustCompile(`(?:host=|server (?:at|on) |connect to )['"]?(?P<host>[a-z0-9][a-z0-9.-]*)['"]?` +
+			`(?: \((?P<address>[0-9a-f.:]+)\))?,? port[= ](?P<port>\d+)`),
 		// wget, and that of busybox.
 		regexp.MustCompile(`connecting to (?P<host>[a-z0-9.-]+) \(\S+\)\|(?P<address>[0-9a-f.:]+)\|:(?P<port>\d+)`),
 		regexp.MustCompile(`remote host \((?P<address>[0-9a-f.:]+)\)`),

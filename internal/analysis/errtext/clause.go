@@ -89,7 +89,8 @@ func Clauses(message string) []string {
 var (
 	conditionPrefix = regexp.MustCompile(`^(?:\w*(?:Degraded|Available|Failing|Progressing|Upgradeable): )+`)
 	// logHeader is what is left before the message in a format that the index does not know.
-	logHeader = regexp.MustCompile(`^(?:\d{4}[/-]\d\d[/-]\d\d[ T][\d:.,]+Z? )?(?:UTC |GMT )?(?:\[[\w#. :-]{1,24}\] *)*(?:(?:\d+/\d+ )?\(\d+\) : |\d+#\d+: (?:\*\d+ )?)?`)
+	logHeader = regexp.MustCompile(`^(?:\d{4}[/-]\d\d[/-]\d\d[ T][\d:.,]+Z? )?(?:UTC |GMT )?(?:\[[\w#. :-]{1,24}\] *)*` +
+		`(?:(?:\d+/\d+ )?\(\d+\) : |\d+#\d+: (?:\*\d+ )?)?`)
 	// nginxRequest is the request that nginx adds to an error. Only its upstream bears on the error.
 	nginxRequest = regexp.MustCompile(`, client: (?:.*(, upstream: "[^"]*"))?.*`)
 	rpcPrefix    = regexp.MustCompile(`^(?:code = \w+ desc = |\(combined from similar events\))`)

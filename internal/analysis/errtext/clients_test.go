@@ -20,7 +20,8 @@ func TestCallsOfOtherClients(t *testing.T) {
 
 		`urllib.error.URLError: <urlopen error [Errno -2] Name or service not known>`: call(errtext.NoName, "", "", ""),
 		`requests.exceptions.ConnectionError: HTTPConnectionPool(host='api', port=80): Max retries exceeded with url: /v1/orders/pending/all: ` +
-			`Failed to establish a new connection to the server in the pool: ConnectionRefusedError: [Errno 111] Connection refused`: call(errtext.Refused, "api", "80", ""),
+			`Failed to establish a new connection to the server in the pool: ` +
+			`ConnectionRefusedError: [Errno 111] Connection refused`: call(errtext.Refused, "api", "80", ""),
 		`ConnectionRefusedError: [Errno 111] Connect call failed ('10.0.0.1', 80)`:                   call(errtext.Refused, ip, "80", ip),
 		`could not translate host name "db" to address: Name or service not known`:                   call(errtext.NoName, "db", "", ""),
 		`could not translate host name "db" to address: Temporary failure in name resolution`:        call(errtext.NoResolver, "db", "", ""),

@@ -18,21 +18,26 @@ func lastErrorOfPod(g *Graph, pod *index.Pod) (index.Note, bool) {
 	return LastError(g, pod, c)
 }
 
-// LastError returns the most telling of a container's LoggedErrors, if it died of it or the error is recent.
+// LastError returns the first line of the most telling of a container's LoggedErrors, if it died of it or the error is recent.
 func LastError(g *Graph, pod *index.Pod, c *index.Container) (index.Note, bool) {
 	for _, e := range loggedErrors(g, pod) {
 		if e.Container == c.Name && (e.atDeath || e.Last == 0 || g.Index.Ongoing(e.Last)) {
-			return e.Note, true
+			return e.firstLine(), true
 		}
 	}
 	return index.Note{}, false
+}
+
+func (e loggedError) firstLine() index.Note {
+	text, _, _ := strings.Cut(e.Text, "\n")
+	return index.Note{Text: text, Origin: e.Origin}
 }
 
 // ErrorsBefore returns up to two other errors that stand shortly before a container's last one, in its log.
 func ErrorsBefore(g *Graph, pod *index.Pod, last index.Note) (errors []index.Note) {
 	for _, e := range loggedErrors(g, pod) {
 		if e.Origin.File == last.Origin.File && e.Origin.Line < last.Origin.Line && e.weight > echo && len(errors) < 2 {
-			errors = append(errors, e.Note)
+			errors = append(errors, e.firstLine())
 		}
 	}
 	return errors
