@@ -46,7 +46,7 @@ func TestDatedChangesAreOnTheTimeline(t *testing.T) {
 			metadata:
 				managedFields:
 				- {manager: kubectl-edit, time: 1h ago, fieldsV1: {"f:data": {"f:MODE": {}}}}
-				- {manager: some-controller, time: 30m ago, fieldsV1: {"f:data": {"f:STAMP": {}}}}`),
+				- {manager: kube-controller-manager, time: 30m ago, fieldsV1: {"f:data": {"f:STAMP": {}}}}`),
 		[]string{
 			"4h0m0s lockdown Made: NetworkPolicy lockdown was made",
 			"3h0m0s mesh.v2 OperatorInstalled: The operator mesh.v2 was installed",
