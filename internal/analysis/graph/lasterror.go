@@ -17,11 +17,11 @@ func lastErrorOfPod(g *Graph, pod *index.Pod) (index.Note, bool) {
 	return LastError(g, pod, c)
 }
 
-// LastError returns the most telling of a container's LoggedErrors, if it died of it or the error is recent.
+// LastError returns the first line of the most telling of a container's LoggedErrors, if it died of it or the error is recent.
 func LastError(g *Graph, pod *index.Pod, c *index.Container) (index.Note, bool) {
 	for _, e := range loggedErrors(g, pod) {
 		if e.Container == c.Name && (e.atDeath || e.Last == 0 || g.Index.Ongoing(e.Last)) {
-			return e.Note, true
+			return e.firstLine(), true
 		}
 	}
 	return index.Note{}, false
