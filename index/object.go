@@ -183,7 +183,7 @@ func compareNames(a, b *Ref) int {
 // ParseValue reads YAML or JSON that a field holds as text. It returns nil where that is not valid.
 func ParseValue(text string) *Value {
 	v, err := yamlscan.Parse(text, 1, nil)
-	if err != nil {
+	if err != nil || text == "" {
 		return nil
 	}
 	return v

@@ -103,7 +103,7 @@ func (in *Investigator) calleesOf(s *symptom) (callees []callee) {
 		}
 	}
 	for _, edge := range in.Needs(s.object) { // of a Route, a webhook or an APIService
-		if edge.To.Kind == "Service" && s.holder.Name == "" && s.object.Kind != "ClusterOperator" && in.Object(edge.To) != nil {
+		if edge.To.Kind == "Service" && s.holder.Name == "" && s.object.Group != configGroup && in.Object(edge.To) != nil {
 			add(callee{service: edge.To, weight: 1, call: unnamed})
 		}
 	}

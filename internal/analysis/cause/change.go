@@ -60,7 +60,7 @@ func (q *inquiry) bearing(field Field) float64 {
 
 // inert are the fields whose change leaves a working application working, unless something is shown to depend on them.
 var inert = regexp.MustCompile(`^metadata\.(?:labels|annotations)|emplate\.metadata\.annotations|revisionHistoryLimit|progressDeadlineSeconds|minReadySeconds|` +
-	`terminationGracePeriod|terminationMessage|HistoryLimit|[lL]ogLevel$|sessionAffinity`)
+	`terminationGracePeriod|terminationMessage|(?:History|Revision)Limit|[lL]ogLevel$|sessionAffinity|Message$|\.customization\.(?:custom|brand|doc)|deletePolicy`)
 
 func testify(q *inquiry, e edit) *Suspect {
 	strength := e.certainty * recency(q.since, e.at) * q.bearing(e.Field)
@@ -69,6 +69,9 @@ func testify(q *inquiry, e edit) *Suspect {
 	}
 	if inert.MatchString(e.Path) && !q.isInTheWay(e.Field) {
 		q.suspect(e.Field, Unrelated, 0.75, "nothing that fails reads it")
+	}
+	if inSpec := strings.Contains(e.Path, "template."); inSpec && (q.health.Problem == graph.PodUnscheduled || q.health.Problem == graph.PodNoImage) && !q.isInTheWay(e.Field) {
+		q.suspect(e.Field, Unrelated, 0.5, "it has no bearing on a pod that has not begun to run")
 	}
 	if container := containerOf(e.Steps); container != "" && q.container != "" && container != q.container && e.Object == graph.WorkloadOf(q.Graph, q.holder) {
 		q.suspect(e.Field, Unrelated, 0.25, "it is of another container than the failing one, %s", q.container)
@@ -133,9 +136,9 @@ func recency(since, at index.Time) float64 {
 	case gap < -10*time.Minute:
 		return 0.2
 	case gap < -time.Minute:
-		return 0.6
+		return 0.5
 	case gap < 30*time.Minute:
-		return 1
+		return 1 - max(gap.Minutes(), 0)/150
 	case gap < 3*time.Hour:
 		return 0.7
 	case gap < 48*time.Hour:
@@ -205,7 +208,7 @@ func customisation(q *inquiry) {
 // newMachineConfig proposes what brings the files in which a failing node's new rendered config differs from its last.
 func newMachineConfig(q *inquiry) {
 	node := q.Index.Node(q.object.Name)
-	if q.object.Kind != "Node" || node == nil || q.Index.Pool(node.Pool) == nil {
+	if q.object.Kind != "Node" || node == nil || node.Draining || q.Index.Pool(node.Pool) == nil {
 		return
 	}
 	old := contentsOf(q.Value(index.RefTo("MachineConfig", "", node.CurrentConfig)))
@@ -221,11 +224,13 @@ func newMachineConfig(q *inquiry) {
 				continue
 			}
 			field := q.fieldAt(source, nil, "spec", part)
-			if found := q.read(source).occurrences(path.Base(part)); strings.Contains(part, ".") || strings.HasPrefix(part, "/") {
-				field = q.whole(source)
-				if found = append(q.read(source).occurrences(part), found...); len(found) > 0 {
-					field = q.field(source, found[0].path[:len(found[0].path)-1])
+			for _, at := range q.read(source).fields {
+				if field.Steps == nil && last(at).Item && (last(at).Name == part || last(at).Name == path.Base(part)) {
+					field = q.field(source, at)
 				}
+			}
+			if field.Steps == nil {
+				field = q.whole(source)
 			}
 			q.suspect(field, Differs, 1, "it is what changes %s in the node's new config, %s", part, node.DesiredConfig)
 			q.suspect(field, Changed, 1, "the node failed as it took that config")

@@ -18,6 +18,9 @@ func operators(q *inquiry) {
 		operatorGroups(q)
 		resolution(q)
 	}
+	if q.object.Kind == "ClusterVersion" && q.says("overrides") > 0 {
+		q.suspect(q.fieldAt(q.object, nil, "spec", "overrides"), Violates, 1, "no update begins while there are any")
+	}
 	if q.object.Kind != "ClusterOperator" {
 		return
 	}
@@ -66,8 +69,12 @@ func resolution(q *inquiry) {
 		if q.health.Problem == graph.SubscriptionUnapproved && spec.Text("installPlanApproval") == "Manual" {
 			q.suspect(q.fieldOf(other, spec.Get("installPlanApproval")), Violates, 1, "it holds for every InstallPlan of the namespace")
 		}
+		served := 1.0
+		if q.Health(index.Ref{Group: olmGroup, Kind: "CatalogSource", Namespace: spec.Text("sourceNamespace"), Name: spec.Text("source")}).State == graph.Failed {
+			served = 0.2 // a catalog that is down has nothing for anyone
+		}
 		for _, check := range [][2]string{{"name", "found in package "}, {"channel", "found in channel "}, {"source", "found from catalog "}, {"startingCSV", "found with name "}} {
-			q.suspect(q.fieldOf(other, spec.Get(check[0])), Violates, q.says(check[1]+strings.ToLower(cmp.Or(spec.Text(check[0]), "?"))), "the catalog has nothing for it")
+			q.suspect(q.fieldOf(other, spec.Get(check[0])), Violates, q.says(check[1]+strings.ToLower(cmp.Or(spec.Text(check[0]), "?")))*served, "the catalog has nothing for it")
 		}
 	}
 	for _, csv := range q.OfKind(olmGroup, "ClusterServiceVersion", q.object.Namespace) {

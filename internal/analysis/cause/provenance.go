@@ -151,8 +151,13 @@ func termsOf(s *symptom) (terms []term) {
 	for _, c := range s.complaints {
 		// Whom a call went to is in its error whether or not that is the fault.
 		damp := 1.0
-		if c.call.Fault != errtext.NoCall && c.call.Fault != errtext.NoName && c.call.Host != "" {
-			damp = 0.6
+		switch {
+		case strings.Contains(c.lower, " probe "), s.health.Problem == graph.PodNoImage, s.health.Problem == graph.PodUnscheduled:
+			continue // these repeat the spec, right or wrong
+		case s.object.Kind == "ClusterVersion", strings.Contains(c.lower, "webhook "):
+			damp = 0.35
+		case c.call.Fault != errtext.NoCall && c.call.Fault != errtext.NoName && c.call.Host != "":
+			damp = 0.5
 		}
 		for _, found := range quotedText.FindAllStringSubmatch(c.Text, 12) {
 			add(found[1], damp, c)

@@ -12,7 +12,7 @@ import (
 
 // weights gives the worth of a signal at full strength. Of several of one kind, the strongest counts.
 var weights = map[Kind]float64{
-	Stated: 8, Violates: 6, Missing: 6, Quoted: 4, Changed: 4, Governs: 3.5, Differs: 3, Customised: 2, Shared: 1,
+	Stated: 8, Violates: 6, Missing: 6, Quoted: 4, Changed: 3.5, Governs: 3.5, Differs: 3, Customised: 2.5, Shared: 1,
 	PeerHasIt: -3, WorkedSince: -3, Unrelated: -4,
 }
 
@@ -21,7 +21,9 @@ const (
 	enough                    = 2.2
 	likelyScore, likelyLead   = 5, 1
 	certainScore, certainLead = 8, 3
-	mostRivals                = 3
+	// singledOut is what a field needs of its own, to stand for the object or the field that it is in.
+	singledOut = 1.6
+	mostRivals = 3
 )
 
 // holds reports whether the field at one path is, or lies above, that at another.
@@ -43,7 +45,7 @@ func Rank(suspects []*Suspect) (v Verdict) {
 		})
 		for i, s := range ofObject {
 			if i == 0 || s.Path != ofObject[i-1].Path {
-				ranked = append(ranked, merge(s, ofObject[:i+countAt(ofObject[i:])]))
+				ranked = append(ranked, merge(ofObject[i:i+countAt(ofObject[i:])], ofObject[:i]))
 			}
 		}
 	}
@@ -99,28 +101,37 @@ func countAt(sorted []*Suspect) int {
 	return n
 }
 
-// merge gives a field its own signals and those of the fields above it, which are among the suspects before it.
-func merge(first *Suspect, upTo []*Suspect) Suspect {
-	merged := Suspect{Field: first.Field}
-	for _, s := range slices.Backward(upTo) {
-		if !holds(s.Path, first.Path) {
-			continue
-		}
+// merge gives a field its own signals and, if those single it out, the signals of the fields above it, which are among
+// the suspects before it. That a whole object is at fault says nothing of a field that has only been edited.
+func merge(own, before []*Suspect) Suspect {
+	merged := Suspect{Field: own[0].Field}
+	add := func(s *Suspect) {
 		signal := s.Signals[0]
 		if i := slices.IndexFunc(merged.Signals, func(known Signal) bool { return known.Kind == signal.Kind }); i < 0 {
 			merged.Signals = append(merged.Signals, signal)
 		} else if signal.Strength > merged.Signals[i].Strength {
 			merged.Signals[i] = signal
 		}
-		if s.Path == first.Path {
-			merged.Was, merged.Want, merged.Before = cmp.Or(merged.Was, s.Was), cmp.Or(merged.Want, s.Want), cmp.Or(merged.Before, s.Before)
-			merged.Added = merged.Added || s.Added
-			if s.Was != "" { // of a file, the line that changed
-				merged.Value = s.Value
-			}
-		}
 		merged.ChangedBy, merged.ChangedAt = cmp.Or(merged.ChangedBy, s.ChangedBy), cmp.Or(merged.ChangedAt, s.ChangedAt)
 		merged.Advice = cmp.Or(merged.Advice, s.Advice)
+	}
+	for _, s := range own {
+		add(s)
+		merged.Was, merged.Want, merged.Before = cmp.Or(merged.Was, s.Was), cmp.Or(merged.Want, s.Want), cmp.Or(merged.Before, s.Before)
+		if merged.Added = merged.Added || s.Added; s.Was != "" { // of a file, the line that changed
+			merged.Value = s.Value
+		}
+	}
+	shown, edited := ownWorth(merged) >= singledOut, merged.Has(Changed, Customised, Differs)
+	for _, s := range slices.Backward(before) {
+		if holds(s.Path, merged.Path) && (shown || edited && (s.Path != "" || s.Has(Violates))) {
+			add(s)
+		}
+	}
+	// A fresh change is a customisation too, and counts once.
+	if at := slices.IndexFunc(merged.Signals, func(s Signal) bool { return s.Kind == Changed }); at >= 0 {
+		change := merged.Signals[at]
+		merged.Signals = slices.DeleteFunc(merged.Signals, func(s Signal) bool { return s.Kind == Customised && worth(s) <= worth(change) })
 	}
 	slices.SortStableFunc(merged.Signals, func(a, b Signal) int { return cmp.Or(cmp.Compare(worth(b), worth(a)), cmp.Compare(a.Kind, b.Kind)) })
 	for _, signal := range merged.Signals {

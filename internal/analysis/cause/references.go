@@ -85,7 +85,7 @@ func references(q *inquiry) {
 	if q.holder.Name != "" {
 		return
 	}
-	if q.Object(q.object) == nil && q.health.State != graph.Failed && q.object.Kind != "Node" && q.object.Kind != "ClusterOperator" {
+	if q.isAbsent(q.object) {
 		q.suspect(q.whole(q.object), Missing, 0.7, "it does not exist")
 	}
 	for _, r := range q.reads {
@@ -158,6 +158,8 @@ func absentKey(q *inquiry, in index.Ref, key *index.Value, strength float64) {
 	q.suspect(from, Violates, strength, "%s has no such key, but has %s", in.Short(), keys[meant]).Want = keys[meant]
 }
 
+const finalizerAdvice = "Bring that controller back. Remove the finalizer by hand only if what it would clean up is gone."
+
 // deletion proposes the finalizers that hold an object.
 func deletion(q *inquiry) {
 	meta := q.Value(q.object).Get("metadata")
@@ -165,8 +167,14 @@ func deletion(q *inquiry) {
 		return
 	}
 	if held := meta.Get("finalizers"); len(held.Each()) > 0 {
-		q.suspect(q.fieldOf(q.object, held), Violates, 1, "it stays until a controller removes %s", prose.List(kube.Texts(held))).
-			Advice = "Bring that controller back. Remove the finalizer by hand only if what it would clean up is gone."
+		q.suspect(q.fieldOf(q.object, held), Violates, 1, "it stays until a controller removes %s", prose.List(kube.Texts(held))).Advice = finalizerAdvice
+	}
+	for _, kind := range q.Index.Kinds() {
+		for _, r := range q.OfKind(kind.Group, kind.Name, q.object.Name) {
+			if held := q.Value(r).Get("metadata", "finalizers"); q.object.Kind == "Namespace" && kind.Name != "Pod" && len(held.Each()) > 0 {
+				q.suspect(q.fieldOf(r, held), Violates, 0.9, "the namespace stays until a controller removes %s", prose.List(kube.Texts(held))).Advice = finalizerAdvice
+			}
+		}
 	}
 	for _, pod := range graph.UsersOf(q.Graph, q.object) {
 		if q.object.Kind == "PersistentVolumeClaim" {

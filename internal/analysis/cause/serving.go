@@ -46,7 +46,7 @@ func serviceFaults(q *inquiry, service index.Ref, port *index.Value, weight floa
 	switch wanted, _ := graph.Replicas(q.Graph, backend); {
 	case len(pods) > 0:
 		portFaults(q, service, port, pods, weight)
-	case backend.Name == "" && q.Index.Collected(q.Index.Kind("Pod"), service.Namespace):
+	case backend.Name == "" && !graph.InPlatform(service.Namespace) && q.Index.Collected(q.Index.Kind("Pod"), service.Namespace):
 		q.suspect(q.fieldOf(service, selector), Violates, 0.6*weight, "no pod has those labels")
 		q.suspect(q.whole(q.lostBackend(service)), Missing, 0.9*weight, "%s is for its pods, and it does not exist", service.Short())
 	case backend.Name == "":

@@ -77,6 +77,11 @@ func (p *Pass) Report(f *Finding) {
 	if f.Role == nil {
 		f.Role = &p.rule.Role
 	}
+	for _, a := range p.rule.Blames {
+		if at := slices.IndexFunc(f.Subjects, func(r index.Ref) bool { return a.Object.Kind == "" || r.Kind == a.Object.Kind }); at >= 0 {
+			f.Suspect(f.Subjects[at], a.Fields, a.Strength, a.Note)
+		}
+	}
 	if !f.Over {
 		f.End = max(f.End, p.Now)
 	}

@@ -5,6 +5,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"inquest/index"
+	"inquest/internal/analysis/cause"
 )
 
 // A Rule looks for one kind of fault.
@@ -19,6 +22,9 @@ type Rule struct {
 	// Role tells the linker how its findings bear on the objects that they are about.
 	Role Role
 
+	// Blames are the culprits of its findings: for each, the first subject of that Object's kind.
+	Blames []cause.Accusation
+
 	Stage Stage
 	// Requires are the rules whose findings it may look at. They run before it.
 	Requires []*Rule
@@ -29,6 +35,11 @@ type Rule struct {
 	ReadsAllLogs bool
 
 	Run func(*Pass)
+}
+
+// Blame is for Rule.Blames. An empty kind stands for any.
+func Blame(kind, fields string, strength float64, note string) []cause.Accusation {
+	return []cause.Accusation{{Object: index.Ref{Kind: kind}, Fields: fields, Strength: strength, Note: note}}
 }
 
 // LogsRead returns the scanplan.Plan.KeepLogs that the rules need.

@@ -2,6 +2,7 @@ package graph
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"inquest/index"
@@ -68,3 +69,10 @@ func errorsOf(g *Graph, r index.Ref) []index.Note {
 	}
 	return said
 }
+
+func (e loggedError) firstLine() index.Note {
+	text, _, _ := strings.Cut(e.Text, "\n")
+	return index.Note{Text: text, Origin: e.Origin}
+}
+
+// ErrorsBefore returns up to two other errors that stand shortly before a container's last one, in its log.

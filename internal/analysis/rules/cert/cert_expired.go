@@ -31,8 +31,9 @@ var Expired = &diagnose.Rule{
 		"Errors about a certificate that is not yet valid, which are clock-skew.",
 		"Where no Secret has expired, fewer than 10 errors, or errors over less than 5 minutes.",
 	},
-	Role: diagnose.Role{Layer: diagnose.Mechanism, Follows: diagnose.Kinds("Secret")},
-	Run:  findExpiredCertificates,
+	Role:   diagnose.Role{Layer: diagnose.Mechanism, Follows: diagnose.Kinds("Secret")},
+	Blames: diagnose.Blame("", "", 0.8, "it has the certificate that has expired"),
+	Run:    findExpiredCertificates,
 }
 
 // servesRoutes is false for the generated certificate once a custom one has replaced it, after which nothing renews it.

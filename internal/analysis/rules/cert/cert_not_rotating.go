@@ -30,6 +30,7 @@ var NotRotating = &diagnose.Rule{
 	},
 	Requires: append([]*diagnose.Rule{MissingConfigField}, workload.Rules...),
 	Role:     diagnose.Role{Layer: diagnose.Condition, Breaks: diagnose.Kinds("Secret")},
+	Blames:   diagnose.Blame("", "", 0.5, "it has the certificate that is not renewed"),
 	Run:      findUnrotatedCertificates,
 }
 

@@ -30,6 +30,7 @@ var ClockSkew = &diagnose.Rule{
 	},
 	Requires: []*diagnose.Rule{etcd.Slow},
 	Role:     diagnose.Role{Layer: diagnose.Mechanism, Breaks: diagnose.Kinds("ClusterOperator"), Follows: diagnose.NoKind},
+	Blames:   diagnose.Blame("Node", "", 1, "its clock is off"),
 	Run:      findClockSkew,
 }
 

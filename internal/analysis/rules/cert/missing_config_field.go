@@ -22,6 +22,7 @@ var MissingConfigField = &diagnose.Rule{
 	},
 	Requires: []*diagnose.Rule{workload.Panic},
 	Role:     diagnose.Role{Layer: diagnose.Origin, Follows: diagnose.NoKind},
+	Blames:   diagnose.Blame("Infrastructure", "", 1, "it lacks the field"),
 	Run:      findMissingField,
 }
 

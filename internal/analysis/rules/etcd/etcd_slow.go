@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"inquest/index"
@@ -94,6 +95,9 @@ func findSlowEtcd(p *diagnose.Pass) {
 	}
 	slices.SortFunc(f.Subjects, index.Ref.Compare)
 	f.Affects = []index.Ref{facts.OperatorRef("etcd")}
+	if len(syncs.delays) > 0 {
+		f.Suspect(facts.NodeRef(strings.TrimPrefix(syncs.worst.Log.Object.Name, "etcd-")), "", 1/float64(len(syncing)), "its disk is slow")
+	}
 	// Slow requests with no slow sync or heartbeat are load, and not the disks.
 	title := "etcd's storage is too slow: "
 	if len(syncs.delays)+len(beats.delays) == 0 {

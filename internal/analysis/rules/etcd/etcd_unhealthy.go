@@ -35,6 +35,7 @@ var Unhealthy = &diagnose.Rule{
 	},
 	Requires: []*diagnose.Rule{node.NotReady},
 	Role:     diagnose.Role{Layer: diagnose.Mechanism, Breaks: diagnose.Kinds("ClusterOperator"), Follows: diagnose.Kinds("ClusterOperator", "Node")},
+	Blames:   diagnose.Blame("Node", "", 0.6, "its member is down"),
 	Run:      findUnhealthyEtcd,
 }
 

@@ -23,8 +23,9 @@ var ConversionFailing = &diagnose.Rule{
 		"Fewer than 5 errors.",
 		"Errors that ended over 15 minutes before the gather.",
 	},
-	Role: diagnose.Role{Layer: diagnose.Mechanism, Follows: diagnose.Kinds("CustomResourceDefinition")},
-	Run:  findFailingConversions,
+	Role:   diagnose.Role{Layer: diagnose.Mechanism, Follows: diagnose.Kinds("CustomResourceDefinition")},
+	Blames: diagnose.Blame("CustomResourceDefinition", "conversion", 0.6, "its webhook does not convert"),
+	Run:    findFailingConversions,
 }
 
 var failedConversion = regexp.MustCompile(`conversion webhook for ([\w.-]+)/\w+, Kind=(\w+) failed`)

@@ -26,8 +26,9 @@ var IngressCertificate = &diagnose.Rule{
 		"A Secret that may only not have been collected.",
 		"Certificates of other hosts, such as an identity provider's.",
 	},
-	Role: diagnose.Role{Layer: diagnose.Condition, Follows: diagnose.NoKind},
-	Run:  findIngressCertificate,
+	Role:   diagnose.Role{Layer: diagnose.Condition, Follows: diagnose.NoKind},
+	Blames: diagnose.Blame("Secret", "+data.tls.crt", 0.8, "it has the certificate that is not accepted"),
+	Run:    findIngressCertificate,
 }
 
 // platformRoutes start the hosts that this cluster's own routers serve, unlike an identity provider's.

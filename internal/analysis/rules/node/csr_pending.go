@@ -32,9 +32,10 @@ var CSRPending = &diagnose.Rule{
 		"Requests that were denied.",
 		"Requests that are not for a node.",
 	},
-	Reads: []string{facts.ApproverNamespace},
-	Role:  diagnose.Role{Layer: diagnose.Mechanism, Breaks: diagnose.Kinds("Node"), Follows: diagnose.Kinds("Node")},
-	Run:   findPendingCSRs,
+	Reads:  []string{facts.ApproverNamespace},
+	Role:   diagnose.Role{Layer: diagnose.Mechanism, Breaks: diagnose.Kinds("Node"), Follows: diagnose.Kinds("Node")},
+	Blames: diagnose.Blame("", "", 0.55, "its requests go unanswered"),
+	Run:    findPendingCSRs,
 }
 
 // The purposes of a node's requests. They are the keys of the findings.

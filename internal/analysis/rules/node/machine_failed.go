@@ -27,6 +27,7 @@ var MachineFailed = &diagnose.Rule{
 	},
 	Requires: []*diagnose.Rule{CSRPending},
 	Role:     diagnose.Role{Layer: diagnose.Mechanism},
+	Blames:   diagnose.Blame("Machine", "providerSpec", 0.4, "the provider refuses it"),
 	Run:      findFailedMachines,
 }
 

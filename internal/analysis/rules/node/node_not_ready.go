@@ -32,7 +32,8 @@ var NotReady = &diagnose.Rule{
 		"A node that was added in the last 30 minutes.",
 		"Nodes during the install.",
 	},
-	Run: findDownNodes,
+	Blames: diagnose.Blame("Node", "", 0.6, "it is down"),
+	Run:    findDownNodes,
 }
 
 var reportedNotReady = regexp.MustCompile(

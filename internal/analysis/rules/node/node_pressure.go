@@ -26,8 +26,9 @@ var Pressure = &diagnose.Rule{
 		"One or two evictions.",
 		"The first 10 minutes of pressure during an install.",
 	},
-	Role: diagnose.Role{Layer: diagnose.Mechanism, Breaks: diagnose.Kinds("Node")},
-	Run:  findNodePressure,
+	Role:   diagnose.Role{Layer: diagnose.Mechanism, Breaks: diagnose.Kinds("Node")},
+	Blames: diagnose.Blame("Node", "", 0.6, "it runs low"),
+	Run:    findNodePressure,
 }
 
 var lowResource = regexp.MustCompile(`low on resource: ([a-z-]+)|condition: \[(\w+)\]`)

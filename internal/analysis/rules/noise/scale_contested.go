@@ -28,6 +28,7 @@ var ScaleContested = &diagnose.Rule{
 	},
 	Supersedes: []*diagnose.Rule{RepeatedEvent},
 	Role:       diagnose.Role{Layer: diagnose.Mechanism, Follows: diagnose.NoKind},
+	Blames:     diagnose.Blame("Deployment", "spec.replicas", 0.8, "several controllers set it"),
 	Run:        findContestedScales,
 }
 

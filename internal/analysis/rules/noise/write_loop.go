@@ -35,6 +35,7 @@ var WriteLoop = &diagnose.Rule{
 	},
 	Supersedes: []*diagnose.Rule{RepeatedEvent},
 	Role:       diagnose.Role{Layer: diagnose.Mechanism, Follows: diagnose.NoKind},
+	Blames:     diagnose.Blame("", "", 0.6, "it is written again and again"),
 	Run:        findWriteLoops,
 }
 

@@ -88,11 +88,11 @@ func explain(p *diagnose.Pass, r *root) explained {
 // cannotSettle reports whether an object that is still on its way has something in that way which will not pass.
 func cannotSettle(p *diagnose.Pass, r index.Ref) bool {
 	h := p.Graph.Health(r)
-	if p.Rolling() || !p.Lasted(h.Since, 30*time.Second) {
+	if p.Rolling() || !p.Lasted(h.Since, 30*time.Second) || graph.InPlatform(r.Namespace) || r.Namespace == "" && r.Kind != "Namespace" {
 		return false
 	}
 	v := p.Verdict(r)
-	return v.Convicts() || v.Culprit != nil && v.Error.Text != "" && p.Lasted(h.Since, time.Minute) && v.Culprit.BeganWith(h.Since) && !graph.InPlatform(r.Namespace)
+	return v.Convicts() || v.Culprit != nil && v.Error.Text != "" && p.Lasted(h.Since, time.Minute) && v.Culprit.BeganWith(h.Since)
 }
 
 func groupKeyOf(g *graph.Graph, e explained) groupKey {

@@ -53,6 +53,7 @@ func describeWayOut(p *diagnose.Pass, c *errorGroup, all []errorReport) *diagnos
 		return nil
 	}
 	f := fromGroup(p, c)
+	f.Suspect(graph.Setting("Infrastructure"), "", 0.7, "the network that the cluster stands in lets no call out")
 	f.Title = "The cluster has no way out: calls to " + prose.Count(len(hosts), "outside host") + " time out"
 	f.Explain("%s cannot reach %s. So many hosts do not fail at once, so the fault is in the egress path: a NAT "+
 		"gateway, a route or a firewall.",

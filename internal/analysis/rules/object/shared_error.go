@@ -212,6 +212,7 @@ func describeNodePort(p *diagnose.Pass, c *errorGroup) *diagnose.Finding {
 	slices.Sort(nodes)
 	f := fromGroup(p, c)
 	f.Confidence = graph.Likely
+	f.Suspect(facts.NodeRef(nodes[0]), "", 0.7, "the way to that port of it is blocked")
 	f.Title = "Port " + c.text + " of " + prose.Count(len(nodes), "ready node") + " is blocked: calls to it time out"
 	f.Explain("%s are up, and a port with nothing behind it would refuse the call, so a firewall or a security group "+
 		"drops the traffic: %s.",

@@ -23,9 +23,10 @@ var ConfigDrift = &diagnose.Rule{
 		"A mismatch in an old log once the node is Done.",
 		"A mismatch of the OS image, which is node-update-failed.",
 	},
-	Reads: []string{facts.MCONamespace},
-	Role:  diagnose.Role{Breaks: diagnose.Kinds("MachineConfigPool"), Follows: diagnose.NoKind},
-	Run:   findConfigDrift,
+	Reads:  []string{facts.MCONamespace},
+	Role:   diagnose.Role{Breaks: diagnose.Kinds("MachineConfigPool"), Follows: diagnose.NoKind},
+	Blames: diagnose.Blame("Node", "", 1, "a file on it was changed"),
+	Run:    findConfigDrift,
 }
 
 func findConfigDrift(p *diagnose.Pass) {

@@ -34,9 +34,10 @@ var DrainBlocked = &diagnose.Rule{
 		"Pods still listed on a node whose drain is recorded as done.",
 		"A budget that allows a disruption, or that does not select the pod.",
 	},
-	Reads: []string{facts.MCONamespace},
-	Role:  diagnose.Role{Breaks: diagnose.Kinds("MachineConfigPool"), Follows: diagnose.Kinds("PodDisruptionBudget")},
-	Run:   findBlockedDrains,
+	Reads:  []string{facts.MCONamespace},
+	Role:   diagnose.Role{Breaks: diagnose.Kinds("MachineConfigPool"), Follows: diagnose.Kinds("PodDisruptionBudget")},
+	Blames: diagnose.Blame("PodDisruptionBudget", "minAvailable|maxUnavailable", 1, "it allows no disruption"),
+	Run:    findBlockedDrains,
 }
 
 var (

@@ -26,8 +26,9 @@ var ImageBuildFailed = &diagnose.Rule{
 		"A failed build that a newer one has replaced.",
 		"A build that is still running.",
 	},
-	Role: diagnose.Role{Breaks: diagnose.Kinds("MachineConfigPool", "MachineOSBuild"), Follows: diagnose.Kinds("MachineOSBuild")},
-	Run:  findFailedBuilds,
+	Role:   diagnose.Role{Breaks: diagnose.Kinds("MachineConfigPool", "MachineOSBuild"), Follows: diagnose.Kinds("MachineOSBuild")},
+	Blames: diagnose.Blame("MachineOSBuild", "", 0.6, "it has failed"),
+	Run:    findFailedBuilds,
 }
 
 var namedBuild = regexp.MustCompile(`\((?:MachineOSBuild|mosb): ([^)\s]+)\)(?:: )?`)

@@ -30,6 +30,7 @@ var NodeUpdateFailed = &diagnose.Rule{
 	Requires: otherHoldUps,
 	Reads:    []string{facts.MCONamespace},
 	Role:     diagnose.Role{Layer: diagnose.Mechanism, Breaks: diagnose.Kinds("MachineConfigPool"), Follows: diagnose.NoKind},
+	Blames:   diagnose.Blame("Node", "", 0.45, "it fails to take its config"),
 	Run:      findFailedNodeUpdates,
 }
 

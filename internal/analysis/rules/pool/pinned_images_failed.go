@@ -23,8 +23,9 @@ var PinnedImagesFailed = &diagnose.Rule{
 		"The first 10 minutes, in which the daemon tries again.",
 		"Images that are still being fetched.",
 	},
-	Role: diagnose.Role{Follows: diagnose.NoKind},
-	Run:  findFailedPins,
+	Role:   diagnose.Role{Follows: diagnose.NoKind},
+	Blames: diagnose.Blame("PinnedImageSet", "pinnedImages", 0.8, "its images cannot be pulled"),
+	Run:    findFailedPins,
 }
 
 func findFailedPins(p *diagnose.Pass) {

@@ -1,6 +1,8 @@
 package pool
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 	"time"
 
@@ -64,6 +66,8 @@ func findPoolConflicts(p *diagnose.Pass) {
 			f.Time = max(f.Time, pool.Created)
 			f.CiteField(pool.Object, p.Graph.Value(pool.Ref).Get("metadata", "name"), "A pool that selects it")
 		}
+		newest := slices.MaxFunc(pools, func(a, b *index.Pool) int { return cmp.Compare(a.Created, b.Created) })
+		f.Accuse(nodes[0].Ref, "node-role.kubernetes.io/"+newest.Name+"|labels", "it puts the node in a second custom pool")
 		names := f.Names("Node")
 		f.Title = prose.Capitalized(prose.Subject(names, "node", "is", "are")) + " in more than one custom pool: " +
 			namesOf(nodes[0])

@@ -16,8 +16,9 @@ var Paused = &diagnose.Rule{
 		"Empty pools.",
 		"Pools that are paused during the install.",
 	},
-	Role: diagnose.Role{Breaks: diagnose.Kinds("MachineConfigPool"), Follows: diagnose.NoKind},
-	Run:  findPausedPools,
+	Role:   diagnose.Role{Breaks: diagnose.Kinds("MachineConfigPool"), Follows: diagnose.NoKind},
+	Blames: diagnose.Blame("MachineConfigPool", "paused", 1, "no node is updated while it is set"),
+	Run:    findPausedPools,
 }
 
 func findPausedPools(p *diagnose.Pass) {

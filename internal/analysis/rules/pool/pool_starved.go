@@ -28,8 +28,9 @@ var Starved = &diagnose.Rule{
 		"Fewer nodes out than maxUnavailable.",
 		"A pool that is paused, or whose image is still being built.",
 	},
-	Role: diagnose.Role{Breaks: diagnose.Kinds("MachineConfigPool"), Follows: diagnose.Kinds("Node")},
-	Run:  findStarvedPools,
+	Role:   diagnose.Role{Breaks: diagnose.Kinds("MachineConfigPool"), Follows: diagnose.Kinds("Node")},
+	Blames: diagnose.Blame("Node", "", 0.7, "it takes up the pool's maxUnavailable"),
+	Run:    findStarvedPools,
 }
 
 func findStarvedPools(p *diagnose.Pass) {

@@ -26,7 +26,8 @@ var RenderFailed = &diagnose.Rule{
 		Breaks:  diagnose.Kinds("MachineConfigPool", "MachineConfig", "KubeletConfig", "ContainerRuntimeConfig"),
 		Follows: diagnose.Kinds("MachineConfigPool"),
 	},
-	Run: findRenderFailures,
+	Blames: diagnose.Blame("MachineConfig", "", 0.9, "it cannot be rendered"),
+	Run:    findRenderFailures,
 }
 
 func findRenderFailures(p *diagnose.Pass) {

@@ -26,8 +26,9 @@ var RenderedConfigMissing = &diagnose.Rule{
 		"Archives in which MachineConfigs were not collected, or only in part.",
 		"The first 10 minutes during an install, when nodes are up before the controller has rendered their config.",
 	},
-	Role: diagnose.Role{Breaks: diagnose.Kinds("MachineConfigPool", "MachineConfig"), Follows: diagnose.NoKind},
-	Run:  findMissingConfigs,
+	Role:   diagnose.Role{Breaks: diagnose.Kinds("MachineConfigPool", "MachineConfig"), Follows: diagnose.NoKind},
+	Blames: diagnose.Blame("MachineConfig", "", 1, "nodes want it, and it does not exist"),
+	Run:    findMissingConfigs,
 }
 
 func findMissingConfigs(p *diagnose.Pass) {

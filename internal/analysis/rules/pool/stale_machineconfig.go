@@ -30,8 +30,9 @@ var StaleMachineConfig = &diagnose.Rule{
 		"The first 15 minutes of a new controller or, where nothing dates it, the first 3 hours of an update.",
 		"A fragment that was rewritten after the condition was set.",
 	},
-	Role: diagnose.Role{Layer: diagnose.Mechanism, Breaks: diagnose.Kinds("MachineConfig"), Follows: diagnose.NoKind},
-	Run:  findStaleConfigs,
+	Role:   diagnose.Role{Layer: diagnose.Mechanism, Breaks: diagnose.Kinds("MachineConfig"), Follows: diagnose.NoKind},
+	Blames: diagnose.Blame("", "", 0.9, "it is stale"),
+	Run:    findStaleConfigs,
 }
 
 const controllerVersion = "generated-by-controller-version"

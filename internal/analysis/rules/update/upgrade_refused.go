@@ -30,8 +30,9 @@ var Refused = &diagnose.Rule{
 		"Upgradeable=False once the update is forced or has begun.",
 		"The first 10 minutes of waiting for the etcd backup that precedes an update.",
 	},
-	Role: diagnose.Role{Breaks: diagnose.Kinds("ClusterVersion"), Follows: diagnose.NoKind},
-	Run:  findRefusedUpgrade,
+	Role:   diagnose.Role{Breaks: diagnose.Kinds("ClusterVersion"), Follows: diagnose.NoKind},
+	Blames: diagnose.Blame("SecurityContextConstraints", "", 1, "it is a default SCC, and was edited"),
+	Run:    findRefusedUpgrade,
 }
 
 func refusedByPrecondition(c *index.Condition) bool {
@@ -160,6 +161,7 @@ func findRefusedUpgrade(p *diagnose.Pass) {
 		field = request.Get("image")
 	}
 	f.CiteField(cluster.Object, field, "The requested update")
+	f.Suspect(cluster.Object.Ref, "desiredUpdate", 0.5, "that update is refused")
 	f.Title = prose.WithCause("The update to "+wanted+" was refused", causes[0])
 	f.Facts = diagnose.Facts{"version": wanted, "reason": refusal.Reason, "preconditions": append([]string{}, names...)}
 	f.Advise("Do not force the update past the check. The request stands until it can be met, or is withdrawn: oc adm " +

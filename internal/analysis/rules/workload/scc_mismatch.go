@@ -28,6 +28,7 @@ var SCCMismatch = &diagnose.Rule{
 	},
 	Supersedes: []*diagnose.Rule{CrashLoop},
 	Role:       diagnose.Role{Layer: diagnose.Mechanism, Breaks: diagnose.Kinds("Pod"), Follows: diagnose.NoKind},
+	Blames:     diagnose.Blame("SecurityContextConstraints", "priority|users|groups", 0.9, "it takes the pod from the policy that it was made for"),
 	Run:        findSCCMismatches,
 }
 
