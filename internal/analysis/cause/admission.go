@@ -118,7 +118,7 @@ func invalidField(q *inquiry, path string) {
 	for step := range strings.FieldsFuncSeq(path, func(r rune) bool { return r == '.' || r == '[' || r == ']' }) {
 		if n, err := strconv.Atoi(step); err == nil && n < len(v.Each()) {
 			v = v.Each()[n]
-		} else if err == nil {
+		} else if err == nil || step == "initContainers" && v.Get(step) == nil {
 			injected(q)
 			return
 		} else {
@@ -137,7 +137,7 @@ func injected(q *inquiry) {
 		for _, hook := range q.Value(config).Each("webhooks") {
 			onPods := slices.ContainsFunc(hook.Each("rules"), func(rule *index.Value) bool { return slices.Contains(kube.Texts(rule.Get("resources")), "pods") })
 			if onPods && kube.Selects(hook.Get("namespaceSelector"), namespace) && kube.Selects(hook.Get("objectSelector"), templateOf(q.Value(q.holder)).Get("metadata", "labels")) {
-				q.suspect(q.fieldOf(config, hook), Violates, 0.9, "it may add the refused container, which the template does not have")
+				q.suspect(q.fieldOf(config, hook), Violates, 1, "it may add the refused container, which the template does not have")
 			}
 		}
 	}
@@ -149,12 +149,12 @@ func webhook(q *inquiry, name string, c complaint) {
 	switch {
 	case !known:
 	case strings.Contains(c.lower, "denied the request"):
-		q.suspect(q.fieldOf(config, hook), Violates, 0.35, "it denies the request")
+		q.suspect(q.fieldOf(config, hook), Governs, 0.7, "it denies the request")
 	case c.call.Fault == errtext.Untrusted:
 		q.suspect(q.fieldAt(config, hook, "clientConfig", "caBundle"), Violates, 0.6, "the webhook's certificate does not match it")
 		q.suspect(q.fieldAt(config, hook, "clientConfig", "service"), Violates, 0.4, "the webhook cannot be called")
 	default:
-		q.suspect(q.fieldAt(config, hook, "clientConfig"), Violates, 0.5, "the webhook cannot be called")
+		q.suspect(q.fieldAt(config, hook, "clientConfig"), Violates, 0.3, "the webhook cannot be called")
 		q.suspect(q.fieldOf(config, hook), Governs, 0.5, "it stands in the way of the request")
 		if service := hook.Get("clientConfig", "service"); service != nil {
 			to := index.RefTo("Service", service.Text("namespace"), service.Text("name"))

@@ -178,6 +178,8 @@ func calls(q *inquiry) {
 		case c.call.Fault == errtext.NoName:
 			lookupFaults(q, c)
 			unknownName(q, c)
+		case c.call.Fault.Unreached() && graph.IsRouteHost(q.Graph, c.call.Host):
+			staleWildcard(q, c)
 		case c.call.Fault.Unreached() && c.call.Host != "" && (!inside || isAPIService(c.call)):
 			egressFaults(q, c)
 		}
@@ -239,7 +241,7 @@ func unknownName(q *inquiry, c complaint) {
 	if spec := q.Value(service).Get("spec"); spec != nil {
 		isPeer := kube.Selects(spec.Get("selector"), graph.LabelsOf(q.Graph, q.holder)) && service.Namespace == q.holder.Namespace
 		if spec.Text("clusterIP") == "None" && !spec.Bool("publishNotReadyAddresses") && isPeer {
-			q.suspect(q.fieldAt(service, spec, "publishNotReadyAddresses"), Violates, c.weight, "its pods get a name only once they are ready").Want = "true"
+			q.suspect(q.fieldAt(service, spec, "publishNotReadyAddresses"), Violates, 1.05*c.weight, "its pods get a name only once they are ready").Want = "true"
 		}
 		return
 	}

@@ -136,12 +136,12 @@ func New(g *graph.Graph) *Investigator {
 // A source proposes suspects for one symptom.
 type source func(*inquiry)
 
-// proposers look at the fault, and witnesses at the past of all that it reads or that has been proposed.
+// proposers look at the fault, and witnesses also at what has been proposed.
 var (
 	proposers = []source{
-		provenance, governingFields, peers, references, calls, probes, serving, scheduling, admission, access, storage, operators, deletion,
+		provenance, named, images, containers, governingFields, peers, references, calls, probes, serving, scheduling, admission, access, storage, operators, deletion,
 	}
-	witnesses = []source{changes, customisation, newMachineConfig}
+	witnesses = []source{settings, itself, changes, customisation, newMachineConfig}
 )
 
 // An inquiry is one symptom under investigation.

@@ -25,7 +25,7 @@ func changes(q *inquiry) {
 		maker, ofUser := q.makerOf(r)
 		// What came with the failing workload is no change to it.
 		start := q.Created(graph.WorkloadOf(q.Graph, q.object))
-		if ofUser && q.Created(r).Sub(start) > 30*time.Second && r.Kind != "Pod" {
+		if ofUser && q.Created(r).Sub(start) > 30*time.Second && r.Kind != "Pod" && r.Kind != "Node" {
 			made := edit{Field: q.whole(r), by: maker, at: q.Created(r), certainty: 0.8}
 			if s := testify(q, made); s != nil {
 				s.Signals[0].Note = "it was created" + before(q.since, made.at)
@@ -76,6 +76,9 @@ func testify(q *inquiry, e edit) *Suspect {
 	if container := containerOf(e.Steps); container != "" && q.container != "" && container != q.container && e.Object == graph.WorkloadOf(q.Graph, q.holder) {
 		q.suspect(e.Field, Unrelated, 0.25, "it is of another container than the failing one, %s", q.container)
 	}
+	if q.namesSuspect(e.Field) {
+		q.suspect(e.Field, Unrelated, 0.5, "what it names exists, and is itself at fault")
+	}
 	if e.set.Name != "" {
 		byRevision(q, e)
 	}
@@ -95,6 +98,14 @@ func testify(q *inquiry, e edit) *Suspect {
 		q.suspect(e.Field, Quoted, 0.9, "the error asks for %s, which it had before", wanted)
 	}
 	return s
+}
+
+// namesSuspect reports whether a field only brings in a Secret or ConfigMap whose content the error is about.
+func (q *inquiry) namesSuspect(field Field) bool {
+	return slices.ContainsFunc(q.suspects, func(s *Suspect) bool {
+		return s.Object.Name == field.Value && s.Steps != nil && s.Steps[0].Name == "data" && s.Has(Governs) && s.Signals[0].Strength > 0.75*q.weight &&
+			q.Created(s.Object) > q.since.Add(-time.Hour)
+	})
 }
 
 func (q *inquiry) isInTheWay(field Field) bool {
@@ -197,11 +208,26 @@ func customisation(q *inquiry) {
 			if e.by != "" && !q.Index.InInstall(e.at) && !inert.MatchString(e.Path) {
 				s := q.suspect(e.Field, Customised, e.certainty*q.bearing(e.Field), "it is not as the cluster came: %s set it", e.by)
 				s.ChangedBy, s.ChangedAt = e.by, e.at
+				spokenOf(q, e.Field)
 			}
 		}
 		if _, ofUser := q.makerOf(r); ofUser && !q.Index.InInstall(q.Created(r)) {
 			q.suspect(q.whole(r), Customised, 0.8*q.bearing(q.whole(r)), "it did not come with the cluster")
 		}
+	}
+}
+
+// spokenOf ties an edited field to the errors by the words of its whole path.
+func spokenOf(q *inquiry, field Field) {
+	var words []string
+	splitWords(field.Path, func(word string) {
+		isSaid := func(t term) bool { return t.text == wordMark+word }
+		if !slices.Contains(words, word) && word != q.Index.OperatorOf(q.object) && slices.ContainsFunc(q.terms, isSaid) {
+			words = append(words, word)
+		}
+	})
+	if len(words) > 0 {
+		q.suspect(field, Governs, min(0.2+0.2*float64(len(words)), 0.85)*max(q.bearing(field), 0.6), "the error speaks of %s", prose.List(words))
 	}
 }
 
@@ -213,7 +239,11 @@ func newMachineConfig(q *inquiry) {
 	}
 	old := contentsOf(q.Value(index.RefTo("MachineConfig", "", node.CurrentConfig)))
 	target := contentsOf(q.Value(index.RefTo("MachineConfig", "", node.DesiredConfig)))
-	if len(old) == 0 || len(target) == 0 || old["osImageURL"] != target["osImageURL"] { // in a whole release, no one change stands out
+	if len(old) == 0 || len(target) == 0 || old["osImageURL"] != target["osImageURL"] && q.Index.Cluster.Version != q.Index.Cluster.Desired { // in a whole release, no one change stands out
+		return
+	}
+	if len(target) < len(old)/2 {
+		q.suspect(q.fieldAt(q.Index.Pool(node.Pool).Ref, nil, "spec", "machineConfigSelector"), Violates, 1, "the config that it selects has only %d of the node's %d files and settings", len(target), len(old))
 		return
 	}
 	for _, name := range q.Index.Pool(node.Pool).Sources {

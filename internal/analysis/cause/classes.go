@@ -4,11 +4,12 @@ import "inquest/internal/analysis/graph"
 
 // What many classes share.
 const (
-	program   = "command|args|env|envFrom|data|image|workingDir|volumeMounts|volumes"
-	logins    = "~password|~pass|~passwd|~pgpassword|~requirepass|~user|~username|~token|~auth|~secret|~credentials|~key"
-	listeners = "~port|~listen|~bind|~addr|~address|~host"
-	users     = "runAsUser|runAsGroup|fsGroup|runAsNonRoot"
-	images    = "Image.config.openshift.io"
+	program        = "command|args|env|envFrom|data|image|workingDir|volumeMounts|volumes"
+	logins         = "~password|~pass|~passwd|~pgpassword|~requirepass|~user|~username|~token|~auth|~secret|~credentials|~key"
+	listeners      = "~port|~listen|~bind|~addr|~address|~host"
+	users          = "runAsUser|runAsGroup|fsGroup|runAsNonRoot"
+	nothingListens = "nothing listens"
+	imageSettings  = "Image.config.openshift.io"
 )
 
 // classes is the table of governing fields. It is data: no root is found by it, and the order means nothing.
@@ -37,7 +38,7 @@ var classes = []class{
 	{name: "a volume that is not empty", signs: `has files in it|not empty|lost\+found`, fields: "own volumeMounts .9",
 		Hint: Hint{"Even a new ext4 volume holds lost+found.", "If the volume holds no data yet, mount a folder of it with subPath."}},
 	{name: "a port in use", signs: `address already in use|eaddrinuse|cannot assign requested address`, fields: "own " + listeners + " .7; own hostNetwork .9"},
-	{name: "a Service's variable", signs: `['" =]tcp://\d`, fields: "own +pod.enableServiceLinks .9",
+	{name: "a Service's variable", signs: `['" =]tcp(?:://\d|['"])`, fields: "own +pod.enableServiceLinks .9",
 		Hint: Hint{"The kubelet puts NAME_PORT=tcp://… in each pod for each Service of its namespace.", "Set enableServiceLinks to false, or set that variable yourself."}},
 	{name: "no API token", signs: `serviceaccount/(?:token|namespace|ca.crt)`, fields: "own automountServiceAccountToken 1"},
 	{name: "a stray character", signs: `invalid header field value|invalid control character in url`, fields: "Secret data 1; own " + logins + " .7",
@@ -45,13 +46,13 @@ var classes = []class{
 	{name: "a Job's limits", signs: `deadlineexceeded|longer than specified deadline`, fields: "workload activeDeadlineSeconds 1; own activeDeadlineSeconds 1"},
 
 	// Resources.
-	{name: "out of memory", signs: `oomkilled|oom-kill|out of memory|memory limit too low|cannot allocate memory|minimum memory limit|memoryerror`,
+	{name: "out of memory", signs: `oomkilled|oom-kill|out of memory(?:[^ ]|$)|memory limit too low|cannot allocate memory|minimum memory limit|memoryerror(?:$|: (?:java|gc|meta|direct))`,
 		fields: "own +container.resources.limits.memory 1; own ~xmx|~heap|~memory|~cache|~buffer|~buffers|~mb|~opts|~options|~workers .6"},
 	{name: "the runtime cannot start it", signs: `runc create failed|container init|oci runtime|cgroup|kubernetes.io~projected.*no space`, fields: "own limits.memory|limits.cpu .7"},
 	{name: "too slow", signs: `probe failed.*(?:timeout|deadline)`, fields: "own limits.cpu .7"},
 	{name: "shared memory", signs: `resize shared memory|/dev/shm`, fields: "own +pod.volumes 1",
 		Hint: Hint{"A container has only 64 MiB of shared memory, in /dev/shm, unless its pod mounts more.", "Mount an emptyDir of medium Memory at /dev/shm."}},
-	{name: "a full volume", signs: `no space left on device|disk quota exceeded`, fields: "PersistentVolumeClaim requests.storage .85; own sizeLimit .8"},
+	{name: "a full volume", signs: `no space left on device|disk quota exceeded|% free`, fields: "PersistentVolumeClaim requests.storage .85; own sizeLimit .8"},
 	{name: "an eviction", signs: `emptydir volume .* exceeds|ephemeral local storage`, fields: "own sizeLimit|limits.ephemeral-storage 1"},
 	{name: "the node runs low", signs: `low on resource: \[?ephemeral`, fields: "own +container.resources.limits.ephemeral-storage .9"},
 	{name: "too many processes", signs: `resource temporarily unavailable|create native thread|pthread_create|create new os thread`, fields: "own ~threads|~pool|~workers .8",
@@ -62,7 +63,7 @@ var classes = []class{
 		fields: "own ~pool|~connections|~maxclients .9; callee ~connections|~maxclients .9; workload spec.replicas .7"},
 
 	// Calls.
-	{name: "nothing listens", signs: `connection refused|econnrefused|connection reset|could not connect|connectexception`, fields: "own " + listeners + "|~url .5; callee " + listeners + " .7"},
+	{name: nothingListens, signs: `connection refused|econnrefused|connection reset|could not connect|connectexception`, fields: "own " + listeners + "|~url .5; callee " + listeners + " .7"},
 	{name: "no answer", signs: `timed out|timeout|deadline exceeded`, fields: "own ~timeout .55"},
 	{name: "a refused login", signs: `authentication (?:failed|required|error)|wrongpass|noauth|invalid (?:username-)?password|no password|access denied for|role .* does not exist|` +
 		`unauthorized|\b401\b|bad (?:token|credentials)|invalid (?:token|api key|credentials)|without any password`,
@@ -79,11 +80,11 @@ var classes = []class{
 		fields: "own defaultCertificate|namedCertificates|componentRoutes .8; own +pod.dnsConfig .64",
 		Hint:   Hint{"No subject alternative name of the certificate matches that host.", "Issue a certificate for that name, or call the server by a name that it has."}},
 	{name: "a certificate that cannot be loaded", signs: `private key does not match|unable to load (?:ssl )?(?:certificate|private key)|failed to find any pem|bad end line|ee key too small`,
-		fields: "own tls.crt|tls.key .9; own tls.certificate|defaultCertificate .8"},
+		fields: "own tls.crt|tls.certificate 1; own tls.key .9"},
 	{name: "a client certificate is demanded", signs: `certificate required|tls: bad certificate`, fields: "own clientTLS|clientCA 1"},
 	{name: "no common TLS version", signs: `protocol version|tls: handshake failure|no cipher suite|cipher.?suites|tls ?1\.3|tls13|versiontls`, fields: "own tlsSecurityProfile 1",
 		Hint: Hint{"The two ends may share no TLS version or cipher.", "Compare the tlsSecurityProfile with what the other end supports."}},
-	{name: "refused tokens", signs: `invalid bearer token|issuer|unauthorized|must be logged in`, fields: "Authentication.config.openshift.io serviceAccountIssuer|type .65"},
+	{name: "refused tokens", signs: `invalid bearer token|issuer|^unauthorized|": unauthorized|: unauthorized$|must be logged in`, fields: "Authentication.config.openshift.io serviceAccountIssuer|type .65"},
 	{name: "a failed login", signs: `identity ?provider|\bidp\b|error authenticating|authenticationerror|ldap result|oauthconfigobserv`, fields: "OAuth.config.openshift.io identityProviders .9"},
 
 	// Images.
@@ -92,10 +93,10 @@ var classes = []class{
 	{name: "the image may not be pulled", signs: `errimageneverpull|pull policy of never`, fields: "own imagePullPolicy 1"},
 	{name: "the registry refuses the pull", signs: `(?:pull|manifest|pinging).*(?:unauthorized|authentication required|access denied|invalid username|auth token)`,
 		fields: "own imagePullSecrets .72; Secret/openshift-config/pull-secret +data..dockerconfigjson .8"},
-	{name: "the image policy", signs: `rejected by policy|is blocked`, fields: images + " allowedRegistries|blockedRegistries 1"},
+	{name: "the image policy", signs: `rejected by policy|is blocked`, fields: imageSettings + " allowedRegistries|blockedRegistries 1"},
 	{name: "a signature", signs: `signature (?:was required|for identity|verification)|signaturevalidation`, fields: "ClusterImagePolicy spec.policy .9"},
-	{name: "the registry's CA", signs: `(?:pull|pinging).*x509`, fields: images + " +spec.additionalTrustedCA 1"},
-	{name: "a registry without TLS", signs: `(?:pull|pinging).*http response to https`, fields: images + " +spec.registrySources.insecureRegistries 1"},
+	{name: "the registry's CA", signs: `(?:pull|pinging).*x509`, fields: imageSettings + " +spec.additionalTrustedCA 1"},
+	{name: "a registry without TLS", signs: `(?:pull|pinging).*http response to https`, fields: imageSettings + " +spec.registrySources.insecureRegistries 1"},
 	{name: "the kubelet's rate of pulls", signs: `pull qps exceeded`, fields: "KubeletConfig registryPullQPS 1; node * .8",
 		Hint: Hint{"That is the kubelet's own limit, registryPullQPS, and not the registry's.", "Start fewer pods at once, or raise it with a KubeletConfig."}},
 	{name: "mirrors", signs: `mirror`, fields: "ImageDigestMirrorSet imageDigestMirrors .8; ImageTagMirrorSet imageTagMirrors .8; ImageContentSourcePolicy repositoryDigestMirrors .8"},
@@ -134,7 +135,34 @@ var classes = []class{
 		Hint: Hint{"The volume's file system is corrupt.", "Take a snapshot, and repair it from a node."}},
 	{name: "a host path", signs: `hostpath type check failed`, fields: "own hostPath 1"},
 
+	// The platform's settings, where its errors have other words than its fields.
+	{name: "a component's own route", signs: `custom.?route|-custom"|routercerts`, fields: "Ingress.config.openshift.io componentRoutes|domain|appsDomain .8; Console.operator.openshift.io spec.route .7"},
+	{name: "the routers are not reached", signs: `canary|routehealth|routeendpointaccessible`,
+		fields: "IngressController routeSelector|namespaceSelector|endpointPublishingStrategy|nodePlacement|spec.replicas|httpHeaders|tuningOptions|routeAdmission .4"},
+	{name: "the routers' load balancer", signs: `load.?balancer`, fields: "IngressController endpointPublishingStrategy .7; Service metadata.annotations|loadBalancerIP|loadBalancerSourceRanges .6"},
+	{name: "the wildcard record", signs: `dnsready|failedzones|provision in some zones`, fields: "DNS.config.openshift.io publicZone|privateZone|baseDomain .8; IngressController spec.domain .6"},
+	{name: "the routers' configuration", signs: `haproxy|reloading router`, fields: "IngressController tuningOptions|httpHeaders|logging|httpErrorCodePages|httpCompression|tlsSecurityProfile|clientTLS .5"},
+	{name: "the cluster's DNS", signs: `corefile|plugin/|lookup \S+ on \S+:53`, fields: "DNS.operator.openshift.io spec.servers|upstreamResolvers|spec.cache .6"},
+	{name: "the API server's certificates", signs: `namedcert|servingcert|serving-cert|\bsni\b|api(?:-int)?\.\S+ .*x509`, fields: "APIServer.config.openshift.io servingCerts .7"},
+	{name: "the cluster's proxy", signs: `proxy`, fields: "Proxy.config.openshift.io spec.httpProxy|spec.httpsProxy|spec.noProxy|readinessEndpoints|trustedCA .45"},
+	{name: "the registry's storage", signs: `\bs3\b|\bgcs\b|bucket|storage configuration|storage backend|swift|azure.*container`,
+		fields: "Config.imageregistry.operator.openshift.io spec.storage .75"},
+	{name: "the cluster's networks", signs: `cidr|subnet|overlap|invalid configuration|unsafe configuration|invalidoperatorconfig`,
+		fields: "Network.config.openshift.io spec.clusterNetwork|spec.serviceNetwork|spec.externalIP .45; Network.operator.openshift.io defaultNetwork|additionalNetworks .45"},
+	{name: "the kubelet's settings", signs: `kubelet`, fields: "KubeletConfig spec.kubeletConfig .45"},
+	{name: "the runtime's settings", signs: `cri-?o\b|container runtime`, fields: "ContainerRuntimeConfig containerRuntimeConfig .45"},
+	{name: "the registries' settings", signs: `registries\.conf|policy\.json|registries config`, fields: imageSettings + " registrySources .8"},
+	{name: "the update service", signs: `versionnotfound|remotefailed|retrieve available updates|nochannel`, fields: "ClusterVersion spec.channel|spec.upstream .85"},
+	{name: "the feature set", signs: `feature.?(?:gate|set)|techpreview`, fields: "FeatureGate.config.openshift.io spec.featureSet|customNoUpgrade .8"},
+
+	// Monitoring.
+	{name: "Alertmanager's settings", signs: `alertmanager config|undefined receiver`, fields: "Secret/openshift-monitoring/alertmanager-main +data.alertmanager.yaml 1"},
+	{name: "the monitoring stack's settings", signs: `cluster.monitoring.config`, fields: "ConfigMap/openshift-monitoring/cluster-monitoring-config +data.config.yaml 1"},
+	{name: "the settings of users' monitoring", signs: `user.workload.(?:monitoring.)?config`,
+		fields: "ConfigMap/openshift-user-workload-monitoring/user-workload-monitoring-config +data.config.yaml 1"},
+
 	// The API.
+	{name: "pods on the wrong nodes", signs: `not supposed to run|are not scheduled`, fields: "own nodePlacement 1"},
 	{name: "no place", signs: `topology spread`, fields: "own topologySpreadConstraints 1"},
 	{name: "a class that is not there", signs: `no priorityclass with name|runtimeclass .* not found`, fields: "own priorityClassName|runtimeClassName 1"},
 	{name: "no SCC", signs: `security context constraint`, fields: "own securityContext|hostNetwork|hostPath|hostPort .7; own +pod.serviceAccountName .64",

@@ -101,8 +101,14 @@ func governingFields(q *inquiry) {
 			}
 		}
 	}
-	// Where nothing that it reads is to blame, the thing itself is.
-	if kind := q.object.Kind; q.holder.Name == "" && kind != "ClusterOperator" && kind != "ClusterVersion" && q.Object(q.object) != nil {
+}
+
+// itself proposes a failing object that has no pods, where nothing is shown to be in its way.
+func itself(q *inquiry) {
+	isShown := func(s *Suspect) bool {
+		return s.Has(Violates, Missing) && s.Signals[0].Strength >= 0.6*q.weight || s.Object == q.object && s.Path == "" && s.Has(Stated)
+	}
+	if kind := q.object.Kind; q.holder.Name == "" && kind != "ClusterOperator" && kind != "ClusterVersion" && q.Object(q.object) != nil && !slices.ContainsFunc(q.suspects, isShown) {
 		q.suspect(q.whole(q.object), Governs, 0.65, "it is what fails")
 	}
 }
@@ -132,8 +138,8 @@ func governed(q *inquiry, where string) (refs []index.Ref) {
 	if k == nil {
 		return nil
 	}
-	if refs = slices.DeleteFunc(slices.Clone(q.reads), func(r index.Ref) bool { return r.Kind != k.Name || r.Group != k.Group }); len(refs) == 0 && !k.Namespaced {
-		refs = q.OfKind(k.Group, k.Name, "")
+	if refs = slices.DeleteFunc(slices.Clone(q.reads), func(r index.Ref) bool { return r.Kind != k.Name || r.Group != k.Group }); len(refs) == 0 && (!k.Namespaced || k.Group != "") {
+		refs = q.everywhere(kind)
 	}
 	return refs[:min(len(refs), 10)]
 }
@@ -156,7 +162,7 @@ func govern(q *inquiry, m classMatch, g governor, r index.Ref) {
 				propose(q.fieldAt(r, parent, keys...), 1)
 			}
 		case strings.HasPrefix(what, wordMark):
-			for _, at := range o.occurrences(what) {
+			for _, at := range o.occurrences(wordMark + singular(what[1:])) {
 				if isProgramSetting(r, at.path) {
 					propose(q.fieldWith(r, at), 1)
 				}

@@ -2,6 +2,7 @@ package cause
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -61,17 +62,30 @@ func operatorGroups(q *inquiry) {
 	}
 }
 
+var failingCatalog = regexp.MustCompile(`from source ([a-z0-9.-]+)/([a-z0-9-]+)`)
+
 // resolution goes through the whole namespace, as OLM resolves and approves it as one.
 func resolution(q *inquiry) {
+	for _, c := range q.complaints {
+		for _, found := range failingCatalog.FindAllStringSubmatch(c.Text, 3) {
+			catalog := index.Ref{Group: olmGroup, Kind: "CatalogSource", Namespace: found[2], Name: found[1]}
+			if q.isAbsent(catalog) {
+				q.suspect(q.whole(catalog), Missing, 1, "OLM still asks it, and it does not exist")
+			} else {
+				q.suspect(q.whole(catalog), Violates, 0.7, "nothing is resolved while one catalog does not answer")
+			}
+		}
+	}
 	subscriptions := q.OfKind(olmGroup, "Subscription", q.object.Namespace)
 	for _, other := range subscriptions {
 		spec := q.Value(other).Get("spec")
 		if q.health.Problem == graph.SubscriptionUnapproved && spec.Text("installPlanApproval") == "Manual" {
 			q.suspect(q.fieldOf(other, spec.Get("installPlanApproval")), Violates, 1, "it holds for every InstallPlan of the namespace")
 		}
-		served := 1.0
-		if q.Health(index.Ref{Group: olmGroup, Kind: "CatalogSource", Namespace: spec.Text("sourceNamespace"), Name: spec.Text("source")}).State == graph.Failed {
-			served = 0.2 // a catalog that is down has nothing for anyone
+		served, catalog := 1.0, index.Ref{Group: olmGroup, Kind: "CatalogSource", Namespace: spec.Text("sourceNamespace"), Name: spec.Text("source")}
+		if q.Object(catalog) != nil && q.Value(catalog).Text("status", "connectionState", "lastObservedState") != "READY" {
+			served = 0 // a catalog that is down has nothing for anyone
+			q.suspect(q.fieldOf(other, spec.Get("source")), Unrelated, 1, "that catalog exists")
 		}
 		for _, check := range [][2]string{{"name", "found in package "}, {"channel", "found in channel "}, {"source", "found from catalog "}, {"startingCSV", "found with name "}} {
 			q.suspect(q.fieldOf(other, spec.Get(check[0])), Violates, q.says(check[1]+strings.ToLower(cmp.Or(spec.Text(check[0]), "?")))*served, "the catalog has nothing for it")

@@ -33,8 +33,11 @@ func (in *Investigator) toTemplate(s *Suspect) {
 		s.Field = in.whole(to)
 	} else if steps := in.read(to).at(s.Path); steps != nil {
 		s.Origin, s.Steps = in.OriginOf(to, steps.Value()), steps
-	} else {
-		s.Steps = nil
+	} else if s.Steps != nil {
+		// Admission has added it, so it is no choice of whoever wrote the template.
+		if s.Steps = nil; !s.Has(Violates, Stated) && !strings.Contains(s.Path, ".resources.") {
+			s.Signals[0].Strength /= 2
+		}
 	}
 }
 
@@ -43,7 +46,7 @@ func (in *Investigator) toTemplate(s *Suspect) {
 func (in *Investigator) followUp(suspects []*Suspect, scope []index.Ref) []*Suspect {
 	edited := map[index.Ref]bool{}
 	for _, s := range suspects {
-		edited[s.Object] = edited[s.Object] || s.Has(Customised, Stated, Missing)
+		edited[s.Object] = edited[s.Object] || s.Has(Stated, Missing) || s.Has(Customised) && s.Object.Group != olmGroup
 	}
 	for _, s := range suspects {
 		if s.Object.Group == configGroup || s.Has(Stated) && s.Object.Kind != "MachineConfig" {
@@ -54,7 +57,7 @@ func (in *Investigator) followUp(suspects []*Suspect, scope []index.Ref) []*Susp
 				s.Field, s.Before = upper, nil
 			}
 		}
-		if in.isManaged(s.Object) && !edited[s.Object] {
+		if in.isManaged(s.Object) && !edited[s.Object] && (s.Object.Group != olmGroup || s.Path != "") {
 			s.Signals[0].Strength *= 0.4
 		}
 	}
@@ -63,6 +66,9 @@ func (in *Investigator) followUp(suspects []*Suspect, scope []index.Ref) []*Susp
 
 // isManaged reports whether an operator would overwrite an edit of r.
 func (in *Investigator) isManaged(r index.Ref) bool {
+	if r.Kind == "ClusterServiceVersion" || r.Kind == "InstallPlan" {
+		return true
+	}
 	if !graph.InPlatform(r.Namespace) || r.Namespace == "openshift-config" || in.Index.OperatorOf(r) == "" {
 		return false
 	}

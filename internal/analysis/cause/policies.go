@@ -73,7 +73,7 @@ func blocking(q *inquiry, d kube.Direction, pod, other *index.Pod, peer kube.Pee
 		return
 	}
 	for _, policy := range aside {
-		q.suspect(q.fieldAt(policy, nil, "spec", "podSelector"), Violates, 0.8*weight, "it would admit the call, but does not select %s", pod.Short())
+		q.suspect(q.fieldAt(policy, nil, "spec", "podSelector"), Violates, 0.95*weight, "it would admit the call, but does not select %s", pod.Short())
 	}
 	for _, end := range []*index.Pod{pod, other} {
 		if end != nil {
@@ -119,10 +119,6 @@ func egressFaults(q *inquiry, c complaint) {
 				call.Address = node.Addresses[at]
 			}
 		}
-	}
-	if graph.IsRouteHost(q.Graph, call.Host) {
-		staleWildcard(q, c)
-		return
 	}
 	if call.Host == "localhost" || strings.HasPrefix(call.Host, "127.") || call.Host == "::1" {
 		return

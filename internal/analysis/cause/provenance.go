@@ -51,13 +51,20 @@ func splitWords(name string, found func(word string)) {
 		isLetter := i < len(name) && name[i]|0x20 >= 'a' && name[i]|0x20 <= 'z'
 		if !isLetter || i > start && name[i] < 'a' && (name[i-1] >= 'a' || i+1 < len(name) && name[i+1] >= 'a') {
 			if i > start {
-				found(strings.ToLower(name[start:i]))
+				found(singular(strings.ToLower(name[start:i])))
 			}
 			if start = i; !isLetter {
 				start++
 			}
 		}
 	}
+}
+
+func singular(word string) string {
+	if len(word) > 4 && !strings.HasSuffix(word, "ss") && !strings.HasSuffix(word, "us") {
+		return strings.TrimSuffix(word, "s")
+	}
+	return word
 }
 
 // wordMark starts the terms that are words of a name, to keep them apart from values.
@@ -139,7 +146,7 @@ func termsOf(s *symptom) (terms []term) {
 	best := map[string]int{}
 	add := func(text string, weight float64, c complaint) {
 		own := text == s.object.Namespace || text == s.container || text == s.object.Name || strings.HasPrefix(s.object.Name, text+"-")
-		if own || slices.Contains(commonplace, strings.TrimPrefix(text, wordMark)) || timeLike.MatchString(text) {
+		if own || text == c.call.Port && c.call.Fault == errtext.Timeout || slices.Contains(commonplace, strings.TrimPrefix(text, wordMark)) || timeLike.MatchString(text) {
 			return
 		}
 		if i, known := best[text]; !known {
@@ -166,7 +173,7 @@ func termsOf(s *symptom) (terms []term) {
 		if c.call.Fault == errtext.NoName {
 			add(c.call.Host, 1, c)
 		}
-		splitWords(c.Text, func(word string) {
+		splitWords(c.Text+" "+s.health.Reason, func(word string) {
 			if len(word) > 2 {
 				add(wordMark+word, 1, c)
 			}
@@ -188,9 +195,9 @@ func rarity(text string) float64 {
 
 // provenance proposes the fields that hold what the errors quote, or that are named like what they speak of.
 func provenance(q *inquiry) {
-	terms := termsOf(q.symptom)
+	terms := q.terms
 	for _, r := range q.reads {
-		if r.Kind == "ClusterOperator" || r.Kind == "Node" && r != q.object || r != q.holder && r == graph.WorkloadOf(q.Graph, q.holder) {
+		if r.Kind == "ClusterOperator" || (r.Kind == "Node" || r.Kind == "ClusterVersion") && r != q.object || r != q.holder && r == graph.WorkloadOf(q.Graph, q.holder) {
 			continue
 		}
 		o, nearness := q.read(r), max(q.nearness[r], 0.7)
@@ -217,11 +224,26 @@ func provenance(q *inquiry) {
 			}
 		}
 		nearMisses(q, o, terms)
+		spelledOut(q, o, nearness)
 		if isNamed := len(r.Name) > 3 && r.Name != "cluster" && r.Name != "default" && q.names(r.Name); isNamed && r != q.object && !q.isOwn(r) {
-			q.suspect(q.whole(r), Quoted, 0.5, "the error names it")
+			q.suspect(q.whole(r), Quoted, 0.45, "the error names it")
 		}
 	}
 	filesNamed(q)
+}
+
+// spelledOut proposes the fields whose names an error gives as prose, as it does bearerTokenFile in "bearer token file".
+func spelledOut(q *inquiry, o *object, nearness float64) {
+	for key, paths := range o.byKey {
+		if len(key) < 8 || strings.ToLower(key) == key || paths[0][0].Name != "spec" || q.holder.Name != "" {
+			continue
+		}
+		var words []string
+		splitWords(key, func(word string) { words = append(words, word) })
+		for _, path := range paths[:min(len(paths), 4)] {
+			q.suspect(q.field(o.ref, path), Quoted, 0.7*nearness*q.says(strings.Join(words, " ")), "the error speaks of the %s", strings.Join(words, " "))
+		}
+	}
 }
 
 func isLabelsStep(step kube.Step) bool { return step.Name == "labels" || step.Name == "matchLabels" }

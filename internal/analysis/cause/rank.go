@@ -8,6 +8,7 @@ import (
 
 	"inquest/index"
 	"inquest/internal/analysis/graph"
+	"inquest/internal/kube"
 )
 
 // weights gives the worth of a signal at full strength. Of several of one kind, the strongest counts.
@@ -21,6 +22,8 @@ const (
 	enough                    = 2.2
 	likelyScore, likelyLead   = 5, 1
 	certainScore, certainLead = 8, 3
+	// tied is what an edit needs beside its time.
+	tied = 0.8
 	// singledOut is what a field needs of its own, to stand for the object or the field that it is in.
 	singledOut = 1.6
 	mostRivals = 3
@@ -52,10 +55,16 @@ func Rank(suspects []*Suspect) (v Verdict) {
 	slices.SortFunc(ranked, func(a, b Suspect) int {
 		return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(b.ChangedAt, a.ChangedAt), a.Object.Compare(b.Object), strings.Compare(a.Path, b.Path))
 	})
+	// Nearness in time alone convicts nothing.
+	ranked = slices.DeleteFunc(ranked, func(s Suspect) bool { return ownWorth(s) < tied && !s.Has(Differs) })
 	if len(ranked) == 0 || ranked[0].Score < enough {
 		return v
 	}
 	best := widen(ranked)
+	if only := best.Steps.Value().Each(); best.Path == "data" && len(only) == 1 {
+		best.Steps = append(slices.Clip(best.Steps), kube.Step{Name: only[0].Key(), Value: only[0]})
+		best.Path, best.Origin = best.Steps.String(), best.Origin.At(only[0])
+	}
 	v.Culprit, v.Confidence = &best, graph.Possible
 	lead := best.Score
 	for _, rival := range ranked[1:] {
@@ -65,7 +74,6 @@ func Rank(suspects []*Suspect) (v Verdict) {
 		if isSame(best) || slices.ContainsFunc(v.Rivals, isSame) {
 			continue
 		}
-		// Nearness in time alone makes no rival.
 		lead = min(lead, best.Score-rival.Score)
 		if len(v.Rivals) < mostRivals && rival.Score >= max(enough, best.Score-certainLead) && ownWorth(rival) >= enough {
 			v.Rivals = append(v.Rivals, rival)
@@ -130,8 +138,11 @@ func merge(own, before []*Suspect) Suspect {
 	}
 	// A fresh change is a customisation too, and counts once.
 	if at := slices.IndexFunc(merged.Signals, func(s Signal) bool { return s.Kind == Changed }); at >= 0 {
-		change := merged.Signals[at]
-		merged.Signals = slices.DeleteFunc(merged.Signals, func(s Signal) bool { return s.Kind == Customised && worth(s) <= worth(change) })
+		lesser := Changed
+		if !slices.ContainsFunc(merged.Signals, func(s Signal) bool { return s.Kind == Customised && worth(s) > worth(merged.Signals[at]) }) {
+			lesser = Customised
+		}
+		merged.Signals = slices.DeleteFunc(merged.Signals, func(s Signal) bool { return s.Kind == lesser })
 	}
 	slices.SortStableFunc(merged.Signals, func(a, b Signal) int { return cmp.Or(cmp.Compare(worth(b), worth(a)), cmp.Compare(a.Kind, b.Kind)) })
 	for _, signal := range merged.Signals {
@@ -145,12 +156,12 @@ func merge(own, before []*Suspect) Suspect {
 func widen(ranked []Suspect) Suspect {
 	best := ranked[0]
 	common := best.Steps
-	for _, tied := range ranked[1:] {
-		if tied.Score < best.Score || tied.Object != best.Object {
+	for _, equal := range ranked[1:] {
+		if equal.Score < best.Score || equal.Object != best.Object {
 			continue
 		}
 		shared := common
-		for len(shared) > 0 && !holds(shared.String(), tied.Path) {
+		for len(shared) > 0 && !holds(shared.String(), equal.Path) {
 			shared = shared[:len(shared)-1]
 		}
 		if len(shared) > 1 && (containerOf(best.Steps) == "" && last(shared).Name != "spec" || containerOf(shared[:len(shared)-1]) != "") {

@@ -94,7 +94,11 @@ func references(q *inquiry) {
 		}
 		for _, edge := range q.Needs(r) {
 			if q.HealthAt(edge).State == graph.Missing && !edge.Irrelevant && (r == q.object || q.names(edge.To.Name)) {
-				dangling(q, q.fieldNaming(r, edge.To.Name), edge.To, 1)
+				strength := 1.0
+				if edge.To.Kind == "Service" && graph.InPlatform(edge.To.Namespace) || edge.To.Kind == "Route" {
+					strength = 0.4 // an operator makes it, from something else
+				}
+				dangling(q, q.fieldNaming(r, edge.To.Name), edge.To, strength)
 			}
 		}
 	}

@@ -66,6 +66,11 @@ func (in *Investigator) setScope(s *symptom) {
 			s.add(owner, 0.9)
 		}
 	}
+	for _, c := range s.complaints {
+		for _, r := range in.objectsNamed(c.Text) {
+			s.add(r, 0.9*c.weight)
+		}
+	}
 	for _, c := range s.callees {
 		s.add(c.service, 0.9*c.weight)
 	}

@@ -212,9 +212,10 @@ func routeFaults(q *inquiry, route index.Ref) {
 	default:
 		for _, other := range q.everywhere("Route") {
 			if theirs := q.Value(other).Get("spec"); other != route && theirs.Text("host") == spec.Text("host") && q.Created(other) <= q.Created(route) {
-				q.suspect(q.fieldOf(route, spec.Get("host")), Violates, 0.6, "the older %s has that host", other)
 				if theirs.Text("tls", "termination") == "passthrough" && spec.Text("path") != "" {
 					q.suspect(q.fieldOf(other, theirs.Get("tls", "termination")), Violates, 1, "it takes the whole host, so %s gets no path of it", route.Short())
+				} else {
+					q.suspect(q.fieldOf(route, spec.Get("host")), Violates, 0.6, "the older %s has that host", other)
 				}
 			}
 		}

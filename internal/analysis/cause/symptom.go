@@ -44,6 +44,7 @@ type symptom struct {
 	container string
 
 	complaints []complaint
+	terms      []term
 	classes    []classMatch
 	// asCallee are the classes of the errors of whoever calls it.
 	asCallee []classMatch
@@ -79,6 +80,16 @@ func (in *Investigator) follow(given []Symptom) (all []*symptom) {
 				}
 				if next := add(Symptom{Object: c.backend, Since: all[i].since}, all[i].weight*called*c.weight); next != nil && next != all[i] {
 					next.asCallee = append(next.asCallee, all[i].classes...)
+					if all[i].repeats(next) {
+						next.weight = max(next.weight, all[i].weight*1.02)
+					}
+				}
+			}
+			// What it needs may fail with no status to show it, but in its controller's log.
+			for _, r := range all[i].reads {
+				if all[i].holder.Name == "" && all[i].nearness[r] > afar && r.Namespace != "" && !graph.InPlatform(r.Namespace) && r.Kind != "Service" &&
+					!graph.IsWorkload(r) && len(in.namedInLogs(r)) > 0 {
+					add(Symptom{Object: r, Since: all[i].since}, all[i].weight*called)
 				}
 			}
 		}
@@ -108,15 +119,28 @@ func (in *Investigator) examine(given Symptom, weight float64) *symptom {
 	for i, said := range given.Errors {
 		s.complain(said, max(1-0.15*float64(i), 0.6))
 	}
-	if s.pod == nil {
+	for _, condition := range in.Value(s.object).Each("status", "conditions") {
+		if said := condition.Get("message"); s.holder.Name == "" && condition.Text("status") != "True" && errtext.TellsOfFailure(said.Text()) {
+			s.complain(index.Note{Text: said.Text(), Origin: in.OriginOf(s.object, said)}, 0.8)
+		}
+	}
+	if s.pod == nil || s.pod.Ready && graph.InPlatform(s.pod.Namespace) {
 		for _, e := range in.newErrors(s.object, s.since) {
 			s.complain(index.Note{Text: e.Message, Origin: e.Origin}, 0.7)
 		}
 	}
-	s.classes = classify(s)
+	s.terms, s.classes = termsOf(s), classify(s)
 	s.callees = in.calleesOf(s)
 	in.setScope(s)
 	return s
+}
+
+// repeats reports whether s only passes on an error of what it calls.
+func (s *symptom) repeats(callee *symptom) bool {
+	return slices.ContainsFunc(callee.complaints, func(c complaint) bool {
+		clause := strings.ToLower(errtext.Deciding(c.Text))
+		return len(clause) > 20 && s.says(clause) > 0
+	})
 }
 
 func (s *symptom) complain(said index.Note, weight float64) {
@@ -199,16 +223,17 @@ func (in *Investigator) addPodErrors(s *symptom) {
 	}
 }
 
-// newErrors returns the errors that began with a fault and go on, in the logs of a node or of an operator's pods.
-// For any other object, it returns the last error in which a controller names it.
+// newErrors returns the last error in which a controller names an object or else, for a node or a part of the platform,
+// the errors that began with the fault, in its journal or in the logs of its operator's pods.
 func (in *Investigator) newErrors(r index.Ref, since index.Time) (fresh []*index.Entry) {
 	const most = 4
-	if r.Kind != "Node" && r.Kind != "ClusterOperator" {
-		return in.namedInLogs(r)
+	operator := in.Index.OperatorOf(r)
+	if named := in.namedInLogs(r); r.Kind != "Node" && r.Kind != "ClusterOperator" && (operator == "" || len(named) > 0 && r.Kind != "Pod") {
+		return named
 	}
 	writers := []index.Ref{r}
 	for _, pod := range in.Index.Pods {
-		if r.Kind == "ClusterOperator" && in.Index.OperatorOf(pod.Ref) == r.Name {
+		if r.Kind != "Node" && in.Index.OperatorOf(pod.Ref) == operator {
 			writers = append(writers, pod.Ref)
 		}
 	}

@@ -62,6 +62,7 @@ func All() []*diagnose.Rule {
 		pool.ConfigDrift,
 		pool.Conflict,
 		pool.DrainBlocked,
+		pool.EvictionRefused,
 		pool.ImageBuildFailed,
 		pool.NodeUpdateFailed,
 		pool.PinnedImagesFailed,

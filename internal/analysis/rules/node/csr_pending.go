@@ -71,6 +71,9 @@ func findPendingCSRs(p *diagnose.Pass) {
 				continue
 			}
 			f.About(facts.NodeRef(oldest.node))
+			if machine := index.RefTo("Machine", "openshift-machine-api", oldest.node); p.Graph.Object(machine) != nil && neverJoined {
+				f.Suspect(machine, "", 0.7, "the approver cannot tie the requests to it")
+			}
 			f.During(oldest.Created, 0)
 			f.CiteField(oldest.Object, p.Decode(oldest.Object).Get("metadata", "name"), "The oldest of %s from %s, pending%s",
 				prose.Count(len(ofNode), "request"), cmp.Or(oldest.node, "a joining node"), p.Since(oldest.Created))

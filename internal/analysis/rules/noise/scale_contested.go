@@ -19,7 +19,7 @@ import (
 var ScaleContested = &diagnose.Rule{
 	ID:      "scale-contested",
 	Summary: "Two controllers keep setting a Deployment's replicas against each other",
-	LooksFor: "A Deployment that is scaled up and down again more than 20 times. It names the autoscaler and the " +
+	LooksFor: "A Deployment that is scaled up and down again more than 20 times, or more than 5 within as many minutes. It names the autoscaler and the " +
 		"field manager that set its replicas, where the archive has them.",
 	Ignores: []string{
 		"Up to 20 rounds.",
@@ -34,7 +34,7 @@ var ScaleContested = &diagnose.Rule{
 
 func findContestedScales(p *diagnose.Pass) {
 	scalings := p.EntriesWhere(index.SourceEvent, func(e *index.Entry) bool {
-		return e.Reason == "ScalingReplicaSet" && e.Count > facts.RepeatLimit && p.Ongoing(e.End) && !e.Combined() &&
+		return e.Reason == "ScalingReplicaSet" && (e.Count > facts.RepeatLimit || e.Count > 5 && e.End.Sub(e.Time) <= time.Duration(e.Count)*time.Minute) && p.Ongoing(e.End) && !e.Combined() &&
 			e.End.Sub(e.Time) <= time.Duration(e.Count)*4*time.Minute
 	})
 	for _, events := range collect.GroupBy(scalings, func(e *index.Entry) index.Ref { return e.Object }) {
@@ -51,7 +51,7 @@ func findContestedScales(p *diagnose.Pass) {
 			f.During(e.Time, e.End)
 			f.Cite(e, "On %s", deployment.Short())
 		}
-		f.Title = fmt.Sprintf("%s was scaled up and back down %s", graph.Name(deployment), prose.Count(rounds, "time"))
+		f.Title = fmt.Sprintf("%s was scaled up and back down %s", graph.FullName(deployment), prose.Count(rounds, "time"))
 		f.Explain("That is faster than an autoscaler goes back by itself, so two writers undo each other's spec.replicas.")
 		if writers := scalersOf(p, f, deployment); len(writers) > 0 {
 			f.Title += ": its replicas are set by " + prose.List(writers)

@@ -161,7 +161,11 @@ func findRefusedUpgrade(p *diagnose.Pass) {
 		field = request.Get("image")
 	}
 	f.CiteField(cluster.Object, field, "The requested update")
-	f.Suspect(cluster.Object.Ref, "desiredUpdate", 0.5, "that update is refused")
+	if operators := f.Names("ClusterOperator"); len(operators) > 0 {
+		f.Lookup = facts.OperatorRef(operators[0])
+	} else {
+		f.Suspect(cluster.Object.Ref, "desiredUpdate", 0.5, "that update is refused")
+	}
 	f.Title = prose.WithCause("The update to "+wanted+" was refused", causes[0])
 	f.Facts = diagnose.Facts{"version": wanted, "reason": refusal.Reason, "preconditions": append([]string{}, names...)}
 	f.Advise("Do not force the update past the check. The request stands until it can be met, or is withdrawn: oc adm " +

@@ -1,0 +1,76 @@
+package cause
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"inquest/index"
+	"inquest/internal/analysis/graph"
+)
+
+var (
+	namedPair  = regexp.MustCompile(`(?:^|[\s"'(\[=/])([a-z][a-z0-9.-]*)[/:]([a-z][a-z0-9.-]*[a-z0-9])`)
+	namedKind  = regexp.MustCompile(`Kind=(\w+)\)? \\*"?([a-z0-9-]*)/([a-z0-9.:-]+[a-z0-9])`)
+	namedField = regexp.MustCompile(`\bspec(?:\.[a-zA-Z]\w*)+`)
+	namedKey   = regexp.MustCompile(`(?i)\b(annotation|label) \\*"?([a-z0-9.-]+/[\w.-]*\w)`)
+)
+
+// objectsNamed returns the objects that an error names as NAMESPACE/NAME or KIND/NAME, and that a person may edit.
+func (in *Investigator) objectsNamed(text string) (refs []index.Ref) {
+	for _, found := range namedKind.FindAllStringSubmatch(text, 4) {
+		if kind := in.Index.Kind(found[1]); kind != nil {
+			refs = append(refs, kind.Ref(found[2], found[3]))
+		}
+	}
+	for _, found := range namedPair.FindAllStringSubmatch(text, 24) {
+		first, name := found[1], strings.TrimSuffix(found[2], ".pem")
+		if kind := in.Index.Kind(first); kind != nil && !kind.Namespaced && kind.Name != "ClusterOperator" && kind.Name != "Node" {
+			refs = append(refs, kind.Ref("", name))
+		}
+		for _, kind := range in.Index.Kinds() {
+			r := kind.Ref(first, name)
+			if kind.Namespaced && in.Object(r) != nil && in.Object(r).Owner == nil && (!in.isManaged(r) || r.Group == olmGroup) && !graph.IsWorkload(r) &&
+				!slices.Contains([]string{"Pod", "Endpoints", "ServiceAccount", "Lease", "PackageManifest"}, r.Kind) {
+				refs = append(refs, r)
+			}
+		}
+	}
+	return slices.DeleteFunc(refs, func(r index.Ref) bool { return in.Object(r) == nil })
+}
+
+// named proposes the objects that the errors name, and the fields, labels and annotations that they ask for.
+func named(q *inquiry) {
+	for _, c := range q.complaints {
+		objects := q.objectsNamed(c.Text)
+		for _, r := range objects {
+			if r != q.object && r.Namespace != q.holder.Namespace || r != q.object && q.holder.Name == "" {
+				q.suspect(q.whole(r), Quoted, 0.85*c.weight, "the error names it").Signals[0].Origin = c.Origin
+			}
+		}
+		for _, edge := range q.NeedsIn(q.object, c.Note) {
+			if edge.To.Kind != "Service" && edge.To.Kind != "Route" && edge.To.Kind != "Pod" && q.holder.Name == "" && q.HealthAt(edge).State == graph.Missing {
+				q.suspect(q.whole(edge.To), Missing, 0.7*c.weight, "it does not exist")
+			}
+		}
+		if len(objects) == 0 && q.holder.Name == "" {
+			objects = slices.DeleteFunc(slices.Clone(q.reads), func(r index.Ref) bool { return q.nearness[r] <= afar })
+			for _, path := range namedField.FindAllString(c.Text, 4) {
+				for _, r := range objects {
+					if steps := q.read(r).at(path); steps != nil {
+						q.suspect(q.field(r, steps), Quoted, 0.9*c.weight, "the error names this field").Signals[0].Origin = c.Origin
+					}
+				}
+			}
+			continue
+		}
+		for _, r := range objects {
+			for _, path := range namedField.FindAllString(c.Text, 4) {
+				q.suspect(q.fieldAt(r, nil, strings.Split(path, ".")...), Violates, 0.7*c.weight, "the error names this field").Signals[0].Origin = c.Origin
+			}
+			for _, found := range namedKey.FindAllStringSubmatch(c.Text, 4) {
+				q.suspect(q.fieldAt(r, nil, "metadata", strings.ToLower(found[1])+"s", found[2]), Violates, 0.7*c.weight, "the error asks for it").Signals[0].Origin = c.Origin
+			}
+		}
+	}
+}

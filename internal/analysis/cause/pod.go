@@ -1,0 +1,71 @@
+package cause
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"inquest/index"
+	"inquest/internal/analysis/graph"
+	"inquest/internal/base/prose"
+	"inquest/internal/kube"
+)
+
+// images proposes what stands between a pod and its image, apart from the image's name.
+func images(q *inquiry) {
+	if q.health.Problem != graph.PodNoImage {
+		return
+	}
+	for _, container := range kube.Containers(q.spec) {
+		image := container.Text("image")
+		if container.Text("name") != q.container {
+			continue
+		}
+		// A mirror that covers the image was either tried and failed, or is not in effect on the node.
+		for _, mirror := range graph.MirrorsOf(q.Graph, image) {
+			note := "it mirrors the image, which still cannot be pulled"
+			if !strings.Contains(image, "@") && mirror.Policy.Kind != "ImageTagMirrorSet" {
+				note = "it mirrors the image only where that is named by digest, and the pod names it by tag"
+			}
+			q.suspect(q.fieldOf(mirror.Policy, mirror.Entry), Violates, 0.7, "%s", note)
+		}
+		path := strings.Split(image, "/")
+		if strings.HasPrefix(image, "image-registry.") && len(path) == 3 && path[1] != q.holder.Namespace && q.says("unauthorized", "authentication required", "denied") > 0 {
+			pullers := index.Ref{Group: kube.RBACGroup, Kind: "RoleBinding", Namespace: path[1], Name: "system:image-pullers"}
+			q.suspect(q.fieldAt(pullers, nil, "subjects"), Violates, 0.9, "the image is of that namespace, and the pod's service account of another")
+		}
+	}
+}
+
+// containers proposes the settings with which no container could work.
+func containers(q *inquiry) {
+	const leastMemory = 4 << 20
+	for _, container := range kube.Containers(q.spec) {
+		limit := container.Get("resources", "limits", "memory")
+		if amount := kube.Quantity(limit); !amount.IsZero() && amount.Value() < leastMemory {
+			q.suspect(q.fieldOf(q.holder, limit), Violates, 1, "that is %s; a unit such as Mi is probably meant", prose.Count(int(amount.Value()), "byte"))
+		}
+	}
+	if q.says("refused") > 0 || slices.ContainsFunc(q.asCallee, func(m classMatch) bool { return m.name == nothingListens }) {
+		for _, field := range slices.Concat(q.settingsWith("127.0.0.1"), q.settingsWith("localhost")) {
+			if listenSetting.MatchString(last(field.Steps).Name+" "+field.Value) || listenSetting.MatchString(field.Steps[:len(field.Steps)-1].Short()) {
+				q.suspect(field, Violates, 0.75, "nothing outside the pod reaches a program that listens there")
+			}
+		}
+	}
+	if q.pod == nil || q.pod.Owner == nil || q.pod.Owner.Kind != "Job" {
+		return
+	}
+	own := templateOf(q.Value(*q.pod.Owner)).Get("spec", "containers")
+	runs := func(injected bool) bool {
+		return slices.ContainsFunc(q.pod.Containers, func(c index.Container) bool {
+			return isRunning(c) && (kube.Find(own, "name", c.Name) == nil) == injected
+		})
+	}
+	if own != nil && runs(true) && !runs(false) {
+		q.suspect(q.fieldAt(q.holder, nil, "metadata", "annotations"), Violates, 0.8, "an injected container runs on after the Job's own have ended").
+			Advice = "Turn the injection off for these pods, or have the sidecar injected as an init container."
+	}
+}
+
+var listenSetting = regexp.MustCompile(`(?i)listen|bind|^host |\[host\]|--host`)
