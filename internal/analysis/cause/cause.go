@@ -141,7 +141,7 @@ var (
 	proposers = []source{
 		provenance, named, images, containers, governingFields, peers, references, calls, probes, serving, scheduling, admission, access, storage, operators, deletion,
 	}
-	witnesses = []source{settings, itself, changes, customisation, newMachineConfig}
+	witnesses = []source{settings, changes, customisation, newMachineConfig}
 )
 
 // An inquiry is one symptom under investigation.
@@ -163,12 +163,11 @@ func (q *inquiry) suspect(field Field, kind Kind, strength float64, note string,
 // Investigate ranks the suspects of one fault. The first symptom is its root. stated are those that a rule names.
 func (in *Investigator) Investigate(symptoms []Symptom, stated ...Accusation) Verdict {
 	var all []*Suspect
-	var root *symptom
 	var scope []index.Ref
-	for i, s := range in.follow(symptoms) {
+	followed := in.follow(symptoms)
+	for i, s := range followed {
 		q := &inquiry{Investigator: in, symptom: s}
 		if i == 0 {
-			root = s
 			for _, a := range stated {
 				q.accuse(a)
 			}
@@ -184,12 +183,17 @@ func (in *Investigator) Investigate(symptoms []Symptom, stated ...Accusation) Ve
 		}
 		all, scope = append(all, q.suspects...), append(scope, s.reads...)
 	}
+	for _, s := range followed {
+		q := &inquiry{Investigator: in, symptom: s, suspects: all}
+		itself(q)
+		all = q.suspects
+	}
 	for _, suspect := range all {
 		in.toTemplate(suspect)
 	}
 	verdict := Rank(in.followUp(all, scope))
-	if root != nil {
-		verdict.Hints, verdict.Error = root.hints(), root.errorOf(verdict.Culprit)
+	if len(followed) > 0 {
+		verdict.Hints, verdict.Error = followed[0].hints(), followed[0].errorOf(verdict.Culprit)
 	}
 	if verdict.Culprit != nil {
 		in.locateLine(&verdict.Culprit.Field)

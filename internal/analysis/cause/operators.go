@@ -69,11 +69,8 @@ func resolution(q *inquiry) {
 	for _, c := range q.complaints {
 		for _, found := range failingCatalog.FindAllStringSubmatch(c.Text, 3) {
 			catalog := index.Ref{Group: olmGroup, Kind: "CatalogSource", Namespace: found[2], Name: found[1]}
-			if q.isAbsent(catalog) {
-				q.suspect(q.whole(catalog), Missing, 1, "OLM still asks it, and it does not exist")
-			} else {
-				q.suspect(q.whole(catalog), Violates, 0.7, "nothing is resolved while one catalog does not answer")
-			}
+			q.suspect(q.whole(catalog), Violates, 0.7, "nothing is resolved while one catalog does not answer")
+			q.suspect(q.whole(catalog), Quoted, 0.5, "the error names it")
 		}
 	}
 	subscriptions := q.OfKind(olmGroup, "Subscription", q.object.Namespace)

@@ -125,6 +125,7 @@ func dangling(q *inquiry, from Field, to index.Ref, strength float64) {
 	meant := slices.IndexFunc(others, func(name string) bool { return isSlip(name, to.Name) || isVariant(name, to.Name) })
 	if meant < 0 {
 		q.suspect(q.whole(to), Missing, strength, "it does not exist")
+		q.suspect(q.whole(to), Quoted, 0.9*strength*q.says(strings.ToLower(to.Name)), "the error names it")
 		q.suspect(from, Violates, 0.55*strength, "there is no %s", to.Short())
 		return
 	}
