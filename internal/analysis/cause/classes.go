@@ -85,7 +85,13 @@ var classes = []class{
 	{name: "no common TLS version", signs: `protocol version|tls: handshake failure|no cipher suite|cipher.?suites|tls ?1\.3|tls13|versiontls`, fields: "own tlsSecurityProfile 1",
 		Hint: Hint{"The two ends may share no TLS version or cipher.", "Compare the tlsSecurityProfile with what the other end supports."}},
 	{name: "refused tokens", signs: `invalid bearer token|issuer|^unauthorized|": unauthorized|: unauthorized$|must be logged in`, fields: "Authentication.config.openshift.io serviceAccountIssuer|type .65"},
-	{name: "a failed login", signs: `identity ?provider|\bidp\b|error authenticating|authenticationerror|ldap result|oauthconfigobserv`, fields: "OAuth.config.openshift.io identityProviders .9"},
+	{name: "a failed login", signs: `identity ?provider|\bidp\b|error authenticating|authenticationerror|ldap result|oauthconfigobserv`, fields: "OAuth.config.openshift.io identityProviders .6"},
+
+	{name: "a provider's metadata", signs: `decode metadata|well-known|openid.configuration|issuer`, fields: "OAuth.config.openshift.io openID.issuer 1"},
+	{name: "a provider's identities", signs: `cannot be claimed|already mapped|lookup.*identity|useridentitymapping`, fields: "OAuth.config.openshift.io mappingMethod 1"},
+	{name: "a provider's CA", signs: `(?:ldap|idp|authenticat).*x509`, fields: "OAuth.config.openshift.io identityProviders.ldap.ca|identityProviders.openID.ca 1"},
+	{name: "a provider's credentials", signs: `result code 49|invalid_client|unauthorized_client`, fields: "OAuth.config.openshift.io bindPassword|bindDN|clientSecret|clientID 1"},
+	{name: "a provider's directory", signs: `result code (?:32|34|201)|ldap.*(?:dial|filter)`, fields: "OAuth.config.openshift.io ldap.url|ldap.insecure 1"},
 
 	// Images.
 	{name: "the image is not there", signs: `manifest unknown|name unknown|invalidimagename|invalid reference|short.name|(?:pull|resolve).*not found`, fields: "own +container.image 1"},
@@ -112,6 +118,7 @@ var classes = []class{
 		Hint: Hint{"The node's table of tracked connections is full, so it drops packets.", "Find what opens so many connections, or raise net.netfilter.nf_conntrack_max."}},
 	{name: "a layered package", signs: `could not depsolve|hardlinking`, fields: "node * .9",
 		Hint: Hint{"A package that is layered on the node conflicts with the new OS image.", "List the layered packages with rpm-ostree status, and remove the one that the error names."}},
+	{name: "a config that is not valid", signs: `ignition|reconcile config`, fields: "MachineConfig storage.files|systemd.units|ignition.version|passwd .45"},
 	{name: "the pool has no configs", signs: `no machineconfigs found|machineconfigselector`, fields: "MachineConfigPool machineConfigSelector 1"},
 	{name: "machines are replaced", problems: []graph.Problem{graph.KeepsReplacing}, fields: "own +spec.nodeStartupTimeout .9; own unhealthyConditions .8"},
 	{name: "the cloud has no capacity", signs: `insufficientinstancecapacity|resource_pool_exhausted|skunotavailable`, fields: "own instanceType|machineType|vmSize .9",

@@ -9,6 +9,7 @@ import (
 	"inquest/index"
 	"inquest/internal/analysis/graph"
 	"inquest/internal/base/prose"
+	"inquest/internal/kube"
 )
 
 const olmGroup = "operators.coreos.com"
@@ -84,6 +85,13 @@ func resolution(q *inquiry) {
 			served = 0 // a catalog that is down has nothing for anyone
 			q.suspect(q.fieldOf(other, spec.Get("source")), Unrelated, 1, "that catalog exists")
 		}
+		hub := graph.Setting("OperatorHub")
+		if source := kube.Find(q.Value(hub).Get("status", "sources"), "name", catalog.Name); source.Bool("disabled") && q.Object(catalog) == nil {
+			field := cmp.Or(kube.Find(q.Value(hub).Get("spec", "sources"), "name", catalog.Name), q.Value(hub).Get("spec", "disableAllDefaultSources"))
+			q.suspect(q.fieldOf(hub, field), Violates, q.says(catalog.Name), "it turns off the catalog %s", catalog.Name)
+			q.suspect(q.fieldOf(other, spec.Get("source")), Unrelated, 1, "that is one of the default catalogs")
+			served = 0
+		}
 		for _, check := range [][2]string{{"name", "found in package "}, {"channel", "found in channel "}, {"source", "found from catalog "}, {"startingCSV", "found with name "}} {
 			q.suspect(q.fieldOf(other, spec.Get(check[0])), Violates, q.says(check[1]+strings.ToLower(cmp.Or(spec.Text(check[0]), "?")))*served, "the catalog has nothing for it")
 		}
@@ -97,4 +105,10 @@ func resolution(q *inquiry) {
 				Advice = "Delete it, and let its Subscription install it again."
 		}
 	}
+}
+
+func (in *Investigator) subscriptionsOf(csv index.Ref) []index.Ref {
+	return slices.DeleteFunc(slices.Clone(in.OfKind(olmGroup, "Subscription", csv.Namespace)), func(r index.Ref) bool {
+		return in.Value(r).Text("status", "installedCSV") != csv.Name && in.Value(r).Text("status", "currentCSV") != csv.Name
+	})
 }

@@ -75,7 +75,7 @@ func (in *Investigator) isManaged(r index.Ref) bool {
 	if _, ofUser := in.makerOf(r); ofUser {
 		return false
 	}
-	return r.Kind == "Pod" || graph.IsWorkload(r) || r.Kind == "ConfigMap" || r.Kind == "Service" || r.Kind == "Secret" || r.Kind == "Route"
+	return r.Group == "" || graph.IsWorkload(r) || r.Kind == "Route" || r.Group == "monitoring.coreos.com"
 }
 
 // original returns the field that a suspect is a copy of.
@@ -84,11 +84,25 @@ func (in *Investigator) original(s *Suspect, scope []index.Ref) (Field, bool) {
 	o := in.Object(s.Object)
 	switch {
 	case o != nil && o.Owner != nil && s.Object.Kind == "MachineConfig" && o.Owner.Kind != "ControllerConfig" && o.Owner.Kind != "MachineConfigPool":
-		return in.fieldAt(*o.Owner, nil, "spec"), in.Object(*o.Owner) != nil
+		field := in.fieldAt(*o.Owner, nil, "spec")
+		for _, part := range in.Value(*o.Owner).Each("spec") {
+			if strings.HasSuffix(part.Key(), "Config") {
+				field = in.fieldOf(*o.Owner, part)
+			}
+		}
+		return field, in.Object(*o.Owner) != nil
+	case strings.HasSuffix(s.Path, ".tolerations") && in.isManaged(s.Object):
+		for _, upper := range scope {
+			if found := in.read(upper).byKey["nodePlacement"]; len(found) > 0 && in.Index.OperatorOf(upper) == in.Index.OperatorOf(s.Object) {
+				return in.fieldAt(upper, found[0].Value(), "tolerations"), true
+			}
+		}
 	case s.Steps == nil:
+	case o != nil && o.Owner != nil && o.Owner.Kind == "ClusterServiceVersion":
+		uppers = in.subscriptionsOf(*o.Owner)
 	case graph.IsOperatorResource(s.Object):
 		uppers = []index.Ref{graph.Setting(s.Object.Kind)}
-	case s.Object.Kind == "PersistentVolumeClaim":
+	case s.Object.Kind == "PersistentVolumeClaim" && !in.isManaged(s.Object):
 		uppers = slices.DeleteFunc(slices.Clone(scope), func(r index.Ref) bool {
 			return r.Kind != "StatefulSet" || !strings.Contains(s.Object.Name, "-"+r.Name+"-")
 		})
@@ -97,7 +111,7 @@ func (in *Investigator) original(s *Suspect, scope []index.Ref) (Field, bool) {
 			return r.Group != configGroup && !graph.IsOperatorResource(r) && (r.Kind != "ConfigMap" || in.isManaged(r) || r == s.Object)
 		})
 	}
-	if o != nil && o.Owner != nil && s.Steps != nil && o.Owner.Kind != "Node" {
+	if o != nil && o.Owner != nil && s.Steps != nil && o.Owner.Kind != "Node" && o.Owner.Kind != "ClusterServiceVersion" {
 		uppers = append(uppers, *o.Owner)
 	}
 	for _, upper := range uppers {
@@ -109,7 +123,7 @@ func (in *Investigator) original(s *Suspect, scope []index.Ref) (Field, bool) {
 			}
 		}
 		for _, at := range in.read(upper).occurrences(text) {
-			if len(text) > 7 && rarity(text) > 0.5 && !at.name && at.path[0].Name != "metadata" {
+			if (len(text) > 7 && rarity(text) > 0.5 || strings.HasPrefix(at.line, key+":")) && !at.name && at.path[0].Name != "metadata" {
 				return in.fieldWith(upper, at), true
 			}
 		}

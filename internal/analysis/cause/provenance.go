@@ -89,7 +89,7 @@ func (o *object) indexField(path kube.Path) {
 		}
 	}
 	step, text := last(path), path.Value().Text()
-	if len(path) > 1 && (!step.Item || path[len(path)-2].Name == "env") {
+	if len(path) > 1 && (!step.Item || path[len(path)-2].Name == "env" || step.By == "name" && o.ref.Group == configGroup) {
 		add(step.Name, occurrence{path: path, name: true})
 		splitWords(step.Name, func(word string) { add(wordMark+word, occurrence{path: path, name: true}) })
 	}
@@ -134,6 +134,7 @@ type term struct {
 var (
 	quotedText = regexp.MustCompile("[\"'`‘]([^\"'`’\\\\]{1,120})\\\\?[\"'`’]")
 	timeLike   = regexp.MustCompile(`^\d{4}[-/]\d\d|^\d\d:\d\d`)
+	advice     = regexp.MustCompile(`\. (?:Please )?[uU]se .* instead.*`)
 	fileAt     = regexp.MustCompile(`(/[\w./-]+?)"?(?::|,? line |\.\w+:)(\d+)`)
 )
 
@@ -157,6 +158,7 @@ func termsOf(s *symptom) (terms []term) {
 	}
 	for _, c := range s.complaints {
 		// Whom a call went to is in its error whether or not that is the fault.
+		c.Text = advice.ReplaceAllString(c.Text, "")
 		damp := 1.0
 		switch {
 		case strings.Contains(c.lower, " probe "), s.health.Problem == graph.PodNoImage, s.health.Problem == graph.PodUnscheduled:
@@ -174,7 +176,7 @@ func termsOf(s *symptom) (terms []term) {
 			add(c.call.Host, 1, c)
 		}
 		splitWords(c.Text+" "+s.health.Reason, func(word string) {
-			if len(word) > 2 {
+			if len(word) > 2 && c.weight >= min(s.complaints[0].weight, 0.75) {
 				add(wordMark+word, 1, c)
 			}
 		})
@@ -213,7 +215,7 @@ func provenance(q *inquiry) {
 				}
 				strength := t.weight * nearness / math.Sqrt(float64(len(found)))
 				switch {
-				case at.path[0].Name == "metadata" && !at.name, slices.ContainsFunc(at.path, isLabelsStep):
+				case at.path[0].Name == "metadata" && !at.name, slices.ContainsFunc(at.path, isLabelsStep), last(at.path).Name == "type":
 					strength *= 0.4
 				case at.name && !isLeaf(at.path) && !last(at.path).Item, at.name && strings.Contains(at.path.Value().Text(), "\n"):
 					strength *= 0.6
@@ -241,7 +243,7 @@ func spelledOut(q *inquiry, o *object, nearness float64) {
 		var words []string
 		splitWords(key, func(word string) { words = append(words, word) })
 		for _, path := range paths[:min(len(paths), 4)] {
-			q.suspect(q.field(o.ref, path), Quoted, 0.7*nearness*q.says(strings.Join(words, " ")), "the error speaks of the %s", strings.Join(words, " "))
+			q.suspect(q.field(o.ref, path), Quoted, 0.7*nearness*math.Floor(q.says(strings.Join(words, " "))+0.25), "the error speaks of the %s", strings.Join(words, " "))
 		}
 	}
 }

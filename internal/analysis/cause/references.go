@@ -70,7 +70,7 @@ func (q *inquiry) isAbsent(r index.Ref) bool {
 func references(q *inquiry) {
 	for _, ref := range referencesOf(q.holder.Namespace, q.spec) {
 		strength := 1.0
-		if ref.optional {
+		if ref.optional || q.health.Problem == graph.NotDeleted {
 			strength = 0.35
 		} else if q.health.Problem != graph.PodNotStarting && q.health.Problem != graph.PodUnscheduled && !q.names(ref.to.Name) {
 			strength = 0.7 // it has started without it
@@ -85,7 +85,7 @@ func references(q *inquiry) {
 	if q.holder.Name != "" {
 		return
 	}
-	if q.isAbsent(q.object) {
+	if q.isAbsent(q.object) && q.object.Kind != "Pod" {
 		q.suspect(q.whole(q.object), Missing, 0.7, "it does not exist")
 	}
 	for _, r := range q.reads {

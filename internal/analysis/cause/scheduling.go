@@ -98,8 +98,12 @@ func excluded(q *inquiry, node *index.Node, e graph.Exclusion, strength float64)
 		q.suspect(field, Violates, strength, "no node that it may use has %s; %s", e.What, labelValues(q, key))
 		q.suspect(q.fieldAt(node.Ref, nil, "metadata", "labels", key), Violates, 0.45*strength, "the pod asks for %s", e.What)
 	case graph.Taint:
-		q.suspect(field, Violates, 0.9*strength, "%s does not tolerate %s", q.pod.Short(), e.What)
-		q.suspect(q.fieldAt(q.holder, q.spec, "tolerations"), Violates, 0.65*strength, "none is for the taint %s of %s", e.What, node.Short())
+		ofNode, ofPod := 0.9, 0.65
+		if q.spec.Get("nodeSelector", e.Field.Text("key")) != nil {
+			ofNode, ofPod = 0.3, 1 // it asks for the very nodes that the taint reserves
+		}
+		q.suspect(field, Violates, ofNode*strength, "%s does not tolerate %s", q.pod.Short(), e.What)
+		q.suspect(q.fieldAt(q.holder, q.spec, "tolerations"), Violates, ofPod*strength, "none is for the taint %s of %s", e.What, node.Short())
 	case graph.VolumeAffinity:
 		q.suspect(field, Violates, 0.6*strength, "it ties claim %s to %s, where the pod cannot run", e.Detail, e.What)
 		for _, set := range q.everywhere("MachineSet") {

@@ -65,6 +65,9 @@ func (in *Investigator) setScope(s *symptom) {
 		if owner.Kind != "ReplicaSet" && owner.Kind != "Job" && owner.Kind != "Node" {
 			s.add(owner, 0.9)
 		}
+		for _, subscription := range in.subscriptionsOf(owner) {
+			s.add(subscription, 0.9)
+		}
 	}
 	for _, c := range s.complaints {
 		for _, r := range in.objectsNamed(c.Text) {
@@ -100,7 +103,7 @@ func (in *Investigator) addOperatorScope(s *symptom, operator string) {
 		s.add(graph.Setting(kind), 0.8)
 	}
 	for _, r := range in.custom() {
-		if in.Index.OperatorOf(r) == operator || r.Group == configGroup && slices.Contains(kinds, r.Kind) {
+		if in.Index.OperatorOf(r) == operator || operator == "machine-config" && r.Group == "machineconfiguration.openshift.io" || r.Group == configGroup && slices.Contains(kinds, r.Kind) {
 			s.add(r, 0.8)
 		}
 	}

@@ -41,7 +41,6 @@ func causeOf(symptom *Finding, l lead) Cause {
 	if len(l.path) == 0 {
 		return Cause{
 			Finding:    l.cause,
-			Why:        "It comes of what is wrong with " + l.at.Short() + ".",
 			Confidence: graph.Likely,
 			Path:       []index.Ref{l.at},
 		}
