@@ -130,9 +130,9 @@ func merge(own, before []*Suspect) Suspect {
 			merged.Value = s.Value
 		}
 	}
-	shown, edited := ownWorth(merged) >= singledOut, merged.Has(Changed, Customised, Differs)
+	itsOwn, edited := ownWorth(merged), merged.Has(Changed, Customised, Differs)
 	for _, s := range slices.Backward(before) {
-		if holds(s.Path, merged.Path) && (shown || edited && (s.Path != "" || s.Has(Violates))) {
+		if holds(s.Path, merged.Path) && (itsOwn >= singledOut || itsOwn >= tied && s.Has(Changed, Customised) || edited && (s.Path != "" || s.Has(Violates))) {
 			add(s)
 		}
 	}
