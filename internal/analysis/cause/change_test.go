@@ -19,23 +19,24 @@ func TestChanges(t *testing.T) {
 				ReplicaSet shop/web-1a2b:
 					owner: Deployment web
 					spec: {replicas: 0, template: {spec: {nodeName: worker-0, containers: [{name: web, image: "web:2"}]}}}`,
-			fault: crash, says: words("rollout", "env[MODE]", "turbo"), omits: words("].image"),
+			fault: crash, culprit: webContainer + "env[name=MODE]", or: words(webContainer+"env[name=MODE].value", webContainer+"env"),
 		},
 		"an edit just before": {
-			given: edited("42m"), fault: crash, says: words("ConfigMap flags", "kubectl-edit", "MODE: turbo"),
-			omits: words("COLOUR"),
+			given: edited("42m"), fault: crash, culprit: "ConfigMap shop/flags data.MODE", says: words("kubectl-edit"),
 		},
-		"an edit long before": {given: edited("9h"), fault: crash, omits: words("kubectl-edit")},
-		"an edit after":       {given: edited("10m"), fault: crash, omits: words("kubectl-edit")},
+		// The pod ran for hours after the one, and failed before the other.
+		"an edit long before": {given: edited("9h"), fault: crash},
+		"an edit after":       {given: edited("10m"), fault: crash},
+		// Nothing but their time ties these to the crash.
 		"a new policy": {
 			given: `
 				NetworkPolicy shop/lockdown: {created: 45m ago, spec: {policyTypes: [Egress]}}
 				NetworkPolicy team/elsewhere: {created: 44m ago, spec: {policyTypes: [Egress]}}`,
-			fault: crash, says: words("5m before", "NetworkPolicy lockdown was made"), omits: words("elsewhere"),
+			fault: crash, omits: words("elsewhere"),
 		},
 		"a new operator": {
 			given: `ClusterServiceVersion shop/mesh.v2: {created: 45m ago, status: {phase: Succeeded}}`,
-			fault: crash, says: words("mesh.v2 was installed"),
+			fault: crash,
 		},
 	})
 }
@@ -47,6 +48,6 @@ func TestTheOddOneOut(t *testing.T) {
 			Node worker-1: {status: {nodeInfo: {architecture: amd64}}}
 			App shop/web: {}
 			Pod shop/web-7c9d-other: {owner: ReplicaSet web-7c9d, spec: {nodeName: worker-1}}`,
-		fault: `App shop/web: {crashing: "fatal: illegal instruction"}`, says: words("only on worker-0", "arm64"),
+		fault: `App shop/web: {crashing: "fatal: illegal instruction"}`, culprit: webContainer + "image", says: words("arm64"),
 	}})
 }

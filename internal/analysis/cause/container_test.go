@@ -3,32 +3,34 @@ package cause_test
 import "testing"
 
 func TestProbes(t *testing.T) {
-	probe := func(get, answer string, title ...string) story {
+	probe := func(get, answer, field, want string) story {
 		message := `'Readiness probe failed: ` + answer + `'`
 		return story{
 			given: `
 				App shop/web:
 					container: {ports: [{name: http, containerPort: 8080}], readinessProbe: {httpGet: ` + get + `}}`,
-			fault: `App shop/web: {unready: ` + message + `}`, lookAlike: `App shop/web: {since: 2m ago, unready: ` + message + `}`,
-			culprit: "App shop/web", title: title,
+			fault: `App shop/web: {unready: ` + message + `}`, lookAlike: `App shop/web: {since: 20s ago, unready: ` + message + `}`,
+			culprit: webContainer + "readinessProbe." + field, want: want,
 		}
 	}
 	const refused = `dial tcp 10.128.0.9:8080: connect: connection refused`
-	loopback := probe("{port: http}", refused, "localhost")
+	loopback := probe("{port: http}", refused, "", "")
+	// The address is not in the archive, and the probe is right.
+	loopback.culprit, loopback.or, loopback.says = "", words("Deployment shop/web", webContainer+"image"), words("127.0.0.1")
 	loopback.given += "\n\t\t\t\t\tlog: Listening on 127.0.0.1:8080"
 	tell(t, map[string]story{
-		"port":     probe("{port: 80}", `dial tcp 10.128.0.9:80: connect: connection refused`, "port 80,", "8080"),
-		"protocol": probe("{port: http, scheme: HTTPS}", "http: server gave HTTP response to HTTPS client", "plain HTTP"),
-		"path":     probe("{port: http, path: /helth}", "HTTP probe failed with statuscode: 404", "/helth", "404"),
-		"timeout":  probe("{port: http}", "context deadline exceeded", "timeoutSeconds of 1"),
+		"port":     probe("{port: 80}", `dial tcp 10.128.0.9:80: connect: connection refused`, "httpGet.port", "8080"),
+		"protocol": probe("{port: http, scheme: HTTPS}", "http: server gave HTTP response to HTTPS client", "httpGet.scheme", "HTTP"),
+		"path":     probe("{port: http, path: /helth}", "HTTP probe failed with statuscode: 404", "httpGet.path", ""),
+		"timeout":  probe("{port: http}", "context deadline exceeded", "timeoutSeconds", ""),
 		"loopback": loopback,
 		"a slow start": {
 			given: `
 				App shop/web:
 					container: {ports: [{containerPort: 8080}], livenessProbe: {tcpSocket: {port: 8080}, initialDelaySeconds: 5}}
 					warning: [Unhealthy, "Liveness probe failed: ` + refused + `"]`,
-			fault: `App shop/web: {crashing: "Loading 12 of 900 tables", exit: [137, Error]}`,
-			title: words("liveness probe kills it", "35 seconds"),
+			fault:   `App shop/web: {crashing: "Loading 12 of 900 tables", exit: [137, Error]}`,
+			culprit: webContainer + "livenessProbe.initialDelaySeconds", or: words(webContainer+"livenessProbe", webContainer+"startupProbe"),
 		},
 	})
 }
@@ -39,12 +41,13 @@ func TestContainersThatDie(t *testing.T) {
 			container: {resources: {limits: {memory: 256Mi}}, env: [{name: JAVA_OPTS, value: -Xmx1g}]}`
 	lastWords := func(log, decides string) story {
 		return story{
-			given: `App shop/web: {log: "` + log + `"}`, fault: `App shop/web: {crashing: "` + log + `"}`, title: words(decides),
+			given: `App shop/web: {log: "` + log + `"}`, fault: `App shop/web: {crashing: "` + log + `"}`, error: decides,
 		}
 	}
 	tell(t, map[string]story{
 		"at its memory limit": {
-			given: limited, fault: `App shop/web: {crashing: "", exit: [137, OOMKilled]}`, says: words("256Mi", "-Xmx1g"),
+			given: limited, fault: `App shop/web: {crashing: "", exit: [137, OOMKilled]}`,
+			culprit: webContainer + "resources.limits.memory", or: words(webContainer + "env[name=JAVA_OPTS].value"),
 		},
 		"while it is created": {
 			given:     `App shop/web: {container: {resources: {limits: {memory: 512m}}}}`,
@@ -53,7 +56,7 @@ func TestContainersThatDie(t *testing.T) {
 				App shop/web:
 					waiting: [ContainerCreating]
 					warning: [FailedCreatePodSandBox, "container create failed: read init-p: connection reset by peer"]`,
-			title: words("memory limit", "512m"), says: words("Mi"),
+			culprit: webContainer + "resources.limits.memory", want: "512Mi",
 		},
 		"an error at level info": lastWords(
 			`I0209 06:30:00.000000 1 main.go:9] cannot read /etc/web/a.conf: line 3 is invalid\nShutting down`, "line 3 is invalid"),
@@ -64,40 +67,40 @@ func TestContainersThatDie(t *testing.T) {
 		"a JSON line": lastWords(`{\"level\":\"error\",\"msg\":\"cannot start\",\"error\":\"the licence key has run out\"}`,
 			"licence key has run out"),
 		"a key that is not there": {
-			given: `Secret shop/db: {data: {passwd: eA==}}`, culprit: "Secret shop/db", says: words("key password", "passwd"),
+			given: `Secret shop/db: {data: {passwd: eA==}}`, culprit: "Secret shop/db data.password", says: words("passwd"),
 			fault: `App shop/web: {waiting: [CreateContainerConfigError, "couldn't find key password in Secret shop/db"]}`,
 		},
 	})
 }
 
 func TestPulls(t *testing.T) {
-	pull := func(image, answer string, title ...string) story {
+	pull := func(image, answer, culprit string) story {
 		return story{
 			given: `App shop/web: {container: {image: "` + image + `"}}`,
 			fault: `
 				App shop/web:
 					waiting: [ImagePullBackOff, 'Back-off pulling image "` + image + `"']
 					warning: [Failed, 'Failed to pull image "` + image + `": rpc error: code = Unknown desc = ` + answer + `']`,
-			title: title,
+			culprit: culprit,
 		}
 	}
 	const image, ping = "reg.example/shop/web:1", `pinging container registry reg.example: Get "https://reg.example/v2/": `
-	tag := pull("redis:alpinee", "reading manifest alpinee in docker.io/library/redis: manifest unknown", "not there")
-	tag.says, tag.omits = words("redis:alpinee"), words("from redis:alpinee")
+	const named, pullSecret = webContainer + "image", "Secret openshift-config/pull-secret data..dockerconfigjson"
+	tag := pull("redis:alpinee", "reading manifest alpinee in docker.io/library/redis: manifest unknown", named)
 	mirror := pull("reg.example/shop/web@sha256:ab", "(Mirrors also failed: [near.example/shop/web@sha256:ab: reading manifest: "+
-		"unauthorized: authentication required]): "+ping+"dial tcp: lookup reg.example: no such host", "near.example", "credentials")
+		"unauthorized: authentication required]): "+ping+"dial tcp: lookup reg.example: no such host", pullSecret)
 	mirror.given += `
 ImageDigestMirrorSet near: {spec: {imageDigestMirrors: [{source: reg.example/shop, mirrors: [near.example/shop]}]}}`
-	mirror.says = words("ImageDigestMirrorSet near")
+	mirror.error = "unauthorized"
 	tell(t, map[string]story{
-		"name":        pull("Shop/Web::1", "invalid reference format", "name is not valid"),
+		"name":        pull("Shop/Web::1", "invalid reference format", named),
 		"tag":         tag,
-		"credentials": pull(image, "reading manifest 1: unauthorized: authentication required", "reg.example", "credentials"),
-		"lookup":      pull(image, ping+"dial tcp: lookup reg.example on 192.0.2.2:53: no such host", "does not resolve"),
-		"trust":       pull(image, ping+"x509: certificate signed by unknown authority", "not trusted"),
-		"signature":   pull(image, "Source image rejected: A signature was required, but no signature exists", "signature"),
+		"credentials": pull(image, "reading manifest 1: unauthorized: authentication required", pullSecret),
+		"lookup":      pull(image, ping+"dial tcp: lookup reg.example on 192.0.2.2:53: no such host", named),
+		"trust":       pull(image, ping+"x509: certificate signed by unknown authority", "Image cluster spec.additionalTrustedCA"),
+		"signature":   pull(image, "Source image rejected: A signature was required, but no signature exists", named),
 		"mirror":      mirror,
 		"a name that holds a status": pull("reg.example/denied-401/web:1",
-			"reading manifest 1 in reg.example/denied-401/web: manifest unknown", "not there"),
+			"reading manifest 1 in reg.example/denied-401/web: manifest unknown", named),
 	})
 }

@@ -16,11 +16,12 @@ func TestLoad(t *testing.T) {
 	}
 	tell(t, map[string]story{
 		"a flood on fast disks": {
-			given: busy, fault: etcdLogs("apply request took too long"), title: words("syncer floods"),
-			says: words("secrets.v1", "disks are not to blame"),
+			given: busy, fault: etcdLogs("apply request took too long"),
+			says: words("syncer floods", "secrets.v1"), omits: words("faster"),
 		},
 		"slow disks without a flood": {
-			fault: etcdLogs("slow fdatasync"), lookAlike: busy, title: words("storage is too slow"), omits: words("floods"),
+			fault: etcdLogs("slow fdatasync"), lookAlike: busy,
+			culprit: "Node master-0", omits: words("floods"),
 		},
 	})
 }

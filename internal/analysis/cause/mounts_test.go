@@ -15,27 +15,31 @@ func TestMounts(t *testing.T) {
 	tell(t, map[string]story{
 		"over the image's files": {
 			given: given, fault: crash("{name: a, mountPath: /opt/web/}", absent),
-			title: words("ConfigMap settings is mounted over /opt/web", "main.py"),
+			culprit: webContainer + "volumeMounts[mountPath=/opt/web/].mountPath", or: words(webContainer + "volumeMounts[mountPath=/opt/web/]"),
 		},
-		"beside them": {given: given, fault: crash("{name: a, mountPath: /opt/we}", absent), omits: words("mounted over")},
+		"beside them": {given: given, fault: crash("{name: a, mountPath: /opt/we}", absent)},
 		"with the file": {
-			given: given, omits: words("mounted over"),
+			given: given, culprit: "ConfigMap shop/settings data.app.ini",
 			fault: crash("{name: a, mountPath: /opt/web}", "fatal: /opt/web/app.ini: section not found"),
 		},
-		"a volume's root": {given: given, fault: crash("{name: b, mountPath: /db}", occupied), says: words("lost+found")},
+		"a volume's root": {
+			given: given, fault: crash("{name: b, mountPath: /db}", occupied), says: words("lost+found"),
+			culprit: webContainer + "volumeMounts[mountPath=/db]", or: words(webContainer+"volumeMounts[mountPath=/db].subPath", webContainer+"volumeMounts[mountPath=/db].mountPath"),
+		},
 		"a folder of it": {
 			given: given, fault: crash("{name: b, mountPath: /db, subPath: db}", occupied), omits: words("lost+found"),
+			culprit: "PersistentVolumeClaim shop/data", or: words("", webContainer+"volumeMounts[mountPath=/db]", webContainer+"volumeMounts[mountPath=/db].mountPath"),
 		},
 		"no token": {
 			given: `
 				ServiceAccount shop/default: {automountServiceAccountToken: false}
 				App shop/web: {}`,
 			fault:   `App shop/web: {crashing: "error: open /run/secrets/kubernetes.io/serviceaccount/namespace: no such file"}`,
-			culprit: "ServiceAccount shop/default", title: words("automountServiceAccountToken"),
+			culprit: "ServiceAccount shop/default automountServiceAccountToken",
 		},
 		"shared memory": {
 			given: given, fault: crash("{name: b, mountPath: /db}", "error: write /dev/shm/cache: no space left on device"),
-			says: words("64 MiB"), omits: words("is full", "may be full"),
+			culprit: webPod + "volumes", says: words("64 MiB"),
 		},
 	})
 }

@@ -24,12 +24,12 @@ func TestOLM(t *testing.T) {
 		"a channel": {
 			fault: unresolved("constraints not satisfiable: no operators found in channel fast of package zebra in the " +
 				"catalog referenced by subscription zebra, subscription zebra exists"),
-			culprit: "Subscription ops/zebra", title: words("channel fast"), omits: words("orphan"),
+			culprit: "Subscription ops/zebra spec.channel",
 		},
 		"an orphaned CSV": {
 			fault: unresolved("constraints not satisfiable: @existing/ops//yak.v2 and main/market/fast/yak.v3 provide Yak") + `
 			ClusterServiceVersion ops/yak.v2: {status: {phase: Succeeded}}`,
-			culprit: "ClusterServiceVersion ops/yak.v2", title: words("yak.v2 belongs to no Subscription"),
+			culprit: "ClusterServiceVersion ops/yak.v2",
 		},
 		"a catalog": {
 			fault: unresolved("error using catalogsource market/main: failed to list bundles") + `
@@ -38,7 +38,7 @@ func TestOLM(t *testing.T) {
 				owner: CatalogSource main
 				container: {image: "reg.example/index:v9"}
 				waiting: [ErrImagePull, "reading manifest v9 in reg.example/index: manifest unknown"]`,
-			culprit: "Pod market/main-x7k2p", says: words("reg.example/index:v9", "not there"),
+			culprit: "CatalogSource market/main spec.image", error: "manifest unknown",
 		},
 		"unpacking": {
 			fault: `
@@ -53,33 +53,35 @@ func TestOLM(t *testing.T) {
 				since: 50m ago
 				container: {image: "reg.example/bundle:1"}
 				waiting: [ErrImagePull, "unauthorized: authentication required"]`,
-			says: words("reg.example/bundle:1", "credentials"),
+			culprit: "Secret openshift-config/pull-secret data..dockerconfigjson", or: words("CatalogSource market/main spec.secrets"),
+			error: "unauthorized",
 		},
 		"an InstallPlan": {
 			fault: `
 			InstallPlan ops/install-a:
 				status: {phase: Failed}
 				conditions: [[Installed, False, InstallComponentFailed, 'error updating CRD "yaks.example.com": risk of data loss']]`,
-			culprit: "InstallPlan ops/install-a", title: words("yaks.example.com", "risk of data loss"), omits: words("given up"),
+			culprit: "InstallPlan ops/install-a", or: words("CustomResourceDefinition yaks.example.com"),
+			error: "risk of data loss", omits: words("given up"),
 		},
 		"a CSV's requirement": {
 			fault: csv(`phase: Pending, message: one or more requirements couldn't be found, requirementStatus: [
 				{kind: ServiceAccount, name: zebra, status: Present}, {kind: CustomResourceDefinition, name: yaks.example.com, status: NotPresent}]`),
-			culprit: "ClusterServiceVersion ops/zebra.v1", title: words("yaks.example.com"), omits: words("ServiceAccount"),
+			culprit: "CustomResourceDefinition yaks.example.com",
 		},
 		"two OperatorGroups": {
 			fault: csv(`phase: Failed, reason: TooManyOperatorGroups, message: csv created in namespace with multiple operatorgroups`) + `
 			OperatorGroup ops/second: {created: 41m ago}`,
-			culprit: "OperatorGroup ops/second", title: words("2 OperatorGroups", "own", "second"),
+			culprit: "OperatorGroup ops/second",
 		},
 		"no OperatorGroup": {
 			fault: csv(`phase: Failed, reason: NoOperatorGroup, message: csv in namespace with no operatorgroups`) + `
 			OperatorGroup ops/own: null`,
-			title: words("no OperatorGroup"),
+			culprit: "Namespace ops", or: words("ClusterServiceVersion ops/zebra.v1"), says: words("no OperatorGroup"),
 		},
 		"an install mode": {
 			fault:   csv(`phase: Failed, reason: UnsupportedOperatorGroup, message: OwnNamespace InstallModeType not supported`),
-			culprit: "OperatorGroup ops/own", says: words("OwnNamespace", "targets ops"),
+			culprit: "OperatorGroup ops/own spec.targetNamespaces",
 		},
 	}
 	for name, s := range stories {

@@ -27,7 +27,7 @@ func TestScheduling(t *testing.T) {
 	tell(t, map[string]story{
 		"a selector": {
 			given: nodes + "\n\tApp shop/web: {spec: {nodeSelector: {disk: nvme}}}", fault: unscheduled(mismatch),
-			culprit: "App shop/web", title: words("disk=nvme"), says: words("hdd", "ssd"), omits: words("preemption"),
+			culprit: webPod + "nodeSelector.disk", says: words("hdd", "ssd"),
 		},
 		"an affinity": {
 			given: nodes + `
@@ -37,42 +37,40 @@ func TestScheduling(t *testing.T) {
 				nodeAffinity:
 					requiredDuringSchedulingIgnoredDuringExecution:
 						nodeSelectorTerms: [{matchExpressions: [{key: zone, operator: In, values: [c]}]}]`,
-			fault: unscheduled(mismatch), title: words("affinity", "zone In c"),
+			fault: unscheduled(mismatch), culprit: webPod + "affinity.nodeAffinity", or: words(webPod + "affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution"),
 		},
 		"the cluster's default selector": {
 			given: nodes + `
 	Scheduler cluster: {spec: {defaultNodeSelector: zone=a}}
 	App shop/web: {spec: {nodeSelector: {disk: ssd, zone: a}}}`,
-			fault: unscheduled(mismatch), culprit: "Scheduler cluster", title: words("defaultNodeSelector", "zone=a"),
+			fault: unscheduled(mismatch), culprit: "Scheduler cluster spec.defaultNodeSelector",
 		},
 		"a namespace's selector": {
 			given: nodes + `
 	Scheduler cluster: {spec: {defaultNodeSelector: zone=a}}
 	Namespace shop: {annotations: {openshift.io/node-selector: team=shop}}
 	App shop/web: {spec: {nodeSelector: {team: shop}}}`,
-			fault: unscheduled(mismatch), culprit: "Namespace shop", title: words("openshift.io/node-selector", "team=shop"),
-			omits: words("defaultNodeSelector"),
+			fault: unscheduled(mismatch), culprit: "Namespace shop metadata.annotations.openshift.io/node-selector",
 		},
 		"a taint": {
 			given:   wantsSSD + "\n\tNode worker-1: {spec: {taints: [{key: gpu, value: only, effect: NoSchedule}]}}",
 			fault:   unscheduled("1 node(s) had untolerated taint {gpu: only}, 2 node(s) didn't match Pod's node selector"),
-			culprit: "Node worker-1", title: words("worker-1", "gpu=only:NoSchedule"),
+			culprit: "Node worker-1 spec.taints[key=gpu]", or: words(webPod + "tolerations"),
 		},
 		"a cordon": {
 			given:   wantsSSD + "\n\tNode worker-1: {spec: {unschedulable: true}}\n\tNode worker-2: {spec: {unschedulable: true}}",
 			fault:   unscheduled("2 node(s) were unschedulable, 1 node(s) didn't match Pod's node selector"),
-			culprit: "Node worker-1", title: words("worker-1", "cordoned"), omits: words("worker-2"),
+			culprit: "Node worker-1 spec.unschedulable", omits: words("worker-2"),
 		},
 		"a request": {
 			given: nodes + "\n\tApp shop/web: {container: {resources: {requests: {cpu: 100m, memory: 64Gi}}}}",
-			fault: unscheduled("3 Insufficient memory"), title: words("64Gi", "memory"), says: words("16Gi"),
-			omits: words("100m"),
+			fault: unscheduled("3 Insufficient memory"), culprit: webContainer + "resources.requests.memory", says: words("16Gi"),
 		},
 		"a host port": {
 			given: besideDB + `
 	App shop/web: {spec: {nodeSelector: {disk: ssd}}, container: {ports: [{containerPort: 53, hostPort: 53}]}}`,
-			fault: unscheduled("1 node(s) didn't have free ports for the requested pod ports"),
-			title: words("host port 53"), says: words("pod/db"),
+			fault:   unscheduled("1 node(s) didn't have free ports for the requested pod ports"),
+			culprit: webContainer + "ports[containerPort=53].hostPort", says: words("db"),
 		},
 		"anti-affinity": {
 			given: besideDB + `
@@ -82,8 +80,7 @@ func TestScheduling(t *testing.T) {
 			affinity:
 				podAntiAffinity:
 					requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: zone, labelSelector: {matchLabels: {app: db}}}]`,
-			fault: unscheduled("2 node(s) didn't match pod anti-affinity rules"), title: words("anti-affinity", "zone"),
-			says: words("db is there"),
+			fault: unscheduled("2 node(s) didn't match pod anti-affinity rules"), culprit: webPod + "affinity.podAntiAffinity",
 		},
 		"a volume's zone": {
 			given: nodes + `
@@ -91,12 +88,11 @@ func TestScheduling(t *testing.T) {
 		spec: {nodeAffinity: {required: {nodeSelectorTerms: [{matchExpressions: [{key: zone, operator: In, values: [c]}]}]}}}
 	PersistentVolumeClaim shop/data: {spec: {volumeName: pv1}, status: {phase: Bound}}
 	App shop/web: {spec: {volumes: [{name: v, persistentVolumeClaim: {claimName: data}}]}}`,
-			fault: unscheduled("3 node(s) had volume node affinity conflict"), culprit: "PersistentVolume pv1",
-			title: words("claim data", "zone In c"),
+			fault: unscheduled("3 node(s) had volume node affinity conflict"), culprit: "PersistentVolume pv1 spec.nodeAffinity",
 		},
 		"no scheduler has looked": {
 			given: `App shop/web: {spec: {schedulerName: packer}}`, fault: `App shop/web: {unscheduled: ""}`,
-			lookAlike: `App shop/web: {unscheduled: "", since: 1m ago}`, title: words("schedulerName is packer"),
+			lookAlike: `App shop/web: {unscheduled: "", since: 20s ago}`, culprit: webPod + "schedulerName",
 		},
 	})
 }

@@ -7,32 +7,31 @@ func TestServices(t *testing.T) {
 		App shop/web: {container: {ports: [{name: http, containerPort: 8080}]}}
 		Service shop/web: {spec: {selector: {app: web}, ports: [{name: web, port: 80, targetPort: 8080}]}}
 		Route shop/web: {spec: {host: shop.apps.demo.example.com, to: {name: web}, port: {targetPort: web}}}`
-	wrong := func(spec string, title ...string) story {
-		return story{given: served, fault: "Service shop/web: {spec: " + spec + "}", culprit: "Service shop/web", title: title}
+	wrong := func(spec, field, want string) story {
+		return story{given: served, fault: "Service shop/web: {spec: " + spec + "}", culprit: "Service shop/web spec." + field, want: want}
 	}
 	tell(t, map[string]story{
-		"a label's value":  wrong(`{selector: {app: wbe}}`, "app=wbe", "app=web"),
-		"a label too many": wrong(`{selector: {tier: front}}`, "tier=front", "Deployment web"),
-		"a port":           wrong(`{ports: [{name: web, port: 80}]}`, "80/TCP", "8080/TCP"),
-		"a port's name":    wrong(`{ports: [{name: web, port: 80, targetPort: https}]}`, "https", "(http)"),
-		"a protocol":       wrong(`{ports: [{name: web, port: 80, targetPort: 8080, protocol: UDP}]}`, "8080/UDP", "8080/TCP"),
+		"a label's value":  wrong(`{selector: {app: wbe}}`, "selector.app", "web"),
+		"a label too many": wrong(`{selector: {tier: front}}`, "selector.tier", ""),
+		"a port":           wrong(`{ports: [{name: web, port: 80}]}`, "ports[name=web].targetPort", "8080"),
+		"a port's name":    wrong(`{ports: [{name: web, port: 80, targetPort: https}]}`, "ports[name=web].targetPort", ""),
+		"a protocol":       wrong(`{ports: [{name: web, port: 80, targetPort: 8080, protocol: UDP}]}`, "ports[name=web].protocol", "TCP"),
 		"a Route's port": {
-			given: served, fault: `Route shop/web: {spec: {port: {targetPort: http}}}`, culprit: "Route shop/web",
-			title: words("targetPort is http", "(web)"),
+			given: served, fault: `Route shop/web: {spec: {port: {targetPort: http}}}`, culprit: "Route shop/web spec.port.targetPort", want: "web",
 		},
 		"a Route that ends TLS before pods that serve it": {
 			given: served + `
 		Pod shop/web-7c9d-x2x4z: {container: {ports: [{name: http, containerPort: 8080}], readinessProbe: {httpGet: {port: http, scheme: HTTPS}}}}`,
 			fault:     `Route shop/web: {spec: {tls: {termination: edge}}}`,
 			lookAlike: `Route shop/web: {spec: {tls: {termination: passthrough}}}`,
-			culprit:   "Route shop/web", title: words("edge", "sends plain HTTP"),
+			culprit:   "Route shop/web spec.tls.termination",
 		},
 		"a Route that sends TLS to pods that serve none": {
 			given: served + `
 		Route shop/web: {spec: {tls: {termination: reencrypt}}}`,
 			fault:     `Pod shop/web-7c9d-x2x4z: {container: {ports: [{containerPort: 8080}], readinessProbe: {httpGet: {port: 8080}}}}`,
 			lookAlike: `Pod shop/web-7c9d-x2x4z: {container: {ports: [{containerPort: 8080}], readinessProbe: {httpGet: {port: 9000}}}}`,
-			culprit:   "Route shop/web", title: words("reencrypt", "serves plain HTTP"),
+			culprit:   "Route shop/web spec.tls.termination",
 		},
 		"a load balancer": {
 			given: served + `
@@ -42,7 +41,7 @@ func TestServices(t *testing.T) {
 			lookAlike: `
 				Service shop/web: {status: {loadBalancer: {ingress: [{ip: 203.0.113.4}]}}}
 				Event shop/web.syncloadbalancerfailed: {lastTimestamp: 30m ago}`,
-			culprit: "Service shop/web", title: words("no load balancer", "no address is free"),
+			culprit: "Service shop/web", error: "no address is free",
 		},
 		"an aggregated API holds a namespace": {
 			given: served + `
@@ -50,13 +49,13 @@ func TestServices(t *testing.T) {
 		APIService v1.a.example.com: {spec: {service: {namespace: shop, name: api}}}`,
 			fault:     `APIService v1.a.example.com: {conditions: [[Available, False, ServiceNotFound, service/api is not present]]}`,
 			lookAlike: `Namespace old: {metadata: {deletionTimestamp: 1m ago}}`,
-			culprit:   "APIService v1.a.example.com", says: words("Service api", "namespace old"),
+			culprit:   "Service shop/api", or: words("APIService v1.a.example.com", "APIService v1.a.example.com spec.service", "APIService v1.a.example.com spec.service.name"),
 		},
 		"a network policy": {
 			given: served + `
 		NetworkPolicy shop/closed: {spec: {podSelector: {}, policyTypes: [Ingress]}}`,
 			fault:   `App team/client: {crashing: 'fatal: Get "http://web.shop.svc:80/": dial tcp 172.30.0.9:80: i/o timeout'}`,
-			culprit: "NetworkPolicy shop/closed", title: words("NetworkPolicy closed"),
+			culprit: "NetworkPolicy shop/closed", or: words("NetworkPolicy shop/closed spec.ingress"),
 		},
 	})
 }

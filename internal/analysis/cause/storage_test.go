@@ -16,33 +16,37 @@ func TestAClaimThatDoesNotBind(t *testing.T) {
 			PersistentVolumeClaim shop/data:
 				spec: {storageClassName: local, accessModes: [ReadWriteOnce], resources: {requests: {storage: 10Gi}}}
 				status: {phase: Pending}`
-		young   = `PersistentVolumeClaim shop/data: {created: 1m ago}`
-		dynamic = `StorageClass local: {provisioner: disk.example.com}`
+		claim, volume = "PersistentVolumeClaim shop/data", "PersistentVolume pv1"
+		young         = `PersistentVolumeClaim shop/data: {created: 20s ago}`
+		dynamic       = `StorageClass local: {provisioner: disk.example.com}`
 	)
-	unbound := func(fault string, title ...string) story {
-		return story{given: pair, fault: fault, lookAlike: young, title: title, omits: words("bystander")}
+	unbound := func(fault, culprit string, or ...string) story {
+		return story{given: pair, fault: fault, lookAlike: young, culprit: culprit, or: or, omits: words("bystander")}
 	}
 	tell(t, map[string]story{
-		"class":       unbound(`PersistentVolume pv1: {spec: {storageClassName: slow}}`, "pv1", `"slow"`, `"local"`),
-		"size":        unbound(`PersistentVolume pv1: {spec: {capacity: {storage: 10G}}}`, "pv1", "10G ", "10Gi"),
-		"access mode": unbound(`PersistentVolumeClaim shop/data: {spec: {accessModes: [ReadWriteMany]}}`, "not ReadWriteMany"),
-		"volume mode": unbound(`PersistentVolume pv1: {spec: {volumeMode: Block}}`, "Block"),
+		"class": unbound(`PersistentVolume pv1: {spec: {storageClassName: slow}}`,
+			claim+" spec.storageClassName", volume+" spec.storageClassName"),
+		"size": unbound(`PersistentVolume pv1: {spec: {capacity: {storage: 10G}}}`,
+			claim+" spec.resources.requests.storage", volume+" spec.capacity.storage"),
+		"access mode": unbound(`PersistentVolumeClaim shop/data: {spec: {accessModes: [ReadWriteMany]}}`,
+			claim+" spec.accessModes", volume+" spec.accessModes"),
+		"volume mode": unbound(`PersistentVolume pv1: {spec: {volumeMode: Block}}`, volume+" spec.volumeMode", claim+" spec.volumeMode"),
 		"selector": unbound(`PersistentVolumeClaim shop/data: {spec: {selector: {matchLabels: {tier: gold}}}}`,
-			"pv1", "tier=gold"),
+			claim+" spec.selector", claim+" spec.selector.matchLabels.tier"),
 		"taken": unbound(`PersistentVolume pv1: {spec: {claimRef: {namespace: team, name: x}}, status: {phase: Bound}}`,
-			"pv1", "team/x"),
+			volume+" spec.claimRef"),
 		"released": unbound(`PersistentVolume pv1: {spec: {claimRef: {namespace: shop, name: data}}, status: {phase: Released}}`,
-			"pv1", "Released"),
-		"no provisioner answers": unbound(dynamic, "disk.example.com", "does not answer"),
+			volume+" spec.claimRef"),
+		"no provisioner answers": unbound(dynamic, "StorageClass local provisioner"),
 		"the provisioner's error": unbound(dynamic+`
 PersistentVolumeClaim shop/data:
 	warning:
 	- ProvisioningFailed
 	- 'failed to provision volume with StorageClass "local": rpc error: code = Internal desc = pool p7 has no space'`,
-			"pool p7 has no space"),
+			"StorageClass local", "StorageClass local provisioner"),
 		"no default class": unbound(`
 			PersistentVolume pv1: null
-			PersistentVolumeClaim shop/data: {spec: {storageClassName: null}}`, "no default"),
+			PersistentVolumeClaim shop/data: {spec: {storageClassName: null}}`, claim+" spec.storageClassName"),
 	})
 }
 
@@ -58,16 +62,16 @@ func TestAVolumeThatDoesNotMount(t *testing.T) {
 	const briefly = `App shop/web: {waiting: [ContainerCreating], since: 2m ago, warning: [FailedMount, not attached yet]}`
 	tell(t, map[string]story{
 		"the mount's error": {
-			given: bound, lookAlike: briefly, title: words("wrong fs type"), says: words("pv1", "claim data"),
+			given: bound, lookAlike: briefly, culprit: "PersistentVolume pv1", or: words("PersistentVolume pv1 spec.csi.fsType"),
+			error: "wrong fs type",
 			fault: stuck("FailedMount", `MountVolume.MountDevice failed for volume "pv1" : rpc error: code = Internal `+
 				`desc = mount: /dev/sdb: wrong fs type, bad option, bad superblock`),
-			omits: words("no CSI plugin"),
 		},
 		"attached elsewhere": {
 			given: bound + `
 		Pod shop/backup: {spec: {nodeName: worker-2, volumes: [{name: v, persistentVolumeClaim: {claimName: data}}]}}`,
 			fault:     stuck("FailedAttachVolume", `Multi-Attach error for volume "pv1"`),
-			lookAlike: briefly, title: words("ReadWriteOnce", "backup", "worker-2"),
+			lookAlike: briefly, culprit: "PersistentVolumeClaim shop/data spec.accessModes", says: words("backup", "worker-2"),
 		},
 		"a node without the plugin": {
 			given: bound + `
@@ -75,7 +79,7 @@ func TestAVolumeThatDoesNotMount(t *testing.T) {
 		DaemonSet disks/plugin: {spec: {template: {spec: {nodeSelector: {disks: "yes"}}}}}
 		Pod disks/plugin-a: {owner: DaemonSet plugin, spec: {nodeName: worker-1}, container: {args: [disk.example.com]}}`,
 			fault:   stuck("FailedMount", "driver name disk.example.com not found in the list of registered CSI drivers"),
-			culprit: "DaemonSet disks/plugin", title: words("worker-0 has no CSI plugin"), says: words("disks=yes"),
+			culprit: "DaemonSet disks/plugin spec.template.spec.nodeSelector.disks", or: words("DaemonSet disks/plugin spec.template.spec.nodeSelector"),
 		},
 	})
 }

@@ -13,15 +13,26 @@ import (
 // A story is one fault, and the healthy cluster that is most like it. Both are sketches over what is given.
 type story struct {
 	given, fault, lookAlike string
-	// fix is the heading of the first subject, or "" where several would do.
+	// culprit is as ruletest.Culprit gives it, and "" where the archive shows none. or holds others that are as right.
 	culprit string
-	// title holds fragments of the title; says and omits, of the title and the explanation.
-	title, says, omits []string
+	or      []string
+	// was and want are the culprit's, where given.
+	was, want string
+	// error is a part of the error that decides.
+	error string
+	// says and omits are fragments of the whole finding, for what no field holds.
+	says, omits []string
 }
+
+// Where the pod and the container of the App shop/web are set.
+const (
+	webPod       = "Deployment shop/web spec.template.spec."
+	webContainer = webPod + "containers[name=web]."
+)
 
 func words(fragments ...string) []string { return fragments }
 
-// tell checks that each fault is one chain whose first finding says why, and that its look-alike is silent.
+// tell checks that each fault is one chain whose first finding names its culprit, and that its look-alike is silent.
 func tell(t *testing.T, stories map[string]story) {
 	for name, s := range stories {
 		t.Run(name, func(t *testing.T) {
@@ -42,21 +53,24 @@ func tell(t *testing.T, stories map[string]story) {
 
 func (s story) check(t *testing.T, f *diagnose.Finding) {
 	t.Helper()
-	if s.culprit != "" {
-		Equal(t, "the thing to fix", f.Subjects[0].String(), sketch.Ref(s.culprit).String())
-	}
-	text := f.Title + "\n" + f.Explanation
-	expect := func(text string, fragments []string, present bool) {
-		t.Helper()
-		for _, fragment := range fragments {
-			if strings.Contains(text, fragment) != present {
-				t.Errorf("holds %q is %t:\n%s", fragment, !present, text)
-			}
+	ruletest.Blames(t, f, append(s.or, s.culprit)...)
+	if f.Culprit != nil && ruletest.Culprit(f) == s.culprit {
+		if s.was != "" {
+			Equal(t, "was", f.Culprit.Was, s.was)
+		}
+		if s.want != "" {
+			Equal(t, "want", f.Culprit.Want, s.want)
 		}
 	}
-	expect(f.Title, s.title, true)
-	expect(text, s.says, true)
-	expect(text, s.omits, false)
+	if !strings.Contains(f.Error.Text, s.error) {
+		t.Errorf("the error is %q, want %q in it", f.Error.Text, s.error)
+	}
+	ruletest.Says(t, f, s.says...)
+	for _, fragment := range s.omits {
+		if strings.Contains(ruletest.Whole(f), fragment) {
+			t.Errorf("the finding says %q:\n%s", fragment, ruletest.Whole(f))
+		}
+	}
 }
 
 func rootsIn(t *testing.T, sketches ...string) (roots []*diagnose.Finding) {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"path"
 	"slices"
 	"strings"
 	"testing"
@@ -27,6 +28,7 @@ func Diagnose(t *testing.T, ix *index.Index) *diagnose.Diagnosis {
 			strings.Contains(Whole(f), "%!") {
 			t.Errorf("an incomplete finding: %s", Whole(f))
 		}
+		checkNamespace(t, f)
 		for _, e := range f.Evidence {
 			checkEvidence(t, ix, f, e)
 		}
@@ -34,13 +36,49 @@ func Diagnose(t *testing.T, ix *index.Index) *diagnose.Diagnosis {
 	return d
 }
 
+// checkNamespace wants the title to name the namespace of a subject, where all subjects are in one.
+func checkNamespace(t *testing.T, f *diagnose.Finding) {
+	t.Helper()
+	if len(f.Subjects) == 0 {
+		return
+	}
+	namespace := f.Subjects[0].Namespace
+	isElsewhere := func(r index.Ref) bool { return r.Namespace != namespace }
+	if !slices.ContainsFunc(f.Subjects, isElsewhere) && !strings.Contains(f.Title, namespace) {
+		t.Errorf("the title of %s lacks the namespace %s: %s", f.Rule, namespace, f.Title)
+	}
+}
+
 // Whole gives all the text of a finding.
 func Whole(f *diagnose.Finding) string {
-	text := fmt.Sprintln(f.Rule, f.Title, f.Explanation, f.Subjects, f.Facts, f.Next)
+	text := fmt.Sprintln(f.Rule, f.Title, f.Explanation, f.Subjects, f.Facts, f.Next, f.Error.Text, f.Fix)
+	if c := f.Culprit; c != nil {
+		text += fmt.Sprintf("culprit: %s = %q, was %q, want %q\n", Culprit(f), c.Value, c.Was, c.Want)
+		for _, signal := range c.Signals {
+			text += fmt.Sprintf("%s: %s\n", signal.Kind, signal.Note)
+		}
+	}
 	for _, e := range f.Evidence {
 		text += e.Text() + "\n"
 	}
 	return text
+}
+
+// Culprit gives a finding's culprit as "Kind namespace/name path", without the parts that it lacks, or "" for none.
+func Culprit(f *diagnose.Finding) string {
+	c := f.Culprit
+	if c == nil {
+		return ""
+	}
+	return strings.TrimSpace(c.Object.Kind + " " + path.Join(c.Object.Namespace, c.Object.Name) + " " + c.Path)
+}
+
+// Blames checks that a finding's Culprit is one of some.
+func Blames(t *testing.T, f *diagnose.Finding, culprits ...string) {
+	t.Helper()
+	if !slices.Contains(culprits, Culprit(f)) {
+		t.Errorf("the culprit is %q, want one of %q:\n%s", Culprit(f), culprits, Whole(f))
+	}
 }
 
 // letters leaves out the quoting, escapes and folding by which a file's text differs from its value.

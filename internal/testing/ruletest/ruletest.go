@@ -48,6 +48,8 @@ type Want struct {
 	Severity diagnose.Severity
 	// First is the first subject, as Ref.Short gives it, or its start.
 	First string
+	// Culprit is as the function Culprit gives it.
+	Culprit string
 	// Says and Omits are fragments of the finding's text.
 	Says, Omits []string
 }
@@ -65,6 +67,9 @@ func (s *Suite) Reports(name string, fault Change, want Want) {
 		testkit.Equal(t, "severity", f.Severity, want.Severity)
 		if want.First != "" && !strings.HasPrefix(f.Subjects[0].Short(), want.First) {
 			t.Errorf("the first subject is %s, want %s", f.Subjects[0].Short(), want.First)
+		}
+		if want.Culprit != "" {
+			Blames(t, f, want.Culprit)
 		}
 		Says(t, f, want.Says...)
 		for _, fragment := range want.Omits {
