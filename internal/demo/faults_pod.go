@@ -57,6 +57,49 @@ var podFaults = []Scenario{
 			Hold(admit(c, "vendor-agent"), c.Ago(40), "CreateContainerConfigError",
 				"container has runAsNonRoot and image will run as root")
 		}, LookAlike: func(c *Cluster) { admit(c, "privileged") }},
+	{Name: "lasting-error", Story: "A ready pod cannot write, as its root file system is read-only",
+		Fault:     func(c *Cluster) { failWrites(c, 1) },
+		LookAlike: func(c *Cluster) { failWrites(c, 60) }},
+	{Name: "call-blocked", Story: "A network policy shuts a ready pod off from its database",
+		Fault:     func(c *Cluster) { blockCalls(c, 1) },
+		LookAlike: func(c *Cluster) { blockCalls(c, 60) }},
+	{Name: "eviction-refused", Story: "A budget holds up a drain by hand",
+		Fault:     func(c *Cluster) { drainByHand(c, 1) },
+		LookAlike: func(c *Cluster) { drainByHand(c, 0) }},
+}
+
+// keepFailing has a pod log an error for 20 minutes, until some minutes before the gather.
+func keepFailing(c *Cluster, pod Map, until float64, message string) {
+	for _, when := range Spread(c.Ago(until+20), c.Ago(until), 20) {
+		c.Log(pod, "E", when, message)
+	}
+}
+
+func failWrites(c *Cluster, until float64) {
+	pod := c.Deploy("shop", "uploads", c.Ago(90), c.Workers[0])
+	At(ListAt(pod, "spec", "containers")[0].(Map), "securityContext")["readOnlyRootFilesystem"] = true
+	At(c.Object("Deployment", "shop", "uploads"), "spec template")["spec"] = pod["spec"]
+	keepFailing(c, pod, until, "cannot save the upload: open /var/uploads/a: read-only file system")
+}
+
+func blockCalls(c *Cluster, until float64) {
+	c.Deploy("shop", "db", c.Ago(90), c.Workers[1])
+	service, policy := c.Object("Service", "shop", "db"), c.Object("NetworkPolicy", "shop", "closed")
+	service["apiVersion"], service["spec"] = "v1", Map{"selector": Map{"app": "db"}, "ports": List{Map{"port": 5432}}}
+	policy["apiVersion"] = "networking.k8s.io/v1"
+	policy["spec"] = Map{"podSelector": Map{"matchLabels": Map{"app": "db"}}, "policyTypes": List{"Ingress"}}
+	keepFailing(c, c.Deploy("shop", "orders", c.Ago(90), c.Workers[0]), until, "query failed: dial tcp db.shop.svc:5432: i/o timeout")
+}
+
+// drainByHand cordons the node of a workload's only pod, whose budget wants some available.
+func drainByHand(c *Cluster, minAvailable int) {
+	c.Deploy("shop", "orders", c.Ago(90), c.Workers[0])
+	budget, node := c.Object("PodDisruptionBudget", "shop", "orders"), c.Object("Node", "", c.Workers[0])
+	budget["spec"] = Map{"minAvailable": minAvailable, "selector": Map{"matchLabels": Map{"app": "orders"}}}
+	budget["status"] = Map{"currentHealthy": 1, "desiredHealthy": minAvailable, "expectedPods": 1, "disruptionsAllowed": 1 - minAvailable}
+	At(node, "spec")["unschedulable"] = true
+	At(node, "metadata")["managedFields"] = List{Map{"manager": "oc", "operation": "Update", "time": c.Ago(20),
+		"fieldsV1": Map{"f:spec": Map{"f:unschedulable": Map{}}}}}
 }
 
 func failPull(c *Cluster, namespace, name string) {

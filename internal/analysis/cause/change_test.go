@@ -24,8 +24,8 @@ func TestChanges(t *testing.T) {
 		"an edit just before": {
 			given: edited("42m"), fault: crash, culprit: "ConfigMap shop/flags data.MODE", says: words("kubectl-edit"),
 		},
-		// The pod ran for hours after the one, and failed before the other.
-		"an edit long before": {given: edited("9h"), fault: crash},
+		// An edit of any age may show only at the next start, but none that came after the fault is its cause.
+		"an edit long before": {given: edited("9h"), fault: crash, or: words("ConfigMap shop/flags data.MODE")},
 		"an edit after":       {given: edited("10m"), fault: crash},
 		// Nothing but their time ties these to the crash.
 		"a new policy": {

@@ -67,7 +67,12 @@ func TestContainersThatDie(t *testing.T) {
 		"a JSON line": lastWords(`{\"level\":\"error\",\"msg\":\"cannot start\",\"error\":\"the licence key has run out\"}`,
 			"licence key has run out"),
 		"a key that is not there": {
-			given: `Secret shop/db: {data: {passwd: eA==}}`, culprit: "Secret shop/db data.password", says: words("passwd"),
+			given: `
+				Secret shop/db: {data: {passwd: eA==}}
+				App shop/web: {container: {env: [{name: PASSWORD, valueFrom: {secretKeyRef: {name: db, key: password}}}]}}`,
+			lookAlike: `Secret shop/db: {data: {password: eA==}}`,
+			or:        words(webContainer + "env[name=PASSWORD].valueFrom.secretKeyRef.key"),
+			culprit:   "Secret shop/db data.password", says: words("passwd"),
 			fault: `App shop/web: {waiting: [CreateContainerConfigError, "couldn't find key password in Secret shop/db"]}`,
 		},
 	})

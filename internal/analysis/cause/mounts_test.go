@@ -15,7 +15,7 @@ func TestMounts(t *testing.T) {
 	tell(t, map[string]story{
 		"over the image's files": {
 			given: given, fault: crash("{name: a, mountPath: /opt/web/}", absent),
-			culprit: webContainer + "volumeMounts[mountPath=/opt/web/].mountPath", or: words(webContainer + "volumeMounts[mountPath=/opt/web/]"),
+			culprit: webContainer + "volumeMounts[name=a].mountPath", or: words(webContainer + "volumeMounts[name=a]"),
 		},
 		"beside them": {given: given, fault: crash("{name: a, mountPath: /opt/we}", absent)},
 		"with the file": {
@@ -24,11 +24,11 @@ func TestMounts(t *testing.T) {
 		},
 		"a volume's root": {
 			given: given, fault: crash("{name: b, mountPath: /db}", occupied), says: words("lost+found"),
-			culprit: webContainer + "volumeMounts[mountPath=/db]", or: words(webContainer+"volumeMounts[mountPath=/db].subPath", webContainer+"volumeMounts[mountPath=/db].mountPath"),
+			culprit: webContainer + "volumeMounts[name=b]", or: words(webContainer+"volumeMounts[name=b].subPath", webContainer+"volumeMounts[name=b].mountPath"),
 		},
 		"a folder of it": {
 			given: given, fault: crash("{name: b, mountPath: /db, subPath: db}", occupied), omits: words("lost+found"),
-			culprit: "PersistentVolumeClaim shop/data", or: words("", webContainer+"volumeMounts[mountPath=/db]", webContainer+"volumeMounts[mountPath=/db].mountPath"),
+			culprit: "PersistentVolumeClaim shop/data", or: words("", webContainer+"volumeMounts[name=b]", webContainer+"volumeMounts[name=b].mountPath"),
 		},
 		"no token": {
 			given: `

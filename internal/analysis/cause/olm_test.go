@@ -77,7 +77,7 @@ func TestOLM(t *testing.T) {
 		"no OperatorGroup": {
 			fault: csv(`phase: Failed, reason: NoOperatorGroup, message: csv in namespace with no operatorgroups`) + `
 			OperatorGroup ops/own: null`,
-			culprit: "Namespace ops", or: words("ClusterServiceVersion ops/zebra.v1"), says: words("no OperatorGroup"),
+			culprit: "OperatorGroup ops/ops", says: words("no OperatorGroup"),
 		},
 		"an install mode": {
 			fault:   csv(`phase: Failed, reason: UnsupportedOperatorGroup, message: OwnNamespace InstallModeType not supported`),

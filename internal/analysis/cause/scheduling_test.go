@@ -18,8 +18,10 @@ func unscheduled(reasons string) string {
 
 func TestScheduling(t *testing.T) {
 	const (
-		mismatch = "3 node(s) didn't match Pod's node affinity/selector"
-		wantsSSD = nodes + `
+		required  = "requiredDuringSchedulingIgnoredDuringExecution"
+		firstTerm = ".nodeSelectorTerms[0].matchExpressions[0]"
+		mismatch  = "3 node(s) didn't match Pod's node affinity/selector"
+		wantsSSD  = nodes + `
 	App shop/web: {spec: {nodeSelector: {disk: ssd}, nodeName: worker-1}}`
 		besideDB = nodes + `
 	Pod shop/db: {labels: {app: db}, spec: {nodeName: worker-1}, container: {ports: [{containerPort: 53, hostPort: 53}]}}`
@@ -37,7 +39,7 @@ func TestScheduling(t *testing.T) {
 				nodeAffinity:
 					requiredDuringSchedulingIgnoredDuringExecution:
 						nodeSelectorTerms: [{matchExpressions: [{key: zone, operator: In, values: [c]}]}]`,
-			fault: unscheduled(mismatch), culprit: webPod + "affinity.nodeAffinity", or: words(webPod + "affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution"),
+			fault: unscheduled(mismatch), culprit: webPod + "affinity.nodeAffinity." + required + firstTerm,
 		},
 		"the cluster's default selector": {
 			given: nodes + `
@@ -70,7 +72,7 @@ func TestScheduling(t *testing.T) {
 			given: besideDB + `
 	App shop/web: {spec: {nodeSelector: {disk: ssd}}, container: {ports: [{containerPort: 53, hostPort: 53}]}}`,
 			fault:   unscheduled("1 node(s) didn't have free ports for the requested pod ports"),
-			culprit: webContainer + "ports[containerPort=53].hostPort", says: words("db"),
+			culprit: webContainer + "ports[0].hostPort", says: words("db"),
 		},
 		"anti-affinity": {
 			given: besideDB + `
@@ -80,7 +82,7 @@ func TestScheduling(t *testing.T) {
 			affinity:
 				podAntiAffinity:
 					requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: zone, labelSelector: {matchLabels: {app: db}}}]`,
-			fault: unscheduled("2 node(s) didn't match pod anti-affinity rules"), culprit: webPod + "affinity.podAntiAffinity",
+			fault: unscheduled("2 node(s) didn't match pod anti-affinity rules"), culprit: webPod + "affinity.podAntiAffinity." + required + "[0]",
 		},
 		"a volume's zone": {
 			given: nodes + `
@@ -88,7 +90,7 @@ func TestScheduling(t *testing.T) {
 		spec: {nodeAffinity: {required: {nodeSelectorTerms: [{matchExpressions: [{key: zone, operator: In, values: [c]}]}]}}}
 	PersistentVolumeClaim shop/data: {spec: {volumeName: pv1}, status: {phase: Bound}}
 	App shop/web: {spec: {volumes: [{name: v, persistentVolumeClaim: {claimName: data}}]}}`,
-			fault: unscheduled("3 node(s) had volume node affinity conflict"), culprit: "PersistentVolume pv1 spec.nodeAffinity",
+			fault: unscheduled("3 node(s) had volume node affinity conflict"), culprit: "PersistentVolume pv1 spec.nodeAffinity.required" + firstTerm,
 		},
 		"no scheduler has looked": {
 			given: `App shop/web: {spec: {schedulerName: packer}}`, fault: `App shop/web: {unscheduled: ""}`,

@@ -16,8 +16,8 @@ type story struct {
 	// culprit is as ruletest.Culprit gives it, and "" where the archive shows none. or holds others that are as right.
 	culprit string
 	or      []string
-	// was and want are the culprit's, where given.
-	was, want string
+	// want is the value that would fit, where given.
+	want string
 	// error is a part of the error that decides.
 	error string
 	// says and omits are fragments of the whole finding, for what no field holds.
@@ -54,13 +54,8 @@ func tell(t *testing.T, stories map[string]story) {
 func (s story) check(t *testing.T, f *diagnose.Finding) {
 	t.Helper()
 	ruletest.Blames(t, f, append(s.or, s.culprit)...)
-	if f.Culprit != nil && ruletest.Culprit(f) == s.culprit {
-		if s.was != "" {
-			Equal(t, "was", f.Culprit.Was, s.was)
-		}
-		if s.want != "" {
-			Equal(t, "want", f.Culprit.Want, s.want)
-		}
+	if s.want != "" && ruletest.Culprit(f) == s.culprit {
+		Equal(t, "the value that would fit", f.Culprit.Want, s.want)
 	}
 	if !strings.Contains(f.Error.Text, s.error) {
 		t.Errorf("the error is %q, want %q in it", f.Error.Text, s.error)

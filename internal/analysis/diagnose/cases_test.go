@@ -55,11 +55,18 @@ func titles(d *diagnose.Diagnosis) (text string) {
 	return text
 }
 
-// states checks the title and the explanation alone, as evidence may quote the cause by chance.
+// states checks the title, the explanation and the culprit alone, as evidence may quote the cause by chance.
 func states(t *testing.T, f *diagnose.Finding, fragments ...string) {
 	t.Helper()
+	text := f.Title + "\n" + f.Explanation + "\n" + ruletest.Culprit(f)
+	if f.Culprit != nil {
+		text += " = " + f.Culprit.Value
+		for _, signal := range f.Culprit.Signals {
+			text += "\n" + signal.Note
+		}
+	}
 	for _, fragment := range fragments {
-		if text := f.Title + "\n" + f.Explanation; !strings.Contains(text, fragment) {
+		if !strings.Contains(text, fragment) {
 			t.Errorf("the finding does not state %q:\n%s", fragment, text)
 		}
 	}
@@ -88,7 +95,7 @@ func TestLinkCases(t *testing.T) {
 			{rule: "dependency-missing", says: "Secret image-registry-tls", operators: []string{"image-registry"}},
 		},
 		"quota":            {{rule: "object-failing", says: "quota"}},
-		"never-ready":      {{rule: "object-failing", says: "readiness probe"}},
+		"never-ready":      {{rule: "object-failing", says: "Readiness probe"}},
 		"local-permission": {{rule: "image-pull", says: "node's own"}},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -117,7 +124,7 @@ func TestAPullFailsAtItsMirror(t *testing.T) {
 	Equal(t, "the title names the source", strings.Contains(root.Title, "quay.io"), false)
 }
 
-// fieldCases gives what the first finding of each case is about and states, and other names for the case's own.
+// fieldCases gives the culprit of each case, what its first finding states, and other names for the case's own.
 var fieldCases = map[string]struct {
 	first         string
 	says, renames []string
@@ -128,11 +135,11 @@ var fieldCases = map[string]struct {
 	},
 	"orphaned-csv": {
 		first:   "ClusterServiceVersion cert-utils-operator.v1.3.9",
-		says:    []string{"cert-utils-operator.v1.3.9 belongs to no Subscription"},
+		says:    []string{"no Subscription"},
 		renames: []string{"cert-utils", "zebra", "1.3.9", "7.0.2"},
 	},
 	"pod-quota": {
-		first: "ResourceQuota temp-pod-quota", says: []string{"quota temp-pod-quota"},
+		first: "ResourceQuota temp-pod-quota", says: []string{"temp-pod-quota spec.hard.pods"},
 		renames: []string{"temp-pod-quota", "ceiling", "amq-streams", "zebra", "serverless", "aardvark"},
 	},
 	"upstream-dns": {
@@ -140,7 +147,7 @@ var fieldCases = map[string]struct {
 		renames: []string{"10.0.0.53", "192.168.7.2"},
 	},
 	"noproxy-gap": {
-		first: "Proxy cluster", says: []string{"through the proxy", "noProxy", "master"},
+		first: "Proxy cluster", says: []string{"through the proxy", "spec.noProxy"},
 		renames: []string{"10.0.0.", "10.77.3.", "Tunnel or SSL Forbidden", "Access Denied"},
 	},
 	"cloud-secret-expired": {
@@ -148,7 +155,7 @@ var fieldCases = map[string]struct {
 		renames: []string{"AADSTS7000222", "IDP41", "management.azure.com", "cloud.example"},
 	},
 	"leftover-apiservice": {
-		first:   "APIService v1alpha1.upload.cdi.kubevirt.io",
+		first:   "Service cdi-api",
 		says:    []string{"upload.cdi.kubevirt.io", "Service cdi-api", "does not exist", "holds up namespace"},
 		renames: []string{"upload.cdi.kubevirt.io", "herd.zebra.example", "cdi-api", "gateway", "kubevirt-hyperconverged", "stables"},
 	},
@@ -167,7 +174,7 @@ var fieldCases = map[string]struct {
 		renames: []string{"eastus23-d49js", "north-1", "layer not known", "the store is damaged"},
 	},
 	"bad-kubeletconfig": {
-		first: "KubeletConfig reserve-cpus", says: []string{"KubeletConfig reserve-cpus", "9-15", "only 4 CPUs"},
+		first: "KubeletConfig reserve-cpus", says: []string{"reservedSystemCPUs", "9-15"},
 		renames: []string{"reserve-cpus", "tuning", "eastus23-d49js", "north-1"},
 	},
 	"default-node-selector": {
@@ -184,7 +191,11 @@ func TestFieldCases(t *testing.T) {
 				t.Helper()
 				d := ruletest.Diagnose(t, ix)
 				root := soleRoot(t, d)
-				Equal(t, "the thing to fix", root.Subjects[0].Kind+" "+root.Subjects[0].Name, rename(want.first))
+				if root.Culprit == nil {
+					t.Fatalf("no culprit, want %s:\n%s", want.first, ruletest.Whole(root))
+				}
+				culprit := root.Culprit.Object
+				Equal(t, "the thing to fix", culprit.Kind+" "+culprit.Name, rename(want.first))
 				for _, fragment := range want.says {
 					states(t, root, rename(fragment))
 				}

@@ -36,15 +36,20 @@ func Diagnose(t *testing.T, ix *index.Index) *diagnose.Diagnosis {
 	return d
 }
 
-// checkNamespace wants the title to name the namespace of a subject, where all subjects are in one.
+// ofTheCluster are the rules whose titles name a part of the cluster, and not the objects that make it up.
+var ofTheCluster = []string{"etcd-slow", "etcd-unhealthy"}
+
+// checkNamespace wants the title to name the namespace of the first subject, unless it counts several.
 func checkNamespace(t *testing.T, f *diagnose.Finding) {
 	t.Helper()
-	if len(f.Subjects) == 0 {
+	subjects := f.Subjects
+	if len(subjects) > 1 && f.Culprit != nil && f.Culprit.Object == subjects[0] && !strings.Contains(f.Title, subjects[0].Name) {
+		subjects = subjects[1:] // the title is of what fails
+	}
+	if len(subjects) == 0 || slices.Contains(ofTheCluster, f.Rule) || strings.Contains(f.Title, " namespaces") {
 		return
 	}
-	namespace := f.Subjects[0].Namespace
-	isElsewhere := func(r index.Ref) bool { return r.Namespace != namespace }
-	if !slices.ContainsFunc(f.Subjects, isElsewhere) && !strings.Contains(f.Title, namespace) {
+	if namespace := subjects[0].Namespace; !strings.Contains(f.Title, namespace) {
 		t.Errorf("the title of %s lacks the namespace %s: %s", f.Rule, namespace, f.Title)
 	}
 }
@@ -53,7 +58,7 @@ func checkNamespace(t *testing.T, f *diagnose.Finding) {
 func Whole(f *diagnose.Finding) string {
 	text := fmt.Sprintln(f.Rule, f.Title, f.Explanation, f.Subjects, f.Facts, f.Next, f.Error.Text, f.Fix)
 	if c := f.Culprit; c != nil {
-		text += fmt.Sprintf("culprit: %s = %q, was %q, want %q\n", Culprit(f), c.Value, c.Was, c.Want)
+		text += fmt.Sprintf("culprit: %s = %q, was %q, want %q, by %q\n", Culprit(f), c.Value, c.Was, c.Want, c.ChangedBy)
 		for _, signal := range c.Signals {
 			text += fmt.Sprintf("%s: %s\n", signal.Kind, signal.Note)
 		}

@@ -120,7 +120,7 @@ func describeAlerts(p *diagnose.Pass, alerts []*index.Alert, excused map[index.R
 		f.Quote(a.Entry, a.Message, "Firing%s", p.Since(a.Since))
 	}
 	sentence, _, _ := strings.Cut(strings.Join(strings.Fields(first.Message), " "), ". ")
-	f.Title = prose.WithCause("Alert "+first.Name+" is firing", strings.TrimSuffix(prose.Clip(sentence, 200), "."))
+	f.Title = prose.WithCause("Alert "+first.Name+" is firing"+facts.InNamespaces(f), strings.TrimSuffix(prose.Clip(sentence, 200), "."))
 	f.Explain("It has %s, of severity %s.", prose.Count(len(alerts), "instance"), cmp.Or(first.Labels["severity"], "none"))
 	if f.Text = first.Message; len(first.Message) > len(sentence)+2 && f.Severity > diagnose.Info {
 		f.Explain("It says: %s", prose.Clip(strings.Join(strings.Fields(first.Message), " "), 400))

@@ -142,8 +142,8 @@ func describeExpiry(p *diagnose.Pass, f *diagnose.Finding) {
 		f.Advise("Where the API server refuses a client, look for kubelets' pending requests: oc get csr")
 		return
 	}
-	f.Title = prose.Count(len(names), "certificate") + prose.Pick(len(names), " has", " have") + " expired: " +
-		prose.List(names)
+	f.Title = prose.Count(len(names), "certificate") + facts.InNamespaces(f) +
+		prose.Pick(len(names), " has", " have") + " expired: " + prose.List(names)
 	f.Explain("%s ended at %s, %s ago.", prose.Pick(len(names), "It", "The first"), f.Time,
 		prose.Duration(p.Age(f.Time)))
 	if f.Severity == diagnose.Info {

@@ -100,7 +100,8 @@ func findSlowEtcd(p *diagnose.Pass) {
 	}
 	// Slow requests with no slow sync or heartbeat are load, and not the disks.
 	title := "etcd's storage is too slow: "
-	if len(syncs.delays)+len(beats.delays) == 0 {
+	disksKeepUp := len(syncs.delays)+len(beats.delays) == 0
+	if disksKeepUp {
 		title = "etcd answers slowly, though its disks keep up: "
 	}
 	for _, s := range all {
@@ -125,8 +126,12 @@ func findSlowEtcd(p *diagnose.Pass) {
 	}
 	f.Over = p.Lasted(f.End, 30*time.Minute)
 	f.Explain("Every write to the API waits for etcd, so other components time out and restart with it.")
-	f.Advise("Check the disks' latency: the 99th percentile of etcd_disk_wal_fsync_duration_seconds should stay " +
-		"under 10 ms.")
-	f.Advise("Give etcd faster storage, or move what competes with it off the masters' disks.")
+	if disksKeepUp {
+		f.Advise("Look for a client that floods the API servers, and for masters short of CPU: oc adm top nodes")
+	} else {
+		f.Advise("Check the disks' latency: the 99th percentile of etcd_disk_wal_fsync_duration_seconds should stay " +
+			"under 10 ms.")
+		f.Advise("Give etcd faster storage, or move what competes with it off the masters' disks.")
+	}
 	p.Report(f)
 }

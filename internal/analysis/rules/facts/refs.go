@@ -2,9 +2,11 @@ package facts
 
 import (
 	"slices"
+	"strings"
 
 	"inquest/index"
 	"inquest/internal/analysis/diagnose"
+	"inquest/internal/base/prose"
 )
 
 // InNamespace chooses the logs of one namespace.
@@ -40,4 +42,28 @@ func BlameFirst(f *diagnose.Finding, kinds ...string) {
 		return len(kinds)
 	}
 	slices.SortStableFunc(f.Subjects, func(a, b index.Ref) int { return rank(a) - rank(b) })
+}
+
+// InNamespaces words where a finding's subjects are, for its title: " in shop", or "" where none has a namespace.
+func InNamespaces(f *diagnose.Finding) string {
+	var namespaces []string
+	for _, r := range f.Subjects {
+		if r.Namespace != "" {
+			namespaces = append(namespaces, r.Namespace)
+		}
+	}
+	slices.Sort(namespaces)
+	switch namespaces = slices.Compact(namespaces); {
+	case len(namespaces) == 0:
+		return ""
+	case len(namespaces) > 2:
+		return " in " + prose.Count(len(namespaces), "namespace")
+	}
+	return " in " + prose.List(namespaces)
+}
+
+// Subject is prose.Subject for a finding's subjects of one kind, with their namespace: "Pod web in shop fails".
+func Subject(f *diagnose.Finding, kind, one, many string) string {
+	in := InNamespaces(f) + " "
+	return prose.Capitalized(prose.Subject(f.Names(kind), strings.ToLower(kind), strings.TrimSpace(in+one), strings.TrimSpace(in+many)))
 }

@@ -74,7 +74,7 @@ func findFailedMachines(p *diagnose.Pass) {
 			f.CiteField(o, providerError(p, o), "%s is in phase %s", o.Short(), status.Text("phase"))
 		}
 		machines, cause := f.Names("Machine"), providerError(p, group[0])
-		f.Title = prose.Capitalized(prose.Subject(machines, "machine", "has no working node", "have no working node"))
+		f.Title = facts.Subject(f, "Machine", "has no working node", "have no working node")
 		if cause.Key() != "phase" {
 			f.Title = prose.WithCause(f.Title, errtext.Deciding(cause.Text()))
 		}

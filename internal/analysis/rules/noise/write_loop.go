@@ -105,9 +105,9 @@ func reportWriteLoop(p *diagnose.Pass, loops []loop) {
 		f.Severity = diagnose.Info
 	}
 	f.Facts = diagnose.Facts{"writers": writers, "writes": t.Count, "perMinute": math.Round(rate*10) / 10, "hmsg": hashes}
-	what := loops[0].target.Short() + " was"
+	what := loops[0].target.Short() + facts.InNamespaces(f) + " was"
 	if len(f.Subjects) > 1 {
-		what = prose.Count(len(f.Subjects), "object") + " were"
+		what = prose.Count(len(f.Subjects), "object") + facts.InNamespaces(f) + " were"
 	}
 	f.Title = fmt.Sprintf("%s rewritten %s times in %s", what, prose.Number(t.Count), prose.Duration(t.Length()))
 	if len(writers) > 1 {

@@ -69,7 +69,7 @@ func describeRefusedChange(change, last *index.Entry, t facts.Tally) *diagnose.F
 	f.About(change.Object)
 	f.Affects = []index.Ref{last.Object}
 	who := cmp.Or(last.Actor, last.Object.Name)
-	f.Title = prose.WithCause(who+" has failed on "+graph.Name(change.Object)+" ever since it changed",
+	f.Title = prose.WithCause(who+" has failed on "+graph.FullName(change.Object)+" ever since it changed",
 		errtext.Deciding(last.Message))
 	f.Facts = diagnose.Facts{"errors": t.Count}
 	f.Explain("No status shows it, but it has logged this %s: %s.", prose.Count(t.Count, "time"),

@@ -4,6 +4,7 @@ import (
 	"inquest/internal/analysis/diagnose"
 	"inquest/internal/analysis/errtext"
 	"inquest/internal/analysis/graph"
+	"inquest/internal/analysis/shell"
 	"inquest/internal/base/prose"
 )
 
@@ -16,6 +17,7 @@ var DependencyMissing = &diagnose.Rule{
 	Ignores: []string{
 		"What was not collected.",
 		"Optional references.",
+		"The first 30 seconds.",
 		"What only healthy objects refer to.",
 	},
 	Role:     diagnose.Role{Follows: diagnose.NoKind},
@@ -34,10 +36,10 @@ func findMissingDependencies(p *diagnose.Pass) {
 		user := graph.WorkloadOf(g, need.From)
 		f := &diagnose.Finding{Severity: severityOf(p, []*root{r}), Undated: true, Text: g.Health(need.From).Message}
 		f.About(r.ref)
-		f.Title = prose.Capitalized(graph.Name(r.ref)) + ", which " + graph.Name(user) + " " + need.Why +
+		f.Title = prose.Capitalized(graph.FullName(r.ref)) + ", which " + graph.Name(user) + " " + need.Why +
 			", does not exist"
 		if need.Why == "cannot reach" {
-			f.Title = prose.Capitalized(graph.Name(user)) + " cannot reach " + graph.Name(r.ref) + ", which does not exist"
+			f.Title = prose.Capitalized(graph.Name(user)) + " cannot reach " + graph.FullName(r.ref) + ", which does not exist"
 		}
 		f.Facts = diagnose.Facts{"kind": r.ref.Kind, "name": r.ref.Name, "neededBy": user.Short()}
 		if g.Health(r.ref).State == graph.Missing {
@@ -56,6 +58,7 @@ func findMissingDependencies(p *diagnose.Pass) {
 		}
 		f.Lookup = need.From
 		citeSteps(p, f, []*root{r})
+		f.Advise("Create it, or correct the reference to it: %s", shell.On(g.Index, "get", user)+" -o yaml")
 		p.Report(f)
 	}
 }

@@ -1,10 +1,12 @@
 package object_test
 
 import (
+	"fmt"
 	"testing"
 
 	"inquest/internal/analysis/diagnose"
 	"inquest/internal/analysis/rules/object"
+	"inquest/internal/demo"
 	"inquest/internal/testing/ruletest"
 	"inquest/internal/testing/sketch"
 )
@@ -39,5 +41,10 @@ func TestDependencyMissing(t *testing.T) {
 		App shop/web:
 			spec: {volumes: [{name: tls, secret: {secretName: web-tls, optional: true}}]}
 			waiting: [ContainerCreating]`))
+	s.Limit("first 30 seconds", func(c *demo.Cluster, seconds float64) {
+		sketch.Of(stuck+fmt.Sprintf(`
+				since: %vs ago
+				warning: [FailedMount, 'secret "web-tls" not found']`, seconds), listed)(c)
+	}, 40, 20)
 	s.Unless("only healthy", fault, sketch.Of(`App shop/web: {}`))
 }

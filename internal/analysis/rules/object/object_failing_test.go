@@ -26,7 +26,7 @@ func TestFailing(t *testing.T) {
 	})
 	s.Reports("a part of the platform without a ready pod", sketch.Of(`
 		App openshift-console/console: {unready: "Readiness probe failed: HTTP probe failed with statuscode: 500"}`),
-		ruletest.Want{Severity: diagnose.Critical, First: "pod/console-", Says: []string{"readiness probe", "500"}})
+		ruletest.Want{Severity: diagnose.Critical, First: "pod/console-", Says: []string{"Readiness probe", "500"}})
 	s.Counts("objects that fail alike", sketch.Of(brokenQueue, `
 		Queue.example.com shop/returns:
 			conditions: [[Ready, False, BrokerDown, "cannot open the journal: checksum mismatch in segment 907"]]`), 1)
@@ -41,6 +41,17 @@ func TestFailing(t *testing.T) {
 	s.Ignores("first 10 minutes",
 		sketch.Of(`Backup.example.com shop/nightly: {created: 2m ago, status: {phase: Failed}}`),
 		sketch.Of(`Backup.example.com shop/nightly: {created: 2m ago, status: {phase: Pending}}`))
+	for _, fault := range []string{
+		`App shop/web: {since: %vs ago, refused: 'pods "web-" is forbidden: exceeded quota: compute'}`,
+		`App shop/web:
+			since: %vs ago
+			container: {ports: [{containerPort: 8080}], readinessProbe: {httpGet: {port: 80}}}
+			unready: "Readiness probe failed: dial tcp 10.128.0.9:80: connect: connection refused"`,
+	} {
+		lasting := func(c *demo.Cluster, seconds float64) { sketch.Of(fmt.Sprintf(fault, seconds))(c) }
+		s.Limit("first 30 seconds", lasting, 90, 20)
+		s.Unless("first 30 minutes", ruletest.With(lasting, 90), ruletest.Updating)
+	}
 	s.Limit("first 30 minutes", func(c *demo.Cluster, minutes float64) {
 		ruletest.Updating(c)
 		queueBrokenFor(c, minutes)

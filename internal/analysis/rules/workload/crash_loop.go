@@ -3,6 +3,7 @@ package workload
 import (
 	"cmp"
 	"regexp"
+	"strings"
 
 	"inquest/internal/analysis/diagnose"
 	"inquest/internal/analysis/diagnose/collect"
@@ -60,7 +61,8 @@ func describeCrashLoop(p *diagnose.Pass, group []FailingContainer) *diagnose.Fin
 		f.Explain("It exits with code %d, and is restarted with a growing delay.", c.exit().ExitCode)
 	}
 	if last := p.Verdict(c.Pod.Ref).Error; last.Text != "" {
-		f.Add(graph.Evidence{Note: "The last error of " + c.Pod.Short(), Quote: last.Text, Origin: last.Origin})
+		quote := strings.TrimPrefix(last.Text, c.State.Reason+" ") // the reason and the message are two fields
+		f.Add(graph.Evidence{Note: "The last error of " + c.Pod.Short(), Quote: quote, Origin: last.Origin})
 	}
 	citeExits(f, group)
 	if c.exit().Phase == "" {
@@ -92,7 +94,7 @@ func joinCrashLoops(loops []*diagnose.Finding) *diagnose.Finding {
 		}
 		containers = collect.AppendNew(containers, loop.Key)
 	}
-	f.Title = prose.WithCause(prose.Count(len(loops), "workload")+" keep failing on one error",
+	f.Title = prose.WithCause(prose.Count(len(loops), "workload")+facts.InNamespaces(f)+" keep failing on one error",
 		cmp.Or(failedDial.FindString(f.Text), errtext.Deciding(f.Text)))
 	f.Facts = diagnose.Facts{"containers": containers}
 	f.Explain("The same error stops %s, so look for what they share rather than at each of them.", prose.List(containers))

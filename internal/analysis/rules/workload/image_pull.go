@@ -19,10 +19,11 @@ import (
 var ImagePull = &diagnose.Rule{
 	ID:      "image-pull",
 	Summary: "Pods cannot pull their images",
-	LooksFor: "Containers that have waited for an image for 5 minutes. Pods that fail at one registry for one reason " +
-		"are one finding.",
+	LooksFor: "Containers that have waited for an image for 5 minutes, or for 30 seconds where the image is " +
+		"not there and no update is under way. Pods that fail at one registry for one reason are one finding.",
 	Ignores: []string{
-		"A pull in its first 5 minutes.",
+		"A pull in its first 5 minutes, if it may yet succeed or an update is under way.",
+		"The first 30 seconds of one that cannot succeed.",
 		"A pull that succeeded on a retry.",
 		"Catalog pods, which fail on every disconnected cluster, are info.",
 	},
@@ -110,8 +111,7 @@ func describePulls(p *diagnose.Pass, group []failedPull) *diagnose.Finding {
 	if first.ofTheImage {
 		what = first.image
 	}
-	f.Title = prose.WithCause(prose.Capitalized(prose.Subject(f.Names("Pod"), "pod", "cannot", "cannot"))+" pull "+what,
-		first.step)
+	f.Title = prose.WithCause(facts.Subject(f, "Pod", "cannot", "cannot")+" pull "+what, first.step)
 	if first.event != nil {
 		f.Text = first.event.Message
 	}
@@ -120,6 +120,9 @@ func describePulls(p *diagnose.Pass, group []failedPull) *diagnose.Finding {
 	}
 	f.Severity, f.Facts = podSeverity(p, pods), diagnose.Facts{"registry": first.registry}
 	f.Explain("The image is %s.", first.image)
+	if source := registryOf(first.image); source != first.registry {
+		f.Explain("It is pulled from a mirror, so its source, %s, is not the cause.", source)
+	}
 	if first.next != "" {
 		f.Advise("%s", strings.Replace(first.next, "NODE", shell.Command("%s", first.Pod.Node), 1))
 	}

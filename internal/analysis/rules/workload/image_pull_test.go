@@ -14,6 +14,11 @@ func TestImagePull(t *testing.T) {
 		demo.Hold(c.OperatorPod("dns"), c.Ago(minutes), "ImagePullBackOff", `Back-off pulling image "registry.example/dns"`)
 	}
 	s.Limit("first 5 minutes", waiting, 6, 4)
+	absent := func(c *demo.Cluster, seconds float64) {
+		demo.Hold(c.OperatorPod("dns"), c.Ago(seconds/60), "ErrImagePull", "reading manifest v9 in registry.example/dns: manifest unknown")
+	}
+	s.Limit("first 30 seconds", absent, 40, 20)
+	s.Unless("first 5 minutes", ruletest.With(absent, 40), ruletest.Updating)
 	s.Unless("on a retry", ruletest.Fault("image-pull"), func(c *demo.Cluster) {
 		pod := c.Pod("openshift-dns", "dns-forwarder", "")
 		demo.At(pod, "status")["phase"] = "Running"

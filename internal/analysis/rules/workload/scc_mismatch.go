@@ -63,7 +63,7 @@ func findSCCMismatches(p *diagnose.Pass) {
 			f.CiteField(c.Pod.Object, p.Decode(c.Pod.Object).Get("metadata", "annotations", "openshift.io/scc"),
 				"%s was admitted under", c.Pod.Short())
 		}
-		f.Title = prose.Capitalized(prose.Subject(f.Names("Pod"), "pod", "fails", "fail")) + " under the security policy " +
+		f.Title = facts.Subject(f, "Pod", "fails", "fail") + " under the security policy " +
 			cmp.Or(scc, "that it was given")
 		f.About(index.RefTo("SecurityContextConstraints", "", scc))
 		f.Severity, f.Facts = podSeverity(p, pods), diagnose.Facts{"scc": scc}

@@ -19,11 +19,13 @@ import (
 
 // Unschedulable is the rule unschedulable.
 var Unschedulable = &diagnose.Rule{
-	ID:       "unschedulable",
-	Summary:  "Pods fit on no node",
-	LooksFor: "PodScheduled=False for 10 minutes. Pods that the scheduler refuses for one reason are one finding.",
+	ID:      "unschedulable",
+	Summary: "Pods fit on no node",
+	LooksFor: "PodScheduled=False for 10 minutes, or for 30 seconds where no node could hold the pod. Pods " +
+		"that the scheduler refuses for one reason are one finding.",
 	Ignores: []string{
-		"The first 10 minutes.",
+		"The first 10 minutes, if nothing is shown to be in the way, an update is under way or an autoscaler adds a node.",
+		"The first 30 seconds of a pod that no node could hold.",
 		"Pods behind a scheduling gate.",
 		"A pod that waits only for the node that an update has cordoned, while that update goes well.",
 	},
@@ -64,8 +66,7 @@ func describeUnschedulable(p *diagnose.Pass, pods []*index.Pod) *diagnose.Findin
 		f.About(pod.Ref)
 		f.During(pod.Unscheduled.Since, 0)
 	}
-	f.Title = prose.WithCause(prose.Capitalized(prose.Subject(f.Names("Pod"), "pod", "fits on no node",
-		"fit on no node")), errtext.Deciding(f.Text))
+	f.Title = prose.WithCause(facts.Subject(f, "Pod", "fits on no node", "fit on no node"), errtext.Deciding(f.Text))
 	f.Explain("The scheduler has found no place for %s%s.", prose.List(f.Names("Pod")), p.Since(f.Time))
 	for _, pod := range pods {
 		f.CiteCondition(pod.Unscheduled, "%s is not scheduled%s", pod.Short(), p.Since(pod.Unscheduled.Since))

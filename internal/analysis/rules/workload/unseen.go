@@ -23,7 +23,7 @@ var CallBlocked = &diagnose.Rule{
 	Ignores: []string{
 		"Failed calls that nothing in the archive accounts for.",
 		"Fewer than 3 failed calls.",
-		"Calls that last failed over 15 minutes before the gather.",
+		"Calls that have stopped failing, going by their rhythm.",
 	},
 	Run: func(p *diagnose.Pass) { report(p, true) },
 }
