@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -44,8 +45,27 @@ var reaches = []time.Duration{
 
 func (m *model) openAround() {
 	m.remember()
-	m.around = aroundView{wanted: aroundKey{at: m.moment, reach: 5 * time.Minute}}
+	m.around = aroundView{wanted: aroundKey{at: m.moment, reach: m.firstReach()}}
 	m.show(aroundID)
+}
+
+// firstReach takes in both the change of the chosen finding's culprit and the start of its fault, where any reach does.
+func (m *model) firstReach() time.Duration {
+	const least = 5 * time.Minute
+	f := m.findings.finding()
+	if m.view != findingsID || f == nil {
+		return least
+	}
+	for _, root := range append(f.Ancestors(), f) {
+		if root.Culprit == nil || root.Culprit.ChangedAt == 0 {
+			continue
+		}
+		gap := max(least, m.moment.Sub(root.Culprit.ChangedAt).Abs(), m.moment.Sub(cmp.Or(root.Time, m.moment)).Abs())
+		if i := slices.IndexFunc(reaches, func(reach time.Duration) bool { return reach >= gap }); i >= 0 {
+			return reaches[i]
+		}
+	}
+	return least
 }
 
 func (v *aroundView) follow(*model) {}

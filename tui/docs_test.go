@@ -18,6 +18,7 @@ The five views share one selection and moment, so each opens where the last one 
 its colours from the terminal; with ` + "`NO_COLOR`" + ` it uses none. In the time column, a date stands for an entry on another day
 than the selection's. Copying needs a terminal that allows OSC 52.
 
+- **Findings.** The detail starts with the culprit. From a finding, "around" reaches back to its culprit's change, up to a day.
 - **Timeline.** Routine entries are hidden and counted, unless they are a finding's evidence or marked. A [filter](queries.md) that
   picks by content finds them; one that picks only by place, time or severity does not. The related list starts with what the
   entry's object needs and what needs it.
@@ -43,7 +44,7 @@ func TestTheListOfKeysIsGenerated(t *testing.T) {
 	}
 	table("Everywhere", d.globalActions())
 	for _, place := range [][]string{
-		{"Findings", "1"}, {"Timeline", "2"}, {"Around a moment", "a"}, {"Lanes", "3"}, {"Objects: a table", "S", "n"},
+		{"Findings", "1"}, {"Findings: the detail", "enter"}, {"Timeline", "2"}, {"Around a moment", "a"}, {"Lanes", "3"}, {"Objects: a table", "S", "n"},
 		{"Objects: one object", "enter"}, {"Logs", "5"}, {"Marks", "M"},
 	} {
 		own := d.press(place[1:]...).current().actions(d.model)

@@ -15,8 +15,9 @@ import (
 type findingsView struct {
 	tree       *findingTree
 	list       cursor
-	detail     cursor // 0 is the explanation, then each piece of evidence, then the next steps
+	detail     cursor // 0 is the title, then each of causeRows, each piece of evidence, and the next steps
 	inEvidence bool
+	rivals     bool // they are listed below the culprit
 }
 
 func (v *findingsView) finding() *diagnose.Finding {
@@ -29,7 +30,7 @@ func (v *findingsView) finding() *diagnose.Finding {
 // evidence returns the chosen piece, or the first while the finding as a whole is chosen.
 func (v *findingsView) evidence() *graph.Evidence {
 	if f := v.finding(); f != nil && len(f.Evidence) > 0 {
-		return &f.Evidence[clamp(v.detail.at-1, 0, len(f.Evidence)-1)]
+		return &f.Evidence[clamp(v.detail.at-v.firstEvidence(), 0, len(f.Evidence)-1)]
 	}
 	return nil
 }
@@ -91,10 +92,10 @@ func (v *findingsView) work(*model) {}
 
 func (v *findingsView) move(m *model, by int) {
 	if v.inEvidence {
-		v.detail.move(by, len(v.finding().Evidence)+2)
+		v.detail.move(by, v.parts())
 	} else {
 		v.list.move(by, len(v.tree.rows))
-		v.detail = cursor{}
+		v.detail, v.rivals = cursor{}, false
 	}
 	f, e := v.finding(), v.evidence()
 	if f == nil {
@@ -111,6 +112,7 @@ func (v *findingsView) move(m *model, by int) {
 	if e != nil {
 		m.selection.origin, m.selection.text = e.Origin, f.Title+"\n"+e.Text()+"\n"+e.Origin.String()
 	}
+	v.selectRow(m)
 }
 
 func (v *findingsView) focus(m *model, evidence bool) {
@@ -123,11 +125,11 @@ func (v *findingsView) focus(m *model, evidence bool) {
 
 // onEvidence reports whether the cursor is on one piece of evidence, and not on the finding as a whole.
 func (v *findingsView) onEvidence() bool {
-	return v.inEvidence && v.detail.at >= 1 && v.detail.at <= len(v.finding().Evidence)
+	return v.inEvidence && v.detail.at >= v.firstEvidence() && v.detail.at < v.parts()-1
 }
 
 func (v *findingsView) showEvidence(m *model, i int) {
-	v.detail = cursor{at: i + 1, row: farthest}
+	v.detail = cursor{at: v.firstEvidence() + i, row: farthest}
 	v.focus(m, true)
 }
 
@@ -156,11 +158,12 @@ func (v *findingsView) markable(m *model) (marks.Mark, error) {
 
 func (v *findingsView) actions(m *model) []action {
 	pane := keyPane.does("", "between the findings and the evidence", func(press) { v.focus(m, !v.inEvidence) })
+	rivals := v.rivalsAction(m)
 	if !v.inEvidence {
 		return []action{
 			keyEnter.does(
-				"evidence",
-				"go to the finding's evidence, or list the folded findings",
+				"detail",
+				"go to the finding's culprit and evidence, or list the folded findings",
 				func(press) { v.enter(m) },
 			),
 			keyObject.does("", "next or previous root cause", func(p press) { v.stepToRoot(m, p.direction()) }),
@@ -169,18 +172,20 @@ func (v *findingsView) actions(m *model) []action {
 				"fold what follows from the finding, or list all of it",
 				func(p press) { v.fold(m, p.direction() > 0) },
 			),
-			pane,
+			rivals, pane,
 		}
 	}
 	return []action{
-		keyEnter.does("open", "open the evidence on the timeline, or in its file", func(press) {
-			if e := v.evidence(); e != nil && e.Entry != nil {
+		keyEnter.does("open", "open the culprit's file at its field, or the evidence on the timeline or in its file", func(press) {
+			if row := v.chosenRow(); row != nil {
+				m.openSource(row.Origin)
+			} else if e := v.evidence(); e != nil && e.Entry != nil {
 				m.openEntry(e.Entry)
 			} else if e != nil {
 				m.openSource(e.Origin)
 			}
 		}),
-		keyEscape.does("findings", "back to the findings", func(press) { v.focus(m, false) }), pane,
+		keyEscape.does("findings", "back to the findings", func(press) { v.focus(m, false) }), rivals, pane,
 	}
 }
 
@@ -213,7 +218,7 @@ func (v *findingsView) draw(m *model, s *screen, a area) {
 			a,
 			list{
 				cursor:  &v.detail,
-				items:   len(f.Evidence) + 2,
+				items:   v.parts(),
 				focused: v.inEvidence,
 				render:  func(i int) []string { return v.part(m, s, f, i, a.width-gutter) },
 				click:   func(by int) { v.inEvidence = true; v.move(m, by) },
@@ -236,18 +241,17 @@ func (m *model) findingRow(s *screen, row findingRow, chosen bool) string {
 func (v *findingsView) part(m *model, s *screen, f *diagnose.Finding, i, width int) (rows []string) {
 	const readable = 140
 	width = min(width, readable)
-	switch {
+	switch first := v.firstEvidence(); {
 	case i == 0:
-		note := s.noteRows(m.notebook.Find(marks.FindingKey(f)), width)
-		return slices.Concat(
-			s.wrap(bold, f.Title, width),
-			note,
-			linkRows(s, f, width),
-			s.wrap("", f.Explanation, width),
-			[]string{""},
-		)
-	case i <= len(f.Evidence):
-		e := f.Evidence[i-1]
+		rows = slices.Concat(s.wrap(bold, report.Title(f), width), s.noteRows(m.notebook.Find(marks.FindingKey(f)), width), linkRows(s, f, width))
+		if first == 1 {
+			rows = slices.Concat(rows, s.wrap("", f.Explanation, width), []string{""})
+		}
+		return rows
+	case i < first:
+		return m.labelled(s, v.causeRows()[i-1], width)
+	case i < first+len(f.Evidence):
+		e := f.Evidence[i-first]
 		mark, bullet := m.notebook.Find(marks.EvidenceKey(f, &e)), "- "
 		if mark != nil {
 			bullet = s.star(mark) + " "
@@ -269,7 +273,9 @@ func linkRows(s *screen, f *diagnose.Finding, width int) (rows []string) {
 		if len(f.Causes) > 1 {
 			rows = append(rows, s.paint(cyan, "From: "+cause.Title))
 		}
-		rows = append(rows, s.wrap(cyan, report.Link(cause), width)...)
+		if cause.Why != "" {
+			rows = append(rows, s.wrap(cyan, report.Link(cause), width)...)
+		}
 	}
 	if more := len(f.Causes) - most; more > 0 {
 		rows = append(rows, s.styled(cyan, "and "+prose.Count(more, "more cause")))

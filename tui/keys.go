@@ -43,6 +43,7 @@ var (
 	keyRoutine   = newKey("R")
 	keyOrder     = newKey("s")
 	keyReverse   = newKey("r")
+	keyRivals    = newKey("r")
 	keyWide      = newKey("w")
 	keyTopic     = newKey("S")
 	keyDescribe  = newKey("D", "d").as("D")

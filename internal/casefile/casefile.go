@@ -133,6 +133,7 @@ func (c *Case) Diagnose(ctx context.Context) *diagnose.Diagnosis {
 		return c.diagnosis
 	}
 	d := rules.Run(ctx, c.Index, c.opts.Rules...)
+	c.completeCommands(d)
 	if ctx.Err() == nil {
 		c.diagnosis = d
 	}

@@ -28,6 +28,8 @@ type Why struct {
 	Paths [][]Neighbour
 	// Verdict has the culprit of its chain or, where no finding tells of it, of its first root.
 	cause.Verdict
+	// Root is the finding that the Verdict is of, or nil.
+	Root *diagnose.Finding
 	// Findings are those about the object or its roots, and their causes.
 	Findings []*diagnose.Finding
 	// Needs and Dependants have the least healthy first.
@@ -101,6 +103,7 @@ func (c *Case) Why(ctx context.Context, r index.Ref) Why {
 	}
 	if len(why.Findings) > 0 {
 		root := why.Findings[0]
+		why.Root = root
 		why.Verdict = cause.Verdict{Culprit: root.Culprit, Rivals: root.Rivals, Confidence: root.Confidence, Error: root.Error}
 	} else if why.Health.State >= graph.Progressing {
 		c.WithGraph(func(g *graph.Graph) {

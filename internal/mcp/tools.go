@@ -12,9 +12,9 @@ is:new -is:routine word "two words" /regexp/ -anything.`
 
 func addTools(protocol *sdk.Server, s *server) {
 	addTool[diagnoseQuestion](protocol, s, "diagnose",
-		"Start here. The cluster's summary, and each chain of faults from its root cause down, with evidence and next steps.")
+		"Start here. The cluster's summary, and for each chain of faults the field to change, the error, what it affects and the fix.")
 	addTool[whyQuestion](protocol, s, "why",
-		"An object's health, the path down to the cause of its failure, what it needs and what needs it.")
+		"An object's health, the path down to the cause of its failure, the field to change, what it needs and what needs it.")
 	addTool[timelineQuestion](protocol, s, "timeline",
 		"What happened, in time order: events, conditions, restarts, changes and bursts of log errors. "+
 			"Each line has an id for related, and its origin. "+queryHelp)

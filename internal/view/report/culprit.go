@@ -1,6 +1,12 @@
 package report
 
-import "inquest/internal/analysis/cause"
+import (
+	"strings"
+
+	"inquest/index"
+	"inquest/internal/analysis/cause"
+	"inquest/internal/analysis/errtext"
+)
 
 type culpritJSON struct {
 	Object    RefJSON      `json:"object"`
@@ -17,6 +23,18 @@ type signalJSON struct {
 	Kind   string      `json:"kind"`
 	Note   string      `json:"note"`
 	Origin *originJSON `json:"origin"`
+}
+
+type errorJSON struct {
+	Message string      `json:"message"`
+	Origin  *originJSON `json:"origin"`
+}
+
+func (r *Report) errorOrNull(err index.Note) *errorJSON {
+	if err.Text == "" {
+		return nil
+	}
+	return &errorJSON{r.Mask(strings.TrimSpace(errtext.WithoutFileContent(err.Text))), originOrNull(err.Origin)}
 }
 
 func (r *Report) culpritJSON(c cause.Suspect) culpritJSON {

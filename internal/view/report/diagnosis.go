@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/charmbracelet/x/ansi"
+
 	"inquest/internal/analysis/diagnose"
 	"inquest/internal/base/prose"
 )
@@ -23,13 +25,13 @@ const (
 	mostTitles = 5
 )
 
-// DiagnosisText writes the summary, then each chain as a tree, the worst first. Unless all is set, info
-// findings are folded into one line, evidence is cut to the best, and what is left out of a long list is counted.
+// DiagnosisText writes the summary, then each chain, the worst first. Unless all is set, info findings are folded into one
+// line, symptoms are only named, evidence is cut to the best, and what is left out of a long list is counted.
 func (r *Report) DiagnosisText(p *Page, d *diagnose.Diagnosis, all bool) {
 	for _, fact := range Summary(r.Index, d) {
 		p.paragraph(p.Paint(Faint, Pad(fact.Name, 10)), Pad("", 10), "", fact.Value)
 	}
-	t := &tree{page: p, paths: PathsOf(r.Index), all: all}
+	t := &tree{Report: r, page: p, paths: PathsOf(r.Index), all: all}
 	var roots, folded []*diagnose.Finding
 	for _, f := range d.Findings {
 		if f.Severity == diagnose.Info && !all {
@@ -38,7 +40,7 @@ func (r *Report) DiagnosisText(p *Page, d *diagnose.Diagnosis, all bool) {
 			roots = append(roots, f)
 		}
 	}
-	t.siblings(roots, "", false)
+	t.roots(roots)
 	p.Line()
 	if len(t.leftOut) > 0 {
 		count := prose.Count(len(t.leftOut), "finding")
@@ -98,6 +100,7 @@ func tallyRules(findings []*diagnose.Finding) string {
 
 // A tree writes chains of findings.
 type tree struct {
+	*Report
 	page    *Page
 	paths   Paths
 	all     bool
@@ -110,38 +113,26 @@ func likeness(f *diagnose.Finding) string {
 	return f.Rule + " " + problem
 }
 
-// siblings writes the findings of one level. Past the first few of a kind, it gives titles, and then only counts.
-func (t *tree) siblings(findings []*diagnose.Finding, stem string, nested bool) {
-	var shown []*diagnose.Finding
-	alike, titled := map[string]int{}, map[*diagnose.Finding]bool{}
+// roots writes each chain. Past the first few of a kind, it gives titles, and then only counts.
+func (t *tree) roots(findings []*diagnose.Finding) {
+	p, alike := t.page, map[string]int{}
 	for _, f := range findings {
 		alike[likeness(f)]++
 		switch n := alike[likeness(f)]; {
-		case t.all || n <= mostAlike:
-			shown = append(shown, f)
-		case n <= mostAlike+mostTitles:
-			shown, titled[f] = append(shown, f), true
-		default:
+		case t.all:
+			p.Line()
+			t.whole(f, "", "")
+		case n > mostAlike+mostTitles || p.Lines > lastLine:
 			t.leaveOut(f)
-		}
-	}
-	for i, f := range shown {
-		gap, branch, below := "", "", ""
-		if nested {
-			gap, branch, below = stem+"│", stem+"├─ ", stem+"│  "
-		}
-		if nested && i == len(shown)-1 {
-			branch, below = stem+"└─ ", stem+"   "
-		}
-		// Symptoms leave room for the chains that follow.
-		switch lines := t.page.Lines; {
-		case !t.all && (lines > lastLine || nested && lines > (detailLines+lastLine)/2):
-			t.leaveOut(f)
-		case titled[f] || !t.all && (lines > detailLines || nested && lines > detailLines*2/3):
-			t.title(f, branch, below)
+		case n > mostAlike || p.Lines > detailLines:
+			t.heading("", "   ", f, f.Title, "")
+			for _, effect := range f.Effects {
+				t.leaveOut(effect)
+			}
 		default:
-			t.page.Line(gap)
-			t.finding(f, branch, below)
+			p.Line()
+			t.heading("", "  ", f, Title(f), Tags(f))
+			p.rows("  ", append(t.chainRows(f), FixRows(f.Fix, f.Next)...), t.paths)
 		}
 	}
 }
@@ -153,48 +144,50 @@ func (t *tree) leaveOut(f *diagnose.Finding) {
 	}
 }
 
-func (t *tree) heading(f *diagnose.Finding, branch, body string) {
+// heading writes the tags beside the title where they fit, and else below it.
+func (t *tree) heading(branch, body string, f *diagnose.Finding, title, tags string) {
 	p := t.page
-	p.paragraph(branch+p.Paint(Bold+";"+severityStyles[f.Severity], strings.ToUpper(f.Severity.String()))+" ", body, Bold,
-		f.Title)
-}
-
-// title writes a finding without its detail or its symptoms.
-func (t *tree) title(f *diagnose.Finding, branch, stem string) {
-	t.heading(f, branch, stem+"   ")
-	for _, effect := range f.Effects {
-		t.leaveOut(effect)
+	first := branch + p.Paint(Bold+";"+severityStyles[f.Severity], strings.ToUpper(f.Severity.String())) + " "
+	if line := first + p.Paint(Bold, title) + "   " + p.Paint(Faint, tags); ansi.StringWidth(line) <= p.room() {
+		p.Line(line)
+		return
+	}
+	p.paragraph(first, body, Bold, title)
+	if tags != "" {
+		p.Line(body, p.Paint(Faint, tags))
 	}
 }
 
-// finding writes f after branch, and all below it after stem.
-func (t *tree) finding(f *diagnose.Finding, branch, stem string) {
+// whole writes f with all its evidence after branch, and all below it after stem.
+func (t *tree) whole(f *diagnose.Finding, branch, stem string) {
 	p := t.page
 	body := stem + "   "
 	if len(f.Effects) > 0 {
 		body = stem + "│  "
 	}
-	t.heading(f, branch, body)
-	p.Line(body, p.Paint(Faint, Tags(f)))
-	for _, cause := range f.Causes[:min(len(f.Causes), 3)] {
-		p.paragraph(body, body, Faint, Link(cause))
+	t.heading(branch, body, f, Title(f), Tags(f))
+	for _, link := range Links(f.Causes[:min(len(f.Causes), 3)]) {
+		p.paragraph(body, body, Faint, link)
 	}
-	p.paragraph(body, body, "", f.Explanation)
-	shown := len(f.Evidence)
-	if !t.all {
-		shown = min(shown, 2+3*boolToInt(f.Depth == 0))
+	p.rows(body, slices.Concat(CauseRows(f, true), each(f.Evidence, evidenceRow), FixRows(f.Fix, f.Next)), t.paths)
+	for i, effect := range f.Effects {
+		p.Line(stem + "│")
+		if i < len(f.Effects)-1 {
+			t.whole(effect, stem+"├─ ", stem+"│  ")
+		} else {
+			t.whole(effect, stem+"└─ ", stem+"   ")
+		}
 	}
-	for _, e := range f.Evidence[:shown] {
-		p.paragraph(body+"- ", body+"  ", "", e.Text())
-		p.Line(body+"  ", p.Paint(Cyan, t.paths.Short(e.Origin)))
+}
+
+// Links words each of the links that have a reason, once.
+func Links(causes []diagnose.Cause) (links []string) {
+	for _, cause := range causes {
+		if cause.Why != "" && !slices.Contains(links, Link(cause)) {
+			links = append(links, Link(cause))
+		}
 	}
-	if more := len(f.Evidence) - shown; more > 0 {
-		p.Line(body, p.Paint(Faint, fmt.Sprintf("- %d more with --all", more)))
-	}
-	for _, next := range f.Next { // not wrapped, so that a command can be copied
-		p.Line(body, p.Paint(Bold, "Next: "), p.Paint("", next))
-	}
-	t.siblings(f.Effects, stem, true)
+	return links
 }
 
 // Link words a link between findings: how sure it is, and why.

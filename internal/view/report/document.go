@@ -140,6 +140,8 @@ type FindingJSON struct {
 	Next        []string       `json:"next"`
 	Culprit     *culpritJSON   `json:"culprit"`
 	Rivals      []culpritJSON  `json:"rivals"`
+	Error       *errorJSON     `json:"error"`
+	Fix         string         `json:"fix"`
 }
 
 type causeJSON struct {
@@ -251,6 +253,7 @@ func (r *Report) FindingJSON(f *diagnose.Finding) FindingJSON {
 		}),
 		Facts: facts, Next: each(f.Next, r.Mask),
 		Culprit: r.culpritOrNull(f.Culprit), Rivals: each(f.Rivals, r.culpritJSON),
+		Error: r.errorOrNull(f.Error), Fix: r.Mask(f.Fix),
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"inquest/internal/analysis/diagnose"
+	"inquest/internal/analysis/graph"
 	"inquest/internal/base/prose"
 	"inquest/internal/casefile/marks"
 )
@@ -43,7 +44,25 @@ type htmlPage struct {
 
 // An htmlVerdict says what is wrong, at the top of the page.
 type htmlVerdict struct {
-	ID, Severity, Counts, Title, Explanation, Next string
+	ID, Severity, Counts, Title, Explanation, Tags string
+	Rows                                           []htmlCauseRow
+}
+
+// An htmlCauseRow is a Row as the page shows it.
+type htmlCauseRow struct {
+	Label, Text, Place string
+	Notes              []string
+	Literal            bool
+}
+
+func (r *Report) htmlRows(rows []Row, paths Paths) (out []htmlCauseRow) {
+	for i, row := range rows {
+		out = append(out, htmlCauseRow{
+			Label: LabelAt(rows, i), Text: r.shown(row.Text), Place: r.shown(row.Place(paths)),
+			Notes: each(row.Notes, r.shown), Literal: row.IsLiteral(),
+		})
+	}
+	return out
 }
 
 // HTML writes one page that needs no network. Its first screen says what is wrong, and the detail is folded.
@@ -64,7 +83,7 @@ func (r *Report) HTML(w io.Writer, d *diagnose.Diagnosis, marked ...marks.Placed
 			base64.StdEncoding.EncodeToString(digest[:]) + "'",
 		Style:   template.CSS(pageStyle),
 		Script:  template.JS(pageScript),
-		Verdict: r.verdict(d),
+		Verdict: r.verdict(d, paths),
 		Summary: notes.cluster,
 		Story:   notes.story,
 		Next:    notes.next,
@@ -86,7 +105,7 @@ func (r *Report) HTML(w io.Writer, d *diagnose.Diagnosis, marked ...marks.Placed
 // shown is how each text of the archive gets onto the page.
 func (r *Report) shown(text string) string { return prose.Printable(r.Anonymize(text)) }
 
-func (r *Report) verdict(d *diagnose.Diagnosis) htmlVerdict {
+func (r *Report) verdict(d *diagnose.Diagnosis, paths Paths) htmlVerdict {
 	var counts []string
 	for _, severity := range []diagnose.Severity{diagnose.Critical, diagnose.Warning, diagnose.Info} {
 		if n := d.Count(severity); n > 0 {
@@ -100,10 +119,9 @@ func (r *Report) verdict(d *diagnose.Diagnosis) htmlVerdict {
 	if d.Count(diagnose.Info) < len(d.Findings) {
 		worst := d.Findings[0]
 		v.ID, v.Severity = worst.ID, worst.Severity.String()
-		v.Title, v.Explanation = r.shown(worst.Title), r.shown(worst.Explanation)
-		if len(worst.Next) > 0 {
-			v.Next = r.shown(worst.Next[0])
-		}
+		v.Title, v.Tags = r.shown(Title(worst)), Tags(worst)
+		rows := CauseRows(worst, worst.Confidence != graph.Certain)
+		v.Rows = r.htmlRows(append(rows, FixRows(worst.Fix, worst.Next[:min(len(worst.Next), 1)])...), paths)
 		return v
 	}
 	for _, f := range d.Findings {

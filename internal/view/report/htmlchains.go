@@ -98,10 +98,13 @@ func (r *Report) htmlLinks(f *diagnose.Finding) (links []htmlLink) {
 }
 
 func (r *Report) htmlGraph(root *diagnose.Finding, drawn map[*diagnose.Finding]bool) htmlGraph {
-	g := htmlGraph{Rows: 1}
+	g, q := htmlGraph{Rows: 1}, quotationOf(root.Error)
 	var place func(f *diagnose.Finding, column int)
 	place = func(f *diagnose.Finding, column int) {
 		node := r.htmlNode(f)
+		if f != root || len(drawn) == 0 { // the top of the page has the error of the first chain
+			node.Title = r.shown(q.cutFrom(f.Title))
+		}
 		drawn[f] = true
 		g.add(node, column)
 		from := g.Nodes[len(g.Nodes)-1]
@@ -152,11 +155,11 @@ type htmlFindings struct {
 
 type htmlFinding struct {
 	htmlNode
-	Tags, Explanation string
-	Depth             int
-	Evidence          []Fact // origin and text
-	MoreEvidence      int
-	Next              []string
+	Tags         string
+	Cause, Fix   []htmlCauseRow
+	Depth        int
+	Evidence     []Fact // origin and text
+	MoreEvidence int
 }
 
 func (r *Report) htmlFindings(d *diagnose.Diagnosis, drawn map[*diagnose.Finding]bool, paths Paths) htmlFindings {
@@ -166,8 +169,9 @@ func (r *Report) htmlFindings(d *diagnose.Diagnosis, drawn map[*diagnose.Finding
 			continue
 		}
 		item := htmlFinding{
-			htmlNode: r.htmlNode(f), Tags: Tags(f), Explanation: r.shown(f.Explanation), Depth: f.Depth,
-			MoreEvidence: max(len(f.Evidence)-mostEvidence, 0), Next: each(f.Next, r.shown),
+			htmlNode: r.htmlNode(f), Tags: Tags(f), Depth: f.Depth,
+			MoreEvidence: max(len(f.Evidence)-mostEvidence, 0),
+			Cause:        r.htmlRows(CauseRows(f, true), paths), Fix: r.htmlRows(FixRows(f.Fix, f.Next), paths),
 		}
 		for _, e := range f.Evidence[:min(len(f.Evidence), mostEvidence)] {
 			item.Evidence = append(item.Evidence, Fact{Name: r.shown(paths.Short(e.Origin)), Value: r.shown(e.Text())})

@@ -73,7 +73,7 @@ func (m markdown) heading(title string) {
 }
 
 func (m markdown) causes(d *diagnose.Diagnosis, w writeUp) {
-	const mostEvidence, mostOthers = 3, 10
+	const mostOthers = 10
 	m.heading("Cause")
 	if len(w.chains) == 0 {
 		m.page.Line(Verdict(d))
@@ -85,21 +85,11 @@ func (m markdown) causes(d *diagnose.Diagnosis, w writeUp) {
 		if i > 0 || w.unrelated {
 			m.page.Line()
 		}
-		m.page.Line("### ", m.words(root.Title))
+		m.page.Line("### ", m.words(Title(root)))
 		m.page.Line()
 		m.page.Line("*", root.Severity.String(), "; ", m.words(Tags(root)), "*")
 		m.page.Line()
-		m.page.Line(m.words(root.Explanation))
-		m.page.Line()
-		for _, e := range root.Evidence[:min(len(root.Evidence), mostEvidence)] {
-			m.page.Line("- ", m.words(e.Text()), " (", m.code(m.paths.Short(e.Origin)), ")")
-		}
-		if len(root.Effects) > 0 {
-			m.page.Line()
-			m.page.Line("What followed from it:")
-			m.page.Line()
-			m.effects(root, "")
-		}
+		m.rows(append(m.chainRows(root), FixRows(root.Fix, nil)...))
 	}
 	if len(w.others) > 0 {
 		m.heading("Also found")
@@ -112,19 +102,19 @@ func (m markdown) causes(d *diagnose.Diagnosis, w writeUp) {
 	}
 }
 
-func (m markdown) effects(cause *diagnose.Finding, indent string) {
-	const most = 10
-	for _, f := range cause.Effects[:min(len(cause.Effects), most)] {
-		m.page.Line(indent, "- ", f.Severity.String(), ": ", m.words(strings.TrimSuffix(f.Title, ".")), ".")
-		for _, link := range f.Causes {
-			if link.Finding == cause {
-				m.page.Line(indent, "  ", m.words(Link(link)))
-			}
+func (m markdown) rows(rows []Row) {
+	for _, row := range rows {
+		text := m.words(row.Text)
+		if row.IsLiteral() {
+			text = m.code(row.Text)
 		}
-		m.effects(f, indent+"  ")
-	}
-	if more := len(cause.Effects) - most; more > 0 {
-		m.page.Line(indent, "- and ", prose.Number(more), " more")
+		if place := row.Place(m.paths); place != "" {
+			text += " (" + m.code(place) + ")"
+		}
+		m.page.Line("- **", row.Label, ":** ", text)
+		for _, note := range row.Notes {
+			m.page.Line("  - ", m.words(note))
+		}
 	}
 }
 

@@ -46,11 +46,9 @@ func (r *Report) writeUp(d *diagnose.Diagnosis, marked []marks.Placed) writeUp {
 	if len(w.chains) == 0 && len(w.others) > 0 {
 		w.chains, w.others, w.unrelated = w.others[:1], w.others[1:], len(marked) > 0
 	}
-	for _, f := range chainFindings(w.chains) {
-		for _, step := range f.Next {
-			if step = r.Anonymize(step); len(w.next) < mostSteps && !slices.Contains(w.next, step) {
-				w.next = append(w.next, step)
-			}
+	for _, step := range nextSteps(w.chains) {
+		if step = r.Anonymize(step); len(w.next) < mostSteps && !slices.Contains(w.next, step) {
+			w.next = append(w.next, step)
 		}
 	}
 	paths := PathsOf(r.Index)
@@ -58,6 +56,17 @@ func (r *Report) writeUp(d *diagnose.Diagnosis, marked []marks.Placed) writeUp {
 		w.story = append(w.story, r.storyItem(p, paths))
 	}
 	return w
+}
+
+// nextSteps gives the advice of each root. That of its symptoms counts only where no culprit is known.
+func nextSteps(roots []*diagnose.Finding) (steps []string) {
+	for _, root := range roots {
+		steps = append(steps, root.Next...)
+		if root.Culprit == nil {
+			steps = append(steps, nextSteps(root.Effects)...)
+		}
+	}
+	return steps
 }
 
 // markedChains picks the chains in which a finding or its evidence is marked.

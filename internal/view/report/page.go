@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"io"
 	"strings"
 
@@ -58,11 +59,15 @@ func (p *Page) Line(parts ...string) {
 	}
 }
 
+// room is the width to which text is wrapped.
+func (p *Page) room() int {
+	const widest = 120
+	return min(cmp.Or(p.Width, widest), widest)
+}
+
 // paragraph wraps text between words. A word, such as a path, is never broken.
 func (p *Page) paragraph(first, rest, style, text string) {
-	const widest = 120
-	room := max(min(p.Width, widest), widest*boolToInt(p.Width == 0))
-	for _, row := range prose.Wrap(p.plain(text), max(room-ansi.StringWidth(first), 20)) {
+	for _, row := range prose.Wrap(p.plain(text), max(p.room()-ansi.StringWidth(first), 20)) {
 		p.Line(first, p.Paint(style, row))
 		first = rest
 	}
