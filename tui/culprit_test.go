@@ -9,9 +9,9 @@ import (
 
 func TestTheCulpritOpensAtItsField(t *testing.T) {
 	d := drive(t, testkit.Index(t, sketch.Cluster(`
-		App shop/web: {container: {envFrom: [{configMapRef: {name: flags}}]}, crashing: "fatal: cannot use turbo with purple"}
+		App shop/web: {container: {envFrom: [{configMapRef: {name: flags}}]}, crashing: "fatal: cannot use turbo"}
 		ConfigMap shop/flags:
-			data: {MODE: turbo, COLOUR: purple}
+			data: {MODE: turbo}
 			metadata: {managedFields: [{manager: kubectl-edit, time: 52m ago, fieldsV1: {"f:data": {"f:MODE": {}}}}]}`).Files()), 80, 24)
 	d.shows("Cause  cm/flags -n shop: data.MODE = turbo", "kubectl-edit")
 	d.press("a").shows("Within 15m").press("esc")

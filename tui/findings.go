@@ -257,7 +257,7 @@ func (v *findingsView) part(m *model, s *screen, f *diagnose.Finding, i, width i
 			bullet = s.star(mark) + " "
 		}
 		place := []string{m.place(s, e.Origin, width-2)}
-		return indent(bullet, slices.Concat(s.wrap("", e.Text(), width-2), place, s.noteRows(mark, width-2)))
+		return indent(bullet, slices.Concat(s.wrap("", report.EvidenceText(f, e), width-2), place, s.noteRows(mark, width-2)))
 	}
 	rows = []string{""}
 	for _, next := range f.Next {

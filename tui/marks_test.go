@@ -22,7 +22,7 @@ func TestACaseIsMarkedAndFinishedAfterARestart(t *testing.T) {
 		return driveCase(t, casefile.New(ix, casefile.Options{}), folder, 80, 24)
 	}
 	d := start().press("m", "the root, up here", "enter").chosen("CRITICAL*")
-	d.press("enter", "m", "the proof", "enter").chosen("* ").shows("* the proof")
+	d.press("enter").downTo("was written by").press("m", "the proof", "enter").chosen("* ").shows("* the proof")
 	d.press("y", "j", "m", "a line of YAML", "enter").chosen("*")
 	d.press("ctrl+p", "mcp master", "enter", "m", "the pool", "enter")
 	d.press("2", "/", "reason:Required*", "enter", "m", "the symptom", "enter").chosen("*E")
@@ -40,8 +40,8 @@ func TestACaseIsMarkedAndFinishedAfterARestart(t *testing.T) {
 		"4.12.2 → 4.13.0",
 		"## Cause",
 		"97-master-generated-kubelet",
-		"What followed from it",
-		"machine-config is degraded",
+		"Affects",
+		"co/machine-config (degraded)",
 		"## What happened",
 		"the root, up here",
 		"05:23:00Z** the symptom",

@@ -45,7 +45,7 @@ func TestGoldenScreens(t *testing.T) {
 	}
 }
 
-func TestRootEvidenceIsWithinFiveKeys(t *testing.T) {
+func TestRootEvidenceIsOneKeyAwayAndBelowTheCause(t *testing.T) {
 	for incident, want := range map[string][]string{
 		"A": {"events.yaml", "message: Updated Secret/kube-controller-manager-client-cert-key"},
 		"B": {"kube-scheduler.yaml", "0 nodes are failing on revision 1"},
@@ -54,7 +54,8 @@ func TestRootEvidenceIsWithinFiveKeys(t *testing.T) {
 		"E": {"current.log", "SHOULD NOT HAPPEN"},
 	} {
 		driveScenario(t, incident, 80, 24).press("y").shows(want...)
-		driveScenario(t, incident, 80, 24).press("enter", "enter", "y").shows(want...)
+		d := driveScenario(t, incident, 80, 24).press("enter")
+		d.press(strings.Repeat("j", len(d.findings.causeRows())), "enter", "y").shows(want...)
 	}
 }
 

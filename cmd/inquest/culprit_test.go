@@ -58,6 +58,7 @@ func culpritOutputs(t *testing.T, path string, flags ...string) map[string]strin
 type verdictJSON struct {
 	Cause, Explanation, Fix string
 	Culprit                 struct{ Field, Value, Was string }
+	Rivals                  []struct{ Value string }
 	Error                   struct{ Message string }
 }
 
@@ -108,7 +109,6 @@ func TestAChangedPasswordReachesNoOutput(t *testing.T) {
 				Equal(t, command+" has a password", strings.Contains(out, "hunter2"), false)
 			}
 			masked := firstFinding(t, path)
-			t.Logf("%+v", masked)
 			Equal(t, masked.Fix+" writes the mask", strings.Contains(masked.Fix, "REDACTED"), false)
 		})
 	}
@@ -117,9 +117,12 @@ func TestAChangedPasswordReachesNoOutput(t *testing.T) {
 func TestAnAnonymizedCulpritNamesNoCustomer(t *testing.T) {
 	const was, is = "db.initech-pay.svc", "dbx.initech-pay.svc"
 	path := sketchFile(t, "Swingline's case.tar", editedConfig("initech-pay", "HOST", was, is, "fatal: lookup "+is+": no such host"),
-		`Barn.example.com initech-pay/swingline: {status: {phase: Failed}}`)
+		`
+		ConfigMap initech-pay/settings:
+			data: {REPLICA: `+is+`}
+			metadata: {managedFields: [{manager: kubectl-edit, time: 42m ago, fieldsV1: {"f:data": {"f:HOST": {}, "f:REPLICA": {}}}}]}`)
 	f := firstFinding(t, path)
-	for _, text := range []string{f.Culprit.Value, f.Culprit.Was, f.Error.Message, f.Fix} {
+	for _, text := range []string{f.Culprit.Value, f.Rivals[0].Value, f.Error.Message, f.Fix} {
 		Equal(t, text+" names the customer without the flag", strings.Contains(text, "initech"), true)
 	}
 	for command, out := range culpritOutputs(t, path, "--anonymize") {

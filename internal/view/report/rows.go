@@ -102,7 +102,7 @@ func (r *Report) chainRows(root *diagnose.Finding) []Row {
 func bestEvidence(f *diagnose.Finding) (rows []Row) {
 	q, most := quotationOf(f.Error), 4
 	if f.Culprit != nil {
-		most = 2 * boolToInt(f.Error.Text == "")
+		most = 2 * boolToInt(f.Error.Text == "" || f.Confidence == graph.Possible)
 	}
 	for _, e := range f.Evidence {
 		isSaid := q.isIn(e.Quote) || f.Culprit != nil && e.Origin == f.Culprit.Origin
@@ -111,6 +111,14 @@ func bestEvidence(f *diagnose.Finding) (rows []Row) {
 		}
 	}
 	return rows
+}
+
+// EvidenceText words a piece of evidence, without its quotation where that is the finding's error.
+func EvidenceText(f *diagnose.Finding, e graph.Evidence) string {
+	if quotationOf(f.Error).isIn(e.Quote) {
+		return e.Note
+	}
+	return e.Text()
 }
 
 func evidenceRow(e graph.Evidence) Row {

@@ -71,7 +71,8 @@ func reasonText(s *cause.Suspect, q quotation) string {
 	var notes []string
 	for _, signal := range s.Signals {
 		isAgainst := signal.Kind == cause.PeerHasIt || signal.Kind == cause.WorkedSince || signal.Kind == cause.Unrelated
-		isSaid := signal.Kind == cause.Customised && s.ChangedBy != ""
+		isSaid := signal.Kind == cause.Customised && s.ChangedBy != "" ||
+			signal.Kind == cause.Missing && s.Path == "" && strings.HasSuffix(signal.Note, "does not exist")
 		if len(notes) < most && !isAgainst && !isSaid && signal.Note != "" {
 			notes = append(notes, strings.TrimSuffix(q.cutFrom(signal.Note), "."))
 		}
