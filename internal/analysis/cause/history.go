@@ -122,7 +122,16 @@ func (in *Investigator) sinceRevisions(o *object) (edits []edit) {
 	templateIn := func(set index.Ref) *index.Value { return templateOf(cmp.Or(in.Value(set).Get("data"), in.Value(set))) }
 	seen := map[string]bool{}
 	for i := len(sets) - 1; i > max(len(sets)-most, 0); i-- {
-		for _, e := range in.differences(o, template, templateIn(sets[i-1]), templateIn(sets[i]), false) {
+		changed := in.differences(o, template, templateIn(sets[i-1]), templateIn(sets[i]), false)
+		// Two credentials look alike once masked, so a new template that shows no change has one of those.
+		if sets[i].Kind != "Job" && len(changed) == 0 {
+			for _, path := range o.fields {
+				if holds(template.String(), path.String()) && strings.Contains(path.Value().Text(), "[REDACTED]") {
+					edits = append(edits, edit{Field: in.field(o.ref, path), at: in.Created(sets[i]), set: sets[i], certainty: 0.9})
+				}
+			}
+		}
+		for _, e := range changed {
 			if seen[e.Path] || strings.Contains(e.Path, "controller-uid") || strings.Contains(e.Path, "job-name") || e.Steps != nil && o.at(e.Path) == nil {
 				continue
 			}

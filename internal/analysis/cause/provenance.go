@@ -163,7 +163,7 @@ func termsOf(s *symptom) (terms []term) {
 		switch {
 		case strings.Contains(c.lower, " probe "), s.health.Problem == graph.PodNoImage, s.health.Problem == graph.PodUnscheduled:
 			continue // these repeat the spec, right or wrong
-		case s.object.Kind == "ClusterVersion", strings.Contains(c.lower, "webhook "):
+		case s.object.Kind == "ClusterVersion", strings.Contains(c.lower, "webhook "), strings.Contains(c.lower, " quota: "), strings.Contains(c.lower, " usage per "):
 			damp = 0.35
 		case c.call.Fault != errtext.NoCall && c.call.Fault != errtext.NoName && c.call.Host != "":
 			damp = 0.5

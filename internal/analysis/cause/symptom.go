@@ -111,6 +111,9 @@ func (in *Investigator) examine(given Symptom, weight float64) *symptom {
 		s.holder = s.object
 	}
 	s.spec = podSpecOf(s.holder, in.Value(s.holder))
+	if len(given.Errors) > 0 && given.Errors[0].Origin.File != "" {
+		s.complain(given.Errors[0], 1)
+	}
 	if s.pod == nil || s.pod.Ref != s.object {
 		for _, said := range in.Errors(s.object) {
 			s.complain(said, 1)
@@ -128,6 +131,9 @@ func (in *Investigator) examine(given Symptom, weight float64) *symptom {
 		for _, e := range in.newErrors(s.object, s.since) {
 			s.complain(index.Note{Text: e.Message, Origin: e.Origin}, 0.7)
 		}
+	}
+	for i, c := range s.complaints {
+		s.complaints[i].call = errtext.CallIn(c.Text)
 	}
 	s.terms, s.classes = termsOf(s), classify(s)
 	s.callees = in.calleesOf(s)
@@ -147,7 +153,7 @@ func (s *symptom) complain(said index.Note, weight float64) {
 	const most, longest = 16, 4 << 10
 	said.Text = strings.TrimSpace(said.Text[:min(len(said.Text), longest)])
 	if said.Text != "" && len(s.complaints) < most && !slices.ContainsFunc(s.complaints, func(c complaint) bool { return strings.Contains(c.Text, said.Text) }) {
-		s.complaints = append(s.complaints, complaint{Note: said, lower: strings.ToLower(said.Text), weight: weight, call: errtext.CallIn(said.Text)})
+		s.complaints = append(s.complaints, complaint{Note: said, lower: strings.ToLower(said.Text), weight: weight})
 	}
 }
 
@@ -277,4 +283,11 @@ func (s *symptom) errorOf(culprit *Suspect) index.Note {
 		}
 	}
 	return index.Note{}
+}
+
+// ErrorOf returns the error of a pod that tells most, or no Note.
+func (in *Investigator) ErrorOf(pod *index.Pod) index.Note {
+	s := &symptom{pod: pod}
+	in.addPodErrors(s)
+	return s.errorOf(nil)
 }

@@ -31,7 +31,7 @@ func Deciding(message string) string {
 		from++
 	}
 	// "permission denied" says nothing without what was denied.
-	for from > 0 && len(strings.Join(parts[from:], ": ")) < 45 {
+	for from > 0 && (len(strings.Join(parts[from:], ": ")) < 45 || strings.HasSuffix(parts[from-1], " quota")) {
 		from--
 	}
 	// Nor does a failed call without whom it went to.

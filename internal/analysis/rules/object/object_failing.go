@@ -141,9 +141,6 @@ func describeRoots(p *diagnose.Pass, alike []explained) *diagnose.Finding {
 	if whole := errtext.Whole(h.Message); whole != "" && !strings.Contains(f.Title, whole) {
 		f.Explain("It reports%s: %s.", prose.InBrackets(h.Reason), whole)
 	}
-	if first.cause == "" {
-		f.Explain("Its status and events do not say why.")
-	}
 	citeSteps(p, f, roots)
 	f.Advise("See its status and events: %s", shell.On(g.Index, "describe", first.ref))
 	return f

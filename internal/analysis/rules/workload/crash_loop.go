@@ -50,7 +50,8 @@ func findCrashLoops(p *diagnose.Pass) {
 func describeCrashLoop(p *diagnose.Pass, group []FailingContainer) *diagnose.Finding {
 	f, name := fromContainers(p, group)
 	c := group[0]
-	said := errtext.Deciding(p.Verdict(c.Pod.Ref).Error.Text)
+	telling := p.Investigator.ErrorOf(c.Pod)
+	said := errtext.Deciding(telling.Text)
 	if c.exit().Phase == "" && c.State.Reason != "CrashLoopBackOff" {
 		f.Title, f.Text = prose.WithCause(name+" cannot start", said), c.State.Message
 		f.Explain("The kubelet cannot create the container (%s).", c.State.Reason)
@@ -59,9 +60,7 @@ func describeCrashLoop(p *diagnose.Pass, group []FailingContainer) *diagnose.Fin
 		f.Title, f.Text = prose.WithCause(name+" is crash-looping", said), last.Text
 		f.Explain("It exits with code %d, and is restarted with a growing delay.", c.exit().ExitCode)
 	}
-	if last := p.Verdict(c.Pod.Ref).Error; last.Text != "" {
-		f.Add(graph.Evidence{Note: "The last error of " + c.Pod.Short(), Quote: last.Text, Origin: last.Origin})
-	}
+	f.Add(graph.Evidence{Note: "The last error of " + c.Pod.Short(), Quote: telling.Text, Origin: telling.Origin})
 	citeExits(f, group)
 	if c.exit().Phase == "" {
 		f.Advise("See its events: %s", shell.Command("oc describe %s", c.Pod.Ref))
