@@ -57,7 +57,7 @@ func TestScheduling(t *testing.T) {
 		"a taint": {
 			given:   wantsSSD + "\n\tNode worker-1: {spec: {taints: [{key: gpu, value: only, effect: NoSchedule}]}}",
 			fault:   unscheduled("1 node(s) had untolerated taint {gpu: only}, 2 node(s) didn't match Pod's node selector"),
-			culprit: "Node worker-1 spec.taints[key=gpu]", or: words(webPod + "tolerations"),
+			culprit: "Node worker-1 spec.taints[0]", or: words(webPod + "tolerations"),
 		},
 		"a cordon": {
 			given:   wantsSSD + "\n\tNode worker-1: {spec: {unschedulable: true}}\n\tNode worker-2: {spec: {unschedulable: true}}",

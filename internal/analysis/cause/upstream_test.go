@@ -13,7 +13,7 @@ import (
 func TestUpstreamCases(t *testing.T) {
 	const image = "Pod shop/web spec.containers[name=app].image"
 	for name, s := range map[string]story{
-		"old-cordon": {culprit: "Node w1 spec.taints[key=team]", or: words("Node w2 spec.taints[key=team]", "Pod shop/web spec.tolerations")},
+		"old-cordon": {culprit: "Node w1 spec.taints[0]", or: words("Node w2 spec.taints[0]", "Pod shop/web spec.tolerations")},
 		"rbac-twin":  {culprit: "Role shop/op rules[0].verbs", or: words("Role shop/op rules"), omits: words("other-team")},
 		"stray-forbidden": {
 			culprit: "Pod shop/web spec.containers[name=a].securityContext.readOnlyRootFilesystem", error: "read-only file system",

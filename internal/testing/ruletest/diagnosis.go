@@ -36,21 +36,13 @@ func Diagnose(t *testing.T, ix *index.Index) *diagnose.Diagnosis {
 	return d
 }
 
-// ofTheCluster are the rules whose titles name a part of the cluster, and not the objects that make it up.
-var ofTheCluster = []string{"etcd-slow", "etcd-unhealthy"}
-
-// checkNamespace wants the title to name the namespace of the first subject, unless it counts several.
+// checkNamespace wants a title that names a subject to name its namespace too, unless it counts several.
 func checkNamespace(t *testing.T, f *diagnose.Finding) {
 	t.Helper()
-	subjects := f.Subjects
-	if len(subjects) > 1 && f.Culprit != nil && f.Culprit.Object == subjects[0] && !strings.Contains(f.Title, subjects[0].Name) {
-		subjects = subjects[1:] // the title is of what fails
-	}
-	if len(subjects) == 0 || slices.Contains(ofTheCluster, f.Rule) || strings.Contains(f.Title, " namespaces") {
-		return
-	}
-	if namespace := subjects[0].Namespace; !strings.Contains(f.Title, namespace) {
-		t.Errorf("the title of %s lacks the namespace %s: %s", f.Rule, namespace, f.Title)
+	words := strings.FieldsFunc(f.Title, func(r rune) bool { return strings.ContainsRune(" /,:()", r) })
+	at := slices.IndexFunc(f.Subjects, func(r index.Ref) bool { return r.Namespace != "" && slices.Contains(words, r.Name) })
+	if at >= 0 && !strings.Contains(f.Title, f.Subjects[at].Namespace) && !slices.Contains(words, "namespaces") {
+		t.Errorf("the title of %s lacks the namespace of %s: %s", f.Rule, f.Subjects[at], f.Title)
 	}
 }
 

@@ -50,7 +50,7 @@ func TestExpired(t *testing.T) {
 		ruletest.Want{
 			Severity: diagnose.Critical,
 			First:    "secret/front-client",
-			Says:     []string{"1 certificate has expired"},
+			Says:     []string{"1 certificate in openshift-kube-apiserver has expired"},
 			Omits:    []string{"out of use", "you supplied"},
 		},
 	)

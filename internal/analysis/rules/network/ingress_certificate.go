@@ -60,7 +60,7 @@ func findIngressCertificate(p *diagnose.Pass) {
 	f := &diagnose.Finding{Severity: diagnose.Warning, Facts: diagnose.Facts{"secret": secret.Name}}
 	f.About(index.RefTo("IngressController", "openshift-ingress-operator", "default"), secret)
 	if missing {
-		f.Title = "The default ingress certificate is set to Secret " + secret.Name + ", which does not exist"
+		f.Title = "The default ingress certificate is set to Secret " + secret.Name + " in " + secret.Namespace + ", which does not exist"
 		f.CiteField(controller, setting, "No Secret in %s has the name set in spec.defaultCertificate", routers)
 		for _, e := range unmounted[:min(len(unmounted), 1)] {
 			f.Cite(e, "%s cannot mount it", e.Object.Short())
@@ -68,7 +68,7 @@ func findIngressCertificate(p *diagnose.Pass) {
 		f.Advise("Create it in that namespace: %s", shell.Command("oc create secret tls %s -n %s --cert=CHAIN --key=KEY", secret.Name, routers))
 	} else {
 		f.Confidence = graph.Likely
-		f.Title = prose.WithCause("The ingress certificate"+prose.InBrackets(secret.Name)+" is not accepted",
+		f.Title = prose.WithCause("The ingress certificate"+prose.InBrackets(secret.Name)+" in openshift-ingress is not accepted",
 			errtext.Deciding(message.LineWith(unhealthy[0].Message, append(untrusted, "routercerts")...)))
 		f.CiteField(controller, setting, "The custom certificate in spec.defaultCertificate")
 		f.Advise("Check that %s covers *.apps of the cluster, holds its whole chain, and that its CA is in the proxy's "+

@@ -66,7 +66,7 @@ func blameConsumer(p *diagnose.Pass, f *diagnose.Finding, node string, kind shor
 		why = "fills it, using " + kube.QuantityText(kind.evictedFor, c.used) + " of " + kind.evictedFor
 		f.Add(graph.Evidence{Note: "The kubelet evicted " + c.pod.Short(), Quote: c.said.Text, Origin: c.said.Origin})
 	}
-	f.Title += ": container " + c.container + " of " + graph.Name(workload) + " " + why
+	f.Title += ": container " + c.container + " of " + graph.FullName(workload) + " " + why
 	f.Blame(workload)
 	f.Accuse(c.pod, "+spec.containers[name="+c.container+"].resources.limits."+kind.evictedFor, "it "+why)
 	f.Advise("Give it a limit of %s, or a volume for its data.", kind.evictedFor)

@@ -64,7 +64,7 @@ func TestWriteLoop(t *testing.T) {
 		ruletest.All(ruletest.Fault("A"), (*demo.Cluster).AuditCertificateFight),
 		ruletest.Want{
 			Severity: diagnose.Warning,
-			Says:     []string{"3 objects were", "in its kube-apiserver step", "SecretUpdateFailed", "(40 writes)"},
+			Says:     []string{"3 objects in ", "in its kube-apiserver step", "SecretUpdateFailed", "(40 writes)"},
 			Omits:    []string{"system:kube-scheduler"},
 		},
 	)
@@ -95,5 +95,5 @@ func TestWriteLoop(t *testing.T) {
 				},
 			)
 		}
-	}), ruletest.Want{Severity: diagnose.Warning, Says: []string{"secret/serving-cert was"}, Omits: []string{"bystander", "conflict", "audit logs show"}})
+	}), ruletest.Want{Severity: diagnose.Warning, Says: []string{"secret/serving-cert in openshift-etcd was"}, Omits: []string{"bystander", "conflict", "audit logs show"}})
 }

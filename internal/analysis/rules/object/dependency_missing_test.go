@@ -23,14 +23,15 @@ func TestDependencyMissing(t *testing.T) {
 	)
 	fault := sketch.Of(stuck, listed)
 	s.Reports("absent from its List", fault, ruletest.Want{
-		Severity: diagnose.Warning, First: "secret/web-tls", Says: []string{"Deployment web mounts", "web-tsl"},
+		Severity: diagnose.Warning, Says: []string{"Secret web-tls in shop", "Deployment web mounts", `want "web-tsl"`},
+		Culprit: "Deployment shop/web spec.template.spec.volumes[name=tls].secret.secretName",
 	})
 	s.Reports("the cluster says so", sketch.Of(stuck, `
 		App shop/web:
 			waiting: [ContainerCreating]
 			warning: [FailedMount, 'MountVolume.SetUp failed for volume "tls" : secret "web-tls" not found']`),
 		ruletest.Want{Severity: diagnose.Warning, First: "secret/web-tls", Says: []string{"The cluster says"}})
-	s.Reports("it is in another namespace", sketch.Of(stuck, listed, `Secret staging/web-tls: {type: Opaque}`),
+	s.Reports("it is in another namespace", sketch.Of(stuck, `Secret shop/other: {type: Opaque}`, `Secret staging/web-tls: {type: Opaque}`),
 		ruletest.Want{Severity: diagnose.Warning, First: "secret/web-tls", Says: []string{"namespace staging"}})
 	s.Counts("two workloads miss one Secret", sketch.Of(stuck, listed, `
 		App shop/api: {container: {envFrom: [{secretRef: {name: web-tls}}]}, waiting: [CreateContainerConfigError]}`), 1)

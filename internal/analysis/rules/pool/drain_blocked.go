@@ -136,7 +136,14 @@ func findBlockedDrains(p *diagnose.Pass) {
 		f.Advise("Find the pods: %s", evictionLogCommand)
 		f.Advise("Look for budgets that allow no disruption: oc get pdb -A")
 	} else {
-		f.Title += ": " + prose.List(blockers)
+		f.Title += ": " + prose.List(blockers) + facts.InNamespaces(f)
+	}
+	switch {
+	case len(f.Names("PodDisruptionBudget")) > 0: // the rule blames the budget
+	case len(refusals) > 0:
+		f.Suspect(refusals[0].pod, "", 0.7, "it does not leave the node")
+	case len(nodes) > 0:
+		f.Suspect(facts.NodeRef(nodes[0]), "", 0.7, "some of its pods do not leave it")
 	}
 	if len(f.Names("PodDisruptionBudget")) > 0 || slices.ContainsFunc(refusals, func(r *refusal) bool { return r.byBudget }) {
 		f.Advise("Ask the workload's owner to add a healthy replica or relax the budget. " +

@@ -9,6 +9,7 @@ import (
 	"inquest/index"
 	"inquest/internal/analysis/diagnose"
 	"inquest/internal/analysis/graph"
+	"inquest/internal/analysis/rules/facts"
 )
 
 // EvictionRefused is the rule eviction-refused.
@@ -70,7 +71,8 @@ func describeRefusedEviction(p *diagnose.Pass, pod *index.Pod, budget *index.Obj
 	f.Cite(refusal, "Its eviction is refused")
 	if refusal == nil {
 		f.Confidence = graph.Likely
-		f.Cite(cordon, "The node was cordoned")
+		node := p.Object(facts.NodeRef(pod.Node))
+		f.CiteField(node, p.Decode(node).Get("spec", "unschedulable"), "%s was cordoned at %s", node.Short(), cordon.Time)
 		f.Explain("The node is cordoned; only an audit log would show whether a drain is being tried.")
 	}
 	f.Advise("Add a replica, or let the budget allow one disruption.")

@@ -17,6 +17,9 @@ func TestOOMKilled(t *testing.T) {
 	s.Reports(
 		"a limit",
 		ruletest.Fault("oom-killed"),
-		ruletest.Want{Severity: diagnose.Critical, Says: []string{"limit of 256Mi"}},
+		ruletest.Want{
+			Severity: diagnose.Critical, Says: []string{"256Mi"},
+			Culprit: "Deployment openshift-monitoring/metrics-cache spec.template.spec.containers[name=metrics-cache].resources.limits.memory",
+		},
 	)
 }

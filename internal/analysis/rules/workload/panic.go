@@ -57,7 +57,7 @@ func findPanics(p *diagnose.Pass) {
 		for _, e := range entries {
 			f.About(e.Object)
 		}
-		describePanic(f, cmp.Or(last.Actor, last.Object.Name)+" panicked "+prose.Count(t.Count, "time"),
+		describePanic(f, cmp.Or(last.Actor, last.Object.Name)+facts.InNamespaces(f)+" panicked "+prose.Count(t.Count, "time"),
 			graph.Evidence{Quote: last.Message, Entry: last, Origin: last.Origin})
 		if p.Pod(last.Object) == nil && p.Ongoing(last.End) {
 			f.Severity, f.Confidence, f.Over = diagnose.Warning, graph.Likely, false
