@@ -128,6 +128,8 @@ func TestAPullFailsAtItsMirror(t *testing.T) {
 var fieldCases = map[string]struct {
 	first         string
 	says, renames []string
+	// never are fragments of advice that would contradict the diagnosis.
+	never []string
 }{
 	"claim-not-provisioned": {
 		first: "PersistentVolumeClaim registry-pvc", says: []string{"registry-pvc", "permission denied"},
@@ -166,6 +168,7 @@ var fieldCases = map[string]struct {
 	"api-flood": {
 		first:   "ServiceAccount controller-manager",
 		says:    []string{"cert-utils-operator floods", "disks are not to blame"},
+		never:   []string{"faster storage", "Give it a limit"},
 		renames: []string{"cert-utils", "zebra"},
 	},
 	"container-storage": {
@@ -196,6 +199,11 @@ func TestFieldCases(t *testing.T) {
 				}
 				culprit := root.Culprit.Object
 				Equal(t, "the thing to fix", culprit.Kind+" "+culprit.Name, rename(want.first))
+				for _, f := range d.Findings {
+					for _, advice := range want.never {
+						Equal(t, f.Rule+" advises "+advice, strings.Contains(strings.Join(f.Next, " "), advice), false)
+					}
+				}
 				for _, fragment := range want.says {
 					states(t, root, rename(fragment))
 				}

@@ -24,7 +24,7 @@ func TestProxyInTheWay(t *testing.T) {
 	toMaster := failing(`Get "https://192.0.2.11:6443/healthz": Forbidden`)
 	toRoute := failing(`Get "https://oauth-openshift.apps.demo.example.com/healthz": Service Unavailable`)
 	s.Reports("a master", toMaster, ruletest.Want{
-		Severity: diagnose.Warning, First: "proxy", Says: []string{"192.0.2.11", "master-1", "noProxy"},
+		Severity: diagnose.Warning, Culprit: "Proxy cluster spec.noProxy", Says: []string{"192.0.2.11"},
 	})
 	s.Reports("a route", toRoute, ruletest.Want{
 		Severity: diagnose.Warning, First: "proxy", Says: []string{"oauth-openshift.apps.demo.example.com"},

@@ -68,8 +68,13 @@ func blameConsumer(p *diagnose.Pass, f *diagnose.Finding, node string, kind shor
 	}
 	f.Title += ": container " + c.container + " of " + graph.FullName(workload) + " " + why
 	f.Blame(workload)
-	f.Accuse(c.pod, "+spec.containers[name="+c.container+"].resources.limits."+kind.evictedFor, "it "+why)
-	f.Advise("Give it a limit of %s, or a volume for its data.", kind.evictedFor)
+	// The API holds only the mirror of a static pod, and an edit of that changes nothing.
+	if p.Annotations(p.Object(c.pod)).Get("kubernetes.io/config.mirror") != nil {
+		f.Advise("It is a static pod: find what makes it use so much %s, or give the node more.", kind.evictedFor)
+	} else {
+		f.Accuse(c.pod, "+spec.containers[name="+c.container+"].resources.limits."+kind.evictedFor, "it "+why)
+		f.Advise("Give it a limit of %s, or a volume for its data.", kind.evictedFor)
+	}
 	for _, pod := range graph.PodsOf(p.Graph, workload) {
 		if pod.Reason == "Evicted" || pod.Node == node && kind.evictedFor == "memory" {
 			f.Affects = append(f.Affects, pod.Ref)

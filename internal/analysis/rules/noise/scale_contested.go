@@ -22,7 +22,8 @@ var ScaleContested = &diagnose.Rule{
 	LooksFor: "A Deployment that is scaled up and down again more than 20 times, or more than 5 within as many minutes. It names the autoscaler and the " +
 		"field manager that set its replicas, where the archive has them.",
 	Ignores: []string{
-		"Up to 20 rounds.",
+		"Up to 20 rounds, if they come over a minute apart.",
+		"Up to 5 rounds, however fast.",
 		"Rounds over 4 minutes apart, as an autoscaler makes by itself.",
 		"What ended over 15 minutes before the gather.",
 	},

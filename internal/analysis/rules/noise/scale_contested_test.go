@@ -32,7 +32,8 @@ func TestScaleContested(t *testing.T) {
 		Severity: diagnose.Warning, Says: []string{"30 times", "by-load", "shop-operator"}, Omits: []string{"bystander"},
 	})
 	s.Counts("scaling one way", ruletest.All(given, scaled("up", 30, 20, 1)), 0)
-	s.Ignores("Up to 20", rounds(21, 20, 1), rounds(20, 20, 1))
+	s.Ignores("Up to 20", rounds(21, 40, 1), rounds(20, 40, 1))
+	s.Ignores("Up to 5", rounds(6, 4, 1), rounds(5, 4, 1))
 	s.Ignores("4 minutes apart", rounds(21, 80, 1), rounds(21, 90, 1))
 	s.Ignores("15 minutes before", rounds(30, 40, 14), rounds(30, 40, 16))
 }

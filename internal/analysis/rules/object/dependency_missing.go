@@ -1,6 +1,7 @@
 package object
 
 import (
+	"inquest/index"
 	"inquest/internal/analysis/diagnose"
 	"inquest/internal/analysis/errtext"
 	"inquest/internal/analysis/graph"
@@ -47,6 +48,9 @@ func findMissingDependencies(p *diagnose.Pass) {
 		} else {
 			f.Explain("The cluster says that it is not found%s.", inNamespace(r.ref))
 		}
+		if others := namespacesWith(p, r.ref); len(others) > 0 {
+			f.Explain("There is one of that name in namespace %s.", prose.List(others))
+		}
 		if h := g.Health(need.From); h.Message != "" && need.From.Group != "config.openshift.io" {
 			f.Explain("%s %s: %s.", prose.Capitalized(graph.Name(need.From)), h.Phrase(), errtext.Deciding(h.Message))
 		}
@@ -61,4 +65,14 @@ func findMissingDependencies(p *diagnose.Pass) {
 		f.Advise("Create it, or correct the reference to it: %s", shell.On(g.Index, "get", user)+" -o yaml")
 		p.Report(f)
 	}
+}
+
+// namespacesWith returns the namespaces that have an object of r's kind and name.
+func namespacesWith(p *diagnose.Pass, r index.Ref) (namespaces []string) {
+	for _, o := range p.Objects(r.Kind) {
+		if o.Name == r.Name && o.Namespace != r.Namespace {
+			namespaces = append(namespaces, o.Namespace)
+		}
+	}
+	return namespaces
 }

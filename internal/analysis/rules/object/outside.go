@@ -22,6 +22,7 @@ func describeResolver(p *diagnose.Pass, c *errorGroup) *diagnose.Finding {
 	f.Explain("The DNS pods' queries to it fail, so names outside the cluster do not resolve: %s.",
 		errtext.Deciding(f.Text))
 	f.Lookup = c.reports[0].object
+	f.Suspect(index.Ref{Group: "operator.openshift.io", Kind: "DNS", Name: "default"}, "", 0.35, "it decides which resolvers CoreDNS asks")
 	f.Advise("Check that it is up, and that port 53 is open to it from the nodes: dig @%s example.com", c.text)
 	return f
 }

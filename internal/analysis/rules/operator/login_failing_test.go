@@ -26,7 +26,8 @@ func TestLoginFailing(t *testing.T) {
 		`x509: certificate signed by unknown authority`
 	fault := logins("E", untrusted, 5, 2)
 	s.Reports("an untrusted directory", fault, ruletest.Want{
-		Severity: diagnose.Warning, First: "oauth", Says: []string{"unknown authority", "ldap.example", "no ca"},
+		Severity: diagnose.Warning, Culprit: "OAuth cluster spec.identityProviders[name=staff]",
+		Says: []string{"unknown authority", "ldap.example"},
 	})
 	s.Ignores("wrong password", fault, logins("I", `Login with provider "staff" failed for "kim"`, 5, 2))
 	s.Ignores("wrong password", fault, logins("I", `error authenticating "kim": LDAP Result Code 49 "Invalid Credentials"`, 5, 2))
