@@ -97,8 +97,12 @@ func findRepeatedEvents(p *diagnose.Pass) {
 			f.About(e.Object)
 			f.Cite(e, "On %s, hmsg/%s", e.Object.Short(), e.HMsg())
 		}
+		on := top.Object.Short()
+		if top.Object.Namespace != "" {
+			on += " in " + top.Object.Namespace
+		}
 		f.Title = prose.WithCause(fmt.Sprintf("%s repeated %s times on %s", cmp.Or(top.Reason, "An event"),
-			prose.Number(top.Count), top.Object.Short()+facts.InNamespaces(f)),
+			prose.Number(top.Count), on),
 			errtext.Deciding(top.Message))
 		f.Facts = diagnose.Facts{"reason": top.Reason, "count": top.Count, "hmsg": top.HMsg()}
 		f.Explain("It ran from %s for %s.", top.Time, prose.Duration(top.End.Sub(top.Time)))
