@@ -78,10 +78,16 @@ func TestContainersThatDie(t *testing.T) {
 	})
 }
 
+// pullSettings are what every cluster has to govern its pulls.
+const pullSettings = `
+Image.config.openshift.io cluster: {spec: {}}
+Secret openshift-config/pull-secret: {type: kubernetes.io/dockerconfigjson, data: {.dockerconfigjson: e30=}}
+`
+
 func TestPulls(t *testing.T) {
 	pull := func(image, answer, culprit string) story {
 		return story{
-			given: `App shop/web: {container: {image: "` + image + `"}}`,
+			given: pullSettings + `App shop/web: {container: {image: "` + image + `"}}`,
 			fault: `
 				App shop/web:
 					waiting: [ImagePullBackOff, 'Back-off pulling image "` + image + `"']

@@ -52,7 +52,8 @@ func TestOLM(t *testing.T) {
 				owner: Job 4f9a
 				since: 50m ago
 				container: {image: "reg.example/bundle:1"}
-				waiting: [ErrImagePull, "unauthorized: authentication required"]`,
+				waiting: [ErrImagePull, "unauthorized: authentication required"]
+			Secret openshift-config/pull-secret: {data: {.dockerconfigjson: e30=}}`,
 			culprit: "Secret openshift-config/pull-secret data..dockerconfigjson", or: words("CatalogSource market/main spec.secrets"),
 			error: "unauthorized",
 		},

@@ -159,11 +159,11 @@ func TestTheLastOfHundredsOfChainsIsExplained(t *testing.T) {
 	var all strings.Builder
 	for _, f := range d.Findings {
 		all.WriteString(ruletest.Whole(f))
-		if f.Rule == "object-failing" && (f.Culprit == nil || !strings.HasSuffix(f.Culprit.Path, ".storage")) {
+		if f.Facts["kind"] == "PersistentVolumeClaim" && (f.Culprit == nil || !strings.HasSuffix(f.Culprit.Path, ".storage")) {
 			t.Fatalf("the size of the claim is not the culprit:\n%s", ruletest.Whole(f))
 		}
 	}
-	for _, words := range []string{"Bind it to a role", "culprit: Node worker-1 spec.unschedulable", "object-failing"} {
+	for _, words := range []string{"Bind it to a role", "culprit: Node worker-1 spec.unschedulable", "gets no volume"} {
 		Equal(t, words, strings.Contains(all.String(), words), true)
 	}
 }
