@@ -11,6 +11,7 @@ import (
 	"inquest/index"
 	"inquest/internal/analysis/errtext"
 	"inquest/internal/analysis/graph"
+	"inquest/internal/analysis/shell"
 	"inquest/internal/kube"
 )
 
@@ -19,6 +20,7 @@ var (
 	outOfRange     = regexp.MustCompile(`(max|min)imum (\S+) usage per \w+ is \S+ but (limit|request)|(\S+) max limit to request ratio|must be less than or equal to (\S+) limit`)
 	refusedField   = regexp.MustCompile(`((?:spec|\.?\w*[cC]ontainers)[\w.\[\]]*): (?:Invalid value|Forbidden|Required value|Unsupported value|Not found|Duplicate value)`)
 	refusingHook   = regexp.MustCompile(`webhook \\*"([^"\\]+)`)
+	absentRole     = regexp.MustCompile(`(cluster)?role\.rbac\.authorization\.k8s\.io "([^"]+)" not found`)
 	refusingPolicy = regexp.MustCompile(`ValidatingAdmissionPolicy '([^']+)' with binding '([^']+)'`)
 )
 
@@ -40,11 +42,11 @@ func admission(q *inquiry) {
 		}
 		if strings.Contains(c.Text, "violates PodSecurity") {
 			namespace := index.RefTo("Namespace", "", q.object.Namespace)
-			q.suspect(q.fieldAt(namespace, nil, "metadata", "labels", "pod-security.kubernetes.io/enforce"), Violates, 0.9, "the pods do not meet that level").
+			q.suspect(q.fieldAt(namespace, nil, "metadata", "labels", "pod-security.kubernetes.io/enforce"), Violates, 0.8, "the pods do not meet that level").
 				Advice = "Give the pods the securityContext that the level asks for. Lowering the level weakens the namespace's security."
-			for _, key := range []string{"securityContext", "hostNetwork", "hostPID", "hostPath", "hostPort"} {
+			for _, key := range []string{"privileged", "hostNetwork", "hostPID", "hostPath", "hostPort"} {
 				for _, path := range q.read(q.holder).byKey[key] {
-					q.suspect(q.field(q.holder, path), Violates, 0.45*q.says(strings.ToLower(key)), "the namespace's PodSecurity level forbids it")
+					q.suspect(q.field(q.holder, path), Violates, 0.85*q.says(strings.ToLower(key)), "the namespace's PodSecurity level forbids it")
 				}
 			}
 		}
@@ -56,7 +58,7 @@ func admission(q *inquiry) {
 		for _, limits := range q.OfKind("", "LimitRange", q.holder.Namespace) {
 			for _, path := range q.read(limits).byKey["default"] {
 				if q.container == "" || errtext.Names(note, q.container) {
-					q.suspect(q.fieldAt(limits, path.Value(), map[bool]string{true: "cpu", false: "memory"}[q.says("cpu") > 0]), Violates, 0.7, "the container has its resources from this default")
+					q.suspect(q.fieldAt(limits, path.Value(), either(q.says("cpu") > 0, "cpu", "memory")), Violates, 0.7, "the container has its resources from this default")
 				}
 			}
 		}
@@ -70,12 +72,16 @@ func quota(q *inquiry, found []string) {
 	}
 	hard := cmp.Or(q.Value(r).Get("spec", "hard"), q.Value(r).Get("spec", "quota", "hard"))
 	if found[5] != "" {
-		q.suspect(q.whole(r), Violates, 0.7, "it makes every container state %s", found[5])
+		kind, name, _ := strings.Cut(strings.Split(found[5], ",")[0], ".")
+		q.suspect(q.fieldAt(r, hard, kind+"."+name), Violates, 0.6, "it makes every container state %s", found[5])
 		for _, container := range kube.Containers(q.spec) {
-			q.suspect(q.fieldAt(q.holder, container, "resources"), Violates, 0.65, "%s makes every container state %s", r.Short(), found[5])
+			if container.Get("resources", kind, name) == nil {
+				q.suspect(q.fieldAt(q.holder, container, "resources", kind, name), Violates, 0.65, "%s makes every container state it", r.Short())
+			}
 		}
 		for _, limits := range q.OfKind("", "LimitRange", r.Namespace) {
-			q.suspect(q.whole(limits), Violates, 0.4, "it gives no default for %s", found[5])
+			item := kube.Find(q.Value(limits).Get("spec", "limits"), "type", "Container")
+			q.suspect(q.fieldAt(limits, item, either(kind == "limits", "default", "defaultRequest"), name), Violates, 0.7, "it gives no default for what %s asks for", r.Short())
 		}
 		return
 	}
@@ -90,7 +96,7 @@ func quota(q *inquiry, found []string) {
 		allowed, _ := kube.ParseQuantity(limit)
 		used, _ := kube.ParseQuantity(strings.TrimPrefix(strings.Split(found[3]+strings.Repeat(",", i), ",")[i], name+"="))
 		// One pod is more than the whole quota, which the others keep to.
-		strength := map[bool]float64{true: 0.9, false: 0.55}[asked.Cmp(allowed) > 0 && used.Cmp(allowed) <= 0 && !used.IsZero()]
+		strength := either(asked.Cmp(allowed) > 0 && used.Cmp(allowed) <= 0 && !used.IsZero(), 0.9, 0.55)
 		kind, resource, qualified := strings.Cut(name, ".")
 		if !qualified {
 			kind, resource = "requests", name
@@ -102,7 +108,7 @@ func quota(q *inquiry, found []string) {
 
 func limitRange(q *inquiry, found []string) {
 	name := found[2] + found[4] + found[5]
-	bound := cmp.Or(found[1], map[bool]string{true: "default", false: "maxLimitRequestRatio"}[found[5] != ""])
+	bound := cmp.Or(found[1], either(found[5] != "", "default", "maxLimitRequestRatio"))
 	amountsOf(q, cmp.Or(found[3], "request")+"s", name, 0.65, "it is outside the namespace's LimitRange")
 	ranges := q.OfKind("", "LimitRange", q.object.Namespace)
 	for _, limits := range ranges {
@@ -170,17 +176,36 @@ func webhook(q *inquiry, name string, c complaint) {
 // access redoes the authorizer's decision on a request that it refused.
 func access(q *inquiry) {
 	for _, c := range q.complaints {
-		if a, refused := kube.RefusedAccess(c.Text); refused {
-			bindings(q, a, c.weight)
-			return
+		text := strings.ReplaceAll(c.Text, `\`, "") // it may be quoted within JSON
+		a, refused := kube.RefusedAccess(text)
+		if !refused {
+			continue
 		}
+		before := len(q.suspects)
+		bindings(q, a, c.weight)
+		if found := absentRole.FindStringSubmatch(text); found != nil {
+			role := index.Ref{Group: kube.RBACGroup, Kind: "ClusterRole", Name: found[2]}
+			if found[1] == "" {
+				role.Kind, role.Namespace = "Role", a.Namespace
+			}
+			q.suspect(q.whole(role), Missing, 0.8*c.weight, "a binding names it, and it does not exist")
+		}
+		if len(q.suspects) == before && q.holder.Name != "" {
+			q.suspect(q.whole(a.Account), Governs, 0.85*c.weight, "it may not %s %s, and its roles were not collected", a.Verb, a.Resource).
+				Advice = "Collect its roles: " + shell.Command("oc get roles,rolebindings -n %s -o yaml", a.Account.Namespace)
+		}
+		return
 	}
 }
 
 func bindings(q *inquiry, a kube.Access, weight float64) {
 	wanted := fmt.Sprintf("%s %s", a.Verb, strings.TrimSuffix(a.Resource+"."+a.Group, "."))
 	all := slices.Concat(q.OfKind(kube.RBACGroup, "RoleBinding", cmp.Or(a.Namespace, a.Account.Namespace)), q.OfKind(kube.RBACGroup, "ClusterRoleBinding", ""))
-	bound := false
+	bound := slices.ContainsFunc(all, func(binding index.Ref) bool {
+		return slices.ContainsFunc(q.Value(binding).Each("subjects"), func(subject *index.Value) bool {
+			return kube.IsSubject(subject, binding.Namespace, a.Account) && subject.Text("kind") != "Group"
+		})
+	})
 	for _, binding := range all {
 		role := kube.RoleOf(q.Value(binding), binding.Namespace)
 		for _, subject := range q.Value(binding).Each("subjects") {
@@ -189,11 +214,11 @@ func bindings(q *inquiry, a kube.Access, weight float64) {
 			other := index.RefTo("ServiceAccount", cmp.Or(subject.Text("namespace"), binding.Namespace), subject.Text("name"))
 			switch allows := kube.RoleAllows(q.Value(role), a); {
 			case kube.IsSubject(subject, binding.Namespace, a.Account) && subject.Text("kind") != "Group":
-				bound = true
 				roleFaults(q, binding, role, a, wanted, weight)
 			case meant && a.Account.Name != "default" && q.Object(other) == nil && (allows || q.Object(role) == nil):
-				strength := map[bool]float64{true: 0.5, false: 1}[q.Object(index.RefTo("Namespace", "", other.Namespace)) != nil && other.Namespace != a.Account.Namespace]
-				key := map[bool]string{true: "namespace", false: "name"}[other.Name == a.Account.Name]
+				strength := either(q.Object(index.RefTo("Namespace", "", other.Namespace)) != nil && other.Namespace != a.Account.Namespace, 0.5, 1)
+				strength *= either(bound, 0.6, 1.0)
+				key := either(other.Name == a.Account.Name, "namespace", "name")
 				q.suspect(q.fieldAt(binding, subject, key), Violates, strength*weight, "the account that is refused is %s", a.Account)
 			case allows && binding.Namespace != "":
 				q.suspect(q.fieldOf(binding, subject), Violates, 0.55*weight, "it grants %s, but not to %s", wanted, a.Account.Short())
@@ -231,7 +256,7 @@ func roleFaults(q *inquiry, binding, role index.Ref, a kube.Access, wanted strin
 	q.suspect(q.fieldAt(role, nil, "rules"), Violates, 0.7*weight, "none lets %s %s", a.Account.Short(), wanted)
 	for _, rule := range q.Value(role).Each("rules") {
 		if lists := kube.RuleMismatches(rule, a); len(lists) == 1 {
-			strength := map[bool]float64{true: 0.8, false: 1}[lists[0] == "resources"]
+			strength := either(lists[0] == "resources", 0.8, 1)
 			q.suspect(q.fieldAt(role, rule, lists[0]), Violates, strength*weight, "but for this, the rule would let %s %s", a.Account.Short(), wanted)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"inquest/index"
 	"inquest/internal/analysis/errtext"
@@ -209,11 +210,15 @@ func wrongPort(q *inquiry, c callee, ports []*index.Value) {
 		q.suspect(field, Violates, 0.85*c.weight, "%s has no port %s, only %s", c.service.Short(), c.port, offered)
 	}
 	for _, port := range ports {
-		strength := 0.75
+		strength, field := 0.75, q.fieldOf(c.service, port.Get("port"))
 		if graph.TargetPort(port).Text() == c.port || portBehind(q, port, q.worstPod(graph.PodsOf(q.Graph, c.backend))).Number == atoi(c.port) {
-			strength = 1 // the caller and the pods agree
+			strength = 1
+			for _, caller := range q.settingsWith(c.port) {
+				q.suspect(caller, PeerHasIt, c.weight, "the pods of %s listen on that port", c.service.Short())
+			}
 		}
-		q.suspect(q.fieldOf(c.service, port.Get("port")), Violates, strength*c.weight/math.Sqrt(float64(len(ports))), "its caller asks for port %s", c.port).Want = c.port
+		q.suspect(field, Governs, 0.7*c.weight, "it is the port that callers must use")
+		q.suspect(field, Violates, strength*c.weight/math.Sqrt(float64(len(ports))), "its caller asks for port %s", c.port).Want = c.port
 	}
 }
 
@@ -276,4 +281,24 @@ func (in *Investigator) DeadEnd(pod *index.Pod) index.Ref {
 		}
 	}
 	return index.Ref{}
+}
+
+// editedPartners returns the workloads that rolled out as a fault began, and that use a Service of the symptom's, as a
+// worker and its API use one queue.
+func (in *Investigator) editedPartners(s *symptom) (partners []index.Ref) {
+	if s.pod == nil || s.since == 0 || len(s.callees) == 0 || len(s.complaints) == 0 || graph.InPlatform(s.pod.Namespace) {
+		return nil
+	}
+	for _, r := range in.OfKind("apps", "Deployment", s.pod.Namespace) {
+		if !slices.ContainsFunc(in.changes()[r], func(e *index.Entry) bool { return e.Reason == "Rollout" && s.since.Sub(e.Time).Abs() < time.Minute }) {
+			continue
+		}
+		other := &symptom{holder: r, spec: podSpecOf(r, in.Value(r))}
+		for _, read := range other.settingsRead() {
+			if slices.ContainsFunc(in.addressesIn(read), func(a address) bool { return a.service == s.callees[0].service }) {
+				partners = append(partners, r)
+			}
+		}
+	}
+	return partners
 }

@@ -21,6 +21,11 @@ func changes(q *inquiry) {
 	for _, r := range q.witnessed() {
 		for _, e := range q.editsOf(r) {
 			testify(q, e)
+			for _, s := range q.suspects {
+				if e.Path == "" && s.Object == r && s.Steps == nil && s.Path != "" && s.Has(Violates) { // what the edit may have taken out
+					testify(q, edit{Field: s.Field, by: e.by, at: e.at, certainty: 0.75})
+				}
+			}
 		}
 		maker, ofUser := q.makerOf(r)
 		// What came with the failing workload is no change to it.

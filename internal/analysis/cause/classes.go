@@ -65,9 +65,10 @@ var classes = []class{
 	// Calls.
 	{name: nothingListens, signs: `connection refused|econnrefused|connection reset|could not connect|connectexception`, fields: "own " + listeners + "|~url .5; callee " + listeners + " .7"},
 	{name: "no answer", signs: `timed out|timeout|deadline exceeded`, fields: "own ~timeout .55"},
-	{name: "a refused login", signs: `authentication (?:failed|required|error)|wrongpass|noauth|invalid (?:username-)?password|no password|access denied for|role .* does not exist|` +
+	{name: "a refused login", signs: `authentication (?:failed|required|error)|wrongpass|invalid (?:username-)?password|access denied for|role .* does not exist|` +
 		`unauthorized|\b401\b|bad (?:token|credentials)|invalid (?:token|api key|credentials)|without any password`,
 		fields: "Secret data .95; own " + logins + " .8; callee " + logins + "|~hba .65"},
+	{name: "a login without a password", signs: `no password supplied|noauth|password is not set`, fields: "own ~password|~pgpassword|~pass 1"},
 	{name: "an unknown database", signs: `database .* does not exist|unknown database|relation .* does not exist|db index`, fields: "own ~database|~db|~pgdatabase|~dbname|~table .7"},
 	{name: "an unknown path", signs: `\b40[345]\b`, fields: "own ~url|~path|~location|~root .5; callee ~location|~root|~path|~prefix|~index .6"},
 	{name: "another protocol", signs: `http response to https|wrong version number|does not look like a tls|does not support ssl|unsupported protocol scheme|unknown url type`,

@@ -83,7 +83,7 @@ func classify(s *symptom) (matches []classMatch) {
 
 func (s *symptom) hints() (hints []Hint) {
 	for _, m := range s.classes {
-		if m.Meaning != "" && m.weight > 0.75 {
+		if m.Meaning != "" && m.weight > 0.85 {
 			hints = append(hints, m.Hint)
 		}
 	}
@@ -191,21 +191,21 @@ func (q *inquiry) rootOf(r index.Ref, path string) (parent *index.Value, keys []
 		return q.spec, keys[1:], r == q.holder && q.spec != nil
 	case "container":
 		containers := kube.Containers(q.spec)
-		at := max(slices.IndexFunc(containers, func(c *index.Value) bool { return c.Text("name") == q.container }), len(q.spec.Each("initContainers"))*boolToInt(q.container == ""))
+		at := max(slices.IndexFunc(containers, func(c *index.Value) bool { return c.Text("name") == q.container }), either(q.container == "", len(q.spec.Each("initContainers")), 0))
 		if r != q.holder || at < 0 || at >= len(containers) {
 			return nil, nil, false
 		}
 		return containers[at], keys[1:], true
 	}
 	if len(keys) > 2 && keys[0] == "metadata" || keys[0] == "data" { // a label or a key may have dots
-		keys = strings.SplitN(path, ".", 2+boolToInt(keys[0] == "metadata"))
+		keys = strings.SplitN(path, ".", either(keys[0] == "metadata", 3, 2))
 	}
 	return nil, keys, q.Object(r) != nil
 }
 
-func boolToInt(b bool) int {
-	if b {
-		return 1
+func either[T any](first bool, a, b T) T {
+	if first {
+		return a
 	}
-	return 0
+	return b
 }

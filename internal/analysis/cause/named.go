@@ -44,7 +44,7 @@ func named(q *inquiry) {
 	for _, c := range q.complaints {
 		objects := q.objectsNamed(c.Text)
 		for _, r := range objects {
-			if r != q.object && r.Namespace != q.holder.Namespace || r != q.object && q.holder.Name == "" {
+			if r != q.object && r.Name != q.holder.Namespace && (r.Namespace != q.holder.Namespace || q.holder.Name == "") {
 				q.suspect(q.whole(r), Quoted, 0.85*c.weight, "the error names it").Signals[0].Origin = c.Origin
 			}
 		}

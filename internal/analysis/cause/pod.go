@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"inquest/index"
+	"inquest/internal/analysis/errtext"
 	"inquest/internal/analysis/graph"
 	"inquest/internal/base/prose"
 	"inquest/internal/kube"
@@ -22,12 +23,21 @@ func images(q *inquiry) {
 			continue
 		}
 		// A mirror that covers the image was either tried and failed, or is not in effect on the node.
-		for _, mirror := range graph.MirrorsOf(q.Graph, image) {
-			note := "it mirrors the image, which still cannot be pulled"
-			if !strings.Contains(image, "@") && mirror.Policy.Kind != "ImageTagMirrorSet" {
-				note = "it mirrors the image only where that is named by digest, and the pod names it by tag"
+		mirrors := graph.MirrorsOf(q.Graph, image)
+		applies := func(m graph.Mirror) bool {
+			return strings.Contains(image, "@") != (m.Policy.Kind == "ImageTagMirrorSet")
+		}
+		for _, mirror := range mirrors {
+			if field := q.fieldOf(mirror.Policy, mirror.Entry); applies(mirror) {
+				q.suspect(field, Violates, either(q.says("unauthorized", "x509") > 0, 0.2, 0.7), "it mirrors the image, which still cannot be pulled")
+			} else if !slices.ContainsFunc(mirrors, applies) && !strings.Contains(image, "@") {
+				q.suspect(field, Violates, 0.7, "it mirrors the image only where that is named by digest, and the pod names it by tag")
 			}
-			q.suspect(q.fieldOf(mirror.Policy, mirror.Entry), Violates, 0.7, "%s", note)
+		}
+		for _, c := range q.complaints {
+			if c.call.Fault.Unreached() && c.call.Fault != errtext.NoName && c.call.Host != "" && !strings.Contains(image, c.call.Host) && !strings.HasSuffix(c.call.Host, "docker.io") {
+				q.suspect(q.fieldOf(q.holder, container.Get("image")), Unrelated, 0.5, "the pull fails at another host, %s", c.call.Host)
+			}
 		}
 		path := strings.Split(image, "/")
 		bundle := index.RefTo("ConfigMap", "openshift-config", q.Value(graph.Setting("Image")).Text("spec", "additionalTrustedCA", "name"))
@@ -47,7 +57,8 @@ func containers(q *inquiry) {
 	for _, container := range kube.Containers(q.spec) {
 		limit := container.Get("resources", "limits", "memory")
 		if amount := kube.Quantity(limit); !amount.IsZero() && amount.Value() < leastMemory {
-			q.suspect(q.fieldOf(q.holder, limit), Violates, 1, "that is %s; a unit such as Mi is probably meant", prose.Count(int(amount.Value()), "byte"))
+			q.suspect(q.fieldOf(q.holder, limit), Violates, 1, "that is %s; a unit such as Mi is probably meant", prose.Count(int(amount.Value()), "byte")).
+				Want = strings.TrimRight(limit.Text(), "mkKi") + "Mi"
 		}
 	}
 	if q.says("refused") > 0 || slices.ContainsFunc(q.asCallee, func(m classMatch) bool { return m.name == nothingListens }) {

@@ -59,7 +59,15 @@ func blocking(q *inquiry, d kube.Direction, pod, other *index.Pod, peer kube.Pee
 	}
 	for _, policy := range isolating {
 		spec := q.Value(policy).Get("spec")
-		q.suspect(q.whole(policy), Violates, 0.75*weight, "it restricts the %s, and no policy admits this call", what).Advice = "Add a rule that admits the call."
+		// One that selects all pods is meant to deny, and one that selects some to admit.
+		broad := len(spec.Each("podSelector")) == 0
+		for _, kind := range spec.Each("policyTypes") {
+			if kind.Text() == d.PolicyType {
+				q.suspect(q.fieldOf(policy, kind), Violates, either(broad, 0.75, 0.5)*weight, "it restricts the %s, and no policy admits this call", what).Advice = "Add a rule that admits the call."
+			}
+		}
+		q.suspect(q.fieldAt(policy, spec, "podSelector"), Violates, 0.45*weight, "it takes in %s", pod.Short())
+		q.suspect(q.fieldAt(policy, spec, d.Rules), Violates, either(broad, 0.7, 0.8)*weight, "no rule admits this call to the %s", what).Advice = "Add a rule that admits the call."
 		for _, rule := range spec.Each(d.Rules) {
 			switch {
 			case kube.AdmitsPeer(rule, d, pod.Namespace, peer):
@@ -106,7 +114,7 @@ func lookupFaults(q *inquiry, c complaint) {
 
 // isAPIService reports whether a call went to the Service kubernetes, which has the first address of its network.
 func isAPIService(call errtext.Call) bool {
-	return strings.HasPrefix(call.Host, "kubernetes.default") || strings.HasSuffix(call.Host, ".0.1") && call.Port == "443"
+	return strings.HasPrefix(call.Host, "kubernetes.default") || strings.HasSuffix(call.Host, ".0.1") && cmp.Or(call.Port, "443") == "443"
 }
 
 // egressFaults proposes what keeps a pod from a host outside the pod network.

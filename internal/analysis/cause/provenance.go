@@ -199,7 +199,7 @@ func rarity(text string) float64 {
 func provenance(q *inquiry) {
 	terms := q.terms
 	for _, r := range q.reads {
-		if r.Kind == "ClusterOperator" || (r.Kind == "Node" || r.Kind == "ClusterVersion") && r != q.object || r != q.holder && r == graph.WorkloadOf(q.Graph, q.holder) {
+		if r.Kind == "ClusterOperator" || (r.Kind == "Node" || r.Kind == "ClusterVersion" || r.Kind == "Service") && r != q.object || r != q.holder && r == graph.WorkloadOf(q.Graph, q.holder) {
 			continue
 		}
 		o, nearness := q.read(r), max(q.nearness[r], 0.7)
@@ -215,6 +215,8 @@ func provenance(q *inquiry) {
 				}
 				strength := t.weight * nearness / math.Sqrt(float64(len(found)))
 				switch {
+				case at.whole && slices.ContainsFunc(q.Needs(r), func(e graph.Edge) bool { return e.To.Name == t.text && q.Object(e.To) != nil }):
+					strength *= 0.3 // it names what is there
 				case at.path[0].Name == "metadata" && !at.name, slices.ContainsFunc(at.path, isLabelsStep), last(at.path).Name == "type":
 					strength *= 0.4
 				case at.name && !isLeaf(at.path) && !last(at.path).Item, at.name && strings.Contains(at.path.Value().Text(), "\n"):

@@ -123,6 +123,11 @@ func (q *inquiry) fieldNaming(r index.Ref, name string) Field {
 func dangling(q *inquiry, from Field, to index.Ref, strength float64) {
 	others := namesOf(q.OfKind(to.Group, to.Kind, to.Namespace))
 	meant := slices.IndexFunc(others, func(name string) bool { return isSlip(name, to.Name) || isVariant(name, to.Name) })
+	if meant < 0 && q.wasEdited(from) {
+		q.suspect(q.whole(to), Missing, 0.65*strength, "it does not exist")
+		q.suspect(from, Violates, strength, "there is no %s", to.Short())
+		return
+	}
 	if meant < 0 {
 		q.suspect(q.whole(to), Missing, strength, "it does not exist")
 		q.suspect(q.whole(to), Quoted, 0.9*strength*q.says(strings.ToLower(to.Name)), "the error names it")
@@ -131,6 +136,13 @@ func dangling(q *inquiry, from Field, to index.Ref, strength float64) {
 	}
 	q.suspect(q.whole(to), Missing, 0.65*strength, "it does not exist")
 	q.suspect(from, Violates, strength, "there is no %s, but there is %s", to.Short(), others[meant]).Want = others[meant]
+}
+
+// wasEdited reports whether a field is known to have had another value.
+func (q *inquiry) wasEdited(field Field) bool {
+	s := &Suspect{Field: field, Signals: make([]Signal, 1)}
+	q.toTemplate(s)
+	return q.Object(s.Object) != nil && slices.ContainsFunc(q.editsOf(s.Object), func(e edit) bool { return e.Path == s.Path && e.was != "" })
 }
 
 // isVariant reports whether one name is the other with one of its dashed words more or less.
@@ -155,9 +167,14 @@ func absentKey(q *inquiry, in index.Ref, key *index.Value, strength float64) {
 	keys, from := keysOf(source.Get("data")), q.fieldOf(q.holder, key)
 	meant := slices.IndexFunc(keys, func(name string) bool { return isSlip(name, key.Text()) })
 	if meant < 0 {
+		q.suspect(q.fieldAt(in, nil, "data", key.Text()), Quoted, 0.85*q.says(strings.ToLower(key.Text())), "the error asks for it")
 		q.suspect(q.fieldAt(in, nil, "data", key.Text()), Violates, strength, "%s needs that key", graph.WorkloadOf(q.Graph, q.holder).Short())
 		q.suspect(from, Violates, 0.7*strength, "%s has no such key, only %s", in.Short(), cmp.Or(prose.List(keys), "none"))
 		return
+	}
+	// Of two spellings, the one that the pod has twice is the right one.
+	if len(q.read(q.holder).occurrences(key.Text())) > 1 {
+		q.suspect(from, PeerHasIt, 0.6, "the pod spells it so elsewhere too")
 	}
 	q.suspect(q.fieldAt(in, nil, "data", keys[meant]), Violates, 0.8*strength, "%s asks for it as %s", graph.WorkloadOf(q.Graph, q.holder).Short(), key.Text())
 	q.suspect(from, Violates, strength, "%s has no such key, but has %s", in.Short(), keys[meant]).Want = keys[meant]

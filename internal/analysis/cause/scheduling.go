@@ -24,7 +24,7 @@ var schedulerWords = map[graph.Constraint]string{
 // scheduling redoes the scheduler's decision, and proposes every constraint on the nodes that come nearest to taking the pod.
 func scheduling(q *inquiry) {
 	if q.health.Problem == graph.PodUnseen {
-		q.suspect(q.fieldAt(q.holder, q.spec, "schedulerName"), Violates, map[bool]float64{false: 1}[q.spec.Text("schedulerName") == "default-scheduler"],
+		q.suspect(q.fieldAt(q.holder, q.spec, "schedulerName"), Violates, either(q.spec.Text("schedulerName") == "default-scheduler", 0, 1.0),
 			"no scheduler of that name is at work")
 	}
 	if q.pod == nil || q.pod.Unscheduled == nil {
@@ -45,6 +45,11 @@ func scheduling(q *inquiry) {
 			nearest = min(nearest, distance(p))
 		}
 	}
+	fitting := slices.ContainsFunc(placements, func(p graph.Placement) bool {
+		return distance(p) <= nearest && !slices.ContainsFunc(p.Exclusions, func(e graph.Exclusion) bool {
+			return e.Constraint == graph.NodeSelector || e.Constraint == graph.NodeAffinity
+		})
+	})
 	type key struct {
 		constraint graph.Constraint
 		what       string
@@ -60,7 +65,7 @@ func scheduling(q *inquiry) {
 			if isStanding(q, p.Node, e) {
 				q.suspect(q.fieldOf(e.Source, e.Field), WorkedSince, 1, "it has been so since long before the fault")
 			}
-			excluded(q, p.Node, e, strength)
+			excluded(q, p.Node, e, strength, fitting)
 		}
 	}
 	for name, amount := range kube.Requests(q.spec) {
@@ -86,7 +91,7 @@ func isStanding(q *inquiry, node *index.Node, e graph.Exclusion) bool {
 	return added != 0 && q.since.Sub(added) > 48*time.Hour
 }
 
-func excluded(q *inquiry, node *index.Node, e graph.Exclusion, strength float64) {
+func excluded(q *inquiry, node *index.Node, e graph.Exclusion, strength float64, fitting bool) {
 	field := q.fieldOf(e.Source, e.Field)
 	switch e.Constraint {
 	case graph.NodeSelector, graph.NodeAffinity:
@@ -94,6 +99,9 @@ func excluded(q *inquiry, node *index.Node, e graph.Exclusion, strength float64)
 		if adder, added := selectorDefault(q, e.What); added {
 			q.suspect(adder, Violates, 1.1*strength, "it adds %s to the pod, and no node that the pod may use has that", e.What)
 			strength /= 2
+		}
+		if fitting {
+			strength *= 0.6 // the nodes that it asks for are there, and something else keeps it off them
 		}
 		q.suspect(field, Violates, strength, "no node that it may use has %s; %s", e.What, labelValues(q, key))
 		q.suspect(q.fieldAt(node.Ref, nil, "metadata", "labels", key), Violates, 0.45*strength, "the pod asks for %s", e.What)
@@ -210,7 +218,7 @@ func consumers(q *inquiry, nodes []*index.Node, name string, strength float64) {
 		}
 		note := fmt.Sprintf("its pods hold %.0f%% of the %s requested on %s", 100*amount/total, name, nodes[0].Short())
 		if len(graph.PodsOf(q.Graph, workload)) > 2 {
-			q.suspect(q.fieldAt(workload, nil, "spec", map[bool]string{true: "concurrencyPolicy", false: "replicas"}[workload.Kind == "CronJob"]), Violates, strength, "%s", note)
+			q.suspect(q.fieldAt(workload, nil, "spec", either(workload.Kind == "CronJob", "concurrencyPolicy", "replicas")), Violates, strength, "%s", note)
 		}
 		for _, path := range q.read(workload).ending("requests." + name) {
 			q.suspect(q.field(workload, path), Violates, 0.8*strength, "%s", note)

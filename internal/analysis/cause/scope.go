@@ -1,6 +1,7 @@
 package cause
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -59,6 +60,7 @@ func (in *Investigator) setScope(s *symptom) {
 		for _, ref := range referencesOf(s.holder.Namespace, s.spec) {
 			s.add(ref.to, 1)
 		}
+		s.add(index.RefTo("ServiceAccount", s.holder.Namespace, cmp.Or(s.spec.Text("serviceAccountName"), "default")), 0.7)
 		s.add(index.RefTo("Namespace", "", s.holder.Namespace), 0.4)
 	}
 	for _, owner := range in.Index.OwnersOf(s.object) {

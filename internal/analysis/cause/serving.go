@@ -48,7 +48,7 @@ func serviceFaults(q *inquiry, service index.Ref, port *index.Value, weight floa
 		portFaults(q, service, port, pods, weight)
 	case backend.Name == "" && !graph.InPlatform(service.Namespace) && q.Index.Collected(q.Index.Kind("Pod"), service.Namespace):
 		q.suspect(q.fieldOf(service, selector), Violates, 0.6*weight, "no pod has those labels")
-		q.suspect(q.whole(q.lostBackend(service)), Missing, 0.9*weight, "%s is for its pods, and it does not exist", service.Short())
+		lostBackend(q, service, weight)
 	case backend.Name == "":
 	case labels != nil && kube.Selects(selector, labels):
 		if wanted == 0 && backend.Kind != "DaemonSet" {
@@ -73,19 +73,30 @@ func (q *inquiry) hasEndpoints(service index.Ref) bool {
 	return !found || len(endpoints) > 0
 }
 
-// lostBackend names the workload that a Service was for: one that only events still tell of, or else a Deployment of its name.
-func (q *inquiry) lostBackend(service index.Ref) index.Ref {
-	for _, name := range append([]string{service.Name}, kube.Texts(q.Value(service).Get("spec", "selector"))...) {
-		for _, kind := range []string{"StatefulSet", "DaemonSet", "Deployment"} {
-			if r := index.RefTo(kind, service.Namespace, name); len(q.Index.EntriesOf(r)) > 0 && q.Object(r) == nil {
-				return r
-			}
-		}
+// lostBackend proposes the workload that a Service was for: one that events still tell of, or else a Deployment of its name.
+func lostBackend(q *inquiry, service index.Ref, weight float64) {
+	lost, told := graph.LostWorkload(q.Graph, service)
+	if told {
+		q.suspect(q.whole(lost), Changed, weight, "events show that it was there within the last hour")
+	} else if lost = index.RefTo("Deployment", service.Namespace, service.Name); q.Object(lost) != nil {
+		return
 	}
-	if q.Object(index.RefTo("Deployment", service.Namespace, service.Name)) != nil {
-		return index.Ref{}
+	q.suspect(q.whole(lost), Missing, 0.9*weight, "%s is for its pods, and it does not exist", service.Short())
+}
+
+// MissesItsPods reports whether a Service with ready pods leads to none of the ports on which they are known to listen.
+func (in *Investigator) MissesItsPods(service index.Ref) bool {
+	ports := in.Value(service).Each("spec", "ports")
+	pods := graph.PodsSelected(in.Graph, service.Namespace, in.Value(service).Get("spec", "selector"))
+	if len(pods) == 0 || len(ports) == 0 || in.Value(service).Text("spec", "clusterIP") == "None" || len(in.Value(service).Each("spec", "selector")) == 0 {
+		return false
 	}
-	return index.RefTo("Deployment", service.Namespace, service.Name)
+	edited := slices.ContainsFunc(in.editsOf(service), func(e edit) bool { return strings.HasPrefix(e.Path, "spec.ports") })
+	return !slices.ContainsFunc(ports, func(port *index.Value) bool {
+		q := &inquiry{Investigator: in, symptom: &symptom{weight: 1}}
+		portFaults(q, service, port, pods, 1)
+		return !slices.ContainsFunc(q.suspects, func(s *Suspect) bool { return s.Signals[0].Strength >= 0.85 || edited && s.Object == service })
+	})
 }
 
 func portFaults(q *inquiry, service index.Ref, port *index.Value, pods []*index.Pod, weight float64) {
@@ -102,32 +113,85 @@ func portFaults(q *inquiry, service index.Ref, port *index.Value, pods []*index.
 			return
 		}
 	}
-	listening := listenersOf(q, pod, "")
-	number := strconv.Itoa(portBehind(q, port, pod).Number)
+	number, container := strconv.Itoa(portBehind(q, port, pod).Number), ""
+	for _, p := range declared {
+		if p.Text("containerPort") == number {
+			container = containerOf(q.read(pod.Ref).pathOf(p.Get("containerPort")))
+		}
+	}
+	listening := listenersOf(q, pod, container)
+	probed := probedPorts(q.Value(pod.Ref).Get("spec"))
+	known := slices.Compact(slices.Sorted(slices.Values(slices.Concat(listening, probed))))
+	// A program may serve a port that it neither declares nor logs, but not by a slip of the hand.
+	doubt := 0.55
+	if slices.ContainsFunc(known, func(other string) bool { return isNeighbour(other, number) }) {
+		doubt = 0.9
+	}
 	switch {
 	case kube.Protocol(port) != "TCP" && !isServing(pod):
-		q.suspect(q.fieldOf(service, port.Get("protocol")), Violates, weight, "its pods do not serve that")
-	case isServing(pod) && len(listening) > 0 && !slices.Contains(listening, number):
+		q.suspect(q.fieldOf(service, port.Get("protocol")), Violates, weight, "its pods do not serve that").Want = "TCP"
+	case slices.Contains(known, number), isServing(pod) && len(listening) == 0, len(declared)+len(known) == 0 && target.Int() != 0:
+	case isServing(pod):
 		for _, p := range declared {
-			if p.Text("containerPort") == number && target.Int() == 0 {
-				q.suspect(q.fieldOf(pod.Ref, p.Get("containerPort")), Violates, 0.7*weight, "the pod logs that it listens on %s", prose.List(listening))
+			if p.Text("containerPort") == number {
+				q.suspect(q.fieldOf(pod.Ref, p.Get("containerPort")), Violates, 0.8*doubt*weight, "the container listens on %s", prose.List(listening))
 			}
 		}
-	case isServing(pod), slices.Contains(listening, number), len(declared) == 0 && len(listening) == 0 && target.Int() != 0:
+		holder := &inquiry{Investigator: q.Investigator, symptom: &symptom{holder: pod.Ref, spec: q.Value(pod.Ref).Get("spec")}}
+		for _, field := range holder.settingsWith(listening[0]) {
+			q.suspect(field, Violates, doubt*weight, "%s leads to port %s", service.Short(), number)
+		}
 	default:
-		offered := kube.Texts(nil)
 		for _, p := range declared {
-			offered = append(offered, strings.TrimSuffix(p.Text("containerPort")+" "+prose.InBrackets(p.Text("name"))[min(len(p.Text("name")), 1):], " "))
+			known, doubt = append(known, p.Text("containerPort")), 0.9
 			q.suspect(q.fieldOf(pod.Ref, p), Violates, 0.6*weight/math.Sqrt(float64(len(declared))), "%s leads to port %s", service.Short(), target.Text())
 		}
-		q.suspect(q.fieldAt(service, port, "targetPort"), Violates, 0.9*weight, "its pods have only %s", cmp.Or(prose.List(append(offered, listening...)), "other ports"))
+		known = slices.Compact(slices.Sorted(slices.Values(known)))
+		s := q.suspect(q.fieldAt(service, port, "targetPort"), Violates, doubt*weight, "its pods have only %s", cmp.Or(prose.List(known), "other ports"))
+		s.Want = sole(known)
+		if namesake := index.RefTo("Deployment", service.Namespace, service.Name); q.Object(namesake) != nil && graph.WorkloadOf(q.Graph, pod.Ref) != namesake {
+			q.suspect(q.fieldAt(service, nil, "spec", "selector"), Violates, weight, "it selects the pods of %s, and not those of %s", graph.WorkloadOf(q.Graph, pod.Ref).Short(), namesake.Short())
+		}
 	}
 }
 
+// sole returns the one item of a list, or "".
+func sole(items []string) string {
+	if len(items) != 1 {
+		return ""
+	}
+	return items[0]
+}
+
+func isNeighbour(a, b string) bool {
+	return max(atoi(a)-atoi(b), atoi(b)-atoi(a)) <= 2 || atoi(a)*10 == atoi(b) || atoi(b)*10 == atoi(a) || atoi(a)/10 == atoi(b)
+}
+
+func probedPorts(spec *index.Value) (ports []string) {
+	for _, container := range kube.Containers(spec) {
+		probe := container.Get("readinessProbe")
+		if port := cmp.Or(probe.Get("httpGet", "port"), probe.Get("tcpSocket", "port")); port != nil {
+			ports = append(ports, cmp.Or(kube.Find(container.Get("ports"), "name", port.Text()).Text("containerPort"), port.Text()))
+		}
+	}
+	return ports
+}
+
+var listenDirective = regexp.MustCompile(`(?m)^\s*[lL]isten\s+(?:\S+:)?(\d{2,5})\b`)
+
 var listens = regexp.MustCompile(`(?i)(?:listen|serving|started|running|bound|starting)[^\n]{0,60}?(?:ports?(?:\(s\))?[:= ]+|[\w.\]]*:)(\d{2,5})\b(?:[^:.]|$|\.$)`)
 
-// listenersOf returns the ports on which a container, or any of a pod's, logs that it listens.
+// listenersOf returns the ports on which a container, or any of a pod's, listens by its log or by a web server's settings.
 func listenersOf(q *inquiry, pod *index.Pod, container string) (ports []string) {
+	spec := q.Value(pod.Ref).Get("spec")
+	for _, mount := range kube.Find(spec.Get("containers"), "name", container).Each("volumeMounts") {
+		source := kube.Find(spec.Get("volumes"), "name", mount.Text("name")).Text("configMap", "name")
+		for _, file := range q.Value(index.RefTo("ConfigMap", pod.Namespace, source)).Each("data") {
+			for _, found := range listenDirective.FindAllStringSubmatch(file.Text(), 8) {
+				ports = append(ports, found[1])
+			}
+		}
+	}
 	for _, log := range q.Index.LogsOf(pod.Ref) {
 		if container != "" && log.Container != container {
 			continue
@@ -159,8 +223,10 @@ func probeFaults(q *inquiry, container, probe *index.Value, c complaint) {
 	port := cmp.Or(probe.Get("httpGet", "port"), probe.Get("tcpSocket", "port"), probe.Get("grpc", "port"))
 	number := cmp.Or(kube.Find(container.Get("ports"), "name", port.Text()).Text("containerPort"), port.Text())
 	declared, listening := kube.Texts(container.Get("ports"), "containerPort"), listenersOf(q, q.pod, container.Text("name"))
-	governs := func(strength float64, keys ...string) {
-		q.suspect(q.fieldAt(q.holder, probe, keys...), Governs, strength*c.weight, "the probe fails: %s", errtext.Deciding(c.Text)).Signals[0].Origin = c.Origin
+	governs := func(strength float64, keys ...string) *Suspect {
+		s := q.suspect(q.fieldAt(q.holder, probe, keys...), Governs, strength*c.weight, "the probe fails: %s", errtext.Deciding(c.Text))
+		s.Signals[0].Origin = c.Origin
+		return s
 	}
 	status := strings.TrimSpace(c.lower[strings.LastIndexByte(c.lower, ':')+1:])
 	switch {
@@ -169,14 +235,18 @@ func probeFaults(q *inquiry, container, probe *index.Value, c complaint) {
 	case strings.Contains(c.lower, "statuscode: 4") && status != "400":
 		governs(1, "httpGet", "path")
 	case strings.Contains(c.lower, "https client"), strings.Contains(c.lower, "malformed http"), strings.Contains(c.lower, "tls:"), status == "400":
-		governs(1, "httpGet", "scheme")
+		s := governs(1, "httpGet", "scheme")
+		if s.Want = "HTTPS"; s.Value == "HTTPS" {
+			s.Want = "HTTP"
+		}
 	case probe.Get("exec") != nil:
 		governs(0.7, "exec")
 	case atoi(number) == 0:
 		q.suspect(q.fieldOf(q.holder, port), Violates, 0.9, "the container has no port of that name")
 		q.suspect(q.fieldAt(q.holder, container, "ports"), Violates, 0.6, "a probe asks for the port %s", number)
 	case len(declared)+len(listening) > 0 && !slices.Contains(slices.Concat(declared, listening), number):
-		q.suspect(q.fieldOf(q.holder, port), Violates, 0.9, "the container has only %s", prose.List(slices.Compact(slices.Concat(declared, listening))))
+		q.suspect(q.fieldOf(q.holder, port), Violates, 0.9, "the container has only %s", prose.List(slices.Compact(slices.Concat(declared, listening)))).
+			Want = sole(slices.Compact(slices.Concat(declared, listening)))
 	case len(listening) > 0 && !slices.Contains(listening, number):
 		q.suspect(q.fieldOf(q.holder, cmp.Or(kube.Find(container.Get("ports"), "name", port.Text()).Get("containerPort"), port)), Violates, 0.6,
 			"the container logs that it listens on %s", prose.List(listening))
@@ -196,7 +266,8 @@ func routeFaults(q *inquiry, route index.Ref) {
 	spec := q.Value(route).Get("spec")
 	switch q.Health(route).Problem {
 	case graph.RouteNoPort:
-		q.suspect(q.fieldOf(route, spec.Get("port", "targetPort")), Violates, 1, "a Route goes by the name of its Service's port, or the number of the pods', and this is neither")
+		q.suspect(q.fieldOf(route, spec.Get("port", "targetPort")), Violates, 1, "a Route goes by the name of its Service's port, or the number of the pods', and this is neither").
+			Want = sole(kube.Texts(q.Value(index.RefTo("Service", route.Namespace, spec.Text("to", "name"))).Get("spec", "ports"), "name"))
 	case graph.RouteWrongProtocol:
 		pod, probe := graph.ProbeAgainstRoute(q.Graph, route)
 		q.suspect(q.fieldAt(route, spec, "tls", "termination"), Violates, 0.9, "the probe of %s succeeds on that port by %s", pod.Short(), cmp.Or(probe.Text("scheme"), "HTTP"))
@@ -204,7 +275,7 @@ func routeFaults(q *inquiry, route index.Ref) {
 		for _, controller := range graph.ShardsWithout(q.Graph, route) {
 			for _, name := range []string{"routeSelector", "namespaceSelector"} {
 				if selector := q.Value(controller).Get("spec", name); selector != nil {
-					q.suspect(q.fieldOf(controller, selector), Violates, map[bool]float64{true: 1, false: 0.6}[controller.Name == "default"], "it leaves out %s", route.Short())
+					q.suspect(q.fieldOf(controller, selector), Violates, either(controller.Name == "default", 1, 0.6), "it leaves out %s", route.Short())
 				}
 			}
 		}

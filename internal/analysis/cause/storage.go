@@ -72,7 +72,7 @@ func unbound(q *inquiry, claim index.Ref) {
 	for i, pair := range nearest {
 		share := 1 / math.Sqrt(float64(len(nearest)))
 		q.suspect(pair[0], Violates, 0.9*share, "the nearest volume, %s, %s", pair[1].Object.Name, notes[i])
-		q.suspect(pair[1], Violates, map[bool]float64{true: 1, false: 0.6}[pair[0].Object.Name == ""]*share, "it %s, so %s cannot have it", notes[i], claim.Short())
+		q.suspect(pair[1], Violates, either(pair[0].Object.Name == "", 1, 0.6)*share, "it %s, so %s cannot have it", notes[i], claim.Short())
 	}
 }
 
@@ -119,7 +119,7 @@ func unattached(q *inquiry, claim index.Ref) {
 		note := fmt.Sprintf("%s is for one node, and %s has it on %s", claim.Short(), other.Short(), other.Node)
 		q.suspect(q.fieldOf(claim, modes), Violates, 0.6, "%s", note)
 		if wanted, _ := graph.Replicas(q.Graph, workload); graph.WorkloadOf(q.Graph, other.Ref) == workload {
-			q.suspect(q.fieldAt(workload, nil, "spec", map[bool]string{true: "replicas", false: "strategy"}[wanted > 1]), Violates, 1, "%s", note).
+			q.suspect(q.fieldAt(workload, nil, "spec", either(wanted > 1, "replicas", "strategy")), Violates, 1, "%s", note).
 				Advice = "Run one replica with the strategy Recreate, or use a ReadWriteMany volume."
 		}
 	}

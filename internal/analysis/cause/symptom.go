@@ -56,7 +56,7 @@ type symptom struct {
 
 // follow completes the symptoms, and adds those of what they fail to call.
 func (in *Investigator) follow(given []Symptom) (all []*symptom) {
-	const most, effect, called = 12, 0.5, 0.85
+	const most, effect, called, partner = 12, 0.5, 0.85, 0.6
 	seen := map[index.Ref]*symptom{}
 	add := func(s Symptom, weight float64) *symptom {
 		key := graph.WorkloadOf(in.Graph, s.Object)
@@ -84,6 +84,9 @@ func (in *Investigator) follow(given []Symptom) (all []*symptom) {
 						next.weight = max(next.weight, all[i].weight*1.02)
 					}
 				}
+			}
+			for _, r := range in.editedPartners(all[i]) {
+				add(Symptom{Object: r, Since: all[i].since}, all[i].weight*partner)
 			}
 			// What it needs may fail with no status to show it, but in its controller's log.
 			for _, r := range all[i].reads {
@@ -191,19 +194,20 @@ func (in *Investigator) addPodErrors(s *symptom) {
 	pod, h := s.pod, in.Health(s.pod.Ref)
 	s.health = h
 	failing := graph.FailingContainer(pod)
-	killed := false
+	killed, exitsByItself := false, false
 	if failing != nil {
 		s.container = failing.Name
 		for _, state := range []index.ContainerState{failing.State, failing.Last} {
-			if state.Reason != "CrashLoopBackOff" && state.Reason != "Error" && state.Reason != "Completed" && !strings.HasSuffix(state.Reason, "ing") {
+			if state.Reason != "CrashLoopBackOff" && state.Reason != "Error" && state.Reason != "Completed" && state.Reason != "ImagePullBackOff" && !strings.HasSuffix(state.Reason, "ing") {
 				s.complain(index.Note{Text: state.Reason + " " + state.Message, Origin: h.Origin}, 1)
 			}
 		}
 		exit := cmp.Or(failing.State.ExitCode, failing.Last.ExitCode)
+		exitsByItself = exit == 1 && failing.Restarts > 0
 		killed = failing.Restarts > 0 && failing.Last.Reason != "OOMKilled" && (exit == 0 || exit == 2 || exit > 128) &&
 			slices.ContainsFunc(in.Index.EntriesOf(pod.Ref), func(e *index.Entry) bool { return e.Reason == "Killing" && strings.Contains(e.Message, " probe") })
 	}
-	if h.Problem != graph.PodNotReady && h.Problem != graph.PodCrashing {
+	if h.Problem != graph.PodNotReady && h.Problem != graph.PodCrashing && !exitsByItself {
 		s.complain(index.Note{Text: h.Message, Origin: h.Origin}, 1)
 	}
 	weight := 1.0
@@ -221,7 +225,7 @@ func (in *Investigator) addPodErrors(s *symptom) {
 	for _, e := range slices.Backward(in.Warnings(pod.Ref)) {
 		ofProbe := e.Reason == "Unhealthy"
 		switch {
-		case e.Reason == "BackOff", e.Reason == "FailedScheduling", ofProbe && h.Problem != graph.PodNotReady && h.Problem != graph.PodKilled && !killed:
+		case e.Reason == "BackOff", e.Reason == "FailedScheduling", ofProbe && h.Problem != graph.PodNotReady && h.Problem != graph.PodKilled && !killed, ofProbe && exitsByItself:
 		case ofProbe && killed && strings.HasPrefix(e.Message, "Readiness"), ofProbe && e.Count < 3 && weight < 1:
 		case ofProbe || h.Problem == graph.PodNotStarting || h.Problem == graph.PodNoImage:
 			s.complain(index.Note{Text: e.Message, Origin: e.Origin}, max(weight, 0.7))

@@ -107,13 +107,15 @@ func (f *Finding) adopt(g *graph.Graph, v cause.Verdict) {
 	}
 }
 
-// joinByCulprit makes one chain of the roots that have one culprit, under the surest of them.
+// joinByCulprit makes one chain of the roots that have one culprit, under the surest of them. One node may have several faults.
 func joinByCulprit(findings []*Finding) {
 	type key struct {
 		object index.Ref
 		path   string
 	}
-	roots := collect.Without(findings, func(f *Finding) bool { return f.Culprit == nil })
+	roots := collect.Without(findings, func(f *Finding) bool {
+		return f.Culprit == nil || f.Culprit.Object.Kind == "Node" && f.Culprit.Path == ""
+	})
 	for _, alike := range collect.GroupBy(roots, func(f *Finding) key { return key{f.Culprit.Object, f.Culprit.Path} }) {
 		first := slices.MaxFunc(alike, func(a, b *Finding) int {
 			return cmp.Or(cmp.Compare(a.Severity, b.Severity), cmp.Compare(a.Culprit.Score, b.Culprit.Score))

@@ -87,8 +87,10 @@ func (c clock) await(h Health) Health {
 }
 
 // awaitBriefly is await for what cannot pass by itself, unless the cluster is changing under it.
-func (c clock) awaitBriefly(h Health) Health {
-	if h = c.await(h); !c.installing && !c.updating && c.lasted(h.Since, moment) {
+func (c clock) awaitBriefly(h Health) Health { return c.awaitFor(h, moment) }
+
+func (c clock) awaitFor(h Health, d time.Duration) Health {
+	if h = c.await(h); !c.installing && !c.updating && (d == 0 || c.lasted(h.Since, d)) {
 		h.State = Failed
 	}
 	return h

@@ -79,6 +79,9 @@ func ServiceNamed(host, namespace string) (index.Ref, bool) {
 	if last := len(labels) - 1; last >= 2 && labels[last] == "svc" {
 		return index.RefTo("Service", labels[last-1], labels[last-2]), true
 	}
+	if len(labels) == 2 && strings.HasPrefix(labels[0], labels[1]+"-") { // a pod of a headless Service
+		return index.RefTo("Service", namespace, labels[1]), true
+	}
 	if len(labels) == 2 {
 		namespace = labels[1]
 	}

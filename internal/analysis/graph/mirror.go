@@ -29,8 +29,10 @@ func MirrorsOf(g *Graph, image string) (mirrors []Mirror) {
 		spec := g.Value(policy).Get("spec")
 		for _, entry := range cmp.Or(spec.Get("repositoryDigestMirrors"), spec.Get("imageDigestMirrors"),
 			spec.Get("imageTagMirrors")).Each() {
-			if rest, ok := strings.CutPrefix(image, entry.Text("source")); ok && rest != image &&
-				(rest == "" || strings.ContainsAny(rest[:1], "/:@")) {
+			host, _, _ := strings.Cut(image, "/")
+			domain, wild := strings.CutPrefix(entry.Text("source"), "*")
+			if rest, ok := strings.CutPrefix(image, entry.Text("source")); wild && strings.HasSuffix(host, domain) ||
+				ok && rest != image && (rest == "" || strings.ContainsAny(rest[:1], "/:@")) {
 				mirrors = append(mirrors, Mirror{Policy: policy, Entry: entry})
 			}
 		}

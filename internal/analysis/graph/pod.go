@@ -103,7 +103,7 @@ func failedPodHealth(g *Graph, pod *index.Pod) Health {
 		h.Latent = InPlatform(pod.Namespace) || g.clock.lasted(h.Since, 24*time.Hour)
 	case owner.Kind == "Job":
 		// Its Job decides whether it matters.
-		h.Latent = g.Object(*owner) == nil || jobIsHistory(g, *owner) || !jobHasFailed(g, *owner)
+		h.Latent = g.Object(*owner) == nil || jobIsHistory(g, *owner) || !jobHasFailed(g, *owner) && !jobKeepsFailing(g, *owner)
 	case owner.Kind == "Build":
 		h.Latent = g.Health(*owner).State != Failed || g.Health(*owner).Latent
 	default:
@@ -183,7 +183,10 @@ func unreadyPodHealth(g *Graph, pod *index.Pod) Health {
 		h = h.quoting(kill)
 	}
 	h.Earliest = earliestOf(g, pod, h.Since)
-	if h.Problem == PodKilled || h.Problem == PodCrashing && c.Restarts >= 2 || h.Problem != PodNotReady && final.MatchString(h.Reason+" "+h.Message) {
+	if loops := c != nil && c.Restarts >= 2 && (h.Problem == PodCrashing || c.Last.ExitCode != 0 && !g.clock.lasted(c.Last.Finished, time.Minute)); loops {
+		return g.clock.awaitFor(h, 0)
+	}
+	if h.Problem == PodKilled || h.Problem != PodNotReady && final.MatchString(h.Reason+" "+h.Message) {
 		return g.clock.awaitBriefly(h)
 	}
 	return g.clock.await(h)

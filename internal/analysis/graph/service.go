@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"time"
 
 	"inquest/index"
 	"inquest/internal/kube"
@@ -66,8 +67,22 @@ func emptyServiceHealth(g *Graph, o *index.Object, selector *index.Value) Health
 		return Health{}
 	}
 	h = g.clock.awaitUndated(h)
-	h.Latent = meant == nil
+	_, lost := LostWorkload(g, o.Ref)
+	h.Latent = meant == nil && !lost
 	return h
+}
+
+// LostWorkload returns the user's workload that a Service was for, and that only events of the last hour still tell of.
+func LostWorkload(g *Graph, service index.Ref) (index.Ref, bool) {
+	for _, name := range append([]string{service.Name}, kube.Texts(g.Value(service).Get("spec", "selector"))...) {
+		for _, kind := range []string{"StatefulSet", "DaemonSet", "Deployment"} {
+			r := index.RefTo(kind, service.Namespace, name)
+			if told := g.Index.EntriesOf(r); len(told) > 0 && g.Object(r) == nil && !InPlatform(r.Namespace) && !g.clock.lasted(told[len(told)-1].End, time.Hour) {
+				return r, true
+			}
+		}
+	}
+	return index.Ref{}, false
 }
 
 // WorkloadsSelected returns the workloads whose template a selector takes in.

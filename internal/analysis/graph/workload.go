@@ -162,6 +162,12 @@ func jobHasFailed(g *Graph, job index.Ref) bool {
 	return slices.ContainsFunc(g.troubles[job], func(e *index.Entry) bool { return e.Condition == "Failed" })
 }
 
+// jobKeepsFailing reports whether a user's Job, which still has retries left, has failed on all of several.
+func jobKeepsFailing(g *Graph, job index.Ref) bool {
+	status := g.Value(job).Get("status")
+	return !InPlatform(job.Namespace) && status.Int("failed") >= 3 && status.Int("succeeded") == 0 && status.Int("ready") == 0
+}
+
 // jobIsHistory reports whether a Job is from the install or long past, or a later one of its CronJob has run to an end.
 func jobIsHistory(g *Graph, job index.Ref) bool {
 	o := g.Object(job)

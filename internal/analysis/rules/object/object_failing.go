@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"inquest/index"
+	"inquest/internal/analysis/cause"
 	"inquest/internal/analysis/diagnose"
 	"inquest/internal/analysis/diagnose/collect"
 	"inquest/internal/analysis/diagnose/message"
@@ -67,6 +68,12 @@ func findFailingObjects(p *diagnose.Pass) {
 			}
 		}
 	}
+	// A Service that misses its pods' port has no status to show it.
+	for _, service := range p.Objects("Service") {
+		if r := service.Ref; !graph.InPlatform(r.Namespace) && g.Health(r).State == graph.Healthy && p.Investigator.MissesItsPods(r) && len(faults.Breaking(r)) == 0 {
+			p.Report(describeMissedPods(p, service))
+		}
+	}
 	for _, alike := range collect.GroupBy(all, func(e explained) groupKey { return groupKeyOf(g, e) }) {
 		p.Report(describeRoots(p, alike))
 	}
@@ -92,8 +99,23 @@ func cannotSettle(p *diagnose.Pass, r index.Ref) bool {
 	if p.Rolling() || !p.Lasted(h.Since, 30*time.Second) || graph.InPlatform(r.Namespace) || r.Namespace == "" && r.Kind != "Namespace" {
 		return false
 	}
-	v := p.Verdict(r)
-	return v.Convicts() || v.Culprit != nil && v.Error.Text != "" && p.Lasted(h.Since, time.Minute) && v.Culprit.BeganWith(h.Since)
+	v, pod := p.Verdict(r), p.Pod(r)
+	if v.Convicts() || v.Culprit != nil && p.Lasted(h.Since, time.Minute) && v.Culprit.Has(cause.Violates) {
+		return true
+	}
+	if pod == nil {
+		return false
+	}
+	// A slow start looks alike, but logs no error all the while, and took the pods before it as long.
+	return h.Problem == graph.PodNoImage && p.Lasted(h.Since, time.Minute) || v.Culprit != nil && v.Culprit.Has(cause.Changed) && isLate(p, pod) ||
+		slices.ContainsFunc(graph.LoggedErrors(p.Graph, pod), func(e graph.LoggedError) bool { return e.Lasting && v.Culprit != nil })
+}
+
+// isLate reports whether a pod has taken three times as long as another of its workload took to become ready.
+func isLate(p *diagnose.Pass, pod *index.Pod) bool {
+	return slices.ContainsFunc(graph.PodsOf(p.Graph, graph.WorkloadOf(p.Graph, pod.Ref)), func(other *index.Pod) bool {
+		return other.Ready && p.Lasted(pod.Created, 3*other.ReadyChanged.Sub(other.Created))
+	})
 }
 
 func groupKeyOf(g *graph.Graph, e explained) groupKey {
@@ -144,6 +166,17 @@ func describeRoots(p *diagnose.Pass, alike []explained) *diagnose.Finding {
 	}
 	citeSteps(p, f, roots)
 	f.Advise("See its status and events: %s", shell.On(g.Index, "describe", first.ref))
+	return f
+}
+
+func describeMissedPods(p *diagnose.Pass, service *index.Object) *diagnose.Finding {
+	h := graph.Health{Problem: graph.ServiceNoPort}
+	f := &diagnose.Finding{Severity: diagnose.Warning, Confidence: graph.Likely, Title: graph.FullName(service.Ref) + " " + h.Phrase()}
+	f.Facts = diagnose.Facts{"kind": service.Kind, "problem": h.Phrase(), "reason": ""}
+	f.About(service.Ref)
+	f.Explain("Its pods are ready, but listen elsewhere.")
+	f.CiteField(service, p.Graph.Value(service.Ref).Get("metadata", "name"), "The Service")
+	f.Advise("Compare its ports with its pods': %s", shell.On(p.Index, "describe", service.Ref))
 	return f
 }
 
