@@ -71,9 +71,15 @@ func quota(q *inquiry, found []string) {
 		r = shared
 	}
 	hard := cmp.Or(q.Value(r).Get("spec", "hard"), q.Value(r).Get("spec", "quota", "hard"))
+	hardField := func(name string) Field {
+		if hard == nil {
+			return Field{Object: r, Path: "spec.hard." + name}
+		}
+		return q.fieldAt(r, hard, name)
+	}
 	if found[5] != "" {
 		kind, name, _ := strings.Cut(strings.Split(found[5], ",")[0], ".")
-		q.suspect(q.fieldAt(r, hard, kind+"."+name), Violates, 0.6, "it makes every container state %s", found[5])
+		q.suspect(hardField(kind+"."+name), Violates, 0.68, "it makes every container state %s", found[5])
 		for _, container := range kube.Containers(q.spec) {
 			if container.Get("resources", kind, name) == nil {
 				q.suspect(q.fieldAt(q.holder, container, "resources", kind, name), Violates, 0.65, "%s makes every container state it", r.Short())
@@ -81,16 +87,16 @@ func quota(q *inquiry, found []string) {
 		}
 		for _, limits := range q.OfKind("", "LimitRange", r.Namespace) {
 			item := kube.Find(q.Value(limits).Get("spec", "limits"), "type", "Container")
-			q.suspect(q.fieldAt(limits, item, either(kind == "limits", "default", "defaultRequest"), name), Violates, 0.7, "it gives no default for what %s asks for", r.Short())
+			if defaults := item.Get(either(kind == "limits", "default", "defaultRequest")); defaults != nil {
+				q.suspect(q.fieldAt(limits, defaults, name), Violates, 0.75, "it gives no default for what %s asks for", r.Short())
+			}
 		}
 		return
 	}
 	for i, pair := range strings.Split(found[4], ",") {
 		name, limit, _ := strings.Cut(pair, "=")
-		field := q.fieldAt(r, hard, name)
-		if hard == nil {
-			field = Field{Object: r, Path: "spec.hard." + name, Value: limit}
-		}
+		field := hardField(name)
+		field.Value = limit
 		q.suspect(field, Violates, 0.85, "%s is used, and one more pod asks for %s", found[3], found[2]).Advice = "Raise the quota, or free some of it."
 		asked, _ := kube.ParseQuantity(strings.TrimPrefix(strings.Split(found[2]+strings.Repeat(",", i), ",")[i], name+"="))
 		allowed, _ := kube.ParseQuantity(limit)

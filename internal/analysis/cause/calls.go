@@ -173,7 +173,7 @@ func calls(q *inquiry) {
 	for _, c := range q.complaints {
 		_, inside := graph.Behind(q.Graph, c.call.Host, q.object.Namespace)
 		switch {
-		case strings.Contains(c.lower, " probe "):
+		case strings.Contains(c.lower, " probe "), q.health.Problem == graph.PodNoImage: // the node makes those calls
 		case c.call.Fault == errtext.NoResolver, c.call.Port == "53" && c.call.Fault.Unreached():
 			lookupFaults(q, c)
 		case c.call.Fault == errtext.NoName:

@@ -79,7 +79,7 @@ func testify(q *inquiry, e edit) *Suspect {
 		q.suspect(e.Field, Unrelated, 0.5, "it has no bearing on a pod that has not begun to run")
 	}
 	if container := containerOf(e.Steps); container != "" && q.container != "" && container != q.container && e.Object == graph.WorkloadOf(q.Graph, q.holder) {
-		q.suspect(e.Field, Unrelated, 0.25, "it is of another container than the failing one, %s", q.container)
+		q.suspect(e.Field, Unrelated, either(strings.Contains(e.Path, "initContainers") && q.pod != nil && q.pod.Phase == "Running", 0.6, 0.25), "it is of another container than the failing one, %s", q.container)
 	}
 	if q.namesSuspect(e.Field) {
 		q.suspect(e.Field, Unrelated, 0.5, "what it names exists, and is itself at fault")

@@ -36,7 +36,7 @@ var classes = []class{
 	{name: "a root image", signs: `runasnonroot and image|breaks non-root policy`, fields: "own runAsNonRoot 1; own runAsUser .9",
 		Hint: Hint{"The pod must not run as root, and the image or the pod names root or no numeric user.", "Set a numeric USER in the image, or runAsUser in the pod."}},
 	{name: "a volume that is not empty", signs: `has files in it|not empty|lost\+found`, fields: "own volumeMounts .9",
-		Hint: Hint{"Even a new ext4 volume holds lost+found.", "If the volume holds no data yet, mount a folder of it with subPath."}},
+		Hint: Hint{"The program wants an empty folder, and the root of a new ext4 volume holds lost+found.", "If the volume holds no data yet, mount a folder of it with subPath."}},
 	{name: "a port in use", signs: `address already in use|eaddrinuse|cannot assign requested address`, fields: "own " + listeners + " .7; own hostNetwork .9"},
 	{name: "a Service's variable", signs: `['" =]tcp(?:://\d|['"])`, fields: "own +pod.enableServiceLinks .9",
 		Hint: Hint{"The kubelet puts NAME_PORT=tcp://… in each pod for each Service of its namespace.", "Set enableServiceLinks to false, or set that variable yourself."}},
@@ -68,7 +68,7 @@ var classes = []class{
 	{name: "a refused login", signs: `authentication (?:failed|required|error)|wrongpass|invalid (?:username-)?password|access denied for|role .* does not exist|` +
 		`unauthorized|\b401\b|bad (?:token|credentials)|invalid (?:token|api key|credentials)|without any password`,
 		fields: "Secret data .95; own " + logins + " .8; callee " + logins + "|~hba .65"},
-	{name: "a login without a password", signs: `no password supplied|noauth|password is not set`, fields: "own ~password|~pgpassword|~pass 1"},
+	{name: "a login without a password", signs: `no password supplied|noauth|password is not set`, fields: "workload ~password|~pgpassword|~pass .9"},
 	{name: "an unknown database", signs: `database .* does not exist|unknown database|relation .* does not exist|db index`, fields: "own ~database|~db|~pgdatabase|~dbname|~table .7"},
 	{name: "an unknown path", signs: `\b40[345]\b`, fields: "own ~url|~path|~location|~root .5; callee ~location|~root|~path|~prefix|~index .6"},
 	{name: "another protocol", signs: `http response to https|wrong version number|does not look like a tls|does not support ssl|unsupported protocol scheme|unknown url type`,
@@ -106,7 +106,7 @@ var classes = []class{
 	{name: "a registry without TLS", signs: `(?:pull|pinging).*http response to https`, fields: imageSettings + " +spec.registrySources.insecureRegistries 1"},
 	{name: "the kubelet's rate of pulls", signs: `pull qps exceeded`, fields: "KubeletConfig registryPullQPS 1; node * .8",
 		Hint: Hint{"That is the kubelet's own limit, registryPullQPS, and not the registry's.", "Start fewer pods at once, or raise it with a KubeletConfig."}},
-	{name: "mirrors", signs: `mirror`, fields: "ImageDigestMirrorSet imageDigestMirrors .8; ImageTagMirrorSet imageTagMirrors .8; ImageContentSourcePolicy repositoryDigestMirrors .8"},
+	{name: "mirrors", signs: `mirrorsourcepolicy|(?:conflicting|invalid).* mirror`, fields: "ImageDigestMirrorSet imageDigestMirrors .8; ImageTagMirrorSet imageTagMirrors .8; ImageContentSourcePolicy repositoryDigestMirrors .8"},
 	{name: "the integrated registry", signs: `invalidoutputreference|integrated container image registry|lookup image-registry\.openshift`,
 		fields: "Config.imageregistry.operator.openshift.io spec.managementState 1"},
 
@@ -128,6 +128,7 @@ var classes = []class{
 		Hint: Hint{"A quota of the cloud account is used up.", "Ask the cloud provider for more, or free some."}},
 	{name: "a permission of the cloud", signs: `unauthorizedoperation|authorizationfailed|accessdenied|permission_denied`,
 		Hint: Hint{"The cloud knows the credentials, but their role lacks that permission.", "Grant the permission that the error names."}},
+	{name: "a management controller", signs: `redfish|ipmi|power state`, fields: "BareMetalHost +spec.bmc .8"},
 	{name: "the MTU", signs: `\bmtu\b`, fields: "Network.operator.openshift.io mtu 1"},
 	{name: "no addresses", signs: `no ip addresses available|could not allocate ip|range is full`, fields: "IPPool allocations .9; own clusterNetwork .7",
 		Hint: Hint{"The range of addresses is too small, or holds reservations of pods that are gone.", "Compare the reservations with the pods that run, and widen the range if they agree."}},
@@ -139,7 +140,7 @@ var classes = []class{
 	{name: "too many disks", signs: `exceed max volume count`, Hint: Hint{"Each node has as many disks as its instance type can attach.", "Add nodes, or use larger ones."}},
 	{name: "an NFS export", signs: `access denied by server|stale file handle`, fields: "PersistentVolume nfs .9",
 		Hint: Hint{"The NFS server does not export that path to the node, or has made it anew.", "Check the export and its list of clients."}},
-	{name: "a corrupt file system", signs: `unexpected inconsistency|structure needs cleaning|bad superblock`, fields: "PersistentVolumeClaim * .9",
+	{name: "a corrupt file system", signs: `unexpected inconsistency|structure needs cleaning|bad superblock`, fields: "PersistentVolume * .9",
 		Hint: Hint{"The volume's file system is corrupt.", "Take a snapshot, and repair it from a node."}},
 	{name: "a host path", signs: `hostpath type check failed`, fields: "own hostPath 1"},
 

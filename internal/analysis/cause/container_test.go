@@ -16,7 +16,7 @@ func TestProbes(t *testing.T) {
 	const refused = `dial tcp 10.128.0.9:8080: connect: connection refused`
 	loopback := probe("{port: http}", refused, "", "")
 	// The address is not in the archive, and the probe is right.
-	loopback.culprit, loopback.or, loopback.says = "", words("Deployment shop/web", webContainer+"image"), words("127.0.0.1")
+	loopback.culprit, loopback.or, loopback.says = "", words(webContainer+"args"), words("127.0.0.1")
 	loopback.given += "\n\t\t\t\t\tlog: Listening on 127.0.0.1:8080"
 	tell(t, map[string]story{
 		"port":     probe("{port: 80}", `dial tcp 10.128.0.9:80: connect: connection refused`, "httpGet.port", "8080"),

@@ -106,7 +106,7 @@ func governingFields(q *inquiry) {
 // itself proposes a failing object that has no pods, where nothing is shown to be in its way.
 func itself(q *inquiry) {
 	isShown := func(s *Suspect) bool {
-		return s.Has(Violates, Missing) && s.Signals[0].Strength >= 0.6*q.weight || s.Object == q.object && s.Path == "" && s.Has(Stated)
+		return s.Has(Violates, Missing) && s.Signals[0].Strength >= 0.6*q.weight && !q.isManaged(s.Object) && s.Object != q.object || s.Object == q.object && s.Path == "" && s.Has(Stated)
 	}
 	if kind := q.object.Kind; q.holder.Name == "" && kind != "ClusterOperator" && kind != "ClusterVersion" && q.Object(q.object) != nil && !slices.ContainsFunc(q.suspects, isShown) {
 		q.suspect(q.whole(q.object), Governs, 0.65, "it is what fails")

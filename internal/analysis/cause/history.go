@@ -203,7 +203,7 @@ func (in *Investigator) byManagers(o *object, exact []edit) (edits []edit) {
 				edits = append(edits, edit{Field: in.field(o.ref, path), by: name, at: at, certainty: certainty})
 			}
 		}
-		if len(owned) == 0 || len(owned) > 3 { // it may have taken something out
+		if len(owned) != 1 { // it may have taken something out
 			edits = append(edits, edit{Field: in.whole(o.ref), by: name, at: at, certainty: 0.25})
 		}
 	}

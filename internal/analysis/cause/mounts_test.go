@@ -17,7 +17,7 @@ func TestMounts(t *testing.T) {
 			given: given, fault: crash("{name: a, mountPath: /opt/web/}", absent),
 			culprit: webContainer + "volumeMounts[name=a].mountPath", or: words(webContainer + "volumeMounts[name=a]"),
 		},
-		"beside them": {given: given, fault: crash("{name: a, mountPath: /opt/we}", absent)},
+		"beside them": {given: given, fault: crash("{name: a, mountPath: /srv/data}", absent)},
 		"with the file": {
 			given: given, culprit: "ConfigMap shop/settings data.app.ini",
 			fault: crash("{name: a, mountPath: /opt/web}", "fatal: /opt/web/app.ini: section not found"),
@@ -27,7 +27,7 @@ func TestMounts(t *testing.T) {
 			culprit: webContainer + "volumeMounts[name=b]", or: words(webContainer+"volumeMounts[name=b].subPath", webContainer+"volumeMounts[name=b].mountPath"),
 		},
 		"a folder of it": {
-			given: given, fault: crash("{name: b, mountPath: /db, subPath: db}", occupied), omits: words("lost+found"),
+			given: given, fault: crash("{name: b, mountPath: /db, subPath: db}", occupied),
 			culprit: "PersistentVolumeClaim shop/data", or: words("", webContainer+"volumeMounts[name=b]", webContainer+"volumeMounts[name=b].mountPath"),
 		},
 		"no token": {

@@ -19,6 +19,11 @@ func operators(q *inquiry) {
 	if q.object.Group == olmGroup {
 		operatorGroups(q)
 		resolution(q)
+		for _, need := range q.Value(q.object).Each("status", "requirementStatus") {
+			if need.Text("status") == "NotPresent" {
+				q.suspect(q.whole(index.RefTo(need.Text("kind"), either(need.Text("kind") == "ServiceAccount", q.object.Namespace, ""), need.Text("name"))), Missing, 0.9, "the operator requires it")
+			}
+		}
 	}
 	if q.object.Kind == "ClusterVersion" && q.says("overrides") > 0 {
 		q.suspect(q.fieldAt(q.object, nil, "spec", "overrides"), Violates, 1, "no update begins while there are any")

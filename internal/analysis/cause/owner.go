@@ -61,7 +61,7 @@ func (in *Investigator) followUp(suspects []*Suspect, scope []index.Ref) []*Susp
 				s.Field, s.Before = upper, nil
 			}
 		}
-		if in.isManaged(s.Object) && !edited[s.Object] && (s.Object.Group != olmGroup || s.Path != "") {
+		if in.isManaged(s.Object) && !edited[s.Object] && s.Path != "" {
 			s.Signals[0].Strength *= 0.4
 		}
 	}

@@ -68,7 +68,20 @@ func containers(q *inquiry) {
 			}
 		}
 	}
-	if q.pod == nil || q.pod.Owner == nil || q.pod.Owner.Kind != "Job" {
+	if q.pod == nil {
+		return
+	}
+	container := kube.Find(q.spec.Get("containers"), "name", q.container)
+	if machine := q.Value(index.RefTo("Node", "", q.pod.Node)).Text("status", "nodeInfo", "architecture"); machine != "" && container != nil {
+		q.suspect(q.fieldAt(q.holder, container, "image"), Violates, 0.6*q.says("exec format error", "illegal instruction"), "its node is %s", machine)
+	}
+	onLoopback := func(line index.Line) bool { return strings.Contains(listens.FindString(line.Payload), "127.0.0.1:") }
+	for _, log := range q.Index.LogsOf(q.pod.Ref) {
+		if log.Container == q.container && q.says("probe failed")*q.says("refused") > 0 && slices.ContainsFunc(log.Tail(), onLoopback) {
+			q.suspect(q.fieldAt(q.holder, container, "args"), Governs, 0.7, "it logs that it listens on 127.0.0.1, which no probe reaches")
+		}
+	}
+	if q.pod.Owner == nil || q.pod.Owner.Kind != "Job" {
 		return
 	}
 	own := templateOf(q.Value(*q.pod.Owner)).Get("spec", "containers")

@@ -49,7 +49,7 @@ func splitWords(name string, found func(word string)) {
 	start := 0
 	for i := 0; i <= len(name); i++ {
 		isLetter := i < len(name) && name[i]|0x20 >= 'a' && name[i]|0x20 <= 'z'
-		if !isLetter || i > start && name[i] < 'a' && (name[i-1] >= 'a' || i+1 < len(name) && name[i+1] >= 'a') {
+		if !isLetter || i > start && name[i] < 'a' && (name[i-1] >= 'a' || i+2 < len(name) && name[i+1] >= 'a') {
 			if i > start {
 				found(singular(strings.ToLower(name[start:i])))
 			}
@@ -141,7 +141,7 @@ var (
 // commonplace are the words of errors and fields that say nothing of which field is meant.
 var commonplace = strings.Fields(`true false default http https tcp udp TCP HTTP name value type error Error failed cluster spec data none
 	localhost 127.0.0.1 0.0.0.0 Always status container pod node service config file server host port path openshift operator the with
-	from for not and key time request version image message reason /dev/stderr /dev/stdout GET POST python python3 /bin/sh`)
+	from for not and apiVersion kind metadata key time request version image message reason /dev/stderr /dev/stdout GET POST python python3 /bin/sh`)
 
 func termsOf(s *symptom) (terms []term) {
 	best := map[string]int{}
@@ -163,7 +163,8 @@ func termsOf(s *symptom) (terms []term) {
 		switch {
 		case strings.Contains(c.lower, " probe "), s.health.Problem == graph.PodNoImage, s.health.Problem == graph.PodUnscheduled:
 			continue // these repeat the spec, right or wrong
-		case s.object.Kind == "ClusterVersion", strings.Contains(c.lower, "webhook "), strings.Contains(c.lower, " quota: "), strings.Contains(c.lower, " usage per "):
+		case s.object.Kind == "ClusterVersion", strings.Contains(c.lower, "webhook "), strings.Contains(c.lower, " quota: "), strings.Contains(c.lower, " usage per "),
+			strings.Contains(c.lower, "is forbidden: user"):
 			damp = 0.35
 		case c.call.Fault != errtext.NoCall && c.call.Fault != errtext.NoName && c.call.Host != "":
 			damp = 0.5
@@ -215,7 +216,8 @@ func provenance(q *inquiry) {
 				}
 				strength := t.weight * nearness / math.Sqrt(float64(len(found)))
 				switch {
-				case at.whole && slices.ContainsFunc(q.Needs(r), func(e graph.Edge) bool { return e.To.Name == t.text && q.Object(e.To) != nil }):
+				case at.whole && slices.ContainsFunc(q.Needs(r), func(e graph.Edge) bool { return e.To.Name == t.text && q.Object(e.To) != nil }),
+					at.whole && last(at.path).Name == "volumeName":
 					strength *= 0.3 // it names what is there
 				case at.path[0].Name == "metadata" && !at.name, slices.ContainsFunc(at.path, isLabelsStep), last(at.path).Name == "type":
 					strength *= 0.4
@@ -322,7 +324,7 @@ func fileUnderMount(q *inquiry, c complaint, file string, mount *index.Value, ab
 	}
 	content := q.Value(source).Get("data", key)
 	switch {
-	case content != nil && !absent:
+	case content != nil && !strings.Contains(c.lower, "no such file"):
 		field := q.fieldOf(source, content)
 		if found := fileAt.FindStringSubmatch(c.Text); found != nil && strings.HasPrefix(file, found[1]) && source.Kind == "ConfigMap" {
 			if number, _ := strconv.Atoi(found[2]); number > 0 && number <= strings.Count(content.Text(), "\n")+1 {

@@ -59,6 +59,7 @@ func (in *Investigator) setScope(s *symptom) {
 		s.add(graph.WorkloadOf(in.Graph, s.holder), 1)
 		for _, ref := range referencesOf(s.holder.Namespace, s.spec) {
 			s.add(ref.to, 1)
+			s.add(index.RefTo("PersistentVolume", "", in.Value(ref.to).Text("spec", "volumeName")), 0.7)
 		}
 		s.add(index.RefTo("ServiceAccount", s.holder.Namespace, cmp.Or(s.spec.Text("serviceAccountName"), "default")), 0.7)
 		s.add(index.RefTo("Namespace", "", s.holder.Namespace), 0.4)

@@ -55,7 +55,7 @@ func TestServices(t *testing.T) {
 			given: served + `
 		NetworkPolicy shop/closed: {spec: {podSelector: {}, policyTypes: [Ingress]}}`,
 			fault:   `App team/client: {crashing: 'fatal: Get "http://web.shop.svc:80/": dial tcp 172.30.0.9:80: i/o timeout'}`,
-			culprit: "NetworkPolicy shop/closed", or: words("NetworkPolicy shop/closed spec.ingress"),
+			culprit: "NetworkPolicy shop/closed spec.policyTypes[0]", or: words("NetworkPolicy shop/closed spec.ingress"),
 		},
 	})
 }

@@ -148,7 +148,9 @@ func portFaults(q *inquiry, service index.Ref, port *index.Value, pods []*index.
 		}
 		known = slices.Compact(slices.Sorted(slices.Values(known)))
 		s := q.suspect(q.fieldAt(service, port, "targetPort"), Violates, doubt*weight, "its pods have only %s", cmp.Or(prose.List(known), "other ports"))
-		s.Want = sole(known)
+		if s.Want = sole(known); target.Text() == port.Text("port") && isNeighbour(s.Want, number) {
+			q.suspect(q.fieldOf(service, port.Get("port")), Violates, 1.02*doubt*weight, "its targetPort follows it, and its pods have only %s", s.Want).Want = s.Want
+		}
 		if namesake := index.RefTo("Deployment", service.Namespace, service.Name); q.Object(namesake) != nil && graph.WorkloadOf(q.Graph, pod.Ref) != namesake {
 			q.suspect(q.fieldAt(service, nil, "spec", "selector"), Violates, weight, "it selects the pods of %s, and not those of %s", graph.WorkloadOf(q.Graph, pod.Ref).Short(), namesake.Short())
 		}

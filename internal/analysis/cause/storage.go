@@ -49,8 +49,9 @@ func unbound(q *inquiry, claim index.Ref) {
 	provisioner := q.Value(class).Get("provisioner")
 	switch classes := q.everywhere("StorageClass"); {
 	case q.Health(claim).Reason == "ProvisioningFailed" && q.Object(class) != nil:
-		q.suspect(q.fieldAt(class, nil, "parameters"), Governs, 0.7, "its provisioner refuses the claim")
-		q.suspect(q.fieldOf(claim, spec), Governs, 0.65, "the provisioner refuses it")
+		q.suspect(q.fieldOf(class, q.Value(class).Get("parameters")), Governs, 0.65, "its provisioner refuses the claim")
+		q.suspect(q.whole(claim), Governs, 0.65, "the provisioner refuses it")
+		q.suspect(q.whole(claim), Quoted, 0.6, "the error is its own")
 		return
 	case provisioner != nil && provisioner.Text() != "kubernetes.io/no-provisioner" && spec.Text("volumeName") == "":
 		q.suspect(q.fieldOf(class, provisioner), Violates, 0.6, "nothing has taken up %s, so that provisioner is not installed or not running", claim.Short())

@@ -34,7 +34,7 @@ func TestAClaimThatDoesNotBind(t *testing.T) {
 		"selector": unbound(`PersistentVolumeClaim shop/data: {spec: {selector: {matchLabels: {tier: gold}}}}`,
 			claim+" spec.selector", claim+" spec.selector.matchLabels.tier"),
 		"taken": unbound(`PersistentVolume pv1: {spec: {claimRef: {namespace: team, name: x}}, status: {phase: Bound}}`,
-			volume+" spec.claimRef"),
+			claim),
 		"released": unbound(`PersistentVolume pv1: {spec: {claimRef: {namespace: shop, name: data}}, status: {phase: Released}}`,
 			volume+" spec.claimRef"),
 		"no provisioner answers": unbound(dynamic, "StorageClass local provisioner"),
@@ -43,7 +43,7 @@ PersistentVolumeClaim shop/data:
 	warning:
 	- ProvisioningFailed
 	- 'failed to provision volume with StorageClass "local": rpc error: code = Internal desc = pool p7 has no space'`,
-			"StorageClass local", "StorageClass local provisioner"),
+			"StorageClass local", claim),
 		"no default class": unbound(`
 			PersistentVolume pv1: null
 			PersistentVolumeClaim shop/data: {spec: {storageClassName: null}}`, claim+" spec.storageClassName"),
@@ -71,7 +71,7 @@ func TestAVolumeThatDoesNotMount(t *testing.T) {
 			given: bound + `
 		Pod shop/backup: {spec: {nodeName: worker-2, volumes: [{name: v, persistentVolumeClaim: {claimName: data}}]}}`,
 			fault:     stuck("FailedAttachVolume", `Multi-Attach error for volume "pv1"`),
-			lookAlike: briefly, culprit: "PersistentVolumeClaim shop/data spec.accessModes", says: words("backup", "worker-2"),
+			lookAlike: `Pod shop/backup: {}`, culprit: "PersistentVolumeClaim shop/data spec.accessModes", says: words("backup", "worker-2"),
 		},
 		"a node without the plugin": {
 			given: bound + `

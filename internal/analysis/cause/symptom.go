@@ -56,7 +56,7 @@ type symptom struct {
 
 // follow completes the symptoms, and adds those of what they fail to call.
 func (in *Investigator) follow(given []Symptom) (all []*symptom) {
-	const most, effect, called, partner = 12, 0.5, 0.85, 0.6
+	const most, effect, called, partner = 12, 0.5, 0.85, 0.75
 	seen := map[index.Ref]*symptom{}
 	add := func(s Symptom, weight float64) *symptom {
 		key := graph.WorkloadOf(in.Graph, s.Object)
@@ -86,7 +86,9 @@ func (in *Investigator) follow(given []Symptom) (all []*symptom) {
 				}
 			}
 			for _, r := range in.editedPartners(all[i]) {
-				add(Symptom{Object: r, Since: all[i].since}, all[i].weight*partner)
+				if next := add(Symptom{Object: r, Since: all[i].since}, all[i].weight*partner); next != nil && next != all[i] {
+					next.asCallee = append(next.asCallee, all[i].classes...)
+				}
 			}
 			// What it needs may fail with no status to show it, but in its controller's log.
 			for _, r := range all[i].reads {
@@ -211,9 +213,11 @@ func (in *Investigator) addPodErrors(s *symptom) {
 		s.complain(index.Note{Text: h.Message, Origin: h.Origin}, 1)
 	}
 	weight := 1.0
-	for _, e := range graph.LoggedErrors(in.Graph, pod) {
+	logged := graph.LoggedErrors(in.Graph, pod)
+	lasts := slices.ContainsFunc(logged, func(e graph.LoggedError) bool { return e.Lasting })
+	for _, e := range logged {
 		died := failing != nil && e.Container == failing.Name && (failing.State.Phase != "running" || failing.Restarts > 0)
-		if died || e.Lasting || failing != nil && e.Container == failing.Name && e.Last >= failing.State.Started {
+		if died || e.Lasting || lasts && e.Count >= 3 && !graph.InPlatform(pod.Namespace) && in.Index.Quiet(e.Last) < time.Minute || failing != nil && e.Container == failing.Name && e.Last >= failing.State.Started {
 			s.container = cmp.Or(s.container, e.Container)
 			s.complain(e.Note, weight)
 			weight = max(weight-0.2, 0.5)

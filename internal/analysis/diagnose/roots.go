@@ -102,7 +102,7 @@ func (f *Finding) adopt(g *graph.Graph, v cause.Verdict) {
 		advice = []string{v.Culprit.Advice}
 	}
 	f.Next = collect.AppendNew(advice, f.Next...)
-	if v.Culprit.Object != graph.WorkloadOf(g, f.Subjects[0]) {
+	if v.Confidence != graph.Possible && v.Culprit.Object != graph.WorkloadOf(g, f.Subjects[0]) {
 		f.Blame(v.Culprit.Object)
 	}
 }
@@ -113,23 +113,23 @@ func joinByCulprit(findings []*Finding) {
 		object index.Ref
 		path   string
 	}
-	roots := collect.Without(findings, func(f *Finding) bool {
-		return f.Culprit == nil || f.Culprit.Object.Kind == "Node" && f.Culprit.Path == ""
-	})
+	roots := collect.Without(findings, func(f *Finding) bool { return f.Culprit == nil })
 	for _, alike := range collect.GroupBy(roots, func(f *Finding) key { return key{f.Culprit.Object, f.Culprit.Path} }) {
 		first := slices.MaxFunc(alike, func(a, b *Finding) int {
-			return cmp.Or(cmp.Compare(a.Severity, b.Severity), cmp.Compare(a.Culprit.Score, b.Culprit.Score))
+			return cmp.Or(collect.Rank(a.Culprit.Has(cause.Stated))-collect.Rank(b.Culprit.Has(cause.Stated)), cmp.Compare(a.Severity, b.Severity), cmp.Compare(a.Culprit.Score, b.Culprit.Score))
 		})
+		joined := 0
 		for _, f := range alike {
-			if f != first {
+			apart := f.Culprit.Object.Kind == "Node" && f.Culprit.Path == "" && (f.Culprit.Has(cause.Stated) || !graph.InOrder(first.Time, f.Time))
+			if f != first && !apart {
 				f.CausedBy = []*Finding{first}
 				f.Causes = []Cause{{Finding: first, Why: "Both have the culprit " + f.Culprit.Object.Short() + ".", Confidence: f.Confidence,
 					Path: []index.Ref{f.Culprit.Object}}}
-				f.Culprit, f.Rivals, f.Fix = nil, nil, ""
+				f.Culprit, f.Rivals, f.Fix, joined = nil, nil, "", joined+1
 			}
 		}
-		if len(alike) > 1 {
-			first.Culprit.Share(len(alike) - 1)
+		if joined > 0 {
+			first.Culprit.Share(joined)
 		}
 	}
 }

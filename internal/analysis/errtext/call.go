@@ -59,7 +59,7 @@ var faults = []struct {
 	}},
 	{fault: Timeout, signs: []string{
 		"i/o timeout", "deadline exceeded", "timed out", "etimedout", "timeout exceeded", "handshake timeout",
-		"no route to host", "is unreachable", "leaderelection lost", "timeout expired", "connect timeout",
+		"no route to host", "is unreachable", "leaderelection lost", "timeout expired", "timeout connecting", "connect timeout",
 		"ehostunreach", "enetunreach", "sockettimeoutexception", "timeout was reached",
 	}},
 	{
@@ -83,6 +83,7 @@ var faults = []struct {
 			"invalid_client", "invalid_grant", "access denied for user", "wrongpass", "noauth ", "no password supplied",
 			"invalid credentials", "bad credentials", "invalid password", "incorrect password", "wrong password", "username or password",
 			"username/password", "provide credentials", "validate the provided access credentials", "credentials are invalid",
+			"credentials were", "invalidclienttoken",
 		},
 		statuses: []string{"401"},
 	},

@@ -107,7 +107,7 @@ func cannotSettle(p *diagnose.Pass, r index.Ref) bool {
 		return false
 	}
 	// A slow start looks alike, but logs no error all the while, and took the pods before it as long.
-	return h.Problem == graph.PodNoImage && p.Lasted(h.Since, time.Minute) || v.Culprit != nil && v.Culprit.Has(cause.Changed) && isLate(p, pod) ||
+	return h.Problem == graph.PodNoImage && v.Culprit != nil || v.Culprit != nil && isLate(p, pod) ||
 		slices.ContainsFunc(graph.LoggedErrors(p.Graph, pod), func(e graph.LoggedError) bool { return e.Lasting && v.Culprit != nil })
 }
 
