@@ -154,7 +154,7 @@ type inquiry struct {
 // suspect proposes a field with one signal, whose strength it scales by how near the symptom is to the root.
 func (q *inquiry) suspect(field Field, kind Kind, strength float64, note string, args ...any) *Suspect {
 	s := &Suspect{Field: field, Signals: []Signal{{Kind: kind, Strength: strength * q.weight, Note: fmt.Sprintf(note, args...), Origin: field.Origin}}}
-	if field.Object.Name != "" && strength > 0 {
+	if field.Object.Name != "" && field.Object.Kind != "ClusterOperator" && strength > 0 {
 		q.suspects = append(q.suspects, s)
 	}
 	return s

@@ -242,6 +242,11 @@ func newMachineConfig(q *inquiry) {
 	if q.object.Kind != "Node" || node == nil || node.Draining || q.Index.Pool(node.Pool) == nil {
 		return
 	}
+	if slices.ContainsFunc(q.suspects, func(s *Suspect) bool {
+		return s.Object == q.object && s.Has(Governs) && s.Signals[0].Strength >= 0.85*q.weight
+	}) {
+		return // the error is of a kind that lies with the node, whatever config it takes
+	}
 	old := contentsOf(q.Value(index.RefTo("MachineConfig", "", node.CurrentConfig)))
 	target := contentsOf(q.Value(index.RefTo("MachineConfig", "", node.DesiredConfig)))
 	if len(old) == 0 || len(target) == 0 || old["osImageURL"] != target["osImageURL"] && q.Index.Cluster.Version != q.Index.Cluster.Desired { // in a whole release, no one change stands out

@@ -152,7 +152,7 @@ var classes = []class{
 	{name: "the wildcard record", signs: `dnsready|failedzones|provision in some zones`, fields: "DNS.config.openshift.io publicZone|privateZone|baseDomain .8; IngressController spec.domain .6"},
 	{name: "the routers' configuration", signs: `haproxy|reloading router`, fields: "IngressController tuningOptions|httpHeaders|logging|httpErrorCodePages|httpCompression|tlsSecurityProfile|clientTLS .5"},
 	{name: "the cluster's DNS", signs: `corefile|plugin/|lookup \S+ on \S+:53`, fields: "DNS.operator.openshift.io spec.servers|upstreamResolvers|spec.cache .6"},
-	{name: "the API server's certificates", signs: `namedcert|servingcert|serving-cert|\bsni\b|:6443\S* .*x509`, fields: "APIServer.config.openshift.io servingCerts .7"},
+	{name: "the API server's certificates", signs: `namedcert|user-serving-cert-\d+.*(?:not found|invalid|missing)|\bsni\b|:6443\S* .*x509`, fields: "APIServer.config.openshift.io servingCerts .7"},
 	{name: "the cluster's proxy", signs: `proxy`, fields: "Proxy.config.openshift.io spec.httpProxy|spec.httpsProxy|spec.noProxy|readinessEndpoints|trustedCA .45"},
 	{name: "the registry's storage", signs: `\bs3\b|\bgcs\b|bucket|storage configuration|storage backend|swift|azure.*container`,
 		fields: "Config.imageregistry.operator.openshift.io spec.storage .75"},

@@ -10,10 +10,11 @@ import (
 )
 
 var (
-	namedPair  = regexp.MustCompile(`(?:^|[\s"'(\[=/])([a-z][a-z0-9.-]*)[/:]([a-z][a-z0-9.-]*[a-z0-9])`)
-	namedKind  = regexp.MustCompile(`Kind=(\w+)\)? \\*"?([a-z0-9-]*)/([a-z0-9.:-]+[a-z0-9])`)
-	namedField = regexp.MustCompile(`\bspec(?:\.[a-zA-Z]\w*)+`)
-	namedKey   = regexp.MustCompile(`(?i)\b(annotation|label) \\*"?([a-z0-9.-]+/[\w.-]*\w)`)
+	namedPair   = regexp.MustCompile(`(?:^|[\s"'(\[=/])([a-z][a-z0-9.-]*)[/:]([a-z][a-z0-9.-]*[a-z0-9])`)
+	namedKind   = regexp.MustCompile(`Kind=(\w+)\)? \\*"?([a-z0-9-]*)/([a-z0-9.:-]+[a-z0-9])`)
+	namedWithin = regexp.MustCompile(`\b([a-z]+)/([a-z0-9.-]+) (?:namespace[= ]|-n )([a-z0-9-]+)`)
+	namedField  = regexp.MustCompile(`\bspec(?:\.[a-zA-Z]\w*)+`)
+	namedKey    = regexp.MustCompile(`(?i)\b(annotation|label) \\*"?([a-z0-9.-]+/[\w.-]*\w)`)
 )
 
 // objectsNamed returns the objects that an error names as NAMESPACE/NAME or KIND/NAME, and that a person may edit.
@@ -21,6 +22,11 @@ func (in *Investigator) objectsNamed(text string) (refs []index.Ref) {
 	for _, found := range namedKind.FindAllStringSubmatch(text, 4) {
 		if kind := in.Index.Kind(found[1]); kind != nil {
 			refs = append(refs, kind.Ref(found[2], found[3]))
+		}
+	}
+	for _, found := range namedWithin.FindAllStringSubmatch(text, 4) {
+		if kind := in.Index.Kind(found[1]); kind != nil {
+			refs = append(refs, kind.Ref(found[3], found[2]))
 		}
 	}
 	for _, found := range namedPair.FindAllStringSubmatch(text, 24) {

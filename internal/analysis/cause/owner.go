@@ -56,12 +56,12 @@ func (in *Investigator) followUp(suspects []*Suspect, scope []index.Ref) []*Susp
 		if s.Object.Group == configGroup || s.Has(Stated) && s.Object.Kind != "MachineConfig" {
 			continue
 		}
-		for range 3 {
+		for range 5 {
 			if upper, ok := in.original(s, scope); ok {
 				s.Field, s.Before = upper, nil
 			}
 		}
-		if in.isManaged(s.Object) && !edited[s.Object] && s.Path != "" {
+		if in.isManaged(s.Object) && !edited[s.Object] && s.Path != "" && s.Object.Kind != "PersistentVolumeClaim" {
 			s.Signals[0].Strength *= 0.4
 		}
 	}

@@ -134,7 +134,7 @@ func dangling(q *inquiry, from Field, to index.Ref, strength float64) {
 	}
 	if meant < 0 {
 		q.suspect(q.whole(to), Missing, strength, "it does not exist")
-		q.suspect(q.whole(to), Quoted, 0.9*strength*q.says(strings.ToLower(to.Name)), "the error names it")
+		q.suspect(q.whole(to), Quoted, either(q.names(to.Name), 0.9*strength, 0), "the error names it")
 		q.suspect(from, Violates, 0.55*strength, "there is no %s", to.Short())
 		return
 	}

@@ -14,7 +14,7 @@ import (
 // blame gives a warning whose culprit is a field of a Deployment in the namespace shop.
 func blame(name, path string) *diagnose.Finding {
 	object := index.Ref{Group: "apps", Kind: "Deployment", Namespace: "shop", Name: name}
-	return &diagnose.Finding{Severity: diagnose.Warning, Culprit: &cause.Culprit{Field: cause.Field{Object: object, Path: path}}}
+	return &diagnose.Finding{Severity: diagnose.Warning, Culprit: &cause.Suspect{Field: cause.Field{Object: object, Path: path}}}
 }
 
 func judge(truth score.Truth, findings ...*diagnose.Finding) score.Result {
