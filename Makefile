@@ -38,7 +38,8 @@ bench-shapes: build
 
 # Needs root and a cluster's programs: see docs/lab.md.
 lab:
-	go run ./internal/tools/lab run $(if $(SEED),-seed $(SEED)) $(if $(FAULTS),-faults $(FAULTS)) $(if $(OUT),-out '$(OUT)') $(if $(LAB_DIR),-dir '$(LAB_DIR)')
+	go run ./internal/tools/lab run $(if $(SEED),-seed $(SEED)) $(if $(FAULTS),-faults $(FAULTS)) $(if $(OUT),-out '$(OUT)') \
+		$(if $(LATE),-late $(LATE)) $(if $(CONTROLS),-controls $(CONTROLS)) $(if $(LAB_DIR),-dir '$(LAB_DIR)')
 
 install:
 	$(BUILD) -o $(DESTDIR)$(PREFIX)/bin/inquest ./cmd/inquest

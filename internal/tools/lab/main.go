@@ -1,6 +1,6 @@
 // Command lab breaks applications in a real cluster of its own, and scores inquest on the gathers. See docs/lab.md.
 //
-//	go run ./internal/tools/lab run [-seed N] [-faults N] [-out FOLDER] [-dir FOLDER] [-parallel N]
+//	go run ./internal/tools/lab run [-seed N] [-faults N] [-out FOLDER] [-dir FOLDER] [-late TIME] [-controls PERCENT] [-parallel N]
 //	go run ./internal/tools/lab score [-list] FOLDER
 package main
 

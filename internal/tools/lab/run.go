@@ -34,6 +34,8 @@ func parseSettings(args []string) (s settings, err error) {
 	flags.Uint64Var(&s.Seed, "seed", 1, "what to choose the applications' names and changes from")
 	flags.IntVar(&s.Faults, "faults", 100, "the least number of broken cases")
 	flags.IntVar(&s.Parallel, "parallel", 28, "the most namespaces at once")
+	flags.IntVar(&s.Controls, "controls", 15, "percentage of cases that get few edits, and so may end healthy")
+	flags.DurationVar(&s.Late, "late", 90*time.Second, "time from the early gather to the late one")
 	flags.StringVar(&s.dir, "dir", filepath.Join(xdg.CacheHome, "inquest-lab"), "folder for programs and the cluster's state")
 	flags.StringVar(&s.out, "out", "", "new folder for gathers and answers (default DIR/seed-N)")
 	if err := flags.Parse(args); err != nil || flags.NArg() > 0 {

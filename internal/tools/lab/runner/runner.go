@@ -21,7 +21,6 @@ import (
 const (
 	startPatience = 150 * time.Second // for a sound application to come up, or to recover
 	editPatience  = 35 * time.Second  // for an edit to prove harmless; the early gather follows
-	lateDelay     = 90 * time.Second  // from the early gather to the late one
 	steadyFor     = 7 * time.Second   // an application must work this long
 	probesFor     = 22 * time.Second  // or, after an edit of a liveness probe, this long
 	checkEvery    = 2 * time.Second
@@ -40,6 +39,10 @@ type Options struct {
 	Faults int
 	// Parallel is the most namespaces at once.
 	Parallel int
+	// Controls is the percentage of cases that stop after two edits at most, and so may end healthy.
+	Controls int
+	// Late is the time from the early gather to the late one. A healthy case waits half as long.
+	Late time.Duration
 }
 
 type run struct {

@@ -48,7 +48,7 @@ func (t *trial) chance(percent int) bool { return t.random.IntN(100) < percent }
 // ordinary edits the application until it breaks, or has had its share of edits. An error means that there is no sure answer.
 func (t *trial) ordinary(ctx context.Context) error {
 	edits := mostEdits
-	if t.chance(15) {
+	if t.chance(t.run.Controls) {
 		edits = t.random.IntN(3)
 	}
 	flaw, err := t.create(ctx, t.chance(35))
@@ -119,14 +119,14 @@ func (t *trial) tainted(ctx context.Context) error {
 
 // gatherBroken takes both gathers, unless the application recovers between them. The caller has just seen it broken.
 func (t *trial) gatherBroken(ctx context.Context) (lasted bool, err error) {
-	if err := t.gather(ctx, "early"); err != nil || t.settles(ctx, lateDelay) {
+	if err := t.gather(ctx, "early"); err != nil || t.settles(ctx, t.run.Late) {
 		return false, err
 	}
 	return true, t.gather(ctx, "late")
 }
 
 func (t *trial) gatherHealthy(ctx context.Context) error {
-	if err := errors.Join(t.gather(ctx, "early"), cluster.Sleep(ctx, lateDelay/2)); err != nil {
+	if err := errors.Join(t.gather(ctx, "early"), cluster.Sleep(ctx, t.run.Late/2)); err != nil {
 		return err
 	}
 	if !t.settles(ctx, checkEvery) {
