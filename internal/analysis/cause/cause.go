@@ -104,6 +104,13 @@ func (s *Suspect) BeganWith(t index.Time) bool {
 	return s.ChangedAt != 0 && t != 0 && gap > -time.Minute && gap < 10*time.Minute && ownWorth(*s) > 0
 }
 
+// IsPointedAt reports whether an error quotes s, or is of a kind that s governs.
+func (s *Suspect) IsPointedAt() bool {
+	return slices.ContainsFunc(s.Signals, func(signal Signal) bool {
+		return signal.Kind == Quoted && signal.Strength >= 0.3 && s.Has(Changed, Customised) || (signal.Kind == Governs || signal.Kind == Violates) && signal.Strength >= 0.75
+	})
+}
+
 // Share notes that s is the culprit of other faults too.
 func (s *Suspect) Share(others int) {
 	signal := Signal{Kind: Shared, Strength: 1, Note: "it is also the culprit of " + prose.Count(others, "other finding")}

@@ -86,12 +86,12 @@ var classes = []class{
 	{name: "no common TLS version", signs: `protocol version|tls: handshake failure|no cipher suite|cipher.?suites|tls ?1\.3|tls13|versiontls`, fields: "own tlsSecurityProfile 1",
 		Hint: Hint{"The two ends may share no TLS version or cipher.", "Compare the tlsSecurityProfile with what the other end supports."}},
 	{name: "refused tokens", signs: `invalid bearer token|issuer|^unauthorized|": unauthorized|: unauthorized$|must be logged in`, fields: "Authentication.config.openshift.io serviceAccountIssuer|type .65"},
-	{name: "a failed login", signs: `identity ?provider|\bidp\b|error authenticating|authenticationerror|ldap result|oauthconfigobserv`, fields: "OAuth.config.openshift.io identityProviders .6"},
+	{name: "a failed login", signs: `identity ?provider|\bidp\b|error authenticating|authenticationerror|ldap result|oauthconfigobserv`, fields: "OAuth.config.openshift.io identityProviders .7"},
 
-	{name: "a provider's metadata", signs: `decode metadata|well-known|openid.configuration|issuer`, fields: "OAuth.config.openshift.io openID.issuer 1"},
+	{name: "a provider's metadata", signs: `decode metadata|well-known|openid.configuration|oidc.*issuer`, fields: "OAuth.config.openshift.io openID.issuer 1"},
 	{name: "a provider's identities", signs: `cannot be claimed|already mapped|lookup.*identity|useridentitymapping`, fields: "OAuth.config.openshift.io mappingMethod 1"},
 	{name: "a provider's CA", signs: `(?:ldap|idp|authenticat).*x509`, fields: "OAuth.config.openshift.io identityProviders.ldap.ca|identityProviders.openID.ca 1"},
-	{name: "a provider's credentials", signs: `result code 49|invalid_client|unauthorized_client`, fields: "OAuth.config.openshift.io bindPassword|bindDN|clientSecret|clientID 1"},
+	{name: "a provider's credentials", signs: `result code 49|invalid.client|unauthorized_client`, fields: "OAuth.config.openshift.io bindPassword|bindDN|clientSecret|clientID 1"},
 	{name: "a provider's directory", signs: `result code (?:32|34|201)|ldap.*(?:dial|filter)`, fields: "OAuth.config.openshift.io ldap.url|ldap.insecure 1"},
 
 	// Images.
@@ -120,6 +120,7 @@ var classes = []class{
 	{name: "a layered package", signs: `could not depsolve|hardlinking`, fields: "node * .9",
 		Hint: Hint{"A package that is layered on the node conflicts with the new OS image.", "List the layered packages with rpm-ostree status, and remove the one that the error names."}},
 	{name: "a config that is not valid", signs: `ignition|reconcile config`, fields: "MachineConfig storage.files|systemd.units|ignition.version|passwd .45"},
+	{name: "no pool is selected", signs: `could not find any machineconfigpool`, fields: "own machineConfigPoolSelector 1"},
 	{name: "the pool has no configs", signs: `no machineconfigs found|machineconfigselector`, fields: "MachineConfigPool machineConfigSelector 1"},
 	{name: "machines are replaced", problems: []graph.Problem{graph.KeepsReplacing}, fields: "own +spec.nodeStartupTimeout .9; own unhealthyConditions .8"},
 	{name: "the cloud has no capacity", signs: `insufficientinstancecapacity|resource_pool_exhausted|skunotavailable`, fields: "own instanceType|machineType|vmSize .9",
@@ -160,8 +161,8 @@ var classes = []class{
 		fields: "Network.config.openshift.io spec.clusterNetwork|spec.serviceNetwork|spec.externalIP .45; Network.operator.openshift.io defaultNetwork|additionalNetworks .45"},
 	{name: "the kubelet's settings", signs: `kubelet`, fields: "KubeletConfig spec.kubeletConfig .45"},
 	{name: "the runtime's settings", signs: `cri-?o\b|container runtime`, fields: "ContainerRuntimeConfig containerRuntimeConfig .45"},
-	{name: "the registries' settings", signs: `registries\.conf|policy\.json|registries config`, fields: imageSettings + " registrySources .8"},
-	{name: "the update service", signs: `versionnotfound|remotefailed|retrieve available updates|nochannel`, fields: "ClusterVersion spec.channel|spec.upstream .85"},
+	{name: "the registries' settings", signs: `registries\.conf|(?:allowed|blocked)registries|policy\.json|registries config`, fields: imageSettings + " registrySources .8"},
+	{name: "the update service", signs: `not found in the .* channel|versionnotfound|remotefailed|retrieve available updates|nochannel`, fields: "ClusterVersion spec.channel|spec.upstream .85"},
 	{name: "the feature set", signs: `feature.?(?:gate|set)|techpreview`, fields: "FeatureGate.config.openshift.io spec.featureSet|customNoUpgrade .8"},
 
 	// Monitoring.

@@ -20,8 +20,9 @@ func operators(q *inquiry) {
 		operatorGroups(q)
 		resolution(q)
 		for _, need := range q.Value(q.object).Each("status", "requirementStatus") {
-			if need.Text("status") == "NotPresent" {
-				q.suspect(q.whole(index.RefTo(need.Text("kind"), either(need.Text("kind") == "ServiceAccount", q.object.Namespace, ""), need.Text("name"))), Missing, 0.9, "the operator requires it")
+			r := index.RefTo(need.Text("kind"), either(need.Text("kind") == "ServiceAccount", q.object.Namespace, ""), need.Text("name"))
+			if need.Text("status") == "NotPresent" && q.Object(r) == nil && q.weight == 1 {
+				q.suspect(q.whole(r), Missing, 0.9, "the operator requires it")
 			}
 		}
 	}
@@ -64,7 +65,8 @@ func operatorGroups(q *inquiry) {
 		q.suspect(q.whole(index.Ref{Group: olmGroup, Kind: "OperatorGroup", Namespace: q.object.Namespace, Name: q.object.Namespace}), Missing, 0.9,
 			"the namespace has no OperatorGroup, and OLM needs exactly one")
 	case len(groups) == 1:
-		q.suspect(q.fieldAt(groups[0], nil, "spec", "targetNamespaces"), Violates, said, "the operator does not support that install mode")
+		q.suspect(q.fieldAt(groups[0], nil, "spec", "targetNamespaces"), Violates, q.says("installmode", "install mode"), "the operator does not support that install mode")
+		q.suspect(q.fieldAt(groups[0], nil, "spec", "serviceAccountName"), Violates, 0.9*q.says("attenuated"), "OLM installs with that account, and cannot use it")
 	}
 }
 

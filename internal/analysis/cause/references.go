@@ -192,7 +192,9 @@ func deletion(q *inquiry) {
 	if meta.Text("deletionTimestamp") == "" {
 		return
 	}
-	if held := meta.Get("finalizers"); len(held.Each()) > 0 {
+	if hooks := q.Value(q.object).Get("spec", "lifecycleHooks"); len(hooks.Each("preDrain"))+len(hooks.Each("preTerminate")) > 0 {
+		q.suspect(q.fieldOf(q.object, hooks), Violates, 1, "the Machine stays until their owners remove them").Advice = "Remove a hook only if its owner no longer runs."
+	} else if held := meta.Get("finalizers"); len(held.Each()) > 0 {
 		q.suspect(q.fieldOf(q.object, held), Violates, 1, "it stays until a controller removes %s", prose.List(kube.Texts(held))).Advice = finalizerAdvice
 	}
 	for _, kind := range q.Index.Kinds() {

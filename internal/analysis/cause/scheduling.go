@@ -31,6 +31,11 @@ func scheduling(q *inquiry) {
 		return
 	}
 	placements := graph.Place(q.Graph, q.pod)
+	if q.pod.Owner != nil && q.pod.Owner.Kind == "DaemonSet" { // its controller has chosen the node
+		placements = slices.DeleteFunc(slices.Clone(placements), func(p graph.Placement) bool {
+			return slices.ContainsFunc(p.Exclusions, func(e graph.Exclusion) bool { return e.Field.Text("key") == "metadata.name" })
+		})
+	}
 	distance := func(p graph.Placement) (far float64) {
 		for _, e := range p.Exclusions {
 			if far++; isStanding(q, p.Node, e) {

@@ -37,6 +37,22 @@ const (
 	afar = 0.25
 )
 
+// Readers returns the operators that read a setting of the platform.
+func Readers(ix *index.Index, r index.Ref) (operators []string) {
+	if r.Kind == "ClusterVersion" {
+		return []string{"cluster-version"}
+	}
+	for operator, kinds := range settingsOf {
+		if r.Group == configGroup && slices.Contains(strings.Fields(kinds), r.Kind) {
+			operators = append(operators, operator)
+		}
+	}
+	if own := ix.OperatorOf(r); own != "" && (graph.IsOperatorResource(r) || r.Kind == "ConfigMap") {
+		operators = append(operators, own)
+	}
+	return operators
+}
+
 func (s *symptom) add(r index.Ref, nearness float64) {
 	if _, known := s.nearness[r]; !known && r.Name != "" {
 		s.reads = append(s.reads, r)
@@ -59,6 +75,7 @@ func (in *Investigator) setScope(s *symptom) {
 		s.add(graph.WorkloadOf(in.Graph, s.holder), 1)
 		for _, ref := range referencesOf(s.holder.Namespace, s.spec) {
 			s.add(ref.to, 1)
+			s.add(index.RefTo("StorageClass", "", in.Value(ref.to).Text("spec", "storageClassName")), 0.7)
 			s.add(index.RefTo("PersistentVolume", "", in.Value(ref.to).Text("spec", "volumeName")), 0.7)
 		}
 		s.add(index.RefTo("ServiceAccount", s.holder.Namespace, cmp.Or(s.spec.Text("serviceAccountName"), "default")), 0.7)

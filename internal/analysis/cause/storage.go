@@ -126,7 +126,7 @@ func unattached(q *inquiry, claim index.Ref) {
 	}
 	volume := index.RefTo("PersistentVolume", "", q.Value(claim).Text("spec", "volumeName"))
 	if q.names(volume.Name) {
-		q.suspect(q.whole(volume), Governs, 0.7, "it cannot be mounted")
+		q.suspect(q.whole(volume), Governs, 0.65, "it cannot be mounted")
 	}
 	driver, registration := q.Value(volume).Text("spec", "csi", "driver"), index.Ref{Group: "storage.k8s.io", Kind: "CSINode", Name: q.pod.Node}
 	if driver == "" || q.Object(registration) == nil || kube.Find(q.Value(registration).Get("spec", "drivers"), "name", driver) != nil {

@@ -281,12 +281,12 @@ func (in *Investigator) namedInLogs(r index.Ref) []*index.Entry {
 // errorOf returns the error that a culprit, which may be nil, was found by, or else the first.
 func (s *symptom) errorOf(culprit *Suspect) index.Note {
 	for _, c := range s.complaints {
-		if culprit != nil && slices.ContainsFunc(culprit.Signals, func(signal Signal) bool { return signal.Origin == c.Origin && signal.Strength > 0.6 }) {
+		if culprit != nil && slices.ContainsFunc(culprit.Signals, func(signal Signal) bool { return signal.Origin == c.Origin && signal.Strength > 0.7 }) {
 			return c.Note
 		}
 	}
 	for _, c := range s.complaints {
-		if c.Origin.File != "" {
+		if c.Origin.File != "" && (c.weight > 0.7 || s.pod != nil && !s.pod.Ready || s.health.State >= graph.Progressing) {
 			return c.Note
 		}
 	}

@@ -81,6 +81,7 @@ type Finding struct {
 	// settings are the Subjects that are to be fixed without being broken themselves.
 	settings    []index.Ref
 	accusations []cause.Accusation
+	blameless   bool
 }
 
 // Facts are a finding's figures, for scripts. Each rule has its own.

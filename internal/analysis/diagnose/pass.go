@@ -73,7 +73,7 @@ func Shared[T any](compute func(*Pass) T) func(*Pass) T {
 
 // Report adds a finding of the running rule.
 func (p *Pass) Report(f *Finding) {
-	f.Rule = p.rule.ID
+	f.Rule, f.blameless = p.rule.ID, p.rule.Blameless
 	if f.Role == nil {
 		f.Role = &p.rule.Role
 	}

@@ -21,7 +21,7 @@ func findCulprits(p *Pass, findings []*Finding) {
 		}
 	}
 	for _, f := range findings {
-		if len(f.CausedBy) > 0 || f.Severity == Info || len(f.Subjects) == 0 || p.ctx.Err() != nil {
+		if len(f.CausedBy) > 0 || f.Severity == Info || len(f.Subjects) == 0 || f.blameless || p.ctx.Err() != nil {
 			continue
 		}
 		symptoms := symptomsOf(p.Graph, f)
@@ -102,7 +102,7 @@ func (f *Finding) adopt(g *graph.Graph, v cause.Verdict) {
 		advice = []string{v.Culprit.Advice}
 	}
 	f.Next = collect.AppendNew(advice, f.Next...)
-	if v.Confidence != graph.Possible && v.Culprit.Object != graph.WorkloadOf(g, f.Subjects[0]) {
+	if (v.Confidence != graph.Possible || v.Convicts()) && v.Culprit.Object != graph.WorkloadOf(g, f.Subjects[0]) {
 		f.Blame(v.Culprit.Object)
 	}
 }

@@ -24,6 +24,8 @@ type Rule struct {
 
 	// Blames are the culprits of its findings: for each, the first subject of that Object's kind.
 	Blames []cause.Accusation
+	// Blameless is set where nothing has to be changed, so that no culprit is looked for.
+	Blameless bool
 
 	Stage Stage
 	// Requires are the rules whose findings it may look at. They run before it.

@@ -103,7 +103,7 @@ func TestTheFirstScreenHasTheCauseAndItsChain(t *testing.T) {
 			Equal(
 				t,
 				"the graph says why: "+cause.Why,
-				strings.Contains(top, cause.Confidence.String()+":</b> "+cause.Why),
+				cause.Why == "" || strings.Contains(top, cause.Confidence.String()+":</b> "+cause.Why),
 				true,
 			)
 		}

@@ -26,9 +26,9 @@ var ManagedFields = &diagnose.Rule{
 	Ignores: []string{
 		"Other lines that mention managedFields.",
 	},
-	Role:   diagnose.Role{Breaks: diagnose.NoKind},
-	Blames: diagnose.Blame("", "", 0.8, "it keeps growing"),
-	Run:    findManagedFieldErrors,
+	Role:      diagnose.Role{Breaks: diagnose.NoKind},
+	Blameless: true,
+	Run:       findManagedFieldErrors,
 }
 
 var (

@@ -21,10 +21,11 @@ var ChangeRefused = &diagnose.Rule{
 	ID:      "change-refused",
 	Summary: "A controller has logged an error ever since a change, while no status shows it",
 	LooksFor: "An error that first appeared within 10 minutes after an object was made or edited, that names that " +
-		"object, and that has gone on for 10 minutes and still does.",
+		"object, and that has gone on for 10 minutes and still does. Also an error that an operator has kept " +
+		"logging since a setting that it reads was edited, and whose culprit is that setting.",
 	Ignores: []string{
 		"Errors that were there before the change.",
-		"Errors that do not name the object.",
+		"Errors that do not name the object, nor point at one of its fields.",
 		"Errors that have lasted under 10 minutes, or have ended.",
 		"A change after which another finding began, as that one tells of it.",
 	},
@@ -46,7 +47,7 @@ func findRefusedChanges(p *diagnose.Pass) {
 		return e.Reason != "Rollout" && e.Time > lastFault && p.Lasted(e.Time, soon) && len(e.Object.Name) >= 4 &&
 			e.Object.Name != "cluster" && e.Object.Name != "default"
 	})
-	told := map[string]bool{}
+	told, reported := map[string]bool{}, map[index.Ref]bool{}
 	for _, change := range slices.Backward(changes[max(len(changes)-mostChanges, 0):]) {
 		naming := p.EntriesWhere(index.SourceLog, func(e *index.Entry) bool {
 			return e.Object.Kind == "Pod" && e.Severity > index.Info && errtext.Names(e.Message, change.Object.Name)
@@ -56,12 +57,13 @@ func findRefusedChanges(p *diagnose.Pass) {
 			t := facts.TallyOf(alike)
 			began := t.From >= change.Time && t.From.Sub(change.Time) <= soon
 			if began && t.Length() >= soon && t.Count >= 3 && p.Ongoing(t.To) && !told[cause(alike[0])] {
-				told[cause(alike[0])] = true
+				told[cause(alike[0])], reported[change.Object] = true, true
 				p.Report(describeRefusedChange(change, alike[len(alike)-1], t))
 				break
 			}
 		}
 	}
+	findRefusedSettings(p, lastFault, reported)
 }
 
 func describeRefusedChange(change, last *index.Entry, t facts.Tally) *diagnose.Finding {

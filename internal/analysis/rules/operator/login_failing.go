@@ -47,7 +47,6 @@ func findFailingLogins(p *diagnose.Pass) {
 		f.Title = prose.WithCause("Logins fail at the identity provider", errtext.Deciding(last.Message))
 		f.Facts = diagnose.Facts{"errors": tally.Count}
 		f.Explain("The OAuth servers have logged it %s: %s.", prose.Count(tally.Count, "time"), errtext.Whole(last.Message))
-		f.Suspect(graph.Setting("OAuth"), "identityProviders", 0.5, "logins fail at one of them")
 		f.Cite(last, "%s logs", last.Object.Short())
 		f.Advise("Compare the provider's settings with the server that it names: oc get oauth cluster -o yaml")
 		p.Report(f)

@@ -1,0 +1,66 @@
+package object
+
+import (
+	"slices"
+	"time"
+
+	"inquest/index"
+	"inquest/internal/analysis/cause"
+	"inquest/internal/analysis/diagnose"
+	"inquest/internal/analysis/errtext"
+	"inquest/internal/analysis/graph"
+	"inquest/internal/analysis/shell"
+	"inquest/internal/base/prose"
+)
+
+// findRefusedSettings is for the errors that point at an edited setting of the platform without naming it.
+func findRefusedSettings(p *diagnose.Pass, lastFault index.Time, reported map[index.Ref]bool) {
+	const mostChanges = 20
+	changes := p.EntriesWhere(index.SourceChange, func(e *index.Entry) bool {
+		return e.Reason == "Edited" && e.Time > lastFault && len(cause.Readers(p.Index, e.Object)) > 0
+	})
+	for _, change := range slices.Backward(changes[max(len(changes)-mostChanges, 0):]) {
+		for _, s := range complaintsSince(p, change) {
+			if reported[change.Object] {
+				break
+			}
+			if culprit := p.Investigator.Investigate([]cause.Symptom{s}).Culprit; culprit != nil && culprit.Object == change.Object && culprit.IsPointedAt() {
+				reported[change.Object] = true
+				p.Report(describeRefusedSetting(change, s))
+			}
+		}
+	}
+}
+
+// complaintsSince returns what the readers of a setting have kept saying since it changed.
+func complaintsSince(p *diagnose.Pass, change *index.Entry) (symptoms []cause.Symptom) {
+	const most = 10
+	if c := p.Cluster.Conditions.Get("RetrievedUpdates"); change.Object.Kind == "ClusterVersion" && c.Is(index.False) && c.Reason != "NoChannel" {
+		return []cause.Symptom{{Object: change.Object, Since: max(c.Since, change.Time), Errors: []index.Note{{Text: c.Message, Origin: c.Origin}}}}
+	}
+	readers := cause.Readers(p.Index, change.Object)
+	for _, pod := range p.Pods {
+		if !pod.Ready || !slices.Contains(readers, p.OperatorOf(pod.Ref)) {
+			continue
+		}
+		for _, e := range graph.LoggedErrors(p.Graph, pod) {
+			if len(symptoms) < most && e.Count >= 3 && e.First >= change.Time && e.Last.Sub(e.First) >= time.Minute && !p.Lasted(e.Last, time.Hour) {
+				symptoms = append(symptoms, cause.Symptom{Object: pod.Ref, Since: e.First, Errors: []index.Note{e.Note}})
+			}
+		}
+	}
+	return symptoms
+}
+
+func describeRefusedSetting(change *index.Entry, s cause.Symptom) *diagnose.Finding {
+	said := s.Errors[0]
+	f := &diagnose.Finding{Severity: diagnose.Warning, Confidence: graph.Likely, Time: s.Since, Text: said.Text, Lookup: s.Object}
+	f.Role = &diagnose.Role{Breaks: diagnose.NoKind, Follows: diagnose.NoKind}
+	f.About(change.Object)
+	f.Title = prose.WithCause("The platform fails on "+graph.FullName(change.Object), errtext.Deciding(said.Text))
+	f.Facts = diagnose.Facts{"reporter": s.Object.Short()}
+	f.Explain("No operator is degraded for it, but the error has kept coming since the edit.")
+	f.Add(graph.Evidence{Note: s.Object.Short() + " reports", Quote: said.Text, Origin: said.Origin})
+	f.Advise("See what happened around the change: %s", shell.Command("inquest related ARCHIVE %s", change.ID))
+	return f
+}
