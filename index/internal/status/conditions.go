@@ -58,7 +58,8 @@ func readConditions(conditions []*yamlscan.Node) (troubles []Trouble) {
 func isAmiss(c *Trouble, whole bool) bool {
 	bad := endsInOneOf(c.Condition, badWhenTrue)
 	if bad && !negated.MatchString(c.Condition) {
-		return c.Status == "True" && !onPurpose.MatchString(c.Reason)
+		// The machine config controller writes Failure=False, with the error.
+		return (c.Status == "True" || c.Condition == "Failure" && strings.HasPrefix(c.Message, "Error")) && !onPurpose.MatchString(c.Reason)
 	}
 	if c.Status == "True" || c.Condition == "" || onPurpose.MatchString(c.Reason) {
 		return false

@@ -16,9 +16,13 @@ import (
 )
 
 var (
-	refusingQuota  = regexp.MustCompile(`(?:exceeded|failed) quota: ([^,:\s]+)[,:] (?:requested: (\S+), used: (\S+), limited: ([^\s\]]+)|must specify (\S+))?`)
-	outOfRange     = regexp.MustCompile(`(max|min)imum (\S+) usage per \w+ is \S+ but (limit|request)|(\S+) max limit to request ratio|must be less than or equal to (\S+) limit`)
-	refusedField   = regexp.MustCompile(`((?:spec|\.?\w*[cC]ontainers)[\w.\[\]]*): (?:Invalid value|Forbidden|Required value|Unsupported value|Not found|Duplicate value)`)
+	refusingQuota = regexp.MustCompile(`(?:exceeded|failed) quota: ([^,:\s]+)[,:] (?:requested: (\S+), used: (\S+), limited: ([^\s\]]+)|must specify (\S+))?`)
+	outOfRange    = regexp.MustCompile(
+		`(max|min)imum (\S+) usage per \w+ is \S+ but (limit|request)|(\S+) max limit to request ratio|must be less than or equal to (\S+) limit`,
+	)
+	refusedField = regexp.MustCompile(
+		`((?:spec|\.?\w*[cC]ontainers)[\w.\[\]]*): (?:Invalid value|Forbidden|Required value|Unsupported value|Not found|Duplicate value)`,
+	)
 	refusingHook   = regexp.MustCompile(`webhook \\*"([^"\\]+)`)
 	absentRole     = regexp.MustCompile(`(cluster)?role\.rbac\.authorization\.k8s\.io "([^"]+)" not found`)
 	refusingPolicy = regexp.MustCompile(`ValidatingAdmissionPolicy '([^']+)' with binding '([^']+)'`)
@@ -58,7 +62,12 @@ func admission(q *inquiry) {
 		for _, limits := range q.OfKind("", "LimitRange", q.holder.Namespace) {
 			for _, path := range q.read(limits).byKey["default"] {
 				if q.container == "" || errtext.Names(note, q.container) {
-					q.suspect(q.fieldAt(limits, path.Value(), either(q.says("cpu") > 0, "cpu", "memory")), Violates, 0.7, "the container has its resources from this default")
+					q.suspect(
+						q.fieldAt(limits, path.Value(), either(q.says("cpu") > 0, "cpu", "memory")),
+						Violates,
+						0.7,
+						"the container has its resources from this default",
+					)
 				}
 			}
 		}
@@ -147,8 +156,12 @@ func injected(q *inquiry) {
 	namespace := graph.LabelsOf(q.Graph, index.RefTo("Namespace", "", q.object.Namespace))
 	for _, config := range q.everywhere("MutatingWebhookConfiguration") {
 		for _, hook := range q.Value(config).Each("webhooks") {
-			onPods := slices.ContainsFunc(hook.Each("rules"), func(rule *index.Value) bool { return slices.Contains(kube.Texts(rule.Get("resources")), "pods") })
-			if onPods && kube.Selects(hook.Get("namespaceSelector"), namespace) && kube.Selects(hook.Get("objectSelector"), templateOf(q.Value(q.holder)).Get("metadata", "labels")) {
+			onPods := slices.ContainsFunc(
+				hook.Each("rules"),
+				func(rule *index.Value) bool { return slices.Contains(kube.Texts(rule.Get("resources")), "pods") },
+			)
+			if onPods && kube.Selects(hook.Get("namespaceSelector"), namespace) &&
+				kube.Selects(hook.Get("objectSelector"), templateOf(q.Value(q.holder)).Get("metadata", "labels")) {
 				q.suspect(q.fieldOf(config, hook), Violates, 1, "it may add the refused container, which the template does not have")
 			}
 		}

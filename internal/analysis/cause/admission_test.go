@@ -26,8 +26,11 @@ func TestAdmission(t *testing.T) {
 			culprit: webContainer + "resources.limits.memory", or: words("ResourceQuota shop/compute spec.hard.limits.memory"),
 		},
 		"a limit range": {
-			given: policies, fault: refused("maximum cpu usage per Container is 1, but limit is 2"),
-			culprit: "LimitRange shop/bounds spec.limits[type=Container].max.cpu", or: words("LimitRange shop/bounds spec.limits[0].max.cpu"), error: "limit is 2",
+			given:   policies,
+			fault:   refused("maximum cpu usage per Container is 1, but limit is 2"),
+			culprit: "LimitRange shop/bounds spec.limits[type=Container].max.cpu",
+			or:      words("LimitRange shop/bounds spec.limits[0].max.cpu"),
+			error:   "limit is 2",
 		},
 		"a service account": {
 			given: policies + "\n\t\tApp shop/web: {spec: {serviceAccountName: robot}}", lookAlike: `ServiceAccount shop/robot: {}`,

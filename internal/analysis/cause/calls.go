@@ -185,7 +185,13 @@ func calls(q *inquiry) {
 			egressFaults(q, c)
 		}
 		if graph.Misrouted(q.Graph, q.object, c.call) {
-			q.suspect(q.fieldAt(graph.Setting("Proxy"), nil, "spec", "noProxy"), Violates, c.weight, "it does not cover %s, which is the cluster's own", c.call.Host)
+			q.suspect(
+				q.fieldAt(graph.Setting("Proxy"), nil, "spec", "noProxy"),
+				Violates,
+				c.weight,
+				"it does not cover %s, which is the cluster's own",
+				c.call.Host,
+			)
 		}
 	}
 }

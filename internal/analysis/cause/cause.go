@@ -107,7 +107,8 @@ func (s *Suspect) BeganWith(t index.Time) bool {
 // IsPointedAt reports whether an error quotes s, or is of a kind that s governs.
 func (s *Suspect) IsPointedAt() bool {
 	return slices.ContainsFunc(s.Signals, func(signal Signal) bool {
-		return signal.Kind == Quoted && signal.Strength >= 0.3 && s.Has(Changed, Customised) || (signal.Kind == Governs || signal.Kind == Violates) && signal.Strength >= 0.75
+		return signal.Kind == Quoted && signal.Strength >= 0.25 && s.Has(Changed, Customised) ||
+			(signal.Kind == Governs || signal.Kind == Violates) && signal.Strength >= 0.75
 	})
 }
 
@@ -146,7 +147,22 @@ type source func(*inquiry)
 // proposers look at the fault, and witnesses also at what has been proposed.
 var (
 	proposers = []source{
-		provenance, named, images, containers, governingFields, peers, references, calls, probes, serving, scheduling, admission, access, storage, operators, deletion,
+		provenance,
+		named,
+		images,
+		containers,
+		governingFields,
+		peers,
+		references,
+		calls,
+		probes,
+		serving,
+		scheduling,
+		admission,
+		access,
+		storage,
+		operators,
+		deletion,
 	}
 	witnesses = []source{settings, changes, customisation, newMachineConfig}
 )

@@ -64,8 +64,10 @@ func (q *inquiry) bearing(field Field) float64 {
 }
 
 // inert are the fields whose change leaves a working application working, unless something is shown to depend on them.
-var inert = regexp.MustCompile(`^metadata\.(?:labels|annotations)|emplate\.metadata\.annotations|revisionHistoryLimit|progressDeadlineSeconds|minReadySeconds|` +
-	`terminationGracePeriod|terminationMessage|(?:History|Revision)Limit|[lL]ogLevel$|sessionAffinity|Message$|\.customization\.(?:custom|brand|doc)|deletePolicy`)
+var inert = regexp.MustCompile(
+	`^metadata\.(?:labels|annotations)|emplate\.metadata\.annotations|revisionHistoryLimit|progressDeadlineSeconds|minReadySeconds|` +
+		`terminationGracePeriod|terminationMessage|(?:History|Revision)Limit|[lL]ogLevel$|sessionAffinity|Message$|\.customization\.(?:custom|brand|doc)|deletePolicy`,
+)
 
 func testify(q *inquiry, e edit) *Suspect {
 	strength := e.certainty * recency(q.since, e.at) * q.bearing(e.Field)
@@ -75,11 +77,21 @@ func testify(q *inquiry, e edit) *Suspect {
 	if inert.MatchString(e.Path) && !q.isInTheWay(e.Field) {
 		q.suspect(e.Field, Unrelated, 0.75, "nothing that fails reads it")
 	}
-	if inSpec := strings.Contains(e.Path, "template."); inSpec && (q.health.Problem == graph.PodUnscheduled || q.health.Problem == graph.PodNoImage) && !q.isInTheWay(e.Field) {
+	if inSpec := strings.Contains(
+		e.Path,
+		"template.",
+	); inSpec && (q.health.Problem == graph.PodUnscheduled || q.health.Problem == graph.PodNoImage) &&
+		!q.isInTheWay(e.Field) {
 		q.suspect(e.Field, Unrelated, 0.5, "it has no bearing on a pod that has not begun to run")
 	}
 	if container := containerOf(e.Steps); container != "" && q.container != "" && container != q.container && e.Object == graph.WorkloadOf(q.Graph, q.holder) {
-		q.suspect(e.Field, Unrelated, either(strings.Contains(e.Path, "initContainers") && q.pod != nil && q.pod.Phase == "Running", 0.6, 0.25), "it is of another container than the failing one, %s", q.container)
+		q.suspect(
+			e.Field,
+			Unrelated,
+			either(strings.Contains(e.Path, "initContainers") && q.pod != nil && q.pod.Phase == "Running", 0.6, 0.25),
+			"it is of another container than the failing one, %s",
+			q.container,
+		)
 	}
 	if q.namesSuspect(e.Field) {
 		q.suspect(e.Field, Unrelated, 0.5, "what it names exists, and is itself at fault")
@@ -249,11 +261,19 @@ func newMachineConfig(q *inquiry) {
 	}
 	old := contentsOf(q.Value(index.RefTo("MachineConfig", "", node.CurrentConfig)))
 	target := contentsOf(q.Value(index.RefTo("MachineConfig", "", node.DesiredConfig)))
-	if len(old) == 0 || len(target) == 0 || old["osImageURL"] != target["osImageURL"] && q.Index.Cluster.Version != q.Index.Cluster.Desired { // in a whole release, no one change stands out
+	if len(old) == 0 || len(target) == 0 ||
+		old["osImageURL"] != target["osImageURL"] && q.Index.Cluster.Version != q.Index.Cluster.Desired { // in a whole release, no one change stands out
 		return
 	}
 	if len(target) < len(old)/2 {
-		q.suspect(q.fieldAt(q.Index.Pool(node.Pool).Ref, nil, "spec", "machineConfigSelector"), Violates, 1, "the config that it selects has only %d of the node's %d files and settings", len(target), len(old))
+		q.suspect(
+			q.fieldAt(q.Index.Pool(node.Pool).Ref, nil, "spec", "machineConfigSelector"),
+			Violates,
+			1,
+			"the config that it selects has only %d of the node's %d files and settings",
+			len(target),
+			len(old),
+		)
 		return
 	}
 	for _, name := range q.Index.Pool(node.Pool).Sources {

@@ -106,9 +106,11 @@ func governingFields(q *inquiry) {
 // itself proposes a failing object that has no pods, where nothing is shown to be in its way.
 func itself(q *inquiry) {
 	isShown := func(s *Suspect) bool {
-		return s.Has(Violates, Missing) && s.Signals[0].Strength >= 0.6*q.weight && !q.isManaged(s.Object) && s.Object != q.object || s.Object == q.object && s.Path == "" && s.Has(Stated)
+		return s.Has(Violates, Missing) && s.Signals[0].Strength >= 0.6*q.weight && !q.isManaged(s.Object) && s.Object != q.object ||
+			s.Object == q.object && s.Path == "" && s.Has(Stated)
 	}
-	if kind := q.object.Kind; q.holder.Name == "" && kind != "ClusterOperator" && kind != "ClusterVersion" && q.Object(q.object) != nil && !slices.ContainsFunc(q.suspects, isShown) {
+	if kind := q.object.Kind; q.holder.Name == "" && kind != "ClusterOperator" && kind != "ClusterVersion" && q.Object(q.object) != nil &&
+		!slices.ContainsFunc(q.suspects, isShown) {
 		q.suspect(q.whole(q.object), Governs, 0.65, "it is what fails")
 	}
 }
@@ -138,7 +140,11 @@ func governed(q *inquiry, where string) (refs []index.Ref) {
 	if k == nil {
 		return nil
 	}
-	if refs = slices.DeleteFunc(slices.Clone(q.reads), func(r index.Ref) bool { return r.Kind != k.Name || r.Group != k.Group }); len(refs) == 0 && (!k.Namespaced || k.Group != "") {
+	if refs = slices.DeleteFunc(
+		slices.Clone(q.reads),
+		func(r index.Ref) bool { return r.Kind != k.Name || r.Group != k.Group },
+	); len(refs) == 0 &&
+		(!k.Namespaced || k.Group != "") {
 		refs = q.everywhere(kind)
 	}
 	return refs[:min(len(refs), 10)]
@@ -146,7 +152,8 @@ func governed(q *inquiry, where string) (refs []index.Ref) {
 
 func govern(q *inquiry, m classMatch, g governor, r index.Ref) {
 	o := q.read(r)
-	propose := func(field Field, share float64) {
+	propose := func(field Field) {
+		share := 1.0
 		if container := containerOf(field.Steps); container != "" && q.container != "" && container != q.container {
 			share *= 0.5
 		}
@@ -156,21 +163,21 @@ func govern(q *inquiry, m classMatch, g governor, r index.Ref) {
 	for _, what := range g.what {
 		switch path, mayLack := strings.CutPrefix(what, "+"); {
 		case what == "*":
-			propose(q.whole(r), 1)
+			propose(q.whole(r))
 		case mayLack:
 			if parent, keys, ok := q.rootOf(r, path); ok {
-				propose(q.fieldAt(r, parent, keys...), 1)
+				propose(q.fieldAt(r, parent, keys...))
 			}
 		case strings.HasPrefix(what, wordMark):
 			for _, at := range o.occurrences(wordMark + singular(what[1:])) {
 				if isProgramSetting(r, at.path) {
-					propose(q.fieldWith(r, at), 1)
+					propose(q.fieldWith(r, at))
 				}
 			}
 		default:
 			for _, path := range o.ending(what) {
 				if !slices.Contains([]string{"false", "{}", "[]"}, shown(r, path.Value())) || what == "automountServiceAccountToken" {
-					propose(q.field(r, path), 1)
+					propose(q.field(r, path))
 				}
 			}
 		}
@@ -191,7 +198,10 @@ func (q *inquiry) rootOf(r index.Ref, path string) (parent *index.Value, keys []
 		return q.spec, keys[1:], r == q.holder && q.spec != nil
 	case "container":
 		containers := kube.Containers(q.spec)
-		at := max(slices.IndexFunc(containers, func(c *index.Value) bool { return c.Text("name") == q.container }), either(q.container == "", len(q.spec.Each("initContainers")), 0))
+		at := max(
+			slices.IndexFunc(containers, func(c *index.Value) bool { return c.Text("name") == q.container }),
+			either(q.container == "", len(q.spec.Each("initContainers")), 0),
+		)
 		if r != q.holder || at < 0 || at >= len(containers) {
 			return nil, nil, false
 		}

@@ -23,8 +23,11 @@ func TestMounts(t *testing.T) {
 			fault: crash("{name: a, mountPath: /opt/web}", "fatal: /opt/web/app.ini: section not found"),
 		},
 		"a volume's root": {
-			given: given, fault: crash("{name: b, mountPath: /db}", occupied), says: words("lost+found"),
-			culprit: webContainer + "volumeMounts[name=b]", or: words(webContainer+"volumeMounts[name=b].subPath", webContainer+"volumeMounts[name=b].mountPath"),
+			given:   given,
+			fault:   crash("{name: b, mountPath: /db}", occupied),
+			says:    words("lost+found"),
+			culprit: webContainer + "volumeMounts[name=b]",
+			or:      words(webContainer+"volumeMounts[name=b].subPath", webContainer+"volumeMounts[name=b].mountPath"),
 		},
 		"a folder of it": {
 			given: given, fault: crash("{name: b, mountPath: /db, subPath: db}", occupied),

@@ -64,7 +64,8 @@ func isSettable(path kube.Path) bool {
 	case len(path) == 2 && path[0].Name == "metadata":
 		return key == "labels" || key == "annotations" || key == "finalizers"
 	}
-	isRendered := key == "configuration" && path.Value().Get("source") != nil || path[0].Name == "metadata" && strings.HasPrefix(key, "machineconfiguration.openshift.io/") && path[1].Name == "annotations"
+	isRendered := key == "configuration" && path.Value().Get("source") != nil ||
+		path[0].Name == "metadata" && strings.HasPrefix(key, "machineconfiguration.openshift.io/") && path[1].Name == "annotations"
 	return !slices.Contains(written, key) && !strings.HasPrefix(key, "kube-api-access-") && !isRendered
 }
 

@@ -65,8 +65,18 @@ func operatorGroups(q *inquiry) {
 		q.suspect(q.whole(index.Ref{Group: olmGroup, Kind: "OperatorGroup", Namespace: q.object.Namespace, Name: q.object.Namespace}), Missing, 0.9,
 			"the namespace has no OperatorGroup, and OLM needs exactly one")
 	case len(groups) == 1:
-		q.suspect(q.fieldAt(groups[0], nil, "spec", "targetNamespaces"), Violates, q.says("installmode", "install mode"), "the operator does not support that install mode")
-		q.suspect(q.fieldAt(groups[0], nil, "spec", "serviceAccountName"), Violates, 0.9*q.says("attenuated"), "OLM installs with that account, and cannot use it")
+		q.suspect(
+			q.fieldAt(groups[0], nil, "spec", "targetNamespaces"),
+			Violates,
+			q.says("installmode", "install mode"),
+			"the operator does not support that install mode",
+		)
+		q.suspect(
+			q.fieldAt(groups[0], nil, "spec", "serviceAccountName"),
+			Violates,
+			0.9*q.says("attenuated"),
+			"OLM installs with that account, and cannot use it",
+		)
 	}
 }
 
@@ -100,7 +110,12 @@ func resolution(q *inquiry) {
 			served = 0
 		}
 		for _, check := range [][2]string{{"name", "found in package "}, {"channel", "found in channel "}, {"source", "found from catalog "}, {"startingCSV", "found with name "}} {
-			q.suspect(q.fieldOf(other, spec.Get(check[0])), Violates, q.says(check[1]+strings.ToLower(cmp.Or(spec.Text(check[0]), "?")))*served, "the catalog has nothing for it")
+			q.suspect(
+				q.fieldOf(other, spec.Get(check[0])),
+				Violates,
+				q.says(check[1]+strings.ToLower(cmp.Or(spec.Text(check[0]), "?")))*served,
+				"the catalog has nothing for it",
+			)
 		}
 	}
 	for _, csv := range q.OfKind(olmGroup, "ClusterServiceVersion", q.object.Namespace) {

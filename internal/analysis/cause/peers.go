@@ -31,7 +31,13 @@ func oddNode(q *inquiry) {
 		}
 	}
 	if good > 0 {
-		q.suspect(q.whole(index.RefTo("Node", "", q.pod.Node)), Differs, min(0.6+0.2*float64(good), 1), "the same template runs well on %s", prose.Count(good, "other node"))
+		q.suspect(
+			q.whole(index.RefTo("Node", "", q.pod.Node)),
+			Differs,
+			min(0.6+0.2*float64(good), 1),
+			"the same template runs well on %s",
+			prose.Count(good, "other node"),
+		)
 	}
 }
 

@@ -35,16 +35,24 @@ func images(q *inquiry) {
 			}
 		}
 		for _, c := range q.complaints {
-			if c.call.Fault.Unreached() && c.call.Fault != errtext.NoName && c.call.Host != "" && !strings.Contains(image, c.call.Host) && !strings.HasSuffix(c.call.Host, "docker.io") {
+			if c.call.Fault.Unreached() && c.call.Fault != errtext.NoName && c.call.Host != "" && !strings.Contains(image, c.call.Host) &&
+				!strings.HasSuffix(c.call.Host, "docker.io") {
 				q.suspect(q.fieldOf(q.holder, container.Get("image")), Unrelated, 0.5, "the pull fails at another host, %s", c.call.Host)
 			}
 		}
 		path := strings.Split(image, "/")
 		bundle := index.RefTo("ConfigMap", "openshift-config", q.Value(graph.Setting("Image")).Text("spec", "additionalTrustedCA", "name"))
 		if key := strings.Replace(path[0], ":", "..", 1); q.Object(bundle) != nil && q.Value(bundle).Get("data", key) == nil {
-			q.suspect(q.fieldAt(bundle, nil, "data", key), Violates, q.says("x509"), "the CA of a registry stands under that key, and it has only %s", prose.List(keysOf(q.Value(bundle).Get("data"))))
+			q.suspect(
+				q.fieldAt(bundle, nil, "data", key),
+				Violates,
+				q.says("x509"),
+				"the CA of a registry stands under that key, and it has only %s",
+				prose.List(keysOf(q.Value(bundle).Get("data"))),
+			)
 		}
-		if strings.HasPrefix(image, "image-registry.") && len(path) == 3 && path[1] != q.holder.Namespace && q.says("unauthorized", "authentication required", "denied") > 0 {
+		if strings.HasPrefix(image, "image-registry.") && len(path) == 3 && path[1] != q.holder.Namespace &&
+			q.says("unauthorized", "authentication required", "denied") > 0 {
 			pullers := index.Ref{Group: kube.RBACGroup, Kind: "RoleBinding", Namespace: path[1], Name: "system:image-pullers"}
 			q.suspect(q.fieldAt(pullers, nil, "subjects"), Violates, 0.9, "the image is of that namespace, and the pod's service account of another")
 		}

@@ -109,7 +109,11 @@ func (o *object) indexField(path kube.Path) {
 			at.line = line
 		}
 		splitTerms(line, func(term string, _ bool) { add(term, at) })
-		if name, _, _ := strings.Cut(strings.NewReplacer(" ", "=", ":", "=").Replace(strings.TrimLeft(line, `-"`)), "="); isFile || line != "" && line[0] == '-' {
+		if name, _, _ := strings.Cut(
+			strings.NewReplacer(" ", "=", ":", "=").Replace(strings.TrimLeft(line, `-"`)),
+			"=",
+		); isFile ||
+			line != "" && line[0] == '-' {
 			splitWords(name, func(word string) { add(wordMark+word, at) })
 		}
 	}
@@ -147,7 +151,9 @@ func termsOf(s *symptom) (terms []term) {
 	best := map[string]int{}
 	add := func(text string, weight float64, c complaint) {
 		own := text == s.object.Namespace || text == s.container || text == s.object.Name || strings.HasPrefix(s.object.Name, text+"-")
-		if own || text == c.call.Port && c.call.Fault == errtext.Timeout || slices.Contains(commonplace, strings.TrimPrefix(text, wordMark)) || timeLike.MatchString(text) {
+		if own || strings.Contains(text, "REDACTED") || text == wordMark+"redacted" || text == c.call.Port && c.call.Fault == errtext.Timeout ||
+			slices.Contains(commonplace, strings.TrimPrefix(text, wordMark)) ||
+			timeLike.MatchString(text) {
 			return
 		}
 		if i, known := best[text]; !known {
@@ -163,7 +169,10 @@ func termsOf(s *symptom) (terms []term) {
 		switch {
 		case strings.Contains(c.lower, " probe "), s.health.Problem == graph.PodNoImage, s.health.Problem == graph.PodUnscheduled:
 			continue // these repeat the spec, right or wrong
-		case s.object.Kind == "ClusterVersion", strings.Contains(c.lower, "webhook "), strings.Contains(c.lower, " quota: "), strings.Contains(c.lower, " usage per "),
+		case s.object.Kind == "ClusterVersion",
+			strings.Contains(c.lower, "webhook "),
+			strings.Contains(c.lower, " quota: "),
+			strings.Contains(c.lower, " usage per "),
 			strings.Contains(c.lower, "is forbidden: user"):
 			damp = 0.35
 		case c.call.Fault != errtext.NoCall && c.call.Fault != errtext.NoName && c.call.Host != "":
@@ -200,7 +209,8 @@ func rarity(text string) float64 {
 func provenance(q *inquiry) {
 	terms := q.terms
 	for _, r := range q.reads {
-		if r.Kind == "ClusterOperator" || (r.Kind == "Node" || r.Kind == "ClusterVersion" || r.Kind == "Service") && r != q.object || r != q.holder && r == graph.WorkloadOf(q.Graph, q.holder) {
+		if r.Kind == "ClusterOperator" || (r.Kind == "Node" || r.Kind == "ClusterVersion" || r.Kind == "Service") && r != q.object ||
+			r != q.holder && r == graph.WorkloadOf(q.Graph, q.holder) {
 			continue
 		}
 		o, nearness := q.read(r), max(q.nearness[r], 0.7)
@@ -247,7 +257,13 @@ func spelledOut(q *inquiry, o *object, nearness float64) {
 		var words []string
 		splitWords(key, func(word string) { words = append(words, word) })
 		for _, path := range paths[:min(len(paths), 4)] {
-			q.suspect(q.field(o.ref, path), Quoted, 0.7*nearness*math.Floor(q.says(strings.Join(words, " "))+0.25), "the error speaks of the %s", strings.Join(words, " "))
+			q.suspect(
+				q.field(o.ref, path),
+				Quoted,
+				0.7*nearness*math.Floor(q.says(strings.Join(words, " "))+0.25),
+				"the error speaks of the %s",
+				strings.Join(words, " "),
+			)
 		}
 	}
 }
@@ -334,7 +350,14 @@ func fileUnderMount(q *inquiry, c complaint, file string, mount *index.Value, ab
 		// A stack names its program's file, wherever the fault is.
 		q.suspect(field, Quoted, 0.75*c.weight, "the error is about %s, which is this key", file).Signals[0].Origin = c.Origin
 	case content == nil && absent && q.Object(source) != nil && below != "":
-		q.suspect(q.fieldAt(source, nil, "data", cmp.Or(key, path.Base(file))), Violates, 0.6*c.weight, "it is mounted at %s, and has no %s", at, path.Base(file))
+		q.suspect(
+			q.fieldAt(source, nil, "data", cmp.Or(key, path.Base(file))),
+			Violates,
+			0.6*c.weight,
+			"it is mounted at %s, and has no %s",
+			at,
+			path.Base(file),
+		)
 		q.suspect(q.fieldOf(q.holder, cmp.Or(items, mount)), Violates, 0.6*c.weight, "it covers %s, and %s has no such key", file, source.Short())
 		q.suspect(q.fieldOf(q.holder, volume), Governs, 0.8*c.weight, "it is what is mounted at %s", at)
 	default:

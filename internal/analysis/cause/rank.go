@@ -164,7 +164,8 @@ func widen(ranked []Suspect) Suspect {
 		for len(shared) > 0 && !holds(shared.String(), equal.Path) {
 			shared = shared[:len(shared)-1]
 		}
-		if len(shared) > 1 && (containerOf(best.Steps) == "" && last(shared).Name != "spec" && last(shared).Name != "config" || containerOf(shared[:len(shared)-1]) != "") {
+		if len(shared) > 1 &&
+			(containerOf(best.Steps) == "" && last(shared).Name != "spec" && last(shared).Name != "config" || containerOf(shared[:len(shared)-1]) != "") {
 			common = shared
 		}
 	}

@@ -78,7 +78,10 @@ func references(q *inquiry) {
 		if q.isAbsent(ref.to) {
 			dangling(q, q.fieldOf(q.holder, ref.name), ref.to, strength)
 		}
-		if v := q.Value(ref.to); ref.to.Kind == "ConfigMap" && v != nil && len(v.Each("data"))+len(v.Each("binaryData")) == 0 && !ref.optional && q.health.State >= graph.Progressing &&
+		if v := q.Value(
+			ref.to,
+		); ref.to.Kind == "ConfigMap" && v != nil && len(v.Each("data"))+len(v.Each("binaryData")) == 0 && !ref.optional &&
+			q.health.State >= graph.Progressing &&
 			!graph.InPlatform(ref.to.Namespace) {
 			q.suspect(q.fieldAt(ref.to, nil, "data"), Violates, 0.65, "%s reads it, and it is empty", graph.WorkloadOf(q.Graph, q.holder).Short())
 		}

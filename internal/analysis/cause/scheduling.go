@@ -17,8 +17,16 @@ import (
 
 // schedulerWords are what the scheduler says when a constraint rules a node out.
 var schedulerWords = map[graph.Constraint]string{
-	graph.NodeSelector: "selector", graph.NodeAffinity: "affinity", graph.Taint: "taint", graph.VolumeAffinity: "volume", graph.PodAntiAffinity: "anti-affinity",
-	graph.PodAffinity: "affinity", graph.HostPort: "ports", graph.Resources: "insufficient", graph.Cordon: "unschedulable", graph.NodeCondition: "taint",
+	graph.NodeSelector:    "selector",
+	graph.NodeAffinity:    "affinity",
+	graph.Taint:           "taint",
+	graph.VolumeAffinity:  "volume",
+	graph.PodAntiAffinity: "anti-affinity",
+	graph.PodAffinity:     "affinity",
+	graph.HostPort:        "ports",
+	graph.Resources:       "insufficient",
+	graph.Cordon:          "unschedulable",
+	graph.NodeCondition:   "taint",
 }
 
 // scheduling redoes the scheduler's decision, and proposes every constraint on the nodes that come nearest to taking the pod.

@@ -123,7 +123,8 @@ func (in *Investigator) addOperatorScope(s *symptom, operator string) {
 		s.add(graph.Setting(kind), 0.8)
 	}
 	for _, r := range in.custom() {
-		if in.Index.OperatorOf(r) == operator || operator == "machine-config" && r.Group == "machineconfiguration.openshift.io" || r.Group == configGroup && slices.Contains(kinds, r.Kind) {
+		if in.Index.OperatorOf(r) == operator || operator == "machine-config" && r.Group == "machineconfiguration.openshift.io" ||
+			r.Group == configGroup && slices.Contains(kinds, r.Kind) {
 			s.add(r, 0.8)
 		}
 	}

@@ -49,7 +49,8 @@ func TestServices(t *testing.T) {
 		APIService v1.a.example.com: {spec: {service: {namespace: shop, name: api}}}`,
 			fault:     `APIService v1.a.example.com: {conditions: [[Available, False, ServiceNotFound, service/api is not present]]}`,
 			lookAlike: `Namespace old: {metadata: {deletionTimestamp: 1m ago}}`,
-			culprit:   "Service shop/api", or: words("APIService v1.a.example.com", "APIService v1.a.example.com spec.service", "APIService v1.a.example.com spec.service.name"),
+			culprit:   "Service shop/api",
+			or:        words("APIService v1.a.example.com", "APIService v1.a.example.com spec.service", "APIService v1.a.example.com spec.service.name"),
 		},
 		"a network policy": {
 			given: served + `

@@ -62,7 +62,15 @@ func serviceFaults(q *inquiry, service index.Ref, port *index.Value, weight floa
 			if has := labels.Get(pair.Key()); has == nil || has.Text() != pair.Text() {
 				q.suspect(q.fieldOf(service, pair), Violates, weight, "the pods of %s lack that label; they have %s", backend.Short(),
 					strings.Join(kube.Pairs(labels), ", ")).Want = has.Text()
-				q.suspect(q.fieldAt(backend, templateOf(q.Value(backend)), "metadata", "labels"), Violates, 0.6*weight, "%s selects %s=%s", service.Short(), pair.Key(), pair.Text())
+				q.suspect(
+					q.fieldAt(backend, templateOf(q.Value(backend)), "metadata", "labels"),
+					Violates,
+					0.6*weight,
+					"%s selects %s=%s",
+					service.Short(),
+					pair.Key(),
+					pair.Text(),
+				)
 			}
 		}
 	}
@@ -152,7 +160,14 @@ func portFaults(q *inquiry, service index.Ref, port *index.Value, pods []*index.
 			q.suspect(q.fieldOf(service, port.Get("port")), Violates, 1.02*doubt*weight, "its targetPort follows it, and its pods have only %s", s.Want).Want = s.Want
 		}
 		if namesake := index.RefTo("Deployment", service.Namespace, service.Name); q.Object(namesake) != nil && graph.WorkloadOf(q.Graph, pod.Ref) != namesake {
-			q.suspect(q.fieldAt(service, nil, "spec", "selector"), Violates, weight, "it selects the pods of %s, and not those of %s", graph.WorkloadOf(q.Graph, pod.Ref).Short(), namesake.Short())
+			q.suspect(
+				q.fieldAt(service, nil, "spec", "selector"),
+				Violates,
+				weight,
+				"it selects the pods of %s, and not those of %s",
+				graph.WorkloadOf(q.Graph, pod.Ref).Short(),
+				namesake.Short(),
+			)
 		}
 	}
 }
@@ -181,7 +196,9 @@ func probedPorts(spec *index.Value) (ports []string) {
 
 var listenDirective = regexp.MustCompile(`(?m)^\s*[lL]isten\s+(?:\S+:)?(\d{2,5})\b`)
 
-var listens = regexp.MustCompile(`(?i)(?:listen|serving|started|running|bound|starting)[^\n]{0,60}?(?:ports?(?:\(s\))?[:= ]+|[\w.\]]*:)(\d{2,5})\b(?:[^:.]|$|\.$)`)
+var listens = regexp.MustCompile(
+	`(?i)(?:listen|serving|started|running|bound|starting)[^\n]{0,60}?(?:ports?(?:\(s\))?[:= ]+|[\w.\]]*:)(\d{2,5})\b(?:[^:.]|$|\.$)`,
+)
 
 // listenersOf returns the ports on which a container, or any of a pod's, listens by its log or by a web server's settings.
 func listenersOf(q *inquiry, pod *index.Pod, container string) (ports []string) {
@@ -269,10 +286,19 @@ func routeFaults(q *inquiry, route index.Ref) {
 	switch q.Health(route).Problem {
 	case graph.RouteNoPort:
 		q.suspect(q.fieldOf(route, spec.Get("port", "targetPort")), Violates, 1, "a Route goes by the name of its Service's port, or the number of the pods', and this is neither").
-			Want = sole(kube.Texts(q.Value(index.RefTo("Service", route.Namespace, spec.Text("to", "name"))).Get("spec", "ports"), "name"))
+			Want = sole(
+			kube.Texts(q.Value(index.RefTo("Service", route.Namespace, spec.Text("to", "name"))).Get("spec", "ports"), "name"),
+		)
 	case graph.RouteWrongProtocol:
 		pod, probe := graph.ProbeAgainstRoute(q.Graph, route)
-		q.suspect(q.fieldAt(route, spec, "tls", "termination"), Violates, 0.9, "the probe of %s succeeds on that port by %s", pod.Short(), cmp.Or(probe.Text("scheme"), "HTTP"))
+		q.suspect(
+			q.fieldAt(route, spec, "tls", "termination"),
+			Violates,
+			0.9,
+			"the probe of %s succeeds on that port by %s",
+			pod.Short(),
+			cmp.Or(probe.Text("scheme"), "HTTP"),
+		)
 	case graph.RouteNoRouter:
 		for _, controller := range graph.ShardsWithout(q.Graph, route) {
 			for _, name := range []string{"routeSelector", "namespaceSelector"} {
@@ -286,7 +312,13 @@ func routeFaults(q *inquiry, route index.Ref) {
 		for _, other := range q.everywhere("Route") {
 			if theirs := q.Value(other).Get("spec"); other != route && theirs.Text("host") == spec.Text("host") && q.Created(other) <= q.Created(route) {
 				if theirs.Text("tls", "termination") == "passthrough" && spec.Text("path") != "" {
-					q.suspect(q.fieldOf(other, theirs.Get("tls", "termination")), Violates, 1, "it takes the whole host, so %s gets no path of it", route.Short())
+					q.suspect(
+						q.fieldOf(other, theirs.Get("tls", "termination")),
+						Violates,
+						1,
+						"it takes the whole host, so %s gets no path of it",
+						route.Short(),
+					)
 				} else {
 					q.suspect(q.fieldOf(route, spec.Get("host")), Violates, 0.6, "the older %s has that host", other)
 				}

@@ -59,6 +59,13 @@ func content(q *inquiry, from Field, to index.Ref) {
 	data := q.Value(to).Get("data")
 	q.suspect(q.fieldAt(to, nil, "data"), Governs, 0.7*strongest, "%s %s names it", from.Object.Short(), from.Path)
 	if key := neededKeys[from.Steps[len(from.Steps)-2].Name]; key != "" && data != nil && data.Get(key) == nil && from.Object.Kind != "IngressController" {
-		q.suspect(q.fieldAt(to, nil, "data", key), Violates, max(q.says(strings.ToLower(key)), strongest, 0.3), "%s needs that key, and it has only %s", from.Object.Short(), prose.List(keysOf(data)))
+		q.suspect(
+			q.fieldAt(to, nil, "data", key),
+			Violates,
+			max(q.says(strings.ToLower(key)), strongest, 0.3),
+			"%s needs that key, and it has only %s",
+			from.Object.Short(),
+			prose.List(keysOf(data)),
+		)
 	}
 }

@@ -58,10 +58,22 @@ func unbound(q *inquiry, claim index.Ref) {
 		return
 	case class.Name == "" && spec.Get("storageClassName") == nil:
 		defaultClasses(q, claim.Short()+" names no class, and none is the default", false)
-		q.suspect(q.fieldAt(claim, spec, "storageClassName"), Violates, 0.6, "it names no class, and got no default; the cluster has %s", prose.List(namesOf(classes)))
+		q.suspect(
+			q.fieldAt(claim, spec, "storageClassName"),
+			Violates,
+			0.6,
+			"it names no class, and got no default; the cluster has %s",
+			prose.List(namesOf(classes)),
+		)
 	case class.Name != "" && q.Object(class) == nil && (len(classes) > 0 || q.isAbsent(class)):
 		dangling(q, q.fieldOf(claim, spec.Get("storageClassName")), class, 0.9)
-		q.suspect(q.fieldOf(claim, spec.Get("storageClassName")), Violates, 0.92, "the cluster has only %s", cmp.Or(prose.List(namesOf(classes)), "other classes"))
+		q.suspect(
+			q.fieldOf(claim, spec.Get("storageClassName")),
+			Violates,
+			0.92,
+			"the cluster has only %s",
+			cmp.Or(prose.List(namesOf(classes)), "other classes"),
+		)
 	}
 	var nearest [][2]Field
 	var notes []string
@@ -85,7 +97,8 @@ func mismatches(q *inquiry, claim, volume index.Ref) (pairs [][2]Field, notes []
 	}
 	if holder := has.Get("claimRef"); holder != nil {
 		ours := holder.Text("namespace") == claim.Namespace && holder.Text("name") == claim.Name
-		if q.Value(volume).Text("status", "phase") == "Released" || ours && cmp.Or(holder.Text("uid"), q.Value(claim).Text("metadata", "uid")) != q.Value(claim).Text("metadata", "uid") {
+		if q.Value(volume).Text("status", "phase") == "Released" ||
+			ours && cmp.Or(holder.Text("uid"), q.Value(claim).Text("metadata", "uid")) != q.Value(claim).Text("metadata", "uid") {
 			add(Field{}, holder, "is still held for the deleted claim %s", holder.Text("name"))
 		} else if !ours {
 			return nil, nil

@@ -157,7 +157,8 @@ func (s *symptom) repeats(callee *symptom) bool {
 func (s *symptom) complain(said index.Note, weight float64) {
 	const most, longest = 16, 4 << 10
 	said.Text = strings.TrimSpace(said.Text[:min(len(said.Text), longest)])
-	if said.Text != "" && len(s.complaints) < most && !slices.ContainsFunc(s.complaints, func(c complaint) bool { return strings.Contains(c.Text, said.Text) }) {
+	if said.Text != "" && len(s.complaints) < most &&
+		!slices.ContainsFunc(s.complaints, func(c complaint) bool { return strings.Contains(c.Text, said.Text) }) {
 		s.complaints = append(s.complaints, complaint{Note: said, lower: strings.ToLower(said.Text), weight: weight})
 	}
 }
@@ -200,14 +201,18 @@ func (in *Investigator) addPodErrors(s *symptom) {
 	if failing != nil {
 		s.container = failing.Name
 		for _, state := range []index.ContainerState{failing.State, failing.Last} {
-			if state.Reason != "CrashLoopBackOff" && state.Reason != "Error" && state.Reason != "Completed" && state.Reason != "ImagePullBackOff" && !strings.HasSuffix(state.Reason, "ing") {
+			if state.Reason != "CrashLoopBackOff" && state.Reason != "Error" && state.Reason != "Completed" && state.Reason != "ImagePullBackOff" &&
+				!strings.HasSuffix(state.Reason, "ing") {
 				s.complain(index.Note{Text: state.Reason + " " + state.Message, Origin: h.Origin}, 1)
 			}
 		}
 		exit := cmp.Or(failing.State.ExitCode, failing.Last.ExitCode)
 		exitsByItself = exit == 1 && failing.Restarts > 0
 		killed = failing.Restarts > 0 && failing.Last.Reason != "OOMKilled" && (exit == 0 || exit == 2 || exit > 128) &&
-			slices.ContainsFunc(in.Index.EntriesOf(pod.Ref), func(e *index.Entry) bool { return e.Reason == "Killing" && strings.Contains(e.Message, " probe") })
+			slices.ContainsFunc(
+				in.Index.EntriesOf(pod.Ref),
+				func(e *index.Entry) bool { return e.Reason == "Killing" && strings.Contains(e.Message, " probe") },
+			)
 	}
 	if h.Problem != graph.PodNotReady && h.Problem != graph.PodCrashing && !exitsByItself {
 		s.complain(index.Note{Text: h.Message, Origin: h.Origin}, 1)
@@ -217,7 +222,8 @@ func (in *Investigator) addPodErrors(s *symptom) {
 	lasts := slices.ContainsFunc(logged, func(e graph.LoggedError) bool { return e.Lasting })
 	for _, e := range logged {
 		died := failing != nil && e.Container == failing.Name && (failing.State.Phase != "running" || failing.Restarts > 0)
-		if died || e.Lasting || lasts && e.Count >= 3 && !graph.InPlatform(pod.Namespace) && in.Index.Quiet(e.Last) < time.Minute || failing != nil && e.Container == failing.Name && e.Last >= failing.State.Started {
+		if died || e.Lasting || lasts && e.Count >= 3 && !graph.InPlatform(pod.Namespace) && in.Index.Quiet(e.Last) < time.Minute ||
+			failing != nil && e.Container == failing.Name && e.Last >= failing.State.Started {
 			s.container = cmp.Or(s.container, e.Container)
 			s.complain(e.Note, weight)
 			weight = max(weight-0.2, 0.5)
@@ -229,7 +235,10 @@ func (in *Investigator) addPodErrors(s *symptom) {
 	for _, e := range slices.Backward(in.Warnings(pod.Ref)) {
 		ofProbe := e.Reason == "Unhealthy"
 		switch {
-		case e.Reason == "BackOff", e.Reason == "FailedScheduling", ofProbe && h.Problem != graph.PodNotReady && h.Problem != graph.PodKilled && !killed, ofProbe && exitsByItself:
+		case e.Reason == "BackOff",
+			e.Reason == "FailedScheduling",
+			ofProbe && h.Problem != graph.PodNotReady && h.Problem != graph.PodKilled && !killed,
+			ofProbe && exitsByItself:
 		case ofProbe && killed && strings.HasPrefix(e.Message, "Readiness"), ofProbe && e.Count < 3 && weight < 1:
 		case ofProbe || h.Problem == graph.PodNotStarting || h.Problem == graph.PodNoImage:
 			s.complain(index.Note{Text: e.Message, Origin: e.Origin}, max(weight, 0.7))

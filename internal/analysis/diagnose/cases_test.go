@@ -190,7 +190,7 @@ func TestFieldCases(t *testing.T) {
 	for name, want := range fieldCases {
 		t.Run(name, func(t *testing.T) {
 			files := readCase(t, "field/"+name+".tar.xz")
-			check := func(ix *index.Index, rename func(string) string) *diagnose.Diagnosis {
+			check := func(ix *index.Index, rename func(string) string) {
 				t.Helper()
 				d := ruletest.Diagnose(t, ix)
 				root := soleRoot(t, d)
@@ -207,7 +207,6 @@ func TestFieldCases(t *testing.T) {
 				for _, fragment := range want.says {
 					states(t, root, rename(fragment))
 				}
-				return d
 			}
 			ix := Index(t, files)
 			check(ix, strings.Clone)

@@ -19,7 +19,8 @@ type patch struct {
 
 // fixOf returns the command that changes a culprit, or "" for an object that is absent or is no setting.
 func fixOf(g *graph.Graph, c *cause.Suspect) string {
-	if g.Object(c.Object) == nil && c.Path == "" || c.Path == "" && (c.Has(cause.Stated) || !c.Has(cause.Violates, cause.Changed, cause.Customised)) || c.Object.Kind == "Pod" ||
+	if g.Object(c.Object) == nil && c.Path == "" || c.Path == "" && (c.Has(cause.Stated) || !c.Has(cause.Violates, cause.Changed, cause.Customised)) ||
+		c.Object.Kind == "Pod" ||
 		c.Path == "" && c.Object.Kind == "Node" {
 		return ""
 	}

@@ -116,7 +116,11 @@ func joinByCulprit(findings []*Finding) {
 	roots := collect.Without(findings, func(f *Finding) bool { return f.Culprit == nil })
 	for _, alike := range collect.GroupBy(roots, func(f *Finding) key { return key{f.Culprit.Object, f.Culprit.Path} }) {
 		first := slices.MaxFunc(alike, func(a, b *Finding) int {
-			return cmp.Or(collect.Rank(a.Culprit.Has(cause.Stated))-collect.Rank(b.Culprit.Has(cause.Stated)), cmp.Compare(a.Severity, b.Severity), cmp.Compare(a.Culprit.Score, b.Culprit.Score))
+			return cmp.Or(
+				collect.Rank(a.Culprit.Has(cause.Stated))-collect.Rank(b.Culprit.Has(cause.Stated)),
+				cmp.Compare(a.Severity, b.Severity),
+				cmp.Compare(a.Culprit.Score, b.Culprit.Score),
+			)
 		})
 		joined := 0
 		for _, f := range alike {

@@ -77,7 +77,10 @@ func LostWorkload(g *Graph, service index.Ref) (index.Ref, bool) {
 	for _, name := range append([]string{service.Name}, kube.Texts(g.Value(service).Get("spec", "selector"))...) {
 		for _, kind := range []string{"StatefulSet", "DaemonSet", "Deployment"} {
 			r := index.RefTo(kind, service.Namespace, name)
-			if told := g.Index.EntriesOf(r); len(told) > 0 && g.Object(r) == nil && !InPlatform(r.Namespace) && !g.clock.lasted(told[len(told)-1].End, time.Hour) {
+			if told := g.Index.EntriesOf(
+				r,
+			); len(told) > 0 && g.Object(r) == nil && !InPlatform(r.Namespace) &&
+				!g.clock.lasted(told[len(told)-1].End, time.Hour) {
 				return r, true
 			}
 		}

@@ -42,7 +42,10 @@ func quote(words ...string) string {
 
 // On gives an oc command on one object, with a kind that is never ambiguous.
 func On(ix *index.Index, verb string, r index.Ref) string {
-	if kind := ix.Kind(r.Kind + "." + r.Group); kind != nil && (index.RefTo(r.Kind, r.Namespace, r.Name) != r || strings.HasSuffix(r.Group, "config.openshift.io") || strings.HasSuffix(r.Group, "operator.openshift.io")) {
+	if kind := ix.Kind(
+		r.Kind + "." + r.Group,
+	); kind != nil &&
+		(index.RefTo(r.Kind, r.Namespace, r.Name) != r || strings.HasSuffix(r.Group, "config.openshift.io") || strings.HasSuffix(r.Group, "operator.openshift.io")) {
 		r.Kind, r.Name = "", kind.FullName()+"/"+r.Name
 	}
 	return Command("oc %s %s", verb, r)

@@ -35,7 +35,9 @@ var ScaleContested = &diagnose.Rule{
 
 func findContestedScales(p *diagnose.Pass) {
 	scalings := p.EntriesWhere(index.SourceEvent, func(e *index.Entry) bool {
-		return e.Reason == "ScalingReplicaSet" && (e.Count > facts.RepeatLimit || e.Count > 5 && e.End.Sub(e.Time) <= time.Duration(e.Count)*time.Minute) && p.Ongoing(e.End) && !e.Combined() &&
+		return e.Reason == "ScalingReplicaSet" && (e.Count > facts.RepeatLimit || e.Count > 5 && e.End.Sub(e.Time) <= time.Duration(e.Count)*time.Minute) &&
+			p.Ongoing(e.End) &&
+			!e.Combined() &&
 			e.End.Sub(e.Time) <= time.Duration(e.Count)*4*time.Minute
 	})
 	for _, events := range collect.GroupBy(scalings, func(e *index.Entry) index.Ref { return e.Object }) {

@@ -8,6 +8,7 @@ import (
 	"inquest/internal/demo"
 	"inquest/internal/testing/ruletest"
 	"inquest/internal/testing/sketch"
+	. "inquest/internal/testing/testkit"
 )
 
 func TestChangeRefused(t *testing.T) {
@@ -32,4 +33,29 @@ func TestChangeRefused(t *testing.T) {
 	s.Ignores("under 10 minutes", refusal("lockdown", 14, 12, 1), refusal("lockdown", 14, 10, 1))
 	s.Ignores("have ended", fault, refusal("lockdown", 60, 59, 30))
 	s.Unless("another finding", fault, sketch.Of(brokenQueue))
+}
+
+func TestASettingThatAnOperatorFailsOn(t *testing.T) {
+	const setting = `
+		Image.config.openshift.io cluster:
+			created: 20h ago
+			metadata:
+				managedFields:
+				- {manager: kubectl-edit, operation: Update, time: 30m ago, fieldsV1: {"f:spec": {"f:registrySources": {"f:blockedRegistries": {}}}}}
+			spec: {registrySources: {blockedRegistries: [a.example]}}`
+	logging := func(message string) (roots []string) {
+		c := sketch.Cluster(setting)
+		for _, when := range demo.Spread(c.Ago(29), c.Ago(1), 9) {
+			c.Log(c.OperatorPod("machine-config"), "I", when, "Error syncing image config: "+message)
+		}
+		for _, f := range ruletest.Diagnose(t, Index(t, c.Files())).Findings {
+			if f.Severity > diagnose.Info {
+				roots = append(roots, f.Rule+" "+f.Culprit.Object.Short()+" "+f.Culprit.Path)
+			}
+		}
+		return roots
+	}
+	Equal(t, "an error that points at it", logging("only one of AllowedRegistries or BlockedRegistries may be specified"),
+		[]string{"change-refused image/cluster spec.registrySources.blockedRegistries"})
+	Equal(t, "another error", logging("the cache has failed to sync"), nil)
 }

@@ -70,7 +70,8 @@ func findFailingObjects(p *diagnose.Pass) {
 	}
 	// A Service that misses its pods' port has no status to show it.
 	for _, service := range p.Objects("Service") {
-		if r := service.Ref; !graph.InPlatform(r.Namespace) && g.Health(r).State == graph.Healthy && p.Investigator.MissesItsPods(r) && len(faults.Breaking(r)) == 0 {
+		if r := service.Ref; !graph.InPlatform(r.Namespace) && g.Health(r).State == graph.Healthy && p.Investigator.MissesItsPods(r) &&
+			len(faults.Breaking(r)) == 0 {
 			p.Report(describeMissedPods(p, service))
 		}
 	}

@@ -45,7 +45,8 @@ func findImagePulls(p *diagnose.Pass) {
 	for _, pod := range livePods(p) {
 		for i := range pod.Containers {
 			c := &pod.Containers[i]
-			if graph.IsPullFailure(c.State.Reason) && (p.Lasted(cmp.Or(pod.ReadyChanged, pod.Created), 5*time.Minute) || p.Graph.Health(pod.Ref).State == graph.Failed) {
+			if graph.IsPullFailure(c.State.Reason) &&
+				(p.Lasted(cmp.Or(pod.ReadyChanged, pod.Created), 5*time.Minute) || p.Graph.Health(pod.Ref).State == graph.Failed) {
 				pulls = append(
 					pulls,
 					failedPull{FailingContainer: FailingContainer{Pod: pod, Container: c}, pull: pullOf(p.Graph, pod, c)},

@@ -90,7 +90,13 @@ func report(p *diagnose.Pass, calls bool) {
 			f.Title += " runs, but its calls to " + graph.Name(u.service) + " cannot succeed"
 			f.Facts, f.Confidence = diagnose.Facts{"target": u.service.Name}, graph.Likely
 			f.Explain("Its pods are ready, and its settings name that Service.")
-			f.Add(graph.Evidence{Note: "The Service that it names", Quote: u.service.Name, Origin: p.Graph.OriginOf(u.service, p.Graph.Value(u.service).Get("metadata", "name"))})
+			f.Add(
+				graph.Evidence{
+					Note:   "The Service that it names",
+					Quote:  u.service.Name,
+					Origin: p.Graph.OriginOf(u.service, p.Graph.Value(u.service).Get("metadata", "name")),
+				},
+			)
 		} else {
 			f.Title = prose.WithCause(f.Title+" runs, but keeps failing", errtext.Deciding(u.said.Text))
 			f.Facts = diagnose.Facts{"target": errtext.CallIn(u.said.Text).Target(), "errors": u.said.Count}
