@@ -127,6 +127,7 @@ type Investigator struct {
 	objects  map[index.Ref]*object
 	custom   func() []index.Ref
 	changes  func() map[index.Ref][]*index.Entry
+	byName   func() map[[2]string][]index.Ref
 	observed func() []*index.Entry
 }
 
@@ -135,6 +136,7 @@ func New(g *graph.Graph) *Investigator {
 	in := &Investigator{Graph: g, objects: map[index.Ref]*object{}}
 	in.changes = sync.OnceValue(func() map[index.Ref][]*index.Entry { return changesByObject(g.Index) })
 	in.custom = sync.OnceValue(func() []index.Ref { return customisedObjects(in) })
+	in.byName = sync.OnceValue(func() map[[2]string][]index.Ref { return objectsByName(g.Index) })
 	in.observed = sync.OnceValue(func() []*index.Entry {
 		return slices.DeleteFunc(slices.Clone(g.Index.From(index.SourceEvent)), func(e *index.Entry) bool { return e.Reason != "ObservedConfigChanged" })
 	})

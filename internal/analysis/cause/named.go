@@ -19,6 +19,9 @@ var (
 
 // objectsNamed returns the objects that an error names as NAMESPACE/NAME or KIND/NAME, and that a person may edit.
 func (in *Investigator) objectsNamed(text string) (refs []index.Ref) {
+	if !strings.ContainsAny(text, "/:") {
+		return nil
+	}
 	for _, found := range namedKind.FindAllStringSubmatch(text, 4) {
 		if kind := in.Index.Kind(found[1]); kind != nil {
 			refs = append(refs, kind.Ref(found[2], found[3]))
@@ -34,10 +37,8 @@ func (in *Investigator) objectsNamed(text string) (refs []index.Ref) {
 		if kind := in.Index.Kind(first); kind != nil && !kind.Namespaced && kind.Name != "ClusterOperator" && kind.Name != "Node" {
 			refs = append(refs, kind.Ref("", name))
 		}
-		for _, kind := range in.Index.Kinds() {
-			r := kind.Ref(first, name)
-			if kind.Namespaced && in.Object(r) != nil && in.Object(r).Owner == nil && (!in.isManaged(r) || r.Group == olmGroup) && !graph.IsWorkload(r) &&
-				!slices.Contains([]string{"Pod", "Endpoints", "ServiceAccount", "Lease", "PackageManifest"}, r.Kind) {
+		for _, r := range in.byName()[[2]string{first, name}] {
+			if !in.isManaged(r) || r.Group == olmGroup {
 				refs = append(refs, r)
 			}
 		}
@@ -48,7 +49,7 @@ func (in *Investigator) objectsNamed(text string) (refs []index.Ref) {
 // named proposes the objects that the errors name, and the fields, labels and annotations that they ask for.
 func named(q *inquiry) {
 	for _, c := range q.complaints {
-		objects := q.objectsNamed(c.Text)
+		objects := c.named
 		for _, r := range objects {
 			if r != q.object && r.Name != q.holder.Namespace && (r.Namespace != q.holder.Namespace || q.holder.Name == "") {
 				q.suspect(q.whole(r), Quoted, 0.85*c.weight, "the error names it").Signals[0].Origin = c.Origin
@@ -79,4 +80,17 @@ func named(q *inquiry) {
 			}
 		}
 	}
+}
+
+// objectsByName lists the objects that have no owner by namespace and name.
+func objectsByName(ix *index.Index) map[[2]string][]index.Ref {
+	byName := map[[2]string][]index.Ref{}
+	for _, kind := range ix.Kinds() {
+		for _, o := range ix.OfKind(kind) {
+			if o.Owner == nil && !graph.IsWorkload(o.Ref) && !slices.Contains([]string{"Pod", "Endpoints", "ServiceAccount", "Lease", "PackageManifest"}, o.Kind) {
+				byName[[2]string{o.Namespace, o.Name}] = append(byName[[2]string{o.Namespace, o.Name}], o.Ref)
+			}
+		}
+	}
+	return byName
 }

@@ -90,7 +90,7 @@ func (in *Investigator) setScope(s *symptom) {
 		}
 	}
 	for _, c := range s.complaints {
-		for _, r := range in.objectsNamed(c.Text) {
+		for _, r := range c.named {
 			s.add(r, 0.9*c.weight)
 		}
 	}

@@ -28,6 +28,8 @@ type complaint struct {
 	lower  string
 	weight float64
 	call   errtext.Call
+	// named are the objects that it names.
+	named []index.Ref
 }
 
 // A symptom is a Symptom with all that the sources go by.
@@ -138,7 +140,7 @@ func (in *Investigator) examine(given Symptom, weight float64) *symptom {
 		}
 	}
 	for i, c := range s.complaints {
-		s.complaints[i].call = errtext.CallIn(c.Text)
+		s.complaints[i].call, s.complaints[i].named = errtext.CallIn(c.Text), in.objectsNamed(c.Text)
 	}
 	s.terms, s.classes = termsOf(s), classify(s)
 	s.callees = in.calleesOf(s)

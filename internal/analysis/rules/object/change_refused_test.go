@@ -56,6 +56,6 @@ func TestASettingThatAnOperatorFailsOn(t *testing.T) {
 		return roots
 	}
 	Equal(t, "an error that points at it", logging("only one of AllowedRegistries or BlockedRegistries may be specified"),
-		[]string{"change-refused image/cluster spec.registrySources.blockedRegistries"})
+		[]string{"change-refused image/cluster spec.registrySources.blockedRegistries[0]"})
 	Equal(t, "another error", logging("the cache has failed to sync"), nil)
 }

@@ -34,9 +34,13 @@ type errorReport struct {
 // still report.
 func collectReports(p *diagnose.Pass) (reports []errorReport) {
 	g, excused := p.Graph, facts.Excused(p)
+	calls := map[string]errtext.Call{} // in an outage, thousands say the same
 	add := func(v errorReport) {
+		if _, known := calls[v.said.Text]; !known {
+			calls[v.said.Text] = errtext.CallIn(v.said.Text)
+		}
 		// Of the errors that fail nothing, only those about a call can be about something shared.
-		if v.call = errtext.CallIn(v.said.Text); v.call.Fault == errtext.NoCall && !v.failing {
+		if v.call = calls[v.said.Text]; v.call.Fault == errtext.NoCall && !v.failing {
 			return
 		}
 		v.component = graph.WorkloadOf(g, v.object)

@@ -45,8 +45,15 @@ func findUnschedulablePods(p *diagnose.Pass) {
 		return c == nil || c.Reason == "SchedulingGated" || !p.Lasted(cmp.Or(c.Since, pod.Created), 10*time.Minute) && !cannotFit(p, pod) ||
 			draining && message.HasAny(c.Message, "were unschedulable", "anti-affinity")
 	})
+	nodes := map[string]index.Ref{} // where a node is to blame, it is so for all that the scheduler refuses in the same words
 	reason := func(pod *index.Pod) string {
+		if node, known := nodes[pod.Unscheduled.Message]; known {
+			return node.String()
+		}
 		if culprit := p.Verdict(pod.Ref).Culprit; culprit != nil {
+			if culprit.Object.Kind == "Node" && culprit.Path == "" {
+				nodes[pod.Unscheduled.Message] = culprit.Object
+			}
 			return culprit.Object.String()
 		}
 		// Pods that wait for claims have those claims as their reasons.
