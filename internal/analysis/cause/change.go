@@ -229,7 +229,7 @@ func customisation(q *inquiry) {
 			}
 		}
 		if _, ofUser := q.makerOf(r); ofUser && !q.Index.InInstall(q.Created(r)) {
-			q.suspect(q.whole(r), Customised, 0.8*q.bearing(q.whole(r)), "it did not come with the cluster")
+			q.suspect(q.whole(r), Customised, 0.8*q.bearing(q.whole(r)), "it was made after the install")
 		}
 	}
 }

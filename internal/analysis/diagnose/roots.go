@@ -87,6 +87,9 @@ func (f *Finding) originOf(text string) index.Origin {
 
 func (f *Finding) adopt(g *graph.Graph, v cause.Verdict) {
 	f.Culprit, f.Rivals, f.Error = v.Culprit, v.Rivals, v.Error
+	if v.Culprit != nil && v.Culprit.Has(cause.Stated) && !errtext.TellsOfFailure(errtext.Deciding(v.Error.Text)) {
+		f.Error = index.Note{} // the rule says it better
+	}
 	var advice []string
 	for _, hint := range v.Hints {
 		f.Explain("%s", hint.Meaning)
