@@ -24,7 +24,7 @@ var (
 		`((?:spec|\.?\w*[cC]ontainers)[\w.\[\]]*): (?:Invalid value|Forbidden|Required value|Unsupported value|Not found|Duplicate value)`,
 	)
 	refusingHook   = regexp.MustCompile(`webhook \\*"([^"\\]+)`)
-	absentRole     = regexp.MustCompile(`(cluster)?role\.rbac\.authorization\.k8s\.io "([^"]+)" not found`)
+	absentRole     = regexp.MustCompile(`(cluster)?role\.rbac\.authorization\.k8s\.io "([^"]+)" not`)
 	refusingPolicy = regexp.MustCompile(`ValidatingAdmissionPolicy '([^']+)' with binding '([^']+)'`)
 )
 
@@ -33,7 +33,10 @@ func admission(q *inquiry) {
 	for _, c := range q.complaints {
 		if found := refusingQuota.FindStringSubmatch(c.Text); found != nil {
 			quota(q, found)
+			break // the others are older
 		}
+	}
+	for _, c := range q.complaints {
 		for _, found := range outOfRange.FindAllStringSubmatch(c.Text, 4) {
 			limitRange(q, found)
 		}
@@ -115,6 +118,13 @@ func quota(q *inquiry, found []string) {
 		kind, resource, qualified := strings.Cut(name, ".")
 		if !qualified {
 			kind, resource = "requests", name
+		}
+		for _, limits := range q.OfKind("", "LimitRange", r.Namespace) {
+			for _, path := range q.read(limits).ending(either(kind == "limits", "default.", "defaultRequest.") + resource) {
+				if given := kube.Quantity(path.Value()); given.Cmp(asked) == 0 {
+					q.suspect(q.field(limits, path), Violates, strength, "it gives each container that much, and %s allows %s", r.Short(), pair)
+				}
+			}
 		}
 		amountsOf(q, kind, resource, strength, r.Short()+" allows "+pair)
 		q.suspect(q.fieldAt(graph.WorkloadOf(q.Graph, q.holder), nil, "spec", "replicas"), Violates, 0.5, "%s allows %s", r.Short(), pair)

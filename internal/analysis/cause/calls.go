@@ -3,6 +3,7 @@ package cause
 import (
 	"cmp"
 	"math"
+	"net"
 	"regexp"
 	"slices"
 	"strconv"
@@ -184,6 +185,10 @@ func calls(q *inquiry) {
 		case c.call.Fault.Unreached() && c.call.Host != "" && (!inside || isAPIService(c.call)):
 			egressFaults(q, c)
 		}
+		// A lookup that gets no answer may show only as the call's own timeout.
+		if c.call.Fault == errtext.Timeout && inside && c.call.Address == "" && net.ParseIP(c.call.Host) == nil && !slices.ContainsFunc(q.suspects, func(s *Suspect) bool { return s.Has(Violates) }) {
+			lookupFaults(q, c)
+		}
 		if graph.Misrouted(q.Graph, q.object, c.call) {
 			q.suspect(
 				q.fieldAt(graph.Setting("Proxy"), nil, "spec", "noProxy"),
@@ -267,6 +272,9 @@ func unknownName(q *inquiry, c complaint) {
 		}
 		q.suspect(q.whole(service), Missing, lost*c.weight, "%s calls it, and it does not exist", graph.WorkloadOf(q.Graph, q.object).Short())
 		q.suspect(q.whole(service), Quoted, lost*c.weight, "the error names it")
+	}
+	if service.Namespace != q.object.Namespace && slices.Contains(services, service.Name) && isSlip(service.Namespace, q.object.Namespace) {
+		strength = 0.9
 	}
 	for _, field := range q.settingsWith(c.call.Host) {
 		q.suspect(field, Violates, strength*c.weight, "no Service has that name; the namespace has %s", cmp.Or(prose.List(services), "none"))

@@ -111,7 +111,7 @@ func testify(q *inquiry, e edit) *Suspect {
 	if what == "removed" {
 		wanted = strings.TrimSuffix(e.Path[strings.LastIndexAny(e.Path, ".=")+1:], "]")
 	}
-	if len(wanted) > 2 && !slices.Contains(commonplace, wanted) && q.names(wanted) && !strings.HasPrefix(q.object.Name, wanted) {
+	if len(wanted) > 2 && !slices.Contains(commonplace, wanted) && q.names(wanted) && !strings.HasPrefix(q.object.Name, wanted) && wanted != q.container {
 		q.suspect(e.Field, Quoted, 0.9, "the error asks for %s, which it had before", wanted)
 	}
 	return s

@@ -19,7 +19,7 @@ var classes = []class{
 		fields: "own " + program + " .4; callee " + program + " .35"},
 	{
 		name:   "a bad argument",
-		signs:  `flag provided but|unknown (?:flag|option|shorthand|command)|(?:unrecognized|invalid|illegal) (?:option|argument)|flag needs|usage:|for flag`,
+		signs:  `flag provided but|unknown (?:flag|option|shorthand|command)|(?:unrecognized|invalid|illegal) (?:option|argument)|flag needs|arguments are required|expected one argument|invalid choice|usage:|for flag`,
 		fields: "own args|command .85",
 	},
 	{
@@ -159,7 +159,7 @@ var classes = []class{
 			`unauthorized|\b401\b|bad (?:token|credentials)|invalid (?:token|api key|credentials)|without any password`,
 		fields: "Secret data .95; own " + logins + " .8; callee " + logins + "|~hba .65",
 	},
-	{name: "a login without a password", signs: `no password supplied|noauth|password is not set`, fields: "workload ~password|~pgpassword|~pass .9"},
+	{name: "a login without a password", signs: `no password supplied|noauth|password is not set`, fields: "workload ~password|~pgpassword|~pass .9; workload env .65"},
 	{
 		name:   "an unknown database",
 		signs:  `database .* does not exist|unknown database|relation .* does not exist|db index`,
@@ -168,7 +168,7 @@ var classes = []class{
 	{name: "an unknown path", signs: `\b40[345]\b`, fields: "own ~url|~path|~location|~root .5; callee ~location|~root|~path|~prefix|~index .6"},
 	{
 		name:   "another protocol",
-		signs:  `http response to https|wrong version number|does not look like a tls|does not support ssl|unsupported protocol scheme|unknown url type`,
+		signs:  `http response to https|wrong version number|does not look like a tls|does not support ssl|unsupported protocol scheme|unknown url type|following schemes|(?:invalid|unknown|unsupported) (?:url )?scheme`,
 		fields: "own ~url|~ssl|~sslmode|~tls|~scheme .8",
 	},
 	{

@@ -165,24 +165,25 @@ func termsOf(s *symptom) (terms []term) {
 	for _, c := range s.complaints {
 		// Whom a call went to is in its error whether or not that is the fault.
 		c.Text = advice.ReplaceAllString(c.Text, "")
+		unknown := c.call.Fault == errtext.NoName && !slices.ContainsFunc(s.callees, func(to callee) bool { return to.call.Host == c.call.Host })
 		damp := 1.0
 		switch {
-		case strings.Contains(c.lower, " probe "), s.health.Problem == graph.PodNoImage, s.health.Problem == graph.PodUnscheduled:
+		case strings.Contains(c.lower, " probe "), strings.Contains(c.lower, " quota: "), strings.Contains(c.lower, " usage per "),
+			s.health.Problem == graph.PodNoImage, s.health.Problem == graph.PodUnscheduled:
 			continue // these repeat the spec, right or wrong
-		case s.object.Kind == "ClusterVersion",
-			strings.Contains(c.lower, "webhook "),
-			strings.Contains(c.lower, " quota: "),
-			strings.Contains(c.lower, " usage per "),
-			strings.Contains(c.lower, "is forbidden: user"):
+		case s.object.Kind == "ClusterVersion", strings.Contains(c.lower, "webhook "), strings.Contains(c.lower, "is forbidden: user"):
 			damp = 0.35
-		case c.call.Fault != errtext.NoCall && c.call.Fault != errtext.NoName && c.call.Host != "":
+		case c.call.Fault != errtext.NoCall && !unknown && c.call.Host != "":
 			damp = 0.5
 		}
 		for _, found := range quotedText.FindAllStringSubmatch(c.Text, 12) {
 			add(found[1], damp, c)
 		}
-		splitTerms(c.Text, func(text string, _ bool) { add(text, damp*rarity(text), c) })
-		if c.call.Fault == errtext.NoName {
+		splitTerms(c.Text, func(text string, part bool) {
+			isFlag := part && strings.Contains(c.Text, " -"+text) || strings.Contains(c.Text, " --"+text)
+			add(text, damp*either(isFlag && len(text) > 2, 0.85, rarity(text)), c)
+		})
+		if unknown {
 			add(c.call.Host, 1, c)
 		}
 		splitWords(c.Text+" "+s.health.Reason, func(word string) {
@@ -315,7 +316,21 @@ func filesNamed(q *inquiry) {
 			for _, mount := range container.Each("volumeMounts") {
 				fileUnderMount(q, c, file, mount, absent)
 			}
+			if absent && container != nil {
+				unmounted(q, c, file, container)
+			}
 		})
+	}
+}
+
+// unmounted is for an absent file that one of the pod's volumes has, where the container does not mount that.
+func unmounted(q *inquiry, c complaint, file string, container *index.Value) {
+	for _, volume := range q.spec.Each("volumes") {
+		source := index.RefTo("ConfigMap", q.holder.Namespace, volume.Text("configMap", "name"))
+		if q.Value(source).Get("data", path.Base(file)) != nil && kube.Find(container.Get("volumeMounts"), "name", volume.Text("name")) == nil {
+			q.suspect(q.fieldAt(q.holder, container, "volumeMounts"), Violates, c.weight, "it lacks the volume %s, which has %s", volume.Text("name"), path.Base(file))
+			q.suspect(q.fieldAt(q.holder, container, "volumeMounts"), Quoted, 0.6*c.weight, "the error asks for %s", file)
+		}
 	}
 }
 
@@ -335,6 +350,11 @@ func fileUnderMount(q *inquiry, c complaint, file string, mount *index.Value, ab
 		source = index.RefTo("Secret", q.holder.Namespace, volume.Text("secret", "secretName"))
 	}
 	items := cmp.Or(volume.Get("configMap", "items"), volume.Get("secret", "items"))
+	for _, item := range items.Each() {
+		if absent && isSlip(item.Text("path"), key) && kube.Find(items, "path", key) == nil {
+			q.suspect(q.fieldOf(q.holder, item.Get("path")), Violates, c.weight, "the error asks for %s", file).Want = key
+		}
+	}
 	if items != nil {
 		key = kube.Find(items, "path", key).Text("key")
 	}

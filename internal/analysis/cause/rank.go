@@ -169,7 +169,7 @@ func widen(ranked []Suspect) Suspect {
 			common = shared
 		}
 	}
-	if len(common) < len(best.Steps) {
+	if len(common) < len(best.Steps) && !(last(best.Steps).Item && isLeaf(best.Steps) && best.Has(Quoted)) {
 		best.Path, best.Value, best.Steps, best.Was, best.Before = common.String(), shown(best.Object, common.Value()), common, "", nil
 		best.Origin, best.Added, best.Want = best.Origin.At(common.Value()), false, ""
 	}

@@ -260,6 +260,12 @@ func probeFaults(q *inquiry, container, probe *index.Value, c complaint) {
 		}
 	case probe.Get("exec") != nil:
 		governs(0.7, "exec")
+		asked := slices.DeleteFunc(kube.Texts(probe.Get("exec", "command")), func(word string) bool { return atoi(word) < 80 })
+		if len(asked) == 1 && len(listening) == 1 && asked[0] != listening[0] {
+			for _, field := range q.settingsWith(listening[0]) {
+				q.suspect(field, Violates, either(slices.Contains(declared, listening[0]), 0.3, 0.8), "its probe asks for port %s", asked[0])
+			}
+		}
 	case atoi(number) == 0:
 		q.suspect(q.fieldOf(q.holder, port), Violates, 0.9, "the container has no port of that name")
 		q.suspect(q.fieldAt(q.holder, container, "ports"), Violates, 0.6, "a probe asks for the port %s", number)

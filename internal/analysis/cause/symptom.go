@@ -142,8 +142,8 @@ func (in *Investigator) examine(given Symptom, weight float64) *symptom {
 	for i, c := range s.complaints {
 		s.complaints[i].call, s.complaints[i].named = errtext.CallIn(c.Text), in.objectsNamed(c.Text)
 	}
-	s.terms, s.classes = termsOf(s), classify(s)
 	s.callees = in.calleesOf(s)
+	s.terms, s.classes = termsOf(s), classify(s)
 	in.setScope(s)
 	return s
 }
