@@ -187,7 +187,7 @@ func (in *Investigator) byManagers(o *object, exact []edit) (edits []edit) {
 		var owned []kube.Path
 		parts := map[*index.Value]bool{}
 		for _, path := range o.fields {
-			isKey := len(path) > 1 && path[len(path)-2].Item && path[len(path)-2].By == last(path).Name
+			isKey := len(path) > 1 && path[len(path)-2].Item && last(path).Name == "name"
 			if isLeaf(path) && !isKey && kube.Owns(manager, path) {
 				owned, parts[path[min(len(path), 2)-1].Value] = append(owned, path), true
 			}

@@ -328,8 +328,10 @@ func unmounted(q *inquiry, c complaint, file string, container *index.Value) {
 	for _, volume := range q.spec.Each("volumes") {
 		source := index.RefTo("ConfigMap", q.holder.Namespace, volume.Text("configMap", "name"))
 		if q.Value(source).Get("data", path.Base(file)) != nil && kube.Find(container.Get("volumeMounts"), "name", volume.Text("name")) == nil {
-			q.suspect(q.fieldAt(q.holder, container, "volumeMounts"), Violates, c.weight, "it lacks the volume %s, which has %s", volume.Text("name"), path.Base(file))
-			q.suspect(q.fieldAt(q.holder, container, "volumeMounts"), Quoted, 0.6*c.weight, "the error asks for %s", file)
+			mount := q.fieldAt(q.holder, container, "volumeMounts")
+			mount.Path, mount.Value, mount.Steps = mount.Path+"[name="+volume.Text("name")+"]", "", nil
+			q.suspect(mount, Violates, c.weight, "the container does not mount that volume, which has %s", path.Base(file))
+			q.suspect(mount, Quoted, 0.6*c.weight, "the error asks for %s", file)
 		}
 	}
 }
@@ -352,7 +354,7 @@ func fileUnderMount(q *inquiry, c complaint, file string, mount *index.Value, ab
 	items := cmp.Or(volume.Get("configMap", "items"), volume.Get("secret", "items"))
 	for _, item := range items.Each() {
 		if absent && isSlip(item.Text("path"), key) && kube.Find(items, "path", key) == nil {
-			q.suspect(q.fieldOf(q.holder, item.Get("path")), Violates, c.weight, "the error asks for %s", file).Want = key
+			q.suspect(q.fieldOf(q.holder, item.Get("path")), Violates, either(item.Text("path") == item.Text("key"), 0.5, 1)*c.weight, "the error asks for %s", file).Want = key
 		}
 	}
 	if items != nil {
