@@ -251,7 +251,14 @@ func bindings(q *inquiry, a kube.Access, weight float64) {
 				q.suspect(q.fieldAt(binding, subject, key), Violates, strength*weight, "the account that is refused is %s", a.Account)
 			case allows && binding.Namespace != "":
 				q.suspect(q.fieldOf(binding, subject), Violates, 0.55*weight, "it grants %s, but not to %s", wanted, a.Account.Short())
-				q.suspect(q.fieldAt(q.holder, q.spec, "serviceAccountName"), Violates, 0.75*weight, "%s may %s, and this account may not", other.Short(), wanted).Want = other.Name
+				q.suspect(
+					q.fieldAt(q.holder, q.spec, "serviceAccountName"),
+					Violates,
+					0.75*weight,
+					"%s may %s, and this account may not",
+					other.Short(),
+					wanted,
+				)
 			}
 		}
 	}

@@ -44,7 +44,9 @@ func (in *Investigator) addressesIn(r index.Ref) []address {
 			continue
 		}
 		for line := range strings.Lines(text) {
-			line = strings.TrimSpace(line)
+			if line = strings.TrimSpace(line); strings.HasPrefix(line, "#") {
+				continue
+			}
 			for _, m := range hostInSetting.FindAllStringSubmatch(line, 20) {
 				service, known := graph.ServiceNamed(m[2], r.Namespace)
 				if known && in.Object(service) != nil && (m[1] != "" || m[3] != "" || aboutHosts.MatchString(line+path.Short())) {
@@ -186,7 +188,8 @@ func calls(q *inquiry) {
 			egressFaults(q, c)
 		}
 		// A lookup that gets no answer may show only as the call's own timeout.
-		if c.call.Fault == errtext.Timeout && inside && c.call.Address == "" && net.ParseIP(c.call.Host) == nil && !slices.ContainsFunc(q.suspects, func(s *Suspect) bool { return s.Has(Violates) }) {
+		if c.call.Fault == errtext.Timeout && inside && c.call.Address == "" && net.ParseIP(c.call.Host) == nil &&
+			!slices.ContainsFunc(q.suspects, func(s *Suspect) bool { return s.Has(Violates) }) {
 			lookupFaults(q, c)
 		}
 		if graph.Misrouted(q.Graph, q.object, c.call) {

@@ -63,6 +63,8 @@ type Suspect struct {
 	Was, Want string
 	// Before is Was as it stood in the object, or nil.
 	Before *index.Value
+	// Overwritten is set where an operator would undo an edit of it.
+	Overwritten bool
 	// Added is set where the field was not there before the change.
 	Added     bool
 	ChangedBy string
@@ -128,6 +130,7 @@ type Investigator struct {
 	custom   func() []index.Ref
 	changes  func() map[index.Ref][]*index.Entry
 	byName   func() map[[2]string][]index.Ref
+	routes   func() map[string][]index.Ref // by host
 	observed func() []*index.Entry
 }
 
@@ -137,6 +140,13 @@ func New(g *graph.Graph) *Investigator {
 	in.changes = sync.OnceValue(func() map[index.Ref][]*index.Entry { return changesByObject(g.Index) })
 	in.custom = sync.OnceValue(func() []index.Ref { return customisedObjects(in) })
 	in.byName = sync.OnceValue(func() map[[2]string][]index.Ref { return objectsByName(g.Index) })
+	in.routes = sync.OnceValue(func() map[string][]index.Ref {
+		byHost := map[string][]index.Ref{}
+		for _, route := range in.everywhere("Route") {
+			byHost[g.Value(route).Text("spec", "host")] = append(byHost[g.Value(route).Text("spec", "host")], route)
+		}
+		return byHost
+	})
 	in.observed = sync.OnceValue(func() []*index.Entry {
 		return slices.DeleteFunc(slices.Clone(g.Index.From(index.SourceEvent)), func(e *index.Entry) bool { return e.Reason != "ObservedConfigChanged" })
 	})
@@ -222,6 +232,7 @@ func (in *Investigator) Investigate(symptoms []Symptom, stated ...Accusation) Ve
 	}
 	if verdict.Culprit != nil {
 		in.locateLine(&verdict.Culprit.Field)
+		verdict.Culprit.Overwritten = in.isManaged(verdict.Culprit.Object) && !verdict.Culprit.Has(Customised, Changed, Stated)
 	}
 	return verdict
 }

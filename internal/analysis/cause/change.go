@@ -101,11 +101,17 @@ func testify(q *inquiry, e edit) *Suspect {
 	}
 	what := "changed"
 	if e.Steps == nil && e.Path != "" {
-		what = "removed"
+		what = either(e.certainty < 1, "perhaps removed", "removed")
 	}
 	s := q.suspect(e.Field, Changed, strength, "it was %s%s", what, before(q.since, e.at))
 	s.Was, s.Before, s.ChangedBy, s.ChangedAt = e.was, e.before, cmp.Or(q.userBehind(e.Object, e.at), e.by), e.at
-	s.Added = e.added
+	// A rename or an insertion shows as several edits of one list, of which no one can be undone alone.
+	s.Added = e.added && !last(e.Steps).Item
+	if e.Steps != nil && last(e.Steps).Item && slices.ContainsFunc(q.editsOf(e.Object), func(other edit) bool {
+		return other.Path != e.Path && holds(e.Steps[:len(e.Steps)-1].String(), other.Path)
+	}) {
+		s.Before = nil
+	}
 	// An error may ask for what is no longer there.
 	wanted := e.was
 	if what == "removed" {

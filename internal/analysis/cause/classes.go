@@ -159,7 +159,11 @@ var classes = []class{
 			`unauthorized|\b401\b|bad (?:token|credentials)|invalid (?:token|api key|credentials)|without any password`,
 		fields: "Secret data .95; own " + logins + " .8; callee " + logins + "|~hba .65",
 	},
-	{name: "a login without a password", signs: `no password supplied|noauth|password is not set`, fields: "workload ~password|~pgpassword|~pass .9; workload env .65"},
+	{
+		name:   "a login without a password",
+		signs:  `no password supplied|noauth|password is not set`,
+		fields: "workload ~password|~pgpassword|~pass .9; workload env .65",
+	},
 	{
 		name:   "an unknown database",
 		signs:  `database .* does not exist|unknown database|relation .* does not exist|db index`,

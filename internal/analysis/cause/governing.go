@@ -202,7 +202,7 @@ func (q *inquiry) rootOf(r index.Ref, path string) (parent *index.Value, keys []
 			slices.IndexFunc(containers, func(c *index.Value) bool { return c.Text("name") == q.container }),
 			either(q.container == "", len(q.spec.Each("initContainers")), 0),
 		)
-		if r != q.holder || at < 0 || at >= len(containers) {
+		if r != q.holder || at >= len(containers) {
 			return nil, nil, false
 		}
 		return containers[at], keys[1:], true

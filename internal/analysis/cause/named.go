@@ -87,7 +87,8 @@ func objectsByName(ix *index.Index) map[[2]string][]index.Ref {
 	byName := map[[2]string][]index.Ref{}
 	for _, kind := range ix.Kinds() {
 		for _, o := range ix.OfKind(kind) {
-			if o.Owner == nil && !graph.IsWorkload(o.Ref) && !slices.Contains([]string{"Pod", "Endpoints", "ServiceAccount", "Lease", "PackageManifest"}, o.Kind) {
+			if o.Owner == nil && !graph.IsWorkload(o.Ref) &&
+				!slices.Contains([]string{"Pod", "Endpoints", "ServiceAccount", "Lease", "PackageManifest"}, o.Kind) {
 				byName[[2]string{o.Namespace, o.Name}] = append(byName[[2]string{o.Namespace, o.Name}], o.Ref)
 			}
 		}

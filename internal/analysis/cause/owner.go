@@ -58,7 +58,7 @@ func (in *Investigator) followUp(suspects []*Suspect, scope []index.Ref) []*Susp
 		}
 		for range 5 {
 			if upper, ok := in.original(s, scope); ok {
-				s.Field, s.Before = upper, nil
+				s.Field, s.Before, s.Added, s.Want = upper, nil, false, ""
 			}
 		}
 		if in.isManaged(s.Object) && !edited[s.Object] && s.Path != "" && s.Object.Kind != "PersistentVolumeClaim" {

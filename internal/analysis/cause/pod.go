@@ -65,8 +65,10 @@ func containers(q *inquiry) {
 	for _, container := range kube.Containers(q.spec) {
 		limit := container.Get("resources", "limits", "memory")
 		if amount := kube.Quantity(limit); !amount.IsZero() && amount.Value() < leastMemory {
-			q.suspect(q.fieldOf(q.holder, limit), Violates, 1, "that is %s; a unit such as Mi is probably meant", prose.Count(int(amount.Value()), "byte")).
-				Want = strings.TrimRight(limit.Text(), "mkKi") + "Mi"
+			s := q.suspect(q.fieldOf(q.holder, limit), Violates, 1, "that is %s; a unit such as Mi is probably meant", prose.Count(int(amount.Value()), "byte"))
+			if number := strings.TrimSuffix(limit.Text(), "m"); atoi(number) >= 16 && atoi(number) <= 1<<16 {
+				s.Want = number + "Mi"
+			}
 		}
 	}
 	if q.says("refused") > 0 || slices.ContainsFunc(q.asCallee, func(m classMatch) bool { return m.name == nothingListens }) {

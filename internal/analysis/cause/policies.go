@@ -72,7 +72,12 @@ func blocking(q *inquiry, d kube.Direction, pod, other *index.Pod, peer kube.Pee
 			switch {
 			case kube.AdmitsPeer(rule, d, pod.Namespace, peer):
 				q.suspect(q.fieldOf(policy, rule.Get("ports")), Violates, weight, "it leaves out the %s", what)
-				if item := kube.Find(rule.Get("ports"), "port", strconv.Itoa(port.Number)); item != nil && kube.Find(rule.Get("ports"), "protocol", port.Protocol) == nil {
+				if item := kube.Find(
+					rule.Get("ports"),
+					"port",
+					strconv.Itoa(port.Number),
+				); item != nil &&
+					kube.Find(rule.Get("ports"), "protocol", port.Protocol) == nil {
 					q.suspect(q.fieldAt(policy, item, "protocol"), Differs, 0.5*weight, "the call is by %s", port.Protocol).Want = port.Protocol
 				}
 			case kube.AdmitsPort(rule, port):

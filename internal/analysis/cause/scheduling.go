@@ -157,7 +157,7 @@ func excluded(q *inquiry, node *index.Node, e graph.Exclusion, strength float64,
 		}
 		requestsOf(q, e.Resource, strength, e.Detail)
 	case graph.Cordon:
-		q.suspect(field, Violates, strength, "nothing else keeps %s off it", q.pod.Short()).Advice = "Uncordon it, if no maintenance is under way."
+		q.suspect(field, Violates, strength, "it keeps %s off the node", q.pod.Short()).Advice = "Uncordon it, if no maintenance is under way."
 	case graph.NodeCondition:
 		q.suspect(q.whole(node.Ref), Violates, 0.7*strength, "it has the taint %s", e.What)
 	}
@@ -229,7 +229,12 @@ func consumers(q *inquiry, nodes []*index.Node, name string, strength float64) {
 		if amount < total/2 || total == 0 || graph.InPlatform(workload.Namespace) {
 			continue
 		}
-		note := fmt.Sprintf("its pods hold %.0f%% of the %s requested on %s", 100*amount/total, name, nodes[0].Short())
+		note := fmt.Sprintf(
+			"its pods hold %.0f%% of the %s requested on %s",
+			100*amount/total,
+			name,
+			either(len(nodes) == 1, nodes[0].Short(), prose.Count(min(len(nodes), 20), "node")),
+		)
 		if len(graph.PodsOf(q.Graph, workload)) > 2 {
 			q.suspect(q.fieldAt(workload, nil, "spec", either(workload.Kind == "CronJob", "concurrencyPolicy", "replicas")), Violates, strength, "%s", note)
 		}

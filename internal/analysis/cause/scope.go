@@ -31,8 +31,7 @@ var settingsOf = map[string]string{
 }
 
 const (
-	configGroup   = "config.openshift.io"
-	operatorGroup = "operator.openshift.io"
+	configGroup = "config.openshift.io"
 	// afar is the nearness of what the failing component is not known to read.
 	afar = 0.25
 )

@@ -1,6 +1,10 @@
 package cause_test
 
-import "testing"
+import (
+	"testing"
+
+	. "inquest/internal/testing/testkit"
+)
 
 func TestServices(t *testing.T) {
 	const served = `
@@ -59,4 +63,10 @@ func TestServices(t *testing.T) {
 			culprit: "NetworkPolicy shop/closed spec.policyTypes[0]", or: words("NetworkPolicy shop/closed spec.ingress"),
 		},
 	})
+}
+
+func TestAServiceOfUDPIsNoFault(t *testing.T) {
+	Equal(t, "chains", len(rootsIn(t, `
+		App shop/web: {}
+		Service shop/web: {spec: {selector: {app: web}, ports: [{port: 53, protocol: UDP}]}}`)), 0)
 }

@@ -130,13 +130,16 @@ func portFaults(q *inquiry, service index.Ref, port *index.Value, pods []*index.
 	listening := listenersOf(q, pod, container)
 	probed := probedPorts(q.Value(pod.Ref).Get("spec"))
 	known := slices.Compact(slices.Sorted(slices.Values(slices.Concat(listening, probed))))
+	isTarget := func(p *index.Value) bool {
+		return p.Text("name") == target.Text() || p.Text("containerPort") == target.Text()
+	}
 	// A program may serve a port that it neither declares nor logs, but not by a slip of the hand.
 	doubt := 0.55
 	if slices.ContainsFunc(known, func(other string) bool { return isNeighbour(other, number) }) {
 		doubt = 0.9
 	}
 	switch {
-	case kube.Protocol(port) != "TCP" && !isServing(pod):
+	case kube.Protocol(port) != "TCP" && !isServing(pod) && (slices.Contains(known, number) || slices.ContainsFunc(declared, isTarget)):
 		q.suspect(q.fieldOf(service, port.Get("protocol")), Violates, weight, "its pods do not serve that").Want = "TCP"
 	case slices.Contains(known, number), isServing(pod) && len(listening) == 0, len(declared)+len(known) == 0 && target.Int() != 0:
 	case isServing(pod):
@@ -226,6 +229,9 @@ func listenersOf(q *inquiry, pod *index.Pod, container string) (ports []string) 
 
 // probes sets each probe that fails against the ports of its container.
 func probes(q *inquiry) {
+	if q.pod == nil {
+		return
+	}
 	for _, container := range kube.Containers(q.spec) {
 		for _, kind := range []string{"startup", "liveness", "readiness"} {
 			probe := container.Get(kind + "Probe")
@@ -315,8 +321,8 @@ func routeFaults(q *inquiry, route index.Ref) {
 		}
 	case graph.NoProblem, graph.RouteNoBackend:
 	default:
-		for _, other := range q.everywhere("Route") {
-			if theirs := q.Value(other).Get("spec"); other != route && theirs.Text("host") == spec.Text("host") && q.Created(other) <= q.Created(route) {
+		for _, other := range q.routes()[spec.Text("host")] {
+			if theirs := q.Value(other).Get("spec"); other != route && q.Created(other) <= q.Created(route) {
 				if theirs.Text("tls", "termination") == "passthrough" && spec.Text("path") != "" {
 					q.suspect(
 						q.fieldOf(other, theirs.Get("tls", "termination")),

@@ -3,6 +3,8 @@ package diagnose
 import (
 	"cmp"
 	"encoding/json"
+	"regexp"
+	"strings"
 
 	"inquest/index"
 	"inquest/internal/analysis/cause"
@@ -17,11 +19,17 @@ type patch struct {
 	Value any    `json:"value,omitempty"`
 }
 
-// fixOf returns the command that changes a culprit, or "" for an object that is absent or is no setting.
+// immutable matches the kinds and paths of the fields that can only be changed by making the object anew.
+var immutable = regexp.MustCompile(
+	`^(?:Pod |Job spec\.template|PersistentVolumeClaim spec\.[^r]|StorageClass [^m]|\w*RoleBinding roleRef|StatefulSet spec\.(?:volumeClaim|serviceName))`,
+)
+
+// fixOf returns the command that changes a culprit, or "" where no edit would do: for an object that is absent or is no
+// setting, and a field that is immutable or that an operator would overwrite.
 func fixOf(g *graph.Graph, c *cause.Suspect) string {
-	if g.Object(c.Object) == nil && c.Path == "" || c.Path == "" && (c.Has(cause.Stated) || !c.Has(cause.Violates, cause.Changed, cause.Customised)) ||
-		c.Object.Kind == "Pod" ||
-		c.Path == "" && c.Object.Kind == "Node" {
+	isSetting := c.Path != "" ||
+		g.Object(c.Object) != nil && c.Object.Kind != "Node" && !c.Has(cause.Stated) && c.Has(cause.Violates, cause.Changed, cause.Customised)
+	if !isSetting || c.Overwritten || immutable.MatchString(c.Object.Kind+" "+c.Path) {
 		return ""
 	}
 	edit := shell.On(g.Index, "edit", c.Object)
@@ -34,7 +42,7 @@ func fixOf(g *graph.Graph, c *cause.Suspect) string {
 		change.Value = c.Before.Interface()
 	case c.Want != "" && len(now.Each()) == 0:
 		change.Value = c.Want
-		if _, isText := now.Interface().(string); !isText {
+		if _, isText := now.Interface().(string); !isText || strings.HasSuffix(strings.ToLower(c.Path), "port") {
 			change.Value = cmp.Or(index.ParseValue(c.Want), now).Interface()
 		}
 	case c.Added:

@@ -104,6 +104,9 @@ func (f *Finding) adopt(g *graph.Graph, v cause.Verdict) {
 	if v.Culprit.Advice != "" {
 		advice = []string{v.Culprit.Advice}
 	}
+	if immutable.MatchString(v.Culprit.Object.Kind+" "+v.Culprit.Path) && v.Culprit.Path != "" {
+		advice = append(advice, "That field cannot be edited: correct the manifest, and create the object anew.")
+	}
 	f.Next = collect.AppendNew(advice, f.Next...)
 	if (v.Confidence != graph.Possible || v.Convicts()) && v.Culprit.Object != graph.WorkloadOf(g, f.Subjects[0]) {
 		f.Blame(v.Culprit.Object)

@@ -35,8 +35,9 @@ func findRefusedSettings(p *diagnose.Pass, lastFault index.Time, reported map[in
 // complaintsSince returns what the readers of a setting have kept saying since it changed.
 func complaintsSince(p *diagnose.Pass, change *index.Entry) (symptoms []cause.Symptom) {
 	const most = 10
-	if c := p.Cluster.Conditions.Get("RetrievedUpdates"); change.Object.Kind == "ClusterVersion" && c.Is(index.False) && c.Reason != "NoChannel" {
-		return []cause.Symptom{{Object: change.Object, Since: max(c.Since, change.Time), Errors: []index.Note{{Text: c.Message, Origin: c.Origin}}}}
+	if c := p.Cluster.Conditions.Get("RetrievedUpdates"); change.Object.Kind == "ClusterVersion" && c.Is(index.False) && c.Reason != "NoChannel" &&
+		change.Time.Sub(c.Since) < time.Minute {
+		return []cause.Symptom{{Object: change.Object, Since: c.Since, Errors: []index.Note{{Text: c.Message, Origin: c.Origin}}}}
 	}
 	readers := cause.Readers(p.Index, change.Object)
 	for _, pod := range p.Pods {

@@ -40,12 +40,12 @@ func findRefusedEvictions(p *diagnose.Pass) {
 			refusal := lastOf(p.EntriesOf(pod.Ref), func(e *index.Entry) bool {
 				return e.Source == index.SourceAudit && e.Status == "429" && e.Count >= 5 && p.Ongoing(e.End)
 			})
-			if refusal == nil && (cordon == nil || graph.InPlatform(pod.Namespace)) || !pod.Ready {
+			if refusal == nil && (cordon == nil || graph.InPlatform(pod.Namespace) || graph.WorkloadOf(p.Graph, pod.Ref).Kind == "DaemonSet") || !pod.Ready {
 				continue
 			}
 			for _, budget := range budgetsGuarding(p, pod.Ref) {
 				status := p.Decode(budget).Get("status")
-				if refusal != nil || status.Int("currentHealthy") >= status.Int("expectedPods") {
+				if refusal != nil || status.Int("currentHealthy") >= max(status.Int("expectedPods"), 1) {
 					p.Report(describeRefusedEviction(p, pod, budget, cordon, refusal))
 				}
 			}
