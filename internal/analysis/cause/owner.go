@@ -1,6 +1,7 @@
 package cause
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -68,6 +69,8 @@ func (in *Investigator) followUp(suspects []*Suspect, scope []index.Ref) []*Susp
 	return suspects
 }
 
+var ofStatefulSet = regexp.MustCompile(`-\d+$`)
+
 // isManaged reports whether an operator would overwrite an edit of r.
 func (in *Investigator) isManaged(r index.Ref) bool {
 	if r.Kind == "ClusterServiceVersion" || r.Kind == "InstallPlan" {
@@ -76,7 +79,7 @@ func (in *Investigator) isManaged(r index.Ref) bool {
 	if !graph.InPlatform(r.Namespace) || r.Namespace == "openshift-config" || in.Index.OperatorOf(r) == "" {
 		return false
 	}
-	if _, ofUser := in.makerOf(r); ofUser {
+	if _, ofUser := in.makerOf(r); ofUser && (r.Kind != "PersistentVolumeClaim" || !ofStatefulSet.MatchString(r.Name)) {
 		return false
 	}
 	return r.Group == "" || graph.IsWorkload(r) || r.Kind == "Route" || r.Group == "monitoring.coreos.com"
@@ -127,7 +130,7 @@ func (in *Investigator) original(s *Suspect, scope []index.Ref) (Field, bool) {
 			}
 		}
 		for _, at := range in.read(upper).occurrences(text) {
-			if (len(text) > 7 && rarity(text) > 0.5 || strings.HasPrefix(at.line, key+":")) && !at.name && at.path[0].Name != "metadata" {
+			if (len(text) > 7 && rarity(text) > 0.5 || strings.Contains(at.line, key+":")) && !at.name && at.path[0].Name != "metadata" {
 				return in.fieldWith(upper, at), true
 			}
 		}

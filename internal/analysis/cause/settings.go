@@ -57,7 +57,7 @@ func content(q *inquiry, from Field, to index.Ref) {
 		}
 	}
 	data := q.Value(to).Get("data")
-	q.suspect(q.fieldAt(to, nil, "data"), Governs, 0.7*strongest, "%s %s names it", from.Object.Short(), from.Path)
+	q.suspect(q.fieldAt(to, nil, "data"), Governs, 0.6*strongest, "%s %s names it", from.Object.Short(), from.Path)
 	if key := neededKeys[from.Steps[len(from.Steps)-2].Name]; key != "" && data != nil && data.Get(key) == nil && from.Object.Kind != "IngressController" {
 		q.suspect(
 			q.fieldAt(to, nil, "data", key),

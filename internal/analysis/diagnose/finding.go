@@ -189,6 +189,12 @@ func (f *Finding) CiteField(o *index.Object, field *index.Value, note string, ar
 	}
 }
 
+// CiteNote adds the first line of an error, which is the one at its origin, as evidence.
+func (f *Finding) CiteNote(said index.Note, note string) {
+	line, _, _ := strings.Cut(said.Text, "\n")
+	f.Add(graph.Evidence{Note: note, Quote: line, Origin: said.Origin})
+}
+
 // CiteLine adds a raw log line as evidence.
 func (f *Finding) CiteLine(l index.Line, note string, args ...any) {
 	f.Add(graph.Evidence{Note: fmt.Sprintf(note, args...), Quote: l.Message(), Origin: l.Origin()})

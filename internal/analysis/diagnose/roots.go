@@ -87,7 +87,10 @@ func (f *Finding) originOf(text string) index.Origin {
 
 func (f *Finding) adopt(g *graph.Graph, v cause.Verdict) {
 	f.Culprit, f.Rivals, f.Error = v.Culprit, v.Rivals, v.Error
-	if v.Culprit != nil && v.Culprit.Has(cause.Stated) && !errtext.TellsOfFailure(errtext.Deciding(v.Error.Text)) {
+	if clause := errtext.Deciding(
+		v.Error.Text,
+	); v.Culprit != nil && v.Culprit.Has(cause.Stated) && !errtext.TellsOfFailure(clause) &&
+		!strings.Contains(f.Title, clause) {
 		f.Error = index.Note{} // the rule says it better
 	}
 	var advice []string

@@ -36,8 +36,8 @@ func findRefusedSettings(p *diagnose.Pass, lastFault index.Time, reported map[in
 func complaintsSince(p *diagnose.Pass, change *index.Entry) (symptoms []cause.Symptom) {
 	const most = 10
 	if c := p.Cluster.Conditions.Get("RetrievedUpdates"); change.Object.Kind == "ClusterVersion" && c.Is(index.False) && c.Reason != "NoChannel" &&
-		change.Time.Sub(c.Since) < time.Minute {
-		return []cause.Symptom{{Object: change.Object, Since: c.Since, Errors: []index.Note{{Text: c.Message, Origin: c.Origin}}}}
+		(change.Time.Sub(c.Since) < time.Minute || c.Reason == "VersionNotFound") {
+		return []cause.Symptom{{Object: change.Object, Since: max(c.Since, change.Time), Errors: []index.Note{{Text: c.Message, Origin: c.Origin}}}}
 	}
 	readers := cause.Readers(p.Index, change.Object)
 	for _, pod := range p.Pods {
@@ -61,7 +61,7 @@ func describeRefusedSetting(change *index.Entry, s cause.Symptom) *diagnose.Find
 	f.Title = prose.WithCause("The platform fails on "+graph.FullName(change.Object), errtext.Deciding(said.Text))
 	f.Facts = diagnose.Facts{"reporter": s.Object.Short()}
 	f.Explain("No operator is degraded for it, but the error has kept coming since the edit.")
-	f.Add(graph.Evidence{Note: s.Object.Short() + " reports", Quote: said.Text, Origin: said.Origin})
+	f.CiteNote(said, s.Object.Short()+" reports")
 	f.Advise("See what happened around the change: %s", shell.Command("inquest related ARCHIVE %s", change.ID))
 	return f
 }

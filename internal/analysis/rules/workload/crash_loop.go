@@ -61,8 +61,8 @@ func describeCrashLoop(p *diagnose.Pass, group []FailingContainer) *diagnose.Fin
 		f.Title, f.Text = prose.WithCause(name+" is crash-looping", said), last.Text
 		f.Explain("It exits with code %d, and is restarted with a growing delay.", c.exit().ExitCode)
 	}
-	quote := strings.TrimPrefix(telling.Text, c.State.Reason+" ") // the reason and the message are two fields
-	f.Add(graph.Evidence{Note: "The last error of " + c.Pod.Short(), Quote: quote, Origin: telling.Origin})
+	telling.Text = strings.TrimPrefix(telling.Text, c.State.Reason+" ") // the reason and the message are two fields
+	f.CiteNote(telling, "The last error of "+c.Pod.Short())
 	citeExits(f, group)
 	if c.exit().Phase == "" {
 		f.Advise("See its events: %s", shell.Command("oc describe %s", c.Pod.Ref))

@@ -101,7 +101,7 @@ func report(p *diagnose.Pass, calls bool) {
 			f.Title = prose.WithCause(f.Title+" runs, but keeps failing", errtext.Deciding(u.said.Text))
 			f.Facts = diagnose.Facts{"target": errtext.CallIn(u.said.Text).Target(), "errors": u.said.Count}
 			f.Explain("Its pods are ready, and have logged the error %s.", prose.Count(u.said.Count, "time"))
-			f.Add(graph.Evidence{Note: u.pod.Short() + " logs", Quote: u.said.Text, Origin: u.said.Origin})
+			f.CiteNote(u.said.Note, u.pod.Short()+" logs")
 		}
 		f.Advise("Read its log: %s", shell.Command("oc logs -n %s %s", u.pod.Namespace, u.pod.Name))
 		p.Report(f)
