@@ -40,7 +40,10 @@ func Diagnose(t *testing.T, ix *index.Index) *diagnose.Diagnosis {
 func checkNamespace(t *testing.T, f *diagnose.Finding) {
 	t.Helper()
 	words := strings.FieldsFunc(f.Title, func(r rune) bool { return strings.ContainsRune(" /,:()", r) })
-	at := slices.IndexFunc(f.Subjects, func(r index.Ref) bool { return r.Namespace != "" && slices.Contains(words, r.Name) })
+	at := slices.IndexFunc(f.Subjects, func(r index.Ref) bool {
+		isNode := r.Kind == "Machine" && f.IsAbout(index.RefTo("Node", "", r.Name)) // the two share a name
+		return r.Namespace != "" && slices.Contains(words, r.Name) && !isNode
+	})
 	if at >= 0 && !strings.Contains(f.Title, f.Subjects[at].Namespace) && !slices.Contains(words, "namespaces") {
 		t.Errorf("the title of %s lacks the namespace of %s: %s", f.Rule, f.Subjects[at], f.Title)
 	}

@@ -37,10 +37,14 @@ func findMissingDependencies(p *diagnose.Pass) {
 		user := graph.WorkloadOf(g, need.From)
 		f := &diagnose.Finding{Severity: severityOf(p, []*root{r}), Undated: true, Text: g.Health(need.From).Message}
 		f.About(r.ref)
-		f.Title = prose.Capitalized(graph.FullName(r.ref)) + ", which " + graph.Name(user) + " " + need.Why +
+		who := graph.Name(user)
+		if user.Namespace != r.ref.Namespace {
+			who = graph.FullName(user)
+		}
+		f.Title = prose.Capitalized(graph.FullName(r.ref)) + ", which " + who + " " + need.Why +
 			", does not exist"
 		if need.Why == "cannot reach" {
-			f.Title = prose.Capitalized(graph.Name(user)) + " cannot reach " + graph.FullName(r.ref) + ", which does not exist"
+			f.Title = prose.Capitalized(who) + " cannot reach " + graph.FullName(r.ref) + ", which does not exist"
 		}
 		f.Facts = diagnose.Facts{"kind": r.ref.Kind, "name": r.ref.Name, "neededBy": user.Short()}
 		if g.Health(r.ref).State == graph.Missing {
