@@ -147,6 +147,9 @@ func joinBursts(a *assembly, w worker, stream []*Log) (entries []*Entry) {
 		if before != nil && before.Time == e.Time {
 			e.ID = identify(e.Source, e.Time, e.Object, before.ID.String())
 		}
+		if n := len(entries) - 1; b.Cause != 0 && n >= 0 && entries[n].Time == e.Time && entries[n].pattern == e.pattern {
+			e.ID = identify(e.Source, e.Time, e.Object, e.Actor, e.Message) // two traces may be announced alike
+		}
 		open[key] = e
 		entries = append(entries, e)
 	}

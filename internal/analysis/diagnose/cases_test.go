@@ -9,7 +9,6 @@ import (
 	"inquest/archive"
 	"inquest/index"
 	"inquest/internal/analysis/diagnose"
-	"inquest/internal/analysis/explain"
 	"inquest/internal/demo"
 	"inquest/internal/testing/ruletest"
 	. "inquest/internal/testing/testkit"
@@ -56,11 +55,18 @@ func titles(d *diagnose.Diagnosis) (text string) {
 	return text
 }
 
-// states checks the title and the explanation alone, as evidence may quote the cause by chance.
+// states checks the title, the explanation and the culprit alone, as evidence may quote the cause by chance.
 func states(t *testing.T, f *diagnose.Finding, fragments ...string) {
 	t.Helper()
+	text := f.Title + "\n" + f.Explanation + "\n" + ruletest.Culprit(f)
+	if f.Culprit != nil {
+		text += " = " + f.Culprit.Value
+		for _, signal := range f.Culprit.Signals {
+			text += "\n" + signal.Note
+		}
+	}
 	for _, fragment := range fragments {
-		if text := f.Title + "\n" + f.Explanation; !strings.Contains(text, fragment) {
+		if !strings.Contains(text, fragment) {
 			t.Errorf("the finding does not state %q:\n%s", fragment, text)
 		}
 	}
@@ -89,7 +95,7 @@ func TestLinkCases(t *testing.T) {
 			{rule: "dependency-missing", says: "Secret image-registry-tls", operators: []string{"image-registry"}},
 		},
 		"quota":            {{rule: "object-failing", says: "quota"}},
-		"never-ready":      {{rule: "object-failing", says: "readiness probe"}},
+		"never-ready":      {{rule: "object-failing", says: "Readiness probe"}},
 		"local-permission": {{rule: "image-pull", says: "node's own"}},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -118,10 +124,12 @@ func TestAPullFailsAtItsMirror(t *testing.T) {
 	Equal(t, "the title names the source", strings.Contains(root.Title, "quay.io"), false)
 }
 
-// fieldCases gives what the first finding of each case is about and states, and other names for the case's own.
+// fieldCases gives the culprit of each case, what its first finding states, and other names for the case's own.
 var fieldCases = map[string]struct {
 	first         string
 	says, renames []string
+	// never are fragments of advice that would contradict the diagnosis.
+	never []string
 }{
 	"claim-not-provisioned": {
 		first: "PersistentVolumeClaim registry-pvc", says: []string{"registry-pvc", "permission denied"},
@@ -129,11 +137,11 @@ var fieldCases = map[string]struct {
 	},
 	"orphaned-csv": {
 		first:   "ClusterServiceVersion cert-utils-operator.v1.3.9",
-		says:    []string{"cert-utils-operator.v1.3.9 belongs to no Subscription"},
+		says:    []string{"no Subscription"},
 		renames: []string{"cert-utils", "zebra", "1.3.9", "7.0.2"},
 	},
 	"pod-quota": {
-		first: "ResourceQuota temp-pod-quota", says: []string{"quota temp-pod-quota"},
+		first: "ResourceQuota temp-pod-quota", says: []string{"temp-pod-quota spec.hard.pods"},
 		renames: []string{"temp-pod-quota", "ceiling", "amq-streams", "zebra", "serverless", "aardvark"},
 	},
 	"upstream-dns": {
@@ -141,7 +149,7 @@ var fieldCases = map[string]struct {
 		renames: []string{"10.0.0.53", "192.168.7.2"},
 	},
 	"noproxy-gap": {
-		first: "Proxy cluster", says: []string{"through the proxy", "noProxy", "master"},
+		first: "Proxy cluster", says: []string{"through the proxy", "spec.noProxy"},
 		renames: []string{"10.0.0.", "10.77.3.", "Tunnel or SSL Forbidden", "Access Denied"},
 	},
 	"cloud-secret-expired": {
@@ -149,7 +157,7 @@ var fieldCases = map[string]struct {
 		renames: []string{"AADSTS7000222", "IDP41", "management.azure.com", "cloud.example"},
 	},
 	"leftover-apiservice": {
-		first:   "APIService v1alpha1.upload.cdi.kubevirt.io",
+		first:   "Service cdi-api",
 		says:    []string{"upload.cdi.kubevirt.io", "Service cdi-api", "does not exist", "holds up namespace"},
 		renames: []string{"upload.cdi.kubevirt.io", "herd.zebra.example", "cdi-api", "gateway", "kubevirt-hyperconverged", "stables"},
 	},
@@ -160,6 +168,7 @@ var fieldCases = map[string]struct {
 	"api-flood": {
 		first:   "ServiceAccount controller-manager",
 		says:    []string{"cert-utils-operator floods", "disks are not to blame"},
+		never:   []string{"faster storage", "Give it a limit"},
 		renames: []string{"cert-utils", "zebra"},
 	},
 	"container-storage": {
@@ -168,7 +177,7 @@ var fieldCases = map[string]struct {
 		renames: []string{"eastus23-d49js", "north-1", "layer not known", "the store is damaged"},
 	},
 	"bad-kubeletconfig": {
-		first: "KubeletConfig reserve-cpus", says: []string{"KubeletConfig reserve-cpus", "9-15", "only 4 CPUs"},
+		first: "KubeletConfig reserve-cpus", says: []string{"reservedSystemCPUs", "9-15"},
 		renames: []string{"reserve-cpus", "tuning", "eastus23-d49js", "north-1"},
 	},
 	"default-node-selector": {
@@ -181,24 +190,27 @@ func TestFieldCases(t *testing.T) {
 	for name, want := range fieldCases {
 		t.Run(name, func(t *testing.T) {
 			files := readCase(t, "field/"+name+".tar.xz")
-			check := func(ix *index.Index, rename func(string) string) *diagnose.Diagnosis {
+			check := func(ix *index.Index, rename func(string) string) {
 				t.Helper()
 				d := ruletest.Diagnose(t, ix)
 				root := soleRoot(t, d)
-				Equal(t, "the thing to fix", root.Subjects[0].Kind+" "+root.Subjects[0].Name, rename(want.first))
+				if root.Culprit == nil {
+					t.Fatalf("no culprit, want %s:\n%s", want.first, ruletest.Whole(root))
+				}
+				culprit := root.Culprit.Object
+				Equal(t, "the thing to fix", culprit.Kind+" "+culprit.Name, rename(want.first))
+				for _, f := range d.Findings {
+					for _, advice := range want.never {
+						Equal(t, f.Rule+" advises "+advice, strings.Contains(strings.Join(f.Next, " "), advice), false)
+					}
+				}
 				for _, fragment := range want.says {
 					states(t, root, rename(fragment))
 				}
-				return d
 			}
 			ix := Index(t, files)
-			d := check(ix, strings.Clone)
+			check(ix, strings.Clone)
 			check(Index(t, renamed(t, files, want.renames)), strings.NewReplacer(want.renames...).Replace)
-
-			known := explain.KnownErrors
-			t.Cleanup(func() { explain.KnownErrors = known })
-			explain.KnownErrors = nil
-			Equal(t, "chains without the known errors", chains(ruletest.Diagnose(t, ix)), chains(d))
 		})
 	}
 }

@@ -116,7 +116,7 @@ func PodsOf(g *Graph, r index.Ref) (pods []*index.Pod) {
 func refusedHealth(g *Graph, o *index.Object, wanted int) (Health, bool) {
 	for _, e := range g.troubles[o.Ref] {
 		if e.Condition == "ReplicaFailure" {
-			return g.clock.await(fromEntry(e, CannotCreatePods)), true
+			return g.clock.awaitBriefly(fromEntry(e, CannotCreatePods)), true
 		}
 	}
 	refusal := g.lastWarning(
@@ -143,7 +143,7 @@ func refusedHealth(g *Graph, o *index.Object, wanted int) (Health, bool) {
 			h.Since, h.Earliest = min(h.Since, e.Time), min(h.Since, e.Time)
 		}
 	}
-	return g.clock.await(h), existing < max(wanted, 1)
+	return g.clock.awaitBriefly(h), existing < max(wanted, 1)
 }
 
 func workloadNeeds(n *needList) {
@@ -160,6 +160,12 @@ func workloadNeeds(n *needList) {
 
 func jobHasFailed(g *Graph, job index.Ref) bool {
 	return slices.ContainsFunc(g.troubles[job], func(e *index.Entry) bool { return e.Condition == "Failed" })
+}
+
+// jobKeepsFailing reports whether a user's Job, which still has retries left, has failed on all of several.
+func jobKeepsFailing(g *Graph, job index.Ref) bool {
+	status := g.Value(job).Get("status")
+	return !InPlatform(job.Namespace) && status.Int("failed") >= 3 && status.Int("succeeded") == 0 && status.Int("ready") == 0
 }
 
 // jobIsHistory reports whether a Job is from the install or long past, or a later one of its CronJob has run to an end.

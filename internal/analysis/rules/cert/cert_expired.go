@@ -31,8 +31,9 @@ var Expired = &diagnose.Rule{
 		"Errors about a certificate that is not yet valid, which are clock-skew.",
 		"Where no Secret has expired, fewer than 10 errors, or errors over less than 5 minutes.",
 	},
-	Role: diagnose.Role{Layer: diagnose.Mechanism, Follows: diagnose.Kinds("Secret")},
-	Run:  findExpiredCertificates,
+	Role:   diagnose.Role{Layer: diagnose.Mechanism, Follows: diagnose.Kinds("Secret")},
+	Blames: diagnose.Blame("", "", 0.8, "it has the certificate that has expired"),
+	Run:    findExpiredCertificates,
 }
 
 // servesRoutes is false for the generated certificate once a custom one has replaced it, after which nothing renews it.
@@ -141,8 +142,8 @@ func describeExpiry(p *diagnose.Pass, f *diagnose.Finding) {
 		f.Advise("Where the API server refuses a client, look for kubelets' pending requests: oc get csr")
 		return
 	}
-	f.Title = prose.Count(len(names), "certificate") + prose.Pick(len(names), " has", " have") + " expired: " +
-		prose.List(names)
+	f.Title = prose.Count(len(names), "certificate") + facts.InNamespaces(f) +
+		prose.Pick(len(names), " has", " have") + " expired: " + prose.List(names)
 	f.Explain("%s ended at %s, %s ago.", prose.Pick(len(names), "It", "The first"), f.Time,
 		prose.Duration(p.Age(f.Time)))
 	if f.Severity == diagnose.Info {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"inquest/index"
@@ -94,9 +95,13 @@ func findSlowEtcd(p *diagnose.Pass) {
 	}
 	slices.SortFunc(f.Subjects, index.Ref.Compare)
 	f.Affects = []index.Ref{facts.OperatorRef("etcd")}
+	if len(syncs.delays) > 0 {
+		f.Suspect(facts.NodeRef(strings.TrimPrefix(syncs.worst.Log.Object.Name, "etcd-")), "", 1/float64(len(syncing)), "its disk is slow")
+	}
 	// Slow requests with no slow sync or heartbeat are load, and not the disks.
 	title := "etcd's storage is too slow: "
-	if len(syncs.delays)+len(beats.delays) == 0 {
+	disksKeepUp := len(syncs.delays)+len(beats.delays) == 0
+	if disksKeepUp {
 		title = "etcd answers slowly, though its disks keep up: "
 	}
 	for _, s := range all {
@@ -121,8 +126,12 @@ func findSlowEtcd(p *diagnose.Pass) {
 	}
 	f.Over = p.Lasted(f.End, 30*time.Minute)
 	f.Explain("Every write to the API waits for etcd, so other components time out and restart with it.")
-	f.Advise("Check the disks' latency: the 99th percentile of etcd_disk_wal_fsync_duration_seconds should stay " +
-		"under 10 ms.")
-	f.Advise("Give etcd faster storage, or move what competes with it off the masters' disks.")
+	if disksKeepUp {
+		f.Advise("Look for a client that floods the API servers, and for masters short of CPU: oc adm top nodes")
+	} else {
+		f.Advise("Check the disks' latency: the 99th percentile of etcd_disk_wal_fsync_duration_seconds should stay " +
+			"under 10 ms.")
+		f.Advise("Give etcd faster storage, or move what competes with it off the masters' disks.")
+	}
 	p.Report(f)
 }

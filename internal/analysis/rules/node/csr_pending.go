@@ -32,9 +32,10 @@ var CSRPending = &diagnose.Rule{
 		"Requests that were denied.",
 		"Requests that are not for a node.",
 	},
-	Reads: []string{facts.ApproverNamespace},
-	Role:  diagnose.Role{Layer: diagnose.Mechanism, Breaks: diagnose.Kinds("Node"), Follows: diagnose.Kinds("Node")},
-	Run:   findPendingCSRs,
+	Reads:  []string{facts.ApproverNamespace},
+	Role:   diagnose.Role{Layer: diagnose.Mechanism, Breaks: diagnose.Kinds("Node"), Follows: diagnose.Kinds("Node")},
+	Blames: diagnose.Blame("", "", 0.55, "its requests go unanswered"),
+	Run:    findPendingCSRs,
 }
 
 // The purposes of a node's requests. They are the keys of the findings.
@@ -70,6 +71,9 @@ func findPendingCSRs(p *diagnose.Pass) {
 				continue
 			}
 			f.About(facts.NodeRef(oldest.node))
+			if machine := index.RefTo("Machine", "openshift-machine-api", oldest.node); p.Graph.Object(machine) != nil && neverJoined {
+				f.Suspect(machine, "", 0.7, "the approver cannot tie the requests to it")
+			}
 			f.During(oldest.Created, 0)
 			f.CiteField(oldest.Object, p.Decode(oldest.Object).Get("metadata", "name"), "The oldest of %s from %s, pending%s",
 				prose.Count(len(ofNode), "request"), cmp.Or(oldest.node, "a joining node"), p.Since(oldest.Created))

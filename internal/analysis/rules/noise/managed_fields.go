@@ -26,8 +26,9 @@ var ManagedFields = &diagnose.Rule{
 	Ignores: []string{
 		"Other lines that mention managedFields.",
 	},
-	Role: diagnose.Role{Breaks: diagnose.NoKind},
-	Run:  findManagedFieldErrors,
+	Role:      diagnose.Role{Breaks: diagnose.NoKind},
+	Blameless: true,
+	Run:       findManagedFieldErrors,
 }
 
 var (

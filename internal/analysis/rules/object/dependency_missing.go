@@ -1,10 +1,11 @@
 package object
 
 import (
+	"inquest/index"
 	"inquest/internal/analysis/diagnose"
 	"inquest/internal/analysis/errtext"
-	"inquest/internal/analysis/explain"
 	"inquest/internal/analysis/graph"
+	"inquest/internal/analysis/shell"
 	"inquest/internal/base/prose"
 )
 
@@ -17,6 +18,7 @@ var DependencyMissing = &diagnose.Rule{
 	Ignores: []string{
 		"What was not collected.",
 		"Optional references.",
+		"The first 30 seconds.",
 		"What only healthy objects refer to.",
 	},
 	Role:     diagnose.Role{Follows: diagnose.NoKind},
@@ -35,10 +37,14 @@ func findMissingDependencies(p *diagnose.Pass) {
 		user := graph.WorkloadOf(g, need.From)
 		f := &diagnose.Finding{Severity: severityOf(p, []*root{r}), Undated: true, Text: g.Health(need.From).Message}
 		f.About(r.ref)
-		f.Title = prose.Capitalized(explain.Name(r.ref)) + ", which " + explain.Name(user) + " " + need.Why +
+		who := graph.Name(user)
+		if user.Namespace != r.ref.Namespace {
+			who = graph.FullName(user)
+		}
+		f.Title = prose.Capitalized(graph.FullName(r.ref)) + ", which " + who + " " + need.Why +
 			", does not exist"
 		if need.Why == "cannot reach" {
-			f.Title = prose.Capitalized(explain.Name(user)) + " cannot reach " + explain.Name(r.ref) + ", which does not exist"
+			f.Title = prose.Capitalized(who) + " cannot reach " + graph.FullName(r.ref) + ", which does not exist"
 		}
 		f.Facts = diagnose.Facts{"kind": r.ref.Kind, "name": r.ref.Name, "neededBy": user.Short()}
 		if g.Health(r.ref).State == graph.Missing {
@@ -46,8 +52,11 @@ func findMissingDependencies(p *diagnose.Pass) {
 		} else {
 			f.Explain("The cluster says that it is not found%s.", inNamespace(r.ref))
 		}
+		if others := namespacesWith(p, r.ref); len(others) > 0 {
+			f.Explain("There is one of that name in namespace %s.", prose.List(others))
+		}
 		if h := g.Health(need.From); h.Message != "" && need.From.Group != "config.openshift.io" {
-			f.Explain("%s %s: %s.", prose.Capitalized(explain.Name(need.From)), h.Phrase(), errtext.Deciding(h.Message))
+			f.Explain("%s %s: %s.", prose.Capitalized(graph.Name(need.From)), h.Phrase(), errtext.Deciding(h.Message))
 		}
 		if need.Origin.Line != g.OriginOf(need.From, nil).Line && need.Origin.File == g.OriginOf(need.From, nil).File {
 			f.Add(graph.Evidence{Note: need.From.Short() + " " + need.Why, Quote: r.ref.Name, Origin: need.Origin})
@@ -55,8 +64,19 @@ func findMissingDependencies(p *diagnose.Pass) {
 		for _, path := range r.paths {
 			f.During(g.Health(path[len(path)-1].From).Since, 0)
 		}
-		f.Adopt(explain.Missing(g, need))
+		f.Lookup = need.From
 		citeSteps(p, f, []*root{r})
+		f.Advise("Create it, or correct the reference to it: %s", shell.On(g.Index, "get", user)+" -o yaml")
 		p.Report(f)
 	}
+}
+
+// namespacesWith returns the namespaces that have an object of r's kind and name.
+func namespacesWith(p *diagnose.Pass, r index.Ref) (namespaces []string) {
+	for _, o := range p.Objects(r.Kind) {
+		if o.Name == r.Name && o.Namespace != r.Namespace {
+			namespaces = append(namespaces, o.Namespace)
+		}
+	}
+	return namespaces
 }

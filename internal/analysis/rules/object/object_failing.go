@@ -4,13 +4,14 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"time"
 
 	"inquest/index"
+	"inquest/internal/analysis/cause"
 	"inquest/internal/analysis/diagnose"
 	"inquest/internal/analysis/diagnose/collect"
 	"inquest/internal/analysis/diagnose/message"
 	"inquest/internal/analysis/errtext"
-	"inquest/internal/analysis/explain"
 	"inquest/internal/analysis/graph"
 	"inquest/internal/analysis/shell"
 	"inquest/internal/base/prose"
@@ -25,7 +26,8 @@ var Failing = &diagnose.Rule{
 		"user's own top-level " +
 		"workload that fails for another fault is reported as its symptom.",
 	Ignores: []string{
-		"The first 10 minutes, unless the failure is final.",
+		"The first 10 minutes, unless the failure is final or cannot pass by itself.",
+		"The first 30 seconds of a refused pod, or of a user's object whose culprit is shown to be in its way.",
 		"The first 30 minutes during an update.",
 		"Everything during the install.",
 		"History: a failed Job or run that a later one has replaced, and what is scaled to zero.",
@@ -38,10 +40,11 @@ var Failing = &diagnose.Rule{
 	Run:      findFailingObjects,
 }
 
-// An explained root has the account of why it fails.
+// An explained root has its error, and its culprit where it has a likely one.
 type explained struct {
 	*root
-	explain.Account
+	cause   string
+	culprit index.Ref
 }
 
 // A groupKey is what the roots of one finding share.
@@ -55,14 +58,21 @@ func findFailingObjects(p *diagnose.Pass) {
 	var all []explained
 	reported := map[index.Ref]bool{}
 	for _, r := range unclaimedRoots(p, faults) {
-		if r.health(g).State == graph.Failed {
-			all = append(all, explained{root: r, Account: explain.Of(g, r.ref)})
+		if state := r.health(g).State; state == graph.Failed || state == graph.Progressing && cannotSettle(p, r.ref) {
+			all = append(all, explain(p, r))
 			reported[r.ref] = true
 			// A Deployment would say nothing that its ReplicaSet has not.
 			if workload := graph.WorkloadOf(g, r.ref); r.ref.Kind == "ReplicaSet" &&
 				g.Health(workload).Problem == graph.CannotCreatePods {
 				reported[workload] = true
 			}
+		}
+	}
+	// A Service that misses its pods' port has no status to show it.
+	for _, service := range p.Objects("Service") {
+		if r := service.Ref; !graph.InPlatform(r.Namespace) && g.Health(r).State == graph.Healthy && p.Investigator.MissesItsPods(r) &&
+			len(faults.Breaking(r)) == 0 {
+			p.Report(describeMissedPods(p, service))
 		}
 	}
 	for _, alike := range collect.GroupBy(all, func(e explained) groupKey { return groupKeyOf(g, e) }) {
@@ -75,17 +85,51 @@ func findFailingObjects(p *diagnose.Pass) {
 	}
 }
 
+func explain(p *diagnose.Pass, r *root) explained {
+	v := p.Verdict(r.ref)
+	e := explained{root: r, cause: errtext.Deciding(cmp.Or(v.Error.Text, r.health(p.Graph).Message))}
+	if v.Culprit != nil && v.Confidence != graph.Possible {
+		e.culprit = v.Culprit.Object
+	}
+	return e
+}
+
+// cannotSettle reports whether an object that is still on its way has something in that way which will not pass.
+func cannotSettle(p *diagnose.Pass, r index.Ref) bool {
+	h := p.Graph.Health(r)
+	if p.Rolling() || !p.Lasted(h.Since, 30*time.Second) || graph.InPlatform(r.Namespace) || r.Namespace == "" && r.Kind != "Namespace" {
+		return false
+	}
+	v, pod := p.Verdict(r), p.Pod(r)
+	if v.Convicts() || v.Culprit != nil && p.Lasted(h.Since, time.Minute) && v.Culprit.Has(cause.Violates) {
+		return true
+	}
+	if pod == nil {
+		return false
+	}
+	// A slow start looks alike, but logs no error all the while, and took the pods before it as long.
+	return h.Problem == graph.PodNoImage && v.Culprit != nil || v.Culprit != nil && isLate(p, pod) ||
+		slices.ContainsFunc(graph.LoggedErrors(p.Graph, pod), func(e graph.LoggedError) bool { return e.Lasting && v.Culprit != nil })
+}
+
+// isLate reports whether a pod has taken three times as long as another of its workload took to become ready.
+func isLate(p *diagnose.Pass, pod *index.Pod) bool {
+	return slices.ContainsFunc(graph.PodsOf(p.Graph, graph.WorkloadOf(p.Graph, pod.Ref)), func(other *index.Pod) bool {
+		return other.Ready && p.Lasted(pod.Created, 3*other.ReadyChanged.Sub(other.Created))
+	})
+}
+
 func groupKeyOf(g *graph.Graph, e explained) groupKey {
 	health := e.health(g)
-	if e.Culprit.Name != "" {
-		return groupKey{culprit: e.Culprit}
+	if e.culprit.Name != "" {
+		return groupKey{culprit: e.culprit}
 	}
 	key := groupKey{
 		problem:  health.Phrase(),
-		cause:    message.Pattern(e.Cause),
+		cause:    message.Pattern(e.cause),
 		workload: index.Ref{Kind: e.ref.Kind, Namespace: e.ref.Namespace},
 	}
-	if e.ref.Kind == "Pod" || graph.IsWorkload(e.ref) && health.Problem != graph.CannotCreatePods || e.Cause == "" {
+	if e.ref.Kind == "Pod" || graph.IsWorkload(e.ref) && health.Problem != graph.CannotCreatePods || e.cause == "" {
 		key.workload = graph.WorkloadOf(g, e.ref)
 	}
 	return key
@@ -113,29 +157,33 @@ func describeRoots(p *diagnose.Pass, alike []explained) *diagnose.Finding {
 	for _, said := range g.Errors(first.ref) {
 		f.Text += said.Text + "\n"
 	}
-	f.Title = prose.WithCause(prose.Capitalized(subjectOf(g, first.ref, tops))+" "+h.Phrase(), first.Cause)
-	f.Explain("%s%s %s.", prose.Capitalized(explain.Name(first.ref)), inNamespace(first.ref), h.Phrase())
+	f.Title = prose.WithCause(prose.Capitalized(subjectOf(g, first.ref, tops))+" "+h.Phrase(), first.cause)
+	f.Explain("%s%s %s.", prose.Capitalized(graph.Name(first.ref)), inNamespace(first.ref), h.Phrase())
 	if since := p.Since(h.Since); since != "" {
 		f.Explain("It has been so%s.", since)
 	}
 	if whole := errtext.Whole(h.Message); whole != "" && !strings.Contains(f.Title, whole) {
 		f.Explain("It reports%s: %s.", prose.InBrackets(h.Reason), whole)
 	}
-	if first.Cause == "" {
-		f.Confidence = graph.Likely
-		f.Explain("Its status and events do not say why.")
-	}
-	f.Adopt(first.Account)
 	citeSteps(p, f, roots)
-	if len(first.Next) == 0 {
-		f.Advise("See its status and events: %s", explain.Command(g, "describe", first.ref))
-	}
+	f.Advise("See its status and events: %s", shell.On(g.Index, "describe", first.ref))
+	return f
+}
+
+func describeMissedPods(p *diagnose.Pass, service *index.Object) *diagnose.Finding {
+	h := graph.Health{Problem: graph.ServiceNoPort}
+	f := &diagnose.Finding{Severity: diagnose.Warning, Confidence: graph.Likely, Title: graph.FullName(service.Ref) + " " + h.Phrase()}
+	f.Facts = diagnose.Facts{"kind": service.Kind, "problem": h.Phrase(), "reason": ""}
+	f.About(service.Ref)
+	f.Explain("Its pods are ready, but listen elsewhere.")
+	f.CiteField(service, p.Graph.Value(service.Ref).Get("metadata", "name"), "The Service")
+	f.Advise("Compare its ports with its pods': %s", shell.On(p.Index, "describe", service.Ref))
 	return f
 }
 
 // subjectOf words what a title is about, in the singular, as a Problem is.
 func subjectOf(g *graph.Graph, first index.Ref, tops []index.Ref) string {
-	name := explain.Name(tops[0])
+	name := graph.FullName(tops[0])
 	switch {
 	case len(tops[0].Name) > 50 && tops[0].Namespace != "": // a hash
 		name = "a " + tops[0].Kind + " in " + tops[0].Namespace
@@ -176,7 +224,7 @@ func describeSymptom(p *diagnose.Pass, r index.Ref) *diagnose.Finding {
 			f.Time = p.Graph.Health(path[len(path)-1].To).Since
 		}
 	}
-	f.Title = explain.Name(r) + inNamespace(r) + " " + h.Phrase()
+	f.Title = graph.Name(r) + inNamespace(r) + " " + h.Phrase()
 	f.Explain("It fails for what it needs, and recovers with that.")
 	citeHealth(p, f, r)
 	f.Advise("See the path down to its cause: %s", shell.Command("inquest why ARCHIVE %s", r))

@@ -188,7 +188,7 @@ func fromGroup(p *diagnose.Pass, c *errorGroup) *diagnose.Finding {
 
 func describeNode(p *diagnose.Pass, c *errorGroup, node string) *diagnose.Finding {
 	f := fromGroup(p, c)
-	f.Blame(facts.NodeRef(node))
+	f.Suspect(facts.NodeRef(node), "", 0.7, "all that fail are on it")
 	f.Title = prose.WithCause("No container starts on node "+node, c.reports[0].phrase())
 	f.Explain("The pods of several workloads fail there with one error, and on no other node, so the fault is in "+
 		"that node: %s.", errtext.Whole(f.Text))
@@ -212,6 +212,7 @@ func describeNodePort(p *diagnose.Pass, c *errorGroup) *diagnose.Finding {
 	slices.Sort(nodes)
 	f := fromGroup(p, c)
 	f.Confidence = graph.Likely
+	f.Suspect(facts.NodeRef(nodes[0]), "", 0.7, "the way to that port of it is blocked")
 	f.Title = "Port " + c.text + " of " + prose.Count(len(nodes), "ready node") + " is blocked: calls to it time out"
 	f.Explain("%s are up, and a port with nothing behind it would refuse the call, so a firewall or a security group "+
 		"drops the traffic: %s.",

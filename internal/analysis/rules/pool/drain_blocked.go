@@ -34,9 +34,10 @@ var DrainBlocked = &diagnose.Rule{
 		"Pods still listed on a node whose drain is recorded as done.",
 		"A budget that allows a disruption, or that does not select the pod.",
 	},
-	Reads: []string{facts.MCONamespace},
-	Role:  diagnose.Role{Breaks: diagnose.Kinds("MachineConfigPool"), Follows: diagnose.Kinds("PodDisruptionBudget")},
-	Run:   findBlockedDrains,
+	Reads:  []string{facts.MCONamespace},
+	Role:   diagnose.Role{Breaks: diagnose.Kinds("MachineConfigPool"), Follows: diagnose.Kinds("PodDisruptionBudget")},
+	Blames: diagnose.Blame("PodDisruptionBudget", "minAvailable|maxUnavailable", 1, "it allows no disruption"),
+	Run:    findBlockedDrains,
 }
 
 var (
@@ -135,7 +136,14 @@ func findBlockedDrains(p *diagnose.Pass) {
 		f.Advise("Find the pods: %s", evictionLogCommand)
 		f.Advise("Look for budgets that allow no disruption: oc get pdb -A")
 	} else {
-		f.Title += ": " + prose.List(blockers)
+		f.Title += ": " + prose.List(blockers) + facts.InNamespaces(f)
+	}
+	switch {
+	case len(f.Names("PodDisruptionBudget")) > 0: // the rule blames the budget
+	case len(refusals) > 0:
+		f.Suspect(refusals[0].pod, "", 0.7, "it does not leave the node")
+	case len(nodes) > 0:
+		f.Suspect(facts.NodeRef(nodes[0]), "", 0.7, "some of its pods do not leave it")
 	}
 	if len(f.Names("PodDisruptionBudget")) > 0 || slices.ContainsFunc(refusals, func(r *refusal) bool { return r.byBudget }) {
 		f.Advise("Ask the workload's owner to add a healthy replica or relax the budget. " +

@@ -9,7 +9,6 @@ import (
 	"inquest/internal/analysis/diagnose/collect"
 	"inquest/internal/analysis/diagnose/message"
 	"inquest/internal/analysis/errtext"
-	"inquest/internal/analysis/explain"
 	"inquest/internal/analysis/graph"
 	"inquest/internal/analysis/rules/facts"
 	"inquest/internal/analysis/shell"
@@ -52,19 +51,18 @@ func findCrashLoops(p *diagnose.Pass) {
 func describeCrashLoop(p *diagnose.Pass, group []FailingContainer) *diagnose.Finding {
 	f, name := fromContainers(p, group)
 	c := group[0]
-	account := explain.Container(p.Graph, c.Pod, c.Container)
+	telling := p.Investigator.ErrorOf(c.Pod)
+	said := errtext.Deciding(telling.Text)
 	if c.exit().Phase == "" && c.State.Reason != "CrashLoopBackOff" {
-		f.Title, f.Text = prose.WithCause(name+" cannot start", account.Cause), c.State.Message
+		f.Title, f.Text = prose.WithCause(name+" cannot start", said), c.State.Message
 		f.Explain("The kubelet cannot create the container (%s).", c.State.Reason)
 	} else {
 		last, _ := graph.LastError(p.Graph, c.Pod, c.Container)
-		f.Title, f.Text = prose.WithCause(name+" is crash-looping", account.Cause), last.Text
+		f.Title, f.Text = prose.WithCause(name+" is crash-looping", said), last.Text
 		f.Explain("It exits with code %d, and is restarted with a growing delay.", c.exit().ExitCode)
 	}
-	if whole := errtext.Whole(f.Text); !strings.Contains(f.Title+strings.Join(account.Sentences, ""), whole) {
-		f.Explain("Its last error is: %s.", whole)
-	}
-	f.Adopt(account)
+	telling.Text = strings.TrimPrefix(telling.Text, c.State.Reason+" ") // the reason and the message are two fields
+	f.CiteNote(telling, "The last error of "+c.Pod.Short())
 	citeExits(f, group)
 	if c.exit().Phase == "" {
 		f.Advise("See its events: %s", shell.Command("oc describe %s", c.Pod.Ref))
@@ -95,13 +93,13 @@ func joinCrashLoops(loops []*diagnose.Finding) *diagnose.Finding {
 		}
 		containers = collect.AppendNew(containers, loop.Key)
 	}
-	f.Title = prose.WithCause(prose.Count(len(loops), "workload")+" keep failing on one error",
+	f.Title = prose.WithCause(prose.Count(len(loops), "workload")+facts.InNamespaces(f)+" keep failing on one error",
 		cmp.Or(failedDial.FindString(f.Text), errtext.Deciding(f.Text)))
 	f.Facts = diagnose.Facts{"containers": containers}
 	f.Explain("The same error stops %s, so look for what they share rather than at each of them.", prose.List(containers))
 	if nodes := f.Names("Node"); len(nodes) == 1 {
 		f.Explain("All of them are on %s.", nodes[0])
-		f.Blame(facts.NodeRef(nodes[0]))
+		f.Suspect(facts.NodeRef(nodes[0]), "", 0.5, "all that fail are on it")
 	}
 	return f
 }

@@ -28,6 +28,7 @@ var SCCMismatch = &diagnose.Rule{
 	},
 	Supersedes: []*diagnose.Rule{CrashLoop},
 	Role:       diagnose.Role{Layer: diagnose.Mechanism, Breaks: diagnose.Kinds("Pod"), Follows: diagnose.NoKind},
+	Blames:     diagnose.Blame("SecurityContextConstraints", "priority|users|groups", 0.9, "it takes the pod from the policy that it was made for"),
 	Run:        findSCCMismatches,
 }
 
@@ -62,7 +63,7 @@ func findSCCMismatches(p *diagnose.Pass) {
 			f.CiteField(c.Pod.Object, p.Decode(c.Pod.Object).Get("metadata", "annotations", "openshift.io/scc"),
 				"%s was admitted under", c.Pod.Short())
 		}
-		f.Title = prose.Capitalized(prose.Subject(f.Names("Pod"), "pod", "fails", "fail")) + " under the security policy " +
+		f.Title = facts.Subject(f, "Pod", "fails", "fail") + " under the security policy " +
 			cmp.Or(scc, "that it was given")
 		f.About(index.RefTo("SecurityContextConstraints", "", scc))
 		f.Severity, f.Facts = podSeverity(p, pods), diagnose.Facts{"scc": scc}

@@ -1,0 +1,319 @@
+package cause
+
+import (
+	"cmp"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"inquest/index"
+	"inquest/internal/analysis/graph"
+	"inquest/internal/base/prose"
+	"inquest/internal/kube"
+	"inquest/internal/kube/ignition"
+)
+
+// changes proposes what was edited or made before the symptom began, in all that it reads and that has been proposed.
+func changes(q *inquiry) {
+	for _, r := range q.witnessed() {
+		for _, e := range q.editsOf(r) {
+			testify(q, e)
+			for _, s := range q.suspects {
+				if e.Path == "" && s.Object == r && s.Steps == nil && s.Path != "" && s.Has(Violates) { // what the edit may have taken out
+					testify(q, edit{Field: s.Field, by: e.by, at: e.at, certainty: 0.75})
+				}
+			}
+		}
+		maker, ofUser := q.makerOf(r)
+		// What came with the failing workload is no change to it.
+		start := q.Created(graph.WorkloadOf(q.Graph, q.object))
+		if ofUser && q.Created(r).Sub(start) > 30*time.Second && r.Kind != "Pod" && r.Kind != "Node" {
+			made := edit{Field: q.whole(r), by: maker, at: q.Created(r), certainty: 0.8}
+			if s := testify(q, made); s != nil {
+				s.Signals[0].Note = "it was created" + before(q.since, made.at)
+			}
+		}
+	}
+	observedConfig(q)
+}
+
+// witnessed returns the objects whose past is asked about.
+func (q *inquiry) witnessed() []index.Ref {
+	refs := slices.Clone(q.reads)
+	for _, s := range q.suspects {
+		if _, read := q.nearness[s.Object]; !read && !slices.Contains(refs[len(q.reads):], s.Object) {
+			refs = append(refs, s.Object)
+		}
+	}
+	return slices.DeleteFunc(refs, func(r index.Ref) bool { return r.Kind == "Pod" || q.Object(r) == nil })
+}
+
+// bearing is how surely a field bears on the symptom: by what it reads, or as it is shown to be in the way.
+func (q *inquiry) bearing(field Field) float64 {
+	nearness := cmp.Or(q.nearness[field.Object], afar)
+	for _, s := range q.suspects {
+		if signal := s.Signals[0]; s.Object == field.Object && (holds(s.Path, field.Path) || holds(field.Path, s.Path)) &&
+			signal.Kind != Changed && signal.Kind != Customised {
+			nearness = max(nearness, min(signal.Strength/q.weight*1.5, 1))
+		}
+	}
+	return nearness
+}
+
+// inert are the fields whose change leaves a working application working, unless something is shown to depend on them.
+var inert = regexp.MustCompile(
+	`^metadata\.(?:labels|annotations)|emplate\.metadata\.annotations|revisionHistoryLimit|progressDeadlineSeconds|minReadySeconds|` +
+		`terminationGracePeriod|terminationMessage|(?:History|Revision)Limit|[lL]ogLevel$|sessionAffinity|Message$|\.customization\.(?:custom|brand|doc)|deletePolicy`,
+)
+
+func testify(q *inquiry, e edit) *Suspect {
+	strength := e.certainty * recency(q.since, e.at) * q.bearing(e.Field)
+	if strength == 0 {
+		return nil
+	}
+	if inert.MatchString(e.Path) && !q.isInTheWay(e.Field) {
+		q.suspect(e.Field, Unrelated, 0.75, "nothing that fails reads it")
+	}
+	if inSpec := strings.Contains(
+		e.Path,
+		"template.",
+	); inSpec && (q.health.Problem == graph.PodUnscheduled || q.health.Problem == graph.PodNoImage) &&
+		!q.isInTheWay(e.Field) {
+		q.suspect(e.Field, Unrelated, 0.5, "it has no bearing on a pod that has not begun to run")
+	}
+	if container := containerOf(e.Steps); container != "" && q.container != "" && container != q.container && e.Object == graph.WorkloadOf(q.Graph, q.holder) {
+		q.suspect(
+			e.Field,
+			Unrelated,
+			either(strings.Contains(e.Path, "initContainers") && q.pod != nil && q.pod.Phase == "Running", 0.6, 0.25),
+			"it is of another container than the failing one, %s",
+			q.container,
+		)
+	}
+	if q.namesSuspect(e.Field) {
+		q.suspect(e.Field, Unrelated, 0.5, "what it names exists, and is itself at fault")
+	}
+	if e.set.Name != "" {
+		byRevision(q, e)
+	}
+	what := "changed"
+	if e.Steps == nil && e.Path != "" {
+		what = either(e.certainty < 1, "perhaps removed", "removed")
+	}
+	s := q.suspect(e.Field, Changed, strength, "it was %s%s", what, before(q.since, e.at))
+	s.Was, s.Before, s.ChangedBy, s.ChangedAt = e.was, e.before, cmp.Or(q.userBehind(e.Object, e.at), e.by), e.at
+	// A rename or an insertion shows as several edits of one list, of which no one can be undone alone.
+	s.Added = e.added && !last(e.Steps).Item
+	if e.Steps != nil && last(e.Steps).Item && slices.ContainsFunc(q.editsOf(e.Object), func(other edit) bool {
+		return other.Path != e.Path && holds(e.Steps[:len(e.Steps)-1].String(), other.Path)
+	}) {
+		s.Before = nil
+	}
+	// An error may ask for what is no longer there.
+	wanted := e.was
+	if what == "removed" {
+		wanted = strings.TrimSuffix(e.Path[strings.LastIndexAny(e.Path, ".=")+1:], "]")
+	}
+	if len(wanted) > 2 && !slices.Contains(commonplace, wanted) && q.names(wanted) && !strings.HasPrefix(q.object.Name, wanted) && wanted != q.container {
+		q.suspect(e.Field, Quoted, 0.9, "the error asks for %s, which it had before", wanted)
+	}
+	return s
+}
+
+// namesSuspect reports whether a field only brings in a Secret or ConfigMap whose content the error is about.
+func (q *inquiry) namesSuspect(field Field) bool {
+	return slices.ContainsFunc(q.suspects, func(s *Suspect) bool {
+		return s.Object.Name == field.Value && s.Steps != nil && s.Steps[0].Name == "data" && s.Has(Governs) && s.Signals[0].Strength > 0.75*q.weight &&
+			q.Created(s.Object) > q.since.Add(-time.Hour)
+	})
+}
+
+func (q *inquiry) isInTheWay(field Field) bool {
+	return slices.ContainsFunc(q.suspects, func(s *Suspect) bool {
+		signal := s.Signals[0]
+		return s.Object == field.Object && s.Path != "" && holds(s.Path, field.Path) && signal.Strength > 0.55*q.weight &&
+			(signal.Kind == Violates || signal.Kind == Stated || signal.Kind == Quoted || signal.Kind == Governs)
+	})
+}
+
+// byRevision sets a change of a template against the pods that run well, with or without it.
+func byRevision(q *inquiry, e edit) {
+	sets := q.revisionsOf(e.Object)
+	if q.pod != nil && q.pod.Ready || e.Object != graph.WorkloadOf(q.Graph, q.object) {
+		return
+	}
+	for i, set := range slices.Backward(sets[:len(sets)-1]) {
+		works := set.Kind == "Job" && q.Value(set).Int("status", "succeeded") > 0 ||
+			slices.ContainsFunc(graph.PodsOf(q.Graph, set), func(pod *index.Pod) bool { return pod.Ready })
+		switch {
+		case !works:
+			continue
+		case i < slices.Index(sets, e.set):
+			q.suspect(e.Field, Differs, 0.5, "the pods of the template before it work")
+		default:
+			q.suspect(e.Field, PeerHasIt, 1, "pods that have it work")
+		}
+		return
+	}
+}
+
+// recency is how well a change at a time fits a fault that began at since. Either may be 0.
+func recency(since, at index.Time) float64 {
+	switch gap := since.Sub(at); {
+	case at == 0:
+		return 0.8
+	case since == 0:
+		return 0.6
+	case gap < -10*time.Minute:
+		return 0.2
+	case gap < -time.Minute:
+		return 0.5
+	case gap < 30*time.Minute:
+		return 1 - max(gap.Minutes(), 0)/150
+	case gap < 3*time.Hour:
+		return 0.7
+	case gap < 48*time.Hour:
+		return 0.4
+	}
+	return 0
+}
+
+func before(since, at index.Time) string {
+	switch gap := since.Sub(at); {
+	case at == 0 || since == 0:
+		return ""
+	case gap < -time.Minute:
+		return " " + prose.Duration(-gap) + " after the fault began"
+	case gap < time.Minute:
+		return " as the fault began"
+	default:
+		return " " + prose.Duration(gap) + " before the fault began"
+	}
+}
+
+var observedKey = regexp.MustCompile(`(?m)^[-+][\s\x{a0}]*"?([a-zA-Z][\w-]{4,})"?:`)
+
+// observedConfig reads the event in which an operator says which of its settings changed, and so sees what was cleared.
+func observedConfig(q *inquiry) {
+	operator := q.Index.OperatorOf(q.object)
+	if operator == "" && q.object.Kind != "ClusterVersion" || q.since == 0 {
+		return
+	}
+	for _, e := range q.observed() {
+		if q.Index.InInstall(e.Time) || recency(q.since, e.Time) < 0.4 {
+			continue
+		}
+		for _, found := range observedKey.FindAllStringSubmatch(e.Message, 8) {
+			key := strings.ReplaceAll(found[1], "-", "")
+			for _, kind := range strings.Fields(settingsOf[q.Index.OperatorOf(e.Object)]) {
+				for _, path := range q.read(graph.Setting(kind)).fields {
+					if path[0].Name == "spec" && strings.EqualFold(last(path).Name, key) {
+						strength := recency(q.since, e.Time) * cmp.Or(q.nearness[graph.Setting(kind)], 0.7)
+						q.suspect(q.field(graph.Setting(kind), path), Changed, strength, "an operator saw it change%s", before(q.since, e.Time)).Signals[0].Origin = e.Origin
+						q.suspect(q.field(graph.Setting(kind), path), Differs, strength, "it is not as the operator last observed it")
+					}
+				}
+			}
+		}
+	}
+}
+
+// customisation proposes what anyone but the platform has set in the platform's own settings, however long ago.
+func customisation(q *inquiry) {
+	for _, r := range q.witnessed() {
+		if r.Namespace != "" && !graph.InPlatform(r.Namespace) || r.Kind == "Namespace" || r.Kind == "PersistentVolume" || q.Index.Cluster.Object == nil {
+			continue
+		}
+		for _, e := range q.editsOf(r) {
+			if e.by != "" && !q.Index.InInstall(e.at) && !inert.MatchString(e.Path) {
+				s := q.suspect(e.Field, Customised, e.certainty*q.bearing(e.Field), "it is not as the cluster came: %s set it", e.by)
+				s.ChangedBy, s.ChangedAt = e.by, e.at
+				spokenOf(q, e.Field)
+			}
+		}
+		if _, ofUser := q.makerOf(r); ofUser && !q.Index.InInstall(q.Created(r)) {
+			q.suspect(q.whole(r), Customised, 0.8*q.bearing(q.whole(r)), "it was made after the install")
+		}
+	}
+}
+
+// spokenOf ties an edited field to the errors by the words of its whole path.
+func spokenOf(q *inquiry, field Field) {
+	var words []string
+	splitWords(field.Path, func(word string) {
+		isSaid := func(t term) bool { return t.text == wordMark+word }
+		if !slices.Contains(words, word) && word != q.Index.OperatorOf(q.object) && slices.ContainsFunc(q.terms, isSaid) {
+			words = append(words, word)
+		}
+	})
+	if len(words) > 0 {
+		q.suspect(field, Governs, min(0.2+0.2*float64(len(words)), 0.85)*max(q.bearing(field), 0.6), "the error speaks of %s", prose.List(words))
+	}
+}
+
+// newMachineConfig proposes what brings the files in which a failing node's new rendered config differs from its last.
+func newMachineConfig(q *inquiry) {
+	node := q.Index.Node(q.object.Name)
+	if q.object.Kind != "Node" || node == nil || node.Draining || q.Index.Pool(node.Pool) == nil {
+		return
+	}
+	if slices.ContainsFunc(q.suspects, func(s *Suspect) bool {
+		return s.Object == q.object && s.Has(Governs) && s.Signals[0].Strength >= 0.85*q.weight
+	}) {
+		return // the error is of a kind that lies with the node, whatever config it takes
+	}
+	old := contentsOf(q.Value(index.RefTo("MachineConfig", "", node.CurrentConfig)))
+	target := contentsOf(q.Value(index.RefTo("MachineConfig", "", node.DesiredConfig)))
+	if len(old) == 0 || len(target) == 0 ||
+		old["osImageURL"] != target["osImageURL"] && q.Index.Cluster.Version != q.Index.Cluster.Desired { // in a whole release, no one change stands out
+		return
+	}
+	if len(target) < len(old)/2 {
+		q.suspect(
+			q.fieldAt(q.Index.Pool(node.Pool).Ref, nil, "spec", "machineConfigSelector"),
+			Violates,
+			1,
+			"the config that it selects has only %d of the node's %d files and settings",
+			len(target),
+			len(old),
+		)
+		return
+	}
+	for _, name := range q.Index.Pool(node.Pool).Sources {
+		source := index.RefTo("MachineConfig", "", name)
+		contents := contentsOf(q.Value(source))
+		for _, part := range slices.Sorted(maps.Keys(contents)) {
+			if content := contents[part]; !strings.Contains(target[part], content) || strings.Contains(old[part], content) {
+				continue
+			}
+			field := q.fieldAt(source, nil, "spec", part)
+			for _, at := range q.read(source).fields {
+				if field.Steps == nil && last(at).Item && (last(at).Name == part || last(at).Name == path.Base(part)) {
+					field = q.field(source, at)
+				}
+			}
+			if field.Steps == nil {
+				field = q.whole(source)
+			}
+			q.suspect(field, Differs, 1, "it is what changes %s in the node's new config, %s", part, node.DesiredConfig)
+			q.suspect(field, Changed, 1, "the node failed as it took that config")
+		}
+	}
+}
+
+// contentsOf returns what a MachineConfig puts on a node: its files and units by path, and its other settings by name.
+func contentsOf(config *index.Value) map[string]string {
+	contents := map[string]string{}
+	for _, file := range ignition.Files(config) {
+		contents[file.Path] = file.State + "\n" + file.Content
+	}
+	for _, field := range config.Each("spec") {
+		if text := field.Text() + strings.Join(kube.Texts(field), " "); field.Key() != "config" && text != "" && text != "false" {
+			contents[field.Key()] = text
+		}
+	}
+	return contents
+}

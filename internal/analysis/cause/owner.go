@@ -1,0 +1,139 @@
+package cause
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"inquest/index"
+	"inquest/internal/analysis/graph"
+)
+
+// toTemplate moves a suspect in a pod, a ReplicaSet or a CronJob's Job to the workload that a person edits.
+func (in *Investigator) toTemplate(s *Suspect) {
+	from, to := s.Object, graph.WorkloadOf(in.Graph, s.Object)
+	if o := in.Object(from); from.Kind == "Machine" && o != nil && o.Owner != nil && strings.HasPrefix(s.Path, "spec.providerSpec") {
+		to = *o.Owner
+	}
+	if from == to || strings.HasPrefix(s.Path, "metadata.finalizers") {
+		return
+	}
+	path := strings.TrimPrefix(s.Path, "spec.template.")
+	if s.Object = to; s.Path == "" || from.Kind != "Pod" && from.Kind != "Machine" && path == s.Path {
+		if s.Steps = nil; to.Kind == "CronJob" && s.Path != "" {
+			s.Path = "spec.jobTemplate." + s.Path
+		}
+	} else if s.Path = "spec.template." + path; to.Kind == "CronJob" {
+		s.Path = "spec.jobTemplate." + s.Path
+	}
+	if in.Object(to) == nil {
+		s.Steps = nil
+		return
+	}
+	if s.Path == "" {
+		s.Field = in.whole(to)
+	} else if steps := in.read(to).at(s.Path); steps != nil {
+		s.Origin, s.Steps = in.OriginOf(to, steps.Value()), steps
+	} else if s.Steps != nil {
+		// Admission has added it, so it is no choice of whoever wrote the template.
+		if s.Steps = nil; !s.Has(Violates, Stated) && !strings.Contains(s.Path, ".resources.") {
+			s.Signals[0].Strength /= 2
+		}
+	}
+}
+
+// followUp takes each suspect in what a controller writes to the setting that the controller copies, where there is one.
+// What stays behind in the platform's own objects is no place for a person's edit.
+func (in *Investigator) followUp(suspects []*Suspect, scope []index.Ref) []*Suspect {
+	edited := map[index.Ref]bool{}
+	for _, s := range suspects {
+		edited[s.Object] = edited[s.Object] || s.Has(Stated, Missing) || s.Has(Customised) && s.Object.Group != olmGroup
+	}
+	known := slices.IndexFunc(suspects, func(s *Suspect) bool { return s.Has(Stated) && s.Signals[0].Strength >= 0.8 })
+	for _, s := range suspects {
+		if known >= 0 && s.Object != suspects[known].Object && !s.Has(Stated) {
+			s.Signals[0].Strength *= 0.6 // a rule knows this fault
+		}
+		if s.Object.Group == configGroup || s.Has(Stated) && s.Object.Kind != "MachineConfig" {
+			continue
+		}
+		for range 5 {
+			if upper, ok := in.original(s, scope); ok {
+				s.Field, s.Before, s.Added, s.Want = upper, nil, false, ""
+			}
+		}
+		if in.isManaged(s.Object) && !edited[s.Object] && s.Path != "" && s.Object.Kind != "PersistentVolumeClaim" {
+			s.Signals[0].Strength *= 0.4
+		}
+	}
+	return suspects
+}
+
+var ofStatefulSet = regexp.MustCompile(`-\d+$`)
+
+// isManaged reports whether an operator would overwrite an edit of r.
+func (in *Investigator) isManaged(r index.Ref) bool {
+	if r.Kind == "ClusterServiceVersion" || r.Kind == "InstallPlan" {
+		return true
+	}
+	if !graph.InPlatform(r.Namespace) || r.Namespace == "openshift-config" || in.Index.OperatorOf(r) == "" {
+		return false
+	}
+	if _, ofUser := in.makerOf(r); ofUser && (r.Kind != "PersistentVolumeClaim" || !ofStatefulSet.MatchString(r.Name)) {
+		return false
+	}
+	return r.Group == "" || graph.IsWorkload(r) || r.Kind == "Route" || r.Group == "monitoring.coreos.com"
+}
+
+// original returns the field that a suspect is a copy of.
+func (in *Investigator) original(s *Suspect, scope []index.Ref) (Field, bool) {
+	var uppers []index.Ref
+	o := in.Object(s.Object)
+	switch {
+	case o != nil && o.Owner != nil && s.Object.Kind == "MachineConfig" && o.Owner.Kind != "ControllerConfig" && o.Owner.Kind != "MachineConfigPool":
+		field := in.fieldAt(*o.Owner, nil, "spec")
+		for _, part := range in.Value(*o.Owner).Each("spec") {
+			if strings.HasSuffix(part.Key(), "Config") {
+				field = in.fieldOf(*o.Owner, part)
+			}
+		}
+		return field, in.Object(*o.Owner) != nil
+	case strings.HasSuffix(s.Path, ".tolerations") && in.isManaged(s.Object):
+		for _, upper := range scope {
+			if found := in.read(upper).byKey["nodePlacement"]; len(found) > 0 && in.Index.OperatorOf(upper) == in.Index.OperatorOf(s.Object) {
+				return in.fieldAt(upper, found[0].Value(), "tolerations"), true
+			}
+		}
+	case s.Steps == nil:
+	case o != nil && o.Owner != nil && o.Owner.Kind == "ClusterServiceVersion":
+		uppers = in.subscriptionsOf(*o.Owner)
+	case graph.IsOperatorResource(s.Object):
+		uppers = []index.Ref{graph.Setting(s.Object.Kind)}
+	case s.Object.Kind == "PersistentVolumeClaim" && !in.isManaged(s.Object):
+		uppers = slices.DeleteFunc(slices.Clone(scope), func(r index.Ref) bool {
+			return r.Kind != "StatefulSet" || !strings.Contains(s.Object.Name, "-"+r.Name+"-")
+		})
+	case in.isManaged(s.Object):
+		uppers = slices.DeleteFunc(slices.Clone(scope), func(r index.Ref) bool {
+			return r.Group != configGroup && !graph.IsOperatorResource(r) && (r.Kind != "ConfigMap" || in.isManaged(r) && !slices.Contains(in.custom(), r) || r == s.Object)
+		})
+	}
+	if o != nil && o.Owner != nil && s.Steps != nil && o.Owner.Kind != "Node" && o.Owner.Kind != "ClusterServiceVersion" {
+		uppers = append(uppers, *o.Owner)
+	}
+	for _, upper := range uppers {
+		key, text := last(s.Steps).Name, s.Steps.Value().Text()
+		for _, path := range in.read(upper).byKey[key] {
+			if path[0].Name == "spec" && path.Value().Text() == text && (text != "" || s.Object.Kind == upper.Kind && path.String() == s.Path) &&
+				!slices.Contains(commonplace, text) && key != "kubernetes.io/os" {
+				return in.field(upper, path), true
+			}
+		}
+		for _, at := range in.read(upper).occurrences(text) {
+			if (len(text) > 7 && rarity(text) > 0.5 || strings.Contains(at.line, key+":")) && !at.name && at.path[0].Name != "metadata" {
+				return in.fieldWith(upper, at), true
+			}
+		}
+	}
+	return Field{}, false
+}
