@@ -39,7 +39,9 @@ func TestSelects(t *testing.T) {
 }
 
 func TestATemplatesLimitIsItsRequest(t *testing.T) {
-	requests := kube.Requests(value(t, `{containers: [{resources: {limits: {cpu: 2, memory: 1e999999999}}}, {resources: {limits: {cpu: 4}, requests: {cpu: 1}}}]}`))
+	requests := kube.Requests(
+		value(t, `{containers: [{resources: {limits: {cpu: 2, memory: 1e999999999}}}, {resources: {limits: {cpu: 4}, requests: {cpu: 1}}}]}`),
+	)
 	Equal(t, "requests", requests.Text("cpu")+" "+requests.Text("memory"), "3 0")
 }
 

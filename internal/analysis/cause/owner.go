@@ -115,7 +115,8 @@ func (in *Investigator) original(s *Suspect, scope []index.Ref) (Field, bool) {
 		})
 	case in.isManaged(s.Object):
 		uppers = slices.DeleteFunc(slices.Clone(scope), func(r index.Ref) bool {
-			return r.Group != configGroup && !graph.IsOperatorResource(r) && (r.Kind != "ConfigMap" || in.isManaged(r) && !slices.Contains(in.custom(), r) || r == s.Object)
+			return r.Group != configGroup && !graph.IsOperatorResource(r) &&
+				(r.Kind != "ConfigMap" || in.isManaged(r) && !slices.Contains(in.custom(), r) || r == s.Object)
 		})
 	}
 	if o != nil && o.Owner != nil && s.Steps != nil && o.Owner.Kind != "Node" && o.Owner.Kind != "ClusterServiceVersion" {

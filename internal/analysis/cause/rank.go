@@ -169,7 +169,8 @@ func widen(ranked []Suspect) Suspect {
 			common = shared
 		}
 	}
-	if len(common) < len(best.Steps) && !(last(best.Steps).Item && isLeaf(best.Steps) && best.Has(Quoted)) {
+	// Of equal words in a list, the first that the error quotes will do.
+	if isWord := len(best.Steps) > 0 && last(best.Steps).Item && isLeaf(best.Steps) && best.Has(Quoted); len(common) < len(best.Steps) && !isWord {
 		best.Path, best.Value, best.Steps, best.Was, best.Before = common.String(), shown(best.Object, common.Value()), common, "", nil
 		best.Origin, best.Added, best.Want = best.Origin.At(common.Value()), false, ""
 	}
