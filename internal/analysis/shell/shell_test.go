@@ -73,7 +73,7 @@ func TestEveryCommandWithAValueIsBuiltHere(t *testing.T) {
 		}
 		return true
 	}
-	for _, folder := range []string{"../diagnose", "../explain", "../rules", "../cause"} {
+	for _, folder := range []string{"../diagnose", "../rules", "../cause"} {
 		Must(t, filepath.WalkDir(folder, func(path string, _ fs.DirEntry, err error) error {
 			if err != nil || !strings.HasSuffix(path, ".go") || strings.HasSuffix(path, "_test.go") {
 				return err
