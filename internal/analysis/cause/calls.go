@@ -132,6 +132,11 @@ func (in *Investigator) calleesOf(s *symptom) (callees []callee) {
 	return callees
 }
 
+// podOf returns a workload's worst pod, a pod without a workload itself, or nil.
+func (in *Investigator) podOf(backend index.Ref) *index.Pod {
+	return cmp.Or(in.Index.Pod(backend), in.worstPod(graph.PodsOf(in.Graph, backend)))
+}
+
 func isRunning(c index.Container) bool { return c.State.Phase == "running" }
 
 // backendOf returns the workload that a Service selects or seems to be for, or no Ref.
@@ -165,7 +170,7 @@ func calls(q *inquiry) {
 			port = ports[0]
 		}
 		serviceFaults(q, c.service, port, c.weight)
-		if pod := q.worstPod(graph.PodsOf(q.Graph, c.backend)); pod != nil && (c.call.Fault.Unreached() || c.call.Fault == errtext.NoCall) {
+		if pod := q.podOf(c.backend); pod != nil && (c.call.Fault.Unreached() || c.call.Fault == errtext.NoCall) {
 			from := q.pod
 			if q.object.Kind == "Route" || graph.IsRouteHost(q.Graph, c.call.Host) {
 				from = q.worstPod(graph.PodsOf(q.Graph, index.RefTo("Deployment", "openshift-ingress", "router-default")))
@@ -225,7 +230,7 @@ func wrongPort(q *inquiry, c callee, ports []*index.Value) {
 	}
 	for _, port := range ports {
 		strength, field := 0.75, q.fieldOf(c.service, port.Get("port"))
-		if graph.TargetPort(port).Text() == c.port || portBehind(q, port, q.worstPod(graph.PodsOf(q.Graph, c.backend))).Number == atoi(c.port) {
+		if graph.TargetPort(port).Text() == c.port || portBehind(q, port, q.podOf(c.backend)).Number == atoi(c.port) {
 			strength = 1
 			for _, caller := range q.settingsWith(c.port) {
 				q.suspect(caller, PeerHasIt, c.weight, "the pods of %s listen on that port", c.service.Short())

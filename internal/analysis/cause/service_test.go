@@ -70,3 +70,14 @@ func TestAServiceOfUDPIsNoFault(t *testing.T) {
 		App shop/web: {}
 		Service shop/web: {spec: {selector: {app: web}, ports: [{port: 53, protocol: UDP}]}}`)), 0)
 }
+
+func TestAPolicyBeforeAPodWithoutAWorkload(t *testing.T) {
+	tell(t, map[string]story{"ingress": {
+		given: `
+			Pod shop/db: {labels: {app: db}}
+			Service shop/db: {spec: {selector: {app: db}, ports: [{port: 5432}]}}
+			NetworkPolicy shop/closed: {spec: {podSelector: {}, policyTypes: [Ingress]}}`,
+		fault:   `App shop/api: {crashing: "error: dial tcp db.shop.svc:5432: i/o timeout"}`,
+		culprit: "NetworkPolicy shop/closed spec.policyTypes[0]",
+	}})
+}
