@@ -14,6 +14,8 @@ type Endpoint struct {
 	// PortName is that of the Service's port.
 	PortName string
 	Ready    bool
+	// Pod is the name of the pod that it was made for, or "".
+	Pod string
 }
 
 func (e Endpoint) String() string {
@@ -25,23 +27,25 @@ func (e Endpoint) String() string {
 
 // EndpointsIn reads an Endpoints object or an EndpointSlice.
 func EndpointsIn(it Item) (endpoints []Endpoint) {
-	add := func(ports []*index.Value, ips []string, ready bool) {
+	add := func(ports, addresses []*index.Value, of *index.Value, ready bool) {
 		if len(ports) == 0 {
 			ports = []*index.Value{nil}
 		}
 		for _, port := range ports {
-			for _, ip := range ips {
-				e := Endpoint{IP: ip, Port: port.Text("port"), PortName: port.Text("name"), Ready: ready}
-				endpoints = append(endpoints, e)
+			for _, address := range addresses {
+				endpoints = append(endpoints, Endpoint{
+					IP: cmp.Or(address.Text("ip"), address.Text()), Port: port.Text("port"), PortName: port.Text("name"),
+					Ready: ready, Pod: cmp.Or(of, address).Text("targetRef", "name"),
+				})
 			}
 		}
 	}
 	for _, subset := range it.Each("subsets") {
-		add(subset.Each("ports"), Texts(subset.Get("addresses"), "ip"), true)
-		add(subset.Each("ports"), Texts(subset.Get("notReadyAddresses"), "ip"), false)
+		add(subset.Each("ports"), subset.Each("addresses"), nil, true)
+		add(subset.Each("ports"), subset.Each("notReadyAddresses"), nil, false)
 	}
 	for _, e := range it.Each("endpoints") {
-		add(it.Each("ports"), Texts(e.Get("addresses")), e.Text("conditions", "ready") != "false")
+		add(it.Each("ports"), e.Each("addresses"), e, e.Text("conditions", "ready") != "false")
 	}
 	return endpoints
 }

@@ -119,7 +119,7 @@ func (in *Investigator) calleesOf(s *symptom) (callees []callee) {
 	weight := 0.5
 	if len(callees) > 0 {
 		weight = 0.3
-	} else if unnamed.Fault != errtext.NoCall {
+	} else if unnamed.Fault != errtext.NoCall || len(s.complaints) == 0 {
 		weight = 0.85
 	}
 	for _, r := range s.settingsRead() {
@@ -289,30 +289,40 @@ func unknownName(q *inquiry, c complaint) {
 	}
 }
 
-// DeadEnd returns a Service that a pod's settings name, and that was meant to serve but cannot, or no Ref.
+// DeadEnd returns a Service that a pod's settings name, and that was meant to serve it but cannot, or no Ref.
 func (in *Investigator) DeadEnd(pod *index.Pod) index.Ref {
-	s := &symptom{holder: pod.Ref, spec: in.Value(pod.Ref).Get("spec")}
+	s := &symptom{holder: pod.Ref, pod: pod, spec: in.Value(pod.Ref).Get("spec"), weight: 1}
 	for _, r := range s.settingsRead() {
 		for _, a := range in.addressesIn(r) {
 			spec, backend := in.Value(a.service).Get("spec"), in.backendOf(a.service)
 			wanted, _ := graph.Replicas(in.Graph, backend)
-			lacksPort := a.port != "" && spec.Get("ports") != nil && spec.Text("clusterIP") != "None" && kube.Find(spec.Get("ports"), "port", a.port) == nil
+			port := kube.Find(spec.Get("ports"), "port", a.port)
+			lacksPort := a.port != "" && spec.Get("ports") != nil && spec.Text("clusterIP") != "None" && port == nil
 			if lacksPort || backend.Kind != "DaemonSet" && in.Object(backend) != nil && wanted == 0 || in.Health(a.service).Problem == graph.ServiceNoPods {
 				return a.service
+			}
+			if ports := spec.Each("ports"); len(ports) == 1 {
+				port = ports[0]
+			}
+			// A ConfigMap may be shared, and name what only its other readers call.
+			if to := in.podOf(backend); to != nil && port != nil && r == pod.Ref && backend != graph.WorkloadOf(in.Graph, pod.Ref) {
+				q := &inquiry{Investigator: in, symptom: s}
+				if policiesBetween(q, pod, to, portBehind(q, port, to), 1); len(q.suspects) > 0 {
+					return a.service
+				}
 			}
 		}
 	}
 	return index.Ref{}
 }
 
-// editedPartners returns the workloads that rolled out as a fault began, and that use a Service of the symptom's, as a
-// worker and its API use one queue.
-func (in *Investigator) editedPartners(s *symptom) (partners []index.Ref) {
+// partners returns the other workloads that use a Service of the symptom's, as a worker and its API use one queue.
+func (in *Investigator) partners(s *symptom, keep func(index.Ref) bool) (partners []index.Ref) {
 	if s.pod == nil || s.since == 0 || len(s.callees) == 0 || len(s.complaints) == 0 || graph.InPlatform(s.pod.Namespace) {
 		return nil
 	}
 	for _, r := range in.OfKind("apps", "Deployment", s.pod.Namespace) {
-		if !slices.ContainsFunc(in.changes()[r], func(e *index.Entry) bool { return e.Reason == "Rollout" && s.since.Sub(e.Time).Abs() < time.Minute }) {
+		if r == graph.WorkloadOf(in.Graph, s.holder) || !keep(r) {
 			continue
 		}
 		other := &symptom{holder: r, spec: podSpecOf(r, in.Value(r))}
@@ -323,4 +333,28 @@ func (in *Investigator) editedPartners(s *symptom) (partners []index.Ref) {
 		}
 	}
 	return partners
+}
+
+// editedPartners returns those that rolled out as the fault began.
+func (in *Investigator) editedPartners(s *symptom) []index.Ref {
+	return in.partners(s, func(r index.Ref) bool {
+		return slices.ContainsFunc(in.changes()[r], func(e *index.Entry) bool { return e.Reason == "Rollout" && s.since.Sub(e.Time).Abs() < time.Minute })
+	})
+}
+
+// stoppedPartners is for a program that waits in vain although its calls get through: whoever should answer by the same
+// queue may be scaled to zero, or gone.
+func stoppedPartners(q *inquiry) {
+	waits := q.says("timeout", "timed out", "in time", "no worker", "no consumer")
+	if waits == 0 || slices.ContainsFunc(q.complaints, func(c complaint) bool { return c.call.Host != "" }) {
+		return
+	}
+	for _, r := range q.partners(q.symptom, func(r index.Ref) bool { return q.Value(r).Text("spec", "replicas") == "0" }) {
+		q.suspect(q.fieldAt(r, nil, "spec", "replicas"), Violates, 0.75*waits, "it shares %s, and runs no pod", q.callees[0].service.Short())
+	}
+	for _, e := range q.Index.From(index.SourceEvent) {
+		if r := e.Object; r.Kind == "Deployment" && r.Namespace == q.holder.Namespace && q.isAbsent(r) && recency(q.since, e.End) > 0.7 {
+			q.suspect(q.whole(r), Missing, 0.65*waits, "events show that it ran until shortly before the fault").Signals[0].Origin = e.Origin
+		}
+	}
 }

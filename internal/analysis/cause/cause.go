@@ -126,17 +126,18 @@ type Hint struct{ Meaning, Advice string }
 // An Investigator finds culprits in one cluster, and remembers what it has read. It is not safe for concurrent use.
 type Investigator struct {
 	*graph.Graph
-	objects  map[index.Ref]*object
-	custom   func() []index.Ref
-	changes  func() map[index.Ref][]*index.Entry
-	byName   func() map[[2]string][]index.Ref
-	routes   func() map[string][]index.Ref // by host
-	observed func() []*index.Entry
+	objects   map[index.Ref]*object
+	wordbooks map[string]wordbook // by namespace
+	custom    func() []index.Ref
+	changes   func() map[index.Ref][]*index.Entry
+	byName    func() map[[2]string][]index.Ref
+	routes    func() map[string][]index.Ref // by host
+	observed  func() []*index.Entry
 }
 
 // New returns an Investigator of a graph.
 func New(g *graph.Graph) *Investigator {
-	in := &Investigator{Graph: g, objects: map[index.Ref]*object{}}
+	in := &Investigator{Graph: g, objects: map[index.Ref]*object{}, wordbooks: map[string]wordbook{}}
 	in.changes = sync.OnceValue(func() map[index.Ref][]*index.Entry { return changesByObject(g.Index) })
 	in.custom = sync.OnceValue(func() []index.Ref { return customisedObjects(in) })
 	in.byName = sync.OnceValue(func() map[[2]string][]index.Ref { return objectsByName(g.Index) })
@@ -160,6 +161,7 @@ type source func(*inquiry)
 var (
 	proposers = []source{
 		provenance,
+		spelling,
 		named,
 		images,
 		containers,
@@ -167,6 +169,7 @@ var (
 		peers,
 		references,
 		calls,
+		stoppedPartners,
 		probes,
 		serving,
 		scheduling,
@@ -174,6 +177,7 @@ var (
 		access,
 		storage,
 		operators,
+		flawedMachineConfig,
 		deletion,
 	}
 	witnesses = []source{settings, changes, customisation, newMachineConfig}

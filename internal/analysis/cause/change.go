@@ -2,8 +2,7 @@ package cause
 
 import (
 	"cmp"
-	"maps"
-	"path"
+	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -12,8 +11,6 @@ import (
 	"inquest/index"
 	"inquest/internal/analysis/graph"
 	"inquest/internal/base/prose"
-	"inquest/internal/kube"
-	"inquest/internal/kube/ignition"
 )
 
 // changes proposes what was edited or made before the symptom began, in all that it reads and that has been proposed.
@@ -22,7 +19,8 @@ func changes(q *inquiry) {
 		for _, e := range q.editsOf(r) {
 			testify(q, e)
 			for _, s := range q.suspects {
-				if e.Path == "" && s.Object == r && s.Steps == nil && s.Path != "" && s.Has(Violates) { // what the edit may have taken out
+				isKnown := strings.Contains(s.Path, "template.") && len(q.revisionsOf(r)) > 1
+				if e.Path == "" && s.Object == r && s.Steps == nil && s.Path != "" && s.Has(Violates) && !isKnown { // what the edit may have taken out
 					testify(q, edit{Field: s.Field, by: e.by, at: e.at, certainty: 0.75})
 				}
 			}
@@ -38,6 +36,25 @@ func changes(q *inquiry) {
 		}
 	}
 	observedConfig(q)
+	untouched(q)
+}
+
+// untouched speaks for what nobody has edited since before the failing workload took a new template, as the fault began.
+func untouched(q *inquiry) {
+	workload := graph.WorkloadOf(q.Graph, q.holder)
+	edits := q.editsOf(workload)
+	at := slices.IndexFunc(edits, func(e edit) bool {
+		return e.certainty == 1 && strings.Contains(e.Path, "template.spec.") && !inert.MatchString(e.Path) && recency(q.since, e.at) > 0.9
+	})
+	if at < 0 || graph.InPlatform(workload.Namespace) {
+		return
+	}
+	for _, s := range q.suspects {
+		if r := s.Object; s.Has(Violates) && r != workload && r.Namespace == workload.Namespace && q.Value(r).Get("metadata", "managedFields") != nil &&
+			len(q.editsOf(r)) == 0 && q.Created(r).Sub(q.Created(workload)) < 5*time.Second {
+			q.suspect(s.Field, WorkedSince, 0.4, "it is as it was before %s changed", workload.Short())
+		}
+	}
 }
 
 // witnessed returns the objects whose past is asked about.
@@ -117,6 +134,9 @@ func testify(q *inquiry, e edit) *Suspect {
 	if what == "removed" {
 		wanted = strings.TrimSuffix(e.Path[strings.LastIndexAny(e.Path, ".=")+1:], "]")
 	}
+	if what == "removed" {
+		governRemoved(q, e.Field)
+	}
 	if len(wanted) > 2 && !slices.Contains(commonplace, wanted) && q.names(wanted) && !strings.HasPrefix(q.object.Name, wanted) && wanted != q.container {
 		q.suspect(e.Field, Quoted, 0.9, "the error asks for %s, which it had before", wanted)
 	}
@@ -172,7 +192,7 @@ func recency(since, at index.Time) float64 {
 	case gap < -time.Minute:
 		return 0.5
 	case gap < 30*time.Minute:
-		return 1 - max(gap.Minutes(), 0)/150
+		return 1 - math.Log1p(max(gap.Minutes(), 0)*2)/20 // of two edits, the later one is the likelier
 	case gap < 3*time.Hour:
 		return 0.7
 	case gap < 48*time.Hour:
@@ -252,68 +272,4 @@ func spokenOf(q *inquiry, field Field) {
 	if len(words) > 0 {
 		q.suspect(field, Governs, min(0.2+0.2*float64(len(words)), 0.85)*max(q.bearing(field), 0.6), "the error speaks of %s", prose.List(words))
 	}
-}
-
-// newMachineConfig proposes what brings the files in which a failing node's new rendered config differs from its last.
-func newMachineConfig(q *inquiry) {
-	node := q.Index.Node(q.object.Name)
-	if q.object.Kind != "Node" || node == nil || node.Draining || q.Index.Pool(node.Pool) == nil {
-		return
-	}
-	if slices.ContainsFunc(q.suspects, func(s *Suspect) bool {
-		return s.Object == q.object && s.Has(Governs) && s.Signals[0].Strength >= 0.85*q.weight
-	}) {
-		return // the error is of a kind that lies with the node, whatever config it takes
-	}
-	old := contentsOf(q.Value(index.RefTo("MachineConfig", "", node.CurrentConfig)))
-	target := contentsOf(q.Value(index.RefTo("MachineConfig", "", node.DesiredConfig)))
-	if len(old) == 0 || len(target) == 0 ||
-		old["osImageURL"] != target["osImageURL"] && q.Index.Cluster.Version != q.Index.Cluster.Desired { // in a whole release, no one change stands out
-		return
-	}
-	if len(target) < len(old)/2 {
-		q.suspect(
-			q.fieldAt(q.Index.Pool(node.Pool).Ref, nil, "spec", "machineConfigSelector"),
-			Violates,
-			1,
-			"the config that it selects has only %d of the node's %d files and settings",
-			len(target),
-			len(old),
-		)
-		return
-	}
-	for _, name := range q.Index.Pool(node.Pool).Sources {
-		source := index.RefTo("MachineConfig", "", name)
-		contents := contentsOf(q.Value(source))
-		for _, part := range slices.Sorted(maps.Keys(contents)) {
-			if content := contents[part]; !strings.Contains(target[part], content) || strings.Contains(old[part], content) {
-				continue
-			}
-			field := q.fieldAt(source, nil, "spec", part)
-			for _, at := range q.read(source).fields {
-				if field.Steps == nil && last(at).Item && (last(at).Name == part || last(at).Name == path.Base(part)) {
-					field = q.field(source, at)
-				}
-			}
-			if field.Steps == nil {
-				field = q.whole(source)
-			}
-			q.suspect(field, Differs, 1, "it is what changes %s in the node's new config, %s", part, node.DesiredConfig)
-			q.suspect(field, Changed, 1, "the node failed as it took that config")
-		}
-	}
-}
-
-// contentsOf returns what a MachineConfig puts on a node: its files and units by path, and its other settings by name.
-func contentsOf(config *index.Value) map[string]string {
-	contents := map[string]string{}
-	for _, file := range ignition.Files(config) {
-		contents[file.Path] = file.State + "\n" + file.Content
-	}
-	for _, field := range config.Each("spec") {
-		if text := field.Text() + strings.Join(kube.Texts(field), " "); field.Key() != "config" && text != "" && text != "false" {
-			contents[field.Key()] = text
-		}
-	}
-	return contents
 }

@@ -5,7 +5,7 @@ import "inquest/internal/analysis/graph"
 // What many classes share.
 const (
 	program        = "command|args|env|envFrom|data|image|workingDir|volumeMounts|volumes"
-	logins         = "~password|~pass|~passwd|~pgpassword|~requirepass|~user|~username|~token|~auth|~secret|~credentials|~key"
+	logins         = "~password|~pass|~passwd|~pgpassword|~requirepass|~user|~pguser|~username|~token|~auth|~secret|~credentials|~key"
 	listeners      = "~port|~listen|~bind|~addr|~address|~host"
 	users          = "runAsUser|runAsGroup|fsGroup|runAsNonRoot"
 	nothingListens = "nothing listens"
@@ -41,7 +41,7 @@ var classes = []class{
 	{
 		name:   "a file is absent",
 		signs:  `no such file|filenotfound|enoent|is a directory|not a directory|nosuchfile`,
-		fields: "own volumeMounts|volumes|workingDir .55",
+		fields: "own volumeMounts|volumes|workingDir .55; own initContainers .45",
 	},
 	{name: "another architecture", signs: `exec format error|no image found in|no matching manifest|does not support x86-64-v|illegal instruction`,
 		fields: "own image 1", Hint: Hint{"The image is built for another CPU than the node's.", "Use an image built for the node's CPU."}},
@@ -85,7 +85,6 @@ var classes = []class{
 			"Set enableServiceLinks to false, or set that variable yourself.",
 		},
 	},
-	{name: "no API token", signs: `serviceaccount/(?:token|namespace|ca.crt)`, fields: "own automountServiceAccountToken 1"},
 	{
 		name:   "a stray character",
 		signs:  `invalid header field value|invalid control character in url`,
@@ -206,9 +205,10 @@ var classes = []class{
 	},
 	{
 		name:   "a certificate that cannot be loaded",
-		signs:  `private key does not match|unable to load (?:ssl )?(?:certificate|private key)|failed to find any pem|bad end line|ee key too small`,
+		signs:  `private key does not match|unable to load (?:ssl )?certificate|pem data in certificate|bad end line|ee key too small`,
 		fields: "own tls.crt|tls.certificate 1; own tls.key .9",
 	},
+	{name: "a key that cannot be loaded", signs: `in key input|parse private key|unable to load (?:ssl )?private key`, fields: "own tls.key 1"},
 	{name: "a client certificate is demanded", signs: `certificate required|tls: bad certificate`, fields: "own clientTLS|clientCA 1"},
 	{
 		name:   "no common TLS version",
@@ -241,7 +241,7 @@ var classes = []class{
 	{
 		name:   "a provider's credentials",
 		signs:  `result code 49|invalid.client|unauthorized_client`,
-		fields: "OAuth.config.openshift.io bindPassword|bindDN|clientSecret|clientID 1",
+		fields: "OAuth.config.openshift.io bindPassword|clientSecret 1; OAuth.config.openshift.io bindDN|clientID .85",
 	},
 	{name: "a provider's directory", signs: `result code (?:32|34|201)|ldap.*(?:dial|filter)`, fields: "OAuth.config.openshift.io ldap.url|ldap.insecure 1"},
 
@@ -394,7 +394,7 @@ var classes = []class{
 	},
 	{
 		name:   "the API server's certificates",
-		signs:  `namedcert|user-serving-cert-\d+.*(?:not found|invalid|missing)|\bsni\b|:6443\S* .*x509`,
+		signs:  `namedcert|user-serving-cert-\d+.*(?:not found|invalid|missing)| sni\b|:6443\S* .*x509`,
 		fields: "APIServer.config.openshift.io servingCerts .7",
 	},
 	{

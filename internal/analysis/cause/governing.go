@@ -1,6 +1,7 @@
 package cause
 
 import (
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -176,9 +177,25 @@ func govern(q *inquiry, m classMatch, g governor, r index.Ref) {
 			}
 		default:
 			for _, path := range o.ending(what) {
-				if !slices.Contains([]string{"false", "{}", "[]"}, shown(r, path.Value())) || what == "automountServiceAccountToken" {
+				if !slices.Contains([]string{"false", "{}", "[]"}, shown(r, path.Value())) && !slices.ContainsFunc(path, isProbeStep) {
 					propose(q.field(r, path))
 				}
+			}
+		}
+	}
+}
+
+var listItem = regexp.MustCompile(`\[[^\]]*\]`)
+
+// governRemoved proposes a field that was taken out, by the classes that would govern it or what it was in.
+func governRemoved(q *inquiry, field Field) {
+	keys, words := listItem.ReplaceAllString(field.Path, "")+".", []string{}
+	splitWords(field.Path[strings.LastIndexAny(field.Path, ".=")+1:], func(word string) { words = append(words, wordMark+word) })
+	for i, m := range slices.Concat(q.classes, q.asCallee) {
+		for _, g := range m.governors {
+			governs := slices.ContainsFunc(g.what, func(what string) bool { return slices.Contains(words, what) || strings.Contains(keys, "."+what+".") })
+			if governs && g.where == either(i < len(q.classes), "own", "callee") {
+				q.suspect(field, Governs, g.strength*m.weight, "it governs this kind of fault: %s", m.name).Signals[0].Origin = m.origin
 			}
 		}
 	}

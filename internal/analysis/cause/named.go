@@ -1,6 +1,7 @@
 package cause
 
 import (
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -10,7 +11,7 @@ import (
 )
 
 var (
-	namedPair   = regexp.MustCompile(`(?:^|[\s"'(\[=/])([a-z][a-z0-9.-]*)[/:]([a-z][a-z0-9.-]*[a-z0-9])`)
+	namedPair   = regexp.MustCompile(`[a-z][a-z0-9.-]*(?:[/:][a-z][a-z0-9.-]*[a-z0-9])+`)
 	namedKind   = regexp.MustCompile(`Kind=(\w+)\)? \\*"?([a-z0-9-]*)/([a-z0-9.:-]+[a-z0-9])`)
 	namedWithin = regexp.MustCompile(`\b([a-z]+)/([a-z0-9.-]+) (?:namespace[= ]|-n )([a-z0-9-]+)`)
 	namedField  = regexp.MustCompile(`\bspec(?:\.[a-zA-Z]\w*)+`)
@@ -32,14 +33,17 @@ func (in *Investigator) objectsNamed(text string) (refs []index.Ref) {
 			refs = append(refs, kind.Ref(found[3], found[2]))
 		}
 	}
-	for _, found := range namedPair.FindAllStringSubmatch(text, 24) {
-		first, name := found[1], strings.TrimSuffix(found[2], ".pem")
-		if kind := in.Index.Kind(first); kind != nil && !kind.Namespaced && kind.Name != "ClusterOperator" && kind.Name != "Node" {
-			refs = append(refs, kind.Ref("", name))
-		}
-		for _, r := range in.byName()[[2]string{first, name}] {
-			if !in.isManaged(r) || r.Group == olmGroup {
-				refs = append(refs, r)
+	for _, found := range namedPair.FindAllString(text, 24) {
+		parts := strings.FieldsFunc(found, func(r rune) bool { return r == '/' || r == ':' })
+		for i, name := range parts[1:] {
+			if kind := in.Index.Kind(parts[i]); kind != nil && !kind.Namespaced && kind.Name != "ClusterOperator" && kind.Name != "Node" {
+				refs = append(refs, kind.Ref("", name))
+			}
+			// A controller names its files after the objects that they are made from.
+			for _, r := range slices.Concat(in.byName()[[2]string{parts[i], name}], in.byName()[[2]string{parts[i], strings.TrimSuffix(name, path.Ext(name))}]) {
+				if (!in.isManaged(r) || r.Group == olmGroup) && !slices.Contains(refs, r) {
+					refs = append(refs, r)
+				}
 			}
 		}
 	}
@@ -55,16 +59,14 @@ func named(q *inquiry) {
 				q.suspect(q.whole(r), Quoted, 0.85*c.weight, "the error names it").Signals[0].Origin = c.Origin
 			}
 		}
-		for _, edge := range q.NeedsIn(q.object, c.Note) {
-			if edge.To.Kind != "Service" && edge.To.Kind != "Route" && edge.To.Kind != "Pod" && q.holder.Name == "" && q.HealthAt(edge).State == graph.Missing {
-				q.suspect(q.whole(edge.To), Missing, 0.7*c.weight, "it does not exist")
-			}
+		if q.holder.Name == "" {
+			namedAndAbsent(q, c)
 		}
 		if len(objects) == 0 && q.holder.Name == "" {
 			objects = slices.DeleteFunc(slices.Clone(q.reads), func(r index.Ref) bool { return q.nearness[r] <= afar })
-			for _, path := range namedField.FindAllString(c.Text, 4) {
+			for _, field := range namedField.FindAllString(c.Text, 4) {
 				for _, r := range objects {
-					if steps := q.read(r).at(path); steps != nil {
+					if steps := q.read(r).at(field); steps != nil {
 						q.suspect(q.field(r, steps), Quoted, 0.9*c.weight, "the error names this field").Signals[0].Origin = c.Origin
 					}
 				}
@@ -72,12 +74,20 @@ func named(q *inquiry) {
 			continue
 		}
 		for _, r := range objects {
-			for _, path := range namedField.FindAllString(c.Text, 4) {
-				q.suspect(q.fieldAt(r, nil, strings.Split(path, ".")...), Violates, 0.7*c.weight, "the error names this field").Signals[0].Origin = c.Origin
+			for _, field := range namedField.FindAllString(c.Text, 4) {
+				q.suspect(q.fieldAt(r, nil, strings.Split(field, ".")...), Violates, 0.7*c.weight, "the error names this field").Signals[0].Origin = c.Origin
 			}
 			for _, found := range namedKey.FindAllStringSubmatch(c.Text, 4) {
 				q.suspect(q.fieldAt(r, nil, "metadata", strings.ToLower(found[1])+"s", found[2]), Violates, 0.7*c.weight, "the error asks for it").Signals[0].Origin = c.Origin
 			}
+		}
+	}
+}
+
+func namedAndAbsent(q *inquiry, c complaint) {
+	for _, edge := range q.NeedsIn(q.object, c.Note) {
+		if edge.To.Kind != "Service" && edge.To.Kind != "Route" && edge.To.Kind != "Pod" && q.HealthAt(edge).State == graph.Missing {
+			q.suspect(q.whole(edge.To), Missing, 0.7*c.weight, "it does not exist")
 		}
 	}
 }

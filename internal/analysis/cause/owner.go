@@ -58,9 +58,11 @@ func (in *Investigator) followUp(suspects []*Suspect, scope []index.Ref) []*Susp
 			continue
 		}
 		for range 5 {
-			if upper, ok := in.original(s, scope); ok {
-				s.Field, s.Before, s.Added, s.Want = upper, nil, false, ""
+			upper, ok := in.original(s, scope)
+			if !ok {
+				break
 			}
+			s.Field, s.Before, s.Added, s.Want = upper, nil, false, ""
 		}
 		if in.isManaged(s.Object) && !edited[s.Object] && s.Path != "" && s.Object.Kind != "PersistentVolumeClaim" {
 			s.Signals[0].Strength *= 0.4
@@ -115,7 +117,7 @@ func (in *Investigator) original(s *Suspect, scope []index.Ref) (Field, bool) {
 		})
 	case in.isManaged(s.Object):
 		uppers = slices.DeleteFunc(slices.Clone(scope), func(r index.Ref) bool {
-			return r.Group != configGroup && !graph.IsOperatorResource(r) &&
+			return r.Group != configGroup && (!graph.IsOperatorResource(r) || in.Index.OperatorOf(r) != in.Index.OperatorOf(s.Object)) &&
 				(r.Kind != "ConfigMap" || in.isManaged(r) && !slices.Contains(in.custom(), r) || r == s.Object)
 		})
 	}

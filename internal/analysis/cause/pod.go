@@ -1,6 +1,7 @@
 package cause
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -81,6 +82,7 @@ func containers(q *inquiry) {
 	if q.pod == nil {
 		return
 	}
+	token(q)
 	container := kube.Find(q.spec.Get("containers"), "name", q.container)
 	if machine := q.Value(index.RefTo("Node", "", q.pod.Node)).Text("status", "nodeInfo", "architecture"); machine != "" && container != nil {
 		q.suspect(q.fieldAt(q.holder, container, "image"), Violates, 0.6*q.says("exec format error", "illegal instruction"), "its node is %s", machine)
@@ -103,6 +105,20 @@ func containers(q *inquiry) {
 	if own != nil && runs(true) && !runs(false) {
 		q.suspect(q.fieldAt(q.holder, nil, "metadata", "annotations"), Violates, 0.8, "an injected container runs on after the Job's own have ended").
 			Advice = "Turn the injection off for these pods, or have the sidecar injected as an init container."
+	}
+}
+
+// token is for a program that misses its API token. The pod's spec decides whether it gets one or, failing that, its account.
+func token(q *inquiry) {
+	const key = "automountServiceAccountToken"
+	said := q.says("serviceaccount/token", "serviceaccount/namespace", "serviceaccount/ca.crt")
+	field := q.fieldAt(q.holder, q.spec, key)
+	if field.Steps == nil {
+		field = q.fieldAt(index.RefTo("ServiceAccount", q.holder.Namespace, cmp.Or(q.spec.Text("serviceAccountName"), "default")), nil, key)
+	}
+	hasToken := slices.ContainsFunc(q.spec.Each("volumes"), func(v *index.Value) bool { return strings.HasPrefix(v.Text("name"), "kube-api-access-") })
+	if field.Value == "false" || q.Object(field.Object) == nil && !hasToken {
+		q.suspect(field, Violates, said*either(field.Value == "", 0.85, 1), "the pod gets no API token while that is false").Want = "true"
 	}
 }
 

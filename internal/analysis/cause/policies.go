@@ -71,17 +71,16 @@ func blocking(q *inquiry, d kube.Direction, pod, other *index.Pod, peer kube.Pee
 		for _, rule := range spec.Each(d.Rules) {
 			switch {
 			case kube.AdmitsPeer(rule, d, pod.Namespace, peer):
-				q.suspect(q.fieldOf(policy, rule.Get("ports")), Violates, weight, "it leaves out the %s", what)
-				if item := kube.Find(
-					rule.Get("ports"),
-					"port",
-					strconv.Itoa(port.Number),
-				); item != nil &&
-					kube.Find(rule.Get("ports"), "protocol", port.Protocol) == nil {
+				ports := rule.Get("ports")
+				q.suspect(q.fieldOf(policy, ports), Violates, weight, "it leaves out the %s", what)
+				if item := kube.Find(ports, "port", strconv.Itoa(port.Number)); item != nil {
 					q.suspect(q.fieldAt(policy, item, "protocol"), Differs, 0.5*weight, "the call is by %s", port.Protocol).Want = port.Protocol
+				} else if items := ports.Each(); len(items) == 1 && port.Number != 0 {
+					q.suspect(q.fieldAt(policy, items[0], "port"), Differs, 0.3*weight, "the call goes to port %d", port.Number)
 				}
 			case kube.AdmitsPort(rule, port):
 				q.suspect(q.fieldOf(policy, rule.Get(d.Peers)), Violates, 0.9*weight, "it leaves the other end out of the %s", what)
+				oddLabels(q, rule.Each(d.Peers), other, weight)
 			}
 		}
 	}
@@ -94,6 +93,22 @@ func blocking(q *inquiry, d kube.Direction, pod, other *index.Pod, peer kube.Pee
 	for _, end := range []*index.Pod{pod, other} {
 		if end != nil {
 			q.suspect(q.fieldAt(end.Ref, nil, "metadata", "labels"), Violates, 0.45*weight, "no policy admits a pod with these labels to the %s", what)
+		}
+	}
+}
+
+// oddLabels proposes a pod's label that is a slip away from what a policy asks for, where other pods have that.
+func oddLabels(q *inquiry, peers []*index.Value, pod *index.Pod, weight float64) {
+	for _, peer := range peers {
+		selector := peer.Get("podSelector", "matchLabels")
+		if pod == nil || selector == nil || len(graph.PodsSelected(q.Graph, pod.Namespace, selector)) == 0 {
+			continue
+		}
+		own := q.Value(graph.WorkloadOf(q.Graph, pod.Ref)).Get("spec", "selector", "matchLabels") // these say what the pod is
+		for _, pair := range selector.Each() {
+			if has := graph.LabelsOf(q.Graph, pod.Ref).Get(pair.Key()); isSlip(has.Text(), pair.Text()) && own.Get(pair.Key()) == nil {
+				q.suspect(q.fieldAt(pod.Ref, nil, "metadata", "labels", pair.Key()), Violates, 1.1*weight, "a policy asks for %s, as other pods have it", pair.Text()).Want = pair.Text()
+			}
 		}
 	}
 }

@@ -137,23 +137,25 @@ type term struct {
 
 var (
 	quotedText = regexp.MustCompile("[\"'`‘]([^\"'`’\\\\]{1,120})\\\\?[\"'`’]")
-	timeLike   = regexp.MustCompile(`^\d{4}[-/]\d\d|^\d\d:\d\d`)
-	advice     = regexp.MustCompile(`\. (?:Please )?[uU]se .* instead.*`)
-	fileAt     = regexp.MustCompile(`(/[\w./-]+?)"?(?::|,? line |\.\w+:)(\d+)`)
+	nestedText = regexp.MustCompile(`\\"([^"\\]{1,120})\\"`)
+	// request matches what a server adds to an error to say whom it was serving.
+	request  = regexp.MustCompile(`, client: [\d.:a-f]+, server: [^,]*(?:, request: "[^"]*")?|, host: "[^"]*"|^[^=]*?\b(?:path|uri|route)="?/\S* (?:error|err)=`)
+	timeLike = regexp.MustCompile(`^\d{4}[-/]\d\d|^\d\d:\d\d`)
+	advice   = regexp.MustCompile(`\. (?:Please )?[uU]se .* instead.*`)
+	fileAt   = regexp.MustCompile(`(/[\w./-]+?)"?(?::|,? line |\.\w+:)(\d+)`)
 )
 
 // commonplace are the words of errors and fields that say nothing of which field is meant.
 var commonplace = strings.Fields(`true false default http https tcp udp TCP HTTP name value type error Error failed cluster spec data none
 	localhost 127.0.0.1 0.0.0.0 Always status container pod node service config file server host port path openshift operator the with
-	from for not and apiVersion kind metadata key time request version image message reason /dev/stderr /dev/stdout GET POST python python3 /bin/sh`)
+	from for not and password apiVersion kind metadata key time request version image message reason /dev/stderr /dev/stdout GET POST python python3 /bin/sh`)
 
 func termsOf(s *symptom) (terms []term) {
 	best := map[string]int{}
 	add := func(text string, weight float64, c complaint) {
 		own := text == s.object.Namespace || text == s.container || text == s.object.Name || strings.HasPrefix(s.object.Name, text+"-")
 		if own || strings.Contains(text, "REDACTED") || text == wordMark+"redacted" || text == c.call.Port && c.call.Fault == errtext.Timeout ||
-			slices.Contains(commonplace, strings.TrimPrefix(text, wordMark)) ||
-			timeLike.MatchString(text) {
+			slices.Contains(commonplace, strings.TrimPrefix(text, wordMark)) && !strings.Contains(c.Text, "'"+text+"'") || timeLike.MatchString(text) {
 			return
 		}
 		if i, known := best[text]; !known {
@@ -164,11 +166,11 @@ func termsOf(s *symptom) (terms []term) {
 	}
 	for _, c := range s.complaints {
 		// Whom a call went to is in its error whether or not that is the fault.
-		c.Text = advice.ReplaceAllString(c.Text, "")
+		c.Text = request.ReplaceAllString(advice.ReplaceAllString(c.Text, ""), "")
 		unknown := c.call.Fault == errtext.NoName && !slices.ContainsFunc(s.callees, func(to callee) bool { return to.call.Host == c.call.Host })
 		damp := 1.0
 		switch {
-		case strings.Contains(c.lower, " probe "), strings.Contains(c.lower, " quota: "), strings.Contains(c.lower, " usage per "),
+		case strings.Contains(c.lower, " probe "), strings.Contains(c.lower, "kube-probe/"), strings.Contains(c.lower, " quota: "), strings.Contains(c.lower, " usage per "),
 			s.health.Problem == graph.PodNoImage, s.health.Problem == graph.PodUnscheduled:
 			continue // these repeat the spec, right or wrong
 		case s.object.Kind == "ClusterVersion", strings.Contains(c.lower, "webhook "), strings.Contains(c.lower, "is forbidden: user"):
@@ -176,7 +178,7 @@ func termsOf(s *symptom) (terms []term) {
 		case c.call.Fault != errtext.NoCall && !unknown && c.call.Host != "":
 			damp = 0.5
 		}
-		for _, found := range quotedText.FindAllStringSubmatch(c.Text, 12) {
+		for _, found := range slices.Concat(quotedText.FindAllStringSubmatch(c.Text, 12), nestedText.FindAllStringSubmatch(c.Text, 12)) {
 			add(found[1], damp, c)
 		}
 		splitTerms(c.Text, func(text string, part bool) {
@@ -219,6 +221,9 @@ func provenance(q *inquiry) {
 		for _, t := range terms {
 			found := o.occurrences(t.text)
 			for _, at := range found[:min(len(found), 8)] {
+				if slices.ContainsFunc(at.path, isProbeStep) { // no program reads it, and the kubelet's errors have a source of their own
+					continue
+				}
 				if word, isWord := strings.CutPrefix(t.text, wordMark); isWord {
 					spoken[at.path.Value()]++
 					strength := min(0.3*float64(spoken[at.path.Value()]), 0.75) * t.weight * nearness
@@ -241,12 +246,32 @@ func provenance(q *inquiry) {
 			}
 		}
 		nearMisses(q, o, terms)
+		notANumber(q, o)
 		spelledOut(q, o, nearness)
 		if isNamed := len(r.Name) > 3 && r.Name != "cluster" && r.Name != "default" && q.names(r.Name); isNamed && r != q.object && !q.isOwn(r) {
 			q.suspect(q.whole(r), Quoted, 0.45, "the error names it")
 		}
 	}
 	filesNamed(q)
+}
+
+var (
+	numberError = regexp.MustCompile(`atoi|parse(?:int|float|uint)|numberformat|literal for int|to float|(?:invalid|not an?|expected an?) (?:number|integer)`)
+	numberName  = regexp.MustCompile(`(?i)port|size|count|max|min|limit|timeout|interval|seconds|workers|threads|retries|[_.-][mkg][bs]\b`)
+)
+
+// notANumber tells, among the settings that hold what an error could not read as a number, those that are named like one.
+func notANumber(q *inquiry, o *object) {
+	if !slices.ContainsFunc(q.complaints, func(c complaint) bool { return numberError.MatchString(c.lower) }) {
+		return
+	}
+	for _, t := range q.terms {
+		for _, at := range o.occurrences(t.text) {
+			if t.weight > 0.7 && !at.name && isProgramSetting(o.ref, at.path) && numberName.MatchString(cmp.Or(at.line, at.path[max(len(at.path)-2, 0):].String())) {
+				q.suspect(q.fieldWith(o.ref, at), Governs, 0.8*t.weight, "its name calls for a number")
+			}
+		}
+	}
 }
 
 // spelledOut proposes the fields whose names an error gives as prose, as it does bearerTokenFile in "bearer token file".
@@ -268,6 +293,8 @@ func spelledOut(q *inquiry, o *object, nearness float64) {
 		}
 	}
 }
+
+func isProbeStep(step kube.Step) bool { return strings.HasSuffix(step.Name, "Probe") }
 
 func isLabelsStep(step kube.Step) bool { return step.Name == "labels" || step.Name == "matchLabels" }
 
@@ -369,9 +396,13 @@ func fileUnderMount(q *inquiry, c complaint, file string, mount *index.Value, ab
 				field.Value = strings.TrimSpace(strings.Split(content.Text(), "\n")[number-1])
 			}
 		}
-		// A stack names its program's file, wherever the fault is.
 		q.suspect(field, Quoted, 0.75*c.weight, "the error is about %s, which is this key", file).Signals[0].Origin = c.Origin
 	case content == nil && absent && q.Object(source) != nil && below != "":
+		for _, other := range q.Value(source).Each("data") {
+			if isSlip(other.Key(), key) {
+				q.suspect(q.fieldOf(source, other), Violates, 0.7*c.weight, "it is mounted at %s, where %s is asked for", at, key)
+			}
+		}
 		q.suspect(
 			q.fieldAt(source, nil, "data", cmp.Or(key, path.Base(file))),
 			Violates,

@@ -35,7 +35,7 @@ func serving(q *inquiry) {
 // serviceFaults sets a Service, and one of its ports, which may be nil, against the pods that it is for.
 func serviceFaults(q *inquiry, service index.Ref, port *index.Value, weight float64) {
 	selector, backend := q.Value(service).Get("spec", "selector"), q.backendOf(service)
-	if selector == nil && q.Value(service).Text("spec", "type") != "ExternalName" && service.Name != "kubernetes" && !q.hasEndpoints(service) {
+	if selector == nil && q.Value(service).Text("spec", "type") != "ExternalName" && service.Name != "kubernetes" && !graph.HasEndpoints(q.Graph, service) {
 		q.suspect(q.fieldAt(service, nil, "spec", "selector"), Violates, weight, "without it, the Service has no endpoints")
 	}
 	if len(selector.Each()) == 0 {
@@ -74,11 +74,6 @@ func serviceFaults(q *inquiry, service index.Ref, port *index.Value, weight floa
 			}
 		}
 	}
-}
-
-func (q *inquiry) hasEndpoints(service index.Ref) bool {
-	endpoints, found, _ := kube.EndpointsOf(q.Index, service) // an object that cannot be read is listed elsewhere
-	return !found || len(endpoints) > 0
 }
 
 // lostBackend proposes the workload that a Service was for: one that events still tell of, or else a Deployment of its name.
@@ -151,6 +146,7 @@ func portFaults(q *inquiry, service index.Ref, port *index.Value, pods []*index.
 		holder := &inquiry{Investigator: q.Investigator, symptom: &symptom{holder: pod.Ref, spec: q.Value(pod.Ref).Get("spec")}}
 		for _, field := range holder.settingsWith(listening[0]) {
 			q.suspect(field, Violates, doubt*weight, "%s leads to port %s", service.Short(), number)
+			portElsewhere(q, field, listening[0], weight)
 		}
 	default:
 		for _, p := range declared {
@@ -171,6 +167,16 @@ func portFaults(q *inquiry, service index.Ref, port *index.Value, pods []*index.
 				graph.WorkloadOf(q.Graph, pod.Ref).Short(),
 				namesake.Short(),
 			)
+		}
+	}
+}
+
+// portElsewhere speaks for a setting whose port a policy or a Service has too.
+func portElsewhere(q *inquiry, field Field, port string, weight float64) {
+	namespace := field.Object.Namespace
+	for _, r := range slices.Concat(q.OfKind("networking.k8s.io", "NetworkPolicy", namespace), q.OfKind("", "Service", namespace)) {
+		if len(q.read(r).occurrences(port)) > 0 {
+			q.suspect(field, PeerHasIt, 0.7*weight, "%s has port %s too", r.Short(), port)
 		}
 	}
 }
@@ -235,7 +241,12 @@ func probes(q *inquiry) {
 	for _, container := range kube.Containers(q.spec) {
 		for _, kind := range []string{"startup", "liveness", "readiness"} {
 			probe := container.Get(kind + "Probe")
-			at := slices.IndexFunc(q.complaints, func(c complaint) bool { return strings.HasPrefix(c.lower, kind+" probe ") })
+			ofProbe := func(c complaint) bool { return strings.HasPrefix(c.lower, kind+" probe ") }
+			// An answer says more than the refusals while the container starts.
+			at := slices.IndexFunc(q.complaints, func(c complaint) bool { return ofProbe(c) && strings.Contains(c.lower, "statuscode: 4") })
+			if at < 0 {
+				at = slices.IndexFunc(q.complaints, ofProbe)
+			}
 			if at < 0 || probe == nil || q.container != "" && container.Text("name") != q.container {
 				continue
 			}
@@ -259,6 +270,7 @@ func probeFaults(q *inquiry, container, probe *index.Value, c complaint) {
 		governs(0.35, "httpGet", "path") // the program answers, and says that it is not well
 	case strings.Contains(c.lower, "statuscode: 4") && status != "400":
 		governs(1, "httpGet", "path")
+		q.suspect(q.fieldAt(q.holder, probe, "httpGet", "path"), Violates, 0.3*c.weight, "the program answers it with %s", status)
 	case strings.Contains(c.lower, "https client"), strings.Contains(c.lower, "malformed http"), strings.Contains(c.lower, "tls:"), status == "400":
 		s := governs(1, "httpGet", "scheme")
 		if s.Want = "HTTPS"; s.Value == "HTTPS" {
@@ -283,6 +295,7 @@ func probeFaults(q *inquiry, container, probe *index.Value, c complaint) {
 			"the container logs that it listens on %s", prose.List(listening))
 		for _, field := range q.settingsWith(listening[0]) {
 			q.suspect(field, Violates, 0.8, "its probe asks for port %s", number)
+			portElsewhere(q, field, listening[0], 1)
 		}
 	case c.call.Fault == errtext.Timeout:
 		governs(0.8, "timeoutSeconds")

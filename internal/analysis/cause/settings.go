@@ -48,7 +48,8 @@ func settings(q *inquiry) {
 	}
 }
 
-// content passes what speaks against a field on to the data of the Secret or ConfigMap that it names.
+// content passes what speaks against a field on to the data of the ConfigMap that it names and, more fully, of the Secret,
+// which no other source can read.
 func content(q *inquiry, from Field, to index.Ref) {
 	strongest := 0.0
 	for _, s := range q.suspects {
@@ -57,7 +58,7 @@ func content(q *inquiry, from Field, to index.Ref) {
 		}
 	}
 	data := q.Value(to).Get("data")
-	q.suspect(q.fieldAt(to, nil, "data"), Governs, 0.6*strongest, "%s %s names it", from.Object.Short(), from.Path)
+	q.suspect(q.fieldAt(to, nil, "data"), Governs, either(to.Kind == "Secret", 0.8, 0.6)*strongest, "%s %s names it", from.Object.Short(), from.Path)
 	if key := neededKeys[from.Steps[len(from.Steps)-2].Name]; key != "" && data != nil && data.Get(key) == nil && from.Object.Kind != "IngressController" {
 		q.suspect(
 			q.fieldAt(to, nil, "data", key),

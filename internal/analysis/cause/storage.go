@@ -140,6 +140,12 @@ func unattached(q *inquiry, claim index.Ref) {
 	volume := index.RefTo("PersistentVolume", "", q.Value(claim).Text("spec", "volumeName"))
 	if q.names(volume.Name) {
 		q.suspect(q.whole(volume), Governs, 0.65, "it cannot be mounted")
+		class := graph.ClassOf(q.Graph, claim)
+		for _, parameter := range q.Value(class).Each("parameters") {
+			if len(parameter.Text()) > 4 && q.names(parameter.Text()) && !strings.Contains(q.Value(class).Text("provisioner"), parameter.Text()) {
+				q.suspect(q.fieldOf(class, parameter), Violates, 0.7, "%s was made with it, and the error quotes it", volume.Short())
+			}
+		}
 	}
 	driver, registration := q.Value(volume).Text("spec", "csi", "driver"), index.Ref{Group: "storage.k8s.io", Kind: "CSINode", Name: q.pod.Node}
 	if driver == "" || q.Object(registration) == nil || kube.Find(q.Value(registration).Get("spec", "drivers"), "name", driver) != nil {

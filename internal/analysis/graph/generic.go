@@ -67,6 +67,10 @@ func troubledHealth(g *Graph, o *index.Object) (h Health, troubled bool) {
 	if h = g.clock.await(h); final && !g.clock.installing {
 		h.State, h.Problem = Failed, HasFailed
 	}
+	if best.Condition == "Failure" { // the machine config controller dates it anew with each retry
+		h.Since, h.Earliest = min(h.Since, o.Created), min(h.Earliest, o.Created)
+		h = g.clock.awaitBriefly(h)
+	}
 	if g.Value(o.Ref).Text("metadata", "deletionTimestamp") != "" {
 		h.Problem = NotDeleted
 	}

@@ -39,7 +39,7 @@ func podHealth(g *Graph, o *index.Object) Health {
 	case pod.Deleting:
 		deleted := g.Value(o.Ref).Get("metadata", "deletionTimestamp")
 		h := Health{Since: index.ParseTime(deleted.Text()), Problem: NotDeleted, Origin: o.Origin.At(deleted)}
-		return g.clock.await(h.quoting(g.lastWarning(o.Ref, func(e *index.Entry) bool { return e.End >= h.Since })))
+		return g.clock.await(h.quoting(g.lastWarning(o.Ref, func(e *index.Entry) bool { return e.End >= h.Since && e.Reason != "FailedScheduling" })))
 	case pod.Unscheduled != nil:
 		return unscheduledHealth(g, pod)
 	case pod.Node == "" && pod.Phase == "Pending":
@@ -183,14 +183,32 @@ func unreadyPodHealth(g *Graph, pod *index.Pod) Health {
 		h = h.quoting(kill)
 	}
 	h.Earliest = earliestOf(g, pod, h.Since)
-	if loops := c != nil && c.Restarts >= 2 && (h.Problem == PodCrashing || c.Last.ExitCode != 0 && !g.clock.lasted(c.Last.Finished, time.Minute)); loops {
+	if c != nil && loops(g, c, h.Problem == PodCrashing) {
 		return g.clock.awaitFor(h, 0)
 	}
 	if h.Problem == PodKilled || h.Problem != PodNotReady && final.MatchString(h.Reason+" "+h.Message) {
 		return g.clock.awaitBriefly(h)
 	}
+	if h.Problem == PodNotReady && g.lastWarning(pod.Ref, isWrongProbe) != nil {
+		return g.clock.awaitFor(h, 0)
+	}
 	return g.clock.await(h)
 }
+
+// loops reports whether a container has died twice running. down is set where it does not run now.
+func loops(g *Graph, c *index.Container, down bool) bool {
+	if down {
+		return c.Restarts >= 2 || c.Restarts == 1 && c.Last.ExitCode != 0 && (c.State.Phase == "waiting" || c.State.ExitCode != 0)
+	}
+	return c.Restarts >= 2 && c.Last.ExitCode != 0 && !g.clock.lasted(c.Last.Finished, time.Minute)
+}
+
+// isWrongProbe reports whether a probe keeps failing in a way that a slow start does not explain.
+func isWrongProbe(e *index.Entry) bool {
+	return e.Reason == "Unhealthy" && e.Count >= 3 && !InPlatform(e.Object.Namespace) && wrongProbe.MatchString(e.Message)
+}
+
+var wrongProbe = regexp.MustCompile(`statuscode: 40[0-5]|strconv\.Atoi|HTTP response to HTTPS|executable file not found`)
 
 // final matches the errors of a pod that asks for an image, object or key that does not exist.
 var final = regexp.MustCompile(`not found|manifest unknown|InvalidImageName|ErrImageNeverPull|CreateContainerConfigError|non-existent \w+ key`)

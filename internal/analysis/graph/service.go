@@ -31,8 +31,11 @@ func serviceHealth(g *Graph, o *index.Object) Health {
 		return g.clock.await(fromEntry(warning, ServiceBalancerStale))
 	}
 	selector := v.Get("spec", "selector")
-	if len(selector.Each()) == 0 || v.Text("spec", "type") == "ExternalName" {
+	if v.Text("spec", "type") == "ExternalName" {
 		return Health{State: Healthy}
+	}
+	if len(selector.Each()) == 0 {
+		return selectorlessHealth(g, o)
 	}
 	pods := PodsSelected(g, o.Namespace, selector)
 	if len(pods) == 0 {
@@ -49,8 +52,24 @@ func serviceHealth(g *Graph, o *index.Object) Health {
 	return h
 }
 
-// emptyServiceHealth is for a Service that selects no pod. Left-over Services are common, so it is a fault of
-// its own only where it nearly selects the pods of the workload that it belongs to.
+// selectorlessHealth finds fault where nothing else gives a user's Service endpoints, and a workload has its name.
+func selectorlessHealth(g *Graph, o *index.Object) Health {
+	if InPlatform(o.Namespace) || MeantPod(g, o.Ref) == nil || HasEndpoints(g, o.Ref) {
+		return Health{State: Healthy}
+	}
+	return g.clock.awaitUndated(Health{Since: o.Created, Problem: ServiceNoPods})
+}
+
+// HasEndpoints reports whether a Service leads to an address that still has its pod, or to one of no pod, or may do so.
+func HasEndpoints(g *Graph, service index.Ref) bool {
+	endpoints, found, _ := kube.EndpointsOf(g.Index, service) // an object that cannot be read is listed elsewhere
+	return !found || slices.ContainsFunc(endpoints, func(e kube.Endpoint) bool {
+		return e.Pod == "" || g.Health(index.RefTo("Pod", service.Namespace, e.Pod)).State != Missing
+	})
+}
+
+// emptyServiceHealth is for a Service that selects no pod. Left-over Services are common, so it is a fault of its own only
+// where it is new, or nearly selects the pods of the workload that it belongs to.
 func emptyServiceHealth(g *Graph, o *index.Object, selector *index.Value) Health {
 	h := Health{Since: o.Created, Problem: ServiceNoPods, Latent: true, Origin: o.Origin.At(selector)}
 	if workloads := WorkloadsSelected(g, o.Namespace, selector); len(workloads) > 0 {
@@ -68,7 +87,7 @@ func emptyServiceHealth(g *Graph, o *index.Object, selector *index.Value) Health
 	}
 	h = g.clock.awaitUndated(h)
 	_, lost := LostWorkload(g, o.Ref)
-	h.Latent = meant == nil && !lost
+	h.Latent = meant == nil && !lost && (InPlatform(o.Namespace) || o.Owner != nil || g.clock.lasted(o.Created, time.Hour))
 	return h
 }
 

@@ -3,7 +3,9 @@ package graph
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"inquest/index"
@@ -116,7 +118,7 @@ func PodsOf(g *Graph, r index.Ref) (pods []*index.Pod) {
 func refusedHealth(g *Graph, o *index.Object, wanted int) (Health, bool) {
 	for _, e := range g.troubles[o.Ref] {
 		if e.Condition == "ReplicaFailure" {
-			return g.clock.awaitBriefly(fromEntry(e, CannotCreatePods)), true
+			return awaitRefusal(g, o, fromEntry(e, CannotCreatePods)), true
 		}
 	}
 	refusal := g.lastWarning(
@@ -143,8 +145,21 @@ func refusedHealth(g *Graph, o *index.Object, wanted int) (Health, bool) {
 			h.Since, h.Earliest = min(h.Since, e.Time), min(h.Since, e.Time)
 		}
 	}
-	return g.clock.awaitBriefly(h), existing < max(wanted, 1)
+	return awaitRefusal(g, o, h), existing < max(wanted, 1)
 }
+
+// awaitRefusal has no patience with a policy's verdict. A webhook, an account or a quota's count may be a moment late.
+func awaitRefusal(g *Graph, o *index.Object, h Health) Health {
+	isLeaving := func(r index.Ref) bool { return g.Index.Pod(r) != nil && g.Index.Pod(r).Deleting }
+	mayPass := !strings.Contains(h.Message, "is forbidden") || passingRefusal.MatchString(h.Message) ||
+		strings.Contains(h.Message, "exceeded quota") && slices.ContainsFunc(g.OfKind("", "Pod", o.Namespace), isLeaving)
+	if mayPass {
+		return g.clock.awaitBriefly(h)
+	}
+	return g.clock.awaitFor(h, 0)
+}
+
+var passingRefusal = regexp.MustCompile(`service ?account|status unknown for quota|being terminated|unable to find annotation`)
 
 func workloadNeeds(n *needList) {
 	refused := n.Health(n.from).Problem == CannotCreatePods
@@ -165,7 +180,7 @@ func jobHasFailed(g *Graph, job index.Ref) bool {
 // jobKeepsFailing reports whether a user's Job, which still has retries left, has failed on all of several.
 func jobKeepsFailing(g *Graph, job index.Ref) bool {
 	status := g.Value(job).Get("status")
-	return !InPlatform(job.Namespace) && status.Int("failed") >= 3 && status.Int("succeeded") == 0 && status.Int("ready") == 0
+	return !InPlatform(job.Namespace) && status.Int("failed") >= 2 && status.Int("succeeded") == 0 && status.Int("ready") == 0
 }
 
 // jobIsHistory reports whether a Job is from the install or long past, or a later one of its CronJob has run to an end.

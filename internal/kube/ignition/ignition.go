@@ -9,6 +9,8 @@ import (
 	"fmt"
 	"io"
 	"net/url"
+	"path"
+	"regexp"
 	"strings"
 	"unicode/utf8"
 
@@ -135,4 +137,38 @@ func unpack(data []byte, compression string) ([]byte, error) {
 		return nil, fmt.Errorf("it unpacks to more than %d MiB", maxContent>>20)
 	}
 	return data, err
+}
+
+// A Flaw is a field for which Ignition, or the machine config controller, refuses a config.
+type Flaw struct {
+	Field *index.Value
+	Why   string
+}
+
+var knownVersion = regexp.MustCompile(`^(?:2\.[0-2]|3\.[0-5])\.0$`)
+
+// Flaws returns those of a MachineConfig.
+func Flaws(machineConfig *index.Value) (flaws []Flaw) {
+	config := machineConfig.Get("spec", "config")
+	check := func(field *index.Value, wrong bool, why string) {
+		if field != nil && wrong {
+			flaws = append(flaws, Flaw{field, why})
+		}
+	}
+	version := config.Get("ignition", "version")
+	check(version, !knownVersion.MatchString(version.Text()), "Ignition has no such version")
+	seen := map[string]bool{}
+	for _, item := range config.Each("storage", "files") {
+		name, source := item.Get("path"), item.Get("contents", "source")
+		check(name, !path.IsAbs(name.Text()), "the path is not absolute")
+		check(name, seen[name.Text()], "the config has that path twice")
+		check(item.Get("mode"), item.Int("mode") > 0o7777, "no file has such a mode")
+		_, err := decode(source.Text())
+		check(source, err != nil && !strings.Contains(source.Text(), "REDACTED") && strings.HasPrefix(source.Text(), "data:"), "its data URL cannot be decoded")
+		seen[name.Text()] = true
+	}
+	for _, item := range config.Each("systemd", "units") {
+		check(item.Get("name"), path.Ext(item.Text("name")) == "", "a unit's name needs its type, such as .service")
+	}
+	return flaws
 }

@@ -108,8 +108,8 @@ func cannotSettle(p *diagnose.Pass, r index.Ref) bool {
 		return false
 	}
 	// A slow start looks alike, but logs no error all the while, and took the pods before it as long.
-	return h.Problem == graph.PodNoImage && v.Culprit != nil || v.Culprit != nil && isLate(p, pod) ||
-		slices.ContainsFunc(graph.LoggedErrors(p.Graph, pod), func(e graph.LoggedError) bool { return e.Lasting && v.Culprit != nil })
+	return v.Culprit != nil && (h.Problem == graph.PodNoImage || isLate(p, pod) ||
+		slices.ContainsFunc(graph.LoggedErrors(p.Graph, pod), func(e graph.LoggedError) bool { return e.Lasting }))
 }
 
 // isLate reports whether a pod has taken three times as long as another of its workload took to become ready.

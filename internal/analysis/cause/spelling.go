@@ -1,0 +1,79 @@
+package cause
+
+import (
+	"slices"
+	"strings"
+
+	"inquest/index"
+	"inquest/internal/analysis/graph"
+)
+
+// A wordbook has the objects of a namespace whose settings hold each word.
+type wordbook map[string][]index.Ref
+
+// eachWord calls found for the words of the variables, arguments and files of an object.
+func (o *object) eachWord(found func(word string, at occurrence)) {
+	o.occurrences("")
+	for word, places := range o.terms {
+		for _, at := range places {
+			if len(word) > 3 && !strings.HasPrefix(word, wordMark) && isProgramSetting(o.ref, at.path) {
+				found(word, at)
+			}
+		}
+	}
+}
+
+func (in *Investigator) wordbookOf(namespace string) wordbook {
+	const most = 200
+	book, known := in.wordbooks[namespace]
+	if known {
+		return book
+	}
+	book = wordbook{}
+	for _, kind := range []string{"Deployment", "StatefulSet", "DaemonSet", "CronJob", "Job", "ConfigMap"} {
+		refs := in.OfKind(index.RefTo(kind, "", "").Group, kind, namespace)
+		for _, r := range refs[:min(len(refs), most)] {
+			in.read(r).eachWord(func(word string, _ occurrence) { book[word] = append(book[word], graph.WorkloadOf(in.Graph, r)) })
+		}
+	}
+	in.wordbooks[namespace] = book
+	return book
+}
+
+// spelling proposes the settings that are a slip away from a word: one that the error quotes and that its neighbours
+// spell otherwise, or one that the error asks for and that no setting has.
+func spelling(q *inquiry) {
+	if q.holder.Name == "" || graph.InPlatform(q.holder.Namespace) {
+		return
+	}
+	own := append(q.settingsRead(), graph.WorkloadOf(q.Graph, q.holder))
+	isOthers := func(r index.Ref) bool { return !slices.Contains(own, r) }
+	for _, t := range q.terms {
+		if t.weight < 0.7 || len(t.text) < 4 || strings.HasPrefix(t.text, wordMark) || strings.ContainsAny(t.text, "0123456789") {
+			continue
+		}
+		book := q.wordbookOf(q.holder.Namespace)
+		if slices.ContainsFunc(book[t.text], isOthers) {
+			continue
+		}
+		if fields := q.settingsWith(t.text); len(fields) > 0 {
+			meant := ""
+			for word, users := range book {
+				if (meant == "" || word < meant) && slices.ContainsFunc(users, isOthers) && isSlip(word, t.text) {
+					meant = word
+				}
+			}
+			for _, field := range fields {
+				q.suspect(field, Violates, either(meant == "", 0, 0.7*t.weight), "the rest of the namespace spells it %s", meant)
+			}
+			continue
+		}
+		for _, r := range q.settingsRead() {
+			q.read(r).eachWord(func(word string, at occurrence) {
+				if at.line != "" && isSlip(word, t.text) && !q.names(word) {
+					q.suspect(q.fieldWith(r, at), Quoted, 0.8*t.weight, "the error asks for %s, and this has %s", t.text, word).Signals[0].Origin = t.origin
+				}
+			})
+		}
+	}
+}
