@@ -90,7 +90,7 @@ func (in *Investigator) calleesOf(s *symptom) (callees []callee) {
 	}
 	unnamed := errtext.Call{}
 	for _, c := range s.complaints {
-		if c.call.Fault == errtext.NoResolver || strings.Contains(c.lower, " probe ") {
+		if c.call.Fault == errtext.NoResolver || c.isOfProbe() {
 			continue
 		}
 		for _, host := range []string{c.call.Host, c.call.Address} {
@@ -181,7 +181,7 @@ func calls(q *inquiry) {
 	for _, c := range q.complaints {
 		_, inside := graph.Behind(q.Graph, c.call.Host, q.object.Namespace)
 		switch {
-		case strings.Contains(c.lower, " probe "), q.health.Problem == graph.PodNoImage: // the node makes those calls
+		case c.isOfProbe(), q.health.Problem == graph.PodNoImage: // the node makes those calls
 		case c.call.Fault == errtext.NoResolver, c.call.Port == "53" && c.call.Fault.Unreached():
 			lookupFaults(q, c)
 		case c.call.Fault == errtext.NoName:
@@ -286,6 +286,19 @@ func unknownName(q *inquiry, c complaint) {
 	}
 	for _, field := range q.settingsWith(c.call.Host) {
 		q.suspect(field, Violates, strength*c.weight, "no Service has that name; the namespace has %s", cmp.Or(prose.List(services), "none"))
+	}
+	serviceReferences(q, service, c.weight)
+}
+
+// serviceReferences proposes the references, by name and namespace, to an absent Service whose name another namespace has.
+func serviceReferences(q *inquiry, service index.Ref, weight float64) {
+	others := slices.DeleteFunc(q.everywhere("Service"), func(r index.Ref) bool { return r.Name != service.Name })
+	for _, r := range q.reads {
+		for _, path := range q.read(r).byKey["service"] {
+			if v := path.Value(); len(others) > 0 && v.Text("name") == service.Name && v.Text("namespace") == service.Namespace {
+				q.suspect(q.fieldOf(r, v.Get("namespace")), Violates, weight, "the Service of that name is in %s", others[0].Namespace).Want = others[0].Namespace
+			}
+		}
 	}
 }
 

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"inquest/index"
+	"inquest/internal/analysis/custom"
 	"inquest/internal/analysis/graph"
 	"inquest/internal/base/prose"
 	"inquest/internal/kube"
@@ -128,7 +129,9 @@ type Investigator struct {
 	*graph.Graph
 	objects   map[index.Ref]*object
 	wordbooks map[string]wordbook // by namespace
-	custom    func() []index.Ref
+	settings  func() []custom.Setting
+	podEvents func() map[string][]*index.Entry
+	edited    func() []index.Ref
 	changes   func() map[index.Ref][]*index.Entry
 	byName    func() map[[2]string][]index.Ref
 	routes    func() map[string][]index.Ref // by host
@@ -139,7 +142,9 @@ type Investigator struct {
 func New(g *graph.Graph) *Investigator {
 	in := &Investigator{Graph: g, objects: map[index.Ref]*object{}, wordbooks: map[string]wordbook{}}
 	in.changes = sync.OnceValue(func() map[index.Ref][]*index.Entry { return changesByObject(g.Index) })
-	in.custom = sync.OnceValue(func() []index.Ref { return customisedObjects(in) })
+	in.settings = sync.OnceValue(func() []custom.Setting { return custom.Settings(g) })
+	in.podEvents = sync.OnceValue(func() map[string][]*index.Entry { return noticesByNamespace(g.Index) })
+	in.edited = sync.OnceValue(func() []index.Ref { return customisedObjects(in) })
 	in.byName = sync.OnceValue(func() map[[2]string][]index.Ref { return objectsByName(g.Index) })
 	in.routes = sync.OnceValue(func() map[string][]index.Ref {
 		byHost := map[string][]index.Ref{}
@@ -166,6 +171,8 @@ var (
 		images,
 		containers,
 		governingFields,
+		knownSettings,
+		settingsQuoted,
 		peers,
 		references,
 		calls,
@@ -180,7 +187,7 @@ var (
 		flawedMachineConfig,
 		deletion,
 	}
-	witnesses = []source{settings, changes, customisation, newMachineConfig}
+	witnesses = []source{namedBySettings, changes, customisation, newMachineConfig}
 )
 
 // An inquiry is one symptom under investigation.

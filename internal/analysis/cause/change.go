@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"inquest/index"
+	"inquest/internal/analysis/custom"
 	"inquest/internal/analysis/graph"
 	"inquest/internal/base/prose"
 )
@@ -25,7 +26,7 @@ func changes(q *inquiry) {
 				}
 			}
 		}
-		maker, ofUser := q.makerOf(r)
+		maker, ofUser := custom.Maker(q.Graph, r)
 		// What came with the failing workload is no change to it.
 		start := q.Created(graph.WorkloadOf(q.Graph, q.object))
 		if ofUser && q.Created(r).Sub(start) > 30*time.Second && r.Kind != "Pod" && r.Kind != "Node" {
@@ -238,38 +239,5 @@ func observedConfig(q *inquiry) {
 				}
 			}
 		}
-	}
-}
-
-// customisation proposes what anyone but the platform has set in the platform's own settings, however long ago.
-func customisation(q *inquiry) {
-	for _, r := range q.witnessed() {
-		if r.Namespace != "" && !graph.InPlatform(r.Namespace) || r.Kind == "Namespace" || r.Kind == "PersistentVolume" || q.Index.Cluster.Object == nil {
-			continue
-		}
-		for _, e := range q.editsOf(r) {
-			if e.by != "" && !q.Index.InInstall(e.at) && !inert.MatchString(e.Path) {
-				s := q.suspect(e.Field, Customised, e.certainty*q.bearing(e.Field), "it is not as the cluster came: %s set it", e.by)
-				s.ChangedBy, s.ChangedAt = e.by, e.at
-				spokenOf(q, e.Field)
-			}
-		}
-		if _, ofUser := q.makerOf(r); ofUser && !q.Index.InInstall(q.Created(r)) {
-			q.suspect(q.whole(r), Customised, 0.8*q.bearing(q.whole(r)), "it was made after the install")
-		}
-	}
-}
-
-// spokenOf ties an edited field to the errors by the words of its whole path.
-func spokenOf(q *inquiry, field Field) {
-	var words []string
-	splitWords(field.Path, func(word string) {
-		isSaid := func(t term) bool { return t.text == wordMark+word }
-		if !slices.Contains(words, word) && word != q.Index.OperatorOf(q.object) && slices.ContainsFunc(q.terms, isSaid) {
-			words = append(words, word)
-		}
-	})
-	if len(words) > 0 {
-		q.suspect(field, Governs, min(0.2+0.2*float64(len(words)), 0.85)*max(q.bearing(field), 0.6), "the error speaks of %s", prose.List(words))
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"inquest/index"
+	"inquest/internal/analysis/custom"
 	"inquest/internal/kube"
 )
 
@@ -137,7 +138,7 @@ func (in *Investigator) sinceRevisions(o *object) (edits []edit) {
 			}
 			if seen[e.Path] = true; e.Steps != nil {
 				e.Field = in.field(o.ref, o.at(e.Path))
-				e.by, _ = in.writerOf(o, e.Steps)
+				e.by, _ = custom.Writer(in.Graph, o.ref, e.Steps)
 			}
 			e.at, e.set = in.Created(sets[i]), sets[i]
 			edits = append(edits, e)
@@ -155,7 +156,7 @@ func (in *Investigator) sinceApply(o *object) (edits []edit) {
 	for _, e := range in.differences(o, nil, applied, o.value, true) {
 		if e.Steps != nil {
 			// What no person's tool owns is a default, or a controller's.
-			if e.by, e.at = in.writerOf(o, e.Steps); e.by == "" && (e.before == nil || len(kube.Owners(o.value, e.Steps)) > 0) {
+			if e.by, e.at = custom.Writer(in.Graph, o.ref, e.Steps); e.by == "" && (e.before == nil || len(kube.Owners(o.value, e.Steps)) > 0) {
 				continue
 			}
 		}
@@ -164,16 +165,6 @@ func (in *Investigator) sinceApply(o *object) (edits []edit) {
 		}
 	}
 	return edits
-}
-
-// writerOf returns who last wrote a field, unless that is the platform, and when.
-func (in *Investigator) writerOf(o *object, path kube.Path) (string, index.Time) {
-	for _, manager := range kube.Owners(o.value, path) {
-		if name := manager.Text("manager"); !in.Index.IsPlatformManager(name) {
-			return name, index.ParseTime(manager.Text("time"))
-		}
-	}
-	return "", 0
 }
 
 // byManagers reads managedFields. A manager's time is that of its last write to any of its fields, so the more it owns,
@@ -218,19 +209,6 @@ func (in *Investigator) scalings(o *object) (edits []edit) {
 		}
 	}
 	return edits
-}
-
-// makerOf returns the manager that made an object, and whether that is known to be no part of the platform.
-func (in *Investigator) makerOf(r index.Ref) (name string, ofUser bool) {
-	managers := in.Value(r).Each("metadata", "managedFields")
-	for _, manager := range managers {
-		if name = manager.Text("manager"); index.ParseTime(manager.Text("time")).Sub(in.Created(r)) < 3*time.Second && manager.Text("subresource") == "" {
-			return name, !in.Index.IsPlatformManager(name)
-		}
-	}
-	o := in.Object(r)
-	return "", o != nil && o.Owner == nil && !in.Index.InInstall(o.Created) &&
-		(len(managers) == 0 || !in.Index.IsPlatformManager(managers[0].Text("manager")))
 }
 
 // userBehind returns whom the audit log shows to have written an object at a time, or "".

@@ -102,6 +102,13 @@ func resolution(q *inquiry) {
 			served = 0 // a catalog that is down has nothing for anyone
 			q.suspect(q.fieldOf(other, spec.Get("source")), Unrelated, 1, "that catalog exists")
 		}
+		visible := catalog.Namespace == other.Namespace || catalog.Namespace == "openshift-marketplace" || catalog.Namespace == "olm"
+		elsewhere := q.Object(catalog) == nil && slices.Contains(namesOf(q.everywhere("CatalogSource")), catalog.Name)
+		if !visible || elsewhere {
+			q.suspect(q.fieldOf(other, spec.Get("sourceNamespace")), Violates, q.says(catalog.Name),
+				"a Subscription sees the catalogs of its own namespace and of the global one, and %s is not among them there", catalog.Name)
+			served = 0
+		}
 		hub := graph.Setting("OperatorHub")
 		if source := kube.Find(q.Value(hub).Get("status", "sources"), "name", catalog.Name); source.Bool("disabled") && q.Object(catalog) == nil {
 			field := cmp.Or(kube.Find(q.Value(hub).Get("spec", "sources"), "name", catalog.Name), q.Value(hub).Get("spec", "disableAllDefaultSources"))

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"inquest/index"
+	"inquest/internal/analysis/custom"
 	"inquest/internal/analysis/graph"
 )
 
@@ -81,7 +82,7 @@ func (in *Investigator) isManaged(r index.Ref) bool {
 	if !graph.InPlatform(r.Namespace) || r.Namespace == "openshift-config" || in.Index.OperatorOf(r) == "" {
 		return false
 	}
-	if _, ofUser := in.makerOf(r); ofUser && (r.Kind != "PersistentVolumeClaim" || !ofStatefulSet.MatchString(r.Name)) {
+	if _, ofUser := custom.Maker(in.Graph, r); ofUser && (r.Kind != "PersistentVolumeClaim" || !ofStatefulSet.MatchString(r.Name)) {
 		return false
 	}
 	return r.Group == "" || graph.IsWorkload(r) || r.Kind == "Route" || r.Group == "monitoring.coreos.com"
@@ -118,7 +119,7 @@ func (in *Investigator) original(s *Suspect, scope []index.Ref) (Field, bool) {
 	case in.isManaged(s.Object):
 		uppers = slices.DeleteFunc(slices.Clone(scope), func(r index.Ref) bool {
 			return r.Group != configGroup && (!graph.IsOperatorResource(r) || in.Index.OperatorOf(r) != in.Index.OperatorOf(s.Object)) &&
-				(r.Kind != "ConfigMap" || in.isManaged(r) && !slices.Contains(in.custom(), r) || r == s.Object)
+				(r.Kind != "ConfigMap" || in.isManaged(r) && !slices.Contains(in.edited(), r) || r == s.Object)
 		})
 	}
 	if o != nil && o.Owner != nil && s.Steps != nil && o.Owner.Kind != "Node" && o.Owner.Kind != "ClusterServiceVersion" {

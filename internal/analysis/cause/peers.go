@@ -62,6 +62,7 @@ func oddFields(q *inquiry) {
 		agree := !slices.ContainsFunc(siblings, func(o *object) bool { return o.at(path.String()).Value().Text() != usual.Text() })
 		if agree && usual.Text() != path.Value().Text() {
 			q.suspect(q.field(q.object, path), Differs, 1, "its healthy siblings have %s", cmp.Or(shown(q.object, usual), "no such setting")).Want = usual.Text()
+			spokenOf(q, q.field(q.object, path))
 		}
 	}
 }

@@ -148,7 +148,7 @@ var (
 // commonplace are the words of errors and fields that say nothing of which field is meant.
 var commonplace = strings.Fields(`true false default http https tcp udp TCP HTTP name value type error Error failed cluster spec data none
 	localhost 127.0.0.1 0.0.0.0 Always status container pod node service config file server host port path openshift operator the with
-	from for not and password apiVersion kind metadata key time request version image message reason /dev/stderr /dev/stdout GET POST python python3 /bin/sh`)
+	from for not and ignition password apiVersion kind metadata key time request version image message reason /dev/stderr /dev/stdout GET POST python python3 /bin/sh`)
 
 func termsOf(s *symptom) (terms []term) {
 	best := map[string]int{}
@@ -170,7 +170,7 @@ func termsOf(s *symptom) (terms []term) {
 		unknown := c.call.Fault == errtext.NoName && !slices.ContainsFunc(s.callees, func(to callee) bool { return to.call.Host == c.call.Host })
 		damp := 1.0
 		switch {
-		case strings.Contains(c.lower, " probe "), strings.Contains(c.lower, "kube-probe/"), strings.Contains(c.lower, " quota: "), strings.Contains(c.lower, " usage per "),
+		case c.isOfProbe(), strings.Contains(c.lower, "kube-probe/"), strings.Contains(c.lower, " quota: "), strings.Contains(c.lower, " usage per "),
 			s.health.Problem == graph.PodNoImage, s.health.Problem == graph.PodUnscheduled:
 			continue // these repeat the spec, right or wrong
 		case s.object.Kind == "ClusterVersion", strings.Contains(c.lower, "webhook "), strings.Contains(c.lower, "is forbidden: user"):

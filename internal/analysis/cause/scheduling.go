@@ -124,6 +124,9 @@ func excluded(q *inquiry, node *index.Node, e graph.Exclusion, strength float64,
 			ofNode, ofPod = 0.3, 1 // it asks for the very nodes that the taint reserves
 		}
 		q.suspect(field, Violates, ofNode*strength, "%s does not tolerate %s", q.pod.Short(), e.What)
+		if isStanding(q, node, e) {
+			ofPod /= 2 // it was never meant to run there
+		}
 		q.suspect(q.fieldAt(q.holder, q.spec, "tolerations"), Violates, ofPod*strength, "none is for the taint %s of %s", e.What, node.Short())
 	case graph.VolumeAffinity:
 		q.suspect(field, Violates, 0.6*strength, "it ties claim %s to %s, where the pod cannot run", e.Detail, e.What)

@@ -100,7 +100,7 @@ func (in *Investigator) setScope(s *symptom) {
 		in.addOperatorScope(s, operator)
 	}
 	if s.object.Kind == "Node" || in.Index.OperatorOf(s.object) != "" || s.object.Kind == "ClusterVersion" {
-		for _, r := range in.custom() {
+		for _, r := range in.edited() {
 			s.add(r, afar)
 		}
 	}
@@ -121,7 +121,7 @@ func (in *Investigator) addOperatorScope(s *symptom, operator string) {
 	for _, kind := range kinds {
 		s.add(graph.Setting(kind), 0.8)
 	}
-	for _, r := range in.custom() {
+	for _, r := range in.edited() {
 		if in.Index.OperatorOf(r) == operator || operator == "machine-config" && r.Group == "machineconfiguration.openshift.io" ||
 			r.Group == configGroup && slices.Contains(kinds, r.Kind) {
 			s.add(r, 0.8)

@@ -20,8 +20,8 @@ var neededKeys = map[string]string{
 
 var absentInError = regexp.MustCompile(`(?i)\b(secret|configmap)s? \\*"(?:([a-z0-9-]+)/)?([a-z0-9.-]+)\\*" not found`)
 
-// settings follows the names in the settings of the platform, and of any object without pods, to what they name.
-func settings(q *inquiry) {
+// namedBySettings follows the names in the settings of the platform, and of any object without pods, to what they name.
+func namedBySettings(q *inquiry) {
 	for _, r := range q.reads {
 		if q.nearness[r] <= afar || r.Kind == "Pod" || graph.IsWorkload(r) {
 			continue

@@ -2,6 +2,7 @@ package cause
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -31,6 +32,11 @@ type complaint struct {
 	// named are the objects that it names.
 	named []index.Ref
 }
+
+var kubeletProbe = regexp.MustCompile(`(?:liveness|readiness|startup) probe `)
+
+// isOfProbe reports whether it is the kubelet's, of a probe.
+func (c complaint) isOfProbe() bool { return kubeletProbe.MatchString(c.lower) }
 
 // A symptom is a Symptom with all that the sources go by.
 type symptom struct {
@@ -265,7 +271,7 @@ func (in *Investigator) newErrors(r index.Ref, since index.Time) (fresh []*index
 	old, count := map[string]bool{}, map[string]int{}
 	for _, writer := range writers {
 		for _, e := range in.Index.EntriesOf(writer) {
-			if e.Source != index.SourceLog && e.Source != index.SourceEvent || e.Severity == index.Info || e.Routine() {
+			if e.Source != index.SourceLog && e.Source != index.SourceEvent || e.Severity == index.Info || e.Routine() || strings.Contains(e.Message, "the object has been modified") {
 				continue
 			}
 			key := e.PatternID()

@@ -2,6 +2,7 @@ package object
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"time"
 
@@ -22,11 +23,12 @@ var ChangeRefused = &diagnose.Rule{
 	Summary: "A controller has logged an error ever since a change, while no status shows it",
 	LooksFor: "An error that first appeared within 10 minutes after an object was made or edited, that names that " +
 		"object, and that has gone on for 10 minutes and still does. Also an error that an operator has kept " +
-		"logging since a setting that it reads was edited, and whose culprit is that setting.",
+		"logging since a setting that it reads was edited, and whose culprit is that setting, and one that any pod " +
+		"keeps logging and that a customised setting is known to bring about.",
 	Ignores: []string{
 		"Errors that were there before the change.",
 		"Errors that do not name the object, nor point at one of its fields.",
-		"Errors that have lasted under 10 minutes, or have ended.",
+		"Errors that have ended, or that name the object and have lasted under 10 minutes.",
 		"A change after which another finding began, as that one tells of it.",
 	},
 	Role:     diagnose.Role{Follows: diagnose.NoKind},
@@ -34,6 +36,9 @@ var ChangeRefused = &diagnose.Rule{
 	Requires: []*diagnose.Rule{SharedError, DependencyMissing, Failing},
 	Run:      findRefusedChanges,
 }
+
+// account matches the name of a service account, which many other objects share.
+var account = regexp.MustCompile(`system:serviceaccount:[\w:-]+`)
 
 func findRefusedChanges(p *diagnose.Pass) {
 	const mostChanges, soon = 50, 10 * time.Minute
@@ -50,7 +55,8 @@ func findRefusedChanges(p *diagnose.Pass) {
 	told, reported := map[string]bool{}, map[index.Ref]bool{}
 	for _, change := range slices.Backward(changes[max(len(changes)-mostChanges, 0):]) {
 		naming := p.EntriesWhere(index.SourceLog, func(e *index.Entry) bool {
-			return e.Object.Kind == "Pod" && e.Severity > index.Info && errtext.Names(e.Message, change.Object.Name)
+			return e.Object.Kind == "Pod" && e.Severity > index.Info &&
+				errtext.Names(account.ReplaceAllString(e.Message, ""), change.Object.Name)
 		})
 		cause := func(e *index.Entry) string { return message.Pattern(errtext.Deciding(e.Message)) }
 		for _, alike := range collect.GroupBy(naming, cause) {
@@ -64,6 +70,7 @@ func findRefusedChanges(p *diagnose.Pass) {
 		}
 	}
 	findRefusedSettings(p, lastFault, reported)
+	findHarmfulSettings(p, reported)
 }
 
 func describeRefusedChange(change, last *index.Entry, t facts.Tally) *diagnose.Finding {

@@ -2,13 +2,17 @@ package object
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"inquest/index"
 	"inquest/internal/analysis/cause"
+	"inquest/internal/analysis/custom"
 	"inquest/internal/analysis/diagnose"
+	"inquest/internal/analysis/diagnose/collect"
 	"inquest/internal/analysis/errtext"
 	"inquest/internal/analysis/graph"
+	"inquest/internal/analysis/rules/facts"
 	"inquest/internal/analysis/shell"
 	"inquest/internal/base/prose"
 )
@@ -26,7 +30,9 @@ func findRefusedSettings(p *diagnose.Pass, lastFault index.Time, reported map[in
 			}
 			if culprit := p.Investigator.Investigate([]cause.Symptom{s}).Culprit; culprit != nil && culprit.Object == change.Object && culprit.IsPointedAt() {
 				reported[change.Object] = true
-				p.Report(describeRefusedSetting(change, s))
+				f := describeRefusedSetting(change.Object, s)
+				f.Advise("See what happened around the change: %s", shell.Command("inquest related ARCHIVE %s", change.ID))
+				p.Report(f)
 			}
 		}
 	}
@@ -53,15 +59,43 @@ func complaintsSince(p *diagnose.Pass, change *index.Entry) (symptoms []cause.Sy
 	return symptoms
 }
 
-func describeRefusedSetting(change *index.Entry, s cause.Symptom) *diagnose.Finding {
+// findHarmfulSettings is for the errors that a customised setting is known to bring about, however old it is.
+func findHarmfulSettings(p *diagnose.Pass, reported map[index.Ref]bool) {
+	if slices.ContainsFunc(p.Findings(), func(f *diagnose.Finding) bool { return f.Severity > diagnose.Info && !f.Over }) || p.Installing() {
+		return // the culprits of other findings are sought among the settings too
+	}
+	current := p.EntriesWhere(index.SourceLog, func(e *index.Entry) bool {
+		return e.Object.Kind == "Pod" && e.Severity > index.Info && p.Ongoing(e.End) && !e.Routine()
+	})
+	for _, alike := range collect.GroupBy(current, (*index.Entry).PatternID) {
+		t, last := facts.TallyOf(alike), alike[len(alike)-1]
+		if t.Count < 3 || t.Length() < time.Minute {
+			continue
+		}
+		lower := strings.ToLower(last.Message)
+		for _, setting := range p.Investigator.Settings() {
+			if reported[setting.Object] || setting.Installed || setting.At > t.From || setting.BearingOn(lower) != custom.Causes {
+				continue
+			}
+			s := cause.Symptom{Object: last.Object, Since: t.From, Errors: []index.Note{{Text: last.Message, Origin: last.Origin}}}
+			if culprit := p.Investigator.Investigate([]cause.Symptom{s}).Culprit; culprit != nil {
+				reported[setting.Object] = true
+				f := describeRefusedSetting(setting.Object, s)
+				f.Advise("See the setting: %s", shell.On(p.Index, "describe", setting.Object))
+				p.Report(f)
+			}
+		}
+	}
+}
+
+func describeRefusedSetting(setting index.Ref, s cause.Symptom) *diagnose.Finding {
 	said := s.Errors[0]
 	f := &diagnose.Finding{Severity: diagnose.Warning, Confidence: graph.Likely, Time: s.Since, Text: said.Text, Lookup: s.Object}
 	f.Role = &diagnose.Role{Breaks: diagnose.NoKind, Follows: diagnose.NoKind}
-	f.About(change.Object)
-	f.Title = prose.WithCause("The platform fails on "+graph.FullName(change.Object), errtext.Deciding(said.Text))
+	f.About(setting)
+	f.Title = prose.WithCause("The platform fails on "+graph.FullName(setting), errtext.Deciding(said.Text))
 	f.Facts = diagnose.Facts{"reporter": s.Object.Short()}
 	f.Explain("No operator is degraded for it, but the error has kept coming since the edit.")
 	f.CiteNote(said, s.Object.Short()+" reports")
-	f.Advise("See what happened around the change: %s", shell.Command("inquest related ARCHIVE %s", change.ID))
 	return f
 }
