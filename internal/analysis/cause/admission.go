@@ -57,6 +57,10 @@ func admission(q *inquiry) {
 				}
 			}
 		}
+		if required := templateOf(q.Value(q.holder)).Get("metadata", "annotations", "openshift.io/required-scc"); required != nil {
+			said := q.says(`provider "`+required.Text()+`": forbidden`, "required scc")
+			q.suspect(q.fieldOf(q.holder, required), Violates, 0.85*said, "it allows only that SCC, which is absent or not for the pod's account")
+		}
 		for _, found := range refusedField.FindAllStringSubmatch(c.Text, 6) {
 			invalidField(q, strings.TrimPrefix(strings.TrimPrefix(found[1], "spec"), "."))
 		}
@@ -153,7 +157,8 @@ func invalidField(q *inquiry, path string) {
 			injected(q)
 			return
 		} else {
-			v = cmp.Or(v.Get(step), v)
+			// An SCC's validator leaves securityContext out of a container's paths, and puts the pod's host namespaces into it.
+			v = cmp.Or(v.Get(step), v.Get("securityContext", step), either(strings.HasPrefix(step, "host"), q.spec.Get(step), nil), v)
 		}
 	}
 	if v != q.spec {

@@ -9,7 +9,7 @@ func TestProbes(t *testing.T) {
 			given: `
 				App shop/web:
 					container: {ports: [{name: http, containerPort: 8080}], readinessProbe: {httpGet: ` + get + `}}`,
-			fault: `App shop/web: {unready: ` + message + `}`, lookAlike: `App shop/web: {since: 20s ago, unready: ` + message + `}`,
+			fault: `App shop/web: {unready: ` + message + `}`, lookAlike: `App shop/web: {since: 20s ago, unready: "Readiness probe failed: EOF"}`,
 			culprit: webContainer + "readinessProbe." + field, want: want,
 		}
 	}

@@ -104,8 +104,8 @@ func resolution(q *inquiry) {
 		}
 		visible := catalog.Namespace == other.Namespace || catalog.Namespace == "openshift-marketplace" || catalog.Namespace == "olm"
 		elsewhere := q.Object(catalog) == nil && slices.Contains(namesOf(q.everywhere("CatalogSource")), catalog.Name)
-		if !visible || elsewhere {
-			q.suspect(q.fieldOf(other, spec.Get("sourceNamespace")), Violates, q.says(catalog.Name),
+		if (!visible || elsewhere) && q.says("from catalog "+catalog.Name, "/"+catalog.Name+" missing") > 0 {
+			q.suspect(q.fieldOf(other, spec.Get("sourceNamespace")), Violates, 1,
 				"a Subscription sees the catalogs of its own namespace and of the global one, and %s is not among them there", catalog.Name)
 			served = 0
 		}

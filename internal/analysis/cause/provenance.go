@@ -189,7 +189,7 @@ func termsOf(s *symptom) (terms []term) {
 			add(c.call.Host, 1, c)
 		}
 		splitWords(c.Text+" "+s.health.Reason, func(word string) {
-			if len(word) > 2 && c.weight >= min(s.complaints[0].weight, 0.75) {
+			if len(word) > 2 && c.weight >= min(s.complaints[0].weight, 0.75) && !strings.Contains(c.lower, "is forbidden: user") {
 				add(wordMark+word, 1, c)
 			}
 		})
