@@ -81,8 +81,24 @@ func (p *pass) readPlain(s stream, head []byte) {
 	// Text that starts with a byte-order mark is not as it lies on disk.
 	if slices.ContainsFunc([]string{"\xef\xbb\xbf", "\xff\xfe", "\xfe\xff"}, func(mark string) bool { return bytes.HasPrefix(head, []byte(mark)) }) {
 		s.r, s.place = transform.NewReader(s.r, unicode.BOMOverride(transform.Nop)), nil
+		head, s.r = peek(s.r, tarBlock)
+	}
+	if p.Unfold != nil {
+		if unfold := p.Unfold(s.path, head); unfold != nil {
+			unfold(s.r, func(name string, r io.Reader) { p.readPart(s, name, r) })
+			return
+		}
 	}
 	p.readFile(s)
+}
+
+// readPart reads what Unfold emits.
+func (p *pass) readPart(whole stream, name string, r io.Reader) {
+	if whole.r = r; name == "" {
+		p.readFile(whole)
+	} else if whole.top = false; p.countMember() {
+		p.readFile(whole.member(name, whole.modTime, r))
+	}
 }
 
 var (

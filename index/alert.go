@@ -11,20 +11,22 @@ import (
 
 // An Alert is a firing or pending Prometheus alert.
 type Alert struct {
-	Name    string
-	Firing  bool
-	Labels  map[string]string
-	Message string
-	Since   Time
-	Origin  Origin
-	Entry   *Entry
+	Name   string
+	Firing bool
+	// Silenced is set where Alertmanager sends nobody word of it.
+	Silenced bool
+	Labels   map[string]string
+	Message  string
+	Since    Time
+	Origin   Origin
+	Entry    *Entry
 
 	gathered Time // 0 where that is not known
 }
 
 func newAlert(s scan.Alert, file sourceFile) *Alert {
 	return &Alert{
-		Name: s.Name, Firing: s.Firing, Labels: s.Labels, Message: s.Message,
+		Name: s.Name, Firing: s.Firing, Silenced: s.Silenced, Labels: s.Labels, Message: s.Message,
 		Since: Time(s.Since), Origin: file.at(s.Line), gathered: file.gather.end(),
 	}
 }
@@ -44,6 +46,13 @@ func sortAlerts(ix *Index) {
 		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(identity[a], identity[b]), cmp.Compare(b.Since, a.Since),
 			cmp.Compare(b.gathered, a.gathered), cmp.Compare(a.Message, b.Message), a.Origin.compare(b.Origin))
 	})
+	silenced := map[string]bool{} // Prometheus's own copy does not know of it
+	for _, a := range ix.Alerts {
+		silenced[identity[a]] = silenced[identity[a]] || a.Silenced
+	}
+	for _, a := range ix.Alerts {
+		a.Silenced = silenced[identity[a]]
+	}
 	ix.Alerts = slices.CompactFunc(ix.Alerts, func(a, b *Alert) bool { return a.Since == b.Since && identity[a] == identity[b] })
 }
 
@@ -85,6 +94,9 @@ func addAlertEntries(a *assembly) {
 		}
 		if alert.Firing {
 			e.Message, e.Severity = "firing: "+alert.Message, alertSeverities[alert.Labels["severity"]]
+		}
+		if alert.Silenced {
+			e.Message = strings.Replace(e.Message, ": ", ", silenced: ", 1)
 		}
 		placeOnNode(ix, &e)
 		alert.Entry = a.timeline.add(e, alert.identity())

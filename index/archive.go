@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"inquest/archive"
 	"inquest/index/internal/layout"
 	"inquest/index/internal/logstore"
 	"inquest/index/internal/scan"
+	"inquest/internal/base/prose"
 )
 
 // An Archive is one input of an Index.
@@ -22,6 +24,9 @@ type Archive struct {
 	Layout string
 	// GatherErrors are the failures that the collector itself logged.
 	GatherErrors []Note
+	// EmptyFiles are those that it made for objects, and wrote nothing to. LastComplaint is the last error in its log, grave or not.
+	EmptyFiles    []string
+	LastComplaint Note
 
 	root      string             // of its layout
 	snapshots []*archive.Archive // the Insights archives in it
@@ -45,7 +50,7 @@ func (a *Archive) closeSnapshots() {
 // addArchive turns the scanned values of one archive into those of the model, and returns its objects.
 func addArchive(a *assembly, input scannedArchive) []*Object {
 	ix, position := a.ix, len(a.ix.Archives)
-	added := &Archive{Archive: input.archive}
+	added := &Archive{Archive: input.archive, EmptyFiles: emptyFiles(input.archive)}
 	ix.Archives = append(ix.Archives, added)
 	added.MustGather = slices.ContainsFunc(added.Files, func(f *archive.File) bool { return layout.IsVersionFile(f.Path) })
 	added.Layout, added.root = layoutOf(input)
@@ -66,6 +71,7 @@ func addArchive(a *assembly, input scannedArchive) []*Object {
 		_, listed := layout.ListedKind(input.pathOf(f), added.Layout, added.root)
 		for _, o := range objects[i] {
 			o.loose = f.Place.Layout == "" && f.Place.Area != layout.Resources && !listed
+			o.Partial = f.Place.Form.IsPartial()
 		}
 	})
 	known := map[*gather]bool{}
@@ -88,6 +94,9 @@ func addArchive(a *assembly, input scannedArchive) []*Object {
 		}
 		for _, note := range f.GatherErrors {
 			added.GatherErrors = append(added.GatherErrors, Note{Text: note.Text, Origin: file.at(note.Line)})
+		}
+		if said := f.LastComplaint; said.Text != "" {
+			added.LastComplaint = Note{Text: said.Text, Origin: file.at(said.Line)}
 		}
 		if f.Log != nil && a.ctx.Err() == nil {
 			addLog(a, f, file)
@@ -137,6 +146,9 @@ func checkNotEmpty(a *assembly, position int, input scannedArchive, objects []*O
 			return nil
 		}
 	}
+	if failure := failureOfGather(input); failure != "" {
+		return &archive.InputError{Path: input.archive.Path, Err: fmt.Errorf("%w; %s", ErrNoCluster, failure)}
+	}
 	err := ErrNoCluster
 	at := slices.IndexFunc(a.ix.Problems, func(p Problem) bool { return p.Damage && p.Archive == position })
 	if at < 0 {
@@ -148,6 +160,35 @@ func checkNotEmpty(a *assembly, position int, input scannedArchive, objects []*O
 		err = fmt.Errorf("%w under --root %s", err, a.opts.Root)
 	}
 	return &archive.InputError{Path: input.archive.Path, Err: err}
+}
+
+// emptyFiles returns the files that a collector made for objects, and left empty.
+func emptyFiles(a *archive.Archive) (paths []string) {
+	for _, f := range a.Files {
+		if f.Size == 0 && layout.Locate(f.Path).Content == layout.Objects {
+			paths = append(paths, f.Path)
+		}
+	}
+	return paths
+}
+
+// failureOfGather says how a gather came to hold nothing, or is "" where the input is none.
+func failureOfGather(input scannedArchive) string {
+	failure := "it is a gather that failed"
+	empty, isGather := emptyFiles(input.archive), false
+	if len(empty) > 0 {
+		failure += fmt.Sprintf(", and left %s empty", prose.Count(len(empty), "file"))
+	}
+	for _, f := range input.Files {
+		isGather = isGather || f.Place.Content == layout.GatherLog || f.Place.Content == layout.Timestamp
+		if said := cmp.Or(append(f.GatherErrors, f.LastComplaint)...); said.Text != "" {
+			return fmt.Sprintf("%s: %s (%s:%d)", failure, strings.TrimSpace(said.Text), input.pathOf(f), said.Line)
+		}
+	}
+	if !isGather && len(empty) == 0 {
+		return ""
+	}
+	return failure + "; nothing in it says why"
 }
 
 // isClusterLog tells the log of a cluster from any text that is named like one.

@@ -19,6 +19,8 @@ type Request struct {
 	Resource string
 	Object   Ref
 	Code     int
+	// Decision is the OAuth server's, on a login: allow, deny or error.
+	Decision string
 	Node     string
 	Origin   Origin
 }
@@ -27,7 +29,7 @@ type Request struct {
 func (r *Request) Writes() bool { return logline.IsWrite(r.Verb) }
 
 // Failed reports whether the request was refused or went wrong.
-func (r *Request) Failed() bool { return logline.IsFailure(r.Code) }
+func (r *Request) Failed() bool { return logline.IsFailure(r.Code, r.Decision) }
 
 // Entry returns the request as an entry of its own, which queries can match.
 func (r *Request) Entry() Entry {
@@ -37,8 +39,8 @@ func (r *Request) Entry() Entry {
 	}
 	return Entry{
 		Time: r.Time, End: r.Time, Object: r.Object, Node: r.Node, Actor: r.User, Reason: r.Verb, Status: strconv.Itoa(r.Code),
-		Origin: r.Origin, Count: 1, Source: SourceAudit, Severity: severityOf(logline.LevelOfCode(r.Code)),
-		Message: fmt.Sprintf("%s %s by %s (%s): %d", r.Verb, r.Resource, who, r.UserAgent, r.Code),
+		Origin: r.Origin, Count: 1, Source: SourceAudit, Severity: severityOf(logline.LevelOf(r.Code, r.Decision)),
+		Message: strings.TrimSpace(fmt.Sprintf("%s %s by %s (%s): %d %s", r.Verb, r.Resource, who, r.UserAgent, r.Code, r.Decision)),
 	}
 }
 
@@ -47,7 +49,7 @@ func newRequest(ix *Index, record *logline.Request, at Origin) Request {
 	plural, _, _ := strings.Cut(record.Resource, "/")
 	r := Request{
 		User: record.User, UserAgent: record.UserAgent, Impersonated: record.Impersonated,
-		Verb: record.Verb, Resource: record.Resource, Code: record.Code,
+		Verb: record.Verb, Resource: record.Resource, Code: record.Code, Decision: record.Decision,
 		Object: Ref{Group: record.Group, Kind: plural, Namespace: record.Namespace, Name: record.Name},
 		Origin: at,
 	}

@@ -25,6 +25,12 @@ func keepNewest(a *assembly, objects []*Object) {
 		}
 		a.earlier = append(a.earlier, replaced[i]...)
 	}
+	// The events in a partial view have only rough times, and go with it.
+	if events := (groupKind{kind: "Event"}); a.ix.objects[events] != nil {
+		a.ix.objects[events] = slices.DeleteFunc(a.ix.objects[events], func(o *Object) bool {
+			return o.Partial && a.ix.Object(o.Event().Object) != nil && !a.ix.Object(o.Event().Object).Partial
+		})
+	}
 }
 
 // dropCopies also returns the dropped copies that show an earlier state, from another gather.
@@ -40,6 +46,9 @@ func dropCopies(a *assembly, objects []*Object) (kept, earlier []*Object) {
 		}
 		copies := objects[:n]
 		objects = objects[n:]
+		if slices.ContainsFunc(copies, func(o *Object) bool { return !o.Partial }) {
+			copies = slices.DeleteFunc(copies, func(o *Object) bool { return o.Partial })
+		}
 		slices.SortFunc(copies, newestFirst)
 		best := bestCopy(copies)
 		best.lastSeen = best.gather

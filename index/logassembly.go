@@ -184,21 +184,23 @@ func matchFolder(ix *Index, log *Log, name string) {
 	}
 }
 
-// matchPod finds the pod that a file named <pod> or <pod>-<container> is of.
+// matchPod finds the pod whose name is a part of a file's, between separators, and the container that follows it.
 func matchPod(ix *Index, log *Log, namespace, name string) {
 	var best *Pod
+	var container string
 	for _, p := range ix.Pods {
-		rest, ok := strings.CutPrefix(name, p.Name)
-		if !ok || namespace != "" && namespace != p.Namespace || rest != "" && !strings.ContainsAny(rest[:1], "-_.") {
+		before, rest, ok := strings.Cut(name, p.Name)
+		isWhole := (before == "" || strings.ContainsAny(before[len(before)-1:], "-_.")) && (rest == "" || strings.ContainsAny(rest[:1], "-_."))
+		if !ok || !isWhole || namespace != "" && namespace != p.Namespace {
 			continue
 		}
-		if best == nil || len(p.Name) > len(best.Name) {
-			best = p
+		if best == nil || len(p.Name) > len(best.Name) || p.Name == best.Name && strings.Contains(before, p.Namespace) {
+			best, container = p, strings.TrimLeft(rest, "-_.")
 		}
 	}
 	if best != nil {
-		log.Object, log.Container = best.Ref, strings.TrimLeft(name[len(best.Name):], "-_.")
-		if log.Container == "" && len(best.Containers) == 1 {
+		log.Object, log.Container = best.Ref, container
+		if container == "" && len(best.Containers) == 1 {
 			log.Container = best.Containers[0].Name
 		}
 	}

@@ -23,6 +23,8 @@ type Object struct {
 	Origin  Origin
 	// Owner is the object's controller or first owner, or nil.
 	Owner *Ref
+	// Partial is set where it comes from a view that leaves fields out, such as oc describe. What it lacks is unknown.
+	Partial bool
 
 	gather   *gather // of this copy
 	lastSeen *gather // the latest with any copy
@@ -34,6 +36,8 @@ type Object struct {
 	text     scan.Text
 	// member is set where the object cannot be parsed apart from its list.
 	member *listMember
+	// parts is its content, where its file has it in another form than the API's.
+	parts  []yamlscan.Part
 	detail detail
 	masker textMasker
 	status *scan.Status
@@ -58,7 +62,7 @@ func (o *Object) Event() *Entry {
 // margin if it is an item of a list. It is "" where o has no text of its own,
 // and in a masked index where o holds a credential.
 func (o *Object) Source() (string, error) {
-	if o.member != nil {
+	if o.member != nil || o.parts != nil {
 		return "", nil
 	}
 	text, err := readText(o.file, o.text)
@@ -89,6 +93,9 @@ func (o *Object) Metadata(field string) (*Value, error) {
 
 // decode reads at least the wanted fields.
 func (o *Object) decode(want yamlscan.Fields) (*Value, error) {
+	if o.parts != nil {
+		return maskedValue(o, yamlscan.Build(o.parts)), nil
+	}
 	if o.member != nil {
 		v, err := o.member.decode()
 		return maskedValue(o, v), err
@@ -127,6 +134,7 @@ func newObjects(scanned []scan.Object, file sourceFile) []*Object {
 		o := &Object{
 			Ref: Ref(s.Ref), Created: Time(s.Created), Origin: file.at(s.Line), Owner: (*Ref)(s.Owner),
 			gather: file.gather, suspect: s.Suspect, version: s.ResourceVersion, file: file.File, text: s.Text, status: s.Status,
+			parts: s.Parts,
 		}
 		if s.Member != 0 {
 			if members == nil || list != s.Text {

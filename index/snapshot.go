@@ -22,7 +22,7 @@ type snapshotHistory struct {
 
 // readSnapshots opens them apart from the gather, so that they count as one file each.
 func readSnapshots(a *assembly) {
-	if a.opts.Only != nil {
+	if only := a.opts.Only; only != nil && !only.Logs {
 		return
 	}
 	var packed []sourceFile
@@ -48,7 +48,7 @@ const snapshotMemory = 8 << 20
 // scanSnapshot lists a failure, and then returns no archive.
 func scanSnapshot(a *assembly, packed sourceFile) scannedArchive {
 	read := archive.Options{Stdin: packed.Open(), Workers: 1, MaxSize: a.opts.Read.MaxSize, Memory: snapshotMemory}
-	snapshot, result, err := scan.Archive(a.ctx, "-", scan.Options{Read: read, Want: layout.HoldsHistory})
+	snapshot, result, err := scan.Archive(a.ctx, "-", scan.Options{Read: read, Want: layout.HoldsHistory, Only: (*scan.Selection)(a.opts.Only)})
 	if input, ok := errors.AsType[*archive.InputError](err); ok {
 		err = input.Err
 	}
@@ -73,6 +73,9 @@ func addSnapshot(a *assembly, packed sourceFile, snapshot *archive.Archive, resu
 	for _, f := range result.Files {
 		file := sourceFile{File: snapshot.Files[f.Position], archive: packed.archive, gather: g}
 		addNotes(a.ix, f, file)
+		if f.Log != nil {
+			addLog(a, f, file)
+		}
 		for _, alert := range f.Alerts {
 			a.snapshots.alerts = append(a.snapshots.alerts, newAlert(alert, file))
 		}

@@ -40,6 +40,9 @@ func Statements(lines []Line) (all []Statement) {
 		all = append(all, s)
 	}
 	for _, line := range lines {
+		if logline.IsCollectors(line.Raw) {
+			continue
+		}
 		parsed := line.parse()
 		line.Payload, line.Severity = parsed.Payload, severityOf(parsed.Level)
 		byNumber[line.Number] = line
@@ -52,4 +55,18 @@ func Statements(lines []Line) (all []Statement) {
 	}
 	addTrace(traces.End())
 	return all
+}
+
+// FetchError returns the line in which the collector says that it could not get a log, or no Note.
+func (log *Log) FetchError() Note {
+	const banners = 2
+	if log.Lines() > 4*(banners+1) { // of each container
+		return Note{}
+	}
+	for _, line := range log.Tail() {
+		if logline.IsFetchError(line.Raw) {
+			return Note{Text: line.Raw, Origin: line.Origin()}
+		}
+	}
+	return Note{}
 }

@@ -8,6 +8,12 @@ import (
 // hostedPrefix starts the name of the folder in which a HyperShift dump keeps a second cluster.
 const hostedPrefix = "hostedcluster-"
 
+// hostedJournal reads <role>.nodes.log, which has all units of a hosted cluster's nodes.
+func hostedJournal(parts []string) (File, bool) {
+	isJournal := len(parts) == 2 && strings.HasPrefix(parts[0], hostedPrefix) && strings.HasSuffix(parts[1], ".nodes.log")
+	return File{Area: HostLogs, Content: Log, Unit: WholeJournal}, isJournal
+}
+
 // HostedRoot is the folder of the hosted cluster that name lies in, or "".
 func HostedRoot(name string) string {
 	i := strings.LastIndex("/"+name, "/"+hostedPrefix)

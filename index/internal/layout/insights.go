@@ -100,9 +100,10 @@ func IsSnapshot(name string) bool {
 
 // HoldsHistory reports whether a file of an Insights archive says what happened, and when.
 func HoldsHistory(name string) bool {
-	switch Locate(name).Kind {
+	f := Locate(name)
+	switch f.Kind {
 	case "ClusterVersion", "ClusterOperator", "MachineConfigPool", "Node", "Pod", "Event":
 		return true
 	}
-	return path.Base(name) == "alerts.json"
+	return f.Content == Log || path.Base(name) == "alerts.json"
 }

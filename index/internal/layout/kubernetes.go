@@ -1,7 +1,6 @@
 package layout
 
 import (
-	"regexp"
 	"strings"
 
 	"inquest/index/internal/logline"
@@ -24,21 +23,8 @@ func podLogFolder(parts []string) (File, bool) {
 	return f, true
 }
 
-// dumpBanner starts the log of each container in the <ns>/<pod>/logs.txt of kubectl cluster-info dump.
-var dumpBanner = regexp.MustCompile(`^==== START logs for container (\S+) of pod ([^/\s]+)/(\S+) ====`)
-
-// describeKubectlLog finds whose log it is where kubectl has written that into the file.
-func describeKubectlLog(f *File, head string) {
-	if found := dumpBanner.FindStringSubmatch(head); found != nil {
-		container, namespace, pod := found[1], found[2], found[3]
-		f.Area, f.Content = PodLogs, Log
-		f.Namespace, f.Pod = strings.Clone(namespace), strings.Clone(pod)
-		if strings.Count(head, "==== START logs") == 1 {
-			f.Container = strings.Clone(container)
-		}
-		return
-	}
-	// oc logs --prefix may mix several pods in one file.
+// describePrefixedLog finds whose log it is where oc logs --prefix has named one container on every line.
+func describePrefixedLog(f *File, head string) {
 	prefix, _ := logline.CutPrefix(head)
 	if prefix == "" {
 		return

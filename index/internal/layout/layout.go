@@ -16,7 +16,9 @@ type File struct {
 	// Layout is "" unless its path is a sign of one layout.
 	Layout  string
 	Content Content
-	Area    Area
+	// Form is how its objects are written. A log may have some too.
+	Form Form
+	Area Area
 	// Root is the folder at which its layout starts; "." is the top of the archive.
 	Root string
 	// Closed is set for a file that must stay as it is, even if it is an archive.
@@ -117,7 +119,7 @@ type reader func(parts []string) (f File, ok bool)
 var readers = []reader{
 	firstOf(insightsOnCondition, mustGather, gatherExtra, logBundle),
 	mustGatherSnapshots,
-	firstOf(podLogFolder, insights),
+	firstOf(podLogFolder, dumpedLog, hostedJournal, insights),
 	firstOf(mustGatherTools, gatherExtraTools),
 	mustGatherStray,
 }
@@ -153,7 +155,11 @@ func Locate(name string) File {
 func Classify(name, head string) File {
 	f := Locate(name)
 	if f.Content == Undecided {
-		describeKubectlLog(&f, head)
+		describeDumpedLog(&f, head)
+		describePrefixedLog(&f, head)
+	}
+	if f.Content == Undecided && f.Area == Loose {
+		describeForm(&f, head)
 	}
 	if f.Content == Undecided {
 		f.Content = sniff(f.Area, plainName(path.Base(name)), head)

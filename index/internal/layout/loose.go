@@ -90,7 +90,7 @@ func sniff(area Area, name, head string) Content {
 		return AuditLog
 	case logline.IsJournalJSON(head) && hasTimedLines(head):
 		return Log
-	case logline.IsJournalJSON(head): // -o json-pretty
+	case logline.IsJournalJSON(head):
 		return UnreadLog
 	case strings.HasPrefix(head, "LPKSHHRH"):
 		return BinaryJournal

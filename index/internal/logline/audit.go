@@ -17,6 +17,8 @@ type Request struct {
 	Resource               string
 	Group, Namespace, Name string
 	Code                   int
+	// Decision is the OAuth server's, on a login: allow, deny or error.
+	Decision string
 }
 
 const unauthorized = 401
@@ -25,7 +27,7 @@ const unauthorized = 401
 // not final, but for a failed authentication, which is recorded at no later one.
 func ParseRequest(record string) (r Request, final bool) {
 	final = true
-	var uri, stage string
+	var uri, stage, login string
 	gjson.Parse(record).ForEach(func(key, value gjson.Result) bool {
 		switch key.Str {
 		case "stage":
@@ -47,12 +49,14 @@ func ParseRequest(record string) (r Request, final bool) {
 			if subresource := value.Get("subresource").Str; subresource != "" {
 				r.Resource += "/" + subresource
 			}
+		case "annotations":
+			r.Decision, login = value.Get(`authentication\.openshift\.io/decision`).Str, value.Get(`authentication\.openshift\.io/username`).Str
 		case "responseStatus":
 			r.Code = int(value.Get("code").Int())
 		}
 		return final
 	})
-	r.Resource = cmp.Or(r.Resource, uri)
+	r.Resource, r.User = cmp.Or(r.Resource, uri), cmp.Or(login, r.User)
 	if r.Code == unauthorized && r.User == "" {
 		r.User = "(unauthenticated)"
 		return r, final
@@ -65,7 +69,7 @@ func (r Request) Copy(clone func(string) string) *Request {
 	return &Request{
 		User: clone(r.User), UserAgent: clone(r.UserAgent), Impersonated: clone(r.Impersonated),
 		Verb: clone(r.Verb), Resource: clone(r.Resource),
-		Group: clone(r.Group), Namespace: clone(r.Namespace), Name: clone(r.Name), Code: r.Code,
+		Group: clone(r.Group), Namespace: clone(r.Namespace), Name: clone(r.Name), Code: r.Code, Decision: clone(r.Decision),
 	}
 }
 
@@ -77,15 +81,17 @@ func IsWrite(verb string) bool {
 	return verb == "create" || verb == "update" || verb == "patch" || strings.HasPrefix(verb, "delete")
 }
 
-// IsFailure reports whether a request with this HTTP code was refused or went wrong.
-func IsFailure(code int) bool { return code >= 400 }
+// IsFailure reports whether a request with this HTTP code, and this decision on a login, was refused or went wrong.
+func IsFailure(code int, decision string) bool {
+	return code >= 400 || decision != "" && decision != "allow"
+}
 
-// LevelOfCode takes a 404 for the answer to a question, not a fault.
-func LevelOfCode(code int) Level {
+// LevelOf takes a 404 for the answer to a question, not a fault.
+func LevelOf(code int, decision string) Level {
 	switch {
 	case code >= 500:
 		return Error
-	case IsFailure(code) && code != 404:
+	case IsFailure(code, decision) && code != 404:
 		return Warning
 	}
 	return Info

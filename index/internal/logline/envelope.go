@@ -40,3 +40,14 @@ func CutPrefix(line string) (container, rest string) {
 	}
 	return "", line
 }
+
+// IsCollectors reports whether kubectl or the kubelet put a line into a container's log: a banner, or why there is no log.
+func IsCollectors(raw string) bool {
+	return strings.HasPrefix(raw, "==== ") && strings.Contains(raw, " logs for container ") || IsFetchError(raw) ||
+		strings.HasPrefix(raw, "unable to retrieve container logs for ")
+}
+
+// IsFetchError reports whether a line is kubectl's word that it could not get the log.
+func IsFetchError(raw string) bool {
+	return strings.HasPrefix(raw, "Request log error: ") || strings.HasPrefix(raw, "Error from server") && strings.Contains(raw, "/containerLogs/")
+}

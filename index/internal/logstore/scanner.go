@@ -99,7 +99,7 @@ func (s *Scanner) scan(block blocks.Block) (out *Block) {
 		case s.log != nil && s.log.hides(s.log.hidden, s.at, line.Host):
 		case s.mode.Audit:
 			s.addRequest(line)
-		case s.mode.TimesOnly:
+		case s.mode.TimesOnly, line.Time == 0 && logline.IsCollectors(line.Raw):
 		case line.IsJournalHeader():
 			if strings.HasPrefix(line.Raw, "-- Reboot") || strings.HasPrefix(line.Raw, "-- Boot ") {
 				reboot = &Milestone{Line: line.Number, Host: s.strings.Copy(host)}
@@ -235,17 +235,17 @@ func (s *Scanner) addRequest(line *logline.Line) {
 		return
 	}
 	r, final := logline.ParseRequest(line.Payload)
-	failed := logline.IsFailure(r.Code)
+	failed := logline.IsFailure(r.Code, r.Decision)
 	if !final || !logline.IsWrite(r.Verb) && !failed {
 		return
 	}
 	outcome := ""
 	if failed {
-		outcome = strconv.Itoa(r.Code)
+		outcome = strconv.Itoa(r.Code) + r.Decision
 	}
 	object := kinds.Ref{Group: r.Group, Namespace: r.Namespace, Name: r.Name}
 	key := BurstKey{Pattern: entryid.Hash("audit", 0, object, r.User+r.Impersonated, r.Resource, r.Verb, outcome)}
-	if burst := s.extend(key, line.Number, s.at, logline.LevelOfCode(r.Code)); burst != nil {
+	if burst := s.extend(key, line.Number, s.at, logline.LevelOf(r.Code, r.Decision)); burst != nil {
 		burst.Request = r.Copy(s.strings.Copy)
 	}
 }

@@ -21,12 +21,13 @@ func readAlerts(r *fileReader, v *yamlscan.Node) {
 	}
 	text := v.Get("annotations")
 	a := Alert{
-		Name:    r.keep(name),
-		Message: r.keep(strings.TrimSpace(cmp.Or(text.Text("description"), text.Text("message"), text.Text("summary")))),
-		Firing:  state == "firing",
-		Labels:  map[string]string{},
-		Since:   cmp.Or(r.time(v, "activeAt"), r.time(v, "startsAt")),
-		Line:    v.Line(),
+		Name:     r.keep(name),
+		Message:  r.keep(strings.TrimSpace(cmp.Or(text.Text("description"), text.Text("message"), text.Text("summary")))),
+		Firing:   state == "firing",
+		Silenced: len(v.Each("status", "silencedBy")) > 0,
+		Labels:   map[string]string{},
+		Since:    cmp.Or(r.time(v, "activeAt"), r.time(v, "startsAt")),
+		Line:     v.Line(),
 	}
 	for _, label := range v.Each("labels") {
 		a.Labels[r.keep(label.Key())] = r.text(label)

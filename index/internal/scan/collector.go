@@ -2,6 +2,7 @@ package scan
 
 import (
 	"bufio"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -34,6 +35,8 @@ var gatherFailures = []string{
 	"gather logs unavailable",
 }
 
+var complaint = regexp.MustCompile(`(?i)\berror\b|unable to|failed|forbidden|refused|timed out`)
+
 func readGatherLog(r *fileReader) error {
 	const most = 100
 	inSummary := false // the collector repeats what operators report, and their later lines have no prefix
@@ -43,6 +46,9 @@ func readGatherLog(r *fileReader) error {
 			return
 		}
 		isInLine := func(words string) bool { return strings.Contains(line, words) }
+		if complaint.MatchString(line) {
+			r.out.LastComplaint = Note{Line: number, Text: line}
+		}
 		if len(r.out.GatherErrors) < most && slices.ContainsFunc(gatherFailures, isInLine) {
 			r.out.GatherErrors = append(r.out.GatherErrors, Note{Line: number, Text: line})
 		}

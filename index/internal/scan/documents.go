@@ -3,7 +3,6 @@ package scan
 import (
 	"cmp"
 	"io"
-	"path"
 	"strconv"
 	"strings"
 
@@ -103,7 +102,7 @@ func (r *documentReader) readPiece(p yamlscan.Piece) {
 // addKindless adds a single object that states no kind, as its place gives it.
 func (r *documentReader) addKindless(p yamlscan.Piece) {
 	apiVersion, kind := r.placedKind()
-	if kind == "" {
+	if kind = cmp.Or(kind, shapeOf(p)); kind == "" {
 		if !p.Suspect {
 			r.note(p.Line, "not read: an object that states no kind, and whose path does not say it")
 		}
@@ -120,10 +119,17 @@ func (r *documentReader) placedKind() (apiVersion, kind string) {
 	if place.Kind != "" {
 		return place.Group + "/", place.Kind
 	}
-	if k := kinds.Find(cmp.Or(place.Plural, layout.Stem(path.Base(r.source.Path)))); k != nil {
+	if k := kinds.Find(place.Plural); k != nil {
 		return "", k.Name
+	} else if place.Plural != "" {
+		return "", ""
 	}
-	return "", ""
+	return "", layout.KindNamedBy(r.source.Path)
+}
+
+func shapeOf(p yamlscan.Piece) string {
+	v, _ := p.Parse(nil) // what cannot be parsed has no shape
+	return layout.KindByShape(v)
 }
 
 func isList(v *yamlscan.Node) bool {
@@ -158,8 +164,12 @@ func (r *documentReader) readOther(p yamlscan.Piece, v *yamlscan.Node) {
 }
 
 func (r *documentReader) endList(list *yamlscan.Node) {
-	apiVersion, kind := r.itemKind(list)
+	apiVersion, listed := r.itemKind(list)
 	for _, p := range r.kindless {
+		kind := listed
+		if kind == "" {
+			kind = shapeOf(p)
+		}
 		if v, _ := p.Parse(decoderFor(kind).fields); kind != "" {
 			addObject(r.fileReader, p, v, cmp.Or(v.Text("apiVersion"), apiVersion), kind)
 		} else {
@@ -186,9 +196,11 @@ func (r *documentReader) readWhole(p yamlscan.Piece, list *yamlscan.Node) {
 	eachMember(list, func(list, v *yamlscan.Node) {
 		position++
 		apiVersion, listed := r.itemKind(list)
-		if kind := cmp.Or(v.Text("kind"), listed); kind != "" && v.Text("metadata", "name") != "" {
+		if kind := cmp.Or(v.Text("kind"), listed, layout.KindByShape(v)); kind != "" && v.Text("metadata", "name") != "" {
 			o := addObject(r.fileReader, p, v, cmp.Or(v.Text("apiVersion"), apiVersion), kind)
 			o.Line, o.Member, o.Suspect = v.Line(), position, false
+		} else if v.Text("metadata", "name") != "" && len(r.out.Problems) < mostFailures {
+			r.note(v.Line(), "not read: an object that states no kind, and whose path does not say it")
 		}
 	})
 }

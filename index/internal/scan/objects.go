@@ -2,9 +2,11 @@ package scan
 
 import (
 	"cmp"
+	"io"
 	"strconv"
 
 	"inquest/index/internal/kinds"
+	"inquest/index/internal/layout"
 	"inquest/index/internal/logline"
 	"inquest/index/internal/yamlscan"
 )
@@ -121,4 +123,28 @@ func Conditions(v *yamlscan.Node) (conditions []Condition) {
 		}
 	}
 	return conditions
+}
+
+// readForm adds the objects of a file that has them in another form than the API's.
+func readForm(r *fileReader) error {
+	text, err := io.ReadAll(io.LimitReader(r.source.Open(), yamlscan.MaxSize))
+	if err != nil {
+		return err
+	}
+	if r.source.Size > yamlscan.MaxSize {
+		r.damage(0, "only the first 64 MiB were read for objects")
+	}
+	drafts, unread := layout.Translate(r.out.Place, r.source.Path, string(text))
+	for _, u := range unread {
+		r.out.Problems = append(r.out.Problems, Problem{Line: u.Line, Damage: u.Damage, Message: u.Why})
+	}
+	for _, draft := range drafts {
+		parts := draft.Flatten()
+		if v := yamlscan.Build(parts); v.Text("metadata", "name") != "" {
+			addObject(r, yamlscan.Piece{Line: v.Line()}, v, v.Text("apiVersion"), v.Text("kind")).Parts = parts
+		} else {
+			r.note(v.Line(), "not read: a "+v.Text("kind")+" that has no name")
+		}
+	}
+	return nil
 }

@@ -8,6 +8,7 @@ import (
 
 	"inquest/archive"
 	"inquest/index/internal/intern"
+	"inquest/index/internal/layout"
 	"inquest/internal/base/blocks"
 	"inquest/internal/base/codec"
 	"inquest/internal/base/parallel"
@@ -40,7 +41,7 @@ func Restore(ctx context.Context, saved blocks.Saved, path string, opts Options)
 	restoring := blocks.Restoring{Want: p.wants, MaxSize: cmp.Or(opts.Read.MaxSize, archive.DefaultMaxSize), Workers: opts.Read.Workers}
 	restoring.ReadOriginal = func() (*archive.Archive, error) {
 		read := opts.Read
-		read.Closed, read.Progress = isClosed, nil
+		read.Closed, read.Unfold, read.Progress = isClosed, layout.Unfold, nil
 		return archive.Read(context.WithoutCancel(ctx), path, read)
 	}
 	restoring.Attached = func(source *archive.File, data []byte) error {
@@ -48,7 +49,7 @@ func Restore(ctx context.Context, saved blocks.Saved, path string, opts Options)
 		if err != nil {
 			return err
 		}
-		if p.Only != nil && !p.Only.wantsContent(f.Place.Content) {
+		if p.Only != nil && !p.Only.wantsContent(f.Place) {
 			p.skipped.Store(true)
 			return nil
 		}

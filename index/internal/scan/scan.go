@@ -24,7 +24,7 @@ import (
 
 // Options adjusts Archive. The zero value reads everything.
 type Options struct {
-	// Read is passed on to the archive. Archive sets its Want, Closed and Visit.
+	// Read is passed on to the archive. Archive sets its Hooks.
 	Read archive.Options
 	// Root, if set, is the one folder to read.
 	Root string
@@ -45,7 +45,7 @@ func Archive(ctx context.Context, path string, opts Options) (*archive.Archive, 
 		table := new(intern.Table)
 		p.workers = append(p.workers, worker{strings: table, logs: logstore.NewScanner(table)})
 	}
-	read.Want, read.Closed, read.Visit = p.wants, isClosed, p.visit
+	read.Want, read.Closed, read.Unfold, read.Visit = p.wants, isClosed, layout.Unfold, p.visit
 	a, err := archive.Read(ctx, path, read)
 	if err != nil {
 		return nil, nil, err
@@ -99,7 +99,7 @@ func (p *pass) visit(source *archive.File, head []byte) blocks.Visitor {
 	if place.Content == layout.Other {
 		return blocks.Visitor{}
 	}
-	if p.Only != nil && !p.Only.wantsContent(place.Content) {
+	if p.Only != nil && !p.Only.wantsContent(place) {
 		p.skipped.Store(true)
 		return blocks.Visitor{}
 	}
@@ -107,13 +107,17 @@ func (p *pass) visit(source *archive.File, head []byte) blocks.Visitor {
 	p.mu.Lock()
 	p.files[source] = f
 	p.mu.Unlock()
+	var visitor blocks.Visitor
 	if place.Content == layout.Log || place.Content == layout.AuditLog {
-		return p.visitLog(f, head)
+		visitor = p.visitLog(f, head)
 	}
-	return blocks.Visitor{Done: func(worker int) {
-		r := &fileReader{source: source, out: f, strings: p.workers[worker].strings}
-		r.read()
-	}}
+	if visitor.Done == nil || place.Form != layout.API { // a log that has objects too keeps its text, and needs no saved tail
+		visitor.Done = func(worker int) {
+			r := &fileReader{source: source, out: f, strings: p.workers[worker].strings}
+			r.read()
+		}
+	}
+	return visitor
 }
 
 func (p *pass) visitLog(f *File, head []byte) blocks.Visitor {
@@ -145,7 +149,7 @@ func (p *pass) visitLog(f *File, head []byte) blocks.Visitor {
 			if !keep {
 				tail.Add(block)
 			}
-			return !b.Dropped && (keep || b.NeedsText())
+			return !b.Dropped && (keep || b.NeedsText()) || f.Place.Form != layout.API
 		},
 		Done: func(int) { f.Log.Tail = tail.Tail() },
 	}
@@ -185,8 +189,12 @@ func (r *fileReader) read() {
 	}()
 	var err error
 	switch r.out.Place.Content {
-	case layout.Objects:
-		err = readDocuments(r)
+	case layout.Objects, layout.Log:
+		if r.out.Place.Form == layout.API {
+			err = readDocuments(r)
+		} else {
+			err = readForm(r)
+		}
 	case layout.Timestamp:
 		err = readTimestamps(r)
 	case layout.GatherLog:

@@ -12,10 +12,10 @@ import (
 // A Selection narrows what is read.
 type Selection scanplan.Selection
 
-func (s *Selection) wantsContent(content layout.Content) bool {
-	switch content {
+func (s *Selection) wantsContent(f layout.File) bool {
+	switch f.Content {
 	case layout.Log:
-		return s.Logs
+		return s.Logs || f.Form != layout.API
 	case layout.AuditLog:
 		return s.Audit
 	}

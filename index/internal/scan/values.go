@@ -12,6 +12,7 @@ import (
 	"inquest/index/internal/layout"
 	"inquest/index/internal/logline"
 	"inquest/index/internal/logstore"
+	"inquest/index/internal/yamlscan"
 )
 
 // A Result is what one archive holds.
@@ -47,7 +48,9 @@ type File struct {
 	GatherTimes []int64
 	// GatherErrors are the failures that the collector logged.
 	GatherErrors []Note
-	Etcd         *Etcd
+	// LastComplaint is the last line of its log that is worded as an error, which a good gather may have too.
+	LastComplaint Note
+	Etcd          *Etcd
 }
 
 // A Problem is a part of a file that was not read.
@@ -75,6 +78,8 @@ type Object struct {
 	Member int
 	// Suspect is set where it may lack its end.
 	Suspect bool
+	// Parts is its content, in place of Text, where the file has it in another Form.
+	Parts []yamlscan.Part
 
 	Status      *Status
 	Event       *Event
@@ -150,11 +155,11 @@ type Certificate struct {
 
 // An Alert is a firing or pending alert.
 type Alert struct {
-	Name, Message string
-	Firing        bool
-	Labels        map[string]string
-	Since         int64
-	Line          int
+	Name, Message    string
+	Firing, Silenced bool
+	Labels           map[string]string
+	Since            int64
+	Line             int
 }
 
 // A Log is the summary of a log or an audit log.

@@ -61,6 +61,9 @@ func isAmiss(c *Trouble, whole bool) bool {
 		// The machine config controller writes Failure=False, with the error.
 		return (c.Status == "True" || c.Condition == "Failure" && strings.HasPrefix(c.Message, "Error")) && !onPurpose.MatchString(c.Reason)
 	}
+	if c.Condition == "Progressing" && c.Status == "True" && c.Reason == "Retrying" { // as OLM v1 says that it fails
+		return true
+	}
 	if c.Status == "True" || c.Condition == "" || onPurpose.MatchString(c.Reason) {
 		return false
 	}

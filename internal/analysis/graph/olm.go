@@ -33,6 +33,8 @@ func subscriptionHealth(g *Graph, o *index.Object) Health {
 		}
 		h.Since = 0 // its conditions outlive the attempts that they tell of
 		return h
+	case status == nil && g.Index.Archives[o.Origin.Archive].Layout == index.InsightsLayout: // which leaves it out
+		return Health{Problem: NoStatus}
 	case status.Text("installedCSV") == "" && status.Text("currentCSV") == "":
 		h := g.clock.await(Health{Since: o.Created, Earliest: o.Created, Problem: SubscriptionIdle})
 		resolution := g.lastWarning(

@@ -5,6 +5,7 @@ package blocks
 import (
 	"cmp"
 	"errors"
+	"io"
 	"slices"
 )
 
@@ -18,6 +19,9 @@ type Hooks struct {
 	Want func(path string) bool
 	// Closed, if set, chooses files to keep as they are, even if they are archives.
 	Closed func(path string) bool
+	// Unfold, if set, is asked about each plain file, with its first bytes. What it returns, unless that is nil, reads the
+	// file and emits its parts. They are members of the file, but for a part without a name, which must be its start.
+	Unfold func(path string, head []byte) func(r io.Reader, emit func(name string, r io.Reader))
 	// Visit is called with the first block of each file that is not empty, and
 	// returns what to do with the file. It may be called from
 	// several goroutines at once, and must not keep head.

@@ -87,17 +87,31 @@ func ingressPorts(r row) string {
 	return "80"
 }
 
-// routeHost gives, in place of a host that no router admitted, the reason why not.
+// routeHost gives the host with what the routers made of it, in the words of oc.
 func routeHost(r row) string {
-	refusal := ""
+	host := r.Text("spec", "host")
+	admitted, rejected, matched, refusal := 0, 0, false, ""
 	for _, ingress := range r.Each("status", "ingress") {
-		admitted := kube.Find(ingress.Get("conditions"), "type", "Admitted")
-		if admitted.Bool("status") {
-			return cmp.Or(ingress.Text("host"), r.Text("spec", "host"))
+		switch condition := kube.Find(ingress.Get("conditions"), "type", "Admitted"); condition.Text("status") {
+		case "True":
+			if admitted++; !matched {
+				host, matched = ingress.Text("host"), ingress.Text("host") == r.Text("spec", "host")
+			}
+		case "False":
+			rejected, refusal = rejected+1, condition.Text("reason")
 		}
-		refusal = cmp.Or(refusal, admitted.Text("reason"))
 	}
-	return cmp.Or(refusal, r.Text("spec", "host"))
+	switch {
+	case r.Get("status", "ingress") == nil:
+		return host
+	case admitted == 0:
+		return cmp.Or(refusal, "Pending")
+	case rejected > 0:
+		return fmt.Sprintf("%s ... %d rejected", host, rejected)
+	case admitted > 1:
+		return fmt.Sprintf("%s ... %d more", host, admitted-1)
+	}
+	return host
 }
 
 func routeServices(r row) string {

@@ -19,6 +19,7 @@ type alert struct {
 	about
 	Name     string         `show:"name"`
 	State    string         `show:"state"`
+	Silenced bool           `show:"silenced"`
 	Severity string         `show:"level"`
 	Since    index.Time     `show:"since,wide"`
 	For      *time.Duration `show:"for"`
@@ -33,7 +34,7 @@ func showAlerts(p *pass) {
 	for _, a := range p.Alerts {
 		row := alert{
 			about: about{object: a.Entry.Object, origin: a.Origin, severity: a.Entry.Severity},
-			Name:  a.Name, State: "pending", Severity: a.Labels["severity"], Since: a.Since, For: between(a.Since, p.Now),
+			Name:  a.Name, State: "pending", Silenced: a.Silenced, Severity: a.Labels["severity"], Since: a.Since, For: between(a.Since, p.Now),
 			Concerns: a.Entry.Object.String(), Message: a.Message,
 		}
 		if a.Entry.Object.Kind == "Alert" { // it names no object

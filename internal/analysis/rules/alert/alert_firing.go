@@ -122,6 +122,9 @@ func describeAlerts(p *diagnose.Pass, alerts []*index.Alert, excused map[index.R
 	sentence, _, _ := strings.Cut(strings.Join(strings.Fields(first.Message), " "), ". ")
 	f.Title = prose.WithCause("Alert "+first.Name+" is firing"+facts.InNamespaces(f), strings.TrimSuffix(prose.Clip(sentence, 200), "."))
 	f.Explain("It has %s, of severity %s.", prose.Count(len(alerts), "instance"), cmp.Or(first.Labels["severity"], "none"))
+	if first.Silenced {
+		f.Explain("It is silenced, so nobody is being told.")
+	}
 	if f.Text = first.Message; len(first.Message) > len(sentence)+2 && f.Severity > diagnose.Info {
 		f.Explain("It says: %s", prose.Clip(strings.Join(strings.Fields(first.Message), " "), 400))
 	}
