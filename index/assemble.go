@@ -23,6 +23,7 @@ type assembly struct {
 	timeline  timeline
 	history   stateHistory
 	latest    Time // the newest moment at which something is said to have happened
+	heartbeat bool // a node has said when it last reported, which is minutes ago at most
 	gathers   []*gather
 	earlier   []*Object // what a later gather has replaced, or shows to be deleted
 	logs      []scannedLog

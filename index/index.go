@@ -18,6 +18,8 @@ import (
 type Index struct {
 	// Now is the moment that ages count from. It is never the reader's clock.
 	Now Time
+	// Dated is set where Now is when the cluster was read. Otherwise it is only the last moment that the input tells of.
+	Dated bool
 	// Horizon is when the cluster was last looked at broadly. It is before Now where the latest gather is a narrow one.
 	Horizon  Time
 	Archives []*Archive

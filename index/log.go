@@ -3,6 +3,7 @@ package index
 import (
 	"cmp"
 	"iter"
+	"strings"
 
 	"inquest/index/internal/logline"
 	"inquest/index/internal/logstore"
@@ -16,7 +17,9 @@ type Log struct {
 	Unit      string   // set for a journal
 	Nodes     []string // where its lines were written
 	// Previous is set for the log of the container's last dead instance.
-	Previous    bool
+	Previous bool
+	// Earlier is set where it is from a snapshot, which was taken before the gather.
+	Earlier     bool
 	First, Last Time // 0 where no line has a time
 	Origin      Origin
 
@@ -34,6 +37,12 @@ func (log *Log) Name() string {
 		return log.Object.Name + "/" + log.Container
 	}
 	return log.Object.Name
+}
+
+// IsOfEtcd reports whether it is the log of a member of etcd: by its container or, where it has none, by its name.
+func (log *Log) IsOfEtcd() bool {
+	return log.Object.Namespace == "openshift-etcd" && (log.Container == "etcd" || log.Container == "etcd-member") ||
+		log.Object.Kind == "Log" && strings.Contains(strings.ToLower(log.Object.Name), "etcd")
 }
 
 // Stream returns all files of the same container or unit, oldest first.

@@ -20,7 +20,7 @@ type scannedLog struct {
 	opening uint64 // hashes its first line
 }
 
-func addLog(a *assembly, f *scan.File, file sourceFile) {
+func addLog(a *assembly, f *scan.File, file sourceFile) *Log {
 	store := &logstore.Log{
 		File: file.File, Blocks: f.Log.Blocks, SavedTail: f.Log.Tail,
 		Mode:     scan.LogMode(f, a.opts.Only != nil),
@@ -39,6 +39,7 @@ func addLog(a *assembly, f *scan.File, file sourceFile) {
 			a.ix.Problems = append(a.ix.Problems, Problem{Origin: file.at(d.Line), Damage: true, Message: d.Message})
 		}
 	}
+	return log
 }
 
 func rankOf(place layout.File) logstore.Rank {

@@ -58,7 +58,9 @@ func readNodes(a *assembly) {
 		annotations := v.Get("metadata", "annotations")
 		n.stateAt = o.Origin.At(annotations.Get(configAnnotation + "state")).At(annotations.Get(configAnnotation + "reason"))
 		for _, c := range v.Each("status", "conditions") {
-			a.saw(ParseTime(c.Text("lastHeartbeatTime")))
+			beat := ParseTime(c.Text("lastHeartbeatTime"))
+			a.saw(beat)
+			a.heartbeat = a.heartbeat || beat != 0 && !o.past
 		}
 		for _, address := range v.Each("status", "addresses") {
 			n.Addresses = append(n.Addresses, address.Text("address"))

@@ -13,6 +13,7 @@ func settleNow(a *assembly) {
 		gathered = max(gathered, gather.GatherEnd)
 	}
 	a.ix.Now = cmp.Or(a.opts.Now, gathered, a.latest)
+	a.ix.Dated = a.opts.Now != 0 || gathered != 0 || a.heartbeat
 	if a.ix.Now == 0 {
 		a.ix.Now = nowFromFileTimes(a)
 	}

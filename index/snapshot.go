@@ -74,7 +74,7 @@ func addSnapshot(a *assembly, packed sourceFile, snapshot *archive.Archive, resu
 		file := sourceFile{File: snapshot.Files[f.Position], archive: packed.archive, gather: g}
 		addNotes(a.ix, f, file)
 		if f.Log != nil {
-			addLog(a, f, file)
+			addLog(a, f, file).Earlier = true
 		}
 		for _, alert := range f.Alerts {
 			a.snapshots.alerts = append(a.snapshots.alerts, newAlert(alert, file))

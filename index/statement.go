@@ -19,6 +19,9 @@ type Statement struct {
 	PatternID string
 }
 
+// Fatal reports whether its level says that the program ends with it.
+func (s Statement) Fatal() bool { return s.parse().Level >= logline.Fatal }
+
 // Statements reads consecutive lines of a log, of which it needs Raw, Number and Time.
 func Statements(lines []Line) (all []Statement) {
 	var traces logline.TraceReader

@@ -16,10 +16,11 @@ var insightsSettings = map[string]string{
 
 // insightsFolders gives the kinds of the folders under config/ that are not named after a well-known one.
 var insightsFolders = map[string]kinds.Kind{
-	"schedulers":    {Group: "config.openshift.io", Name: "Scheduler"},
-	"hostsubnet":    {Group: "network.openshift.io", Name: "HostSubnet"},
-	"netnamespaces": {Group: "network.openshift.io", Name: "NetNamespace"},
-	"pdbs":          {Group: "policy", Name: "PodDisruptionBudget"},
+	"schedulers":                {Group: "config.openshift.io", Name: "Scheduler"},
+	"hostsubnet":                {Group: "network.openshift.io", Name: "HostSubnet"},
+	"netnamespaces":             {Group: "network.openshift.io", Name: "NetNamespace"},
+	"securitycontextconstraint": {Group: "security.openshift.io", Name: "SecurityContextConstraints"},
+	"pdbs":                      {Group: "policy", Name: "PodDisruptionBudget"},
 }
 
 // insights reads the archives of the Insights operator, whose objects mostly state no kind.

@@ -187,7 +187,7 @@ var (
 		flawedMachineConfig,
 		deletion,
 	}
-	witnesses = []source{namedBySettings, changes, customisation, newMachineConfig}
+	witnesses = []source{namedBySettings, unmanaged, changes, customisation, newMachineConfig}
 )
 
 // An inquiry is one symptom under investigation.
@@ -237,6 +237,10 @@ func (in *Investigator) Investigate(symptoms []Symptom, stated ...Accusation) Ve
 	for _, suspect := range all {
 		in.toTemplate(suspect)
 	}
+	// What a partial view lacks is unknown.
+	all = slices.DeleteFunc(all, func(s *Suspect) bool {
+		return s.Steps == nil && s.Path != "" && in.Object(s.Object) != nil && in.Object(s.Object).Partial
+	})
 	verdict := Rank(in.followUp(all, scope))
 	if len(followed) > 0 {
 		verdict.Hints, verdict.Error = followed[0].hints(), followed[0].errorOf(verdict.Culprit)

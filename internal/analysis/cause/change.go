@@ -19,13 +19,8 @@ func changes(q *inquiry) {
 	for _, r := range q.witnessed() {
 		for _, e := range q.editsOf(r) {
 			testify(q, e)
-			for _, s := range q.suspects {
-				isKnown := strings.Contains(s.Path, "template.") && len(q.revisionsOf(r)) > 1
-				if e.Path == "" && s.Object == r && s.Steps == nil && s.Path != "" && s.Has(Violates) && !isKnown { // what the edit may have taken out
-					testify(q, edit{Field: s.Field, by: e.by, at: e.at, certainty: 0.75})
-				}
-			}
 		}
+		perhapsRemoved(q, r)
 		maker, ofUser := custom.Maker(q.Graph, r)
 		// What came with the failing workload is no change to it.
 		start := q.Created(graph.WorkloadOf(q.Graph, q.object))
@@ -38,6 +33,18 @@ func changes(q *inquiry) {
 	}
 	observedConfig(q)
 	untouched(q)
+}
+
+// perhapsRemoved takes an edit for the removal of what an object is shown to lack, as managedFields do not tell of removals.
+func perhapsRemoved(q *inquiry, r index.Ref) {
+	for _, e := range slices.CompactFunc(slices.Clone(q.editsOf(r)), func(a, b edit) bool { return a.at == b.at }) {
+		for _, s := range q.suspects {
+			isKnown := strings.Contains(s.Path, "template.") && len(q.revisionsOf(r)) > 1
+			if e.by != "" && s.Object == r && s.Steps == nil && s.Path != "" && s.Has(Violates) && !isKnown {
+				testify(q, edit{Field: s.Field, by: e.by, at: e.at, certainty: 0.75})
+			}
+		}
+	}
 }
 
 // untouched speaks for what nobody has edited since before the failing workload took a new template, as the fault began.

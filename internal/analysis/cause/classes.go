@@ -402,6 +402,10 @@ var classes = []class{
 		signs:  `proxy`,
 		fields: "Proxy.config.openshift.io spec.httpProxy|spec.httpsProxy|spec.noProxy|readinessEndpoints|trustedCA .45",
 	},
+	{
+		name: "the CA of the registry's storage", signs: `(?:storage configuration|s3aws)(?s:.*)unknown authority`,
+		fields: "Config.imageregistry.operator.openshift.io +spec.storage.s3.trustedCA 1",
+	},
 	{name: "the registry's storage", signs: `\bs3\b|\bgcs\b|bucket|storage configuration|storage backend|swift|azure.*container`,
 		fields: "Config.imageregistry.operator.openshift.io spec.storage .75"},
 	{

@@ -82,6 +82,14 @@ func classify(s *symptom) (matches []classMatch) {
 	return matches
 }
 
+// HintsFor returns what is known of an error.
+func HintsFor(text string) []Hint {
+	s := &symptom{health: graph.Health{Problem: graph.NoStatus}}
+	s.complain(index.Note{Text: text}, 1)
+	s.classes = classify(s)
+	return s.hints()
+}
+
 func (s *symptom) hints() (hints []Hint) {
 	for _, m := range s.classes {
 		if m.Meaning != "" && m.weight > 0.85 {

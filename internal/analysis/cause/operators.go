@@ -53,6 +53,17 @@ func operators(q *inquiry) {
 	}
 }
 
+// unmanaged is for a suspect in the resource of an operator that does not act on it.
+func unmanaged(q *inquiry) {
+	for _, s := range q.suspects {
+		state := q.Value(s.Object).Get("spec", "managementState")
+		if graph.IsOperatorResource(s.Object) && state.Text() == "Unmanaged" && s.Has(Governs, Quoted) && s.Path != "spec.managementState" {
+			q.suspect(q.fieldOf(s.Object, state), Violates, 1, "the operator does not carry out %s", s.Path).Want = "Managed"
+			q.suspect(q.fieldOf(s.Object, state), Governs, 0.8, "it decides whether the operator acts at all")
+		}
+	}
+}
+
 func operatorGroups(q *inquiry) {
 	groups := graph.OperatorGroupsOf(q.Graph, q.object.Namespace)
 	said := q.says("operatorgroup", "operator group", "installmode")
@@ -68,8 +79,8 @@ func operatorGroups(q *inquiry) {
 		q.suspect(
 			q.fieldAt(groups[0], nil, "spec", "targetNamespaces"),
 			Violates,
-			q.says("installmode", "install mode"),
-			"the operator does not support that install mode",
+			q.says("installmode", "install mode", "intersecting"),
+			"it decides the install mode, and which other groups it meets",
 		)
 		q.suspect(
 			q.fieldAt(groups[0], nil, "spec", "serviceAccountName"),

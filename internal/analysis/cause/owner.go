@@ -20,11 +20,16 @@ func (in *Investigator) toTemplate(s *Suspect) {
 		return
 	}
 	path := strings.TrimPrefix(s.Path, "spec.template.")
-	if s.Object = to; s.Path == "" || from.Kind != "Pod" && from.Kind != "Machine" && path == s.Path {
-		if s.Steps = nil; to.Kind == "CronJob" && s.Path != "" {
-			s.Path = "spec.jobTemplate." + s.Path
-		}
-	} else if s.Path = "spec.template." + path; to.Kind == "CronJob" {
+	if to.Kind == "ControlPlaneMachineSet" {
+		path = "machines_v1beta1_machine_openshift_io." + path
+	}
+	s.Object = to
+	if inTemplate := s.Path != "" && (from.Kind == "Pod" || from.Kind == "Machine" || path != s.Path); inTemplate {
+		s.Path = "spec.template." + path
+	} else {
+		s.Steps = nil
+	}
+	if to.Kind == "CronJob" && s.Path != "" {
 		s.Path = "spec.jobTemplate." + s.Path
 	}
 	if in.Object(to) == nil {
@@ -85,7 +90,8 @@ func (in *Investigator) isManaged(r index.Ref) bool {
 	if _, ofUser := custom.Maker(in.Graph, r); ofUser && (r.Kind != "PersistentVolumeClaim" || !ofStatefulSet.MatchString(r.Name)) {
 		return false
 	}
-	return r.Group == "" || graph.IsWorkload(r) || r.Kind == "Route" || r.Group == "monitoring.coreos.com"
+	return r.Group == "" || graph.IsWorkload(r) || r.Kind == "Route" || r.Group == "monitoring.coreos.com" ||
+		in.Object(r) != nil && in.Object(r).Owner != nil && r.Kind != "Machine" && r.Group != olmGroup
 }
 
 // original returns the field that a suspect is a copy of.
@@ -118,7 +124,8 @@ func (in *Investigator) original(s *Suspect, scope []index.Ref) (Field, bool) {
 		})
 	case in.isManaged(s.Object):
 		uppers = slices.DeleteFunc(slices.Clone(scope), func(r index.Ref) bool {
-			return r.Group != configGroup && (!graph.IsOperatorResource(r) || in.Index.OperatorOf(r) != in.Index.OperatorOf(s.Object)) &&
+			isUsers := r.Namespace == s.Object.Namespace && r.Group == s.Object.Group && r.Group != "" && !in.isManaged(r)
+			return !isUsers && r.Group != configGroup && (!graph.IsOperatorResource(r) || in.Index.OperatorOf(r) != in.Index.OperatorOf(s.Object)) &&
 				(r.Kind != "ConfigMap" || in.isManaged(r) && !slices.Contains(in.edited(), r) || r == s.Object)
 		})
 	}

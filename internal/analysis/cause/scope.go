@@ -127,6 +127,10 @@ func (in *Investigator) addOperatorScope(s *symptom, operator string) {
 			s.add(r, 0.8)
 		}
 	}
+	if operator == "authentication" { // its server has a copy of the routers' certificate
+		routers := index.RefTo("IngressController", "openshift-ingress-operator", "default")
+		s.add(index.RefTo("Secret", "openshift-ingress", in.Value(routers).Text("spec", "defaultCertificate", "name")), 0.8)
+	}
 	// Whoever fails on a Route fails on what the routers are set to.
 	if slices.ContainsFunc(s.complaints, func(c complaint) bool { return graph.IsRouteHost(in.Graph, c.call.Host) }) || operator == "ingress" {
 		for _, controller := range in.everywhere("IngressController") {

@@ -29,17 +29,19 @@ func storage(q *inquiry) {
 			unattached(q, ref.to)
 		}
 	}
-	if q.says("default storageclasses were found") > 0 {
-		defaultClasses(q, "it is one of several defaults", true)
+	for kind, words := range map[string]string{"StorageClass": "storageclasses", "VolumeSnapshotClass": "snapshot classes"} {
+		if q.says("default "+words+" were found") > 0 {
+			defaultClasses(q, kind, "it is one of several defaults", true)
+		}
 	}
 }
 
-const isDefaultClass = "storageclass.kubernetes.io/is-default-class"
-
-func defaultClasses(q *inquiry, note string, isDefault bool) {
-	for _, class := range q.everywhere("StorageClass") {
-		if mark := q.Value(class).Get("metadata", "annotations", isDefaultClass); mark != nil && mark.Bool() == isDefault {
-			q.suspect(q.fieldOf(class, mark), Violates, 0.9, "%s", note)
+func defaultClasses(q *inquiry, kind, note string, isDefault bool) {
+	for _, class := range q.everywhere(kind) {
+		for _, mark := range q.Value(class).Each("metadata", "annotations") {
+			if strings.HasSuffix(mark.Key(), "/is-default-class") && mark.Bool() == isDefault {
+				q.suspect(q.fieldOf(class, mark), Violates, 0.9, "%s", note)
+			}
 		}
 	}
 }
@@ -57,7 +59,7 @@ func unbound(q *inquiry, claim index.Ref) {
 		q.suspect(q.fieldOf(class, provisioner), Violates, 0.6, "nothing has taken up %s, so that provisioner is not installed or not running", claim.Short())
 		return
 	case class.Name == "" && spec.Get("storageClassName") == nil:
-		defaultClasses(q, claim.Short()+" names no class, and none is the default", false)
+		defaultClasses(q, "StorageClass", claim.Short()+" names no class, and none is the default", false)
 		q.suspect(
 			q.fieldAt(claim, spec, "storageClassName"),
 			Violates,

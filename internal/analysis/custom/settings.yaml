@@ -361,6 +361,7 @@
   kind: MachineAutoscaler.autoscaling.openshift.io
   made: any
   fields:
+    spec.minReplicas: {causes: "node group min size|size (?:decrease|increase) too"}
     spec.maxReplicas: {causes: "max node group size"}
     spec.scaleTargetRef: {causes: "failedgettarget|error getting target"}
 - area: Machines
@@ -404,6 +405,8 @@
 - area: Monitoring
   kind: ConfigMap/openshift-monitoring/cluster-monitoring-config
   made: any
+  fields:
+    data.config.yaml: {causes: "body.?size.?limit|enforced\\w+limit", touches: "prometheus|alertmanager|thanos"}
 - area: Monitoring
   kind: ConfigMap/openshift-user-workload-monitoring/user-workload-monitoring-config
   fields:

@@ -207,6 +207,25 @@ func (f *Finding) CiteCondition(c *index.Condition, note string, args ...any) {
 	)
 }
 
+// CiteHealth adds an object's state as evidence.
+func (f *Finding) CiteHealth(p *Pass, r index.Ref) {
+	h := p.Graph.Health(r)
+	evidence := graph.Evidence{
+		Note:   r.Short() + " " + h.Phrase() + p.Since(h.Since),
+		Quote:  h.Message,
+		Entry:  h.Entry,
+		Origin: h.Origin,
+	}
+	if h.Entry != nil && h.Entry.Count > 1 {
+		evidence.Note += fmt.Sprintf(" (×%s)", prose.Number(h.Entry.Count))
+	}
+	if h.Message == "" || h.Reason == "Deleting" {
+		evidence.Quote, evidence.Entry = r.Name, nil
+		evidence.Origin = p.Graph.OriginOf(r, p.Graph.Value(r).Get("metadata", "name"))
+	}
+	f.Add(evidence)
+}
+
 // Explain adds a sentence to the Explanation.
 func (f *Finding) Explain(format string, args ...any) {
 	f.Explanation = strings.TrimSpace(f.Explanation + " " + fmt.Sprintf(format, args...))

@@ -36,7 +36,7 @@ func fixOf(g *graph.Graph, c *cause.Suspect) string {
 	now := c.Steps.Value()
 	change := patch{Op: "replace", Path: c.Steps.Pointer()}
 	switch {
-	case now == nil || c.Object.Kind == "Secret" || c.Value != now.Text() && len(now.Each()) == 0:
+	case now == nil || c.Object.Kind == "Secret" || g.Object(c.Object).Partial || c.Value != now.Text() && len(now.Each()) == 0:
 		return edit
 	case c.Before != nil && c.Was != "":
 		change.Value = c.Before.Interface()

@@ -18,6 +18,8 @@ const (
 	General
 	// Signs are events and alerts, which are evidence wherever a finding accounts for them.
 	Signs
+	// Last is for the signs of failure that no finding accounts for.
+	Last
 )
 
 // A Layer orders the findings that break one and the same object: the deeper is the cause.

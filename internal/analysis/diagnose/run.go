@@ -14,6 +14,9 @@ type Diagnosis struct {
 	Findings []*Finding
 	// Failed is the number of objects whose health is failed.
 	Failed int
+	// Settling are the objects that are still on their way, and so no faults yet.
+	Settling []index.Ref
+	Examined Examined
 	// Progress is nil unless an install or update is under way.
 	Progress *Progress
 	// Problems are the index's, and those of rules that could not finish.
@@ -63,7 +66,7 @@ func Run(ctx context.Context, ix *index.Index, rules []*Rule, conclude func(*Pas
 		findCulprits(p, d.Findings)
 		joinByCulprit(d.Findings)
 		d.Findings = inChains(d.Findings)
-		d.Failed = len(p.Graph.Failed())
+		d.Failed, d.Settling, d.Examined = len(p.Graph.Failed()), stillSettling(p.Graph), examinedIn(ix)
 		conclude(p, d)
 	}})
 	d.Problems = slices.Concat(ix.Problems, p.problems, p.Graph.Problems())

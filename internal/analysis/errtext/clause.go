@@ -265,3 +265,8 @@ func splitWrapped(line string) (parts []string) {
 	}
 	return parts
 }
+
+var givingUp = regexp.MustCompile(`^(?:[\w-]+: )?(?:[Ee]rror:|ERROR:|FATAL|[Ff]atal|panic:)|^F\d{4} |level=fatal|"command failed"`)
+
+// GivesUp reports whether a line is worded as those with which programs exit.
+func GivesUp(line string) bool { return givingUp.MatchString(line) }

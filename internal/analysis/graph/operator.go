@@ -104,6 +104,11 @@ func operatorNeeds(n *needList) {
 		return
 	}
 	missedSettingNeeds(n)
+	for _, machine := range n.all(machineGroup, "Machine") {
+		if owner := n.Object(machine).Owner; name == "control-plane-machine-set" && owner != nil && owner.Kind == "ControlPlaneMachineSet" {
+			n.infer(machine, "answers for", Certain)
+		}
+	}
 	if n.Health(n.from).Problem != NoProblem && !hasPods(n.Graph, name) || name == "control-plane-machine-set" {
 		uncollectedPodNeeds(n, name)
 	}

@@ -17,6 +17,7 @@ import (
 	"inquest/internal/analysis/rules/object"
 	"inquest/internal/analysis/rules/operator"
 	"inquest/internal/analysis/rules/pool"
+	"inquest/internal/analysis/rules/sign"
 	"inquest/internal/analysis/rules/update"
 	"inquest/internal/analysis/rules/workload"
 )
@@ -71,6 +72,7 @@ func All() []*diagnose.Rule {
 		pool.RenderFailed,
 		pool.RenderedConfigMissing,
 		pool.StaleMachineConfig,
+		sign.FailingAtEnd,
 		update.Refused,
 		update.Stalled,
 		workload.CrashLoop,

@@ -15,6 +15,9 @@ func (r *Report) RequestText(p *Page, request *index.Request) {
 	if request.Impersonated != "" {
 		user += " as " + request.Impersonated
 	}
+	if request.Decision != "" {
+		user += " (" + request.Decision + ")"
+	}
 	p.Line(
 		p.Paint(Faint, request.Time.UTC().Format("2006-01-02T15:04:05.000000Z")), " ",
 		p.Paint(severityStyles[request.Entry().Severity], strconv.Itoa(request.Code)), " ",
@@ -34,6 +37,7 @@ type requestJSON struct {
 	Resource     string     `json:"resource"`
 	Object       RefJSON    `json:"object"`
 	Code         int        `json:"code"`
+	Decision     string     `json:"decision,omitempty"`
 	Origin       originJSON `json:"origin"`
 }
 
@@ -41,7 +45,7 @@ type requestJSON struct {
 func (r *Report) RequestJSON(w io.Writer, request *index.Request) error {
 	return WriteJSON(w, requestJSON{
 		Time: Moment(request.Time), User: request.User, Impersonated: request.Impersonated, UserAgent: request.UserAgent,
-		Verb: request.Verb, Resource: request.Resource, Object: RefJSON(request.Object), Code: request.Code,
+		Verb: request.Verb, Resource: request.Resource, Object: RefJSON(request.Object), Code: request.Code, Decision: request.Decision,
 		Origin: originJSON(request.Origin),
 	}, "")
 }

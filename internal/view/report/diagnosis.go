@@ -64,27 +64,6 @@ func (r *Report) DiagnosisText(p *Page, d *diagnose.Diagnosis, all bool) {
 	}
 }
 
-// Verdict is for a diagnosis with nothing above info. It never calls a cluster healthy in which something has failed.
-func Verdict(d *diagnose.Diagnosis) string {
-	if d.Failed == 0 {
-		return "No faults found."
-	}
-	return "Nothing is above info, but " + prose.Count(d.Failed, "object") + prose.Pick(d.Failed, " has", " have") +
-		" failed."
-}
-
-func verdict(p *Page, d *diagnose.Diagnosis) {
-	style := Green
-	if d.Failed > 0 {
-		style = Yellow
-	}
-	p.Line(p.Paint(style, Verdict(d)))
-	if d.Progress != nil && d.Progress.From == "" {
-		p.paragraph("", "", "", "The install is still running, so operators and pods that are not up yet do not "+
-			"count as faults.")
-	}
-}
-
 // tallyRules counts findings by rule.
 func tallyRules(findings []*diagnose.Finding) string {
 	counts := map[string]int{}

@@ -49,6 +49,19 @@ type document struct {
 	Pools     []poolJSON     `json:"pools"`
 	Nodes     []nodeJSON     `json:"nodes"`
 	Findings  []FindingJSON  `json:"findings"`
+	Examined  examinedJSON   `json:"examined"`
+	Settling  []RefJSON      `json:"settling"`
+}
+
+type examinedJSON struct {
+	Operators int `json:"operators"`
+	Nodes     int `json:"nodes"`
+	Pools     int `json:"pools"`
+	Pods      int `json:"pods"`
+	Others    int `json:"otherObjects"`
+	Events    int `json:"events"`
+	Logs      int `json:"logs"`
+	Alerts    int `json:"alerts"`
 }
 
 type archiveJSON struct {
@@ -202,6 +215,7 @@ func (r *Report) document(d *diagnose.Diagnosis) document {
 	c := r.Cluster
 	return document{
 		Schema: Schema, Now: Moment(r.Now), Findings: each(d.Findings, r.FindingJSON), Problems: each(d.Problems, r.ProblemJSON),
+		Examined: examinedJSON(d.Examined), Settling: each(d.Settling, func(ref index.Ref) RefJSON { return RefJSON(ref) }),
 		Archives: each(r.Archives, func(a *index.Archive) archiveJSON {
 			return archiveJSON{a.Path, len(a.Files), a.Bytes, Moment(a.GatherStart), Moment(a.GatherEnd)}
 		}),

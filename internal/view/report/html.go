@@ -113,7 +113,7 @@ func (r *Report) verdict(d *diagnose.Diagnosis, paths Paths) htmlVerdict {
 		}
 	}
 	v := htmlVerdict{Severity: "none", Counts: strings.Join(counts, ", "), Title: strings.TrimSuffix(Verdict(d), ".")}
-	if d.Failed > 0 {
+	if !isCalm(d) {
 		v.Severity = "unsure"
 	}
 	if d.Count(diagnose.Info) < len(d.Findings) {
@@ -124,9 +124,10 @@ func (r *Report) verdict(d *diagnose.Diagnosis, paths Paths) htmlVerdict {
 		v.Rows = r.htmlRows(append(rows, FixRows(worst.Fix, worst.Next[:min(len(worst.Next), 1)])...), paths)
 		return v
 	}
+	v.Explanation = r.shown(Grounds(d))
 	for _, f := range d.Findings {
 		if f.Rule == "gather-incomplete" {
-			v.Explanation = r.shown(f.Title) + "; faults there cannot be seen."
+			v.Explanation += " " + r.shown(f.Title) + "; faults there cannot be seen."
 		}
 	}
 	return v

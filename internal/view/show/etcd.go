@@ -75,7 +75,7 @@ func showEtcd(p *pass) {
 
 	var logs []*index.Log
 	for _, log := range p.Logs {
-		if log.Object.Namespace == etcdNamespace && (log.Container == "etcd" || log.Container == "etcd-member") {
+		if log.IsOfEtcd() {
 			logs = append(logs, log)
 		}
 	}

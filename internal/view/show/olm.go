@@ -49,7 +49,7 @@ func showOLM(p *pass) {
 		row := installedOperator{about: aboutObject(sub.Object), Phase: "Not installed", CSV: name}
 		if csv, ok := csvs[ref]; ok {
 			row = operatorOfCSV(ref, csv, copies[ref])
-		} else if sub.Text("status", "installedCSV") != "" && len(csvs) == 0 {
+		} else if sub.Get("status") == nil || sub.Text("status", "installedCSV") != "" && len(csvs) == 0 {
 			row.Phase = "Unknown"
 		} else {
 			row.severity = index.Warning
@@ -67,12 +67,15 @@ func showOLM(p *pass) {
 		}
 		rows = append(rows, row)
 	}
+	for _, extension := range p.items("clusterextensions.olm.operatorframework.io") {
+		rows = append(rows, operatorOfExtension(extension))
+	}
 	slices.SortFunc(rows, func(a, b installedOperator) int {
 		return cmp.Or(strings.Compare(a.Namespace, b.Namespace), strings.Compare(a.Name, b.Name),
 			a.object.Compare(b.object))
 	})
 	if table := addTable(p, "operators", "Operators", rows); len(rows) == 0 {
-		table.Missing = "no ClusterServiceVersions or Subscriptions were collected"
+		table.Missing = "no ClusterServiceVersions, Subscriptions or ClusterExtensions were collected"
 	} else {
 		sayOperators(p, rows)
 	}
@@ -96,6 +99,23 @@ func originalCSVs(all []kube.Item) (originals map[index.Ref]kube.Item, copies ma
 		}
 	}
 	return originals, copies
+}
+
+// operatorOfExtension reads what OLM v1 installs.
+func operatorOfExtension(extension kube.Item) installedOperator {
+	source, conditions := extension.Get("spec", "source", "catalog"), index.ConditionsOf(extension.Object, extension.Value)
+	row := installedOperator{
+		about: aboutObject(extension.Object), Namespace: extension.Text("spec", "namespace"), Name: cmp.Or(source.Text("packageName"), extension.Name),
+		Version: extension.Text("status", "install", "bundle", "version"), CSV: extension.Text("status", "install", "bundle", "name"),
+		Channel: strings.Join(kube.Texts(source.Get("channels")), ","), Phase: "Not installed",
+	}
+	if conditions.Get("Installed").Is(index.True) {
+		row.Phase = "Succeeded"
+	}
+	if c := conditions.Get("Progressing"); c != nil && (c.Reason == "Retrying" || c.Reason == "Blocked") {
+		row.Phase, row.Problem, row.severity = c.Reason, c.Message, index.Warning
+	}
+	return row
 }
 
 func operatorOfCSV(ref index.Ref, csv kube.Item, copies int) installedOperator {

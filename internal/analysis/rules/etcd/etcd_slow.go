@@ -65,11 +65,7 @@ func findSlowEtcd(p *diagnose.Pass) {
 	all := []*delaySeries{syncs, beats, applies}
 	f := &diagnose.Finding{Severity: diagnose.Warning, Facts: diagnose.Facts{}}
 	var syncing []string // the members with slow syncs
-	isEtcd := func(log *index.Log) bool {
-		return log.Object.Namespace == facts.EtcdNamespace && (log.Container == "etcd" || log.Container == "etcd-member") ||
-			log.Object.Kind == "Log" && message.HasAny(log.Object.Name, "etcd")
-	}
-	for line := range p.Lines(max(p.Cluster.InstallEnd(), p.Horizon.Add(-6*time.Hour)), isEtcd,
+	for line := range p.Lines(max(p.Cluster.InstallEnd(), p.Horizon.Add(-6*time.Hour)), (*index.Log).IsOfEtcd,
 		slices.Concat(syncs.signs, beats.signs, applies.signs)...) {
 		s := all[slices.IndexFunc(all, func(s *delaySeries) bool { return message.HasAny(line.Payload, s.signs...) })]
 		d, err := time.ParseDuration(message.Capture(delay, line.Payload))
@@ -96,7 +92,9 @@ func findSlowEtcd(p *diagnose.Pass) {
 	slices.SortFunc(f.Subjects, index.Ref.Compare)
 	f.Affects = []index.Ref{facts.OperatorRef("etcd")}
 	if len(syncs.delays) > 0 {
-		f.Suspect(facts.NodeRef(strings.TrimPrefix(syncs.worst.Log.Object.Name, "etcd-")), "", 1/float64(len(syncing)), "its disk is slow")
+		if node, named := strings.CutPrefix(syncs.worst.Log.Object.Name, "etcd-"); named {
+			f.Suspect(facts.NodeRef(node), "", 1/float64(len(syncing)), "its disk is slow")
+		}
 	}
 	// Slow requests with no slow sync or heartbeat are load, and not the disks.
 	title := "etcd's storage is too slow: "

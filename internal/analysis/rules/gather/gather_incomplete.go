@@ -1,6 +1,8 @@
 package gather
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 
 	"inquest/index"
@@ -20,7 +22,7 @@ var Incomplete = &diagnose.Rule{
 		"collector logged. It is a warning where a must-gather lost data or lacks the cluster's own state, and info for " +
 		"loose files and inspect output.",
 	Ignores: []string{
-		"Empty files, and what a must-gather never holds, such as users' namespaces and workers' journals.",
+		"Empty logs, and what a must-gather never holds, such as users' namespaces and workers' journals.",
 		"Errors that operators' messages carry into the collector's summary.",
 		"Loose files and inspect output, which are partial on purpose, are info.",
 	},
@@ -80,7 +82,7 @@ func findMissingData(p *diagnose.Pass) {
 		}
 	}
 	for _, op := range p.Operators {
-		if op.Conditions.Get("Available").State() == index.Unknown && !p.Installing() {
+		if op.Conditions.Get("Available").State() == index.Unknown && !p.Installing() && !op.Partial {
 			missing = append(missing, "the status of "+op.Short())
 			f.Explain("%s does not say whether it is available, so it cannot be called healthy.", op.Short())
 			f.CiteField(op.Object, p.Decode(op.Object).Get("metadata", "name"), "An operator of unknown health")
@@ -91,6 +93,9 @@ func findMissingData(p *diagnose.Pass) {
 		f.Explain("No pod on %s has a log, so the collector could not reach %s.", prose.List(nodes),
 			prose.Pick(len(nodes), "its kubelet", "their kubelets"))
 	}
+	if unfetched := citeUnfetchedLogs(p, f); unfetched > 0 {
+		f.Severity, missing = diagnose.Warning, slices.Insert(missing, 0, prose.Count(unfetched, "log")+" that the API server could not get from the kubelet")
+	}
 	if lost := citeLosses(p, f); lost != "" {
 		f.Severity, missing = diagnose.Warning, append(missing, lost)
 	}
@@ -98,7 +103,7 @@ func findMissingData(p *diagnose.Pass) {
 		return
 	}
 	f.Title, f.Facts = "The archive lacks "+prose.List(missing), diagnose.Facts{"missing": missing}
-	if missing[0] == collectorLoss {
+	if missing[0] == collectorLoss || p.Archives[0].MustGather && slices.Contains(missing, collectorLoss) {
 		f.Title = "The collector failed before the archive was complete"
 	}
 	f.Explain("Where there is no finding about these, that does not mean that they are healthy.")
@@ -125,6 +130,20 @@ func nodesWithoutLogs(p *diagnose.Pass) (names []string) {
 	return names
 }
 
+func citeUnfetchedLogs(p *diagnose.Pass, f *diagnose.Finding) (n int) {
+	var nodes []string
+	for _, log := range p.Logs {
+		if said := log.FetchError(); said.Text != "" {
+			n, nodes = n+1, collect.AppendNew(nodes, log.Nodes...)
+			f.CiteNote(said, "In place of the log of "+log.Name()+", the collector wrote")
+		}
+	}
+	if n > 0 {
+		f.Explain("The API server cannot reach the kubelet of %s on port 10250, or does not trust its certificate.", cmp.Or(prose.List(nodes), "their node"))
+	}
+	return n
+}
+
 const collectorLoss = "what the collector failed on"
 
 // citeLosses returns words for what was damaged or never collected, or "".
@@ -133,6 +152,11 @@ func citeLosses(p *diagnose.Pass, f *diagnose.Finding) (lost string) {
 		for _, note := range a.GatherErrors {
 			lost = collectorLoss
 			f.Add(graph.Evidence{Note: "The collector reports", Quote: note.Text, Origin: note.Origin})
+		}
+		if len(a.EmptyFiles) > 0 && a.Layout == index.MustGatherLayout {
+			lost = collectorLoss
+			f.Explain("It left %s empty: %s.", prose.Count(len(a.EmptyFiles), "file"), prose.List(a.EmptyFiles))
+			f.CiteNote(a.LastComplaint, "The last error in the collector's log")
 		}
 	}
 	if lost != "" {

@@ -75,7 +75,7 @@ func (u *unit) keepsFailing() bool {
 	case u.name == "kubelet", u.name == "crio": // they log errors all the time, and run on after a restart
 		return u.exits > 1 && u.host.last.Sub(u.lastExit.Time) < patience
 	case u.stage == startingAPI, u.stage == waitingForMasters: // manifests are refused until the masters are up
-		return u.exits > 1
+		return u.exits > 1 || u.lastWords > 1
 	}
 	retries := u.errors >= 3 && u.lastError.Time.Sub(u.firstError) >= patience
 	return u.exits > 1 || retries

@@ -5,6 +5,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"inquest/index"
 	"inquest/internal/analysis/diagnose"
@@ -17,18 +18,20 @@ import (
 // Failed is the rule install-failed.
 var Failed = &diagnose.Rule{
 	ID:      "install-failed",
-	Summary: "An install fails before the bootstrap machine is done",
-	LooksFor: "In the installer's log bundle, or in loose journals of its hosts: a service that keeps failing, a " +
+	Summary: "An install fails",
+	LooksFor: "The failure that the installer's own log ends in, with the operator that the others wait for. " +
+		"In the installer's log bundle, or in loose journals of its hosts: a service that keeps failing, a " +
 		"container that keeps crashing, a master that cannot register or be reached, or a bootkube that does not " +
 		"finish. It names the stage reached, and of several failures leads with the one that the others wait for.",
 	Ignores: []string{
 		"A bootstrap that finished, whatever failed on the way, is info.",
 		"Failures of a stage that bootkube has since got past.",
-		"One failure of a service that has been started again.",
+		"One failure of a service other than bootkube that has been started again.",
+		"A slip at the installer's prompt, and a failure that a later run has overcome.",
 		"Errors for under 10 minutes from a service that does not exit, and manifests that are refused while the " +
 			"masters come up.",
 		"A container or a registration that failed under 3 times, or not in its host's last 10 minutes.",
-		"In loose journals, the first 45 minutes of a bootkube that does not fail are info; in a bundle, the first 10.",
+		"In loose journals, the first 20 minutes of a bootkube that does not fail are info; in a bundle, the first 10.",
 		"Services that an install can do without.",
 		"Journals of a cluster whose install has completed.",
 	},
@@ -40,6 +43,7 @@ func findFailedInstall(p *diagnose.Pass) {
 	if slices.ContainsFunc(p.Cluster.History, index.Update.Done) {
 		return
 	}
+	reportInstaller(p)
 	inBundle := slices.ContainsFunc(p.Archives, func(a *index.Archive) bool { return a.Layout == index.LogBundleLayout })
 	journals := collect.Without(p.Logs, func(log *index.Log) bool { return !mayBeJournal(p, log) })
 	if !inBundle && !anyOfBootstrap(p, journals) {
@@ -63,6 +67,8 @@ func findFailedInstall(p *diagnose.Pass) {
 		f.Title, f.Over, f.Facts["stage"] = "The bootstrap machine finished its part of the install", true, "finished"
 		f.Explain("If the install failed, it did so later, in the cluster itself.")
 		f.Advise("Collect from the cluster: oc adm must-gather")
+	case bootkube.stage != "" && (bootkube.exits+bootkube.lastWords > 0 || bootkube.host.last.Sub(bootkube.first) >= usualBootstrap):
+		describeDoubt(f, bootkube)
 	case bootkube.stage != "":
 		f.Title = "The install is " + bootkube.stage
 		f.Explain("Nothing keeps failing so far.")
@@ -76,6 +82,24 @@ func findFailedInstall(p *diagnose.Pass) {
 	if len(f.Evidence) > 0 {
 		p.Report(f)
 	}
+}
+
+// usualBootstrap is longer than bootkube takes in an install that goes well.
+const usualBootstrap = 20 * time.Minute
+
+// describeDoubt is for a bootkube that has failed once or is late, where the journals end before it is clear which way it goes.
+func describeDoubt(f *diagnose.Finding, bootkube *unit) {
+	f.Severity, f.Confidence, f.Time = diagnose.Warning, graph.Possible, bootkube.stageLine.Time
+	f.Title = "The install is still " + bootkube.stage + " after " + prose.Duration(bootkube.host.last.Sub(bootkube.first))
+	if last := bootkube.lastError; last.Log != nil {
+		f.Title, f.Text = prose.WithCause(f.Title, errtext.Deciding(last.Message())), last.Message()
+		f.CiteLine(last, "The last error of bootkube")
+	}
+	f.Explain("The journals end there, so it may have failed, or may still finish.")
+	if next := whileWaiting[bootkube.stage]; next != "" {
+		f.Advise("%s", next)
+	}
+	f.Advise("%s", gatherBootstrap)
 }
 
 func mayBeJournal(p *diagnose.Pass, log *index.Log) bool {

@@ -13,6 +13,7 @@ import (
 	"inquest/internal/analysis/diagnose"
 	"inquest/internal/analysis/diagnose/collect"
 	"inquest/internal/analysis/diagnose/message"
+	"inquest/internal/analysis/errtext"
 )
 
 // A unit is what the journal of one host says of one systemd service.
@@ -29,7 +30,9 @@ type unit struct {
 	down     bool
 	finished bool
 	// errors counts the lines that report one, over the same time as exits.
-	errors     int
+	errors int
+	// lastWords counts those of them with which a program exits. A journal may lack systemd's own lines.
+	lastWords  int
 	firstError index.Time
 	lastError  index.Line
 	// errorRank is that of lastError, within the present run.
@@ -201,6 +204,7 @@ func (u *unit) take(line index.Line) {
 	u.down = false
 	if rank := errorRank(line); rank > 0 && !u.gathering {
 		u.errors++
+		u.lastWords += collect.Rank(errtext.GivesUp(text))
 		u.firstError = cmp.Or(u.firstError, line.Time)
 		if rank >= u.errorRank {
 			u.lastError, u.errorRank = line, rank
@@ -227,12 +231,12 @@ func (u *unit) succeed() {
 }
 
 func (u *unit) forgetFailures() {
-	u.exits, u.errors, u.firstError, u.errorRank, u.lastError = 0, 0, 0, 0, index.Line{}
+	u.exits, u.errors, u.lastWords, u.firstError, u.errorRank, u.lastError = 0, 0, 0, 0, 0, index.Line{}
 }
 
 var (
-	fatalLine  = regexp.MustCompile(`^(?:[Ee]rror|ERROR|FATAL|[Ff]atal|panic)\b|^F\d{4} |level=fatal|"command failed"`)
-	errorWords = regexp.MustCompile(
+	startsAsError = regexp.MustCompile(`^(?:[Ee]rror|ERROR)\b`)
+	errorWords    = regexp.MustCompile(
 		`(?i)\b(?:error|fail(?:ed|ure)?|unable|cannot|could not|denied|no such|timed out|not found)\b`,
 	)
 )
@@ -240,7 +244,7 @@ var (
 // errorRank is 2 for the line on which a program gives up, 1 for other errors, and 0 for the rest.
 func errorRank(line index.Line) int {
 	switch {
-	case fatalLine.MatchString(line.Payload):
+	case errtext.GivesUp(line.Payload), startsAsError.MatchString(line.Payload):
 		return 2
 	case line.Severity == index.Error, errorWords.MatchString(line.Payload):
 		return 1

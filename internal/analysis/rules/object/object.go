@@ -2,7 +2,6 @@
 package object
 
 import (
-	"fmt"
 	"slices"
 
 	"inquest/index"
@@ -86,25 +85,6 @@ func (r *root) health(g *graph.Graph) graph.Health {
 	return g.Health(r.ref)
 }
 
-// citeHealth adds an object's state as evidence.
-func citeHealth(p *diagnose.Pass, f *diagnose.Finding, r index.Ref) {
-	h := p.Graph.Health(r)
-	evidence := graph.Evidence{
-		Note:   r.Short() + " " + h.Phrase() + p.Since(h.Since),
-		Quote:  h.Message,
-		Entry:  h.Entry,
-		Origin: h.Origin,
-	}
-	if h.Entry != nil && h.Entry.Count > 1 {
-		evidence.Note += fmt.Sprintf(" (×%s)", prose.Number(h.Entry.Count))
-	}
-	if h.Message == "" || h.Reason == "Deleting" {
-		evidence.Quote, evidence.Entry = r.Name, nil
-		evidence.Origin = p.Graph.OriginOf(r, p.Graph.Value(r).Get("metadata", "name"))
-	}
-	f.Add(evidence)
-}
-
 // citeSteps adds the objects on the way down to the roots as evidence, and says what is held up.
 func citeSteps(p *diagnose.Pass, f *diagnose.Finding, roots []*root) {
 	var paths []graph.Path
@@ -126,7 +106,7 @@ func citeSteps(p *diagnose.Pass, f *diagnose.Finding, roots []*root) {
 		}
 		for _, edge := range slices.Backward(path) {
 			if !cited[edge.From] && edge.From.Kind != "ClusterOperator" && edge.From.Kind != "ClusterVersion" {
-				citeHealth(p, f, edge.From)
+				f.CiteHealth(p, edge.From)
 			}
 			cited[edge.From] = true
 		}

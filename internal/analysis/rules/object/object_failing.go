@@ -150,7 +150,7 @@ func describeRoots(p *diagnose.Pass, alike []explained) *diagnose.Finding {
 		if top := graph.WorkloadOf(g, e.ref); len(tops) < 1000 {
 			tops = collect.AppendNew(tops, top)
 		}
-		citeHealth(p, f, e.ref)
+		f.CiteHealth(p, e.ref)
 	}
 	f.Time = cmp.Or(f.Time, g.Created(first.ref))
 	f.Severity = severityOf(p, roots)
@@ -226,7 +226,7 @@ func describeSymptom(p *diagnose.Pass, r index.Ref) *diagnose.Finding {
 	}
 	f.Title = graph.Name(r) + inNamespace(r) + " " + h.Phrase()
 	f.Explain("It fails for what it needs, and recovers with that.")
-	citeHealth(p, f, r)
+	f.CiteHealth(p, r)
 	f.Advise("See the path down to its cause: %s", shell.Command("inquest why ARCHIVE %s", r))
 	return f
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"inquest/index"
 	"inquest/internal/analysis/diagnose"
@@ -90,8 +91,12 @@ func findNodeFailures(p *diagnose.Pass) (failures []nodeFailure) {
 	return collect.Without(failures, func(f nodeFailure) bool { return isSettling(p, f) })
 }
 
-// isSettling dates a failure of unknown start by its node.
+// isSettling dates a failure of unknown start by its node. In an install, such a one may be as young as a minute.
 func isSettling(p *diagnose.Pass, f nodeFailure) bool {
+	const joining = 30 * time.Minute
+	if n := p.Node(f.node); n != nil && f.since == 0 && p.Installing() && !p.Lasted(n.Created, joining) {
+		return true
+	}
 	if n := p.Node(f.node); n != nil {
 		return facts.Settling(p, max(f.since, n.Created))
 	}
@@ -169,6 +174,9 @@ func fromFailures(p *diagnose.Pass, failures []nodeFailure) *diagnose.Finding {
 	}
 	if p.Update != nil {
 		f.Severity = diagnose.Critical
+	}
+	if f.Time == 0 && p.Installing() {
+		f.Confidence = graph.Possible
 	}
 	return f
 }

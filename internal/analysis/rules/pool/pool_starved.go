@@ -19,8 +19,8 @@ import (
 var Starved = &diagnose.Rule{
 	ID:      "pool-starved",
 	Summary: "Unrelated cordoned or down nodes use up a pool's update budget",
-	LooksFor: "A pool that has been Updating for 15 minutes with no node at work, and as many cordoned or not ready " +
-		"nodes as maxUnavailable.",
+	LooksFor: "A pool that has been Updating for 15 minutes with no node at work, and as many nodes as maxUnavailable " +
+		"that are cordoned, not ready, short of disk space or without a network.",
 	Ignores: []string{
 		"Nodes that are out because they are being updated.",
 		"Cordoned nodes while nothing is pending.",
@@ -29,7 +29,7 @@ var Starved = &diagnose.Rule{
 		"A pool that is paused, or whose image is still being built.",
 	},
 	Role:   diagnose.Role{Breaks: diagnose.Kinds("MachineConfigPool"), Follows: diagnose.Kinds("Node")},
-	Blames: diagnose.Blame("Node", "", 0.7, "it takes up the pool's maxUnavailable"),
+	Blames: diagnose.Blame("Node", "spec.unschedulable", 0.7, "it takes up the pool's maxUnavailable"),
 	Run:    findStarvedPools,
 }
 
@@ -49,6 +49,10 @@ func findStarvedPools(p *diagnose.Pass) {
 			switch {
 			case facts.IsDown(n):
 				f.CiteCondition(n.Conditions.Get("Ready"), "%s is not ready", n.Short())
+			case n.Conditions.Get("DiskPressure").Is(index.True):
+				f.CiteCondition(n.Conditions.Get("DiskPressure"), "%s is short of disk space", n.Short())
+			case n.Conditions.Get("NetworkUnavailable").Is(index.True):
+				f.CiteCondition(n.Conditions.Get("NetworkUnavailable"), "%s has no network", n.Short())
 			case n.Cordoned:
 				f.CiteField(n.Object, p.Decode(n.Object).Get("spec", "unschedulable"), "%s is cordoned, but not for an update",
 					n.Short())
@@ -67,10 +71,10 @@ func findStarvedPools(p *diagnose.Pass) {
 		facts.BlameFirst(f, "Node")
 		f.Title = fmt.Sprintf("Pool %s cannot update: %s %s up its budget", pool.Name, prose.List(nodes),
 			prose.Pick(len(nodes), "uses", "use"))
-		f.Explain("The pool takes %s out at a time, and counts any cordoned or down node against that. %s still "+
+		f.Explain("The pool takes %s out at a time, and counts any cordoned or unfit node against that. %s still "+
 			"waiting, and no condition says so.",
 			prose.Count(budget, "node"), prose.Count(waiting, "node")+prose.Pick(waiting, " is", " are"))
-		if first := p.Node(nodes[0]); facts.IsDown(first) {
+		if first := p.Node(nodes[0]); facts.IsDown(first) || !first.Cordoned {
 			f.Advise("Bring the node back or remove it, and the pool goes on by itself: %s", shell.Command("oc describe %s", first.Ref))
 		} else {
 			f.Advise("Find out why it was cordoned. If it may take pods again: %s", shell.Command("oc adm uncordon %s", first.Name))
