@@ -15,18 +15,20 @@ type Alert struct {
 	Firing bool
 	// Silenced is set where Alertmanager sends nobody word of it.
 	Silenced bool
-	Labels   map[string]string
-	Message  string
-	Since    Time
-	Origin   Origin
-	Entry    *Entry
+	// Runbook is the address of its runbook, or "".
+	Runbook string
+	Labels  map[string]string
+	Message string
+	Since   Time
+	Origin  Origin
+	Entry   *Entry
 
 	gathered Time // 0 where that is not known
 }
 
 func newAlert(s scan.Alert, file sourceFile) *Alert {
 	return &Alert{
-		Name: s.Name, Firing: s.Firing, Silenced: s.Silenced, Labels: s.Labels, Message: s.Message,
+		Name: s.Name, Firing: s.Firing, Silenced: s.Silenced, Runbook: s.Runbook, Labels: s.Labels, Message: s.Message,
 		Since: Time(s.Since), Origin: file.at(s.Line), gathered: file.gather.end(),
 	}
 }

@@ -13,7 +13,9 @@ type Kind struct {
 	Group, Name string
 	Plural      string
 	ShortNames  []string
-	Namespaced  bool
+	// Categories are words that stand for several kinds, such as olm.
+	Categories []string
+	Namespaced bool
 	// Definition is its CustomResourceDefinition, if the archive holds one.
 	Definition *Object
 }
@@ -23,7 +25,7 @@ type groupKind struct{ group, kind string }
 func newKind(k *kinds.Kind, definition *Object) *Kind {
 	return &Kind{
 		Group: k.Group, Name: k.Name, Plural: k.Plural, ShortNames: k.ShortNames, Namespaced: k.Namespaced,
-		Definition: definition,
+		Categories: k.Categories, Definition: definition,
 	}
 }
 
@@ -71,7 +73,11 @@ func collectKinds(ix *Index, inputs []scannedArchive) {
 		}
 	}
 	for _, k := range kinds.Known {
-		byName[groupKind{k.Group, k.Name}] = newKind(k, nil)
+		key, known := groupKind{k.Group, k.Name}, newKind(k, nil)
+		if served := byName[key]; served != nil {
+			known.Categories = served.Categories
+		}
+		byName[key] = known
 	}
 	for _, o := range ix.Objects("CustomResourceDefinition") {
 		if k, ok := o.detail.(*Kind); ok && k.Name != "" {

@@ -13,6 +13,7 @@ import (
 	"inquest/internal/casefile"
 	"inquest/internal/casefile/marks"
 	"inquest/internal/view/report"
+	"inquest/internal/view/show"
 )
 
 type viewID int
@@ -112,6 +113,9 @@ func newModel(ctx context.Context, c *casefile.Case, marksFolder string) *model 
 	m.reloadMarks()
 	m.findings.tree = newFindingTree(d.Findings, nil)
 	m.findings.move(m, 0)
+	if d.Count(diagnose.Critical)+d.Count(diagnose.Warning) == 0 {
+		m.openSheet(sheetKey{topic: show.Overview})
+	}
 	return m
 }
 

@@ -261,7 +261,7 @@ func (m *model) askTopic() {
 			letter = topic.Name[at : at+1]
 		}
 		letters = append(letters, letter)
-		label := letter + "  " + report.Pad(topic.Name, 9) + topic.Answers
+		label := letter + "  " + report.Pad(topic.Name, 11) + topic.Answers
 		p.choices = append(p.choices, fuzzy.Match{Str: label, Index: i, MatchedIndexes: []int{0}})
 	}
 	open := func(i int) { m.prompt = nil; m.openSheet(sheetKey{topic: show.Topics()[i]}) }

@@ -38,7 +38,7 @@ func (k sheetKey) read(ctx context.Context, c *casefile.Case) *sheet {
 	s := &sheet{sheetKey: k, compare: show.Compare}
 	var err error
 	if k.topic != nil {
-		s.Summary, err = show.Summarize(ctx, c, k.topic.Name)
+		s.Summary, err = show.Summarize(ctx, c, k.topic.Name, show.Options{})
 	} else {
 		s.compare = func(a, b show.Cell) int { return get.CompareCells(a.Text, b.Text) }
 		s.Summary, err = k.readKind(ctx, c)

@@ -1,12 +1,15 @@
 package main
 
 import (
+	"path"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"inquest/index"
 	"inquest/internal/casefile/cache"
+	"inquest/internal/view/show"
 )
 
 // A completer offers words for the argument that follows args, which are those after ARCHIVE.
@@ -17,6 +20,7 @@ var completers = map[string]completer{
 	"describe": completeObjects,
 	"why":      completeOneObject,
 	"logs":     completePod,
+	"show":     completeTopic,
 }
 
 // addCompletion completes the arguments and -n of cmd from the cache of the archive that is named, or of the current one.
@@ -28,6 +32,13 @@ func (a *app) addCompletion(cmd *cobra.Command) {
 				names, _ := a.namesFor(args)
 				return offer(names.Namespaces(), typed)
 			})
+	}
+	if cmd.Flags().Lookup("container") != nil {
+		_ = cmd.RegisterFlagCompletionFunc("container", func(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+			names, rest := a.namesFor(args)
+			namespace, _ := cmd.Flags().GetString("namespace")
+			return offer(containersOf(names, namespace, rest), typed)
+		})
 	}
 	complete := completers[cmd.Name()]
 	if complete == nil {
@@ -65,7 +76,7 @@ func offer(words []string, typed string) ([]string, cobra.ShellCompDirective) {
 	})
 	slices.Sort(words)
 	directive := cobra.ShellCompDirectiveNoFileComp
-	if len(words) > 0 && strings.HasSuffix(words[0], "/") {
+	if len(words) > 0 && strings.ContainsAny(words[0][len(words[0])-1:], "/:") {
 		directive |= cobra.ShellCompDirectiveNoSpace
 	}
 	return slices.Compact(words), directive
@@ -92,7 +103,7 @@ func completeOneObject(names cache.Names, namespace string, args []string, typed
 func completePod(names cache.Names, namespace string, args []string, typed string) []string {
 	switch {
 	case len(args) > 0:
-		return nil
+		return containersOf(names, namespace, args)
 	case strings.Contains(typed, "/"):
 		return completeKindAndName(names, namespace, typed)
 	}
@@ -111,4 +122,26 @@ func completeKindAndName(names cache.Names, namespace, typed string) (words []st
 		words = append(words, kind+"/"+name)
 	}
 	return words
+}
+
+func containersOf(names cache.Names, namespace string, args []string) []string {
+	if len(args) != 1 {
+		return nil
+	}
+	return names.Containers(path.Base(args[0]), namespace)
+}
+
+func completeTopic(_ cache.Names, _ string, args []string, _ string) []string {
+	if len(args) > 1 || len(args) == 1 && !exists(args[0]) {
+		return nil
+	}
+	return show.Names()
+}
+
+func completeQuery(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
+	var words []string
+	for _, field := range index.QueryFields() {
+		words = append(words, field+":")
+	}
+	return offer(words, typed)
 }

@@ -72,7 +72,9 @@ func (s *size) Set(value string) error {
 }
 
 func addQuery(cmd *cobra.Command) *string {
-	return cmd.Flags().StringP("query", "q", "", "keep what matches `QUERY`, such as 'operator:etcd sev:warning since:-1h'")
+	query := cmd.Flags().StringP("query", "q", "", "keep what matches `QUERY`, such as 'operator:etcd sev:warning since:-1h'")
+	_ = cmd.RegisterFlagCompletionFunc("query", completeQuery) // it fails only for a flag that already has a completion
+	return query
 }
 
 // parseQuery runs before the archive is read, so that a slip costs no time.

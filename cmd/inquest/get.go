@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -33,9 +34,20 @@ needed; all, kind/name and kind,kind work too. Without -n, all namespaces are li
 	flags.BoolVar(&request.ShowLabels, "show-labels", false, "add a column with all labels")
 	flags.BoolVar(&request.Decode, "decode", false, "print the files of MachineConfigs")
 	flags.BoolVar(&request.NoHeaders, "no-headers", false, "leave out the headings")
-	output := addOutput(cmd, "table", "wide", "name", "yaml", "json", "jsonpath=", "go-template=", "custom-columns=")
+	flags.BoolVar(&request.ShowKind, "show-kind", false, "put the kind before each name")
+	flags.BoolVar(&request.ShowManagedFields, "show-managed-fields", false, "keep managedFields in YAML and JSON")
+	flags.BoolVar(&request.IgnoreNotFound, "ignore-not-found", false, "say nothing of a name that is not found, and exit with 0")
+	template := flags.String("template", "", "the `TEXT` of -o go-template, which it implies, or of -o jsonpath")
+	output := addOutput(cmd, "table", "wide", "name", "yaml", "json", "jsonpath=", "go-template=", "jsonpath", "go-template", "template", "custom-columns=")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		request.Args, request.Output = args[1:], output.value
+		if format := request.Output; *template != "" && format == "jsonpath" {
+			request.Output += "=" + *template
+		} else if *template != "" && (format == "" || strings.HasSuffix(format, "template")) {
+			request.Output = "go-template=" + *template
+		} else if format == "jsonpath" || format == "go-template" || format == "template" {
+			return usageErrorf("-o %s needs its text, after = or in --template", format)
+		}
 		return a.get(cmd.Context(), args[0], request)
 	}
 	return cmd

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"io"
 
 	"github.com/spf13/cobra"
 
@@ -14,7 +15,7 @@ func (a *app) logsCommand() *cobra.Command {
 	var style report.LogStyle
 	var sinceTime string
 	cmd := &cobra.Command{
-		Use:   "logs ARCHIVE POD",
+		Use:   "logs ARCHIVE POD [CONTAINER]",
 		Short: "Print a container's log, as oc logs does, or a node's journal",
 		Long: `Print a container's log, rotated files first. In place of POD, give KIND/NAME for a workload or a
 Service, -l for the pods with some labels, or node/NAME for a node's journal. Several logs are merged in
@@ -27,7 +28,7 @@ time order. Lines are as in the files, and nothing is masked; on a terminal, con
 			if request.Selector != "" {
 				return arguments(1, 1, "ARCHIVE")(cmd, args)
 			}
-			return arguments(2, 2, "ARCHIVE and POD")(cmd, args)
+			return arguments(2, 3, "ARCHIVE and POD")(cmd, args)
 		},
 	}
 	a.addInput(cmd)
@@ -45,6 +46,8 @@ time order. Lines are as in the files, and nothing is masked; on a terminal, con
 	flags.StringVar(&request.Since, "since", "", "from `TIME`: 15m, 09:20 or 2021-08-03T09:20:00Z")
 	flags.StringVar(&sinceTime, "since-time", "", "from `TIME`, as --since")
 	flags.StringVar(&request.Until, "until", "", "up to `TIME`")
+	flags.BoolP("follow", "f", false, "accepted as oc takes it; a gather's logs do not grow")
+	limit := flags.Uint("limit-bytes", 0, "at most `N` bytes")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if sinceTime != "" && request.Since != "" {
 			return usageErrorf("give --since or --since-time, not both")
@@ -53,13 +56,18 @@ time order. Lines are as in the files, and nothing is masked; on a terminal, con
 		if len(args) > 1 {
 			request.Target = args[1]
 		}
-		return a.logs(cmd.Context(), args[0], request, style, !flags.Changed("prefix"))
+		if len(args) > 2 && request.Container != "" {
+			return usageErrorf("give CONTAINER or -c, not both")
+		} else if len(args) > 2 {
+			request.Container = args[2]
+		}
+		return a.logs(cmd.Context(), args[0], request, style, !flags.Changed("prefix"), *limit)
 	}
 	return cmd
 }
 
 func (a *app) logs(
-	ctx context.Context, path string, request casefile.LogsRequest, style report.LogStyle, prefixIfMixed bool,
+	ctx context.Context, path string, request casefile.LogsRequest, style report.LogStyle, prefixIfMixed bool, limit uint,
 ) error {
 	only, err := request.Selection()
 	if err != nil {
@@ -78,14 +86,30 @@ func (a *app) logs(
 	if prefixIfMixed {
 		style.Prefix = stream.Mixed
 	}
-	page := a.page()
+	page, cut := a.page(), &cutWriter{Writer: a.out, room: limit}
+	if limit > 0 {
+		page.Out = cut
+	}
 	for line, err := range stream.Lines {
 		if err != nil {
 			return err
 		}
-		if page.LogLine(&line, style); page.Err != nil {
+		if page.LogLine(&line, style); page.Err != nil || limit > 0 && cut.room == 0 {
 			break
 		}
 	}
 	return page.Err
+}
+
+// A cutWriter drops what it has no room for.
+type cutWriter struct {
+	io.Writer
+	room uint
+}
+
+func (w *cutWriter) Write(p []byte) (int, error) {
+	kept := p[:min(uint(len(p)), w.room)]
+	w.room -= uint(len(kept))
+	_, err := w.Writer.Write(kept)
+	return len(p), err
 }

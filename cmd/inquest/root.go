@@ -2,8 +2,8 @@ package main
 
 import (
 	"cmp"
-	"os"
 	"runtime/debug"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -40,12 +40,8 @@ the input is damaged; 4 a finding reached --fail-on; 5 grep, logs or get NAME fo
   inquest demo`,
 		Version: buildVersion(), Args: arguments(1, 1, "ARCHIVE"), SilenceErrors: true, SilenceUsage: true,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			var names []string
-			for _, sub := range cmd.Commands() {
-				names = append(names, sub.Name())
-			}
-			if _, err := os.Stat(args[0]); err != nil && match.Closest(args[0], names) != "" {
-				return usageErrorf("%q is no command and no file; did you mean %s?", args[0], match.Closest(args[0], names))
+			if err := unknownWord(cmd, args[0]); err != nil {
+				return err
 			}
 			return a.explore(cmd, args[0], opts)
 		},
@@ -53,6 +49,9 @@ the input is damaged; 4 a finding reached --fail-on; 5 grep, logs or get NAME fo
 	root.SetOut(a.out)
 	root.SetErr(a.stderr)
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		if word := cmd.Flags().Arg(0); !cmd.HasParent() && slices.Contains(ocCommands, word) {
+			return unknownWord(cmd, word)
+		}
 		return usageErrorf("%v; see %s --help", err, cmd.CommandPath())
 	})
 	a.addDiagnoseFlags(root, opts)
@@ -77,6 +76,7 @@ the input is damaged; 4 a finding reached --fail-on; 5 grep, logs or get NAME fo
 		a.demoCommand(),
 		a.useCommand(),
 		a.mcpCommand(),
+		a.serveCommand(),
 	)
 	a.allowCurrentArchive(root)
 	for _, cmd := range root.Commands() {
@@ -87,6 +87,27 @@ the input is damaged; 4 a finding reached --fail-on; 5 grep, logs or get NAME fo
 		completion.Example = "  inquest completion bash"
 	}
 	return root
+}
+
+// ocCommands are those of oc that can read a gather, and that inquest does not have.
+var ocCommands = strings.Fields("adm api-resources api-versions auth cluster-info events extract project projects rollout status whoami")
+
+// unknownWord returns an error for a first argument that is neither a file nor meant to be one.
+func unknownWord(root *cobra.Command, word string) error {
+	var names []string
+	for _, sub := range root.Commands() {
+		names = append(names, sub.Name())
+	}
+	switch meant := match.Closest(word, names); {
+	case exists(word):
+	case slices.Contains(ocCommands, word):
+		return usageErrorf("%s is a command of oc, which can read a gather: inquest serve ARCHIVE -- oc %[1]s ...", word)
+	case meant != "":
+		return usageErrorf("%q is no command and no file; did you mean %s?", word, meant)
+	case !strings.ContainsAny(word, `./\`):
+		return usageErrorf("%q is no command and no file; see inquest --help", word)
+	}
+	return nil
 }
 
 // explore opens the terminal UI, unless there is no terminal or the flags ask for a printed answer.
@@ -124,6 +145,9 @@ func arguments(least, most int, names string) cobra.PositionalArgs {
 		case len(args) < least:
 			return usageErrorf("%s needs %s; see %[1]s --help", cmd.CommandPath(), names)
 		case most >= 0 && len(args) > most && !cmd.HasParent():
+			if slices.Contains(ocCommands, args[0]) {
+				return unknownWord(cmd, args[0])
+			}
 			if suggestions := cmd.SuggestionsFor(args[0]); len(suggestions) > 0 {
 				return usageErrorf("unknown command %q; did you mean %s?", args[0], suggestions[0])
 			}

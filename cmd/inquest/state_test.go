@@ -47,7 +47,7 @@ func everyState(t *testing.T, c *casefile.Case, keep func(*index.Kind) bool) str
 	var out strings.Builder
 	page := &report.Page{Out: &out}
 	for _, topic := range show.Topics() {
-		summary, err := show.Summarize(t.Context(), c, topic.Name)
+		summary, err := show.Summarize(t.Context(), c, topic.Name, show.Options{})
 		Must(t, err)
 		page.Topic(summary, true)
 		Must(t, report.TopicJSON(&out, summary))

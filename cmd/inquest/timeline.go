@@ -1,6 +1,8 @@
 package main
 
 import (
+	"strings"
+
 	"github.com/spf13/cobra"
 
 	"inquest/internal/view/report"
@@ -36,6 +38,11 @@ func (a *app) timelineCommand() *cobra.Command {
 		entries, err := c.Timeline(cmd.Context(), q)
 		if err != nil {
 			return err
+		}
+		if len(entries) == 0 {
+			if near := c.Suggest(q); len(near) > 0 {
+				a.warn("no entry matches; did you mean %s?", strings.Join(near[:min(len(near), 3)], " or "))
+			}
 		}
 		r, page := report.Of(c), a.page()
 		switch output.value {

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"strings"
+
 	"github.com/spf13/cobra"
 
 	"inquest/internal/view/report"
@@ -11,10 +13,10 @@ func (a *app) whyCommand() *cobra.Command {
 		Use:   "why ARCHIVE KIND/NAME",
 		Short: "Follow an object's needs down to the cause of its failure",
 		Long: `Print an object's health, the path down to its cause, what it needs and what needs it.
-Without -n, the name is looked for in every namespace.`,
+KIND NAME works too. Without -n, the name is looked for in every namespace.`,
 		Example: `  inquest why must-gather.tar.gz clusterversion/version
   inquest why must-gather.tar.gz deploy/router-default -n openshift-ingress -o json`,
-		Args: arguments(2, 2, "ARCHIVE and KIND/NAME"),
+		Args: arguments(2, 3, "ARCHIVE and KIND/NAME"),
 	}
 	a.addInput(cmd)
 	a.addShowSecrets(cmd)
@@ -26,7 +28,7 @@ Without -n, the name is looked for in every namespace.`,
 			return err
 		}
 		defer c.Close()
-		object, err := c.FindObject(args[1], *namespace)
+		object, err := c.FindObject(strings.Join(args[1:], "/"), *namespace)
 		if err != nil {
 			return err
 		}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"inquest/index"
+	"inquest/internal/base/match"
 	"inquest/internal/base/prose"
 	"inquest/internal/kube"
 )
@@ -19,13 +20,13 @@ type logFinder struct {
 	notes []string
 	// node is set for a journal, which may hold the lines of other nodes too.
 	node string
-	// unit is set where the journal holds the lines of other units too.
-	unit string
+	// units are set where the journal holds the lines of others too.
+	units []string
 }
 
 // keeps reports whether a line of the files that were found is one that was asked for.
 func (f *logFinder) keeps(l *index.Line) bool {
-	return (f.node == "" || l.Node == f.node) && (f.unit == "" || strings.EqualFold(l.Entry().Actor, f.unit))
+	return (f.node == "" || l.Node == f.node) && (f.units == nil || slices.Contains(f.units, strings.ToLower(l.Entry().Actor)))
 }
 
 func (f *logFinder) note(format string, args ...any) {
@@ -68,34 +69,65 @@ func (f *logFinder) find() ([]*index.Log, error) {
 	return logs, nil
 }
 
-func (f *logFinder) journals(name string) (logs []*index.Log, err error) {
-	unit := strings.TrimSuffix(cmp.Or(f.Unit, "kubelet"), ".service")
-	isNode := func(host string) bool { // either may lack its domain
-		return host == name || strings.HasPrefix(host, name+".") || strings.HasPrefix(name, host+".")
-	}
-	var units []string
-	var whole []*index.Log
+// hostNamed returns the node with a journal that a name means: the one that it is, or else the only one that it ends.
+func (f *logFinder) hostNamed(name string) (string, error) {
+	var hosts []string
 	for _, log := range f.ix.Logs {
-		i := slices.IndexFunc(log.Nodes, isNode)
-		if log.Unit == "" || i < 0 {
+		if log.Unit != "" {
+			hosts = append(hosts, log.Nodes...)
+		}
+	}
+	slices.Sort(hosts)
+	hosts = slices.Compact(hosts)
+	var ending []string
+	for _, host := range hosts {
+		if host == name || strings.HasPrefix(host, name+".") || strings.HasPrefix(name, host+".") { // either may lack its domain
+			return host, nil
+		}
+		if short, _, _ := strings.Cut(host, "."); strings.HasSuffix(short, "-"+name) {
+			ending = append(ending, host)
+		}
+	}
+	switch meant := match.Closest(name, hosts); {
+	case f.ix.Node(name) != nil:
+	case len(ending) == 1:
+		return ending[0], nil
+	case len(ending) > 1:
+		return "", Invalidf("%s all end in %s; name one", prose.List(ending), name)
+	case meant != "":
+		return "", NotFoundf("the archive has no journal of node %s; did you mean %s?", name, meant)
+	}
+	return "", NotFoundf("the archive has no journal of node %s; a must-gather usually has only the masters'", name)
+}
+
+func (f *logFinder) journals(name string) (logs []*index.Log, err error) {
+	if f.node, err = f.hostNamed(name); err != nil {
+		return nil, err
+	}
+	unit := strings.ReplaceAll(cmp.Or(f.Unit, "kubelet"), ".service", "")
+	wanted := strings.Split(strings.ToLower(unit), ",")
+	var units []string
+	var whole, all []*index.Log
+	for _, log := range f.ix.Logs {
+		if log.Unit == "" || !slices.Contains(log.Nodes, f.node) {
 			continue
 		}
-		f.node = log.Nodes[i]
-		units = append(units, log.Unit)
-		if strings.EqualFold(log.Unit, unit) {
+		units, all = append(units, log.Unit), append(all, log)
+		if slices.Contains(wanted, strings.ToLower(log.Unit)) {
 			logs = append(logs, log)
-		} else if log.Unit == "journal" {
+		} else if log.Unit == AllUnits {
 			whole = append(whole, log)
 		}
 	}
 	slices.Sort(units)
 	switch {
-	case len(logs) == 0 && len(whole) > 0:
-		logs, f.unit = whole, unit
+	case len(logs) > 0:
+	case unit == AllUnits:
+		logs = all
+	case len(whole) > 0:
+		logs, f.units = whole, wanted
 		f.note("the lines of %s in the node's whole journal; --unit journal gives them all", unit)
-	case len(units) == 0:
-		err = NotFoundf("the archive has no journal of node %s; a must-gather usually has only the masters'", name)
-	case len(logs) == 0:
+	default:
 		err = NotFoundf("node %s has no journal of %s, only of %s", name, unit, strings.Join(slices.Compact(units), ", "))
 	}
 	return logs, err

@@ -17,7 +17,7 @@ type LogsRequest struct {
 	// Target is POD, node/NAME, or KIND/NAME for a pod or for what has pods. Selector chooses pods instead.
 	Target, Selector string
 	Namespace        string
-	// Container defaults to the pod's first, and Unit to kubelet.
+	// Container defaults to the pod's first, and Unit to kubelet. Unit may be several with commas, or AllUnits.
 	Container, Unit string
 	// AllPods takes all of a workload's pods, and not only the one that oc would.
 	AllPods, AllContainers bool
@@ -27,7 +27,12 @@ type LogsRequest struct {
 	Since, Until string
 	// Tail keeps that many last lines of each container. A negative one keeps all.
 	Tail int
+	// Keep, if set, chooses lines before Tail counts them.
+	Keep func(*index.Line) bool
 }
+
+// AllUnits is the Unit for all of a node's journals.
+const AllUnits = "journal"
 
 // A LogStream is the answer to a LogsRequest. Its lines are as they stand in the files.
 type LogStream struct {
@@ -95,7 +100,7 @@ func (c *Case) ReadLogs(ctx context.Context, r LogsRequest) (*LogStream, error) 
 	since, _ := index.ParseMoment(r.Since, c.Now)
 	until, _ := index.ParseMoment(r.Until, c.Now)
 	lines = keepLines(lines, func(l *index.Line) bool {
-		return l.Time >= since && (until == 0 || l.Time <= until) && finder.keeps(l)
+		return l.Time >= since && (until == 0 || l.Time <= until) && finder.keeps(l) && (r.Keep == nil || r.Keep(l))
 	})
 	if r.Tail >= 0 {
 		lines = lastLines(lines, r.Tail)

@@ -24,13 +24,8 @@ type ObjectQuery struct {
 
 	// ByPrefix lets a name that no object has stand for those that start with it.
 	ByPrefix bool
-}
-
-// allKinds is what OpenShift means by "all", in oc's order.
-var allKinds = []string{
-	"pods", "replicationcontrollers", "services", "daemonsets", "deployments", "replicasets", "statefulsets",
-	"horizontalpodautoscalers", "cronjobs", "jobs", "deploymentconfigs", "buildconfigs", "builds.build.openshift.io",
-	"imagestreams", "routes",
+	// IgnoreNotFound makes it no error, and not worth a note, that nothing is found.
+	IgnoreNotFound bool
 }
 
 // A target is one object or, without a name, all of a kind.
@@ -88,9 +83,7 @@ func (q ObjectQuery) Selection() (*scanplan.Selection, error) {
 	for _, t := range targets {
 		only.Kinds = append(only.Kinds, t.kind)
 	}
-	if filter.Namespace == "" {
-		only.Kinds = append(only.Kinds, "namespaces") // for whyEmpty
-	}
+	only.Kinds = append(only.Kinds, "namespaces") // for whyEmpty, and for projects
 	return only, err
 }
 
@@ -144,10 +137,11 @@ func (q ObjectQuery) Find(ix *index.Index) (*Objects, error) {
 	if err != nil {
 		return nil, err
 	}
+	targets = withCategories(ix, targets)
 	found := new(Objects)
 	var missing []string
 	for _, t := range targets {
-		kind, err := q.kind(ix, t.kind)
+		kind, err := kindFor(ix, t)
 		if err != nil {
 			return nil, err
 		}
@@ -176,49 +170,13 @@ func (q ObjectQuery) Find(ix *index.Index) (*Objects, error) {
 			found.Notes = append(found.Notes, notCollected(kind, filter.Namespace))
 		}
 	}
-	if len(missing) > 0 {
+	if len(missing) > 0 && !q.IgnoreNotFound {
 		found.NotFound = NotFoundf("%s", strings.Join(missing, "; "))
-	} else if len(found.Sections) == 0 && len(found.Notes) == 0 {
+	} else if len(found.Sections) == 0 && len(found.Notes) == 0 && !q.IgnoreNotFound {
 		found.Notes = []string{whyEmpty(ix, targets[0], filter.Namespace)}
 	}
 	found.Single = len(targets) == 1 && targets[0].name != "" && len(found.Items()) == 1
 	return found, nil
-}
-
-// kind prefers, as oc does, the namespaced one of two kinds with one name, once namespaces are spoken of:
-// Ingress and Build are also settings of the cluster.
-func (q ObjectQuery) kind(ix *index.Index, name string) (*index.Kind, error) {
-	kind, err := FindKind(ix, name)
-	if err != nil || kind.Namespaced || kind.Group == "" || strings.Contains(name, ".") {
-		return kind, err
-	}
-	if q.Namespace == "" && !q.AllNamespaces {
-		return kind, nil
-	}
-	for _, other := range ix.Kinds() {
-		if other.Name == kind.Name && other.Namespaced {
-			return other, nil
-		}
-	}
-	if kind.Name == "Ingress" { // which the archive knows only if it holds one
-		return &index.Kind{Group: "networking.k8s.io", Name: "Ingress", Plural: "ingresses", Namespaced: true}, nil
-	}
-	return kind, nil
-}
-
-// FindKind finds a kind by any of its names, or suggests one.
-func FindKind(ix *index.Index, name string) (*index.Kind, error) {
-	if kind := ix.Kind(name); kind != nil {
-		return kind, nil
-	}
-	var names []string
-	for _, k := range ix.Kinds() {
-		names = append(names, k.Plural, strings.ToLower(k.Name))
-	}
-	if meant := match.Closest(name, names); meant != "" {
-		return nil, Invalidf("the archive has no kind %q; did you mean %s?", name, meant)
-	}
-	return nil, Invalidf("the archive has no kind %q", name)
 }
 
 // wasNotCollected reports whether the archive has neither an object of the kind nor a list that shows there were none.
@@ -270,7 +228,7 @@ func whyMissing(ix *index.Index, kind *index.Kind, f kube.Filter) string {
 }
 
 func whyEmpty(ix *index.Index, first target, namespace string) string {
-	kind := ix.Kind(first.kind)
+	kind, _ := kindFor(ix, first) // Find has resolved it
 	switch {
 	case first.ofAll && wasNotCollected(ix, kind, namespace):
 		return notCollected(kind, namespace)

@@ -59,7 +59,7 @@ var serviceFaults = []Scenario{
 			c.extra["must-gather.logs"] = []byte("[must-gather] OUT downloading gather output\n" +
 				"clusteroperator/monitoring is progressing: no space left on device\n")
 			c.extra["nodes/"+c.Workers[0]+"/podresources.json"] = []byte("Error: the socket cannot be reached\n")
-			c.extra["namespaces/openshift-dns/core/configmaps.yaml"] = nil
+			c.extra["namespaces/openshift-dns/pods/dns-x/dns/dns/logs/previous.log"] = nil
 		}},
 }
 

@@ -3,6 +3,7 @@ package kube
 import (
 	"encoding/json"
 	"io"
+	"regexp"
 	"strings"
 
 	"gopkg.in/yaml.v3"
@@ -12,12 +13,15 @@ import (
 )
 
 // Data returns a single item as it is, and otherwise a List, in the form that encoding/json decodes to.
-func Data(items []Item, single bool) any {
+func Data(items []Item, single, withManagers bool) any {
 	list := make([]any, len(items))
 	for i, it := range items {
 		object, _ := it.Interface().(map[string]any)
 		if object != nil && object["kind"] == nil {
 			object["kind"] = it.Kind
+		}
+		if !withManagers {
+			dropManagers(object)
 		}
 		list[i] = object
 	}
@@ -25,6 +29,29 @@ func Data(items []Item, single bool) any {
 		return list[0]
 	}
 	return map[string]any{"apiVersion": "v1", "kind": "List", "items": list}
+}
+
+func dropManagers(object any) {
+	fields, _ := object.(map[string]any)
+	metadata, _ := fields["metadata"].(map[string]any)
+	delete(metadata, "managedFields")
+}
+
+// managers finds managedFields in YAML as the API's clients write it.
+var managers = regexp.MustCompile(`(?m)^(metadata:\n(?: .*\n|\n)*?)  managedFields:.*\n(?:  [- ].*\n)*`)
+
+// yamlWithoutManagers keeps the rest of the text as it stands, where it can.
+func yamlWithoutManagers(it Item) (string, error) {
+	text, err := YAML(it.Object)
+	if err != nil || it.Get("metadata", "managedFields") == nil {
+		return text, err
+	}
+	if shorter := managers.ReplaceAllString(text, "$1"); shorter != text {
+		return shorter, nil
+	}
+	object := it.Interface()
+	dropManagers(object)
+	return encodeYAML(object)
 }
 
 // YAML returns the object as it stands in the archive, or converted where it is JSON there.
@@ -37,13 +64,17 @@ func YAML(o *index.Object) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	return encodeYAML(v.Interface())
+}
+
+func encodeYAML(object any) (string, error) {
 	var out strings.Builder
 	encoder := yaml.NewEncoder(&out)
 	encoder.SetIndent(2)
-	if err := encoder.Encode(forYAML(v.Interface())); err != nil {
+	if err := encoder.Encode(forYAML(object)); err != nil {
 		return "", err
 	}
-	err = encoder.Close()
+	err := encoder.Close()
 	return out.String(), err
 }
 
@@ -81,10 +112,14 @@ func ReplaceScalars(v any, replace func(any) any) any {
 }
 
 // WriteYAML writes a single item as it is, and otherwise a List.
-func WriteYAML(w io.Writer, items []Item, single bool) error {
+func WriteYAML(w io.Writer, items []Item, single, withManagers bool) error {
 	var out strings.Builder
 	for _, it := range items {
-		text, err := YAML(it.Object)
+		write := yamlWithoutManagers
+		if withManagers {
+			write = func(it Item) (string, error) { return YAML(it.Object) }
+		}
+		text, err := write(it)
 		if err != nil {
 			return err
 		}

@@ -76,6 +76,7 @@ func (e *UnknownFieldError) Error() string {
 var optionalFields = map[string]string{
 	"metadata.namespace": "", "spec.nodeName": "", "status.podIP": "", "status.nominatedNodeName": "",
 	"involvedObject.namespace": "", "involvedObject.fieldPath": "", "reportingComponent": "",
+	"involvedObject.uid": "", "involvedObject.apiVersion": "", "involvedObject.resourceVersion": "",
 	"spec.unschedulable": "false", "spec.hostNetwork": "false", "status.successful": "0",
 }
 

@@ -12,6 +12,7 @@ import (
 type showQuestion struct {
 	Topic string `json:"topic,omitempty" jsonschema:"without one, the topics are listed"`
 	Wide  bool   `json:"wide,omitempty" jsonschema:"all rows and columns"`
+	To    string `json:"to,omitempty" jsonschema:"for readiness, the version to update to; without one, the next minor release"`
 	paging
 }
 
@@ -28,7 +29,7 @@ func (q showQuestion) answer(ctx context.Context, c *casefile.Case, a *answer) e
 		a.Topics()
 		return a.Err
 	}
-	summary, err := show.Summarize(ctx, c, q.Topic)
+	summary, err := show.Summarize(ctx, c, q.Topic, show.Options{To: q.To})
 	if err != nil {
 		return err
 	}

@@ -3,6 +3,7 @@ package kinds
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -13,6 +14,7 @@ type Kind struct {
 	Group, Name string
 	Plural      string
 	ShortNames  []string
+	Categories  []string
 	Namespaced  bool
 	// Label is the short name to print, if any.
 	Label string
@@ -116,9 +118,14 @@ func PluralOf(kind string) string {
 // FullName gives k as plural.group, which is never ambiguous.
 func (k *Kind) FullName() string { return strings.TrimSuffix(k.Plural+"."+k.Group, ".") }
 
-// AnswersTo reports whether name is the name, plural or short name of k, with or without ".group".
+var apiVersion = regexp.MustCompile(`^v\d+(?:(?:alpha|beta)\d+)?(?:\.|$)`)
+
+// AnswersTo reports whether name is the name, plural or short name of k, with or without ".group" or ".version.group".
 func (k *Kind) AnswersTo(name string) bool {
 	name, group, qualified := strings.Cut(strings.ToLower(name), ".")
+	if version := apiVersion.FindString(group); version != "" {
+		group = cmp.Or(group[len(version):], "core")
+	}
 	if qualified && !strings.HasPrefix(cmp.Or(k.Group, "core")+".", group+".") {
 		return false
 	}

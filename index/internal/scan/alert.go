@@ -23,6 +23,7 @@ func readAlerts(r *fileReader, v *yamlscan.Node) {
 	a := Alert{
 		Name:     r.keep(name),
 		Message:  r.keep(strings.TrimSpace(cmp.Or(text.Text("description"), text.Text("message"), text.Text("summary")))),
+		Runbook:  r.keep(text.Text("runbook_url")),
 		Firing:   state == "firing",
 		Silenced: len(v.Each("status", "silencedBy")) > 0,
 		Labels:   map[string]string{},

@@ -10,7 +10,7 @@ import (
 // readDiscovery reads an APIGroupDiscoveryList: every kind that the cluster served, with its scope and short names.
 func readDiscovery(r *fileReader) error {
 	fields := yamlscan.Select(`metadata.name versions.resources.resource versions.resources.scope
-		versions.resources.shortNames versions.resources.responseKind.kind`)
+		versions.resources.shortNames versions.resources.categories versions.resources.responseKind.kind`)
 	return yamlscan.Split(r.source.Open(), func(p yamlscan.Piece) {
 		group, err := p.Parse(fields)
 		if p.Err != nil || err != nil {
@@ -28,6 +28,9 @@ func readDiscovery(r *fileReader) error {
 				}
 				for _, short := range resource.Each("shortNames") {
 					k.ShortNames = append(k.ShortNames, r.text(short))
+				}
+				for _, category := range resource.Each("categories") {
+					k.Categories = append(k.Categories, r.text(category))
 				}
 				r.out.Kinds = append(r.out.Kinds, k)
 			}

@@ -99,6 +99,9 @@ func decodeDefinition(r *fileReader, o *Object, v *yamlscan.Node) {
 	for _, short := range names.Each("shortNames") {
 		k.ShortNames = append(k.ShortNames, r.text(short))
 	}
+	for _, category := range names.Each("categories") {
+		k.Categories = append(k.Categories, r.text(category))
+	}
 	o.Definition = k
 }
 

@@ -157,6 +157,7 @@ type Certificate struct {
 type Alert struct {
 	Name, Message    string
 	Firing, Silenced bool
+	Runbook          string
 	Labels           map[string]string
 	Since            int64
 	Line             int

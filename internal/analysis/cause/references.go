@@ -92,7 +92,7 @@ func references(q *inquiry) {
 	if q.holder.Name != "" {
 		return
 	}
-	if q.isAbsent(q.object) && q.object.Kind != "Pod" && q.Index.Kind(q.object.Kind) != nil {
+	if q.isAbsent(q.object) && q.object.Kind != "Pod" && q.object.Kind != "Namespace" && q.Index.Kind(q.object.Kind) != nil {
 		q.suspect(q.whole(q.object), Missing, 0.7, "it does not exist")
 	}
 	for _, r := range q.reads {

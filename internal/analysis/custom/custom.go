@@ -32,8 +32,21 @@ type Setting struct {
 }
 
 // Settings returns all of a cluster's that the table knows, in the table's order.
-func Settings(g *graph.Graph) (settings []Setting) {
+func Settings(g *graph.Graph) []Setting {
 	rows, _ := table() // a test reads the whole table
+	return settingsIn(g, rows)
+}
+
+// Unsupported returns those of the Settings that support does not cover.
+func Unsupported(g *graph.Graph) []Setting {
+	rows, _ := table()
+	rows = slices.DeleteFunc(slices.Clone(rows), func(r row) bool {
+		return !slices.ContainsFunc(slices.Collect(maps.Values(r.Fields)), func(k *knowledge) bool { return k.Unsupported != "" })
+	})
+	return slices.DeleteFunc(settingsIn(g, rows), func(s Setting) bool { return s.Unsupported == "" })
+}
+
+func settingsIn(g *graph.Graph, rows []row) (settings []Setting) {
 	for _, kind := range g.Index.Kinds() {
 		for _, o := range g.Index.OfKind(kind) {
 			if graph.IsOperatorResource(o.Ref) {

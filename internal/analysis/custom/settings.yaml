@@ -25,7 +25,7 @@
 - area: Feature set
   kind: FeatureGate.config.openshift.io
   fields:
-    spec.featureSet: {unsupported: "it cannot be taken back, and no minor update is possible", causes: "featuregatesupgradeable|does not allow updates", touches: "feature.?(?:gate|set)|techpreview"}
+    spec.featureSet: {stock: Default|LatencySensitive|OKD, unsupported: "it cannot be taken back, and no minor update is possible", causes: "featuregatesupgradeable|does not allow updates", touches: "feature.?(?:gate|set)|techpreview"}
     spec.customNoUpgrade: {unsupported: "no minor update is possible", causes: "unrecognized feature gate|cannot set feature gate", touches: "feature.?gate"}
 
 - area: Proxy
@@ -60,7 +60,7 @@
   fields:
     spec.projectRequestTemplate: {causes: 'templates\.template\.openshift\.io \S+ not found|project template|projectrequest|(?:request|creat)\w* (?:a |new )?project\b'}
     spec.projectRequestMessage: {}
-- {area: API servers, kind: FlowSchema.flowcontrol.apiserver.k8s.io, made: later, fields: {spec: {touches: "too many requests|\\b429\\b|throttl"}}}
+- {area: API servers, kind: FlowSchema.flowcontrol.apiserver.k8s.io, made: later, fields: {spec: {stock: "*", touches: "too many requests|\\b429\\b|throttl"}}}
 - area: API servers
   kind: PriorityLevelConfiguration.flowcontrol.apiserver.k8s.io
   made: later
@@ -143,7 +143,7 @@
     spec.customization: {stock: "*", touches: "customlogo|custom.?logo|perspective|console-config"}
     spec.plugins: {stock: "monitoring-plugin|networking-console-plugin"}
     spec.ingress: {touches: "console.?url"}
-- {area: Ingress, kind: ConsolePlugin.console.openshift.io, made: later, fields: {spec.backend: {touches: "plugin"}}}
+- {area: Ingress, kind: ConsolePlugin.console.openshift.io, made: later, fields: {spec.backend: {stock: "*", touches: "plugin"}}}
 
 - area: DNS
   kind: DNS.operator.openshift.io
@@ -254,7 +254,7 @@
     spec.profiles: {touches: "deschedul"}
     spec.profileCustomizations.podLifetime: {causes: "podlifetime"}
     spec.profileCustomizations: {touches: "deschedul"}
-- {area: Scheduling, kind: PriorityClass.scheduling.k8s.io, made: later, fields: {value: {touches: "preempted"}, globalDefault: {touches: "preempted"}}}
+- {area: Scheduling, kind: PriorityClass.scheduling.k8s.io, made: later, fields: {value: {stock: "*", touches: "preempted"}, globalDefault: {touches: "preempted"}}}
 - area: Scheduling
   kind: ClusterResourceOverride.operator.autoscaling.openshift.io
   made: any
@@ -270,7 +270,7 @@
 - area: Nodes
   kind: MachineConfig.machineconfiguration.openshift.io
   made: any
-  stock: '99-(?:master|worker|arbiter)-(?:ssh|generated-.*)|rendered-.*|0[01]-(?:master|worker|arbiter).*'
+  stock: '9[78]-.+-generated-kubelet|99-(?:master|worker|arbiter)-(?:ssh|generated-.*)|rendered-.*|0[01]-(?:master|worker|arbiter).*'
   fields:
     spec.config.storage.links: {causes: "links section"}
     spec.config.storage.directories: {causes: "directories section"}
@@ -344,7 +344,7 @@
     spec.hugepages: {causes: "huge.?pages", touches: "insufficient memory|out of memory|memory.?pressure"}
     spec.numa: {causes: "topologyaffinityerror|topology locality"}
     spec.realTimeKernel: {touches: "kernel-rt|realtime"}
-- {area: Nodes, kind: Tuned.tuned.openshift.io, made: any, stock: default|rendered, fields: {spec.profile: {touches: "tuned|sysctl"}}}
+- {area: Nodes, kind: Tuned.tuned.openshift.io, made: any, stock: default|rendered, fields: {spec.profile: {stock: "*", touches: "tuned|sysctl"}}}
 
 - area: Machines
   kind: ClusterAutoscaler.autoscaling.openshift.io
@@ -425,6 +425,9 @@
 - {area: Admission, kind: MutatingWebhookConfiguration.admissionregistration.k8s.io, made: later}
 - {area: Admission, kind: ValidatingAdmissionPolicyBinding.admissionregistration.k8s.io, made: later}
 - {area: Security, kind: SecurityContextConstraints.security.openshift.io, made: later}
+- area: Security
+  kind: SecurityContextConstraints.security.openshift.io//restricted
+  fields: {users: {}, priority: {}, allowPrivilegedContainer: {}, allowHostNetwork: {}, allowHostDirVolumePlugin: {}, runAsUser.type: {stock: MustRunAsRange}}
 
 - area: Operators
   kind: OperatorHub.config.openshift.io

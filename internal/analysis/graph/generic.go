@@ -90,7 +90,7 @@ func informativeness(e *index.Entry) int {
 	if e.Message != "" {
 		rank += 2
 	}
-	if errtext.TellsOfFailure(e.Message) {
+	if errtext.TellsOfFailure(e.Message) || e.Reason == "Retrying" {
 		rank += tellsWhy
 	}
 	if strings.Contains(e.Message, ": ") && rank >= tellsWhy {

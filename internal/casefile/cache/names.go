@@ -17,6 +17,8 @@ type Kind struct {
 	Spellings []string `json:"spellings"`
 	// Objects are names by namespace.
 	Objects map[string][]string `json:"objects"`
+	// Containers are those of pods, by namespace/name.
+	Containers map[string][]string `json:"containers,omitempty"`
 }
 
 // KeepNames keeps the names in ix, the index of the archive at path.
@@ -26,7 +28,7 @@ func (c *Cache) KeepNames(path string, ix *index.Index) error {
 		if len(ix.OfKind(k)) == 0 {
 			continue
 		}
-		kind := Kind{Objects: map[string][]string{}}
+		kind := Kind{Objects: map[string][]string{}, Containers: map[string][]string{}}
 		for _, word := range append([]string{k.Plural, k.FullName(), strings.ToLower(k.Name)}, k.ShortNames...) {
 			if ix.Kind(word) == k {
 				kind.Spellings = append(kind.Spellings, word)
@@ -34,6 +36,11 @@ func (c *Cache) KeepNames(path string, ix *index.Index) error {
 		}
 		for _, o := range ix.OfKind(k) {
 			kind.Objects[o.Namespace] = append(kind.Objects[o.Namespace], o.Name)
+			if pod := ix.Pod(o.Ref); pod != nil {
+				for _, c := range pod.Containers {
+					kind.Containers[o.Namespace+"/"+o.Name] = append(kind.Containers[o.Namespace+"/"+o.Name], c.Name)
+				}
+			}
 		}
 		names = append(names, kind)
 	}
@@ -77,6 +84,18 @@ func (n Names) Objects(kind, namespace string) (words []string) {
 		for in, names := range k.Objects {
 			if namespace == "" || in == "" || in == namespace {
 				words = append(words, names...)
+			}
+		}
+	}
+	return words
+}
+
+// Containers returns those of a pod, in one namespace or, for "", in all.
+func (n Names) Containers(pod, namespace string) (words []string) {
+	for _, k := range n {
+		for key, containers := range k.Containers {
+			if key == namespace+"/"+pod || namespace == "" && strings.HasSuffix(key, "/"+pod) {
+				words = append(words, containers...)
 			}
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"inquest/index"
@@ -42,6 +43,43 @@ func service(s *subject, f *fields) {
 	}
 	if len(spec.Each("selector")) > 0 {
 		ownPods(s, f)
+	}
+}
+
+func endpoints(s *subject, f *fields) { f.endpointTable("Endpoints", kube.EndpointsIn(s.Item)) }
+
+func (f *fields) endpointTable(name string, endpoints []kube.Endpoint) {
+	if len(endpoints) == 0 {
+		f.addOrNone(name)
+		return
+	}
+	rows := [][]string{{"Address", "Port Name", "Ready"}}
+	for _, e := range endpoints {
+		rows = append(rows, []string{e.String(), cmp.Or(e.PortName, "<unset>"), strconv.FormatBool(e.Ready)})
+	}
+	*f = append(*f, Field{Name: name, Rows: rows})
+}
+
+func route(s *subject, f *fields) {
+	spec := s.Get("spec")
+	f.add("Requested Host", spec.Text("host"))
+	for _, ingress := range s.Each("status", "ingress") {
+		admitted := kube.Find(ingress.Get("conditions"), "type", "Admitted")
+		f.add("Router "+ingress.Text("routerName"), strings.TrimSpace("Admitted="+cmp.Or(admitted.Text("status"), "Unknown")+" "+admitted.Text("reason")+" "+admitted.Text("message")))
+	}
+	f.addOrNone("Path", spec.Text("path"))
+	f.addOrNone("TLS Termination", spec.Text("tls", "termination"))
+	f.add("Insecure Policy", spec.Text("tls", "insecureEdgeTerminationPolicy"))
+	f.add("Endpoint Port", cmp.Or(spec.Text("port", "targetPort"), "<all endpoint ports>"))
+	for _, backend := range append([]*index.Value{spec.Get("to")}, spec.Each("alternateBackends")...) {
+		f.add("Service", backend.Text("name"))
+		f.add("Weight", backend.Text("weight"))
+		endpoints, found, err := kube.EndpointsOf(s.ix, index.RefTo("Service", s.Namespace, backend.Text("name")))
+		if s.check(err); found || s.collected("endpoints") {
+			f.endpointTable("Endpoints", endpoints)
+		} else {
+			f.add("Endpoints", notCollected)
+		}
 	}
 }
 

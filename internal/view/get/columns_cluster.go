@@ -52,8 +52,17 @@ var clusterColumns = map[string][]column{
 	"resourcequotas":             {age, quotaUse("REQUEST", false), quotaUse("LIMIT", true)},
 	"limitranges":                {createdAt},
 	"leases.coordination.k8s.io": {field("HOLDER", "spec.holderIdentity"), age},
+	"runtimeclasses.node.k8s.io": {field("HANDLER", "handler"), age},
+	"prioritylevelconfigurations.flowcontrol.apiserver.k8s.io": {
+		field("TYPE", "spec.type"),
+		computed("NOMINALCONCURRENCYSHARES", func(r row) string {
+			return cmp.Or(r.Text("spec", "limited", "nominalConcurrencyShares"), r.Text("spec", "limited", "assuredConcurrencyShares"), none)
+		}),
+		fieldOr("QUEUES", "spec.limited.limitResponse.queuing.queues", none), fieldOr("HANDSIZE", "spec.limited.limitResponse.queuing.handSize", none),
+		fieldOr("QUEUELENGTHLIMIT", "spec.limited.limitResponse.queuing.queueLengthLimit", none), age,
+	},
 	"priorityclasses.scheduling.k8s.io": {
-		count("VALUE", "value"), fieldOr("GLOBAL-DEFAULT", "globalDefault", "false"), age,
+		count("VALUE", "value"), fieldOr("GLOBAL-DEFAULT", "globalDefault", "false"), age, field("PREEMPTIONPOLICY", "preemptionPolicy"),
 	},
 	"certificatesigningrequests.certificates.k8s.io": {
 		age, fieldOr("SIGNERNAME", "spec.signerName", none), field("REQUESTOR", "spec.username"),

@@ -10,6 +10,12 @@ import (
 )
 
 var openShiftColumns = map[string][]column{
+	"projects.project.openshift.io": {annotation("DISPLAY NAME", "openshift.io/display-name"), field("STATUS", "status.phase")},
+	"securitycontextconstraints.security.openshift.io": {
+		field("PRIV", "allowPrivilegedContainer"), jsonList("CAPS", "allowedCapabilities"), field("SELINUX", "seLinuxContext.type"),
+		field("RUNASUSER", "runAsUser.type"), field("FSGROUP", "fsGroup.type"), field("SUPGROUP", "supplementalGroups.type"),
+		fieldOr("PRIORITY", "priority", noValue), field("READONLYROOTFS", "readOnlyRootFilesystem"), jsonList("VOLUMES", "volumes"),
+	},
 	"clusteroperators.config.openshift.io": {
 		computed("VERSION", func(r row) string {
 			return kube.Find(r.Get("status", "versions"), "name", "operator").Text("version")
@@ -141,4 +147,16 @@ func imageStreamUpdated(r row) string {
 		return ""
 	}
 	return r.age(newest) + " ago"
+}
+
+const noValue = "<no value>"
+
+// jsonList shows a list as a definition's column does.
+func jsonList(heading, path string) column {
+	return computed(heading, func(r row) string {
+		if !r.At(path).IsList() {
+			return noValue
+		}
+		return plain(r.At(path).Interface())
+	})
 }

@@ -115,7 +115,7 @@ func apply(t *testing.T, text string, items []kube.Item) string {
 	t.Helper()
 	template, err := get.ParseTemplate(text)
 	Must(t, err)
-	got, err := template.Apply(kube.Data(items, false))
+	got, err := template.Apply(kube.Data(items, false, true))
 	Must(t, err)
 	return got
 }
@@ -184,7 +184,7 @@ func TestYAMLReadsBackTheSame(t *testing.T) {
 		Must(t, err)
 		Must(t, json.Unmarshal(source, &want))
 		var out strings.Builder
-		Must(t, kube.WriteYAML(&out, all(t, Open(t, index.Options{}, path), "cm"), true))
+		Must(t, kube.WriteYAML(&out, all(t, Open(t, index.Options{}, path), "cm"), true, true))
 		Must(t, yaml.Unmarshal([]byte(out.String()), &got))
 		Equal(t, path, got, want)
 	}

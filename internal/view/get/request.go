@@ -21,8 +21,8 @@ type Request struct {
 	// Decode asks for the files of MachineConfigs instead.
 	Decode bool
 
-	NoHeaders, ShowLabels bool
-	LabelColumns          []string
+	NoHeaders, ShowLabels, ShowKind, ShowManagedFields bool
+	LabelColumns                                       []string
 }
 
 // A Listing is the answer to a Request. Its objects are as they stand in the files.
@@ -102,7 +102,7 @@ func List(c *casefile.Case, r Request) (*Listing, error) {
 	items := found.Items()
 	switch {
 	case layout.template != nil:
-		if l.Text, err = layout.template.Apply(kube.Data(items, found.Single)); err != nil {
+		if l.Text, err = layout.template.Apply(kube.Data(items, found.Single, true)); err != nil {
 			return nil, casefile.Invalidf("%v", err)
 		}
 	case layout.columns != nil && len(items) > 0:
@@ -132,7 +132,7 @@ func sortObjects(o *casefile.Objects, path *Template) error {
 
 func (r Request) tables(ix *index.Index, sections []casefile.Section) (tables []Table, err error) {
 	opts := TableOptions{
-		Wide: r.Output == "wide", Namespace: r.InNamespace() == "", Kind: len(sections) > 1 || r.Args[0] == "all",
+		Wide: r.Output == "wide", Namespace: r.InNamespace() == "", Kind: r.ShowKind || len(sections) > 1 || r.Args[0] == "all",
 		LabelColumns: r.LabelColumns, ShowLabels: r.ShowLabels,
 	}
 	for _, s := range sections {

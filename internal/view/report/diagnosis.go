@@ -50,6 +50,9 @@ func (r *Report) DiagnosisText(p *Page, d *diagnose.Diagnosis, all bool) {
 	if d.Count(diagnose.Critical)+d.Count(diagnose.Warning) == 0 {
 		verdict(p, d)
 	}
+	if line := r.beforeItBreaks(); line != "" {
+		p.paragraph("", "", Yellow, line)
+	}
 	for _, f := range folded {
 		if f.Rule == "gather-incomplete" {
 			p.paragraph("", "", "", f.Title+"; faults there cannot be seen.")

@@ -32,7 +32,7 @@ type htmlTableRow struct {
 // htmlTopics gives each topic. One that cannot be read says why.
 func (r *Report) htmlTopics(ctx context.Context, paths Paths) (topics []htmlTopic) {
 	for _, t := range show.Topics() {
-		summary, err := show.Summarize(ctx, r.Case, t.Name)
+		summary, err := show.Summarize(ctx, r.Case, t.Name, show.Options{})
 		if err != nil {
 			summary = &show.Summary{Headline: []string{err.Error()}}
 		}

@@ -13,16 +13,16 @@ import (
 // Listing writes objects in the form that was asked for. Its notes are left to the caller.
 func (p *Page) Listing(l *get.Listing) error {
 	items := l.Items()
-	if len(items) == 0 && l.NotFound != nil {
+	if len(items) == 0 && (l.NotFound != nil || l.Request.IgnoreNotFound) {
 		return nil
 	}
 	switch output := l.Request.Output; {
 	case l.Request.Decode:
 		p.ignitionFiles(items)
 	case output == "yaml":
-		return kube.WriteYAML(p.Out, items, l.Single)
+		return kube.WriteYAML(p.Out, items, l.Single, l.Request.ShowManagedFields)
 	case output == "json":
-		return WriteJSON(p.Out, kube.Data(items, l.Single), "    ")
+		return WriteJSON(p.Out, kube.Data(items, l.Single, l.Request.ShowManagedFields), "    ")
 	case strings.HasPrefix(output, "jsonpath="), strings.HasPrefix(output, "go-template="):
 		_, err := io.WriteString(p.Out, prose.Printable(l.Text))
 		return err

@@ -77,6 +77,7 @@ func (m markdown) causes(d *diagnose.Diagnosis, w writeUp) {
 	m.heading("Cause")
 	if len(w.chains) == 0 {
 		m.page.Line(Verdict(d))
+		m.page.Line(m.words(Grounds(d)))
 	}
 	if w.unrelated {
 		m.page.Line("This is the worst fault that inquest found. Nothing that was marked is among its evidence.")

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"io"
 	"slices"
 	"strings"
@@ -8,6 +9,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"inquest/index"
+	"inquest/internal/analysis/readiness"
 	"inquest/internal/base/prose"
 	"inquest/internal/view/show"
 )
@@ -23,6 +25,11 @@ func (p *Page) Topic(s *show.Summary, wide bool) {
 			p.Line()
 		}
 		switch {
+		case t.Listed && len(t.Rows) > 0:
+			if len(s.Tables) > 1 {
+				p.Line(p.Paint(Cyan, t.Title))
+			}
+			p.topicList(t, wide)
 		case len(t.Rows) > 0:
 			p.Line(p.Paint(Cyan, t.Title))
 			p.topicTable(t, wide)
@@ -33,6 +40,36 @@ func (p *Page) Topic(s *show.Summary, wide bool) {
 			p.Line(p.Paint(Cyan, t.Title+":"), " ", p.Paint(Yellow, "not known, as "+t.Missing+"."))
 		default:
 			p.Line(p.Paint(Cyan, t.Title+":"), " none.")
+		}
+	}
+}
+
+var rowStyles = map[index.Severity]string{index.Warning: Yellow, index.Error: Red}
+
+// topicList writes each row's label, and its other cells one below the other. All but the first of those have their heading.
+func (p *Page) topicList(t *show.Table, wide bool) {
+	width, last := 0, ""
+	for _, r := range t.Rows {
+		width = max(width, len(r.Cells[0].Text)+2)
+	}
+	for _, r := range t.Rows {
+		label, isFirst := r.Cells[0].Text, true
+		if label == last && r.Cells[len(r.Cells)-1].Text != "" && len(t.Columns) == 2 {
+			label = ""
+		}
+		last = r.Cells[0].Text
+		for i, c := range t.Columns {
+			switch text := r.Cells[i].Text; {
+			case i == 0 || text == "" || c.Wide:
+			case isFirst:
+				p.paragraph(p.Paint(Faint, Pad(label, width)), Pad("", width), rowStyles[r.Severity], text)
+				isFirst = false
+			default:
+				p.paragraph(Pad("", width), Pad("", width+2), "", prose.Capitalized(strings.ToLower(c.Heading))+": "+text)
+			}
+		}
+		if wide && r.Origin.File != "" {
+			p.Line(Pad("", width), p.Paint(Faint, p.plain(r.Origin.String())))
 		}
 	}
 }
@@ -65,7 +102,7 @@ func (p *Page) topicTable(t *show.Table, wide bool) {
 	for n, line := range lines {
 		style := Bold
 		if n > 0 {
-			style = map[index.Severity]string{index.Warning: Yellow, index.Error: Red}[rows[n-1].Severity]
+			style = rowStyles[rows[n-1].Severity]
 		}
 		p.Line(p.Paint(style, strings.TrimRight(line, " ")))
 	}
@@ -86,8 +123,12 @@ func TopicJSON(w io.Writer, s *show.Summary) error {
 	document := struct {
 		Topic    string      `json:"topic"`
 		Headline string      `json:"headline"`
+		Verdict  string      `json:"verdict,omitempty"`
 		Tables   []tableJSON `json:"tables"`
 	}{Topic: s.Topic, Headline: strings.Join(s.Headline, " ")}
+	if s.Topic == show.Readiness.Name {
+		document.Verdict = cmp.Or(map[readiness.Level]string{readiness.Blocked: "blocked", readiness.Risky: "risky"}[s.Verdict], "nothing found")
+	}
 	for _, t := range s.Tables {
 		table := tableJSON{Name: t.Name, Title: t.Title, Missing: t.Missing, Rows: []map[string]any{}}
 		for _, r := range t.Rows {

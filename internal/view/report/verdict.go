@@ -5,7 +5,10 @@ import (
 	"strings"
 
 	"inquest/index"
+	"inquest/internal/analysis/custom"
 	"inquest/internal/analysis/diagnose"
+	"inquest/internal/analysis/graph"
+	"inquest/internal/analysis/readiness"
 	"inquest/internal/base/prose"
 )
 
@@ -56,4 +59,18 @@ func verdict(p *Page, d *diagnose.Diagnosis) {
 	if d.Progress != nil && d.Progress.From == "" {
 		p.paragraph("", "", "", "The install is still running, so operators and pods that are not up yet do not count as faults.")
 	}
+}
+
+// beforeItBreaks points to what is no fault, but will be asked about. It is "" where there is nothing.
+func (r *Report) beforeItBreaks() string {
+	var parts []string
+	r.WithGraph(func(g *graph.Graph) {
+		if readiness.IsBlocked(g) {
+			parts = append(parts, "The next minor update is blocked (show readiness).")
+		}
+		if n := len(custom.Unsupported(g)); n > 0 {
+			parts = append(parts, prose.Count(n, "setting")+prose.Pick(n, " is", " are")+" unsupported (show custom).")
+		}
+	})
+	return strings.Join(parts, " ")
 }

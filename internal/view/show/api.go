@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"inquest/index"
+	"inquest/internal/analysis/readiness"
 	"inquest/internal/base/prose"
 	"inquest/internal/kube"
 )
@@ -43,7 +44,7 @@ func showAPI(p *pass) {
 	for _, it := range counts {
 		requests, byUser := it.Int("status", "requestCount"), countRequests(it, clients)
 		total += requests
-		if release := it.Text("status", "removedInRelease"); release != "" {
+		if release := it.Text("status", "removedInRelease"); release != "" && !readiness.IsPast(p.Cluster, release) {
 			row := removedAPI{about: aboutObject(it.Object), API: it.Name, RemovedIn: release, Requests: requests}
 			row.Users = slices.SortedFunc(maps.Keys(byUser), func(a, b string) int {
 				return cmp.Or(byUser[b]-byUser[a], strings.Compare(a, b))

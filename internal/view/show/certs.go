@@ -55,14 +55,13 @@ type heldCertificate struct {
 	identity string
 }
 
-func showCerts(p *pass) {
-	secrets, configMaps := p.items("secrets"), p.items("configmaps")
+// certificatesOf lists each certificate once, the first to expire first.
+func certificatesOf(p *pass) (inUse, leftovers, roots []certificate) {
 	reader := certificateReader{pass: p, parsed: map[string][]*x509.Certificate{}}
 	var held []heldCertificate
-	for _, it := range slices.Concat(secrets, configMaps) {
+	for _, it := range slices.Concat(p.items("secrets"), p.items("configmaps")) {
 		held = append(held, reader.read(it)...)
 	}
-	var inUse, leftovers, roots []certificate
 	for _, h := range mergeCopies(held) {
 		switch h.holding {
 		case asPublicRoot:
@@ -74,6 +73,12 @@ func showCerts(p *pass) {
 			inUse = append(inUse, h.certificate)
 		}
 	}
+	return inUse, leftovers, roots
+}
+
+func showCerts(p *pass) {
+	secrets, configMaps := p.Objects("Secret"), p.Objects("ConfigMap")
+	inUse, leftovers, roots := certificatesOf(p)
 	table := addTable(p, "certificates", "Certificates in use", inUse)
 	table.Top = 20
 	switch {

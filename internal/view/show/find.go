@@ -1,9 +1,11 @@
 package show
 
 import (
+	"cmp"
 	"context"
 	"strings"
 
+	"inquest/internal/analysis/readiness"
 	"inquest/internal/base/match"
 	"inquest/internal/casefile"
 )
@@ -31,10 +33,22 @@ func FindTopic(name string) (*Topic, error) {
 }
 
 // Summarize sums up one topic of the cluster's state.
-func Summarize(ctx context.Context, c *casefile.Case, topic string) (*Summary, error) {
+func Summarize(ctx context.Context, c *casefile.Case, topic string, opts Options) (*Summary, error) {
 	t, err := FindTopic(topic)
-	if err != nil {
+	if err = cmp.Or(err, opts.Check(topic)); err != nil {
 		return nil, err
 	}
-	return t.Summarize(ctx, c.Index)
+	return t.Summarize(ctx, c.Index, opts)
+}
+
+// Check reports options that do not fit the topic.
+func (o Options) Check(topic string) error {
+	switch {
+	case o.To == "":
+	case !strings.EqualFold(topic, Readiness.Name):
+		return casefile.Invalidf("only the topic %s takes a version", Readiness.Name)
+	case !readiness.IsVersion(o.To):
+		return casefile.Invalidf("%q is no version, such as 4.19 or 4.18.12", o.To)
+	}
+	return nil
 }

@@ -30,6 +30,8 @@ type installedOperator struct {
 	Problem   string `show:"problem"`
 }
 
+const awaitsApproval = " waits for approval"
+
 type catalog struct {
 	about
 	Namespace string `show:"namespace"`
@@ -38,9 +40,8 @@ type catalog struct {
 	Image     string `show:"image"`
 }
 
-func showOLM(p *pass) {
+func installedOperators(p *pass) (rows []installedOperator) {
 	csvs, copies := originalCSVs(p.items("clusterserviceversions"))
-	var rows []installedOperator
 	subscribed, withSubscriptions := map[index.Ref]bool{}, map[string]bool{}
 	for _, sub := range p.items("subscriptions.operators.coreos.com") {
 		name := cmp.Or(sub.Text("status", "installedCSV"), sub.Text("status", "currentCSV"))
@@ -74,6 +75,11 @@ func showOLM(p *pass) {
 		return cmp.Or(strings.Compare(a.Namespace, b.Namespace), strings.Compare(a.Name, b.Name),
 			a.object.Compare(b.object))
 	})
+	return rows
+}
+
+func showOLM(p *pass) {
+	rows := installedOperators(p)
 	if table := addTable(p, "operators", "Operators", rows); len(rows) == 0 {
 		table.Missing = "no ClusterServiceVersions, Subscriptions or ClusterExtensions were collected"
 	} else {
@@ -159,7 +165,7 @@ func (row *installedOperator) addSubscription(p *pass, sub kube.Item) {
 		row.about = about{object: plan.Ref, origin: plan.Origin, severity: index.Error}
 	case plan.Text("status", "phase") == "RequiresApproval",
 		sub.Condition("InstallPlanPending").Text("reason") == "RequiresApproval":
-		row.Problem = cmp.Or(row.Problem, next+" waits for approval")
+		row.Problem = cmp.Or(row.Problem, next+awaitsApproval)
 	}
 }
 

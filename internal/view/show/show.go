@@ -7,6 +7,8 @@ import (
 	"fmt"
 
 	"inquest/index"
+	"inquest/internal/analysis/graph"
+	"inquest/internal/analysis/readiness"
 	"inquest/internal/kube"
 )
 
@@ -25,7 +27,7 @@ type Topic struct {
 func Topics() []*Topic {
 	return []*Topic{
 		etcdTopic, certsTopic, nodesTopic, rolloutTopic, updatesTopic, olmTopic, routesTopic, networkTopic,
-		filesTopic, apiTopic, alertsTopic,
+		filesTopic, apiTopic, alertsTopic, Overview, customTopic, Readiness, podsTopic, storageTopic, machinesTopic,
 	}
 }
 
@@ -43,11 +45,19 @@ type Summary struct {
 	// Headline answers the topic's main question, in a sentence or a few.
 	Headline []string
 	Tables   []*Table
+	// Verdict is that of Readiness.
+	Verdict readiness.Level
+}
+
+// Options narrow a topic's question.
+type Options struct {
+	// To is the version that Readiness checks an update to, or "" for the next minor release.
+	To string
 }
 
 // Summarize reads the topic from ix.
-func (t *Topic) Summarize(ctx context.Context, ix *index.Index) (*Summary, error) {
-	p := &pass{Index: ix, ctx: ctx, summary: &Summary{Topic: t.Name}}
+func (t *Topic) Summarize(ctx context.Context, ix *index.Index, opts Options) (*Summary, error) {
+	p := &pass{Index: ix, Options: opts, ctx: ctx, summary: &Summary{Topic: t.Name}}
 	t.run(p)
 	if p.err != nil {
 		return nil, fmt.Errorf("%s: %w", t.Name, p.err)
@@ -61,6 +71,15 @@ type pass struct {
 	ctx     context.Context
 	summary *Summary
 	err     error
+	Options
+	needs *graph.Graph
+}
+
+func (p *pass) graph() *graph.Graph {
+	if p.needs == nil {
+		p.needs = graph.New(p.Index)
+	}
+	return p.needs
 }
 
 func (p *pass) check(err error) {

@@ -22,7 +22,7 @@ import (
 func summarize(t *testing.T, ix *index.Index, topic string) *show.Summary {
 	t.Helper()
 	topics := show.Topics()
-	s, err := topics[slices.IndexFunc(topics, func(x *show.Topic) bool { return x.Name == topic })].Summarize(t.Context(), ix)
+	s, err := topics[slices.IndexFunc(topics, func(x *show.Topic) bool { return x.Name == topic })].Summarize(t.Context(), ix, show.Options{})
 	Must(t, err)
 	return s
 }

@@ -24,6 +24,8 @@ type Table struct {
 	Top int
 	// Missing says what was not collected, where the table lacks rows or cells for that reason.
 	Missing string
+	// Listed is set where rows are sentences: the first column labels each, and the others are wrapped beside it.
+	Listed bool
 }
 
 // A Column has a Name for programs, and a Heading for people.

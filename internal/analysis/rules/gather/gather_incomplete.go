@@ -37,7 +37,17 @@ type gap struct {
 	essential     bool
 }
 
-func gaps(p *diagnose.Pass) []gap {
+// Lacks names the parts of a must-gather that an archive does not have.
+func Lacks(ix *index.Index) (parts []string) {
+	for _, g := range gaps(ix) {
+		if g.missing {
+			parts = append(parts, g.what)
+		}
+	}
+	return parts
+}
+
+func gaps(p *index.Index) []gap {
 	isJournal := func(log *index.Log) bool { return log.Unit != "" }
 	journals := len(p.Logs) - len(collect.Without(p.Logs, isJournal))
 	// A hosted cluster's masters and machine configs belong to the cluster that hosts it.
@@ -72,7 +82,7 @@ func findMissingData(p *diagnose.Pass) {
 	gathered := p.Archives[0].MustGather
 	missing := []string{}
 	noCluster := len(p.Found(install.Failed)) > 0 // there was nothing more to collect
-	for _, g := range gaps(p) {
+	for _, g := range gaps(p.Index) {
 		if g.missing && !noCluster {
 			missing = append(missing, g.what)
 			f.Explain("Without %s, %s.", g.what, g.weakens)

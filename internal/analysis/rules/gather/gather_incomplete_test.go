@@ -12,7 +12,7 @@ import (
 func TestIncomplete(t *testing.T) {
 	s := ruletest.For(t, gather.Incomplete)
 	noNodes := func(c *demo.Cluster) { c.Drop("Node") }
-	s.Ignores("Empty files", noNodes,
+	s.Ignores("Empty logs", noNodes,
 		ruletest.LookAlike("gather-incomplete"))
 	s.Ignores("collector's summary", ruletest.Fault("gather-incomplete"), func(c *demo.Cluster) {
 		c.SetFile("must-gather.logs", "ClusterOperators:\n\tclusteroperator/etcd is degraded because ADegraded: "+

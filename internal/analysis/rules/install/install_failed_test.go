@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"inquest/internal/analysis/diagnose"
 	"inquest/internal/analysis/rules/install"
@@ -54,12 +55,22 @@ func TestFailed(t *testing.T) {
 		broken,
 		func(c *demo.Cluster) { c.Bootstrap().Say(boot, "bootkube", 0.5, "Rendering CCO manifests...") },
 	)
-	s.Limit("One failure", renderFails, 2, 1)
-	s.Ignores(
-		"One failure",
-		func(c *demo.Cluster) { c.Bootstrap().Fail(boot, "bootkube", 1, badYAML) },
-		ruletest.With(renderFails, 1),
-	)
+	s.Reports("one failure of bootkube", ruletest.With(renderFails, 1), ruletest.Want{Severity: diagnose.Warning})
+	s.Unless("One failure", func(c *demo.Cluster) { c.Bootstrap().Fail(boot, "release-image", 2, "Error: unauthorized") },
+		func(c *demo.Cluster) { c.Bootstrap().Say(boot, "release-image", 1, "Pulling the release image...") })
+	installer := func(lines ...string) ruletest.Change {
+		return func(c *demo.Cluster) {
+			text := ""
+			for i, line := range lines {
+				text += `time="` + c.Ago(float64(len(lines)-i)).Format(time.RFC3339) + `" ` + line + "\n"
+			}
+			c.Bootstrap().Loosen()
+			c.Bootstrap().Append(".openshift_install.log", text)
+		}
+	}
+	const began, gaveUp = `level=debug msg="OpenShift Installer 4.18.0"`, `level=error msg="Bootstrap failed to complete: timed out waiting for the condition"`
+	s.Ignores("A slip", installer(began, gaveUp), installer(began, gaveUp, began, `level=info msg="Install complete!"`))
+	s.Ignores("A slip", installer(began, gaveUp), installer(began, `level=fatal msg="failed to fetch Metadata: failed to fetch dependency of \"Metadata\": failed UserInput: interrupt"`))
 	pullFails := func(c *demo.Cluster, minutes float64) {
 		for _, ago := range []float64{minutes, minutes / 2, 0} {
 			c.Bootstrap().Say(boot, "release-image", ago, "Error: initializing source: unauthorized: authentication required",
@@ -87,8 +98,8 @@ func TestFailed(t *testing.T) {
 		func(c *demo.Cluster) { kubelet(c, master, unregistered, 5, 2) },
 		func(c *demo.Cluster) { c.Bootstrap().Say(master, "kubelet", 1, "Successfully registered node") },
 	)
-	s.Ignores("first 45 minutes", ruletest.All(ruletest.With(waiting, 46), loose),
-		ruletest.All(ruletest.With(waiting, 44), loose))
+	s.Ignores("first 20 minutes", ruletest.All(ruletest.With(waiting, 21), loose),
+		ruletest.All(ruletest.With(waiting, 19), loose))
 	s.Limit("the first 10", waiting, 11, 9)
 	failedUnit := func(c *demo.Cluster, name string) {
 		c.Bootstrap().Append(master+"/failed-units.txt", "* "+name+".service loaded failed failed A service")
@@ -233,8 +244,8 @@ func TestFailed(t *testing.T) {
 	}), ruletest.Want{Severity: diagnose.Critical, Omits: []string{"as a result"}})
 
 	refused := func(c *demo.Cluster, stage string) {
-		c.Bootstrap().Say(boot, "bootkube", 20, stage)
-		for _, minutes := range []float64{20, 10, 1} {
+		c.Bootstrap().Say(boot, "bootkube", 15, stage)
+		for _, minutes := range []float64{15, 10, 1} {
 			c.Bootstrap().Say(boot, "bootkube", minutes, `"99-ssh.yaml": unable to get REST mapping`)
 		}
 		loose(c)

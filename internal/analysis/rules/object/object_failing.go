@@ -27,7 +27,7 @@ var Failing = &diagnose.Rule{
 		"workload that fails for another fault is reported as its symptom.",
 	Ignores: []string{
 		"The first 10 minutes, unless the failure is final or cannot pass by itself.",
-		"The first 30 seconds of a refused pod, or of a user's object whose culprit is shown to be in its way.",
+		"The first 30 seconds of a user's object whose culprit is shown to be in its way.",
 		"The first 30 minutes during an update.",
 		"Everything during the install.",
 		"History: a failed Job or run that a later one has replaced, and what is scaled to zero.",

@@ -2,6 +2,7 @@ package object_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"inquest/internal/analysis/diagnose"
@@ -49,7 +50,9 @@ func TestFailing(t *testing.T) {
 			unready: "Readiness probe failed: dial tcp 10.128.0.9:80: connect: connection refused"`,
 	} {
 		lasting := func(c *demo.Cluster, seconds float64) { sketch.Of(fmt.Sprintf(fault, seconds))(c) }
-		s.Limit("first 30 seconds", lasting, 90, 20)
+		if !strings.Contains(fault, "forbidden") { // a refusal is final at once
+			s.Limit("first 30 seconds", lasting, 90, 20)
+		}
 		s.Unless("first 30 minutes", ruletest.With(lasting, 90), ruletest.Updating)
 	}
 	s.Limit("first 30 minutes", func(c *demo.Cluster, minutes float64) {

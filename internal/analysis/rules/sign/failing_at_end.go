@@ -55,7 +55,9 @@ func findObjects(p *diagnose.Pass) {
 			told[top] = told[top] || f.Severity > diagnose.Info || f.IsFrom(operator.FalseAlarm) || excused[r]
 		}
 	}
-	isTold := func(r index.Ref) bool { return told[graph.WorkloadOf(g, r)] || faults.Behind(r, 0, "") != nil }
+	isTold := func(r index.Ref) bool {
+		return told[graph.WorkloadOf(g, r)] || faults.Behind(r, 0, "") != nil || told[facts.OperatorRef(p.OperatorOf(r))]
+	}
 	var left []index.Ref
 	for _, r := range amiss {
 		hasAilingPart := slices.ContainsFunc(g.Owned(r), func(part index.Ref) bool { return g.Health(part).State >= graph.Progressing && !g.Health(part).Latent })
@@ -124,7 +126,7 @@ func findEvents(p *diagnose.Pass) {
 	for _, alike := range groups[:min(len(groups), most)] {
 		t, last := facts.TallyOf(alike), alike[len(alike)-1]
 		f := &diagnose.Finding{Confidence: graph.Possible, Time: t.From, End: t.To, Over: p.Quiet(t.To) > index.Recent, Text: last.Message, Key: last.Reason, Harmless: true}
-		if !f.Over && (meaning(alike) > 0 || !faulty && !p.InInstall(t.To) && (t.Count >= 3 || !p.Dated)) {
+		if !f.Over && !p.InInstall(t.To) && (meaning(alike) > 0 || !faulty && (t.Count >= 3 || !p.Dated)) {
 			f.Severity = diagnose.Warning
 		}
 		f.Role = &diagnose.Role{Layer: diagnose.Symptom}

@@ -69,7 +69,7 @@ func describeDeaths(deaths []index.Statement) *diagnose.Finding {
 	first := deaths[0]
 	who := first.Log.Name()
 	if first.Log.Unit != "" && first.Node != "" {
-		who += " on " + first.Node
+		who = cmp.Or(first.Entry().Actor, who) + " on " + first.Node
 	} else if first.Log.Object.Namespace != "" {
 		who += " in " + first.Log.Object.Namespace
 	}
