@@ -83,7 +83,11 @@ func collectKinds(ix *Index, inputs []scannedArchive) {
 		if k, ok := o.detail.(*Kind); ok && k.Name != "" {
 			key := groupKind{k.Group, k.Name}
 			if known := byName[key]; known != nil {
-				k.ShortNames = slices.Concat(k.ShortNames, known.ShortNames)
+				for _, short := range known.ShortNames {
+					if !slices.Contains(k.ShortNames, short) {
+						k.ShortNames = append(k.ShortNames, short)
+					}
+				}
 			}
 			byName[key] = k
 		}

@@ -13,7 +13,7 @@ import (
 // sketched returns a cluster of 4.16.3 with the sketches in it.
 func sketched(t *testing.T, sketches ...string) string {
 	t.Helper()
-	c := demo.New(1, "4.16.3")
+	c := demo.New(0, "4.16.3")
 	sketch.Of(sketches...)(c)
 	return File(t, "a.tar", Tar(t, c.Files()))
 }
@@ -109,7 +109,7 @@ func TestConditionalUpdatesStandInTheWay(t *testing.T) {
 func TestCustomNamesWhoSetWhatAndMasksIt(t *testing.T) {
 	path := sketched(t, `Proxy.config.openshift.io cluster: {spec: {httpProxy: "http://me:hunter2secret@proxy.example.com"}}
 Console.operator.openshift.io cluster: {spec: {managementState: Unmanaged}}
-ClusterRole view:
+ClusterRole.rbac.authorization.k8s.io view:
   created: 9000m ago
   rules: [{verbs: [delete]}]
   metadata: {managedFields: [{manager: kube-apiserver, operation: Update, time: 9000m ago}, {manager: kubectl-edit, operation: Update, time: 5m ago, fieldsV1: {"f:rules": {}}}]}`)

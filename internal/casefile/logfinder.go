@@ -112,7 +112,9 @@ func (f *logFinder) journals(name string) (logs []*index.Log, err error) {
 		if log.Unit == "" || !slices.Contains(log.Nodes, f.node) {
 			continue
 		}
-		units, all = append(units, log.Unit), append(all, log)
+		if units = append(units, log.Unit); log.Unit != "kernel" { // dmesg has no times to be merged by
+			all = append(all, log)
+		}
 		if slices.Contains(wanted, strings.ToLower(log.Unit)) {
 			logs = append(logs, log)
 		} else if log.Unit == AllUnits {
@@ -122,7 +124,7 @@ func (f *logFinder) journals(name string) (logs []*index.Log, err error) {
 	slices.Sort(units)
 	switch {
 	case len(logs) > 0:
-	case unit == AllUnits:
+	case unit == AllUnits && len(all) > 0:
 		logs = all
 	case len(whole) > 0:
 		logs, f.units = whole, wanted

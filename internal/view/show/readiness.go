@@ -97,11 +97,10 @@ func stateRisks(p *pass) (rows []obstacle) {
 			add(op.about, "operator-install", prose.WithCause(name+" is not installed well", cmp.Or(op.Problem, op.Phase)), "Repair or remove it first; show olm has more.")
 		}
 	}
-	const nearlyFull = 75
 	for _, m := range etcdMembers(p) {
-		if m.QuotaUsed != nil && *m.QuotaUsed >= nearlyFull {
+		if m.QuotaUsed != nil && *m.QuotaUsed >= nearQuota {
 			add(m.about, "etcd-size", "etcd on "+m.Name+" has "+m.Size.String()+" of its quota of "+m.Quota.String(), "Delete what fills it, and defragment it; show etcd has more.")
-		} else if m.severity > index.Info {
+		} else if m.severity == index.Error {
 			add(m.about, "etcd-health", prose.WithCause("etcd on "+m.Name+" is not healthy", cmp.Or(m.Error, prose.List(m.Alarms))), "Repair it first: each master reboots, and quorum needs the others.")
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"inquest/internal/analysis/rules/sign"
 	"inquest/internal/demo"
 	"inquest/internal/testing/ruletest"
+	"inquest/internal/testing/sketch"
 )
 
 const fatal = "F0101 00:00:00.000000       1 main.go:30] cannot open the store: permission denied"
@@ -34,14 +35,14 @@ func TestFailingAtEnd(t *testing.T) {
 			c.Ago(90).Format(time.RFC3339), c.Ago(minutes).Format(time.RFC3339)))
 	}, 10, 20)
 	fails := func(c *demo.Cluster) {
-		c.FailOn("dns", 1)
-		c.Drop("ClusterOperator")
+		sketch.Of(`Queue.example.com shop/q: {since: 0.1m ago, conditions: [[Ready, "False", Broken, no store]]}`)(c)
 	}
 	s.Ignores("only briefly", ruletest.All(fails, undate), fails)
 }
 
 // undate takes away all that says when the files were collected.
 func undate(c *demo.Cluster) {
+	c.Drop("ClusterOperator")
 	for _, kind := range []string{"Node", "Pod", "Event", "Lease"} {
 		c.Drop(kind)
 	}
