@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -53,7 +54,7 @@ func (p *pass) finish(err error) error {
 	}
 	if err == nil && p.unpacked.Load() == 0 {
 		for _, problem := range p.Problems() {
-			if problem.Damage {
+			if problem.Damage && !strings.HasPrefix(problem.Message, skippedLink) {
 				return errors.New(problem.Message)
 			}
 		}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"inquest/internal/base/blocks"
@@ -151,7 +152,14 @@ func (p *pass) readHardLinks() {
 			link.r, link.place = target.Open(), blocks.PlaceOf(target)
 			p.readFile(link.stream)
 		} else if p.Want != nil && p.Want(link.path) && !p.Want(link.target) && !isLeftover(link.path) {
-			p.damage(link.path, "skipped: a hard link to %s, which was passed over; unpack the archive to read it", link.target)
+			p.damage(link.path, "%s to %s, which was passed over; unpack the archive to read it", skippedLink, link.target)
 		}
 	}
+}
+
+const skippedLink = "skipped: a hard link"
+
+// SkippedLinks reports whether a file that was wanted is a hard link to one that was not. A pass that wants both reads it.
+func SkippedLinks(a *Archive) bool {
+	return slices.ContainsFunc(a.Problems, func(p Problem) bool { return strings.HasPrefix(p.Message, skippedLink) })
 }

@@ -2,8 +2,10 @@ package index
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"inquest/index/internal/logline"
 )
@@ -21,8 +23,11 @@ type Request struct {
 	Code     int
 	// Decision is the OAuth server's, on a login: allow, deny or error.
 	Decision string
-	Node     string
-	Origin   Origin
+	// Source is the client's address. Latency is 0 where it is not known.
+	Source, URI string
+	Latency     time.Duration
+	Node        string
+	Origin      Origin
 }
 
 // Writes reports whether the request's verb changes something.
@@ -70,5 +75,18 @@ func requestOn(ix *Index, line *Line) (r Request, ok bool) {
 	}
 	r = newRequest(ix, &record, line.Origin())
 	r.Time, r.Node = line.Time, line.Node
+	r.Source, r.URI, r.Latency = logline.RequestDetails(line.Payload)
 	return r, true
+}
+
+// AuditLogs returns the audit logs, for a Search that is to take them in.
+func (ix *Index) AuditLogs() []*Log { return ix.audits }
+
+// RequestOn reads a line of an audit log. ok is false for any other line, and for the earlier stages of a request.
+func (ix *Index) RequestOn(line *Line) (r Request, ok bool) {
+	if !slices.Contains(ix.audits, line.Log) {
+		return r, false
+	}
+	r, ok = requestOn(ix, line)
+	return maskedRequest(r, ix.masker), ok
 }

@@ -2,11 +2,14 @@ package index
 
 import (
 	"cmp"
+	"maps"
+	"reflect"
 	"slices"
 	"strings"
 	"time"
 
 	"inquest/index/internal/scan"
+	"inquest/internal/base/prose"
 )
 
 // The reasons of entries of source change.
@@ -55,19 +58,58 @@ func addChangeEntries(a *assembly) {
 			}
 		}
 	}
-	first := map[Ref]Time{} // by Deployment
-	for _, set := range a.ix.Objects("ReplicaSet") {
-		if set.Owner != nil {
-			first[*set.Owner] = min(cmp.Or(first[*set.Owner], set.Created), set.Created)
+	addRollouts(a, installEnd)
+}
+
+func addRollouts(a *assembly, installEnd Time) {
+	const toldInFull = 48 * time.Hour // comparing templates means decoding them, and clusters keep many
+	sets := slices.Clone(a.ix.Objects("ReplicaSet"))
+	slices.SortStableFunc(sets, func(a, b *Object) int { return cmp.Compare(a.Created, b.Created) })
+	first, latest := map[Ref]Time{}, map[Ref]*Object{} // by Deployment
+	for _, set := range sets {
+		if set.Owner == nil {
+			continue
+		}
+		earlier := latest[*set.Owner]
+		first[*set.Owner], latest[*set.Owner] = cmp.Or(first[*set.Owner], set.Created), set
+		if earlier == nil || set.Created <= max(first[*set.Owner], installEnd) {
+			continue
+		}
+		e := Entry{Time: set.Created, Object: *set.Owner, Reason: changeRollout, Origin: set.Origin, Source: SourceChange}
+		e.Message = "A new template began to roll out, as " + set.Short()
+		if sets[len(sets)-1].Created.Sub(set.Created) < toldInFull {
+			if fields := differences(nil, "", a.decode(earlier).Get("spec", "template"), a.decode(set).Get("spec", "template")); len(fields) > 0 {
+				e.Message += "; it changes " + prose.List(fields)
+			}
+		}
+		a.timeline.add(e, set.Name)
+	}
+}
+
+// differences appends the paths at which two templates differ. Items of lists go by their names.
+func differences(paths []string, path string, a, b *Value) []string {
+	if !(a.IsMap() && b.IsMap() || a.IsList() && b.IsList() && len(b.Each()) > 0 && b.Each()[0].Get("name") != nil) {
+		if !strings.HasSuffix(path, ".pod-template-hash") && !reflect.DeepEqual(a.Interface(), b.Interface()) {
+			paths = append(paths, strings.TrimPrefix(path, "."))
+		}
+		return paths
+	}
+	pairs := map[string][2]*Value{}
+	for side, v := range []*Value{a, b} {
+		for _, inner := range v.Each() {
+			step := "." + inner.Key()
+			if v.IsList() {
+				step = "[name=" + inner.Text("name") + "]"
+			}
+			pair := pairs[step]
+			pair[side] = inner
+			pairs[step] = pair
 		}
 	}
-	for _, set := range a.ix.Objects("ReplicaSet") {
-		if set.Owner != nil && set.Created > max(first[*set.Owner], installEnd) {
-			e := Entry{Time: set.Created, Object: *set.Owner, Reason: changeRollout, Origin: set.Origin, Source: SourceChange}
-			e.Message = "A new template began to roll out, as " + set.Short()
-			a.timeline.add(e, set.Name)
-		}
+	for _, step := range slices.Sorted(maps.Keys(pairs)) {
+		paths = differences(paths, path+step, pairs[step][0], pairs[step][1])
 	}
+	return paths
 }
 
 // isConfiguration tells the objects that configure the platform from those that are only made on it.

@@ -318,7 +318,7 @@ func maskedLine(l Line) Line {
 func maskedRequest(r Request, m textMasker) Request {
 	if m != nil {
 		r.Resource, r.UserAgent, r.User = m.Mask(r.Resource), m.Mask(r.UserAgent), m.Mask(r.User)
-		r.Impersonated, r.Object.Name = m.Mask(r.Impersonated), m.Mask(r.Object.Name)
+		r.Impersonated, r.Object.Name, r.URI = m.Mask(r.Impersonated), m.Mask(r.Object.Name), m.Mask(r.URI)
 	}
 	return r
 }

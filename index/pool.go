@@ -90,3 +90,16 @@ func poolFor(ix *Index, n *Node, labels *Value) string {
 	}
 	return cmp.Or(name, poolOfRendered(n.DesiredConfig), poolOfRendered(n.CurrentConfig))
 }
+
+// Updated counts the nodes that have the pool's config. The pool's own count, which lags, stands in where nodes were not collected.
+func (p *Pool) Updated() (count int) {
+	if len(p.Nodes) != p.MachineCount || p.DesiredConfig == "" {
+		return p.UpdatedMachineCount
+	}
+	for _, n := range p.Nodes {
+		if n.CurrentConfig == p.DesiredConfig && !n.IsUpdating() {
+			count++
+		}
+	}
+	return count
+}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"inquest/index"
+	"inquest/internal/casefile"
 	"inquest/internal/view/describe"
 	"inquest/internal/view/report"
 )
@@ -40,6 +41,18 @@ func (m *model) explainObject() {
 	r := m.Report
 	m.openAnswer("why", func(ctx context.Context, page *report.Page, ref index.Ref) error {
 		r.WhyText(page, r.Why(ctx, ref))
+		return nil
+	})
+}
+
+func (m *model) openWriters() {
+	c, paths := m.Case, m.paths
+	m.openAnswer("writers of", func(_ context.Context, page *report.Page, ref index.Ref) error {
+		writers := c.Writers(ref)
+		if len(writers) == 0 {
+			return casefile.NotFoundf("No audit record or field manager tells who wrote to %s", ref.Short())
+		}
+		page.Writers(writers, len(writers), paths)
 		return nil
 	})
 }

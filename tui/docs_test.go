@@ -28,7 +28,9 @@ than the selection's. Copying needs a terminal that allows OSC 52.
   and at rest from then on.
 - **Objects** has the [topics](state.md), and for each kind the columns of ` + "`get`" + ` with each object's health. A table holds up to
   25,000 objects; narrowing finds the others by name.
-- **Logs.** A line must match one of the filters that keep, and none of those that hide. Up to 1,000 repeats fold into a row.
+- **Logs.** A line must match one of the filters that keep, and none of those that hide. Up to 1,000 repeats, or the lines
+  of a stack trace, fold into a row. Typing narrows the list of logs. A second log stays at the time of the cursor, and lies below
+  the first on a screen of under 120 columns.
 - **Marks** are kept as they are made; see [marks and the write-up](notes.md).
 
 Logs, files and an object's YAML are shown as they are. All else, and every copy and save, is [masked](masking.md).
@@ -39,13 +41,13 @@ func TestTheListOfKeysIsGenerated(t *testing.T) {
 	table := func(title string, actions []action) {
 		page += "\n## " + title + "\n\n| keys | action |\n|---|---|\n"
 		for _, a := range actions {
-			page += fmt.Sprintf("| `%s` | %s |\n", strings.ReplaceAll(a.label, " ", "` `"), a.help)
+			page += fmt.Sprintf("| `%s` | %s |\n", strings.NewReplacer(" ", "` `", "|", `\|`).Replace(a.label), a.help)
 		}
 	}
 	table("Everywhere", d.globalActions())
 	for _, place := range [][]string{
 		{"Findings", "1"}, {"Findings: the detail", "enter"}, {"Timeline", "2"}, {"Around a moment", "a"}, {"Lanes", "3"}, {"Objects: a table", "S", "n"},
-		{"Objects: one object", "enter"}, {"Logs", "5"}, {"Marks", "M"},
+		{"Objects: one object", "enter"}, {"Logs", "5"}, {"Logs: the list", "tab"}, {"Marks", "esc", "M"},
 	} {
 		own := d.press(place[1:]...).current().actions(d.model)
 		table(

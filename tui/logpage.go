@@ -3,15 +3,19 @@ package tui
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"inquest/index"
+	"inquest/internal/base/prose"
 )
 
 // A pageKey says which lines to fetch.
 type pageKey struct {
-	stream *index.Log // any file of it; nil for all logs
-	node   string     // within a journal; "" for all
-	query  string     // the timeline's filter, for all logs
+	stream *index.Log    // any file of it; nil for all logs
+	merged *[]*index.Log // the files of several streams, in place of one
+	value  string        // to follow through all logs and the audit records
+	node   string        // within a journal; "" for all
+	query  string        // the timeline's filter, for all logs
 	least  index.Severity
 	filter *lineFilter
 	fold   folding
@@ -75,12 +79,17 @@ type logRow struct {
 	index.Line
 	count int
 	last  index.Position
+	// frames counts the lines of the stack trace that follows it, and cause is the deepest of those.
+	frames int
+	cause  string
 }
 
 type logPage struct {
 	pageKey
 	rows           []logRow
 	atStart, atEnd bool
+	// precise is set where lines have fractions of a second.
+	precise bool
 }
 
 const (
@@ -90,10 +99,35 @@ const (
 	longestFold = 1000
 )
 
+func (k pageKey) title() string {
+	title := streamName(k.stream)
+	if k.merged != nil {
+		var names []string
+		for _, log := range *k.merged {
+			names = append(names, log.Name())
+		}
+		title = "Merged: " + prose.List(slices.Compact(names))
+	} else if k.value != "" {
+		title = "All logs and audit records, with " + k.value
+	}
+	if k.node != "" {
+		title += " on " + k.node
+	}
+	if k.query != "" {
+		title += ", within " + k.query
+	}
+	return title + [...]string{"", ", warnings and errors", ", errors"}[k.least] + k.filter.String()
+}
+
 func (k pageKey) search(ix *index.Index, direction int, from index.Position) index.Search {
 	s := index.Search{Logs: ix.Logs}
 	if k.stream != nil {
 		s.Logs = k.stream.Stream()
+	} else if k.merged != nil {
+		s.Logs = *k.merged
+	} else if k.value != "" {
+		s.Logs, s.Prefilter = slices.Concat(ix.Logs, ix.AuditLogs()), func(text string) bool { return strings.Contains(text, k.value) }
+		s.Match = func(l *index.Line) bool { return holdsValue(l.Payload, k.value) }
 	} else if q, err := index.ParseQuery(k.query); err == nil && k.query != "" {
 		s = ix.SearchFor(q)
 	}
@@ -113,9 +147,14 @@ func (k pageKey) fetch(ctx context.Context, ix *index.Index) (*logPage, error) {
 	}
 	after, err := k.read(ctx, ix, 1)
 	slices.Reverse(before)
+	rows := slices.Concat(before, after)
+	if n := len(before); n > 0 && len(after) > 0 && k.fold != foldNone && rows[n-1].takesIntoTrace(rows[n], 1) { // the position is within a trace
+		rows = slices.Delete(rows, n, n+1)
+	}
 	return &logPage{
 		pageKey: k,
-		rows:    slices.Concat(before, after),
+		rows:    rows,
+		precise: slices.ContainsFunc(rows, func(r logRow) bool { return r.Time%1e9 != 0 }),
 		atStart: len(before) < reach,
 		atEnd:   len(after) < reach,
 	}, err
@@ -128,7 +167,10 @@ func (k pageKey) read(ctx context.Context, ix *index.Index, direction int) (rows
 		if err != nil {
 			return rows, err
 		}
-		key := k.fold.key(&line)
+		key, row := k.fold.key(&line), logRow{Line: line, count: 1, last: line.Position()}
+		if n := len(rows); n > 0 && k.fold != foldNone && rows[n-1].takesIntoTrace(row, direction) {
+			continue
+		}
 		if n := len(rows); n > 0 && k.fold != foldNone && key == previous && rows[n-1].takes(&line) {
 			rows[n-1].add(line, direction)
 			continue
@@ -136,13 +178,13 @@ func (k pageKey) read(ctx context.Context, ix *index.Index, direction int) (rows
 		if len(rows) == reach {
 			break
 		}
-		rows, previous = append(rows, logRow{Line: line, count: 1, last: line.Position()}), key
+		rows, previous = append(rows, row), key
 	}
 	return rows, nil
 }
 
 func (r *logRow) takes(line *index.Line) bool {
-	return r.count < longestFold && r.Log == line.Log && r.Node == line.Node && r.Severity == line.Severity
+	return r.count < longestFold && r.frames == 0 && r.Log == line.Log && r.Node == line.Node && r.Severity == line.Severity
 }
 
 // add folds in a line. A row always shows the earliest of its lines.

@@ -2,14 +2,17 @@ package tui
 
 import (
 	"context"
+	"fmt"
 	"math"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/charmbracelet/x/ansi"
 
 	"inquest/index"
 	"inquest/internal/base/prose"
+	"inquest/internal/casefile"
 	"inquest/internal/casefile/marks"
 	"inquest/internal/view/report"
 )
@@ -26,6 +29,7 @@ type logsView struct {
 
 	choosing bool
 	chooser  streamChooser
+	beside   besidePane
 }
 
 var (
@@ -53,7 +57,7 @@ func (v *logsView) open(log *index.Log, node string) {
 	if old := v.wanted.stream; (old == nil) != (log == nil) || log != nil && old.Stream()[0] != log.Stream()[0] {
 		v.wanted.filter = nil
 	}
-	v.wanted.stream, v.wanted.node, v.wanted.query = log, node, ""
+	v.wanted.stream, v.wanted.node, v.wanted.query, v.wanted.merged, v.wanted.value = log, node, "", nil, ""
 }
 
 func (v *logsView) showEveryLine() { v.wanted.filter, v.wanted.least = nil, index.Info }
@@ -61,6 +65,7 @@ func (v *logsView) showEveryLine() { v.wanted.filter, v.wanted.least = nil, inde
 func (v *logsView) goTo(at index.Position) { v.at, v.wanted.around, v.line.row = at, at, 8 }
 
 func (v *logsView) work(m *model) {
+	v.beside.work(m, min(v.at.Time, endOfLogs.Time-1))
 	ix, key := m.Raw, v.wanted
 	if v.page != nil && v.page.pageKey == key {
 		return
@@ -169,14 +174,18 @@ func (v *logsView) actions(m *model) []action {
 		keyLevel.does("level", "show all lines, warnings and errors, or errors", narrow(func(press) {
 			v.wanted.least = (v.wanted.least + 1) % (index.Error + 1)
 		})),
-		keyFold.does("fold", "fold repeated lines that are equal, that are alike, or none", narrow(func(press) {
+		keyFold.does("fold", "fold stack traces and repeated lines that are equal, that are alike, or nothing", narrow(func(press) {
 			v.wanted.fold = (v.wanted.fold + 1) % foldings
 			m.say(
 				"Folding %s",
 				[...]string{"equal lines", "lines that differ only in numbers and names", "nothing"}[v.wanted.fold],
 			)
 		})),
-		keyPane.does("other log", "choose another log", func(press) { v.choosing = true }),
+		keyPane.does("other log", "choose another log, or several to merge", func(press) { v.choosing, v.chooser.forBeside = true, false }),
+		keyBeside.does("beside", "open a second log beside it, locked in time, or go over to that", func(press) { v.switchSides(); v.choose(m) }),
+		keyAlone.does("", "close the second log", func(press) { v.beside = besidePane{} }),
+		keyFollow.does("follow", "follow a value of this line through all logs and audit records", func(press) { v.askFollow(m) }),
+		keySave.does("", "save the log as filtered, masked; tab there saves the write-up", func(press) { v.askSave(m) }),
 		keyError.does("", "next or previous error", func(p press) { v.seekLevel(m, p, index.Error) }),
 		keyWarning.does("", "next or previous warning", func(p press) { v.seekLevel(m, p, index.Warning) }),
 		keyAsWritten.does(
@@ -188,25 +197,25 @@ func (v *logsView) actions(m *model) []action {
 }
 
 func (v *logsView) title(m *model) string {
-	title := streamName(v.wanted.stream)
-	if v.wanted.node != "" {
-		title += " on " + v.wanted.node
-	}
-	if v.wanted.query != "" {
-		title += ", within " + v.wanted.query
-	}
-	title += [...]string{"", ", warnings and errors", ", errors"}[v.wanted.least] + v.wanted.filter.String()
-	if m.busy("seek") || m.busy("logs") && (v.wanted.filter != nil || v.wanted.query != "") {
+	title := v.wanted.title()
+	if m.busy("seek") || m.busy("logs") && (v.wanted.filter != nil || v.wanted.query != "" || v.wanted.value != "") {
 		title += ", searching…"
 	}
 	return title
 }
 
 func (v *logsView) draw(m *model, s *screen, a area) {
-	if v.choosing {
+	switch {
+	case v.choosing:
 		v.chooser.draw(m, s, a)
-		return
+	case v.beside.open:
+		v.drawBoth(m, s, a)
+	default:
+		v.drawLines(m, s, a)
 	}
+}
+
+func (v *logsView) drawLines(m *model, s *screen, a area) {
 	a = s.heading(a, tail(s.safe(v.title(m)), a.width-6), true)
 	rows := v.rows()
 	switch {
@@ -217,7 +226,7 @@ func (v *logsView) draw(m *model, s *screen, a area) {
 		s.put(a, 0, "  No lines.")
 	}
 	s.drawList(a, list{cursor: &v.line, items: len(rows), focused: true,
-		render: func(i int) []string { return v.render(m, s, &rows[i], a.width-gutter, i == v.line.at) },
+		render: func(i int) []string { return v.render(m, s, v.page, i, a.width-gutter, i == v.line.at) },
 		click:  func(by int) { v.move(m, by) },
 	})
 }
@@ -227,21 +236,36 @@ func (v *logsView) draw(m *model, s *screen, a area) {
 var ownHeader = regexp.MustCompile(`^\[?\d{4}[-/]\d\d[-/]\d\d[T ]\d\d:\d\d:\d\d[.,\d]*(?:Z|[+-]\d\d:?\d\d)?` +
 	`(?:\s+\[?(?i:debug|info|warn|warning|error)\b[\]:]?)?(?:\s*[\w:]*\])?:?\s+`)
 
-func (v *logsView) render(m *model, s *screen, row *logRow, width int, chosen bool) []string {
-	mark := m.notebook.OnLine(row.Origin())
-	head := s.styled(faint, m.rowTime(row.Time)) + s.star(mark) +
+func (v *logsView) render(m *model, s *screen, page *logPage, i, width int, chosen bool) []string {
+	row := &page.rows[i]
+	mark, when := m.notebook.OnLine(row.Origin()), m.rowTime(row.Time)
+	if page.precise && m.clock != relativeClock {
+		if strings.Contains(when, ":") {
+			when += row.Time.UTC().Format(".000")
+		}
+		when = report.Pad(when, len("15:04:05.000"))
+	}
+	request, isRequest := m.Raw.RequestOn(&row.Line)
+	head := s.styled(faint, when) + s.star(mark) +
 		s.styled(severityStyles[row.Severity], report.Letter(row.Severity)) + " "
-	if v.page.stream == nil || row.Log.Unit != "" && v.page.node == "" {
+	if page.stream == nil || row.Log.Unit != "" && page.node == "" {
 		name, room := row.Log.Name(), clamp(width/5, 12, 40)
-		if row.Log.Unit != "" {
+		if isRequest {
+			name = "audit"
+		} else if row.Log.Unit != "" {
 			name = row.Node + "/" + name
 		}
 		head += s.nameColumn(report.WithoutDomain(name, row.Node), room)
 	}
 	text := row.Payload
-	if !v.asWritten {
+	if isRequest && !v.asWritten {
+		text = fmt.Sprintf("%d %s %s by %s from %s", request.Code, request.Verb, casefile.RequestTarget(&request), request.User, request.Source)
+	} else if !v.asWritten {
 		text = row.Message()
 		text = text[len(ownHeader.FindString(text)):]
+	}
+	if row.frames > 0 {
+		text = strings.TrimSpace("+" + prose.Count(row.frames, "line") + " " + text + " " + row.cause)
 	}
 	if row.count > 1 {
 		text = "×" + prose.Number(row.count) + " " + text

@@ -51,7 +51,7 @@ func (v *logsView) seek(m *model, s lineSearch) {
 				m.sayNotFound(s.what)
 			case line == nil:
 				m.say("No %s %s", earlierOrLater(s.direction), s.what)
-			case v.wanted.stream == key.stream:
+			case v.wanted.stream == key.stream && v.wanted.merged == key.merged && v.wanted.value == key.value:
 				v.goTo(line.Position())
 				if wrapped {
 					m.sayWrapped(s.direction)
@@ -137,8 +137,8 @@ func (v *logsView) dropFilter(m *model) {
 	switch {
 	case v.wanted.filter != nil:
 		v.wanted.filter = v.wanted.filter.earlier
-	case v.wanted.query != "":
-		v.wanted.query = ""
+	case v.wanted.query != "" || v.wanted.value != "":
+		v.wanted.query, v.wanted.value = "", ""
 	default:
 		m.say("No filter to drop")
 	}

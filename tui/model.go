@@ -161,6 +161,7 @@ func (m *model) handleKey(msg tea.KeyPressMsg) {
 		m.quit()
 	case m.prompt != nil:
 		m.prompt.handle(m, msg)
+	case m.view == logsID && m.logs.choosing && m.logs.chooser.takes(msg):
 	default:
 		perform(m.actions(), msg)
 	}

@@ -60,7 +60,7 @@ func TestNeedsAreWalkedDownToTheCause(t *testing.T) {
 }
 
 func TestManyFindingsFold(t *testing.T) {
-	d := drive(t, testkit.Index(t, demo.New(0, "4.14.8").Files()), 80, 40)
+	d := drive(t, testkit.Index(t, demo.New(0, "4.14.8").Files()), 80, 40).press("1")
 	var findings []*diagnose.Finding
 	for root := range 2 {
 		cause := &diagnose.Finding{Title: fmt.Sprint("cause ", root), Severity: diagnose.Critical}

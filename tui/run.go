@@ -22,7 +22,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -138,7 +137,7 @@ func load(ctx context.Context, opts Options, key *mask.Key) (*model, error) {
 	m := newModel(ctx, c, marks.Folder())
 	if err := m.notebook.Check(saved); err != nil {
 		c.Close()
-		return nil, fmt.Errorf("%s: %w", opts.Marks, err)
+		return nil, casefile.Invalidf("--marks %s: %v", opts.Marks, err)
 	}
 	m.files.add(opts)
 	if len(saved) > 0 {

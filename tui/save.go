@@ -9,6 +9,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"inquest/index"
 	"inquest/internal/base/prose"
 	"inquest/internal/casefile/marks"
 	"inquest/internal/view/report"
@@ -50,25 +51,60 @@ func (m *model) askSave(writeUp bool) {
 		p.text = cmp.Or(m.savedTo, "case-notes.md")
 	}
 	p.tab = func() { m.askSave(!writeUp) }
-	p.accept = func(path string) {
-		path = strings.TrimSpace(path)
-		_, err := os.Stat(path)
-		refusal := m.checkSave(path)
-		save := func(string) { m.saveTimeline(path) }
-		if writeUp {
-			save = func(string) { m.saveWriteUp(path) }
-		}
-		switch {
-		case path == "":
-		case refusal != nil:
-			m.say("%v", refusal)
-		case err != nil || path == m.savedTo && writeUp:
-			save(path)
-		default:
-			m.ask(&prompt{label: path + " exists. Replace it? (y/n) ", confirm: true, accept: save})
-		}
+	p.accept = func(path string) { m.confirmSave(path, false, m.saveTimeline) }
+	if writeUp {
+		p.accept = func(path string) { m.confirmSave(path, strings.TrimSpace(path) == m.savedTo, m.saveWriteUp) }
 	}
 	m.ask(p)
+}
+
+// confirmSave asks before a file is replaced, unless it is this window's own.
+func (m *model) confirmSave(path string, isOwn bool, save func(path string)) {
+	path = strings.TrimSpace(path)
+	_, err := os.Stat(path)
+	switch refusal := m.checkSave(path); {
+	case path == "":
+	case refusal != nil:
+		m.say("%v", refusal)
+	case err != nil || isOwn:
+		save(path)
+	default:
+		m.ask(&prompt{label: path + " exists. Replace it? (y/n) ", confirm: true, accept: func(string) { save(path) }})
+	}
+}
+
+func (v *logsView) askSave(m *model) {
+	key := v.wanted
+	m.ask(&prompt{
+		label: "Save the log as filtered to: ", text: "case-log.txt", remark: "tab: the write-up", tab: func() { m.askSave(true) },
+		accept: func(path string) { m.confirmSave(path, false, func(path string) { m.saveLog(key, path) }) },
+	})
+}
+
+func (m *model) saveLog(key pageKey, path string) {
+	c, notebook := m.Case, m.notebook
+	var saved int
+	fill := func(ctx context.Context, w io.Writer) error {
+		for line, err := range c.Raw.Search(ctx, key.search(c.Raw, 1, index.Position{})) {
+			text := line.Raw
+			// A line of a word or two may be part of a secret that only the lines around it show to be one.
+			if err == nil && c.Masker != nil && len(strings.Fields(line.Payload)) <= 2 {
+				text, err = notebook.LineText(line.Origin())
+			}
+			if err != nil {
+				return err
+			}
+			if key.stream == nil {
+				text = "[" + streamName(line.Log) + "] " + text
+			}
+			if _, err := io.WriteString(w, prose.Printable(c.Mask(text))+"\n"); err != nil {
+				return err
+			}
+			saved++
+		}
+		return ctx.Err()
+	}
+	m.saveFile(path, fill, func() { m.say("Saved %s to %s", prose.Count(saved, "line"), path) })
 }
 
 func (m *model) saveWriteUp(path string) {

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	tea "charm.land/bubbletea/v2"
+
 	"inquest/index"
 	"inquest/internal/base/match"
 	"inquest/internal/base/prose"
@@ -14,6 +16,55 @@ import (
 type streamChooser struct {
 	list   cursor
 	filter string
+	ticked []*index.Log // never written to, as earlier states share it
+	// forBeside is set where the choice opens as the second log.
+	forBeside bool
+}
+
+// takes narrows the list by a key that is a part of a name, and reports whether it was one.
+func (c *streamChooser) takes(msg tea.KeyPressMsg) bool {
+	switch runes := []rune(c.filter); {
+	case keyUndo.matches(msg):
+		c.filter = string(runes[:max(len(runes)-1, 0)])
+	case msg.Text == "" || keyTick.matches(msg) || keyBeside.matches(msg) || keyHelp.matches(msg):
+		return false
+	case keyFilter.matches(msg) && c.filter == "": // as other lists are narrowed
+	default:
+		c.filter += msg.Text
+	}
+	c.list = cursor{}
+	return true
+}
+
+// key gives the ticked logs, or else the one under the cursor.
+func (c *streamChooser) key(m *model) (k pageKey, ok bool) {
+	choices := c.choices(m)
+	switch {
+	case len(c.ticked) > 1:
+		k.merged = new([]*index.Log)
+		for _, log := range c.ticked {
+			*k.merged = append(*k.merged, log.Stream()...)
+		}
+	case len(c.ticked) == 1:
+		k.stream = c.ticked[0]
+	case c.list.at < len(choices):
+		k.stream = choices[c.list.at].log
+	default:
+		return k, false
+	}
+	return k, true
+}
+
+func (c *streamChooser) tick(m *model) {
+	choices := c.choices(m)
+	if c.list.at >= len(choices) || choices[c.list.at].log == nil {
+		return
+	}
+	log, before := choices[c.list.at].log, len(c.ticked)
+	if c.ticked = slices.DeleteFunc(slices.Clone(c.ticked), func(l *index.Log) bool { return l == log }); len(c.ticked) == before {
+		c.ticked = append(c.ticked, log)
+	}
+	c.list.move(1, len(choices))
 }
 
 func streamName(log *index.Log) string {
@@ -49,39 +100,44 @@ func (c *streamChooser) choices(m *model) []stream {
 }
 
 func (c *streamChooser) actions(m *model, v *logsView) []action {
-	closeList := func(press) { v.choosing = false }
+	closeList := func(press) { v.choosing, *c = false, streamChooser{} }
+	open := func(beside bool) {
+		k, ok := c.key(m)
+		if !ok {
+			return
+		}
+		closeList(0)
+		m.remember()
+		if beside {
+			v.beside = besidePane{open: true, wanted: k}
+			return
+		}
+		v.open(k.stream, "")
+		v.wanted.merged = k.merged
+		v.goTo(index.Position{Time: m.moment})
+	}
 	return []action{
-		keyEnter.does("open", "open this log at this moment", func(press) {
-			if choices := c.choices(m); c.list.at < len(choices) {
-				v.choosing = false
-				m.remember()
-				v.open(choices[c.list.at].log, "")
-				v.goTo(index.Position{Time: m.moment})
-			}
-		}),
-		keyFilter.does("narrow", "narrow the list as you type", func(press) {
-			set := func(text string) { *c = streamChooser{filter: strings.TrimSpace(text)} }
-			m.ask(
-				&prompt{
-					label:  "Narrow: ",
-					text:   c.filter,
-					change: set,
-					cancel: func() { set("") },
-					accept: func(string) {},
-				},
-			)
-		}),
+		keyEnter.does("open", "open this log, or the ticked ones merged, at this moment", func(press) { open(c.forBeside) }),
+		keyTick.does("tick", "tick or untick it", func(press) { c.tick(m) }),
+		keyBeside.does("beside", "open it beside the log that is shown", func(press) { open(true) }),
 		keyEscape.does("back", "back to the lines", closeList), keyPane.does("", "back to the lines", closeList),
 	}
 }
 
 func (c *streamChooser) draw(m *model, s *screen, a area) {
 	choices := c.choices(m)
-	a = s.heading(a, strings.TrimSpace("Logs "+c.filter), true)
+	title := "Logs: " + cmp.Or(c.filter, "type to narrow")
+	if len(c.ticked) > 0 {
+		title += ", " + prose.Number(len(c.ticked)) + " ticked"
+	}
+	a = s.heading(a, title, true)
 	s.drawList(a, list{cursor: &c.list, items: len(choices), focused: true, render: func(i int) []string {
 		row, lines := s.paint("", choices[i].name), 0
 		if choices[i].log == nil {
 			return []string{row}
+		}
+		if slices.Contains(c.ticked, choices[i].log) {
+			row = s.styled(green, "✓ ") + row
 		}
 		for _, file := range choices[i].log.Stream() {
 			lines += file.Lines()

@@ -237,21 +237,18 @@ func (t *tablePane) render(m *model, s *screen, line tableLine, width int, chose
 	})
 }
 
-// cells lays out one row. No column but the last takes more than its share, so that several are in sight.
+// cells lays out one row.
 func (t *tablePane) cells(table *laidTable, width int, cell func(column, room int) string) string {
-	const gap = 2
 	var row strings.Builder
-	fixed, used := table.fixed(), 0
+	rooms, gap := t.rooms(table, width)
+	used := 0
 	for n, column := range table.columns {
-		if n >= fixed && n < fixed+t.shift && n < len(table.columns)-1 {
+		room := rooms[n]
+		if room == 0 {
 			continue
 		}
-		room := min(table.widths[n], max(width/3, 16))
-		if table.Columns[column].Heading == namespaceHeading {
-			room = min(room, max(width/5, 12))
-		}
 		if n == len(table.columns)-1 {
-			room = max(width-used, 8)
+			room = max(width-used, leastRoom)
 		}
 		if used >= width {
 			row.WriteString("…")
@@ -265,6 +262,50 @@ func (t *tablePane) cells(table *laidTable, width int, cell func(column, room in
 		used += room + gap
 	}
 	return row.String()
+}
+
+const leastRoom = 8
+
+// rooms gives each column its width, or 0 where it is scrolled away. Names and headings are shortened before a column is lost.
+func (t *tablePane) rooms(table *laidTable, width int) (rooms []int, gap int) {
+	const leastName = 16
+	fixed, last, total := table.fixed(), len(table.columns)-1, 0
+	for n, column := range table.columns {
+		room := min(table.widths[n], max(width/3, leastName))
+		switch {
+		case n == last:
+			room = min(room, leastRoom)
+		case n >= fixed && n < fixed+t.shift:
+			room = 0
+		case table.Columns[column].Heading == namespaceHeading:
+			room = min(room, max(width/5, 12))
+		}
+		if rooms = append(rooms, room); room > 0 {
+			total += room + 2
+		}
+	}
+	if total-2 <= width {
+		return rooms, 2
+	}
+	for total -= len(rooms) - t.shift + 1; total > width; total-- {
+		spare := func(n int) int {
+			if n == fixed-1 {
+				return rooms[n] - leastName
+			}
+			return rooms[n] - leastRoom
+		}
+		widest := 0
+		for n := range rooms {
+			if spare(n) > spare(widest) {
+				widest = n
+			}
+		}
+		if spare(widest) <= 0 {
+			break
+		}
+		rooms[widest]--
+	}
+	return rooms, 1
 }
 
 // fixed counts the columns that stay while the others scroll: those that say what a row is.

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -10,8 +11,8 @@ import (
 )
 
 type auditFlags struct {
-	query       *string
-	top, output *choice
+	query, top *string
+	output     *choice
 }
 
 func (a *app) auditCommand() *cobra.Command {
@@ -22,6 +23,7 @@ func (a *app) auditCommand() *cobra.Command {
 		Long: `Print or count the finished requests in audit logs, which a separate gather collects:
 oc adm must-gather -- /usr/bin/gather_audit_logs. Queries also take user:, verb: and code:.`,
 		Example: `  inquest audit audit.tar.gz -q 'verb:update kind:secret' --top user
+  inquest audit audit.tar.gz --top user,verb,time
   inquest audit audit.tar.gz -q 'code:409 since:-3h'`,
 		Args: arguments(1, 1, "ARCHIVE"),
 		RunE: func(cmd *cobra.Command, args []string) error { return a.audit(cmd.Context(), args[0], opts) },
@@ -29,7 +31,8 @@ oc adm must-gather -- /usr/bin/gather_audit_logs. Queries also take user:, verb:
 	a.addInput(cmd)
 	a.addShowSecrets(cmd)
 	opts.query, opts.output = addQuery(cmd), addOutput(cmd, "text", "ndjson")
-	opts.top = addChoice(cmd, "top", "", "count the records instead of printing them", "user", "verb", "resource", "object", "code")
+	opts.top = cmd.Flags().String("top", "", "count the records by `KEYS`, with commas: "+strings.Join(casefile.AuditKeys, ", "))
+	_ = cmd.RegisterFlagCompletionFunc("top", cobra.FixedCompletions(casefile.AuditKeys, cobra.ShellCompDirectiveNoFileComp)) // the flag is new
 	return cmd
 }
 
@@ -38,18 +41,21 @@ func (a *app) audit(ctx context.Context, path string, opts *auditFlags) error {
 	if err != nil {
 		return err
 	}
+	if err := casefile.CheckAuditKeys(*opts.top); err != nil && *opts.top != "" {
+		return err
+	}
 	c, err := a.openCase(ctx, path, casefile.AuditSelection())
 	if err != nil {
 		return err
 	}
 	defer c.Close()
 	asJSON := opts.output.value == "ndjson"
-	if opts.top.value != "" {
-		tallies, err := c.AuditTop(ctx, q, opts.top.value)
+	if *opts.top != "" {
+		tallies, err := c.AuditTop(ctx, q, *opts.top)
 		if err != nil {
 			return err
 		}
-		return a.printTallies(opts.top.value, tallies, asJSON)
+		return a.printTallies(*opts.top, tallies, asJSON)
 	}
 	r, page := report.Of(c), a.page()
 	for request, err := range c.Audit(ctx, q) {
@@ -75,7 +81,7 @@ func (a *app) printTallies(heading string, tallies []casefile.Tally, asJSON bool
 		return page.Err
 	}
 	for _, tally := range tallies {
-		if err := report.WriteJSON(a.out, tally, ""); err != nil {
+		if err := report.TallyJSON(a.out, tally); err != nil {
 			return err
 		}
 	}

@@ -14,18 +14,20 @@ import (
 
 func (a *app) diffCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "diff BEFORE AFTER | diff ARCHIVE mc/A mc/B",
-		Short: "Print what changed between two gathers, or two MachineConfigs",
+		Use:   "diff BEFORE AFTER | diff ARCHIVE KIND/A KIND/B",
+		Short: "Print what changed between two gathers, or two objects",
 		Example: `  inquest diff before.tar.gz must-gather.tar.gz
   inquest diff must-gather.tar.gz mc/00-master mc/00-worker`,
-		Long: `Print what changed between two gathers, or two MachineConfigs of one. The current archive of inquest use
-stands in for BEFORE or ARCHIVE. A file that others may not read on a node is only said to have changed.`,
+		Long: `Print what changed between two gathers, or two objects of one. YAML and JSON in a ConfigMap are compared field
+by field. The current archive of inquest use stands in for BEFORE or ARCHIVE.
+A file that others may not read on a node is only said to have changed.`,
 		Args: arguments(1, 3, "BEFORE and AFTER"),
 	}
 	a.addLimits(cmd)
 	a.addShowSecrets(cmd)
 	var rules []string
 	addRules(cmd, &rules)
+	namespace := cmd.Flags().StringP("namespace", "n", "", "the objects' `NAMESPACE`, where their names are not unique")
 	output := addOutput(cmd, "text", "json")
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
 		if len(args) == 1 || len(args) == 2 && isObjectName(args[0]) && isObjectName(args[1]) {
@@ -39,7 +41,7 @@ stands in for BEFORE or ARCHIVE. A file that others may not read on a node is on
 		}
 		var d *diff.Diff
 		if len(args) == 3 {
-			d, err = a.diffObjects(cmd.Context(), args[0], args[1:])
+			d, err = a.diffObjects(cmd.Context(), args[0], args[1:], *namespace)
 		} else {
 			d, err = a.diffGathers(cmd.Context(), args, rules)
 		}
@@ -94,26 +96,14 @@ func (a *app) diffGathers(ctx context.Context, paths, rulePaths []string) (*diff
 	return diff.Gathers(ctx, before, after)
 }
 
-func (a *app) diffObjects(ctx context.Context, path string, names []string) (*diff.Diff, error) {
+func (a *app) diffObjects(ctx context.Context, path string, names []string, namespace string) (*diff.Diff, error) {
 	if !strings.Contains(names[0], "/") || !strings.Contains(names[1], "/") {
-		return nil, usageErrorf("name the two objects as mc/NAME")
+		return nil, usageErrorf("name the two objects as KIND/NAME")
 	}
 	c, err := a.openCase(ctx, path, nil)
 	if err != nil {
 		return nil, err
 	}
 	defer c.Close()
-	var refs [2]index.Ref
-	for i, name := range names {
-		kindName, objectName, _ := strings.Cut(name, "/")
-		kind, err := casefile.FindKind(c.Index, kindName)
-		if err != nil {
-			return nil, err
-		}
-		refs[i] = kind.Ref("", objectName)
-		if c.Object(refs[i]) == nil {
-			return nil, notFoundf("%s: not found among the archive's cluster-scoped objects", name)
-		}
-	}
-	return diff.Objects(c, refs[0], refs[1])
+	return diff.Named(c, names[0], names[1], namespace)
 }

@@ -68,7 +68,7 @@ func TestReadiness(t *testing.T) {
 		{"unhealthy", "risky", `ClusterOperator dns: {conditions: [[Available, "True"], [Degraded, "True", NoPods, no pods]]}`, `"True", NoPods`, `"False", Fine`},
 		{"webhook", "risky", hook, "Fail", "Ignore"},
 		{"webhook", "risky", hook, "DoesNotExist", "Exists"},
-		{"no-room", "risky", "Node worker-0: {status: {allocatable: {cpu: 64}}}\nApp shop/web: {spec: {nodeName: worker-0}, container: {resources: {requests: {cpu: 60}}}}", "cpu: 60", "cpu: 1"},
+		{"no-room", "risky", "Node worker-0: {status: {allocatable: {cpu: 64}}}\nNode worker-1: {status: {allocatable: {cpu: 4}}}\nNode worker-2: {status: {allocatable: {cpu: 4}}}\nApp shop/web: {spec: {nodeName: worker-0}, container: {resources: {requests: {cpu: 60}}}}", "cpu: 60", "cpu: 1"},
 		{"known-risk", "risky", version + `{status: {conditionalUpdates: [{release: {version: 4.16.9}, conditions: [{type: Recommended, status: "False", reason: A}], risks: [{name: A, url: u}]}]}}`, `"False"`, `"True"`},
 	} {
 		t.Run(c.check, func(t *testing.T) {
@@ -118,8 +118,8 @@ ClusterRole.rbac.authorization.k8s.io view:
 }
 
 func TestOverviewAndStateOfABrokenCluster(t *testing.T) {
-	c := Scenario(t, "a", 1)
-	sketch.Of(`App shop/web: {crash: "no such file"}
+	c := Scenario(t, "C", 0)
+	sketch.Of(`App shop/web: {crashing: "no such file"}
 StorageClass slow: {provisioner: example.com/disk}
 PersistentVolumeClaim shop/data: {spec: {storageClassName: slow, resources: {requests: {storage: 2Gi}}}, status: {phase: Pending}}
 Machine openshift-machine-api/extra: {status: {phase: Failed, errorMessage: no capacity}}`)(c)

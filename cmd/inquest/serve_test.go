@@ -79,7 +79,7 @@ RuntimeClass.node.k8s.io kata: {handler: kata-qemu}`)
 		"get images":                  {"!cluster"},
 		"get mq -A":                   {"orders"},
 		"get deployments.v1.apps -n shop --show-kind":    {"deployment.apps/web"},
-		"get cm a -n shop -o yaml":                       {"k: ", "name: ", "!managedFields", "!helm"},
+		"get cm a -n shop -o yaml":                       {`"v"`, "name: ", "!managedFields", "!helm"},
 		"get cm a -n shop -o json":                       {`"k": "v"`, "!managedFields"},
 		"get cm a -n shop -o yaml --show-managed-fields": {"helm"},
 		"get cm a -n shop --template {{.data.k}}-x":      {"v-x"},

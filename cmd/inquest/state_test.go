@@ -24,7 +24,7 @@ func TestOcsHabitsOnTheModernCases(t *testing.T) {
 	for _, c := range []struct{ archive, command, want string }{
 		{archive: "get-oc", command: "get ingress -n demo -o name", want: "ingress.networking.k8s.io/web\n"},
 		{archive: "get-oc", command: "get builds -n demo -o name", want: "build.build.openshift.io/web-1\n"},
-		{archive: "get-oc", command: "get builds -o name", want: "build.config.openshift.io/cluster\n"},
+		{archive: "get-oc", command: "get builds.config -o name", want: "build.config.openshift.io/cluster\n"},
 		{archive: "get-oc", command: "get jobs -n demo", want: "NAME STATUS COMPLETIONS DURATION AGE\nj Failed 0/1 30d\n"},
 		{archive: "get-oc", command: "get svc -n demo", want: "s NodePort 192.0.2.99 <none> 80:30080/TCP 30d\n"},
 		{archive: "get-oc", command: "get pv", want: "NAME CAPACITY ACCESS MODES RECLAIM POLICY STATUS CLAIM STORAGECLASS"},

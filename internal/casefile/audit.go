@@ -1,12 +1,9 @@
 package casefile
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"iter"
-	"slices"
-	"strconv"
 	"strings"
 
 	"inquest/index"
@@ -41,50 +38,6 @@ func (c *Case) Audit(ctx context.Context, q *index.Query) iter.Seq2[index.Reques
 			}
 		}
 	}
-}
-
-// A Tally says how often one value occurs.
-type Tally struct {
-	Count int    `json:"count"`
-	Value string `json:"value"`
-}
-
-// AuditTop counts the requests that match q by user, verb, resource, object or code, the most frequent first.
-func (c *Case) AuditTop(ctx context.Context, q *index.Query, by string) ([]Tally, error) {
-	valueOf, ok := requestFields[by]
-	if !ok {
-		return nil, Invalidf("requests cannot be counted by %q", by)
-	}
-	counts := map[string]int{}
-	for request, err := range c.Audit(ctx, q) {
-		if err != nil {
-			return nil, err
-		}
-		counts[valueOf(&request)]++
-	}
-	masked := map[string]int{}
-	for value, n := range counts {
-		masked[c.Mask(value)] += n
-	}
-	return tallies(masked), nil
-}
-
-var requestFields = map[string]func(*index.Request) string{
-	"user":     func(r *index.Request) string { return r.User },
-	"verb":     func(r *index.Request) string { return r.Verb },
-	"resource": func(r *index.Request) string { return r.Resource },
-	"object":   RequestTarget,
-	"code":     func(r *index.Request) string { return strconv.Itoa(r.Code) },
-}
-
-// tallies lists counts, the most frequent first.
-func tallies(counts map[string]int) []Tally {
-	list := make([]Tally, 0, len(counts))
-	for value, n := range counts {
-		list = append(list, Tally{Count: n, Value: value})
-	}
-	slices.SortFunc(list, func(a, b Tally) int { return cmp.Or(b.Count-a.Count, strings.Compare(a.Value, b.Value)) })
-	return list
 }
 
 // RequestTarget names what a request was for: "secrets/a -n b", "pods/a/status" or "/healthz".

@@ -49,7 +49,8 @@ type Case struct {
 	// same with and without it; a front end passes its whole output through it.
 	*mask.Anonymizer
 
-	opts Options
+	opts     Options
+	unmasked *index.Index // Raw, even with MaskAll
 
 	mu        sync.Mutex
 	diagnosis *diagnose.Diagnosis
@@ -84,6 +85,21 @@ func Together(a, b *index.Index, opts Options) (*Case, *Case) {
 	return cases[0], cases[1]
 }
 
+// Beside opens another gather, and returns it Together with this one. Only other is to be closed.
+func (c *Case) Beside(ctx context.Context, path string) (own, other *Case, err error) {
+	if c.Anonymizer != nil {
+		return nil, nil, Invalidf("the other gather's names have no stand-ins here; use inquest diff --anonymize")
+	}
+	opts := c.opts.Index
+	opts.Root, opts.Now, opts.Only, opts.Read.Progress = "", 0, nil, nil // they were about this archive
+	ix, err := index.Open(ctx, []string{path}, opts)
+	if err != nil {
+		return nil, nil, err
+	}
+	own, other = Together(c.unmasked, ix, c.opts)
+	return own, other, nil
+}
+
 func newCases(opts Options, indexes ...*index.Index) (cases []*Case) {
 	var masker *mask.Masker
 	if !opts.ShowSecrets {
@@ -95,11 +111,11 @@ func newCases(opts Options, indexes ...*index.Index) (cases []*Case) {
 		if masker != nil && !opts.RawOnly {
 			ix = raw.Masked(masker)
 		}
+		c := &Case{Index: ix, Raw: raw, unmasked: raw, Masker: masker, opts: opts}
 		if opts.MaskAll {
-			raw = ix
+			c.Raw = ix
 		}
-		masked = append(masked, ix)
-		cases = append(cases, &Case{Index: ix, Raw: raw, Masker: masker, opts: opts})
+		masked, cases = append(masked, ix), append(cases, c)
 	}
 	if opts.Anonymize {
 		anonymizer := mask.NewAnonymizer(opts.Key, append(ownWords(opts.Rules), opts.Topics...), masked...)

@@ -10,7 +10,6 @@ import (
 	"inquest/index"
 	"inquest/internal/base/match"
 	"inquest/internal/base/scanplan"
-	"inquest/internal/base/timebin"
 )
 
 // A GrepRequest asks for the lines that match a pattern.
@@ -203,40 +202,19 @@ func (c *Case) GrepTop(ctx context.Context, r GrepRequest, by string) ([]Tally, 
 	return tallies(counts), nil
 }
 
-// A Histogram counts hits over time.
-type Histogram struct {
-	timebin.Scale[index.Time]
-	// Counts has an element for each bin.
-	Counts []int
-	// Undated counts the hits that have no time.
-	Undated int
-}
-
 // GrepOverTime counts the hits by when they fell.
 func (c *Case) GrepOverTime(ctx context.Context, r GrepRequest) (*Histogram, error) {
-	const mostBins = 40
 	r.Context = 0
-	h := new(Histogram)
-	bySecond := map[index.Time]int{}
-	var first, last index.Time
+	times := bySecond{}
 	for hit, err := range c.Grep(ctx, r) {
 		if err != nil {
 			return nil, err
 		}
-		if hit.Line == nil || hit.Line.Time == 0 {
-			h.Undated++
-			continue
+		if hit.Line == nil {
+			times.add(0)
+		} else {
+			times.add(hit.Line.Time)
 		}
-		second := hit.Line.Time - hit.Line.Time%1e9
-		bySecond[second]++
-		first, last = min(cmp.Or(first, second), second), max(last, second)
 	}
-	if len(bySecond) > 0 {
-		h.Scale = timebin.Over(first, last, mostBins)
-		h.Counts = make([]int, h.Bin(last)+1)
-	}
-	for second, n := range bySecond {
-		h.Counts[h.Bin(second)] += n
-	}
-	return h, nil
+	return times.histogram(), nil
 }

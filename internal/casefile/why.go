@@ -34,6 +34,7 @@ type Why struct {
 	Findings []*diagnose.Finding
 	// Needs and Dependants have the least healthy first.
 	Needs, Dependants []Neighbour
+	Writers           []Writer
 }
 
 // WithGraph calls use with the case's graph, which is for one goroutine at a time.
@@ -62,7 +63,14 @@ func (c *Case) Neighbours(r index.Ref) (needs, dependants []Neighbour) {
 			dependants = append(dependants, Neighbour{Edge: edge, Object: edge.From, Health: g.Health(edge.From)})
 		}
 	})
-	worstFirst := func(a, b Neighbour) int { return int(b.Health.State - a.Health.State) }
+	isWell := c.Health(r).State < graph.Progressing
+	rank := func(n Neighbour) int {
+		if n.Health.Latent && isWell { // it harms nobody
+			return int(graph.Healthy) - 1
+		}
+		return int(n.Health.State)
+	}
+	worstFirst := func(a, b Neighbour) int { return rank(b) - rank(a) }
 	slices.SortStableFunc(needs, worstFirst)
 	slices.SortStableFunc(dependants, worstFirst)
 	return needs, dependants
@@ -70,7 +78,7 @@ func (c *Case) Neighbours(r index.Ref) (needs, dependants []Neighbour) {
 
 // Why follows an object's needs down to its cause.
 func (c *Case) Why(ctx context.Context, r index.Ref) Why {
-	why := Why{Object: r}
+	why := Why{Object: r, Writers: c.Writers(r)}
 	why.Needs, why.Dependants = c.Neighbours(r)
 	ends := []index.Ref{r}
 	c.WithGraph(func(g *graph.Graph) {

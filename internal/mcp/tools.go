@@ -29,6 +29,9 @@ func addTools(protocol *sdk.Server, s *server) {
 			"With origin, print the lines that another answer cites.")
 	addTool[grepQuestion](protocol, s, "grep",
 		"Search every line of every log, merged in time order, or count the hits. query is as for timeline.")
+	addTool[auditQuestion](protocol, s, "audit",
+		"Print or count the requests in the API's audit logs: who did what, from where, and how long it took. query is as for timeline.")
+	addTool[diffQuestion](protocol, s, "diff", "What differs between the open gather and another, or between two objects.")
 	addTool[showQuestion](protocol, s, "show", "Sum up one topic of the cluster's state: "+topicNames()+".")
 
 	open := readOnlyTool("open", "Open another must-gather in place of the current one, and give its summary.")

@@ -3,6 +3,7 @@ package logline
 import (
 	"cmp"
 	"strings"
+	"time"
 
 	"github.com/tidwall/gjson"
 )
@@ -95,4 +96,13 @@ func LevelOf(code int, decision string) Level {
 		return Warning
 	}
 	return Info
+}
+
+// RequestDetails reads what is not kept of a request: its client's address, its URI, and how long it took, or 0.
+func RequestDetails(record string) (source, uri string, latency time.Duration) {
+	fields := gjson.GetMany(record, "sourceIPs.0", "requestURI", "requestReceivedTimestamp", "stageTimestamp")
+	if from, to := fields[2].Time(), fields[3].Time(); !from.IsZero() && to.After(from) {
+		latency = to.Sub(from)
+	}
+	return fields[0].Str, fields[1].Str, latency
 }

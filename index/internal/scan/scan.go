@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"os"
 	"runtime"
 	"slices"
 	"sync"
@@ -49,6 +50,11 @@ func Archive(ctx context.Context, path string, opts Options) (*archive.Archive, 
 	a, err := archive.Read(ctx, path, read)
 	if err != nil {
 		return nil, nil, err
+	}
+	if info, err := os.Stat(path); opts.Only != nil && archive.SkippedLinks(a) && err == nil && (info.Mode().IsRegular() || info.IsDir()) {
+		a.Close()
+		opts.Only = nil
+		return Archive(ctx, path, opts)
 	}
 	return a, p.result(a), nil
 }

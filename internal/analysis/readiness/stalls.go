@@ -77,7 +77,7 @@ func (a *assessor) findFullNodes() {
 		free, moving, allFree := map[string]float64{}, map[string]float64{}, 0.0
 		for _, n := range a.Nodes {
 			left := kube.ResourcesOf(a.g.Value(n.Ref).Get("status", "allocatable")).Amount(resource)
-			if left == 0 || !a.drains() {
+			if !a.drains() || left == 0 && a.takesPods(n) {
 				return
 			}
 			for _, pod := range a.g.PodsOn(n.Name) {

@@ -64,6 +64,39 @@ func Gathers(ctx context.Context, before, after *casefile.Case) (*Diff, error) {
 	return d, d.compareConfiguration(before, after)
 }
 
+// With compares a case with the gather at path, the earlier with the later. The Diff lasts only as long as use does.
+func With(ctx context.Context, c *casefile.Case, path string, use func(*Diff)) error {
+	own, other, err := c.Beside(ctx, path)
+	if err != nil {
+		return err
+	}
+	defer other.Close()
+	before, after := other, own
+	if own.Now < other.Now {
+		before, after = own, other
+	}
+	d, err := Gathers(ctx, before, after)
+	if err == nil {
+		use(d)
+	}
+	return err
+}
+
+// Named compares two objects that are given as KIND/NAME. Without a namespace, each must be in only one.
+func Named(c *casefile.Case, before, after, namespace string) (*Diff, error) {
+	var refs []index.Ref
+	for _, name := range []string{before, after} {
+		r, err := c.FindObject(name, namespace)
+		if err != nil {
+			return nil, err
+		}
+		if refs = append(refs, r); c.Object(r) == nil {
+			return nil, casefile.NotFoundf("the archive has no %s", r)
+		}
+	}
+	return Objects(c, refs[0], refs[1])
+}
+
 // Objects compares two objects of one gather.
 func Objects(gather *casefile.Case, before, after index.Ref) (*Diff, error) {
 	d := newDiff(gather, gather)

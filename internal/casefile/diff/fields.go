@@ -63,6 +63,12 @@ func compareObjects(before *casefile.Case, a index.Ref, after *casefile.Case, b 
 				fields = append(fields, Field{Path: path, Diff: Withheld})
 			}
 		case changed[path] || before != after || had != has:
+			if a.Kind == "ConfigMap" && strings.HasPrefix(path, "data.") {
+				if inner := inside(path, was, is); inner != nil {
+					fields = append(fields, inner...)
+					continue
+				}
+			}
 			fields = append(fields, fieldOf(kube.Difference{Path: path, Before: before, After: after, Added: !had, Removed: !has}))
 		}
 	}

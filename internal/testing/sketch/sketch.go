@@ -31,7 +31,7 @@ var apiVersions = func() map[string]string {
 	table := map[string]string{}
 	for version, kinds := range map[string]string{
 		"v1": `Pod Node Namespace Event Secret ConfigMap Service ServiceAccount PersistentVolume PersistentVolumeClaim
-			ResourceQuota LimitRange`,
+			ResourceQuota LimitRange Endpoints`,
 		"apps/v1":                              "Deployment ReplicaSet DaemonSet StatefulSet",
 		"batch/v1":                             "Job CronJob",
 		"networking.k8s.io/v1":                 "NetworkPolicy",

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"inquest/index"
+	"inquest/internal/base/prose"
 	"inquest/internal/kube"
 )
 
@@ -156,7 +157,7 @@ func (s *subject) events(f *fields) {
 		if e.Count > 1 {
 			age += fmt.Sprintf(" (x%d over %s)", e.Count, s.age(e.Time))
 		}
-		rows = append(rows, []string{eventType, e.Reason, age, e.Actor, strings.TrimSpace(e.Message)})
+		rows = append(rows, []string{eventType, e.Reason, age, fmt.Sprintf("%.40s", e.Actor), strings.Join(prose.Wrap(prose.Clip(strings.TrimSpace(e.Message), 400), 80), "\n")})
 	}
 	switch {
 	case len(rows) > 0:

@@ -50,7 +50,9 @@ func VersionState(ix *index.Index, d *diagnose.Diagnosis) string {
 	if p.From == "" {
 		state, move = "installing for ", p.To
 	}
-	if p.Stalled {
+	if p.Stalled && p.From == "" {
+		state = "the install has stalled after "
+	} else if p.Stalled {
 		state = "stalled after "
 	}
 	return move + ", " + state + prose.Duration(ix.Now.Sub(p.Started))
@@ -81,7 +83,7 @@ func nodeHealth(ix *index.Index) string {
 func poolStates(ix *index.Index) string {
 	var states []string
 	for _, p := range ix.Pools {
-		state := fmt.Sprintf("%s %d of %d updated", p.Name, p.UpdatedMachineCount, p.MachineCount)
+		state := fmt.Sprintf("%s %d of %d updated", p.Name, p.Updated(), p.MachineCount)
 		if p.DegradedMachineCount > 0 {
 			state += fmt.Sprintf(", %d degraded", p.DegradedMachineCount)
 		}

@@ -48,6 +48,10 @@ func (r *Report) WhyText(p *Page, why casefile.Why) {
 	}
 	neighbourLines(p, "Needs", why.Needs)
 	neighbourLines(p, "Needed by", why.Dependants)
+	if len(why.Writers) > 0 {
+		p.Line()
+		p.Writers(why.Writers, mostNeighbours/3, paths)
+	}
 }
 
 // whyRows tells the cause as diagnose does. Without a finding, the hints are its explanation and advice.
@@ -116,6 +120,15 @@ type neighbourJSON struct {
 	Health     healthJSON  `json:"health"`
 }
 
+type writerJSON struct {
+	Who     string     `json:"who"`
+	Verb    string     `json:"verb"`
+	Audited bool       `json:"audited"`
+	Count   int        `json:"count"`
+	Last    Moment     `json:"last"`
+	Origin  originJSON `json:"origin"`
+}
+
 type whyJSON struct {
 	Object      RefJSON           `json:"object"`
 	Health      healthJSON        `json:"health"`
@@ -129,6 +142,7 @@ type whyJSON struct {
 	Findings    []string          `json:"findings"`
 	Needs       []neighbourJSON   `json:"needs"`
 	Dependants  []neighbourJSON   `json:"dependants"`
+	Writers     []writerJSON      `json:"writers"`
 }
 
 func originOrNull(o index.Origin) *originJSON {
@@ -189,5 +203,8 @@ func (r *Report) WhyJSON(w io.Writer, why casefile.Why) error {
 		Culprit: r.culpritOrNull(why.Culprit), Rivals: each(why.Rivals, r.culpritJSON),
 		Findings: each(why.Findings, func(f *diagnose.Finding) string { return f.ID }),
 		Needs:    toNeighboursJSON(why.Needs), Dependants: toNeighboursJSON(why.Dependants),
+		Writers: each(why.Writers, func(w casefile.Writer) writerJSON {
+			return writerJSON{w.Who, w.Verb, w.Audited, w.Count, Moment(w.Last), originJSON(w.Origin)}
+		}),
 	}, "  ")
 }

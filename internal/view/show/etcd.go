@@ -73,6 +73,8 @@ func showEtcd(p *pass) {
 		p.say("Its operator is degraded: %s", prose.Clip(op.Degraded().Message, 200))
 	}
 
+	defer addObjectCounts(p) // its table comes last
+
 	var logs []*index.Log
 	for _, log := range p.Logs {
 		if log.IsOfEtcd() {
@@ -88,6 +90,7 @@ func showEtcd(p *pass) {
 		slowTable.Missing = electionTable.Missing
 		return
 	}
+	addPercentiles(p, slow)
 	var total etcdSlowness
 	for _, s := range slow {
 		total.add(s)

@@ -15,7 +15,7 @@ import (
 
 var networkTopic = &Topic{
 	Name:    "network",
-	Answers: "the network's type and ranges, each node's subnet, and outages seen by connectivity checks",
+	Answers: "the network's type and ranges, each node's subnet and OVN pods, and outages seen by connectivity checks",
 	run:     showNetwork,
 }
 
@@ -47,6 +47,51 @@ func showNetwork(p *pass) {
 	addNetworkSettings(p)
 	addNodeSubnets(p)
 	addOutages(p)
+	addOVNPods(p)
+}
+
+type ovnPod struct {
+	about
+	Node     string   `show:"node"`
+	Pod      string   `show:"pod"`
+	Status   string   `show:"status"`
+	Unready  []string `show:"notReady"`
+	Restarts int      `show:"restarts"`
+}
+
+// addOVNPods adds nothing for a cluster that has none.
+func addOVNPods(p *pass) {
+	var rows []ovnPod
+	served := map[string]bool{}
+	for _, pod := range p.Pods {
+		if pod.Namespace != "openshift-ovn-kubernetes" {
+			continue
+		}
+		status := kube.StatusOf(p.item(pod.Object))
+		row := ovnPod{about: aboutObject(pod.Object), Node: pod.Node, Pod: pod.Name, Status: status.Status, Restarts: status.Restarts}
+		for _, c := range pod.Containers {
+			if !c.Ready && !c.Init {
+				row.Unready = append(row.Unready, c.Name)
+			}
+		}
+		if !pod.Ready && pod.Phase != "Succeeded" {
+			row.severity = index.Error
+		}
+		rows, served[pod.Node] = append(rows, row), served[pod.Node] || strings.HasPrefix(pod.Name, "ovnkube-node-")
+	}
+	if len(rows) == 0 {
+		return
+	}
+	for _, n := range p.Nodes {
+		isLinux := p.item(n.Object).Labels()["kubernetes.io/os"] != "windows"
+		if !served[n.Name] && isLinux && p.Collected(p.Kind("pods"), "openshift-ovn-kubernetes") {
+			rows = append(rows, ovnPod{about: about{n.Ref, n.Origin, index.Error}, Node: n.Name, Pod: "ovnkube-node", Status: "Absent"})
+		}
+	}
+	slices.SortStableFunc(rows, func(a, b ovnPod) int {
+		return cmp.Or(cmp.Compare(b.severity, a.severity), strings.Compare(a.Node, b.Node))
+	})
+	addTable(p, "ovnPods", "OVN pods", rows).Top = 20
 }
 
 func addNetworkSettings(p *pass) {

@@ -135,7 +135,7 @@ func (o *overview) nodes() {
 	a := aboutObject(o.Pools[0].Object)
 	var states []string
 	for _, pool := range o.Pools {
-		state := fmt.Sprintf("%s %d of %d updated", pool.Name, pool.UpdatedMachineCount, pool.MachineCount)
+		state := fmt.Sprintf("%s %d of %d updated", pool.Name, pool.Updated(), pool.MachineCount)
 		if pool.Paused {
 			a, state = about{pool.Ref, pool.Origin, max(a.severity, index.Warning)}, state+", paused"
 		}

@@ -159,7 +159,9 @@ func describeRoots(p *diagnose.Pass, alike []explained) *diagnose.Finding {
 	}
 	f.Title = prose.WithCause(prose.Capitalized(subjectOf(g, first.ref, tops))+" "+h.Phrase(), first.cause)
 	f.Explain("%s%s %s.", prose.Capitalized(graph.Name(first.ref)), inNamespace(first.ref), h.Phrase())
-	if since := p.Since(h.Since); since != "" {
+	if since := p.Since(h.Since); since != "" && h.Since.Sub(f.Time) > time.Minute && len(roots) > 1 {
+		f.Explain("It has been so%s, and the first like it%s.", since, p.Since(f.Time))
+	} else if since != "" {
 		f.Explain("It has been so%s.", since)
 	}
 	if whole := errtext.Whole(h.Message); whole != "" && !strings.Contains(f.Title, whole) {

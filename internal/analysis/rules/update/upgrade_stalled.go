@@ -150,7 +150,7 @@ func findStalledPools(p *diagnose.Pass) {
 			f.About(p.Cluster.Object.Ref, pool.Ref)
 			f.During(c.Since, 0)
 			f.CiteCondition(pool.Conditions.Get("Updating"), "%s has %d of %d nodes updated", pool.Short(),
-				pool.UpdatedMachineCount, pool.MachineCount)
+				pool.Updated(), pool.MachineCount)
 		}
 	}
 	pools := f.Names("MachineConfigPool")
