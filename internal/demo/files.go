@@ -63,7 +63,7 @@ func (c *Cluster) Files() Files {
 	for path, content := range c.extra {
 		files[Root+path] = content
 	}
-	if c.changed == nil {
+	if _, given := c.extra["timestamp"]; c.changed == nil && !given {
 		const goTime = "2006-01-02 15:04:05.999999999 -0700 MST m=+0.1\n"
 		files[Root+"timestamp"] = []byte(c.Ago(2).Format(goTime) + c.Now.Format(goTime))
 	}

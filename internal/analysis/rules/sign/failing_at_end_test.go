@@ -42,14 +42,6 @@ func TestFailingAtEnd(t *testing.T) {
 
 // undate takes away all that says when the files were collected.
 func undate(c *demo.Cluster) {
-	c.Drop("ClusterOperator")
-	for _, kind := range []string{"Node", "Pod", "Event", "Lease"} {
-		c.Drop(kind)
-	}
-	c.DropLogs("")
-	for path := range c.Files() {
-		if name := path[len(demo.Root):]; name == "version" || name == "timestamp" {
-			c.RemoveFile(name)
-		}
-	}
+	c.Drop("Node")
+	c.SetFile("timestamp", "")
 }
