@@ -18,7 +18,8 @@ linters:
           allow: [k8s.io/apimachinery/pkg/api/resource, k8s.io/apimachinery/pkg/fields, k8s.io/apimachinery/pkg/labels,
             k8s.io/apimachinery/pkg/selection, k8s.io/apimachinery/pkg/util/duration, k8s.io/client-go/util/jsonpath]
           deny: [{pkg: k8s.io, desc: "one binary reads every release, so it has no API types"}]
-        offline: {files: ["!$test", "!**/internal/tools/**"], list-mode: lax, deny: [{pkg: net/http, desc: inquest connects to nothing}]}
+        # serve only listens, on loopback.
+        offline: {files: ["!$test", "!**/internal/tools/**", "!**/internal/serve/**"], list-mode: lax, deny: [{pkg: net/http, desc: inquest connects to nothing}]}
         base: {files: ["**/internal/{base,demo}/**", "**/archive/*.go", "!$test"], list-mode: lax, deny: &above [{pkg: inquest, desc: it is on a higher floor}],
           allow: [inquest/internal/base]}
         index: {files: ["**/index/**", "!$test"], list-mode: lax, deny: *above,

@@ -154,8 +154,11 @@ func TestLinksAndPathsStayInside(t *testing.T) {
 	Equal(t, "files", contents(t, a), demo.Files{"escape": []byte("x\n"), "hard": []byte("x\n")})
 	Equal(t, "problems", len(a.Problems), 0)
 
-	_, err = read(t, out.Bytes(), archive.Options{Hooks: blocks.Hooks{Want: func(path string) bool { return path != "escape" }}})
-	wantError(t, err, "a hard link to escape")
+	Equal(t, "a link was skipped", archive.SkippedLinks(a), false)
+
+	a, err = read(t, out.Bytes(), archive.Options{Hooks: blocks.Hooks{Want: func(path string) bool { return path != "escape" }}})
+	Must(t, err)
+	Equal(t, "a link to what is not wanted was skipped, as damage", archive.SkippedLinks(a) && a.Problems[0].Damage, true)
 }
 
 func TestSpillLeavesNoFileAndNamesABadFolder(t *testing.T) {

@@ -88,8 +88,9 @@ func addRollouts(a *assembly, installEnd Time) {
 
 // differences appends the paths at which two templates differ. Items of lists go by their names.
 func differences(paths []string, path string, a, b *Value) []string {
-	if !(a.IsMap() && b.IsMap() || a.IsList() && b.IsList() && len(b.Each()) > 0 && b.Each()[0].Get("name") != nil) {
-		if !strings.HasSuffix(path, ".pod-template-hash") && !reflect.DeepEqual(a.Interface(), b.Interface()) {
+	hasParts := a.IsMap() && b.IsMap() || a.IsList() && b.IsList() && len(b.Each()) > 0 && b.Each()[0].Get("name") != nil
+	if !hasParts {
+		if path != "" && !strings.HasSuffix(path, ".pod-template-hash") && !reflect.DeepEqual(a.Interface(), b.Interface()) {
 			paths = append(paths, strings.TrimPrefix(path, "."))
 		}
 		return paths

@@ -4,6 +4,7 @@ import (
 	"math"
 	"path"
 	"slices"
+	"strings"
 	"time"
 
 	"inquest/index/internal/layout"
@@ -55,12 +56,12 @@ type gatherFolders map[string]*gather
 
 // around returns the gather of the nearest folder above a path, or nil.
 func (folders gatherFolders) around(name string) *gather {
-	for name != "." && name != "/" {
-		if name = path.Dir(name); folders[name] != nil {
-			return folders[name]
+	for end := strings.LastIndexByte(name, '/'); end > 0; end = strings.LastIndexByte(name[:end], '/') { // path.Dir would clean each
+		if g := folders[name[:end]]; g != nil {
+			return g
 		}
 	}
-	return nil
+	return folders["."]
 }
 
 // timestampedFolders finds the gathers that have timestamp files. Folders that were written

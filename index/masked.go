@@ -220,6 +220,7 @@ func (c *maskedCopy) copyState(ix *Index) {
 	ix.Alerts = converted(ix.Alerts, func(from *Alert) *Alert {
 		a := *from
 		a.Message, a.Entry, a.Labels = c.Mask(a.Message), c.entry(a.Entry), make(map[string]string, len(from.Labels))
+		a.Runbook = c.Mask(a.Runbook)
 		for name, value := range from.Labels {
 			a.Labels[name] = c.Mask(value)
 		}
@@ -238,7 +239,7 @@ func (c *maskedCopy) copyNotes(ix *Index) {
 	})
 	ix.Archives = converted(ix.Archives, func(from *Archive) *Archive {
 		a := *from
-		a.GatherErrors = converted(a.GatherErrors, note)
+		a.GatherErrors, a.LastComplaint = converted(a.GatherErrors, note), note(a.LastComplaint)
 		return &a
 	})
 	ix.Etcd.Alarms = converted(ix.Etcd.Alarms, note)

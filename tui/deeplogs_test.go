@@ -58,7 +58,12 @@ func TestAStackTraceIsOneRow(t *testing.T) {
 		"Traceback (most recent call last):\n  File \"a.py\", line 1, in f\n    g()\n  File \"b.py\", line 2, in g\nKeyError: 'x'",
 		"panic: boom\ngoroutine 1 [running]:\nmain.run(0x1, {0x2})\n\t/src/main.go:12 +0x1d",
 	).press("web-1", "enter", "G")
-	d.shows("+4 lines java.lang.IllegalStateException: no pool Caused by: java.sql.SQLException: denied", "+3 lines Traceback", "KeyError", "+3 lines panic: boom")
+	d.shows(
+		"+4 lines java.lang.IllegalStateException: no pool Caused by: java.sql.SQLException: denied",
+		"+3 lines Traceback",
+		"KeyError",
+		"+3 lines panic: boom",
+	)
 	d.lacks("B.java", "a.py", "main.go").press("d", "d").shows("B.java", "a.py", "main.go")
 }
 

@@ -61,7 +61,8 @@ func holdsValue(text, value string) bool {
 			return false
 		}
 		from += i
-		if !(isDigit(value, 0) && isDigit(text, from-1)) && !(isDigit(value, len(value)-1) && isDigit(text, from+len(value))) {
+		goesOn := isDigit(value, 0) && isDigit(text, from-1) || isDigit(value, len(value)-1) && isDigit(text, from+len(value))
+		if !goesOn {
 			return true
 		}
 	}

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -11,8 +10,8 @@ import (
 )
 
 type auditFlags struct {
-	query, top *string
-	output     *choice
+	query       *string
+	top, output *choice
 }
 
 func (a *app) auditCommand() *cobra.Command {
@@ -31,8 +30,8 @@ oc adm must-gather -- /usr/bin/gather_audit_logs. Queries also take user:, verb:
 	a.addInput(cmd)
 	a.addShowSecrets(cmd)
 	opts.query, opts.output = addQuery(cmd), addOutput(cmd, "text", "ndjson")
-	opts.top = cmd.Flags().String("top", "", "count the records by `KEYS`, with commas: "+strings.Join(casefile.AuditKeys, ", "))
-	_ = cmd.RegisterFlagCompletionFunc("top", cobra.FixedCompletions(casefile.AuditKeys, cobra.ShellCompDirectiveNoFileComp)) // the flag is new
+	opts.top = addChoice(cmd, "top", "", "count the records by one key, or several with commas", casefile.AuditKeys...)
+	opts.top.several = true
 	return cmd
 }
 
@@ -41,21 +40,18 @@ func (a *app) audit(ctx context.Context, path string, opts *auditFlags) error {
 	if err != nil {
 		return err
 	}
-	if err := casefile.CheckAuditKeys(*opts.top); err != nil && *opts.top != "" {
-		return err
-	}
 	c, err := a.openCase(ctx, path, casefile.AuditSelection())
 	if err != nil {
 		return err
 	}
 	defer c.Close()
 	asJSON := opts.output.value == "ndjson"
-	if *opts.top != "" {
-		tallies, err := c.AuditTop(ctx, q, *opts.top)
+	if opts.top.value != "" {
+		tallies, err := c.AuditTop(ctx, q, opts.top.value)
 		if err != nil {
 			return err
 		}
-		return a.printTallies(*opts.top, tallies, asJSON)
+		return a.printTallies(opts.top.value, tallies, asJSON)
 	}
 	r, page := report.Of(c), a.page()
 	for request, err := range c.Audit(ctx, q) {

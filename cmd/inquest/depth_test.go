@@ -14,9 +14,15 @@ import (
 func TestAuditKeepsAndCountsTheDetailsOfRequests(t *testing.T) {
 	var log strings.Builder
 	for i, user := range []string{"ann", "ann", "bo"} {
-		fmt.Fprintf(&log, `{"kind":"Event","apiVersion":"audit.k8s.io/v1","auditID":"1","stage":"ResponseComplete","requestURI":"/api/v1/namespaces/shop/pods?token=hunter2secret",`+
-			`"verb":"list","user":{"username":%q},"sourceIPs":["10.0.0.%d"],"userAgent":"curl/8","objectRef":{"resource":"pods","namespace":"shop"},`+
-			`"responseStatus":{"code":200},"requestReceivedTimestamp":"2024-05-01T09:0%d:00.000000Z","stageTimestamp":"2024-05-01T09:0%[3]d:00.250000Z"}`+"\n", user, 7+i/2, i)
+		fmt.Fprintf(
+			&log,
+			`{"kind":"Event","apiVersion":"audit.k8s.io/v1","auditID":"1","stage":"ResponseComplete","requestURI":"/api/v1/namespaces/shop/pods?token=hunter2secret",`+
+				`"verb":"list","user":{"username":%q},"sourceIPs":["10.0.0.%d"],"userAgent":"curl/8","objectRef":{"resource":"pods","namespace":"shop"},`+
+				`"responseStatus":{"code":200},"requestReceivedTimestamp":"2024-05-01T09:0%d:00.000000Z","stageTimestamp":"2024-05-01T09:0%[3]d:00.250000Z"}`+"\n",
+			user,
+			7+i/2,
+			i,
+		)
 	}
 	path := File(t, "audit.log", []byte(log.String()))
 	holds(t, output(t, "audit", path), "curl/8 10.0.0.7 250ms /api/v1/namespaces/shop/pods", "!hunter2")
@@ -30,10 +36,22 @@ func TestAuditKeepsAndCountsTheDetailsOfRequests(t *testing.T) {
 }
 
 func TestDiffLooksInsideConfigMaps(t *testing.T) {
-	path := sketched(t, `ConfigMap shop/a: {data: {c.json: '{"db": {"pool": 5, "password": "hunter2secret"}, "hosts": [{"name": "x", "port": 1}]}', text: "a: 1 # one\n"}}
+	path := sketched(
+		t,
+		`ConfigMap shop/a: {data: {c.json: '{"db": {"pool": 5, "password": "hunter2secret"}, "hosts": [{"name": "x", "port": 1}]}', text: "a: 1 # one\n"}}
 ConfigMap shop/b: {data: {c.json: '{"db": {"pool": 9, "password": "hunter3secret"}, "hosts": [{"name": "w"}, {"name": "x", "port": 1}]}', text: "a: 1 # two\n"}}
-ConfigMap other/a: {}`)
-	holds(t, output(t, "diff", path, "cm/a", "cm/b", "-n", "shop"), "data.c.json > db.pool", "hosts[name=w]", "!hosts[name=x]", "!hunter", "# two", "db.password")
+ConfigMap other/a: {}`,
+	)
+	holds(
+		t,
+		output(t, "diff", path, "cm/a", "cm/b", "-n", "shop"),
+		"data.c.json > db.pool",
+		"hosts[name=w]",
+		"!hosts[name=x]",
+		"!hunter",
+		"# two",
+		"db.password",
+	)
 	holds(t, inquest(t, nil, "diff", path, "cm/a", "cm/b").stderr, "choose one with -n")
 }
 

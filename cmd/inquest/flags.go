@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -15,6 +16,8 @@ import (
 
 // A choice is a flag with a fixed set of values. A value that ends in "=" takes any text after it.
 type choice struct {
+	// several lets it take a list, with commas.
+	several bool
 	value   string
 	allowed []string
 }
@@ -23,13 +26,19 @@ func (c *choice) String() string { return c.value }
 func (c *choice) Type() string   { return strings.Join(c.allowed, "|") }
 
 func (c *choice) Set(value string) error {
-	for _, allowed := range c.allowed {
-		if value == allowed || strings.HasSuffix(allowed, "=") && strings.HasPrefix(value, allowed) {
-			c.value = value
-			return nil
+	words := []string{value}
+	if c.several {
+		words = strings.Split(value, ",")
+	}
+	for _, word := range words {
+		if !slices.ContainsFunc(c.allowed, func(allowed string) bool {
+			return word == allowed || strings.HasSuffix(allowed, "=") && strings.HasPrefix(word, allowed)
+		}) {
+			return fmt.Errorf("use one of %s", strings.Join(c.allowed, ", "))
 		}
 	}
-	return fmt.Errorf("use one of %s", strings.Join(c.allowed, ", "))
+	c.value = value
+	return nil
 }
 
 func addChoice(cmd *cobra.Command, name, short, usage string, allowed ...string) *choice {

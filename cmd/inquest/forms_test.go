@@ -92,7 +92,11 @@ func TestAPrettyJournalIsRead(t *testing.T) {
 		return "{\n\t\"__CURSOR\" : \"s=1\",\n\t\"__REALTIME_TIMESTAMP\" : \"" + micros + "\",\n\t\"_HOSTNAME\" : \"w1\",\n" +
 			"\t\"_SYSTEMD_UNIT\" : \"kubelet.service\",\n\t\"SYSLOG_IDENTIFIER\" : \"kubelet\",\n\t\"MESSAGE\" : \"" + message + "\"\n}\n"
 	}
-	path := File(t, "kubelet.json", []byte(record("1714554000000000", "starting")+record("1714554001000000", "F0501 09:00:01.000000 1 server.go:1] failed to run Kubelet: no cgroup")))
+	path := File(
+		t,
+		"kubelet.json",
+		[]byte(record("1714554000000000", "starting")+record("1714554001000000", "F0501 09:00:01.000000 1 server.go:1] failed to run Kubelet: no cgroup")),
+	)
 	holds(t, output(t, "diagnose", path), "on w1 dies", "no cgroup")
 }
 

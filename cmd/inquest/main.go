@@ -104,10 +104,6 @@ func usageErrorf(format string, args ...any) error {
 	return exitError{fmt.Errorf(format, args...), exitUsage}
 }
 
-func notFoundf(format string, args ...any) error {
-	return exitError{fmt.Errorf(format, args...), exitNotFound}
-}
-
 // terminalWidth returns 0 where w is no terminal.
 func terminalWidth(w io.Writer) int {
 	f, ok := w.(*os.File)

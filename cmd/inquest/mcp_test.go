@@ -95,7 +95,7 @@ func TestMCPToolsOnlyRead(t *testing.T) {
 		Equal(t, tool.Name+" only reads", tool.Annotations.ReadOnlyHint, true)
 	}
 	slices.Sort(names)
-	Equal(t, "tools", strings.Join(names, " "), "describe diagnose get grep logs open related show timeline why")
+	Equal(t, "tools", strings.Join(names, " "), "audit describe diagnose diff get grep logs open related show timeline why")
 }
 
 func TestMCPFromDiagnoseToTheCitedLine(t *testing.T) {
@@ -153,6 +153,22 @@ func TestMCPMasksEveryKindOfCredential(t *testing.T) {
 	}
 	origin := find(t, `\S+:\d+`, a.ask("get", toolArguments{"kind": "secret/planted"}))
 	find(t, `REDACTED`, a.ask("get", toolArguments{"origin": origin}))
+}
+
+func TestMCPAuditsAndCompares(t *testing.T) {
+	earlier, c := Scenario(t, "C", 0), Scenario(t, "C", 0)
+	PlantCredentials(earlier, 7)
+	PlantCredentials(c, 8)
+	c.Audit(c.Ago(7), "system:admin", "oc", "patch", c.Create("ConfigMap", "shop", "a", c.Ago(50)), 200)
+	c.Degrade("dns", 30, "NoPods", "no pod is available")
+	a := connect(t, Folder(t, c.Files()))
+	find(t, `200 patch +configmaps/a -n shop +system:admin`, a.ask("audit", toolArguments{"query": "ns:shop"}))
+	find(t, `1 +system:admin +patch`, a.ask("audit", toolArguments{"query": "ns:shop", "top": "user,verb"}))
+	find(t, `mc/00-worker changed`, a.ask("diff", toolArguments{"before": "mc/00-master", "after": "mc/00-worker"}))
+	difference := a.ask("diff", toolArguments{"archive": Folder(t, earlier.Files())})
+	find(t, `dns is degraded`, difference)
+	NoPlanted(t, "the difference", difference)
+	find(t, `to 4\.15`, a.ask("show", toolArguments{"topic": "readiness", "to": "4.15"}))
 }
 
 func TestMCPPagesLoseNothing(t *testing.T) {

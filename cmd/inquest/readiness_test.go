@@ -113,7 +113,15 @@ ClusterRole.rbac.authorization.k8s.io view:
   created: 9000m ago
   rules: [{verbs: [delete]}]
   metadata: {managedFields: [{manager: kube-apiserver, operation: Update, time: 9000m ago}, {manager: kubectl-edit, operation: Update, time: 5m ago, fieldsV1: {"f:rules": {}}}]}`)
-	holds(t, output(t, "show", path, "custom"), "1 setting is unsupported", "spec.managementState", "proxy.example.com", "!hunter2", "clusterrole/view rules kubectl-edit")
+	holds(
+		t,
+		output(t, "show", path, "custom"),
+		"1 setting is unsupported",
+		"spec.managementState",
+		"proxy.example.com",
+		"!hunter2",
+		"clusterrole/view rules kubectl-edit",
+	)
 	holds(t, output(t, "show", path, "custom", "-o", "json"), "!hunter2")
 }
 

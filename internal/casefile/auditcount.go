@@ -55,23 +55,13 @@ func latencyClass(r *index.Request) string {
 	return "10s or more"
 }
 
-// CheckAuditKeys reports a list, with commas, that holds what is not among the AuditKeys.
-func CheckAuditKeys(by string) error {
-	for key := range strings.SplitSeq(by, ",") {
-		if !slices.Contains(AuditKeys, key) {
-			return Invalidf("requests cannot be counted by %q; use one or more of %s", key, strings.Join(AuditKeys, ", "))
-		}
-	}
-	return nil
-}
-
 // AuditTop counts the requests that match q by a list of AuditKeys, the most frequent first.
 func (c *Case) AuditTop(ctx context.Context, q *index.Query, by string) ([]Tally, error) {
-	if err := CheckAuditKeys(by); err != nil {
-		return nil, err
-	}
 	const separator = "\x00"
 	keys := strings.Split(by, ",")
+	if i := slices.IndexFunc(keys, func(key string) bool { return !slices.Contains(AuditKeys, key) }); i >= 0 {
+		return nil, Invalidf("requests cannot be counted by %q; use one or more of %s", keys[i], strings.Join(AuditKeys, ", "))
+	}
 	overTime := slices.Contains(keys, ByTime)
 	keys = slices.DeleteFunc(keys, func(key string) bool { return key == ByTime })
 	counts, times, all := map[string]int{}, map[string]bySecond{}, bySecond{}

@@ -39,7 +39,10 @@ func (c *Case) Writers(r index.Ref) (writers []Writer) {
 			if part := manager.Text("subresource"); part != "" {
 				verb = part
 			}
-			writers = append(writers, Writer{Who: manager.Text("manager"), Verb: verb, Count: 1, Last: index.ParseTime(manager.Text("time")), Origin: o.Origin.At(manager)})
+			writers = append(
+				writers,
+				Writer{Who: manager.Text("manager"), Verb: verb, Count: 1, Last: index.ParseTime(manager.Text("time")), Origin: o.Origin.At(manager)},
+			)
 		}
 	}
 	slices.SortStableFunc(writers, func(a, b Writer) int { return cmp.Compare(b.Last, a.Last) })

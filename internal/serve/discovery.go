@@ -88,12 +88,17 @@ const aggregated = "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDisco
 var verbs = []string{"get", "list", "watch"}
 
 func (s *server) discover(r *request, root string) error {
-	groups := slices.DeleteFunc(slices.Clone(s.groups()), func(g *group) bool { return (g.name == "") != (root == "api") || r.group != "" && g.name != r.group })
+	groups := slices.DeleteFunc(
+		slices.Clone(s.groups()),
+		func(g *group) bool { return (g.name == "") != (root == "api") || r.group != "" && g.name != r.group },
+	)
 	switch {
 	case len(groups) == 0 || r.version != "" && groups[0].kinds[r.version] == nil:
 		return casefile.NotFoundf("a gather has nothing at %s", r.URL.Path)
 	case r.version != "":
-		return r.answer(document{"kind": "APIResourceList", "apiVersion": "v1", "groupVersion": r.apiVersion(), "resources": each(groups[0].kinds[r.version], resourceOf)})
+		return r.answer(
+			document{"kind": "APIResourceList", "apiVersion": "v1", "groupVersion": r.apiVersion(), "resources": each(groups[0].kinds[r.version], resourceOf)},
+		)
 	case r.group != "":
 		return r.answer(groups[0].plain())
 	case strings.Contains(r.Header.Get("Accept"), aggregated):

@@ -40,8 +40,15 @@ func Listen(ctx context.Context, c *casefile.Case) (*Server, error) {
 	trusted := x509.NewCertPool()
 	trusted.AddCert(client.pair.Leaf)
 	server := &http.Server{
-		Handler: Handler(c), ReadHeaderTimeout: time.Minute, ErrorLog: log.New(io.Discard, "", 0), // the terminal is the client's
-		TLSConfig: &tls.Config{Certificates: []tls.Certificate{own.pair}, ClientAuth: tls.RequireAndVerifyClientCert, ClientCAs: trusted, MinVersion: tls.VersionTLS13},
+		Handler:           Handler(c),
+		ReadHeaderTimeout: time.Minute,
+		ErrorLog:          log.New(io.Discard, "", 0), // the terminal is the client's
+		TLSConfig: &tls.Config{
+			Certificates: []tls.Certificate{own.pair},
+			ClientAuth:   tls.RequireAndVerifyClientCert,
+			ClientCAs:    trusted,
+			MinVersion:   tls.VersionTLS13,
+		},
 	}
 	go func() { _ = server.ServeTLS(listener, "", "") }() // it ends by Close
 	named := func(key string, content document) []document { return []document{{"name": userName, key: content}} }

@@ -256,13 +256,21 @@ func describedWorkload(o *yamlscan.Draft, s *section) {
 			if path := workloadCounts[found[2]]; path != "" {
 				o.SetPlain(counted.line, found[1], strings.Split(path, ".")...)
 			}
+			if found[2] == "available" {
+				o.SetPlain(counted.line, found[1], "status", "readyReplicas")
+			}
 		}
 	}
 	// Of other workloads, it says only how many pods run, and a running pod is taken to be ready.
 	if running := describedCount.FindStringSubmatch(s.get("Pods Status").value); running != nil && len(counts) > 0 {
 		o.SetPlain(s.get("Pods Status").line, running[1], "status", "readyReplicas")
 	}
-	for key, field := range map[string]string{"Desired Number of Nodes Scheduled": "desiredNumberScheduled", "Number of Nodes Scheduled with Available Pods": "numberReady"} {
+	const available = "Number of Nodes Scheduled with Available Pods"
+	for _, count := range [][2]string{
+		{"desiredNumberScheduled", "Desired Number of Nodes Scheduled"}, {"currentNumberScheduled", "Current Number of Nodes Scheduled"},
+		{"updatedNumberScheduled", "Number of Nodes Scheduled with Up-to-date Pods"}, {"numberReady", available}, {"numberAvailable", available},
+	} {
+		field, key := count[0], count[1]
 		o.SetPlain(s.get(key).line, s.get(key).value, "status", field)
 	}
 	o.Set(s.get("Completed At").line, stamp(timeIn(s.get("Completed At").value)), "status", "completionTime")

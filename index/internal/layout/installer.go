@@ -15,15 +15,21 @@ import (
 // Where it gives up, it lists the conditions of the operators that are not as they should be.
 
 var (
-	installerSign = regexp.MustCompile(`(?m)(?:msg="?|^(?:DEBUG|INFO|ERROR|FATAL) +)(?:OpenShift Installer |Waiting up to \d+m0s|Cluster operator \S+ \w+ is \w+ with |` +
-		`Bootstrap failed to complete|failed to initialize the cluster)`)
+	installerSign = regexp.MustCompile(
+		`(?m)(?:msg="?|^(?:DEBUG|INFO|ERROR|FATAL) +)(?:OpenShift Installer |Waiting up to \d+m0s|Cluster operator \S+ \w+ is \w+ with |` +
+			`Bootstrap failed to complete|failed to initialize the cluster)`,
+	)
 	installerLine     = regexp.MustCompile(`^(?:(?:time="[^"]*" )?level=(\w+) msg=(.*)|(DEBUG|INFO|WARNING|ERROR|FATAL) +(.*))$`)
 	operatorCondition = regexp.MustCompile(`(?s)^Cluster operator (\S+) (\w+) is (True|False|Unknown) with (\S*): ?(.*)`)
 	// slip matches what a person does wrong at the prompt, and the failures of the commands that only look or clean up.
-	slip = regexp.MustCompile(`(?i)unknown (?:command|flag|shorthand)|interrupt|invalid argument|failed to (?:fetch|load) (?:asset )?"?(?:Install Config|Metadata)|` +
-		`accepts \d+ arg|loading kubeconfig|gather|to destroy|Failed while preparing|no such file or directory$`)
-	givesUp = regexp.MustCompile(`^Bootstrap failed to complete|^failed to (?:initialize the cluster|wait for bootstrapping|fetch Cluster)|^Cluster initialization failed|` +
-		`^Cluster operators? .*(?:not stable|Error checking cluster operator)|^Error checking cluster operator`)
+	slip = regexp.MustCompile(
+		`(?i)unknown (?:command|flag|shorthand)|interrupt|invalid argument|failed to (?:fetch|load) (?:asset )?"?(?:Install Config|Metadata)|` +
+			`accepts \d+ arg|loading kubeconfig|gather|to destroy|Failed while preparing|no such file or directory$`,
+	)
+	givesUp = regexp.MustCompile(
+		`^Bootstrap failed to complete|^failed to (?:initialize the cluster|wait for bootstrapping|fetch Cluster)|^Cluster initialization failed|` +
+			`^Cluster operators? .*(?:not stable|Error checking cluster operator)|^Error checking cluster operator`,
+	)
 )
 
 // An installStage begins with a message. Reaching one overcomes the failures of those before it.

@@ -139,7 +139,9 @@ var (
 	quotedText = regexp.MustCompile("[\"'`‘]([^\"'`’\\\\]{1,120})\\\\?[\"'`’]")
 	nestedText = regexp.MustCompile(`\\"([^"\\]{1,120})\\"`)
 	// request matches what a server adds to an error to say whom it was serving.
-	request  = regexp.MustCompile(`, client: [\d.:a-f]+, server: [^,]*(?:, request: "[^"]*")?|, host: "[^"]*"|^[^=]*?\b(?:path|uri|route)="?/\S* (?:error|err)=`)
+	request = regexp.MustCompile(
+		`, client: [\d.:a-f]+, server: [^,]*(?:, request: "[^"]*")?|, host: "[^"]*"|^[^=]*?\b(?:path|uri|route)="?/\S* (?:error|err)=`,
+	)
 	timeLike = regexp.MustCompile(`^\d{4}[-/]\d\d|^\d\d:\d\d`)
 	advice   = regexp.MustCompile(`\. (?:Please )?[uU]se .* instead.*`)
 	fileAt   = regexp.MustCompile(`(/[\w./-]+?)"?(?::|,? line |\.\w+:)(\d+)`)
@@ -267,7 +269,8 @@ func notANumber(q *inquiry, o *object) {
 	}
 	for _, t := range q.terms {
 		for _, at := range o.occurrences(t.text) {
-			if t.weight > 0.7 && !at.name && isProgramSetting(o.ref, at.path) && numberName.MatchString(cmp.Or(at.line, at.path[max(len(at.path)-2, 0):].String())) {
+			if t.weight > 0.7 && !at.name && isProgramSetting(o.ref, at.path) &&
+				numberName.MatchString(cmp.Or(at.line, at.path[max(len(at.path)-2, 0):].String())) {
 				q.suspect(q.fieldWith(o.ref, at), Governs, 0.8*t.weight, "its name calls for a number")
 			}
 		}

@@ -66,7 +66,11 @@ func TestRefusalsOfSecurityContextConstraints(t *testing.T) {
 	const outside = `runAsUser: Invalid value: 999: must be in the ranges: [1000680000, 1000689999]`
 	tell(t, map[string]story{
 		"a user, by its whole path": refused(user, `[`+others+`, spec.containers[0].securityContext.`+outside+`]`, webContainer+"securityContext.runAsUser"),
-		"a user, by a short path":   refused(user, `[`+others+`, provider restricted-v2: .containers[0].`+outside+`]`, webContainer+"securityContext.runAsUser"),
+		"a user, by a short path": refused(
+			user,
+			`[`+others+`, provider restricted-v2: .containers[0].`+outside+`]`,
+			webContainer+"securityContext.runAsUser",
+		),
 		"a group": refused(`{spec: {securityContext: {fsGroup: 999, runAsNonRoot: true}}}`,
 			`[provider restricted-v2: .spec.securityContext.fsGroup: Invalid value: []int64{999}: 999 is not an allowed group, `+others+`]`,
 			webPod+"securityContext.fsGroup"),
@@ -76,7 +80,10 @@ func TestRefusalsOfSecurityContextConstraints(t *testing.T) {
 		"a capability": refused(`{container: {securityContext: {runAsNonRoot: true, capabilities: {add: [NET_ADMIN]}}}}`,
 			`[provider restricted-v2: .containers[0].capabilities.add: Invalid value: "NET_ADMIN": capability may not be added, `+others+`]`,
 			webContainer+"securityContext.capabilities.add[0]"),
-		"one that is required": refused("{}\nReplicaSet shop/web-7c9d: "+required+"\nDeployment shop/web: "+required,
-			`provider "privileged": Forbidden: not usable by user or serviceaccount`, "Deployment shop/web spec.template.metadata.annotations.openshift.io/required-scc"),
+		"one that is required": refused(
+			"{}\nReplicaSet shop/web-7c9d: "+required+"\nDeployment shop/web: "+required,
+			`provider "privileged": Forbidden: not usable by user or serviceaccount`,
+			"Deployment shop/web spec.template.metadata.annotations.openshift.io/required-scc",
+		),
 	})
 }

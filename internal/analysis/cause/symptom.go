@@ -271,7 +271,8 @@ func (in *Investigator) newErrors(r index.Ref, since index.Time) (fresh []*index
 	old, count := map[string]bool{}, map[string]int{}
 	for _, writer := range writers {
 		for _, e := range in.Index.EntriesOf(writer) {
-			if e.Source != index.SourceLog && e.Source != index.SourceEvent || e.Severity == index.Info || e.Routine() || strings.Contains(e.Message, "the object has been modified") {
+			if e.Source != index.SourceLog && e.Source != index.SourceEvent || e.Severity == index.Info || e.Routine() ||
+				strings.Contains(e.Message, "the object has been modified") {
 				continue
 			}
 			key := e.PatternID()

@@ -20,7 +20,9 @@ func TestTheTableIsWellFormed(t *testing.T) {
 		for name, known := range row.Fields {
 			regexp.MustCompile(strings.TrimPrefix(known.Stock, anyValue))
 			for _, signs := range []string{known.Causes, known.Touches} {
-				if plain := regexp.MustCompile(`\\.`).ReplaceAllString(signs, ""); plain != strings.ToLower(plain) || signs != "" && regexp.MustCompile(signs).MatchString("") {
+				if plain := regexp.MustCompile(`\\.`).
+					ReplaceAllString(signs, ""); plain != strings.ToLower(plain) ||
+					signs != "" && regexp.MustCompile(signs).MatchString("") {
 					t.Errorf("%s %s: %q is not for lower-case text, or matches anything", row.Kind, name, signs)
 				}
 			}

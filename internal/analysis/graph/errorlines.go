@@ -8,6 +8,7 @@ import (
 
 	"inquest/index"
 	"inquest/internal/analysis/errtext"
+	"inquest/internal/base/match"
 )
 
 // A weight is how much a line tells of what went wrong.
@@ -32,19 +33,19 @@ var (
 	// stackFrame matches the lines of a trace whose start is out of sight.
 	stackFrame = regexp.MustCompile(`^(?:\s+\S|goroutine \d+|created by |[\w./*()-]+\(.*\)$|Traceback )`)
 	waited     = regexp.MustCompile(`timed out waiting for|failed to wait for`)
-	waiting    = regexp.MustCompile(`(?i)^(?:still )?waiting (?:for|on) \S|\bis (?:unavailable|not (?:yet )?(?:ready|up))\b.*\b(?:sleep|wait|retry)`)
+	waiting    = match.MustCompile(`(?i)^(?:still )?waiting (?:for|on) \S|\bis (?:unavailable|not (?:yet )?(?:ready|up))\b.*\b(?:sleep|wait|retry)`)
 	// parting matches what programs say as they go, after the error that made them.
-	parting = regexp.MustCompile(
+	parting = match.MustCompile(
 		`(?i)shutting down|shut down|exiting|exit(?:ed)? (?:with|status|code)|context canceled|signal|sigterm|` +
 			`will retry|another attempt|retrying|giving up|see .* for (?:more )?details|run .* --help|startup failed$|failed to start$`,
 	)
-	fatal = regexp.MustCompile(
+	fatal = match.MustCompile(
 		`(?i)^(?:F\d{4} |panic:|fatal|caused by:)|\b(?:fatal|emerg|crit(?:ical)?)\b|permission denied|read-only file system|` +
 			`no space left|exec format error|out of memory|address already in use|too many open files`,
 	)
 	// tuning matches the advice on the host's settings that servers give at every start.
-	tuning = regexp.MustCompile(`(?i)overcommit|transparent huge ?pages|somaxconn|no config file specified|can not modify /etc/nginx`)
-	access = regexp.MustCompile(`"[A-Z]{3,7} \S+ HTTP/[\d.]+" (\d)\d\d\b`)
+	tuning = match.MustCompile(`(?i)overcommit|transparent huge ?pages|somaxconn|no config file specified|can not modify /etc/nginx`)
+	access = match.MustCompile(`"[A-Z]{3,7} \S+ HTTP/[\d.]+" (\d)\d\d\b`)
 	usage  = regexp.MustCompile(`(?i)^usage(?::| of )`)
 	// detail matches the lines with which PostgreSQL goes on after an error.
 	detail = regexp.MustCompile(`\b(?:DETAIL|HINT|CONTEXT|STATEMENT):  .*`)
@@ -84,25 +85,25 @@ func weigh(s index.Statement) weight {
 	text := s.Payload
 	if s.Trace {
 		text = s.Text
-	} else if found := access.FindStringSubmatch(text); found != nil && s.Severity == index.Info {
+	} else if found := access.Groups(text); found != nil && s.Severity == index.Info {
 		return map[string]weight{"4": rejected, "5": warned}[found[1]]
 	}
 	switch {
 	case s.Trace && s.Severity == index.Error:
 		return failed
-	case stackFrame.MatchString(text) && (!strings.Contains(text, ": ") || strings.HasSuffix(text, ",")), tuning.MatchString(text):
+	case stackFrame.MatchString(text) && (!strings.Contains(text, ": ") || strings.HasSuffix(text, ",")), tuning.In(text):
 		return noError
-	case s.Trace, s.Severity == index.Error, fatal.MatchString(text), errtext.TellsOfFailure(text), errtext.CallIn(text).Fault != errtext.NoCall && isBare(s),
+	case s.Trace, s.Severity == index.Error, fatal.In(text), errtext.TellsOfFailure(text), errtext.CallIn(text).Fault != errtext.NoCall && isBare(s),
 		errtext.CallIn(text).Fault.Unreached():
-	case waiting.MatchString(s.Text):
+	case waiting.In(s.Text):
 		return echo
 	default:
 		return noError
 	}
 	switch {
-	case parting.MatchString(text) && len(errtext.Clauses(s.Text)) < 3 && errtext.CallIn(text).Host == "":
+	case parting.In(text) && len(errtext.Clauses(s.Text)) < 3 && errtext.CallIn(text).Host == "":
 		return parted
-	case waited.MatchString(text), s.Severity == index.Warning && !fatal.MatchString(text):
+	case waited.MatchString(text), s.Severity == index.Warning && !fatal.In(text):
 		return warned // a wait that ran out says less than the error that it was waiting on
 	}
 	return failed

@@ -45,7 +45,9 @@ func operatorHealth(g *Graph, o *index.Object) Health {
 	if c := operator.Conditions.Get("Progressing"); c.Is(index.True) {
 		h := fromCondition(c, InProgress)
 		h.State = Progressing
-		if errtext.TellsOfFailure(c.Message) && g.clock.lasted(c.Since, updatePatience) {
+		// A rollout's message may tell of failures that it gets over, but its reason does not.
+		isError := strings.Contains(c.Reason, "Error") || strings.Contains(c.Reason, "Fail")
+		if errtext.TellsOfFailure(c.Message) && (isError || g.clock.lasted(c.Since, updatePatience)) {
 			h.Problem = OperatorStuck
 			return g.clock.await(h)
 		}

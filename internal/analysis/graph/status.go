@@ -15,6 +15,10 @@ func lacksStatus(g *Graph, o *index.Object) bool {
 	case "ClusterOperator":
 		operator := g.Index.Operator(o.Name)
 		return operator != nil && !operator.Conditions.Get("Available").Is(index.True) && !operator.Conditions.Get("Disabled").Is(index.True)
+	case "Pod": // there are too many to decode each
+		if pod := g.Index.Pod(o.Ref); pod != nil && pod.Phase != "" {
+			return false
+		}
 	case "ClusterVersion", "MachineConfigPool":
 		return len(g.Value(o.Ref).Each("status", "conditions")) == 0
 	}

@@ -33,7 +33,9 @@ func (a *assessor) findRemovedAPIs() {
 		}
 		slices.Sort(users)
 		if others := slices.DeleteFunc(slices.Compact(slices.Clone(users)), a.isUpdatedToo); len(others) > 0 || len(users) == 0 {
-			a.add(Obstacle{Check: RemovedAPI, Level: Risky, Object: count.Ref, Origin: count.Origin.At(status.Get("removedInRelease")), Name: in, Names: others})
+			a.add(
+				Obstacle{Check: RemovedAPI, Level: Risky, Object: count.Ref, Origin: count.Origin.At(status.Get("removedInRelease")), Name: in, Names: others},
+			)
 		}
 	}
 }
@@ -80,7 +82,20 @@ func (a *assessor) reachesPlatform(hook *index.Value) bool {
 
 func platformResources(hook *index.Value) (resources []string) {
 	isPlatforms := func(group string) bool {
-		return slices.Contains([]string{"*", "", "apps", "batch", "policy", "rbac.authorization.k8s.io", "apiextensions.k8s.io", "config.openshift.io", "machineconfiguration.openshift.io"}, group)
+		return slices.Contains(
+			[]string{
+				"*",
+				"",
+				"apps",
+				"batch",
+				"policy",
+				"rbac.authorization.k8s.io",
+				"apiextensions.k8s.io",
+				"config.openshift.io",
+				"machineconfiguration.openshift.io",
+			},
+			group,
+		)
 	}
 	for _, rule := range hook.Each("rules") {
 		if slices.ContainsFunc(rule.Each("apiGroups"), func(group *index.Value) bool { return isPlatforms(group.Text()) }) {

@@ -50,7 +50,10 @@ func (a *assessor) readOffers(named bool) {
 		second, _ := parseRelease(y.Version)
 		return second.compare(first)
 	})
-	if c := a.Cluster.Conditions.Get("RetrievedUpdates"); named && c.Is(index.True) && !slices.ContainsFunc(a.Offers, func(o Offer) bool { return isTarget(o.Version) }) {
+	if c := a.Cluster.Conditions.Get(
+		"RetrievedUpdates",
+	); named && c.Is(index.True) &&
+		!slices.ContainsFunc(a.Offers, func(o Offer) bool { return isTarget(o.Version) }) {
 		a.add(Obstacle{Check: NotOffered, Level: Risky, Object: cv.Ref, Origin: c.Origin})
 	}
 }

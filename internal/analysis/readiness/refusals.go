@@ -36,7 +36,12 @@ func (a *assessor) findRefusals() {
 }
 
 // repeats has the reasons of Upgradeable=False that only repeat a check, by a part of their names.
-var repeats = map[Check]string{AdminGate: "AdminAckRequired", Override: "ClusterVersionOverridesSet", FeatureSet: "FeatureGates_", OperatorLimit: "IncompatibleOperatorsInstalled"}
+var repeats = map[Check]string{
+	AdminGate:     "AdminAckRequired",
+	Override:      "ClusterVersionOverridesSet",
+	FeatureSet:    "FeatureGates_",
+	OperatorLimit: "IncompatibleOperatorsInstalled",
+}
 
 func (a *assessor) addUpgradeable(r index.Ref, c *index.Condition) {
 	if !c.Is(index.False) || slices.ContainsFunc(a.Obstacles, func(o Obstacle) bool {

@@ -46,7 +46,15 @@ func (a *assessor) findBudgets() {
 				n = (n*pods + 99) / 100
 			}
 			if err == nil && pods > 0 && none(n) && a.drains() {
-				a.add(Obstacle{Check: Budget, Level: Risky, Object: o.Ref, Origin: o.Origin.At(limit), Message: fmt.Sprintf("%s %s, expectedPods %d", field, limit.Text(), pods)})
+				a.add(
+					Obstacle{
+						Check:   Budget,
+						Level:   Risky,
+						Object:  o.Ref,
+						Origin:  o.Origin.At(limit),
+						Message: fmt.Sprintf("%s %s, expectedPods %d", field, limit.Text(), pods),
+					},
+				)
 			}
 		}
 	}

@@ -48,6 +48,15 @@ func Compile(expr string, ignoreCase bool) (*Regexp, error) {
 	return re, nil
 }
 
+// MustCompile is Compile for an expression of the program's own.
+func MustCompile(expr string) *Regexp {
+	re, err := Compile(expr, false)
+	if err != nil {
+		panic(err)
+	}
+	return re
+}
+
 // literalTest returns the quickest test for a literal that agrees with regexp.
 func literalTest(literal *syntax.Regexp) func(string) bool {
 	text := string(literal.Rune)
@@ -82,6 +91,14 @@ func (re *Regexp) MayBeIn(s string) bool {
 
 // In reports whether s holds a match.
 func (re *Regexp) In(s string) bool { return re.MayBeIn(s) && (re.literal || re.MatchString(s)) }
+
+// Groups returns the first match in s and its groups, or nil.
+func (re *Regexp) Groups(s string) []string {
+	if !re.MayBeIn(s) {
+		return nil
+	}
+	return re.FindStringSubmatch(s)
+}
 
 // neededLiterals returns literals of which each match holds at least one, or nil.
 func neededLiterals(re *syntax.Regexp) (literals []*syntax.Regexp) {

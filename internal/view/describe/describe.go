@@ -157,7 +157,16 @@ func (s *subject) events(f *fields) {
 		if e.Count > 1 {
 			age += fmt.Sprintf(" (x%d over %s)", e.Count, s.age(e.Time))
 		}
-		rows = append(rows, []string{eventType, e.Reason, age, fmt.Sprintf("%.40s", e.Actor), strings.Join(prose.Wrap(prose.Clip(strings.TrimSpace(e.Message), 400), 80), "\n")})
+		rows = append(
+			rows,
+			[]string{
+				eventType,
+				e.Reason,
+				age,
+				fmt.Sprintf("%.40s", e.Actor),
+				strings.Join(prose.Wrap(prose.Clip(strings.TrimSpace(e.Message), 400), 80), "\n"),
+			},
+		)
 	}
 	switch {
 	case len(rows) > 0:

@@ -65,7 +65,10 @@ func route(s *subject, f *fields) {
 	f.add("Requested Host", spec.Text("host"))
 	for _, ingress := range s.Each("status", "ingress") {
 		admitted := kube.Find(ingress.Get("conditions"), "type", "Admitted")
-		f.add("Router "+ingress.Text("routerName"), strings.TrimSpace("Admitted="+cmp.Or(admitted.Text("status"), "Unknown")+" "+admitted.Text("reason")+" "+admitted.Text("message")))
+		f.add(
+			"Router "+ingress.Text("routerName"),
+			strings.TrimSpace("Admitted="+cmp.Or(admitted.Text("status"), "Unknown")+" "+admitted.Text("reason")+" "+admitted.Text("message")),
+		)
 	}
 	f.addOrNone("Path", spec.Text("path"))
 	f.addOrNone("TLS Termination", spec.Text("tls", "termination"))

@@ -46,7 +46,10 @@ func showCustom(p *pass) {
 	}
 	slices.SortStableFunc(others, func(a, b setting) int { return slices.Index(areas, a.Area) - slices.Index(areas, b.Area) })
 	first, table := addTable(p, "unsupported", "Unsupported settings", unsupported), addTable(p, "settings", "Other settings", others)
-	if !slices.ContainsFunc([]string{"proxies.config.openshift.io", "apiservers.config.openshift.io"}, func(kind string) bool { return len(p.items(kind)) > 0 }) {
+	if !slices.ContainsFunc(
+		[]string{"proxies.config.openshift.io", "apiservers.config.openshift.io"},
+		func(kind string) bool { return len(p.items(kind)) > 0 },
+	) {
 		first.Missing = "the cluster's configuration was not collected"
 		table.Missing = first.Missing
 	}

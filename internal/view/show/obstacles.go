@@ -44,23 +44,42 @@ func wordCheck(r *readiness.Assessment, o readiness.Obstacle, name, message stri
 	case readiness.Unhealthy:
 		return prose.WithCause(name+" is "+o.Name, prose.Clip(message, 300)), "Repair it first; diagnose names the cause."
 	case readiness.KnownRisk:
-		return prose.WithCause(o.Name+" applies to "+prose.List(o.Names), message), "Choose a recommended version, or accept the risk after reading " + cmp.Or(o.Link, "of it")
+		return prose.WithCause(
+				o.Name+" applies to "+prose.List(o.Names),
+				message,
+			), "Choose a recommended version, or accept the risk after reading " + cmp.Or(
+				o.Link,
+				"of it",
+			)
 	case readiness.NotOffered:
 		return r.Target + " is not among the updates on offer", "Choose one that is, or another channel: oc adm upgrade channel"
 	case readiness.RemovedAPI:
-		return o.Object.Name + " goes in Kubernetes " + o.Name + ", and is used by " + cmp.Or(prose.List(o.Names), "clients that are not named"), "Move these clients to a later version of the API."
+		return o.Object.Name + " goes in Kubernetes " + o.Name + ", and is used by " + cmp.Or(
+			prose.List(o.Names),
+			"clients that are not named",
+		), "Move these clients to a later version of the API."
 	case readiness.OperatorLimit:
 		return name + " runs on OpenShift " + o.Name + " at most", "Update or remove that operator first."
 	case readiness.Budget:
 		return name + " can never allow a disruption: " + message, "Allow one, or add a replica: else the drain of its node never ends."
 	case readiness.Paused:
-		return name + " is paused, so its nodes stay on the old release", "Unless that is planned: " + shell.Command("oc patch mcp %s --type merge -p %s", o.Object.Name, `{"spec":{"paused":false}}`)
+		return name + " is paused, so its nodes stay on the old release", "Unless that is planned: " + shell.Command(
+			"oc patch mcp %s --type merge -p %s",
+			o.Object.Name,
+			`{"spec":{"paused":false}}`,
+		)
 	case readiness.Cordoned:
 		return name + " is cordoned, and counts as unavailable in its pool", shell.Command("oc adm uncordon %s", o.Object.Name)
 	case readiness.NoRoom:
-		return fmt.Sprintf("The pods of %s request more %s than the other nodes have free", prose.List(o.Names), o.Name), "Add a node for the time of the update."
+		return fmt.Sprintf(
+			"The pods of %s request more %s than the other nodes have free",
+			prose.List(o.Names),
+			o.Name,
+		), "Add a node for the time of the update."
 	case readiness.Webhook:
-		return "The webhook " + o.Name + " of " + name + " fails closed on the platform's " + prose.List(o.Names), "Keep the platform's namespaces out of it, or set failurePolicy to Ignore."
+		return "The webhook " + o.Name + " of " + name + " fails closed on the platform's " + prose.List(
+			o.Names,
+		), "Keep the platform's namespaces out of it, or set failurePolicy to Ignore."
 	}
 	return name, ""
 }

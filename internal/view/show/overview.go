@@ -193,7 +193,12 @@ func (o *overview) changes() {
 		if shown++; shown > 3 || o.InInstall(e.Time) {
 			return
 		}
-		o.add(about{object: e.Object, origin: e.Origin}, "Changes", "%s", prose.Clip(prose.Duration(o.Now.Sub(e.Time))+" ago, "+e.Object.Short()+": "+prose.OneLine(e.Message), 130))
+		o.add(
+			about{object: e.Object, origin: e.Origin},
+			"Changes",
+			"%s",
+			prose.Clip(prose.Duration(o.Now.Sub(e.Time))+" ago, "+e.Object.Short()+": "+prose.OneLine(e.Message), 130),
+		)
 	}
 }
 

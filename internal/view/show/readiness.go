@@ -57,7 +57,15 @@ func showReadiness(p *pass) {
 
 	var offers []offer
 	for _, o := range r.Offers {
-		offers = append(offers, offer{about{object: p.Cluster.Object.Ref, origin: o.Origin}, o.Version, map[string]string{index.True: "yes", index.False: "no", index.Unknown: "unknown"}[o.Recommended], o.Risks})
+		offers = append(
+			offers,
+			offer{
+				about{object: p.Cluster.Object.Ref, origin: o.Origin},
+				o.Version,
+				map[string]string{index.True: "yes", index.False: "no", index.Unknown: "unknown"}[o.Recommended],
+				o.Risks,
+			},
+		)
 	}
 	table := addTable(p, "updates", "Updates on offer", offers)
 	if table.Top = 10; p.Cluster.Object == nil {
@@ -92,29 +100,59 @@ func stateRisks(p *pass) (rows []obstacle) {
 	for _, op := range installedOperators(p) {
 		name := "Operator " + op.Name + " in " + op.Namespace
 		if strings.HasSuffix(op.Problem, awaitsApproval) {
-			add(op.about, "install-plan", prose.WithCause(name, op.Problem), "Approve its plan if the target needs the newer version: "+shell.Command("oc get installplan -n %s", op.Namespace))
+			add(
+				op.about,
+				"install-plan",
+				prose.WithCause(name, op.Problem),
+				"Approve its plan if the target needs the newer version: "+shell.Command("oc get installplan -n %s", op.Namespace),
+			)
 		} else if op.severity > index.Info {
-			add(op.about, "operator-install", prose.WithCause(name+" is not installed well", cmp.Or(op.Problem, op.Phase)), "Repair or remove it first; show olm has more.")
+			add(
+				op.about,
+				"operator-install",
+				prose.WithCause(name+" is not installed well", cmp.Or(op.Problem, op.Phase)),
+				"Repair or remove it first; show olm has more.",
+			)
 		}
 	}
 	for _, m := range etcdMembers(p) {
 		if m.QuotaUsed != nil && *m.QuotaUsed >= nearQuota {
-			add(m.about, "etcd-size", "etcd on "+m.Name+" has "+m.Size.String()+" of its quota of "+m.Quota.String(), "Delete what fills it, and defragment it; show etcd has more.")
+			add(
+				m.about,
+				"etcd-size",
+				"etcd on "+m.Name+" has "+m.Size.String()+" of its quota of "+m.Quota.String(),
+				"Delete what fills it, and defragment it; show etcd has more.",
+			)
 		} else if m.severity == index.Error {
-			add(m.about, "etcd-health", prose.WithCause("etcd on "+m.Name+" is not healthy", cmp.Or(m.Error, prose.List(m.Alarms))), "Repair it first: each master reboots, and quorum needs the others.")
+			add(
+				m.about,
+				"etcd-health",
+				prose.WithCause("etcd on "+m.Name+" is not healthy", cmp.Or(m.Error, prose.List(m.Alarms))),
+				"Repair it first: each master reboots, and quorum needs the others.",
+			)
 		}
 	}
 	inUse, _, _ := certificatesOf(p)
 	for _, c := range inUse {
 		if c.severity > index.Info {
-			add(c.about, "certificate", "The certificate in "+c.HeldIn+" ends at "+c.Expires.String(), "Renew it, or find why it is not rotated; show certs has more.")
+			add(
+				c.about,
+				"certificate",
+				"The certificate in "+c.HeldIn+" ends at "+c.Expires.String(),
+				"Renew it, or find why it is not rotated; show certs has more.",
+			)
 		}
 	}
 	named := map[string]bool{}
 	for _, a := range p.Alerts {
 		if a.Firing && a.Labels["severity"] == "critical" && !named[a.Name] {
 			named[a.Name] = true
-			add(about{object: a.Entry.Object, origin: a.Origin}, "alert", prose.WithCause("The critical alert "+a.Name+" is firing", a.Message), prose.WithCause("Clear it first", a.Runbook))
+			add(
+				about{object: a.Entry.Object, origin: a.Origin},
+				"alert",
+				prose.WithCause("The critical alert "+a.Name+" is firing", a.Message),
+				prose.WithCause("Clear it first", a.Runbook),
+			)
 		}
 	}
 	return rows

@@ -118,6 +118,10 @@ func TestWhatWasNotCollectedIsSaid(t *testing.T) {
 	ix := cluster(t, nil, object("v1", "ServiceAccount", "a/b", ""))
 	for _, topic := range show.Topics() {
 		s := summarize(t, ix, topic.Name)
+		if want := map[*show.Topic]string{show.Overview: "The version is not known", show.Readiness: "Risky"}[topic]; want != "" {
+			contains(t, s.Headline[0], want)
+			continue
+		}
 		Equal(t, topic.Name+" claims nothing", s.Headline, nil)
 		for _, table := range s.Tables {
 			contains(t, topic.Name+" "+table.Name+": "+table.Missing, "collected")
@@ -132,6 +136,10 @@ func TestEveryRowOfEveryFaultLeadsToItsFile(t *testing.T) {
 		for _, topic := range show.Topics() {
 			for _, table := range summarize(t, ix, topic.Name).Tables {
 				for _, row := range table.Rows {
+					last := row.Cells[len(row.Cells)-1].Text
+					if row.Cells[0].Text == "Lacks" || last == "not collected" || table.Name == "unchecked" || row.Cells[1].Text == "no-state" {
+						continue // what is absent has no place
+					}
 					if f := ix.File(row.Origin); f == nil || row.Origin.Line < 1 || row.Origin.Line > f.Lines {
 						t.Fatalf("%s, %s %s: the origin %v of %v", scenario.Name, topic.Name, table.Name, row.Origin, row.Cells)
 					}

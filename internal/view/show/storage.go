@@ -69,7 +69,13 @@ func showStorage(p *pass) {
 	var volumes []volume
 	for _, it := range p.items("persistentvolumes") {
 		if phase := it.Text("status", "phase"); phase != "Bound" {
-			row := volume{about: aboutObject(it.Object), Name: it.Name, Phase: phase, Size: storageIn(it.Get("spec", "capacity")), Class: it.Text("spec", "storageClassName")}
+			row := volume{
+				about: aboutObject(it.Object),
+				Name:  it.Name,
+				Phase: phase,
+				Size:  storageIn(it.Get("spec", "capacity")),
+				Class: it.Text("spec", "storageClassName"),
+			}
 			if phase == "Failed" {
 				row.severity, row.Problem = index.Error, it.Text("status", "message")
 			}

@@ -70,7 +70,11 @@ func TestFailed(t *testing.T) {
 	}
 	const began, gaveUp = `level=debug msg="OpenShift Installer 4.18.0"`, `level=error msg="Bootstrap failed to complete: timed out waiting for the condition"`
 	s.Ignores("A slip", installer(began, gaveUp), installer(began, gaveUp, began, `level=info msg="Install complete!"`))
-	s.Ignores("A slip", installer(began, gaveUp), installer(began, `level=fatal msg="failed to fetch Metadata: failed to fetch dependency of \"Metadata\": failed UserInput: interrupt"`))
+	s.Ignores(
+		"A slip",
+		installer(began, gaveUp),
+		installer(began, `level=fatal msg="failed to fetch Metadata: failed to fetch dependency of \"Metadata\": failed UserInput: interrupt"`),
+	)
 	pullFails := func(c *demo.Cluster, minutes float64) {
 		for _, ago := range []float64{minutes, minutes / 2, 0} {
 			c.Bootstrap().Say(boot, "release-image", ago, "Error: initializing source: unauthorized: authentication required",

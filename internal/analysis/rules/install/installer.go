@@ -25,17 +25,33 @@ const (
 )
 
 var installerStages = map[string]installerStage{
-	"":                       {"The install failed", "Run the installer again, and read what comes before the error: openshift-install create cluster --log-level debug"},
-	"CreatingInfrastructure": {"The install could not create its infrastructure", "Check the quota, permissions and names that the error tells of, in the cloud account."},
-	"WaitingForAPI":          {"The bootstrap failed before the API came up", gatherBootstrap},
-	"WaitingForBootstrap":    {"The bootstrap failed", gatherBootstrap},
-	"BootstrapComplete":      {"The install failed after the bootstrap", gatherCluster},
-	"WaitingForCluster":      {"The install failed after the bootstrap", gatherCluster},
-	"WaitingForOperators":    {"The install's operators did not settle", gatherCluster},
+	"": {
+		"The install failed",
+		"Run the installer again, and read what comes before the error: openshift-install create cluster --log-level debug",
+	},
+	"CreatingInfrastructure": {
+		"The install could not create its infrastructure",
+		"Check the quota, permissions and names that the error tells of, in the cloud account.",
+	},
+	"WaitingForAPI":       {"The bootstrap failed before the API came up", gatherBootstrap},
+	"WaitingForBootstrap": {"The bootstrap failed", gatherBootstrap},
+	"BootstrapComplete":   {"The install failed after the bootstrap", gatherCluster},
+	"WaitingForCluster":   {"The install failed after the bootstrap", gatherCluster},
+	"WaitingForOperators": {"The install's operators did not settle", gatherCluster},
 }
 
 // foundations are the operators that others wait for, the deepest first.
-var foundations = []string{"network", "etcd", "kube-apiserver", "kube-controller-manager", "machine-config", "cloud-credential", "machine-api", "dns", "ingress"}
+var foundations = []string{
+	"network",
+	"etcd",
+	"kube-apiserver",
+	"kube-controller-manager",
+	"machine-config",
+	"cloud-credential",
+	"machine-api",
+	"dns",
+	"ingress",
+}
 
 // reportInstaller reports the failure that the installer's log ends in, if it does.
 func reportInstaller(p *diagnose.Pass) {
@@ -55,7 +71,13 @@ func reportInstaller(p *diagnose.Pass) {
 		return
 	}
 	f := &diagnose.Finding{Severity: diagnose.Critical, Confidence: graph.Likely, Time: failure.Time, Text: failure.Message, Undated: true}
-	f.Role, f.Facts = &diagnose.Role{Layer: diagnose.Origin, Breaks: diagnose.Kinds("ClusterOperator"), Follows: diagnose.NoKind}, diagnose.Facts{"stage": reached.Reason}
+	f.Role, f.Facts = &diagnose.Role{
+		Layer:   diagnose.Origin,
+		Breaks:  diagnose.Kinds("ClusterOperator"),
+		Follows: diagnose.NoKind,
+	}, diagnose.Facts{
+		"stage": reached.Reason,
+	}
 	f.Title = prose.WithCause(stage.failure, errtext.Deciding(failure.Message))
 	unhealthy := facts.UnhealthyConditions(p, "")
 	slices.SortStableFunc(unhealthy, func(a, b facts.UnhealthyCondition) int { return cmp.Compare(lateness(a), lateness(b)) })

@@ -47,7 +47,7 @@ func complaintsSince(p *diagnose.Pass, change *index.Entry) (symptoms []cause.Sy
 	}
 	readers := cause.Readers(p.Index, change.Object)
 	for _, pod := range p.Pods {
-		if !pod.Ready || !slices.Contains(readers, p.OperatorOf(pod.Ref)) {
+		if !pod.Ready || !slices.Contains(readers, p.OperatorOf(pod.Ref)) || !complainsAfter(p, pod, change.Time) {
 			continue
 		}
 		for _, e := range graph.LoggedErrors(p.Graph, pod) {
@@ -59,10 +59,22 @@ func complaintsSince(p *diagnose.Pass, change *index.Entry) (symptoms []cause.Sy
 	return symptoms
 }
 
+// complainsAfter spares reading the logs of a pod of which the timeline has no error that began after t, and went on.
+func complainsAfter(p *diagnose.Pass, pod *index.Pod, t index.Time) bool {
+	logged := collect.Without(p.EntriesOf(pod.Ref), func(e *index.Entry) bool { return e.Source != index.SourceLog || e.Severity == index.Info })
+	return slices.ContainsFunc(collect.GroupBy(logged, (*index.Entry).PatternID), func(alike []*index.Entry) bool {
+		tally := facts.TallyOf(alike)
+		return tally.Count >= 3 && tally.From >= t && tally.Length() >= time.Minute && p.Ongoing(tally.To)
+	})
+}
+
 // findHarmfulSettings is for the errors that a customised setting is known to bring about, however old it is.
 func findHarmfulSettings(p *diagnose.Pass, reported map[index.Ref]bool) {
 	if slices.ContainsFunc(p.Findings(), func(f *diagnose.Finding) bool { return f.Severity > diagnose.Info && !f.Over }) || p.Installing() {
 		return // the culprits of other findings are sought among the settings too
+	}
+	if !slices.ContainsFunc(p.Investigator.Settings(), func(s custom.Setting) bool { return !s.Installed }) {
+		return
 	}
 	current := p.EntriesWhere(index.SourceLog, func(e *index.Entry) bool {
 		return e.Object.Kind == "Pod" && e.Severity > index.Info && p.Ongoing(e.End) && !e.Routine()

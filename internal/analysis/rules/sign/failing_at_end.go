@@ -60,7 +60,10 @@ func findObjects(p *diagnose.Pass) {
 	}
 	var left []index.Ref
 	for _, r := range amiss {
-		hasAilingPart := slices.ContainsFunc(g.Owned(r), func(part index.Ref) bool { return g.Health(part).State >= graph.Progressing && !g.Health(part).Latent })
+		hasAilingPart := slices.ContainsFunc(
+			g.Owned(r),
+			func(part index.Ref) bool { return g.Health(part).State >= graph.Progressing && !g.Health(part).Latent },
+		)
 		if g.Object(r) != nil && !slices.Contains(underWay, g.Health(r).Problem) && !isTold(r) && !hasAilingPart && len(g.Blockers(r)) == 0 {
 			left = append(left, r)
 		}
@@ -125,7 +128,15 @@ func findEvents(p *diagnose.Pass) {
 	faulty := slices.ContainsFunc(p.Findings(), func(f *diagnose.Finding) bool { return f.Severity > diagnose.Info })
 	for _, alike := range groups[:min(len(groups), most)] {
 		t, last := facts.TallyOf(alike), alike[len(alike)-1]
-		f := &diagnose.Finding{Confidence: graph.Possible, Time: t.From, End: t.To, Over: p.Quiet(t.To) > index.Recent, Text: last.Message, Key: last.Reason, Harmless: true}
+		f := &diagnose.Finding{
+			Confidence: graph.Possible,
+			Time:       t.From,
+			End:        t.To,
+			Over:       p.Quiet(t.To) > index.Recent,
+			Text:       last.Message,
+			Key:        last.Reason,
+			Harmless:   true,
+		}
 		if !f.Over && !p.InInstall(t.To) && (meaning(alike) > 0 || !faulty && (t.Count >= 3 || !p.Dated)) {
 			f.Severity = diagnose.Warning
 		}

@@ -57,7 +57,9 @@ func deathIn(p *diagnose.Pass, log *index.Log) (index.Statement, bool) {
 	}
 	if log.Unit == "" { // a Go program's last words may be followed by more stacks than a tail holds
 		for _, e := range slices.Backward(p.EntriesOf(log.Object)) {
-			if isDeath := e.Reason == index.ReasonFatal || e.Reason == index.ReasonPanic; isDeath && e.Origin.File == log.Origin.File && log.Last.Sub(e.End) < time.Second {
+			if isDeath := e.Reason == index.ReasonFatal ||
+				e.Reason == index.ReasonPanic; isDeath && e.Origin.File == log.Origin.File &&
+				log.Last.Sub(e.End) < time.Second {
 				return index.Statement{Line: index.Line{Log: log, Number: e.Origin.Line, Time: e.Time}, Text: e.Message}, !p.InInstall(e.End)
 			}
 		}
