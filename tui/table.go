@@ -223,7 +223,7 @@ func (t *tablePane) render(m *model, s *screen, line tableLine, width int, chose
 		text := s.safe(line.row.Cells[column].Text)
 		switch {
 		case line.table.Columns[column].Heading == healthHeading && healthStyles[text] != "":
-			return s.styled(healthStyles[text], text)
+			return s.styled(healthStyles[text], ansi.Truncate(text, room, "…"))
 		case column == line.table.columns[line.table.fixed()-1] && star != "":
 			return star + s.styled(st, report.Shorten(m.withoutDomain(text), room-1))
 		case line.table.Columns[column].Heading == namespaceHeading && ansi.StringWidth(text) > room:

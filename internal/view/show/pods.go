@@ -52,7 +52,7 @@ func troubledPods(p *pass) (unready, restarted []pod) {
 				row.LastExit, row.Reason = c.Last.Finished, cmp.Or(c.Last.Reason, "code "+strconv.Itoa(c.Last.ExitCode))
 			}
 		}
-		isHistory := it.Phase == "Succeeded" || it.Phase == "Failed" && p.graph().Health(it.Ref).State == graph.Healthy
+		isHistory := it.Phase == "Succeeded" || it.Phase == "Failed" && (p.graph().Health(it.Ref).State == graph.Healthy || p.graph().Health(it.Ref).Latent)
 		isUnready := !it.Ready && !isHistory
 		if !isUnready && row.Restarts == 0 {
 			continue
