@@ -199,7 +199,13 @@ func (s sample) checkRoutes() {
 func (s sample) checkAPI() {
 	removed := 0
 	for _, content := range s.matching("/apirequestcounts/") {
-		removed += bytes.Count(content, []byte("\n  removedInRelease: ")) - bytes.Count(content, []byte("\n  removedInRelease: \"1.26\"")) // gone in the 4.18 sample
+		removed += bytes.Count(
+			content,
+			[]byte("\n  removedInRelease: "),
+		) - bytes.Count(
+			content,
+			[]byte("\n  removedInRelease: \"1.26\""),
+		) // gone in the 4.18 sample
 	}
 	Equal(s.t, "removed APIs", len(rowsOf(s.t, s.ix, "api", "removed")), removed)
 }
