@@ -56,6 +56,8 @@ func TestReadiness(t *testing.T) {
 		{"override", "blocked", version + `{spec: {overrides: [{kind: Deployment, name: dns-operator, unmanaged: true}]}}`, "true", "false"},
 		{"feature-set", "blocked", `FeatureGate.config.openshift.io cluster: {spec: {featureSet: TechPreviewNoUpgrade}}`, "TechPreviewNoUpgrade", `""`},
 		{"unsupported", "risky", `Console.operator.openshift.io cluster: {spec: {managementState: Unmanaged}}`, "Unmanaged", "Managed"},
+		{"unsupported", "risky", `Etcd.operator.openshift.io cluster: {spec: {unsupportedConfigOverrides: {guard: false}}}`, "guard: false", ""},
+		{"webhook", "risky", strings.Replace(hook, `[""]`, `["*"]`, 1), "pods", "widgets"},
 		{"operator-limit", "blocked", `ClusterServiceVersion ops/x.v1: {annotations: {olm.properties: '[{"type":"olm.maxOpenShiftVersion","value":4.16}]'}, status: {phase: Succeeded}}`, "4.16", "4.20"},
 		{"operator-install", "risky", `ClusterServiceVersion ops/x.v1: {status: {phase: Failed}}`, "Failed", "Succeeded"},
 		{"removed-api", "risky", count("system:serviceaccount:shop:app", "1.30"), "1.30", "1.31"},
@@ -84,6 +86,11 @@ func TestReadinessDependsOnTheTarget(t *testing.T) {
 	path := sketched(t, `FeatureGate.config.openshift.io cluster: {spec: {featureSet: TechPreviewNoUpgrade}}`)
 	for to, want := range map[string]string{"4.17": "blocked", "4.16.9": "nothing found", "4.16.2": "blocked"} {
 		verdict, _ := readinessOf(t, path, "--to", to)
+		Equal(t, to, verdict, want)
+	}
+	candidate := sketched(t, `ClusterVersion version: {status: {desired: {version: 4.17.0-ec.10}}}`)
+	for to, want := range map[string]string{"4.17.0-ec.2": "blocked", "4.17.0-rc.1": "nothing found", "4.17.0": "nothing found"} {
+		verdict, _ := readinessOf(t, candidate, "--to", to)
 		Equal(t, to, verdict, want)
 	}
 	holds(t, output(t, "show", path, "readiness", "--to", "4.16.9"), "stops minor updates, but not this one")
@@ -125,6 +132,21 @@ ClusterRole.rbac.authorization.k8s.io view:
 	holds(t, output(t, "show", path, "custom", "-o", "json"), "!hunter2")
 }
 
+func TestSettingsAndNestedSecretsDoNotLeak(t *testing.T) {
+	path := sketched(t, `Proxy cluster: {spec: {httpProxy: "http://zorgsvc:pw123456@zorgproxy:3128", noProxy: "zorgint,.svc", trustedCA: {name: zorg-ca}}}
+OAuth cluster: {spec: {identityProviders: [{name: ZorgAD, type: GitHub, github: {organizations: [zorg-org]}}]}}
+Image.config.openshift.io cluster: {spec: {registrySources: {allowedRegistries: [quay.io/zorgteam, "zorgreg:5000"]}}}
+ClusterResourceQuota.quota.openshift.io zorg-quota: {}
+Machine openshift-machine-api/zorg-gpu-abcde: {}
+PersistentVolumeClaim shop/data: {spec: {storageClassName: zorg-gone}}
+ConfigMap shop/a: {data: {s.yaml: "a: 1\n---\nkind: Secret\nstringData:\n  foo: hunter2one\n", v.yaml: "password:\n  value: hunter2two\nport: 80\n"}}`)
+	for _, topic := range []string{"custom", "overview", "storage", "machines"} {
+		holds(t, strings.ToLower(output(t, "show", path, topic, "--anonymize", "-o", "json")), "!zorg")
+	}
+	holds(t, output(t, "show", path, "custom"), "ZorgAD", "zorgteam", "zorg-quota")
+	holds(t, output(t, "describe", path, "cm", "a"), "foo: [REDACTED]", "port: 80", "!hunter2")
+}
+
 func TestOverviewAndStateOfABrokenCluster(t *testing.T) {
 	c := Scenario(t, "C", 0)
 	sketch.Of(`App shop/web: {crashing: "no such file"}
@@ -141,7 +163,7 @@ Machine openshift-machine-api/extra: {status: {phase: Failed, errorMessage: no c
 func TestTheSamplesBeforeAnUpdate(t *testing.T) {
 	Long(t)
 	for _, name := range Samples {
-		verdict, checks := readinessOf(t, SamplePath(t, name))
+		verdict, checks := readinessOf(t, SamplePath(t, name+".tar.xz"))
 		if verdict == "blocked" {
 			t.Errorf("%s is blocked by %v", name, checks)
 		}
@@ -151,7 +173,7 @@ func TestTheSamplesBeforeAnUpdate(t *testing.T) {
 			Rows []struct{ Name, Field string }
 		}
 	}
-	Must(t, json.Unmarshal([]byte(output(t, "show", SamplePath(t, "gcp-4.18"), "custom", "-o", "json")), &answer))
+	Must(t, json.Unmarshal([]byte(output(t, "show", SamplePath(t, "gcp-4.18.tar.xz"), "custom", "-o", "json")), &answer))
 	var settings []string
 	for _, table := range answer.Tables {
 		for _, row := range table.Rows {

@@ -26,7 +26,7 @@ func TestTheRealClients(t *testing.T) {
 	for _, sample := range []string{"aws-4.8", "gcp-4.18"} {
 		t.Run(sample, func(t *testing.T) {
 			cmd := exec.CommandContext(t.Context(), "unshare", "-rn", "sh", "-c", `ip link set lo up && inquest serve "$0" -- bash "$1"`,
-				SamplePath(t, sample), InProject("testdata/clients.sh"))
+				SamplePath(t, sample+".tar.xz"), InProject("testdata/clients.sh"))
 			cmd.Dir = t.TempDir()
 			cmd.Env = append(os.Environ(), "HOME="+cmd.Dir, "XDG_CONFIG_HOME="+cmd.Dir, "XDG_STATE_HOME="+cmd.Dir, "XDG_DATA_HOME="+cmd.Dir)
 			if out, err := cmd.CombinedOutput(); err != nil {
@@ -106,5 +106,5 @@ func TestLogsAsOCTakesThem(t *testing.T) {
 	Equal(t, "POD CONTAINER", output(t, "logs", path, "etcd-master-0", "etcd", "-f"), output(t, "logs", path, "etcd-master-0", "-c", "etcd"))
 	Equal(t, "bytes", len(output(t, "logs", path, "etcd-master-0", "--limit-bytes", "10")), 10)
 	Long(t)
-	holds(t, output(t, "logs", SamplePath(t, "gcp-4.18"), "node/master-0", "--tail", "1"), "2lklf-master-0")
+	holds(t, output(t, "logs", SamplePath(t, "gcp-4.18.tar.xz"), "node/master-0", "--tail", "1"), "2lklf-master-0")
 }

@@ -129,6 +129,11 @@ func fieldsOf(g *graph.Graph, area string, o *index.Object, fields map[string]*k
 			s := Setting{Area: area, Object: o.Ref, Path: path, Origin: o.Origin.At(path.Value())}
 			s.By, s.At = Writer(g, o.Ref, path)
 			differs := known.Stock != anyValue && isSet(path.Value(), known.Stock) || known.Stock == anyValue && (s.By != "" || isMade)
+			if v := path.Value(); known.Unsupported != "" && v.IsMap() { // to switch something off is to override it too
+				differs = len(v.Each()) > 0
+			} else if known.Where != "" {
+				differs = slices.ContainsFunc(v.Each(), func(item *index.Value) bool { return item.Bool(known.Where) })
+			}
 			if differs {
 				s.known, s.Unsupported = known, known.Unsupported
 			} else if s.By == "" || isMade || known.Unsupported != "" {

@@ -4,6 +4,7 @@
 # made      "any" where a stock cluster has no such object but those named in stock, and "later" where the install makes some
 # fields    by path, which goes through lists. A field is customised where it is neither empty nor stock
 #   stock     an expression for the values that a cluster comes with; "*" where they vary, so that only an edit counts
+#   where     for a list, the field that must be true in one of its items
 #   causes    an expression for the lower-case errors that hardly anything else brings about
 #   touches   one for the errors in which it may have a part
 #   unsupported  why support does not cover it
@@ -11,13 +12,13 @@
 - area: Support
   kind: ClusterVersion.config.openshift.io
   fields:
-    spec.overrides: {unsupported: "the cluster version operator leaves these objects alone, and starts no update", causes: "ownership via cluster version overrides"}
+    spec.overrides: {where: unmanaged, unsupported: "the cluster version operator leaves these objects alone, and starts no update", causes: "ownership via cluster version overrides"}
 - area: Updates
   kind: ClusterVersion.config.openshift.io
   fields:
     spec.upstream: {causes: "retrieve available updates|remotefailed|responsefailed|responseinvalid"}
     spec.channel: {stock: "*", causes: 'not found in the \S+ channel|versionnotfound'}
-    spec.desiredUpdate.force: {unsupported: "the release's signature and the update's preconditions are not checked"}
+    spec.desiredUpdate.force: {}
     spec.desiredUpdate.image: {stock: "*", causes: "unable to download and prepare the update|cannot be verified"}
     spec.desiredUpdate.version: {stock: "*", touches: "precondition|not a recommended update|downgrade"}
     spec.capabilities: {stock: "vCurrent", touches: "capabilit|no matches for kind"}

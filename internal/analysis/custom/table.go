@@ -22,7 +22,7 @@ type row struct {
 
 // knowledge is what is known of one field.
 type knowledge struct {
-	Stock, Causes, Touches, Unsupported string
+	Stock, Where, Causes, Touches, Unsupported string
 
 	once            sync.Once
 	causes, touches *match.Regexp

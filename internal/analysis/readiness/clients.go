@@ -60,7 +60,7 @@ func (a *assessor) findWebhooks() {
 			if isPlatforms || cmp.Or(hook.Text("failurePolicy"), "Fail") != "Fail" || !a.reachesPlatform(hook) {
 				continue
 			}
-			if resources := platformResources(hook); len(resources) > 0 {
+			if resources := a.platformResources(hook); len(resources) > 0 {
 				a.add(Obstacle{Check: Webhook, Level: Risky, Object: o.Ref, Origin: o.Origin.At(hook), Name: hook.Text("name"), Names: resources})
 			}
 		}
@@ -80,7 +80,7 @@ func (a *assessor) reachesPlatform(hook *index.Value) bool {
 	})
 }
 
-func platformResources(hook *index.Value) (resources []string) {
+func (a *assessor) platformResources(hook *index.Value) (resources []string) {
 	isPlatforms := func(group string) bool {
 		return slices.Contains(
 			[]string{
@@ -102,6 +102,10 @@ func platformResources(hook *index.Value) (resources []string) {
 			resources = append(resources, kube.Texts(rule.Get("resources"))...)
 		}
 	}
+	resources = slices.DeleteFunc(resources, func(resource string) bool { // with any group, it may be a user's own
+		plural, _, _ := strings.Cut(resource, "/")
+		return plural != "*" && (a.Kind(plural) == nil || !isPlatforms(a.Kind(plural).Group))
+	})
 	slices.Sort(resources)
 	return slices.Compact(resources)
 }

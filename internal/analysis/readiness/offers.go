@@ -52,7 +52,7 @@ func (a *assessor) readOffers(named bool) {
 	})
 	if c := a.Cluster.Conditions.Get(
 		"RetrievedUpdates",
-	); named && c.Is(index.True) &&
+	); named && a.target != a.current && c.Is(index.True) &&
 		!slices.ContainsFunc(a.Offers, func(o Offer) bool { return isTarget(o.Version) }) {
 		a.add(Obstacle{Check: NotOffered, Level: Risky, Object: cv.Ref, Origin: c.Origin})
 	}

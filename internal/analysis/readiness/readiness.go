@@ -71,10 +71,15 @@ type Assessment struct {
 	Offers          []Offer
 }
 
-// A release is a version without its suffix. patch is -1 where only the minor release is named.
-type release struct{ major, minor, patch int }
+// A release is a version. patch is -1 where only the minor release is named.
+type release struct {
+	major, minor, patch int
+	// stage is that of a candidate, such as ec or rc, and build its number. A final release has a stage that sorts last.
+	stage string
+	build int
+}
 
-var versionForm = regexp.MustCompile(`^v?(\d{1,4})\.(\d{1,4})(?:\.(\d{1,4})(?:[-+].*)?)?$`)
+var versionForm = regexp.MustCompile(`^v?(\d{1,4})\.(\d{1,4})(?:\.(\d{1,4})(?:-(ec|fc|rc)\.(\d{1,4})|[-+].*)?)?$`)
 
 func parseRelease(version string) (r release, ok bool) {
 	m := versionForm.FindStringSubmatch(version)
@@ -82,7 +87,7 @@ func parseRelease(version string) (r release, ok bool) {
 		return r, false
 	}
 	number := func(text string) int { n, _ := strconv.Atoi(text); return n }
-	return release{number(m[1]), number(m[2]), number(cmp.Or(m[3], "-1"))}, true
+	return release{number(m[1]), number(m[2]), number(cmp.Or(m[3], "-1")), cmp.Or(m[4], "~"), number(m[5])}, true
 }
 
 // IsVersion reports whether text will do as a target.
@@ -90,7 +95,7 @@ func IsVersion(text string) bool { return versionForm.MatchString(text) }
 
 func (r release) compareMinor(o release) int { return cmp.Or(r.major-o.major, r.minor-o.minor) }
 
-func (r release) compare(o release) int { return cmp.Or(r.compareMinor(o), r.patch-o.patch) }
+func (r release) compare(o release) int { return cmp.Or(r.compareMinor(o), r.patch-o.patch, cmp.Compare(r.stage, o.stage), r.build-o.build) }
 
 // kubernetes is the release of Kubernetes in one of OpenShift 4.
 func (r release) kubernetes() release { return release{major: 1, minor: r.minor + 13} }
@@ -114,7 +119,7 @@ func newAssessor(g *graph.Graph, to string) *assessor {
 	}
 	a.Current, a.current = version, current
 	if to == "" {
-		a.target = release{current.major, current.minor + 1, -1}
+		a.target = release{major: current.major, minor: current.minor + 1, patch: -1}
 		a.Target = fmt.Sprintf("%d.%d", a.target.major, a.target.minor)
 	} else if a.target.compareMinor(current) == 0 {
 		a.minor = Noted

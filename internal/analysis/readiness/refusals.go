@@ -58,13 +58,10 @@ func (a *assessor) findSettings() {
 		o := Obstacle{Check: Unsupported, Level: Risky, Object: s.Object, Origin: s.Origin, Name: s.Path.String(), Message: s.Unsupported}
 		switch o.Name {
 		case "spec.overrides":
-			if !slices.ContainsFunc(s.Path.Value().Each(), func(v *index.Value) bool { return v.Bool("unmanaged") }) {
-				continue
-			}
 			o.Check, o.Level = Override, Blocked
 		case "spec.featureSet":
 			o.Check, o.Level, o.Message = FeatureSet, a.minor, s.Path.Value().Text()
-		case "spec.customNoUpgrade", "spec.desiredUpdate.force": // a part of the feature set, and of an earlier update
+		case "spec.customNoUpgrade": // a part of the feature set
 			continue
 		}
 		a.add(o)

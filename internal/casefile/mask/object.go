@@ -29,6 +29,8 @@ func (m *Masker) MaskValue(o index.Ref, path []*index.Value) string {
 		return Redacted
 	case m.isFlagValue(v, parent), m.isField(name, text):
 		return Redacted
+	case o.Kind == "ConfigMap":
+		return m.maskDocument(text)
 	}
 	return m.Mask(text)
 }
@@ -49,8 +51,8 @@ func nameOf(v, parent *index.Value) string {
 	switch {
 	case parent.IsList():
 		return parent.Key()
-	case v.Key() == "value" && parent.Text("name") != "":
-		return parent.Text("name")
+	case v.Key() == "value":
+		return cmp.Or(parent.Text("name"), parent.Key(), v.Key())
 	}
 	return v.Key()
 }

@@ -86,6 +86,7 @@ func (a *Anonymizer) learnTenants(ix *index.Index) {
 		a.addObject(r)
 	}
 	a.learnContents(ix)
+	a.learnSettings(ix)
 	for _, log := range ix.Logs {
 		a.addObject(index.Ref{Kind: "Pod", Namespace: log.Object.Namespace, Name: log.Container})
 	}
@@ -160,7 +161,7 @@ var (
 	cloudFields    = map[string]string{"bucket": "resource", "accountName": "account", "serialNumber": "serial"}
 	volumeFields   = setOf(`volumeHandle volumeID pdName diskName volumePath shareName snapshotHandle`)
 	// referenceFields name objects that may be missing, as they often are in a fault.
-	referenceFields = setOf(`name secretName claimName serviceAccountName serviceName app app.kubernetes.io/name app.kubernetes.io/instance
+	referenceFields = setOf(`name secretName claimName storageClassName serviceAccountName serviceName app app.kubernetes.io/name app.kubernetes.io/instance
 		app.kubernetes.io/part-of`)
 	// notReferences are lists whose items have a name that is no object's.
 	notReferences = setOf(`env ports httpHeaders managedFields conditions sysctls`)
@@ -188,6 +189,7 @@ func (a *Anonymizer) learnFields(v *index.Value, isUsers bool) {
 		case key == "host" && !strings.Contains(text, ".apps."):
 			a.addWord("route", text)
 		case key == "name" && isOrdinaryWord(text): // of a volume or a step, and mostly a plain word
+		case key == "storageClassName" && a.isPlatformSetting(text):
 		case referenceFields[key] && objectName.MatchString(text):
 			a.addWord("object", stemOf(text))
 		}

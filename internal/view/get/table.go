@@ -72,7 +72,7 @@ func nameColumn(withKind bool) column {
 		if withKind {
 			name = r.QualifiedName()
 		}
-		if r.Kind == "StorageClass" && r.Annotation("storageclass.kubernetes.io/is-default-class") == "true" {
+		if r.Kind == "StorageClass" && kube.IsDefaultClass(r.Item) {
 			name += " (default)"
 		}
 		return name

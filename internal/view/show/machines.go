@@ -47,12 +47,15 @@ func showMachines(p *pass) {
 	}
 	var rows []machine
 	var others []string
+	unknown := 0
 	for _, it := range p.items("machines.machine.openshift.io") {
 		row := machine{
 			about: aboutObject(it.Object), Name: it.Name, Phase: cmp.Or(it.Text("status", "phase"), "Unknown"), Age: between(it.Created, p.Now),
 			Type: it.Labels()["machine.openshift.io/instance-type"], Zone: it.Labels()["machine.openshift.io/zone"], Node: it.Text("status", "nodeRef", "name"),
 		}
-		if row.Phase != "Running" {
+		if it.Get("status", "phase") == nil {
+			unknown++
+		} else if row.Phase != "Running" {
 			row.severity, row.Problem = index.Warning, cmp.Or(it.Text("status", "errorMessage"), p.graph().Health(it.Ref).Message)
 			others = append(others, it.Name)
 		}
@@ -65,6 +68,8 @@ func showMachines(p *pass) {
 		table.Missing = "no MachineSets were collected"
 	}
 	switch table := addTable(p, "machines", "Machines", rows); {
+	case unknown > 0:
+		p.say("The phase of %d of %s is not known.", unknown, prose.Count(len(rows), "machine"))
 	case len(others) > 0:
 		p.say("%d of %s running; not %s.", len(rows)-len(others), prose.Count(len(rows), "machine"), prose.List(others))
 	case len(rows) > 0:

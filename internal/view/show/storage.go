@@ -29,7 +29,7 @@ type claim struct {
 	Namespace string   `show:"namespace"`
 	Name      string   `show:"name"`
 	Phase     string   `show:"phase"`
-	Size      size     `show:"size"`
+	Size *size     `show:"size"`
 	Class     string   `show:"class"`
 	Volume    string   `show:"volume,wide"`
 	Pods      []string `show:"pods"`
@@ -40,7 +40,7 @@ type volume struct {
 	about
 	Name    string `show:"name"`
 	Phase   string `show:"phase"`
-	Size    size   `show:"size"`
+	Size *size   `show:"size"`
 	Class   string `show:"class"`
 	Problem string `show:"problem"`
 }
@@ -50,7 +50,7 @@ func showStorage(p *pass) {
 	var defaults []string
 	for _, it := range p.items("storageclasses") {
 		row := storageClass{
-			about: aboutObject(it.Object), Name: it.Name, Default: it.Annotation("storageclass.kubernetes.io/is-default-class") == "true",
+			about: aboutObject(it.Object), Name: it.Name, Default: kube.IsDefaultClass(it),
 			Provisioner: it.Text("provisioner"), Binding: it.Text("volumeBindingMode"), Reclaim: it.Text("reclaimPolicy"),
 		}
 		if classes = append(classes, row); row.Default {
@@ -87,8 +87,11 @@ func showStorage(p *pass) {
 	}
 }
 
-func storageIn(resources *index.Value) size {
-	return size(kube.ResourcesOf(resources).Amount("storage"))
+func storageIn(resources *index.Value) *size {
+	if resources.Get("storage") == nil {
+		return nil
+	}
+	return new(size(kube.ResourcesOf(resources).Amount("storage")))
 }
 
 func addClaims(p *pass) {

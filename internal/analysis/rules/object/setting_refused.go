@@ -64,7 +64,7 @@ func complainsAfter(p *diagnose.Pass, pod *index.Pod, t index.Time) bool {
 	logged := collect.Without(p.EntriesOf(pod.Ref), func(e *index.Entry) bool { return e.Source != index.SourceLog || e.Severity == index.Info })
 	return slices.ContainsFunc(collect.GroupBy(logged, (*index.Entry).PatternID), func(alike []*index.Entry) bool {
 		tally := facts.TallyOf(alike)
-		return tally.Count >= 3 && tally.From >= t && tally.Length() >= time.Minute && p.Ongoing(tally.To)
+		return tally.Count >= 3 && tally.From >= t && tally.Length() >= time.Minute && !p.Lasted(tally.To, time.Hour)
 	})
 }
 
