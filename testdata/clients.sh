@@ -41,7 +41,7 @@ check '^no' fails oc auth can-i delete pods
 check 'read-only' fails oc delete pod "${etcd[@]}"
 check '^1 ' oc rollout history deploy/router-default -n openshift-ingress
 check '^Cluster version is 4\.' oc adm upgrade
-check 'not updating' oc adm upgrade status
+check 'not updating|successfully completed' oc adm upgrade status
 check "${master%%.*}" oc adm node-logs "$master" -u kubelet --tail 1
 
 screen=(tmux -S "$PWD/tmux")

@@ -112,5 +112,6 @@ func Taints(node Item) (taints []string) {
 
 // IsDefaultClass reports whether a StorageClass is a default one, by either annotation that says so.
 func IsDefaultClass(class Item) bool {
-	return class.Annotation("storageclass.kubernetes.io/is-default-class") == "true" || class.Annotation("storageclass.beta.kubernetes.io/is-default-class") == "true"
+	return class.Annotation("storageclass.kubernetes.io/is-default-class") == "true" ||
+		class.Annotation("storageclass.beta.kubernetes.io/is-default-class") == "true"
 }

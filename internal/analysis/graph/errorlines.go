@@ -39,8 +39,9 @@ var (
 		`(?i)shutting down|shut down|exiting|exit(?:ed)? (?:with|status|code)|context canceled|signal|sigterm|` +
 			`will retry|another attempt|retrying|giving up|see .* for (?:more )?details|run .* --help|startup failed$|failed to start$`,
 	)
-	fatal = match.MustCompile(
-		`(?i)^(?:F\d{4} |panic:|fatal|caused by:)|\b(?:fatal|emerg|crit(?:ical)?)\b|permission denied|read-only file system|` +
+	fatalStart = regexp.MustCompile(`(?i)^(?:F\d{4} |panic:|fatal|caused by:)`)
+	fatalWords = match.MustCompile(
+		`(?i)\b(?:fatal|emerg|crit(?:ical)?)\b|permission denied|read-only file system|` +
 			`no space left|exec format error|out of memory|address already in use|too many open files`,
 	)
 	// tuning matches the advice on the host's settings that servers give at every start.
@@ -81,6 +82,8 @@ func errorLines(said []index.Statement) (lines []errorLine) {
 	return lines
 }
 
+func isFatal(text string) bool { return fatalStart.MatchString(text) || fatalWords.In(text) }
+
 func weigh(s index.Statement) weight {
 	text := s.Payload
 	if s.Trace {
@@ -93,7 +96,7 @@ func weigh(s index.Statement) weight {
 		return failed
 	case stackFrame.MatchString(text) && (!strings.Contains(text, ": ") || strings.HasSuffix(text, ",")), tuning.In(text):
 		return noError
-	case s.Trace, s.Severity == index.Error, fatal.In(text), errtext.TellsOfFailure(text), errtext.CallIn(text).Fault != errtext.NoCall && isBare(s),
+	case s.Trace, s.Severity == index.Error, isFatal(text), errtext.TellsOfFailure(text), errtext.CallIn(text).Fault != errtext.NoCall && isBare(s),
 		errtext.CallIn(text).Fault.Unreached():
 	case waiting.In(s.Text):
 		return echo
@@ -103,7 +106,7 @@ func weigh(s index.Statement) weight {
 	switch {
 	case parting.In(text) && len(errtext.Clauses(s.Text)) < 3 && errtext.CallIn(text).Host == "":
 		return parted
-	case waited.MatchString(text), s.Severity == index.Warning && !fatal.In(text):
+	case waited.MatchString(text), s.Severity == index.Warning && !isFatal(text):
 		return warned // a wait that ran out says less than the error that it was waiting on
 	}
 	return failed

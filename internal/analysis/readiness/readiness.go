@@ -95,7 +95,9 @@ func IsVersion(text string) bool { return versionForm.MatchString(text) }
 
 func (r release) compareMinor(o release) int { return cmp.Or(r.major-o.major, r.minor-o.minor) }
 
-func (r release) compare(o release) int { return cmp.Or(r.compareMinor(o), r.patch-o.patch, cmp.Compare(r.stage, o.stage), r.build-o.build) }
+func (r release) compare(o release) int {
+	return cmp.Or(r.compareMinor(o), r.patch-o.patch, cmp.Compare(r.stage, o.stage), r.build-o.build)
+}
 
 // kubernetes is the release of Kubernetes in one of OpenShift 4.
 func (r release) kubernetes() release { return release{major: 1, minor: r.minor + 13} }

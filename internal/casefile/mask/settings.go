@@ -2,6 +2,7 @@ package mask
 
 import (
 	"net/url"
+	"slices"
 	"strings"
 
 	"inquest/index"
@@ -17,6 +18,12 @@ var (
 
 // learnSettings covers the providers, teams, registries, hosts and references that the cluster's settings name.
 func (a *Anonymizer) learnSettings(ix *index.Index) {
+	for _, o := range slices.Concat(ix.Objects("MachineSet"), ix.Objects("Machine")) {
+		isInstallers := ix.Cluster.Name != "" && strings.HasPrefix(o.Name, ix.Cluster.Name) || ix.Node(o.Name) != nil
+		if !isInstallers && !a.isPlatformSetting(o.Name) {
+			a.addWord("object", stemOf(o.Name))
+		}
+	}
 	for _, k := range ix.Kinds() {
 		if !namingSettings[k.Name] || k.Namespaced || !strings.HasSuffix(k.Group, ".openshift.io") {
 			continue

@@ -57,7 +57,7 @@ func holdsWorkloads(namespace string) bool {
 // settingKinds are those of which both the platform and its administrators make objects, outside users' namespaces.
 var settingKinds = setOf(`MachineConfig MachineConfigPool KubeletConfig ContainerRuntimeConfig StorageClass Group CatalogSource IngressController
 	ImageContentSourcePolicy ImageDigestMirrorSet ImageTagMirrorSet SecurityContextConstraints PriorityClass
-	ValidatingWebhookConfiguration MutatingWebhookConfiguration`)
+	ValidatingWebhookConfiguration MutatingWebhookConfiguration ClusterResourceQuota`)
 
 func isSetting(o index.Ref) bool {
 	return settingKinds[o.Kind] || o.Namespace == "openshift-config" && (o.Kind == "Secret" || o.Kind == "ConfigMap")

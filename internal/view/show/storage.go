@@ -29,7 +29,7 @@ type claim struct {
 	Namespace string   `show:"namespace"`
 	Name      string   `show:"name"`
 	Phase     string   `show:"phase"`
-	Size *size     `show:"size"`
+	Size      *size    `show:"size"`
 	Class     string   `show:"class"`
 	Volume    string   `show:"volume,wide"`
 	Pods      []string `show:"pods"`
@@ -40,7 +40,7 @@ type volume struct {
 	about
 	Name    string `show:"name"`
 	Phase   string `show:"phase"`
-	Size *size   `show:"size"`
+	Size    *size  `show:"size"`
 	Class   string `show:"class"`
 	Problem string `show:"problem"`
 }

@@ -23,11 +23,18 @@ func findRefusedSettings(p *diagnose.Pass, lastFault index.Time, reported map[in
 	changes := p.EntriesWhere(index.SourceChange, func(e *index.Entry) bool {
 		return e.Reason == "Edited" && e.Time > lastFault && len(cause.Readers(p.Index, e.Object)) > 0
 	})
+	type question struct {
+		setting index.Ref
+		pattern string
+	}
+	asked := map[question]bool{} // an operand's pods log the same errors
 	for _, change := range slices.Backward(changes[max(len(changes)-mostChanges, 0):]) {
 		for _, s := range complaintsSince(p, change) {
-			if reported[change.Object] {
-				break
+			q := question{change.Object, (&index.Entry{Message: s.Errors[0].Text}).Pattern()}
+			if reported[change.Object] || asked[q] {
+				continue
 			}
+			asked[q] = true
 			if culprit := p.Investigator.Investigate([]cause.Symptom{s}).Culprit; culprit != nil && culprit.Object == change.Object && culprit.IsPointedAt() {
 				reported[change.Object] = true
 				f := describeRefusedSetting(change.Object, s)
@@ -59,13 +66,28 @@ func complaintsSince(p *diagnose.Pass, change *index.Entry) (symptoms []cause.Sy
 	return symptoms
 }
 
-// complainsAfter spares reading the logs of a pod of which the timeline has no error that began after t, and went on.
+// complainsAfter reports whether a pod has an error that began after t and went on. It spares weighing each line of the others' logs.
 func complainsAfter(p *diagnose.Pass, pod *index.Pod, t index.Time) bool {
-	logged := collect.Without(p.EntriesOf(pod.Ref), func(e *index.Entry) bool { return e.Source != index.SourceLog || e.Severity == index.Info })
-	return slices.ContainsFunc(collect.GroupBy(logged, (*index.Entry).PatternID), func(alike []*index.Entry) bool {
-		tally := facts.TallyOf(alike)
-		return tally.Count >= 3 && tally.From >= t && tally.Length() >= time.Minute && !p.Lasted(tally.To, time.Hour)
-	})
+	goesOn := func(count int, from, to index.Time) bool {
+		return count >= 3 && from >= t && to.Sub(from) >= time.Minute
+	}
+	logged := collect.Without(p.EntriesOf(pod.Ref), func(e *index.Entry) bool { return e.Source != index.SourceLog })
+	for _, alike := range collect.GroupBy(logged, (*index.Entry).PatternID) {
+		if tally := facts.TallyOf(alike); goesOn(tally.Count, tally.From, tally.To) && !p.Lasted(tally.To, time.Hour) {
+			return true
+		}
+	}
+	for _, log := range p.LogsOf(pod.Ref) { // an error that is logged as info makes no entry
+		if log.Last.Sub(t) < time.Minute {
+			continue
+		}
+		for _, alike := range collect.GroupBy(log.Tail(), func(l index.Line) string { return l.Pattern() }) {
+			if last := alike[len(alike)-1]; goesOn(len(alike), alike[0].Time, last.Time) && errtext.TellsOfFailure(last.Message()) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // findHarmfulSettings is for the errors that a customised setting is known to bring about, however old it is.
