@@ -6,11 +6,11 @@ import (
 
 	"inquest/archive"
 	"inquest/index/internal/scan"
-	"inquest/internal/base/blocks"
+	"inquest/internal/base/scanplan"
 )
 
 func scanOrRestore(
-	ctx context.Context, path string, cache func(string) blocks.Saved, opts scan.Options,
+	ctx context.Context, path string, cache func(string) scanplan.Kept, opts scan.Options,
 ) (*archive.Archive, *scan.Result, error) {
 	// Reading a part of a folder takes less time than making sure that none of it has changed.
 	if cache == nil || opts.Only != nil && isFolder(path) {

@@ -59,8 +59,8 @@ func collectCertificates(ix *Index) {
 	}
 	positions := map[uint64]int{}
 	for _, o := range ix.Objects("Secret") {
-		c, ok := o.detail.(*Certificate)
-		if !ok {
+		c := o.certificate
+		if c == nil {
 			continue
 		}
 		if i, seen := positions[c.identity]; !seen {

@@ -19,6 +19,7 @@
 //	now.go          the moment that ages count from
 //	logassembly.go  whose each log is, and which files are one stream
 //	logentries.go   entries from the bursts and milestones of logs
+//	assembled.go    an Index as bytes, and back, for the cache
 //	timeline.go     collecting and sorting entries
 //	routine.go      which entries are routine, and which are new
 //

@@ -41,20 +41,26 @@ type Index struct {
 	// Credentials are the values found in fields that are meant to hold one.
 	Credentials []string
 
-	workers   int
-	yearOf    Time // what times without a year are dated by
-	kinds     []*Kind
-	byPlural  map[groupKind]*Kind
-	objects   map[groupKind][]*Object // each sorted by namespace and name
-	bySource  [len(sourceNames)][]*Entry
-	owners    ownership
-	managers  platformManagers
-	lists     map[listKey]bool // those that were collected whole
-	hosts     logstore.Hosts
-	audits    []*Log
-	logByFile map[*archive.File]*Log
-	masker    textMasker // nil unless the index is a masked one
+	workers    int
+	yearOf     Time // what times without a year are dated by
+	kinds      []*Kind
+	byPlural   map[groupKind]*Kind
+	objects    map[groupKind][]*Object // each sorted by namespace and name
+	bySource   [len(sourceNames)][]*Entry
+	owners     ownership
+	managers   platformManagers
+	lists      map[listKey]bool // those that were collected whole
+	hosts      logstore.Hosts
+	audits     []*Log
+	logByFile  map[*archive.File]*Log
+	masker     textMasker // nil unless the index is a masked one
+	redactions Redactions
 
+	deferred `codec:"-"`
+}
+
+// deferred are the tables that are built when they are first used.
+type deferred struct {
 	byObject     func() map[Ref][]*Entry
 	logsByObject func() map[Ref][]*Log
 	byPattern    func() map[uint64][]*Entry
@@ -91,7 +97,13 @@ func (ix *Index) Close() {
 // Masked returns an index of the same archives in which all text has passed through m: entries, conditions and
 // notes at once, and objects, log lines and requests as they are read. Names, ids and origins stay the same, and
 // File still gives files as they are. Closing either index closes both.
-func (ix *Index) Masked(m textMasker) *Index { return maskedIndex(ix, m) }
+func (ix *Index) Masked(m textMasker) *Index { return maskedIndex(ix, m, nil) }
+
+// Redactions returns what Masked changed at once.
+func (ix *Index) Redactions() Redactions { return ix.redactions }
+
+// MaskedAgain is Masked, but quick. known are the Redactions that a like masker has made in a like index.
+func (ix *Index) MaskedAgain(m textMasker, known Redactions) *Index { return maskedIndex(ix, m, known) }
 
 // File returns the file that o lies in, or nil.
 func (ix *Index) File(o Origin) *archive.File {
@@ -188,8 +200,7 @@ func (ix *Index) Node(name string) *Node {
 // Pod returns the pod that r names, or nil.
 func (ix *Index) Pod(r Ref) *Pod {
 	if o := ix.Object(r); o != nil {
-		pod, _ := o.detail.(*Pod)
-		return pod
+		return o.pod
 	}
 	return nil
 }

@@ -80,7 +80,7 @@ func collectKinds(ix *Index, inputs []scannedArchive) {
 		byName[key] = known
 	}
 	for _, o := range ix.Objects("CustomResourceDefinition") {
-		if k, ok := o.detail.(*Kind); ok && k.Name != "" {
+		if k := o.defines; k != nil && k.Name != "" {
 			key := groupKind{k.Group, k.Name}
 			if known := byName[key]; known != nil {
 				for _, short := range known.ShortNames {

@@ -3,9 +3,9 @@ package index
 import (
 	"cmp"
 	"encoding/json"
+	"maps"
 	"slices"
 	"strings"
-	"sync/atomic"
 
 	"inquest/archive"
 	"inquest/index/internal/yamlscan"
@@ -20,22 +20,36 @@ type textMasker interface {
 	MaskValue(object Ref, path []*Value) string
 }
 
+// Redactions are the texts that hold a credential, and their masked forms.
+type Redactions map[string]string
+
+func (r Redactions) has(text string) bool {
+	_, changes := r[text]
+	return changes
+}
+
 // A maskedCopy makes the Index that Masked returns. It copies objects and logs, which have to
 // know of the masker, and whatever leads to them. Of the entries, it copies only those that change.
 type maskedCopy struct {
-	textMasker
+	masker  textMasker
 	from    *Index
 	entries map[*Entry]*Entry
 	objects map[*Object]*Object
 	logs    map[*Log]*Log
 
-	texts []map[string]string // the masked text of entries; see shareOf
+	redactions Redactions
+	// texts has all that was masked so far; see shareOf. It is nil where the redactions are known beforehand.
+	texts []map[string]string
 }
 
-func maskedIndex(from *Index, m textMasker) *Index {
-	c := &maskedCopy{textMasker: m, from: from, entries: map[*Entry]*Entry{}, logs: map[*Log]*Log{}}
+func maskedIndex(from *Index, m textMasker, known Redactions) *Index {
+	c := &maskedCopy{masker: m, from: from, entries: map[*Entry]*Entry{}, logs: map[*Log]*Log{}, redactions: known}
+	if known == nil {
+		c.redactions = Redactions{}
+		c.maskMessages()
+	}
 	ix := new(*from)
-	ix.masker, ix.Credentials = m, nil
+	ix.masker, ix.Credentials, ix.redactions = m, nil, c.redactions
 	c.copyTimeline(ix)
 	c.copyObjects(ix)
 	c.copyState(ix)
@@ -60,47 +74,55 @@ func converted[T any](items []T, convert func(T) T) []T {
 // shareOf spreads texts over the workers without reading them, so that each worker has a table of its own.
 func (c *maskedCopy) shareOf(text string) int { return len(text) % len(c.texts) }
 
-// maskMessages masks the text of all entries, in parallel and each distinct one once. It tells of each entry whether it changes.
-func (c *maskedCopy) maskMessages() []atomic.Bool {
-	changes := make([]atomic.Bool, len(c.from.Entries))
+// maskMessages masks the text of all entries, in parallel and each distinct one once.
+func (c *maskedCopy) maskMessages() {
 	c.texts = make([]map[string]string, c.from.workers)
+	changed := make([]Redactions, len(c.texts))
 	parallel.Each(len(c.texts), len(c.texts), func(_, share int) {
-		texts := map[string]string{}
-		for i, e := range c.from.Entries {
+		c.texts[share], changed[share] = map[string]string{}, Redactions{}
+		for _, e := range c.from.Entries {
 			for _, text := range [...]string{e.Reason, e.Message} {
-				if c.shareOf(text) != share {
-					continue
-				}
-				masked, known := texts[text]
-				if !known {
-					masked = c.Mask(text)
-					texts[text] = masked
-				}
-				if masked != text {
-					changes[i].Store(true)
+				if c.shareOf(text) == share {
+					c.maskOnce(text, changed[share])
 				}
 			}
 		}
-		c.texts[share] = texts
 	})
-	return changes
+	for _, share := range changed {
+		maps.Copy(c.redactions, share)
+	}
 }
 
-// text is Mask, but quick for the text of an entry.
+func (c *maskedCopy) maskOnce(text string, changed Redactions) string {
+	texts := c.texts[c.shareOf(text)]
+	masked, known := texts[text]
+	if !known {
+		if masked = c.masker.Mask(text); masked != text {
+			changed[text] = masked
+		}
+		texts[text] = masked
+	}
+	return masked
+}
+
 func (c *maskedCopy) text(text string) string {
-	if masked, known := c.texts[c.shareOf(text)][text]; known {
+	if c.texts != nil {
+		return c.maskOnce(text, c.redactions)
+	}
+	if masked, changes := c.redactions[text]; changes {
 		return masked
 	}
-	return c.Mask(text)
+	return text
 }
 
 func (c *maskedCopy) copyTimeline(ix *Index) {
-	changes := c.maskMessages()
-	ix.Entries = slices.Clone(ix.Entries)
-	for i, e := range ix.Entries {
-		if changes[i].Load() {
-			ix.Entries[i] = c.entry(e)
-		}
+	if len(c.redactions) > 0 {
+		ix.Entries = converted(ix.Entries, func(e *Entry) *Entry {
+			if c.redactions.has(e.Reason) || c.redactions.has(e.Message) {
+				return c.entry(e)
+			}
+			return e
+		})
 	}
 	if len(c.entries) > 0 {
 		for source, entries := range ix.bySource {
@@ -124,7 +146,7 @@ func (c *maskedCopy) entry(e *Entry) *Entry {
 	masked := *e
 	masked.Reason, masked.Message = reason, message
 	if e.Source == SourceAudit { // its message has both, as a client chose them
-		masked.Actor, masked.Object.Name = c.Mask(e.Actor), c.Mask(e.Object.Name)
+		masked.Actor, masked.Object.Name = c.text(e.Actor), c.text(e.Object.Name)
 	}
 	c.entries[e] = &masked
 	return &masked
@@ -153,17 +175,17 @@ func (c *maskedCopy) object(from *Object) *Object {
 		return o
 	}
 	o := new(*from)
-	o.masker = c.textMasker
-	switch detail := o.detail.(type) {
-	case *Entry:
-		o.detail = c.entry(detail)
+	o.masker = c.masker
+	switch {
+	case o.event != nil:
+		o.event = c.entry(o.event)
 		return o // nothing else leads to an Event, and there are many
-	case *Pod:
-		o.detail = c.pod(*detail, o)
-	case *Certificate:
-		certificate := *detail
-		certificate.Object, certificate.Issued, certificate.Expired = o, c.entry(detail.Issued), c.entry(detail.Expired)
-		o.detail = &certificate
+	case o.pod != nil:
+		o.pod = c.pod(*o.pod, o)
+	case o.certificate != nil:
+		certificate := *o.certificate
+		certificate.Object, certificate.Issued, certificate.Expired = o, c.entry(certificate.Issued), c.entry(certificate.Expired)
+		o.certificate = &certificate
 	}
 	c.objects[from] = o
 	return o
@@ -171,10 +193,10 @@ func (c *maskedCopy) object(from *Object) *Object {
 
 func (c *maskedCopy) pod(p Pod, o *Object) *Pod {
 	state := func(s ContainerState) ContainerState {
-		s.Reason, s.Message, s.Entry = c.Mask(s.Reason), c.Mask(s.Message), c.entry(s.Entry)
+		s.Reason, s.Message, s.Entry = c.text(s.Reason), c.text(s.Message), c.entry(s.Entry)
 		return s
 	}
-	p.Object, p.Reason, p.Message, p.Unscheduled = o, c.Mask(p.Reason), c.Mask(p.Message), c.condition(p.Unscheduled)
+	p.Object, p.Reason, p.Message, p.Unscheduled = o, c.text(p.Reason), c.text(p.Message), c.condition(p.Unscheduled)
 	p.Containers = converted(p.Containers, func(container Container) Container {
 		container.State, container.Last = state(container.State), state(container.Last)
 		return container
@@ -204,7 +226,7 @@ func (c *maskedCopy) copyState(ix *Index) {
 	})
 	ix.Nodes = converted(ix.Nodes, func(from *Node) *Node {
 		n := *from
-		n.Object, n.Reason, n.Conditions = c.object(n.Object), c.Mask(n.Reason), converted(n.Conditions, c.condition)
+		n.Object, n.Reason, n.Conditions = c.object(n.Object), c.text(n.Reason), converted(n.Conditions, c.condition)
 		return &n
 	})
 	ix.Pools = converted(ix.Pools, func(from *Pool) *Pool {
@@ -213,16 +235,16 @@ func (c *maskedCopy) copyState(ix *Index) {
 		p.Nodes = converted(p.Nodes, func(n *Node) *Node { return ix.Node(n.Name) })
 		return &p
 	})
-	ix.Pods = converted(ix.Pods, func(p *Pod) *Pod { return c.object(p.Object).detail.(*Pod) })
+	ix.Pods = converted(ix.Pods, func(p *Pod) *Pod { return c.object(p.Object).pod })
 	ix.Certificates = converted(ix.Certificates, func(from *Certificate) *Certificate {
-		return c.object(from.Object).detail.(*Certificate)
+		return c.object(from.Object).certificate
 	})
 	ix.Alerts = converted(ix.Alerts, func(from *Alert) *Alert {
 		a := *from
-		a.Message, a.Entry, a.Labels = c.Mask(a.Message), c.entry(a.Entry), make(map[string]string, len(from.Labels))
-		a.Runbook = c.Mask(a.Runbook)
+		a.Message, a.Entry, a.Labels = c.text(a.Message), c.entry(a.Entry), make(map[string]string, len(from.Labels))
+		a.Runbook = c.text(a.Runbook)
 		for name, value := range from.Labels {
-			a.Labels[name] = c.Mask(value)
+			a.Labels[name] = c.text(value)
 		}
 		return &a
 	})
@@ -230,11 +252,11 @@ func (c *maskedCopy) copyState(ix *Index) {
 
 func (c *maskedCopy) copyNotes(ix *Index) {
 	note := func(n Note) Note {
-		n.Text = c.Mask(n.Text)
+		n.Text = c.text(n.Text)
 		return n
 	}
 	ix.Problems = converted(ix.Problems, func(p Problem) Problem {
-		p.Message = c.Mask(p.Message)
+		p.Message = c.text(p.Message)
 		return p
 	})
 	ix.Archives = converted(ix.Archives, func(from *Archive) *Archive {
@@ -244,11 +266,11 @@ func (c *maskedCopy) copyNotes(ix *Index) {
 	})
 	ix.Etcd.Alarms = converted(ix.Etcd.Alarms, note)
 	ix.Etcd.MemberList = converted(ix.Etcd.MemberList, func(m EtcdMember) EtcdMember {
-		m.URLs = converted(m.URLs, c.Mask)
+		m.URLs = converted(m.URLs, c.text)
 		return m
 	})
 	ix.Etcd.Endpoints = converted(ix.Etcd.Endpoints, func(e EtcdEndpoint) EtcdEndpoint {
-		e.URL, e.Error = c.Mask(e.URL), c.Mask(e.Error)
+		e.URL, e.Error = c.text(e.URL), c.text(e.Error)
 		if e.Unhealthy != nil {
 			e.Unhealthy = new(note(*e.Unhealthy))
 		}
@@ -268,7 +290,7 @@ func (c *maskedCopy) log(from *Log) *Log {
 		c.logs[from] = new(*from)
 	}
 	for _, log := range append(stream, c.logs[from]) {
-		log.masker, log.stream = c.textMasker, stream
+		log.masker, log.stream = c.masker, stream
 	}
 	return c.logs[from]
 }

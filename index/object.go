@@ -37,26 +37,22 @@ type Object struct {
 	// member is set where the object cannot be parsed apart from its list.
 	member *listMember
 	// parts is its content, where its file has it in another form than the API's.
-	parts  []yamlscan.Part
-	detail detail
+	parts []yamlscan.Part
+	detail
 	masker textMasker
 	status *scan.Status
 }
 
-// A detail is what was taken from an object while its text was at hand: an
-// *Entry for an Event, a *Pod, a *Certificate, or the *Kind that it defines.
-type detail interface{ isDetail() }
-
-func (*Entry) isDetail()       {}
-func (*Pod) isDetail()         {}
-func (*Certificate) isDetail() {}
-func (*Kind) isDetail()        {}
+// A detail is what was taken from an object while its text was at hand. One field at most is set.
+type detail struct {
+	event       *Entry
+	pod         *Pod
+	certificate *Certificate
+	defines     *Kind
+}
 
 // Event returns the entry for an Event object, else nil.
-func (o *Object) Event() *Entry {
-	e, _ := o.detail.(*Entry)
-	return e
-}
+func (o *Object) Event() *Entry { return o.event }
 
 // Source returns the text of o as it stands in its file, moved to the left
 // margin if it is an item of a list. It is "" where o has no text of its own,
@@ -127,8 +123,7 @@ func parseText(file *archive.File, at scan.Text, want yamlscan.Fields) (*Value, 
 // newObjects makes the objects of one file.
 func newObjects(scanned []scan.Object, file sourceFile) []*Object {
 	objects := make([]*Object, len(scanned))
-	var list scan.Text
-	var members func() ([]*Value, error)
+	var list *wholeList
 	for i := range scanned {
 		s := &scanned[i]
 		o := &Object{
@@ -137,48 +132,55 @@ func newObjects(scanned []scan.Object, file sourceFile) []*Object {
 			parts: s.Parts,
 		}
 		if s.Member != 0 {
-			if members == nil || list != s.Text {
-				list, members = s.Text, parseMembersOnce(file.File, s.Text)
+			if list == nil || list.text != s.Text {
+				list = &wholeList{file: file.File, text: s.Text}
 			}
-			o.member = &listMember{members: members, position: s.Member - 1}
+			o.member = &listMember{wholeList: list, position: s.Member - 1}
 		}
 		switch {
 		case s.Event != nil:
-			o.detail = newEvent(o, s.Event)
+			o.event = newEvent(o, s.Event)
 		case s.Pod != nil:
-			o.detail = newPod(o, s.Pod)
+			o.pod = newPod(o, s.Pod)
 		case s.Certificate != nil:
-			o.detail = newCertificate(o, s.Certificate)
+			o.certificate = newCertificate(o, s.Certificate)
 		case s.Definition != nil:
-			o.detail = newKind(s.Definition, o)
+			o.defines = newKind(s.Definition, o)
 		}
 		objects[i] = o
 	}
 	return objects
 }
 
-func parseMembersOnce(file *archive.File, list scan.Text) func() ([]*Value, error) {
-	return sync.OnceValues(func() ([]*Value, error) {
-		v, err := parseText(file, list, nil)
-		return scan.Members(v), err
-	})
+// A wholeList is a list whose objects cannot be parsed apart.
+type wholeList struct {
+	file *archive.File
+	text scan.Text
+
+	parsed struct {
+		sync.Once
+		members []*Value
+		err     error
+	} `codec:"-"`
 }
 
-// A listMember is one of the objects of a list that is parsed as a whole.
 type listMember struct {
-	members  func() ([]*Value, error)
+	*wholeList
 	position int
 }
 
 func (m *listMember) decode() (*Value, error) {
-	all, err := m.members()
-	if err != nil {
-		return nil, err
+	m.parsed.Do(func() {
+		v, err := parseText(m.file, m.text, nil)
+		m.parsed.members, m.parsed.err = scan.Members(v), err
+	})
+	if m.parsed.err != nil {
+		return nil, m.parsed.err
 	}
-	if m.position >= len(all) {
+	if m.position >= len(m.parsed.members) {
 		return nil, errors.New("the file has changed since it was opened")
 	}
-	return all[m.position], nil
+	return m.parsed.members[m.position], nil
 }
 
 func compareNames(a, b *Ref) int {

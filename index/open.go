@@ -38,7 +38,7 @@ func Open(ctx context.Context, paths []string, opts Options) (*Index, error) {
 	if opts.SaveTo != nil {
 		return new(Index), scan.Save(ctx, opts.SaveTo, paths[0], opts.Read)
 	}
-	opts.Root = rootWithin(paths[0], opts.Root)
+	opts.Root = RootWithin(paths[0], opts.Root)
 	if !canReadTwice(paths) {
 		opts.KeepLogs = nil
 	}
@@ -98,8 +98,8 @@ func scanOptions(opts Options, position, archives int) scan.Options {
 	return out
 }
 
-// rootWithin accepts a root as the shell completes it, with the archive's folder in front.
-func rootWithin(folder, root string) string {
+// RootWithin accepts a root as the shell completes it, with the archive's folder in front.
+func RootWithin(folder, root string) string {
 	below, err := filepath.Rel(folder, root)
 	if err != nil || root == "" || folder == "." || !filepath.IsLocal(below) {
 		return root

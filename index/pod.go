@@ -88,7 +88,7 @@ func (p *Pod) started() (first Time) {
 
 func collectPods(ix *Index) {
 	for _, o := range ix.Objects("Pod") {
-		if p, ok := o.detail.(*Pod); ok {
+		if p := o.pod; p != nil {
 			ix.Pods = append(ix.Pods, p)
 		}
 	}
@@ -97,8 +97,8 @@ func collectPods(ix *Index) {
 func addPodEntries(a *assembly) {
 	fatal := fatalLines(a.timeline.entries)
 	for _, o := range slices.Concat(a.ix.Objects("Pod"), a.earlier) {
-		p, ok := o.detail.(*Pod)
-		if !ok {
+		p := o.pod
+		if p == nil {
 			continue
 		}
 		base := Entry{Object: p.Ref, Node: p.Node, Origin: p.Origin, Source: SourcePod, Severity: Warning}

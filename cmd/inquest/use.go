@@ -1,10 +1,10 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -76,7 +76,8 @@ func (a *app) use(ctx context.Context, path string) error {
 	if err != nil {
 		return err
 	}
-	c, err := a.openCase(ctx, path, nil)
+	opts.AllLogs, opts.RawOnly = true, false
+	c, err := a.openWith(ctx, path, opts)
 	if err != nil {
 		if a.cache.Current().Path != cache.Resolve(path) {
 			_, forgetErr := a.cache.Forget(path)
@@ -85,21 +86,13 @@ func (a *app) use(ctx context.Context, path string) error {
 		return err
 	}
 	defer c.Close()
-	if err := a.cache.KeepNames(path, c.Raw); err != nil {
+	if err := cmp.Or(a.cache.KeepNames(path, c.Raw), c.KeepAnswers(ctx, a.cache)); err != nil {
 		return err
 	}
-	if err := a.cache.SetCurrent(cache.Current{Path: path, Root: rootWithin(path, a.input.root)}); err != nil {
+	if err := a.cache.SetCurrent(cache.Current{Path: path, Root: index.RootWithin(path, a.input.root)}); err != nil {
 		return err
 	}
 	return a.sayUsing(c.Raw.Archives[0])
-}
-
-// rootWithin drops the archive's folder from the front of root, where the shell put it. From another working folder it would not fit.
-func rootWithin(path, root string) string {
-	if below, err := filepath.Rel(path, root); err == nil && root != "" && path != "." && filepath.IsLocal(below) {
-		return filepath.ToSlash(below)
-	}
-	return root
 }
 
 func (a *app) sayUsing(read *index.Archive) error {

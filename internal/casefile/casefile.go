@@ -51,6 +51,7 @@ type Case struct {
 
 	opts     Options
 	unmasked *index.Index // Raw, even with MaskAll
+	kept     *keptAnswers // nil unless they are from the cache
 
 	mu        sync.Mutex
 	diagnosis *diagnose.Diagnosis
@@ -69,6 +70,9 @@ func Open(ctx context.Context, paths []string, opts Options) (*Case, error) {
 			opts.Index.KeepLogs = slices.Concat(read, opts.LogsShown)
 		}
 	}
+	if c := openKept(ctx, paths, opts); c != nil {
+		return c, nil
+	}
 	ix, err := index.Open(ctx, paths, opts.Index)
 	if err != nil {
 		return nil, err
@@ -77,11 +81,11 @@ func Open(ctx context.Context, paths []string, opts Options) (*Case, error) {
 }
 
 // New makes a case of an index that is already open.
-func New(ix *index.Index, opts Options) *Case { return newCases(opts, ix)[0] }
+func New(ix *index.Index, opts Options) *Case { return newCases(opts, nil, ix)[0] }
 
 // Together makes two cases for comparing them: what is secret in one is masked in both, and they share stand-ins.
 func Together(a, b *index.Index, opts Options) (*Case, *Case) {
-	cases := newCases(opts, a, b)
+	cases := newCases(opts, nil, a, b)
 	return cases[0], cases[1]
 }
 
@@ -100,7 +104,8 @@ func (c *Case) Beside(ctx context.Context, path string) (own, other *Case, err e
 	return own, other, nil
 }
 
-func newCases(opts Options, indexes ...*index.Index) (cases []*Case) {
+// newCases takes kept answers, which may be nil, only for one index.
+func newCases(opts Options, kept *keptAnswers, indexes ...*index.Index) (cases []*Case) {
 	var masker *mask.Masker
 	if !opts.ShowSecrets {
 		masker = mask.New(indexes...)
@@ -108,10 +113,12 @@ func newCases(opts Options, indexes ...*index.Index) (cases []*Case) {
 	var masked []*index.Index
 	for _, raw := range indexes {
 		ix := raw
-		if masker != nil && !opts.RawOnly {
+		if kept != nil {
+			ix = raw.MaskedAgain(masker, kept.redactions)
+		} else if masker != nil && !opts.RawOnly {
 			ix = raw.Masked(masker)
 		}
-		c := &Case{Index: ix, Raw: raw, unmasked: raw, Masker: masker, opts: opts}
+		c := &Case{Index: ix, Raw: raw, unmasked: raw, Masker: masker, opts: opts, kept: kept}
 		if opts.MaskAll {
 			c.Raw = ix
 		}
@@ -148,7 +155,7 @@ func (c *Case) Diagnose(ctx context.Context) *diagnose.Diagnosis {
 	if c.diagnosis != nil {
 		return c.diagnosis
 	}
-	d := rules.Run(ctx, c.Index, c.opts.Rules...)
+	d := c.findOut(ctx)
 	c.completeCommands(d)
 	if ctx.Err() == nil {
 		c.diagnosis = d

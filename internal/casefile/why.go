@@ -42,7 +42,7 @@ func (c *Case) WithGraph(use func(*graph.Graph)) {
 	c.graphMu.Lock()
 	defer c.graphMu.Unlock()
 	if c.graph == nil {
-		c.graph = graph.New(c.Index)
+		c.graph = c.newGraph()
 	}
 	use(c.graph)
 }

@@ -33,8 +33,8 @@ type Log struct {
 	First, Last int64    // 0 where no line has a time
 
 	hidden    []overlap
-	orderOnce sync.Once
-	order     [2][]orderedBlock // for a search forward, and for one backward
+	orderOnce sync.Once         `codec:"-"`
+	order     [2][]orderedBlock `codec:"-"` // for a search forward, and for one backward
 }
 
 // Hosts gives the full names of the nodes that journals call by their host names.

@@ -38,12 +38,7 @@ func Save(ctx context.Context, w io.Writer, path string, read archive.Options) e
 // Restore gives what Archive gives, from what Save wrote. It loads only the scans that opts selects.
 func Restore(ctx context.Context, saved blocks.Saved, path string, opts Options) (*archive.Archive, *Result, error) {
 	p := &pass{Options: opts, files: map[*archive.File]*File{}}
-	restoring := blocks.Restoring{Want: p.wants, MaxSize: cmp.Or(opts.Read.MaxSize, archive.DefaultMaxSize), Workers: opts.Read.Workers}
-	restoring.ReadOriginal = func() (*archive.Archive, error) {
-		read := opts.Read
-		read.Closed, read.Unfold, read.Progress = isClosed, layout.Unfold, nil
-		return archive.Read(context.WithoutCancel(ctx), path, read)
-	}
+	restoring := p.restoring(ctx, path)
 	restoring.Attached = func(source *archive.File, data []byte) error {
 		f, err := fileCodec.Decode(data)
 		if err != nil {
@@ -70,6 +65,22 @@ func Restore(ctx context.Context, saved blocks.Saved, path string, opts Options)
 		prefilter(ctx, a, result, p.Only.Prefilter, cmp.Or(opts.Read.Workers, runtime.GOMAXPROCS(0)))
 	}
 	return a, result, nil
+}
+
+// RestoreFiles is Restore without the scans.
+func RestoreFiles(ctx context.Context, saved blocks.Saved, path string, opts Options) (*archive.Archive, error) {
+	return blocks.Restore(ctx, saved, path, (&pass{Options: opts}).restoring(ctx, path))
+}
+
+func (p *pass) restoring(ctx context.Context, path string) blocks.Restoring {
+	return blocks.Restoring{
+		Want: p.wants, MaxSize: cmp.Or(p.Read.MaxSize, archive.DefaultMaxSize), Workers: p.Read.Workers,
+		ReadOriginal: func() (*archive.Archive, error) {
+			read := p.Read
+			read.Closed, read.Unfold, read.Progress = isClosed, layout.Unfold, nil
+			return archive.Read(context.WithoutCancel(ctx), path, read)
+		},
+	}
 }
 
 // keepTimesOnly leaves what logstore.Mode.TimesOnly would have given.

@@ -49,7 +49,7 @@ type Finding struct {
 	Time, End index.Time
 	Subjects  []index.Ref
 	Evidence  []graph.Evidence // the most telling first
-	Facts     Facts
+	Facts     Facts            `codec:"-"`
 	Next      []string
 	// Culprit is what to change, or nil where that is not known. Rivals are the other suspects, the likeliest first.
 	Culprit *cause.Suspect

@@ -7,8 +7,6 @@
 package graph
 
 import (
-	"maps"
-	"slices"
 	"sync"
 
 	"inquest/index"
@@ -212,7 +210,7 @@ func (g *Graph) Blockers(r index.Ref) []Edge {
 // Dependants returns the edges that lead to an object.
 func (g *Graph) Dependants(r index.Ref) []Edge {
 	var edges []Edge
-	for _, from := range slices.SortedFunc(maps.Keys(possibleDependants(g, r)), index.Ref.Compare) {
+	for _, from := range possibleDependants(g, r) {
 		for _, edge := range g.Needs(from) {
 			if edge.To == r {
 				edges = append(edges, edge)

@@ -151,7 +151,7 @@ func breakCircle(g *Graph, from index.Ref, path Path) []Path {
 }
 
 // possibleDependants returns the objects that may need r, so that not every object has to be read.
-func possibleDependants(g *Graph, r index.Ref) map[index.Ref]bool {
+func possibleDependants(g *Graph, r index.Ref) []index.Ref {
 	possible := map[index.Ref]bool{}
 	for _, failed := range g.Failed() {
 		possible[failed] = true
@@ -175,5 +175,5 @@ func possibleDependants(g *Graph, r index.Ref) map[index.Ref]bool {
 			possible[from] = true
 		}
 	}
-	return possible
+	return slices.SortedFunc(maps.Keys(possible), index.Ref.Compare)
 }

@@ -1,6 +1,7 @@
 package blocks
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/binary"
@@ -29,6 +30,14 @@ type Saved interface {
 	// and may stand in for it.
 	Damaged() error
 }
+
+// InMemory returns what Save wrote, where that has no original.
+func InMemory(data []byte) Saved { return inMemory{bytes.NewReader(data)} }
+
+type inMemory struct{ *bytes.Reader }
+
+func (inMemory) Close() error   { return nil }
+func (inMemory) Damaged() error { return errCorrupt }
 
 type savedTable struct {
 	unpacked int64
@@ -137,7 +146,7 @@ type Restoring struct {
 	Want    func(path string) bool
 	MaxSize int64
 	Workers int
-	// Attached gets the attachment of each chosen file, from several goroutines at once, and may keep it.
+	// Attached, if set, gets the attachment of each chosen file, from several goroutines at once, and may keep it.
 	Attached func(f *File, data []byte) error
 	// ReadOriginal is called where a block turns out corrupt later.
 	ReadOriginal func() (*Archive, error)
@@ -182,7 +191,7 @@ func (a *Archive) restore(ctx context.Context, opts Restoring) error {
 	a.store.original = &original{path: a.Path, read: opts.ReadOriginal}
 	errs := make([]error, len(a.Files))
 	parallel.Each(cmp.Or(opts.Workers, runtime.GOMAXPROCS(0)), len(a.Files), func(_, i int) {
-		if attachments[i].size == 0 || ctx.Err() != nil {
+		if attachments[i].size == 0 || opts.Attached == nil || ctx.Err() != nil {
 			return
 		}
 		data, err := a.store.unpack(attachments[i], nil)

@@ -20,32 +20,80 @@ type Codec[T any] struct {
 	plan func() *plan
 }
 
-// For returns the codec of T. Functions, channels and interfaces within T must be nil.
+// For returns the codec of T. Functions, channels and interfaces within T must be nil. A field with the tag
+// `codec:"-"` is left out.
 func For[T any]() *Codec[T] {
 	return &Codec[T]{plan: sync.OnceValue(func() *plan {
 		c := &compiler{plans: map[reflect.Type]*plan{}}
-		return c.planFor(reflect.TypeFor[*T]())
+		return c.planFor(reflect.TypeFor[T]())
 	})}
 }
 
 // Encode returns the bytes of v.
-func (c *Codec[T]) Encode(v *T) ([]byte, error) {
-	e := &encoder{strings: map[string]int{}, pointers: map[target]int{}}
-	c.plan().encode(e, unsafe.Pointer(&v))
+func (c *Codec[T]) Encode(v *T, known ...*Known) ([]byte, error) {
+	e := &encoder{strings: map[string]int{}, pointers: map[target]int{}, known: known}
+	c.plan().encode(e, unsafe.Pointer(v))
 	return e.out, e.err
 }
 
 // Decode returns the value whose bytes are data. Its strings share memory with data, which must not change afterwards.
-func (c *Codec[T]) Decode(data []byte) (*T, error) {
-	d := decoders.Get().(*decoder)
-	defer d.release()
-	d.in = data
-	var v *T
-	c.plan().decode(d, unsafe.Pointer(&v))
-	if d.failed || d.at != len(data) || v == nil {
-		return nil, ErrMalformed
+func (c *Codec[T]) Decode(data []byte, known ...*Known) (*T, error) {
+	v := new(T)
+	if err := c.DecodeInto(v, data, known...); err != nil {
+		return nil, err
 	}
 	return v, nil
+}
+
+// DecodeInto is Decode into a zero value. An empty slice with zeros in its capacity is filled in place.
+func (c *Codec[T]) DecodeInto(v *T, data []byte, known ...*Known) error {
+	d := decoders.Get().(*decoder)
+	defer d.release()
+	d.in, d.known = data, known
+	c.plan().decode(d, unsafe.Pointer(v))
+	if d.failed || d.at != len(data) {
+		return ErrMalformed
+	}
+	return nil
+}
+
+// Known lists values of one type that the reader has by other means. A pointer to one is written as its position,
+// so the parts of a large whole can be decoded at the same time.
+type Known struct {
+	pointer   reflect.Type
+	at        func(position uint64) unsafe.Pointer // nil past the end
+	positions func() map[unsafe.Pointer]int
+}
+
+// KnownAs lists items. Encode and Decode must be given lists that agree.
+func KnownAs[T any](items []*T) *Known {
+	return &Known{
+		pointer: reflect.TypeFor[*T](),
+		at: func(position uint64) unsafe.Pointer {
+			if position >= uint64(len(items)) {
+				return nil
+			}
+			return unsafe.Pointer(items[position])
+		},
+		positions: sync.OnceValue(func() map[unsafe.Pointer]int {
+			positions := make(map[unsafe.Pointer]int, len(items))
+			for i, item := range items {
+				positions[unsafe.Pointer(item)] = i
+			}
+			return positions
+		}),
+	}
+}
+
+var nothingKnown = KnownAs[struct{}](nil)
+
+func knownOf(known []*Known, pointer reflect.Type) *Known {
+	for _, k := range known {
+		if k.pointer == pointer {
+			return k
+		}
+	}
+	return nothingKnown
 }
 
 // ErrMalformed is the error for bytes that Encode did not write for this type.
@@ -62,6 +110,7 @@ type encoder struct {
 	out      []byte
 	strings  map[string]int
 	pointers map[target]int
+	known    []*Known
 	err      error
 }
 
@@ -92,6 +141,7 @@ type decoder struct {
 	at       int
 	strings  []string
 	pointers []target
+	known    []*Known
 	failed   bool
 }
 

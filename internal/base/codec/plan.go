@@ -76,7 +76,9 @@ func (c *compiler) partsOf(t reflect.Type, offset uintptr) (parts []part) {
 	switch t.Kind() {
 	case reflect.Struct:
 		for field := range t.Fields() {
-			parts = append(parts, c.partsOf(field.Type, offset+field.Offset)...)
+			if field.Tag.Get("codec") != "-" {
+				parts = append(parts, c.partsOf(field.Type, offset+field.Offset)...)
+			}
 		}
 	case reflect.Array:
 		for i := range uintptr(t.Len()) {
@@ -113,6 +115,7 @@ func recordPlan(parts []part) plan {
 const (
 	nilPointer = iota
 	newPointer
+	knownPointer // its position follows
 	firstOldPointer
 )
 
@@ -122,6 +125,9 @@ func pointerPlan(t reflect.Type, elem *plan) plan {
 			to := target{address: *(*unsafe.Pointer)(at), pointer: t}
 			if to.address == nil {
 				e.number(nilPointer)
+			} else if position, known := knownOf(e.known, t).positions()[to.address]; known {
+				e.number(knownPointer)
+				e.number(uint64(position))
 			} else if n, seen := e.pointers[to]; seen {
 				e.number(firstOldPointer + uint64(n))
 			} else {
@@ -138,6 +144,10 @@ func pointerPlan(t reflect.Type, elem *plan) plan {
 				*(*unsafe.Pointer)(at) = address
 				d.pointers = append(d.pointers, target{address: address, pointer: t})
 				elem.decode(d, address)
+			case code == knownPointer:
+				if *(*unsafe.Pointer)(at) = knownOf(d.known, t).at(d.number()); *(*unsafe.Pointer)(at) == nil {
+					d.fail()
+				}
 			case code-firstOldPointer < uint64(len(d.pointers)) && d.pointers[code-firstOldPointer].pointer == t:
 				*(*unsafe.Pointer)(at) = d.pointers[code-firstOldPointer].address
 			default:

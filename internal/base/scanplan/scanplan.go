@@ -17,9 +17,16 @@ type Plan struct {
 	KeepLogs []string
 	// Cache, if set, returns what SaveTo got of the archive at path, or nil. It answers for the
 	// archive being unchanged and for the program being the same build. The Index is the same either way.
-	Cache func(path string) blocks.Saved
+	Cache func(path string) Kept
 	// SaveTo, if set, gets all of the one archive, credentials included, with its scans. The Index is then empty.
 	SaveTo io.Writer
+}
+
+// Kept is what a cache has of one archive.
+type Kept interface {
+	blocks.Saved
+	// Answers returns what was worked out from it with the options that key stands for, or nil.
+	Answers(key string) [][]byte
 }
 
 // A Selection narrows what Open reads. Paths in a known layout that

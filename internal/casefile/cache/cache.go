@@ -24,15 +24,21 @@ import (
 	"inquest/internal/base/realpath"
 )
 
-// The files in the folder. An archive has two, named by a hash of its path, and a terminal has one.
+// The files in the folder. An archive has three, named by a hash of its path, and a terminal has one.
 const (
-	lastFile     = "current.json"
-	choiceSuffix = ".terminal"
-	entrySuffix  = ".archive"
-	namesSuffix  = ".names"
+	lastFile      = "current.json"
+	choiceSuffix  = ".terminal"
+	entrySuffix   = ".archive"
+	namesSuffix   = ".names"
+	answersSuffix = ".answers"
 )
 
-// A Cache is one folder of entries. Only Keep, KeepNames and SetCurrent create anything. It is safe for concurrent use.
+// filesOf returns the names of all files of the archive with a stem.
+func filesOf(stem string) []string {
+	return []string{stem + entrySuffix, stem + answersSuffix, stem + namesSuffix}
+}
+
+// A Cache is one folder of entries. Only the Keep methods and SetCurrent create anything. It is safe for concurrent use.
 type Cache struct {
 	// Dir is "" where the user has no cache folder.
 	Dir string
@@ -129,7 +135,7 @@ func (c *Cache) Forget(path string) (found bool, err error) {
 	}
 	c.removeDrafts()
 	chosen, err := c.unchoose(path)
-	found, removeErr := c.remove(fileOf(path, entrySuffix), fileOf(path, namesSuffix))
+	found, removeErr := c.remove(filesOf(fileOf(path, ""))...)
 	return found || chosen, errors.Join(err, removeErr)
 }
 

@@ -13,7 +13,7 @@ import (
 
 	"inquest/archive"
 	"inquest/index"
-	"inquest/internal/base/blocks"
+	"inquest/internal/base/scanplan"
 )
 
 // An entry's file is a header in JSON, what index.Open saved, and a checksum of both. Commands go by the
@@ -103,8 +103,8 @@ func (c *Cache) Keep(ctx context.Context, path string, opts index.Options) error
 	return err
 }
 
-// Find returns the entry of the archive at path, or nil where there is none that can be used. It is an scanplan.Plan.Cache.
-func (c *Cache) Find(path string) blocks.Saved {
+// Find returns the entry of the archive at path, or nil where there is none that can be used. It is a scanplan.Plan.Cache.
+func (c *Cache) Find(path string) scanplan.Kept {
 	e, err := c.openEntry(path)
 	if err == nil {
 		return e

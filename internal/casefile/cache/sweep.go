@@ -24,7 +24,7 @@ func (c *Cache) Sweep() (removed []Kept, err error) {
 		if h != nil && !errors.Is(kept.Stale, errGone) && !errors.Is(kept.Stale, errChanged) {
 			continue
 		}
-		found, removeErr := c.remove(f.Name(), stem+namesSuffix)
+		found, removeErr := c.remove(filesOf(stem)...)
 		if err = errors.Join(err, removeErr); found && removeErr == nil {
 			removed = append(removed, kept)
 		}
@@ -36,8 +36,8 @@ func (c *Cache) Sweep() (removed []Kept, err error) {
 func (c *Cache) describe(stem string) (Kept, *header) {
 	name := stem + entrySuffix
 	kept := Kept{Path: filepath.Join(c.Dir, name), Stale: errDamaged}
-	for _, suffix := range []string{entrySuffix, namesSuffix} {
-		if info, err := os.Stat(filepath.Join(c.Dir, stem+suffix)); err == nil {
+	for _, file := range filesOf(stem) {
+		if info, err := os.Stat(filepath.Join(c.Dir, file)); err == nil {
 			kept.Bytes += info.Size()
 		}
 	}

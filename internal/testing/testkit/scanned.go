@@ -6,7 +6,6 @@ import (
 	"testing"
 
 	"inquest/index"
-	"inquest/internal/base/blocks"
 	"inquest/internal/base/scanplan"
 )
 
@@ -16,7 +15,7 @@ func Scanned(t testing.TB, path string) scanplan.Plan {
 	t.Helper()
 	var scan bytes.Buffer
 	Open(t, index.Options{Plan: scanplan.Plan{SaveTo: &scan}}, path)
-	return scanplan.Plan{Cache: func(asked string) blocks.Saved {
+	return scanplan.Plan{Cache: func(asked string) scanplan.Kept {
 		if asked != path {
 			return nil
 		}
@@ -28,3 +27,5 @@ type savedScan struct{ *bytes.Reader }
 
 func (savedScan) Close() error   { return nil }
 func (savedScan) Damaged() error { return errors.New("the scan is damaged") }
+
+func (savedScan) Answers(string) [][]byte { return nil }

@@ -1,0 +1,135 @@
+package index
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"runtime"
+	"slices"
+
+	"inquest/archive"
+	"inquest/index/internal/scan"
+	"inquest/internal/base/blocks"
+	"inquest/internal/base/codec"
+	"inquest/internal/base/parallel"
+)
+
+// An assembled Index is saved in parts that can be decoded at the same time: a head, all but the bulk, and the
+// bulk in runs of entries and of Event objects.
+type assembledHead struct {
+	entries, events int
+	gathers         []*gather
+	snapshots       [][]byte // as blocks.Save writes them
+}
+
+const runLength = 8192
+
+var (
+	headCodec    = codec.For[assembledHead]()
+	indexCodec   = codec.For[Index]()
+	entriesCodec = codec.For[[]Entry]()
+	objectsCodec = codec.For[[]Object]()
+)
+
+// Assembled returns the parts from which Reassemble makes ix again. ix must be unmasked, and of one whole archive.
+func (ix *Index) Assembled() ([][]byte, error) {
+	events, from := ix.Objects("Event"), ix.Archives[0]
+	head := assembledHead{entries: len(ix.Entries), events: len(events)}
+	for _, o := range events {
+		for _, g := range []*gather{o.gather, o.lastSeen} {
+			if !slices.Contains(head.gathers, g) {
+				head.gathers = append(head.gathers, g)
+			}
+		}
+	}
+	for _, snapshot := range from.snapshots {
+		var saved bytes.Buffer
+		if err := blocks.Save(snapshot, &saved, func(*archive.File) ([]byte, error) { return nil, nil }); err != nil {
+			return nil, err
+		}
+		head.snapshots = append(head.snapshots, saved.Bytes())
+	}
+	known := knownInParts(append([]*archive.Archive{from.Archive}, from.snapshots...), head.gathers, ix.Entries, events)
+	encoders := []func() ([]byte, error){
+		func() ([]byte, error) { return headCodec.Encode(&head) },
+		func() ([]byte, error) { return indexCodec.Encode(ix, known...) },
+	}
+	for run := range slices.Chunk(ix.Entries, runLength) {
+		encoders = append(encoders, func() ([]byte, error) { return entriesCodec.Encode(new(copiesOf(run))) })
+	}
+	for run := range slices.Chunk(events, runLength) {
+		encoders = append(encoders, func() ([]byte, error) { return objectsCodec.Encode(new(copiesOf(run)), known...) })
+	}
+	parts, errs := make([][]byte, len(encoders)), make([]error, len(encoders))
+	parallel.Each(ix.workers, len(parts), func(_, i int) { parts[i], errs[i] = encoders[i]() })
+	return parts, cmp.Or(errs...)
+}
+
+// Reassemble gives what Open gives for path. saved is what Options.SaveTo got of it, and parts are from an Index that
+// was opened with the same Root and MaxSize. saved is closed with the Index, or at an error.
+func Reassemble(ctx context.Context, path string, saved blocks.Saved, parts [][]byte, opts Options) (_ *Index, err error) {
+	whole, err := scan.RestoreFiles(ctx, saved, path, scan.Options{Read: opts.Read, Root: RootWithin(path, opts.Root)})
+	if err != nil {
+		return nil, err
+	}
+	defer func() {
+		if err != nil {
+			whole.Close() // the snapshots hold nothing but memory
+		}
+	}()
+	head, err := headCodec.Decode(parts[0])
+	if err != nil {
+		return nil, err
+	}
+	archives := []*archive.Archive{whole}
+	for _, data := range head.snapshots {
+		snapshot, err := blocks.Restore(ctx, blocks.InMemory(data), "-", blocks.Restoring{MaxSize: cmp.Or(opts.Read.MaxSize, archive.DefaultMaxSize)})
+		if err != nil {
+			return nil, err
+		}
+		archives = append(archives, snapshot)
+	}
+
+	ix, entries, events := new(Index), make([]Entry, head.entries), make([]Object, head.events)
+	known := knownInParts(archives, head.gathers, pointersTo(entries), pointersTo(events))
+	decoders := []func([]byte) error{func(part []byte) error { return indexCodec.DecodeInto(ix, part, known...) }}
+	for run := range slices.Chunk(entries, runLength) {
+		decoders = append(decoders, func(part []byte) error { return entriesCodec.DecodeInto(new(run[:0]), part) })
+	}
+	for run := range slices.Chunk(events, runLength) {
+		decoders = append(decoders, func(part []byte) error { return objectsCodec.DecodeInto(new(run[:0]), part, known...) })
+	}
+	workers, errs := cmp.Or(opts.Read.Workers, runtime.GOMAXPROCS(0)), make([]error, len(decoders))
+	parallel.Each(workers, len(decoders), func(_, i int) { errs[i] = decoders[i](parts[i+1]) })
+	if err := cmp.Or(errs...); err != nil {
+		return nil, err
+	}
+	ix.workers = workers
+	ix.deferTables()
+	return ix, nil
+}
+
+// knownInParts lists all that more than one part points to.
+func knownInParts(archives []*archive.Archive, gathers []*gather, entries []*Entry, events []*Object) []*codec.Known {
+	var files []*archive.File
+	for _, a := range archives {
+		files = append(files, a.Files...)
+	}
+	return []*codec.Known{codec.KnownAs(entries), codec.KnownAs(events), codec.KnownAs(gathers), codec.KnownAs(files), codec.KnownAs(archives)}
+}
+
+func copiesOf[T any](pointers []*T) []T {
+	values := make([]T, len(pointers))
+	for i, p := range pointers {
+		values[i] = *p
+	}
+	return values
+}
+
+func pointersTo[T any](values []T) []*T {
+	pointers := make([]*T, len(values))
+	for i := range values {
+		pointers[i] = &values[i]
+	}
+	return pointers
+}
