@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"sync"
 )
 
 const (
@@ -50,11 +51,14 @@ func (p *pass) countMember() bool {
 	return p.ctx.Err() == nil
 }
 
+var discarded = sync.Pool{New: func() any { return new([32 << 10]byte) }}
+
 // discard reads the rest of r, which counts towards the limits although nobody wants it.
 func (p *pass) discard(r io.Reader) error {
-	buf := make([]byte, 32<<10)
+	buf := discarded.Get().(*[32 << 10]byte)
+	defer discarded.Put(buf)
 	for {
-		n, err := r.Read(buf)
+		n, err := r.Read(buf[:])
 		if !p.countUnpacked(n) {
 			return p.ctx.Err()
 		} else if errors.Is(err, io.EOF) {

@@ -93,7 +93,10 @@ func assemble(ctx context.Context, inputs []scannedArchive, opts Options) (_ *In
 		return cmp.Or(p.compare(q.Origin), strings.Compare(p.Message, q.Message))
 	})
 	ix.Problems = slices.Compact(ix.Problems)
-	ix.deferTables()
+	events := ix.objects[eventKind]
+	delete(ix.objects, eventKind)
+	ix.EventCount = len(events)
+	ix.deferTables(func() []*Object { return events })
 	return ix, nil
 }
 

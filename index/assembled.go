@@ -4,8 +4,12 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
+	"math"
 	"runtime"
 	"slices"
+
+	"github.com/klauspost/compress/s2"
 
 	"inquest/archive"
 	"inquest/index/internal/scan"
@@ -17,9 +21,9 @@ import (
 // An assembled Index is saved in parts that can be decoded at the same time: a head, all but the bulk, and the
 // bulk in runs of entries and of Event objects.
 type assembledHead struct {
-	entries, events int
-	gathers         []*gather
-	snapshots       [][]byte // as blocks.Save writes them
+	entries   int
+	gathers   []*gather
+	snapshots [][]byte // as blocks.Save writes them
 }
 
 const runLength = 8192
@@ -34,7 +38,7 @@ var (
 // Assembled returns the parts from which Reassemble makes ix again. ix must be unmasked, and of one whole archive.
 func (ix *Index) Assembled() ([][]byte, error) {
 	events, from := ix.Objects("Event"), ix.Archives[0]
-	head := assembledHead{entries: len(ix.Entries), events: len(events)}
+	head := assembledHead{entries: len(ix.Entries)}
 	for _, o := range events {
 		for _, g := range []*gather{o.gather, o.lastSeen} {
 			if !slices.Contains(head.gathers, g) {
@@ -49,7 +53,7 @@ func (ix *Index) Assembled() ([][]byte, error) {
 		}
 		head.snapshots = append(head.snapshots, saved.Bytes())
 	}
-	known := knownInParts(append([]*archive.Archive{from.Archive}, from.snapshots...), head.gathers, ix.Entries, events)
+	known := knownInParts(append([]*archive.Archive{from.Archive}, from.snapshots...), head.gathers, ix.Entries)
 	encoders := []func() ([]byte, error){
 		func() ([]byte, error) { return headCodec.Encode(&head) },
 		func() ([]byte, error) { return indexCodec.Encode(ix, known...) },
@@ -61,61 +65,89 @@ func (ix *Index) Assembled() ([][]byte, error) {
 		encoders = append(encoders, func() ([]byte, error) { return objectsCodec.Encode(new(copiesOf(run)), known...) })
 	}
 	parts, errs := make([][]byte, len(encoders)), make([]error, len(encoders))
-	parallel.Each(ix.workers, len(parts), func(_, i int) { parts[i], errs[i] = encoders[i]() })
+	parallel.Each(ix.workers, len(parts), func(_, i int) {
+		var plain []byte
+		plain, errs[i] = encoders[i]()
+		parts[i] = s2.Encode(nil, plain)
+	})
 	return parts, cmp.Or(errs...)
 }
 
 // Reassemble gives what Open gives for path. saved is what Options.SaveTo got of it, and parts are from an Index that
 // was opened with the same Root and MaxSize. saved is closed with the Index, or at an error.
-func Reassemble(ctx context.Context, path string, saved blocks.Saved, parts [][]byte, opts Options) (_ *Index, err error) {
-	whole, err := scan.RestoreFiles(ctx, saved, path, scan.Options{Read: opts.Read, Root: RootWithin(path, opts.Root)})
-	if err != nil {
+func Reassemble(ctx context.Context, path string, saved blocks.Saved, parts [][]byte, opts Options) (*Index, error) {
+	var head assembledHead
+	if err := decodePart(headCodec, &head, parts[0]); err != nil {
+		return nil, errors.Join(err, saved.Close())
+	}
+	var (
+		ix, entries = new(Index), make([]Entry, head.entries)
+		archives    []*archive.Archive
+		known       []*codec.Known
+	)
+	decoders := []func([]byte) error{func(part []byte) (err error) {
+		if archives, err = restoreArchives(ctx, path, saved, head, opts); err != nil {
+			return err
+		}
+		known = knownInParts(archives, head.gathers, pointersTo(entries))
+		return decodePart(indexCodec, ix, part, known...)
+	}}
+	for run := range slices.Chunk(entries, runLength) {
+		decoders = append(decoders, func(part []byte) error { return decodePart(entriesCodec, new(run[:0]), part) })
+	}
+	workers, errs := cmp.Or(opts.Read.Workers, runtime.GOMAXPROCS(0)), make([]error, len(decoders))
+	parallel.Each(workers, len(decoders), func(_, i int) { errs[i] = decoders[i](parts[i+1]) })
+	if err := cmp.Or(errs...); err != nil {
+		for _, a := range archives {
+			a.Close()
+		}
 		return nil, err
 	}
-	defer func() {
-		if err != nil {
-			whole.Close() // the snapshots hold nothing but memory
+	ix.workers = workers
+	runs := slices.Clone(parts[1+len(decoders):])
+	ix.deferTables(func() (events []*Object) {
+		for _, part := range runs {
+			var run []Object
+			_ = decodePart(objectsCodec, &run, part, known...) // it has the checksum and the writer of the parts that were decoded
+			events = append(events, pointersTo(run)...)
 		}
-	}()
-	head, err := headCodec.Decode(parts[0])
+		return events
+	})
+	return ix, nil
+}
+
+func decodePart[T any](c *codec.Codec[T], into *T, part []byte, known ...*codec.Known) error {
+	plain, err := s2.Decode(nil, part)
+	if err != nil {
+		return err
+	}
+	return c.DecodeInto(into, plain, known...)
+}
+
+// restoreArchives returns the files of the archive, and then those of each snapshot. After an error, it returns those that are open.
+func restoreArchives(ctx context.Context, path string, saved blocks.Saved, head assembledHead, opts Options) ([]*archive.Archive, error) {
+	whole, err := scan.RestoreFiles(ctx, saved, path, scan.Options{Read: opts.Read, Root: RootWithin(path, opts.Root)})
 	if err != nil {
 		return nil, err
 	}
 	archives := []*archive.Archive{whole}
 	for _, data := range head.snapshots {
-		snapshot, err := blocks.Restore(ctx, blocks.InMemory(data), "-", blocks.Restoring{MaxSize: cmp.Or(opts.Read.MaxSize, archive.DefaultMaxSize)})
+		snapshot, err := blocks.Restore(ctx, blocks.InMemory(data), "-", blocks.Restoring{MaxSize: math.MaxInt64})
 		if err != nil {
-			return nil, err
+			return archives, err
 		}
 		archives = append(archives, snapshot)
 	}
-
-	ix, entries, events := new(Index), make([]Entry, head.entries), make([]Object, head.events)
-	known := knownInParts(archives, head.gathers, pointersTo(entries), pointersTo(events))
-	decoders := []func([]byte) error{func(part []byte) error { return indexCodec.DecodeInto(ix, part, known...) }}
-	for run := range slices.Chunk(entries, runLength) {
-		decoders = append(decoders, func(part []byte) error { return entriesCodec.DecodeInto(new(run[:0]), part) })
-	}
-	for run := range slices.Chunk(events, runLength) {
-		decoders = append(decoders, func(part []byte) error { return objectsCodec.DecodeInto(new(run[:0]), part, known...) })
-	}
-	workers, errs := cmp.Or(opts.Read.Workers, runtime.GOMAXPROCS(0)), make([]error, len(decoders))
-	parallel.Each(workers, len(decoders), func(_, i int) { errs[i] = decoders[i](parts[i+1]) })
-	if err := cmp.Or(errs...); err != nil {
-		return nil, err
-	}
-	ix.workers = workers
-	ix.deferTables()
-	return ix, nil
+	return archives, nil
 }
 
 // knownInParts lists all that more than one part points to.
-func knownInParts(archives []*archive.Archive, gathers []*gather, entries []*Entry, events []*Object) []*codec.Known {
+func knownInParts(archives []*archive.Archive, gathers []*gather, entries []*Entry) []*codec.Known {
 	var files []*archive.File
 	for _, a := range archives {
 		files = append(files, a.Files...)
 	}
-	return []*codec.Known{codec.KnownAs(entries), codec.KnownAs(events), codec.KnownAs(gathers), codec.KnownAs(files), codec.KnownAs(archives)}
+	return []*codec.Known{codec.KnownAs(entries), codec.KnownAs(gathers), codec.KnownAs(files), codec.KnownAs(archives)}
 }
 
 func copiesOf[T any](pointers []*T) []T {

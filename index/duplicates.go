@@ -26,8 +26,8 @@ func keepNewest(a *assembly, objects []*Object) {
 		a.earlier = append(a.earlier, replaced[i]...)
 	}
 	// The events in a partial view have only rough times, and go with it.
-	if events := (groupKind{kind: "Event"}); a.ix.objects[events] != nil {
-		a.ix.objects[events] = slices.DeleteFunc(a.ix.objects[events], func(o *Object) bool {
+	if a.ix.objects[eventKind] != nil {
+		a.ix.objects[eventKind] = slices.DeleteFunc(a.ix.objects[eventKind], func(o *Object) bool {
 			return o.Partial && a.ix.Object(o.Event().Object) != nil && !a.ix.Object(o.Event().Object).Partial
 		})
 	}

@@ -40,6 +40,8 @@ type Index struct {
 	Logs    []*Log   // by path; audit logs are not among them
 	// Credentials are the values found in fields that are meant to hold one.
 	Credentials []string
+	// EventCount is the number of Event objects.
+	EventCount int
 
 	workers    int
 	yearOf     Time // what times without a year are dated by
@@ -61,6 +63,8 @@ type Index struct {
 
 // deferred are the tables that are built when they are first used.
 type deferred struct {
+	// events, once assembling is over, stands in for the Event objects, of which there are many and which few read.
+	events       func() []*Object
 	byObject     func() map[Ref][]*Entry
 	logsByObject func() map[Ref][]*Log
 	byPattern    func() map[uint64][]*Entry
@@ -134,6 +138,11 @@ func (ix *Index) SpansOf(r Ref) []Span {
 // Kinds returns the well-known kinds and those of the archive, by name.
 func (ix *Index) Kinds() []*Kind { return ix.kinds }
 
+// StateKinds returns the Kinds without Event, whose objects are on the timeline already and take time to read.
+func (ix *Index) StateKinds() []*Kind {
+	return slices.DeleteFunc(slices.Clone(ix.kinds), func(k *Kind) bool { return groupKind{k.Group, k.Name} == eventKind })
+}
+
 // Kind finds a kind by its name, plural or short name, each with or without ".group". It returns nil for none.
 func (ix *Index) Kind(name string) *Kind {
 	var best *Kind
@@ -166,15 +175,24 @@ func (ix *Index) Collected(kind *Kind, namespace string) bool {
 
 // Objects returns the objects of a well-known kind, by namespace and name.
 func (ix *Index) Objects(kind string) []*Object {
-	return ix.objects[groupKind{RefTo(kind, "", "").Group, kind}]
+	return ix.objectsOf(groupKind{RefTo(kind, "", "").Group, kind})
+}
+
+var eventKind = groupKind{kind: "Event"}
+
+func (ix *Index) objectsOf(kind groupKind) []*Object {
+	if kind == eventKind && ix.events != nil {
+		return ix.events()
+	}
+	return ix.objects[kind]
 }
 
 // OfKind returns the objects of k, by namespace and name.
-func (ix *Index) OfKind(k *Kind) []*Object { return ix.objects[groupKind{k.Group, k.Name}] }
+func (ix *Index) OfKind(k *Kind) []*Object { return ix.objectsOf(groupKind{k.Group, k.Name}) }
 
 // Object returns the object that r names, or nil.
 func (ix *Index) Object(r Ref) *Object {
-	objects := ix.objects[groupKind{r.Group, r.Kind}]
+	objects := ix.objectsOf(groupKind{r.Group, r.Kind})
 	i, found := slices.BinarySearchFunc(objects, r, func(o *Object, r Ref) int { return compareNames(&o.Ref, &r) })
 	if !found {
 		return nil
@@ -326,7 +344,8 @@ func (ix *Index) Prepare() {
 	ix.names()
 }
 
-func (ix *Index) deferTables() {
+func (ix *Index) deferTables(events func() []*Object) {
+	ix.events = sync.OnceValue(events)
 	ix.byObject = sync.OnceValue(func() map[Ref][]*Entry {
 		table := map[Ref][]*Entry{}
 		for _, e := range ix.Entries {

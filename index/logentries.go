@@ -2,6 +2,7 @@ package index
 
 import (
 	"cmp"
+	"hash/maphash"
 	"slices"
 	"strings"
 
@@ -125,13 +126,18 @@ func joinBursts(a *assembly, w worker, stream []*Log) (entries []*Entry) {
 	slices.SortFunc(bursts, func(x, y loggedBurst) int {
 		return cmp.Or(cmp.Compare(x.First, y.First), x.log.store.Ordinal-y.log.store.Ordinal, x.Line-y.Line)
 	})
-	open := map[logstore.BurstKey]*Entry{}
+	open := make(map[uint64]int32, len(bursts)) // by the hash of a key, one more than the position of its last entry
+	seed := maphash.MakeSeed()
 	for _, b := range bursts {
 		key := b.BurstKey
 		if b.Request == nil {
 			key.Host = b.log.store.NodeOf(b.Host)
 		}
-		before := open[key]
+		var before *Entry
+		hash := maphash.Comparable(seed, key)
+		if at := open[hash]; at > 0 {
+			before = entries[at-1]
+		}
 		if before != nil && Time(b.First).Sub(before.End) <= logstore.BurstGap && b.Level != logline.Panic {
 			before.End = max(before.End, Time(b.Last))
 			before.Count += b.Count
@@ -150,8 +156,8 @@ func joinBursts(a *assembly, w worker, stream []*Log) (entries []*Entry) {
 		if n := len(entries) - 1; b.Cause != 0 && n >= 0 && entries[n].Time == e.Time && entries[n].pattern == e.pattern {
 			e.ID = identify(e.Source, e.Time, e.Object, e.Actor, e.Message) // two traces may be announced alike
 		}
-		open[key] = e
 		entries = append(entries, e)
+		open[hash] = int32(len(entries))
 	}
 	return entries
 }

@@ -3,6 +3,7 @@ package index
 import (
 	"cmp"
 	"encoding/json"
+	"hash/maphash"
 	"maps"
 	"slices"
 	"strings"
@@ -38,8 +39,8 @@ type maskedCopy struct {
 	logs    map[*Log]*Log
 
 	redactions Redactions
-	// texts has all that was masked so far; see shareOf. It is nil where the redactions are known beforehand.
-	texts []map[string]string
+	// seen has the hashes of the texts that were masked so far; see shareOf. It is nil where the redactions are known beforehand.
+	seen []map[uint64]struct{}
 }
 
 func maskedIndex(from *Index, m textMasker, known Redactions) *Index {
@@ -59,8 +60,19 @@ func maskedIndex(from *Index, m textMasker, known Redactions) *Index {
 	for file, log := range from.logByFile {
 		ix.logByFile[file] = c.log(log)
 	}
-	ix.deferTables()
+	changed := c.entries
+	ix.deferTables(func() []*Object { return maskedEvents(from, m, changed) })
 	return ix
+}
+
+// maskedEvents copies the Event objects. changed are the entries of the timeline that masking has replaced.
+func maskedEvents(from *Index, m textMasker, changed map[*Entry]*Entry) []*Object {
+	c := &maskedCopy{masker: m, entries: changed, redactions: Redactions{}, seen: []map[uint64]struct{}{{}}}
+	return converted(from.events(), func(event *Object) *Object {
+		o := *event
+		o.masker, o.event = m, c.entry(o.event)
+		return &o
+	})
 }
 
 func converted[T any](items []T, convert func(T) T) []T {
@@ -72,14 +84,14 @@ func converted[T any](items []T, convert func(T) T) []T {
 }
 
 // shareOf spreads texts over the workers without reading them, so that each worker has a table of its own.
-func (c *maskedCopy) shareOf(text string) int { return len(text) % len(c.texts) }
+func (c *maskedCopy) shareOf(text string) int { return len(text) % len(c.seen) }
 
 // maskMessages masks the text of all entries, in parallel and each distinct one once.
 func (c *maskedCopy) maskMessages() {
-	c.texts = make([]map[string]string, c.from.workers)
-	changed := make([]Redactions, len(c.texts))
-	parallel.Each(len(c.texts), len(c.texts), func(_, share int) {
-		c.texts[share], changed[share] = map[string]string{}, Redactions{}
+	c.seen = make([]map[uint64]struct{}, c.from.workers)
+	changed := make([]Redactions, len(c.seen))
+	parallel.Each(len(c.seen), len(c.seen), func(_, share int) {
+		c.seen[share], changed[share] = make(map[uint64]struct{}, len(c.from.Entries)/len(c.seen)), Redactions{}
 		for _, e := range c.from.Entries {
 			for _, text := range [...]string{e.Reason, e.Message} {
 				if c.shareOf(text) == share {
@@ -93,21 +105,23 @@ func (c *maskedCopy) maskMessages() {
 	}
 }
 
-func (c *maskedCopy) maskOnce(text string, changed Redactions) string {
-	texts := c.texts[c.shareOf(text)]
-	masked, known := texts[text]
-	if !known {
-		if masked = c.masker.Mask(text); masked != text {
-			changed[text] = masked
-		}
-		texts[text] = masked
+// textSeed is drawn anew for each run, so no text can be made to pass for another.
+var textSeed = maphash.MakeSeed()
+
+func (c *maskedCopy) maskOnce(text string, changed Redactions) {
+	seen := c.seen[c.shareOf(text)]
+	before := len(seen)
+	if seen[maphash.String(textSeed, text)] = struct{}{}; len(seen) == before {
+		return
 	}
-	return masked
+	if masked := c.masker.Mask(text); masked != text {
+		changed[text] = masked
+	}
 }
 
 func (c *maskedCopy) text(text string) string {
-	if c.texts != nil {
-		return c.maskOnce(text, c.redactions)
+	if c.seen != nil {
+		c.maskOnce(text, c.redactions)
 	}
 	if masked, changes := c.redactions[text]; changes {
 		return masked
@@ -177,9 +191,6 @@ func (c *maskedCopy) object(from *Object) *Object {
 	o := new(*from)
 	o.masker = c.masker
 	switch {
-	case o.event != nil:
-		o.event = c.entry(o.event)
-		return o // nothing else leads to an Event, and there are many
 	case o.pod != nil:
 		o.pod = c.pod(*o.pod, o)
 	case o.certificate != nil:

@@ -87,6 +87,15 @@ func (o *Object) Metadata(field string) (*Value, error) {
 	return v.Get("metadata", field), err
 }
 
+// Fields choose parts of an object.
+type Fields = yamlscan.Fields
+
+// SelectFields returns the Fields at some dotted paths, which blanks part. A path leads through lists.
+func SelectFields(paths string) Fields { return yamlscan.Select(paths) }
+
+// DecodeOnly is Metadata for any fields. It may give others too.
+func (o *Object) DecodeOnly(want Fields) (*Value, error) { return o.decode(want) }
+
 // decode reads at least the wanted fields.
 func (o *Object) decode(want yamlscan.Fields) (*Value, error) {
 	if o.parts != nil {

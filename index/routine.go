@@ -5,6 +5,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/cespare/xxhash/v2"
+
 	"inquest/index/internal/logline"
 	"inquest/index/internal/logstore"
 	"inquest/internal/base/parallel"
@@ -54,22 +56,45 @@ const sameChange = 5 * time.Second
 // markEntries sets which of the entries, which are in time order, are routine and which are new.
 // Those of logs are most of the work, and have no bearing on the others.
 func markEntries(entries []*Entry, workers int) {
-	halves := []func([]*Entry){markLogEntries, markOtherEntries}
-	parallel.Each(workers, len(halves), func(_, i int) { halves[i](entries) })
-}
-
-func markLogEntries(entries []*Entry) {
-	seen := shownPatterns{}
-	logs := logRepeats{families: map[uint64]logFamily{}, lastShown: map[ID]Time{}}
+	var logged []*Entry
 	for _, e := range entries {
 		if e.Source == SourceLog {
-			e.novel = seen.add(e, e.Actor)
-			e.routine = logs.isRoutine(e)
+			logged = append(logged, e)
 		}
+	}
+	var firsts []int32
+	steps := []func(){
+		func() { firsts = firstsOfPatterns(logged) },
+		func() { markNewLogEntries(logged) },
+		func() { markOtherEntries(entries, len(entries)-len(logged)) },
+	}
+	parallel.Each(workers, len(steps), func(_, i int) { steps[i]() })
+	markRoutineLogEntries(logged, firsts, workers)
+}
+
+// firstsOfPatterns gives for each entry the position of the first that has its pattern. A panic or a fatal error stands for no other.
+func firstsOfPatterns(logged []*Entry) []int32 {
+	firsts, byPattern := make([]int32, len(logged)), make(map[uint64]int32, len(logged))
+	for i, e := range logged {
+		first, known := byPattern[e.pattern]
+		if !known {
+			if first = int32(i); e.Reason == "" {
+				byPattern[e.pattern] = first
+			}
+		}
+		firsts[i] = first
+	}
+	return firsts
+}
+
+func markNewLogEntries(logged []*Entry) {
+	seen := make(shownPatterns, len(logged))
+	for _, e := range logged {
+		e.novel = seen.add(e, e.Actor)
 	}
 }
 
-func markOtherEntries(entries []*Entry) {
+func markOtherEntries(entries []*Entry, count int) {
 	retold := map[Origin]bool{} // the events that an entry of another source was derived from
 	made := map[Ref]bool{}
 	for _, e := range entries {
@@ -80,7 +105,7 @@ func markOtherEntries(entries []*Entry) {
 			made[e.Object] = true
 		}
 	}
-	seen := make(shownPatterns, len(entries)/2)
+	seen := make(shownPatterns, count)
 	lastChange := map[series]*Entry{}
 	for _, e := range entries {
 		if e.Source == SourceLog {
@@ -166,51 +191,56 @@ func markSecondTelling(e *Entry, lastChange map[series]*Entry) {
 	lastChange[key] = e
 }
 
-// logRepeats finds the log entries that tell nothing that their log has not told.
-type logRepeats struct {
-	families  map[uint64]logFamily // by pattern
-	lastShown map[ID]Time          // by log and family
+// markRoutineLogEntries finds the log entries that tell nothing that their log has not told.
+func markRoutineLogEntries(logged []*Entry, firsts []int32, workers int) {
+	families := make([]logFamily, len(logged))
+	parallel.Each(workers, (len(logged)+chunk-1)/chunk, func(_, run int) {
+		for i := run * chunk; i < min((run+1)*chunk, len(logged)); i++ {
+			if firsts[i] == int32(i) {
+				families[i] = familyOf(logged[i].Message)
+			}
+		}
+	})
+	type writing struct {
+		writer ID
+		family logFamily
+	}
+	lastShown := make(map[writing]Time, len(logged))
+	for i, e := range logged {
+		switch family := families[firsts[i]]; {
+		case e.Reason != "": // a panic or a fatal error
+		case family == harmless, e.Severity == Warning && !e.novel && e.Count <= manyRepeats:
+			e.routine = true
+		default:
+			key := writing{identify(SourceLog, Time(e.Severity), e.Object, e.Actor), family}
+			last, shown := lastShown[key]
+			if e.routine = shown && e.Time.Sub(last) <= logstore.BurstGap; !e.routine {
+				lastShown[key] = e.Time
+			}
+		}
+	}
 }
 
-// A logFamily is the patterns that start alike and end in the same cause, such as one failure to watch each of 40 kinds.
-type logFamily struct {
-	key      string
-	harmless bool
-}
+// A logFamily hashes what patterns share that start alike and end in the same cause, such as one failure to watch each of 40 kinds.
+type logFamily uint64
 
-func (r *logRepeats) isRoutine(e *Entry) bool {
-	if e.Reason != "" { // a panic or a fatal error
-		return false
-	}
-	family, known := r.families[e.pattern]
-	if !known {
-		family = familyOf(e.Message)
-		r.families[e.pattern] = family
-	}
-	if family.harmless || e.Severity == Warning && !e.novel && e.Count <= manyRepeats {
-		return true
-	}
-	key := identify(SourceLog, Time(e.Severity), e.Object, e.Actor, family.key)
-	if last, shown := r.lastShown[key]; shown && e.Time.Sub(last) <= logstore.BurstGap {
-		return true
-	}
-	r.lastShown[key] = e.Time
-	return false
-}
+// harmless is the family of the routineLines.
+const harmless logFamily = 0
 
 func familyOf(message string) logFamily {
 	const start, searched, longestCause = 24, 200, 100
 	message, _, _ = strings.Cut(message, "\n")
 	opening := message[:min(len(message), searched)]
 	if message == "" || slices.ContainsFunc(routineLines, func(words string) bool { return strings.Contains(opening, words) }) {
-		return logFamily{harmless: true}
+		return harmless
 	}
+	var room [256]byte
 	cause := innermostError(message)
 	if cause == "" {
-		return logFamily{key: string(logline.AppendPattern(nil, message))}
+		return logFamily(xxhash.Sum64(logline.AppendPattern(room[:0], message)))
 	}
-	key := logline.AppendPattern(nil, message[:min(len(message), start)])
-	return logFamily{key: string(logline.AppendPattern(key, cause[:min(len(cause), longestCause)]))}
+	key := logline.AppendPattern(room[:0], message[:min(len(message), start)])
+	return logFamily(xxhash.Sum64(logline.AppendPattern(key, cause[:min(len(cause), longestCause)])))
 }
 
 // innermostError returns the error that a line ends in, or "". Go wraps errors from the left, so the cause stands last.

@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/term"
 
+	"inquest/internal/base/collector"
 	"inquest/internal/casefile"
 	"inquest/internal/casefile/cache"
 	"inquest/internal/casefile/mask"
@@ -30,7 +31,7 @@ const (
 
 func main() {
 	signal.Ignore(syscall.SIGPIPE) // a closed pipe comes back as an error, and ends the run quietly
-	tuneCollector()
+	collector.Tune()
 	os.Exit(run(context.Background(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }
 

@@ -154,6 +154,7 @@ func TestTheCacheIsReadInPlaceOfTheArchive(t *testing.T) {
 	Must(t, err)
 	endOfHeader := func(entry []byte) int { return bytes.IndexByte(entry, '}') + 1 }
 	Must(t, os.WriteFile(onlyEntry(t, dir), slices.Concat(forged[:endOfHeader(forged)], body[endOfHeader(body):]), 0o600))
+	Must(t, os.Remove(answersOf(onlyEntry(t, dir))))
 
 	t.Setenv("XDG_CACHE_HOME", filepath.Dir(dir))
 	for _, args := range [][]string{{"diagnose"}, {"diagnose", path}, {"get", path, "clusterversion"}} {
@@ -278,7 +279,7 @@ func TestAFullDiskLeavesTheCacheAsItWas(t *testing.T) {
 	Equal(t, "what is kept", output(t, "use"), before)
 	files, err := os.ReadDir(filepath.Dir(u.entry))
 	Must(t, err)
-	Equal(t, "files", len(files), 4)
+	Equal(t, "files", len(files), 5)
 	sameAnswers(t, answers(t, u.asked), u.want, "")
 }
 

@@ -12,6 +12,7 @@ import (
 	"inquest/internal/analysis/graph"
 	"inquest/internal/analysis/rules"
 	"inquest/internal/base/codec"
+	"inquest/internal/base/collector"
 	"inquest/internal/casefile/cache"
 )
 
@@ -88,6 +89,12 @@ func openKept(ctx context.Context, paths []string, opts Options) *Case {
 		_ = entry.Close() // it was only read
 		return nil
 	}
+	const growth = 12 // from a part as it is stored to its values
+	stored := 0
+	for _, part := range parts {
+		stored += len(part)
+	}
+	defer collector.Expect(growth * stored)()
 	ix, err := index.Reassemble(ctx, paths[0], entry, parts[1:], opts.Index)
 	if err != nil {
 		return nil

@@ -20,8 +20,8 @@ type Writer struct {
 
 // Writers returns who has written to an object, the latest first.
 func (c *Case) Writers(r index.Ref) (writers []Writer) {
-	for _, e := range c.EntriesOf(r) {
-		if request := (index.Request{Verb: e.Reason}); e.Source != index.SourceAudit || !request.Writes() || e.Status >= "400" {
+	for _, e := range c.From(index.SourceAudit) {
+		if request := (index.Request{Verb: e.Reason}); e.Object != r || !request.Writes() || e.Status >= "400" {
 			continue
 		}
 		i := slices.IndexFunc(writers, func(w Writer) bool { return w.Who == e.Actor && w.Verb == e.Reason })

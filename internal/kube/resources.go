@@ -70,6 +70,15 @@ func Requests(spec *index.Value) Resources {
 	return total
 }
 
+var requestFields = index.SelectFields(
+	"spec.overhead spec.resources spec.containers.resources spec.initContainers.resources spec.initContainers.restartPolicy")
+
+// RequestsOf returns the Requests of a pod, without reading all of it. One that cannot be read has none.
+func RequestsOf(pod *index.Pod) Resources {
+	v, _ := pod.DecodeOnly(requestFields)
+	return Requests(v.Get("spec"))
+}
+
 // Limits returns the most that a pod with a spec may use, of the resources that it limits.
 func Limits(spec *index.Value) Resources {
 	total := podTotal(spec, "limits")

@@ -10,12 +10,13 @@ import (
 
 	"inquest/index/internal/logline"
 	"inquest/index/internal/yamlscan"
+	"inquest/internal/base/match"
 )
 
 // oc describe prints "Key:  value" by indentation, and an object's events as a table of ages. describekinds.go has the kinds.
 
 var (
-	describeStart = regexp.MustCompile(`(?m)^[ \t]*Name:[ \t]+\S+[ \t]*\r?\n[ \t]*(?:Namespace|Roles|Labels|Selector|Priority):`)
+	describeStart = match.MustCompile(`(?m)^[ \t]*Name:[ \t]+\S+[ \t]*\r?\n[ \t]*(?:Namespace|Roles|Labels|Selector|Priority):`)
 	describedKey  = regexp.MustCompile(`^([^\s:](?:[^:]*[^\s:])?):(?:\s+|$)`)
 	columnGap     = regexp.MustCompile(`\s{2,}|\t`)
 )

@@ -36,9 +36,9 @@ func describeForm(f *File, head string) {
 	case internalList.MatchString(head[:min(len(head), 512)]):
 		f.Content, f.Form = Objects, InternalList
 	case startsAsDocument(head):
-	case describeStart.MatchString(head[:min(len(head), 4096)]):
+	case describeStart.In(head[:min(len(head), 4096)]):
 		f.Content, f.Form = Objects, Described
-	case installerSign.MatchString(head):
+	case installerSign.In(head):
 		f.Content, f.Form = Log, InstallerLog
 	}
 }

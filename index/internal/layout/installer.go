@@ -9,13 +9,14 @@ import (
 
 	"inquest/index/internal/logline"
 	"inquest/index/internal/yamlscan"
+	"inquest/internal/base/match"
 )
 
 // The installer appends each of its runs to .openshift_install.log, and prints the same to the terminal without times.
 // Where it gives up, it lists the conditions of the operators that are not as they should be.
 
 var (
-	installerSign = regexp.MustCompile(
+	installerSign = match.MustCompile(
 		`(?m)(?:msg="?|^(?:DEBUG|INFO|ERROR|FATAL) +)(?:OpenShift Installer |Waiting up to \d+m0s|Cluster operator \S+ \w+ is \w+ with |` +
 			`Bootstrap failed to complete|failed to initialize the cluster)`,
 	)

@@ -13,6 +13,7 @@ import (
 	"inquest/index"
 	"inquest/internal/analysis/errtext"
 	"inquest/internal/analysis/graph"
+	"inquest/internal/base/match"
 	"inquest/internal/base/prose"
 	"inquest/internal/kube"
 )
@@ -26,7 +27,7 @@ type address struct {
 
 var (
 	hostInSetting = regexp.MustCompile(`(//|@)?\b([a-z][a-z0-9-]*(?:\.[a-z0-9-]+)*)(?::(\d{2,5}))?`)
-	aboutHosts    = regexp.MustCompile(`(?i)host|server|addr|url|uri|endpoint|upstream|backend|_pass|-h |connect`)
+	aboutHosts    = match.MustCompile(`(?i)host|server|addr|url|uri|endpoint|upstream|backend|_pass|-h |connect`)
 )
 
 // addressesIn returns the Services that an object's variables, arguments and files name.
@@ -47,9 +48,13 @@ func (in *Investigator) addressesIn(r index.Ref) []address {
 			if line = strings.TrimSpace(line); strings.HasPrefix(line, "#") {
 				continue
 			}
+			isAboutHosts := aboutHosts.In(line + path.Short())
+			if !isAboutHosts && !strings.ContainsAny(line, "/@:") {
+				continue
+			}
 			for _, m := range hostInSetting.FindAllStringSubmatch(line, 20) {
 				service, known := graph.ServiceNamed(m[2], r.Namespace)
-				if known && in.Object(service) != nil && (m[1] != "" || m[3] != "" || aboutHosts.MatchString(line+path.Short())) {
+				if known && in.Object(service) != nil && (m[1] != "" || m[3] != "" || isAboutHosts) {
 					found = append(found, address{service, m[3], occurrence{path: path, line: strings.Repeat(line, min(strings.Count(text, "\n"), 1))}})
 				}
 			}
@@ -121,6 +126,8 @@ func (in *Investigator) calleesOf(s *symptom) (callees []callee) {
 		weight = 0.3
 	} else if unnamed.Fault != errtext.NoCall || len(s.complaints) == 0 {
 		weight = 0.85
+	} else if graph.InPlatform(s.holder.Namespace) {
+		return nil // its programs say so when a call fails
 	}
 	for _, r := range s.settingsRead() {
 		for _, a := range in.addressesIn(r) {

@@ -252,6 +252,23 @@ func (in *Investigator) Investigate(symptoms []Symptom, stated ...Accusation) Ve
 	return verdict
 }
 
+// BearsOn reports whether the first error of a symptom points at a setting. It reads nothing else, so it is far quicker than
+// Investigate, which may yet find a better culprit.
+func (in *Investigator) BearsOn(given Symptom, setting index.Ref) bool {
+	s := &symptom{object: given.Object, since: given.Since, weight: 1, nearness: map[index.Ref]float64{}}
+	s.complain(given.Errors[0], 1)
+	in.readComplaints(s)
+	s.terms, s.classes = termsOf(s), classify(s)
+	s.add(setting, 1)
+	graph.SettingReferences(in.Value(setting).Get("spec"), func(to index.Ref, _ *index.Value) { s.add(to, 1) })
+	q := &inquiry{Investigator: in, symptom: s}
+	for _, ask := range []source{provenance, governingFields, knownSettings, namedBySettings, changes, customisation} {
+		ask(q)
+	}
+	ranked := Rank(slices.DeleteFunc(q.suspects, func(s *Suspect) bool { return s.Object != setting }))
+	return ranked.Culprit != nil && ranked.Culprit.IsPointedAt()
+}
+
 // An Accusation is the culprit that a rule states.
 type Accusation struct {
 	Object index.Ref

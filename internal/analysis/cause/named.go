@@ -95,7 +95,7 @@ func namedAndAbsent(q *inquiry, c complaint) {
 // objectsByName lists the objects that have no owner by namespace and name.
 func objectsByName(ix *index.Index) map[[2]string][]index.Ref {
 	byName := map[[2]string][]index.Ref{}
-	for _, kind := range ix.Kinds() {
+	for _, kind := range ix.StateKinds() {
 		for _, o := range ix.OfKind(kind) {
 			if o.Owner == nil && !graph.IsWorkload(o.Ref) &&
 				!slices.Contains([]string{"Pod", "Endpoints", "ServiceAccount", "Lease", "PackageManifest"}, o.Kind) {

@@ -109,11 +109,9 @@ func (o *object) indexField(path kube.Path) {
 			at.line = line
 		}
 		splitTerms(line, func(term string, _ bool) { add(term, at) })
-		if name, _, _ := strings.Cut(
-			strings.NewReplacer(" ", "=", ":", "=").Replace(strings.TrimLeft(line, `-"`)),
-			"=",
-		); isFile ||
-			line != "" && line[0] == '-' {
+		if isFile || strings.HasPrefix(line, "-") {
+			name := strings.TrimLeft(line, `-"`)
+			name = name[:strings.IndexAny(name+"=", " :=")]
 			splitWords(name, func(word string) { add(wordMark+word, at) })
 		}
 	}
@@ -258,13 +256,13 @@ func provenance(q *inquiry) {
 }
 
 var (
-	numberError = regexp.MustCompile(`atoi|parse(?:int|float|uint)|numberformat|literal for int|to float|(?:invalid|not an?|expected an?) (?:number|integer)`)
+	numberError = match.MustCompile(`atoi|parse(?:int|float|uint)|numberformat|literal for int|to float|(?:invalid|not an?|expected an?) (?:number|integer)`)
 	numberName  = regexp.MustCompile(`(?i)port|size|count|max|min|limit|timeout|interval|seconds|workers|threads|retries|[_.-][mkg][bs]\b`)
 )
 
 // notANumber tells, among the settings that hold what an error could not read as a number, those that are named like one.
 func notANumber(q *inquiry, o *object) {
-	if !slices.ContainsFunc(q.complaints, func(c complaint) bool { return numberError.MatchString(c.lower) }) {
+	if !slices.ContainsFunc(q.complaints, func(c complaint) bool { return numberError.In(c.lower) }) {
 		return
 	}
 	for _, t := range q.terms {
@@ -327,10 +325,11 @@ func nearMisses(q *inquiry, o *object, terms []term) {
 	}
 }
 
+var unpunctuated = strings.NewReplacer("-", "", "_", "", ".", "")
+
 // isSlip reports whether two names differ as little as a typo does, or only in case and punctuation.
 func isSlip(a, b string) bool {
-	plain := strings.NewReplacer("-", "", "_", "", ".", "")
-	return a != b && (strings.EqualFold(plain.Replace(a), plain.Replace(b)) || min(len(a), len(b)) >= 3 && match.Closest(a, []string{b}) != "")
+	return a != b && (strings.EqualFold(unpunctuated.Replace(a), unpunctuated.Replace(b)) || min(len(a), len(b)) >= 3 && match.Closest(a, []string{b}) != "")
 }
 
 // filesNamed follows the paths in the errors to the mounts that they lie under, and to the keys and lines behind those.

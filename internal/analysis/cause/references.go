@@ -200,7 +200,7 @@ func deletion(q *inquiry) {
 	} else if held := meta.Get("finalizers"); len(held.Each()) > 0 {
 		q.suspect(q.fieldOf(q.object, held), Violates, 1, "it stays until a controller removes %s", prose.List(kube.Texts(held))).Advice = finalizerAdvice
 	}
-	for _, kind := range q.Index.Kinds() {
+	for _, kind := range q.Index.StateKinds() {
 		for _, r := range q.OfKind(kind.Group, kind.Name, q.object.Name) {
 			if held := q.Value(r).Get("metadata", "finalizers"); q.object.Kind == "Namespace" && kind.Name != "Pod" && len(held.Each()) > 0 {
 				q.suspect(q.fieldOf(r, held), Violates, 0.9, "the namespace stays until a controller removes %s", prose.List(kube.Texts(held))).Advice = finalizerAdvice

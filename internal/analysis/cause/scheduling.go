@@ -218,7 +218,7 @@ func consumers(q *inquiry, nodes []*index.Node, name string, strength float64) {
 	held, total := map[index.Ref]float64{}, 0.0
 	for _, node := range nodes[:min(len(nodes), 20)] {
 		for _, pod := range q.PodsOn(node.Name) {
-			amount := kube.Requests(q.Value(pod.Ref).Get("spec")).Amount(name)
+			amount := kube.RequestsOf(pod).Amount(name)
 			if name == "pods" {
 				amount = 1
 			}

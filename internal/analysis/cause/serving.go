@@ -11,6 +11,7 @@ import (
 	"inquest/index"
 	"inquest/internal/analysis/errtext"
 	"inquest/internal/analysis/graph"
+	"inquest/internal/base/match"
 	"inquest/internal/base/prose"
 	"inquest/internal/kube"
 )
@@ -205,7 +206,7 @@ func probedPorts(spec *index.Value) (ports []string) {
 
 var listenDirective = regexp.MustCompile(`(?m)^\s*[lL]isten\s+(?:\S+:)?(\d{2,5})\b`)
 
-var listens = regexp.MustCompile(
+var listens = match.MustCompile(
 	`(?i)(?:listen|serving|started|running|bound|starting)[^\n]{0,60}?(?:ports?(?:\(s\))?[:= ]+|[\w.\]]*:)(\d{2,5})\b(?:[^:.]|$|\.$)`,
 )
 
@@ -215,6 +216,9 @@ func listenersOf(q *inquiry, pod *index.Pod, container string) (ports []string) 
 	for _, mount := range kube.Find(spec.Get("containers"), "name", container).Each("volumeMounts") {
 		source := kube.Find(spec.Get("volumes"), "name", mount.Text("name")).Text("configMap", "name")
 		for _, file := range q.Value(index.RefTo("ConfigMap", pod.Namespace, source)).Each("data") {
+			if !strings.Contains(file.Text(), "isten") {
+				continue
+			}
 			for _, found := range listenDirective.FindAllStringSubmatch(file.Text(), 8) {
 				ports = append(ports, found[1])
 			}
@@ -225,7 +229,7 @@ func listenersOf(q *inquiry, pod *index.Pod, container string) (ports []string) 
 			continue
 		}
 		for _, line := range log.Tail() {
-			if found := listens.FindStringSubmatch(line.Message()); found != nil && !slices.Contains(ports, found[1]) && !errtext.TellsOfFailure(line.Payload) {
+			if found := listens.Groups(line.Message()); found != nil && !slices.Contains(ports, found[1]) && !errtext.TellsOfFailure(line.Payload) {
 				ports = append(ports, found[1])
 			}
 		}

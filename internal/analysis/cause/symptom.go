@@ -145,13 +145,17 @@ func (in *Investigator) examine(given Symptom, weight float64) *symptom {
 			s.complain(index.Note{Text: e.Message, Origin: e.Origin}, 0.7)
 		}
 	}
-	for i, c := range s.complaints {
-		s.complaints[i].call, s.complaints[i].named = errtext.CallIn(c.Text), in.objectsNamed(c.Text)
-	}
+	in.readComplaints(s)
 	s.callees = in.calleesOf(s)
 	s.terms, s.classes = termsOf(s), classify(s)
 	in.setScope(s)
 	return s
+}
+
+func (in *Investigator) readComplaints(s *symptom) {
+	for i, c := range s.complaints {
+		s.complaints[i].call, s.complaints[i].named = errtext.CallIn(c.Text), in.objectsNamed(c.Text)
+	}
 }
 
 // repeats reports whether s only passes on an error of what it calls.

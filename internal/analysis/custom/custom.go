@@ -47,7 +47,7 @@ func Unsupported(g *graph.Graph) []Setting {
 }
 
 func settingsIn(g *graph.Graph, rows []row) (settings []Setting) {
-	for _, kind := range g.Index.Kinds() {
+	for _, kind := range g.Index.StateKinds() {
 		for _, o := range g.Index.OfKind(kind) {
 			if graph.IsOperatorResource(o.Ref) {
 				settings = append(settings, fieldsOf(g, "Support", o, operatorFields, false)...)

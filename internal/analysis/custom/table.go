@@ -46,8 +46,14 @@ const anyValue = "*"
 
 // isWhole reports whether an expression, which may be empty, matches all of a text.
 func isWhole(expression, text string) bool {
-	return expression != "" && regexp.MustCompile("^(?:"+expression+")$").MatchString(text)
+	compiled, known := wholes.Load(expression)
+	if !known {
+		compiled, _ = wholes.LoadOrStore(expression, regexp.MustCompile("^(?:"+expression+")$"))
+	}
+	return expression != "" && compiled.(*regexp.Regexp).MatchString(text)
 }
+
+var wholes sync.Map // the table's expressions, compiled
 
 // A Bearing is how an error relates to a setting.
 type Bearing int

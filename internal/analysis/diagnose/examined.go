@@ -21,12 +21,12 @@ func (e Examined) IsLittle() bool {
 func examinedIn(ix *index.Index) Examined {
 	e := Examined{
 		Operators: len(ix.Operators), Nodes: len(ix.Nodes), Pools: len(ix.Pools), Pods: len(ix.Pods),
-		Events: len(ix.Objects("Event")), Logs: len(ix.Logs), Alerts: len(ix.Alerts),
+		Events: ix.EventCount, Logs: len(ix.Logs), Alerts: len(ix.Alerts),
 	}
-	for _, kind := range ix.Kinds() {
+	for _, kind := range ix.StateKinds() {
 		e.Others += len(ix.OfKind(kind))
 	}
-	e.Others -= e.Operators + e.Nodes + e.Pools + e.Pods + e.Events
+	e.Others -= e.Operators + e.Nodes + e.Pools + e.Pods
 	return e
 }
 

@@ -11,8 +11,8 @@ import (
 
 	"inquest/index"
 	"inquest/internal/analysis/cause"
-	"inquest/internal/analysis/diagnose/message"
 	"inquest/internal/analysis/graph"
+	"inquest/internal/base/match"
 	"inquest/internal/base/prose"
 )
 
@@ -225,7 +225,13 @@ func (p *Pass) EntriesWhere(source index.Source, keep func(*index.Entry) bool) (
 
 // CurrentWith returns the current events and log entries that hold one of the lower-case fragments.
 func (p *Pass) CurrentWith(fragments ...string) []*index.Entry {
-	keep := func(e *index.Entry) bool { return p.Ongoing(e.End) && message.HasAny(e.Message, fragments...) }
+	var words []match.Word
+	for _, fragment := range fragments {
+		words = append(words, match.NewWord(fragment))
+	}
+	keep := func(e *index.Entry) bool {
+		return p.Ongoing(e.End) && slices.ContainsFunc(words, func(w match.Word) bool { return w.In(e.Message) })
+	}
 	return append(p.EntriesWhere(index.SourceEvent, keep), p.EntriesWhere(index.SourceLog, keep)...)
 }
 

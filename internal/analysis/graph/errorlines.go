@@ -32,14 +32,14 @@ type errorLine struct {
 var (
 	// stackFrame matches the lines of a trace whose start is out of sight.
 	stackFrame = regexp.MustCompile(`^(?:\s+\S|goroutine \d+|created by |[\w./*()-]+\(.*\)$|Traceback )`)
-	waited     = regexp.MustCompile(`timed out waiting for|failed to wait for`)
+	waited     = match.MustCompile(`timed out waiting for|failed to wait for`)
 	waiting    = match.MustCompile(`(?i)^(?:still )?waiting (?:for|on) \S|\bis (?:unavailable|not (?:yet )?(?:ready|up))\b.*\b(?:sleep|wait|retry)`)
 	// parting matches what programs say as they go, after the error that made them.
 	parting = match.MustCompile(
 		`(?i)shutting down|shut down|exiting|exit(?:ed)? (?:with|status|code)|context canceled|signal|sigterm|` +
 			`will retry|another attempt|retrying|giving up|see .* for (?:more )?details|run .* --help|startup failed$|failed to start$`,
 	)
-	fatalStart = regexp.MustCompile(`(?i)^(?:F\d{4} |panic:|fatal|caused by:)`)
+	fatalStart = match.MustCompile(`(?i)^(?:F\d{4} |panic:|fatal|caused by:)`)
 	fatalWords = match.MustCompile(
 		`(?i)\b(?:fatal|emerg|crit(?:ical)?)\b|permission denied|read-only file system|` +
 			`no space left|exec format error|out of memory|address already in use|too many open files`,
@@ -82,7 +82,7 @@ func errorLines(said []index.Statement) (lines []errorLine) {
 	return lines
 }
 
-func isFatal(text string) bool { return fatalStart.MatchString(text) || fatalWords.In(text) }
+func isFatal(text string) bool { return fatalStart.In(text) || fatalWords.In(text) }
 
 func weigh(s index.Statement) weight {
 	text := s.Payload
@@ -106,7 +106,7 @@ func weigh(s index.Statement) weight {
 	switch {
 	case parting.In(text) && len(errtext.Clauses(s.Text)) < 3 && errtext.CallIn(text).Host == "":
 		return parted
-	case waited.MatchString(text), s.Severity == index.Warning && !isFatal(text):
+	case waited.In(text), s.Severity == index.Warning && !isFatal(text):
 		return warned // a wait that ran out says less than the error that it was waiting on
 	}
 	return failed

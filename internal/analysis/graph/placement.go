@@ -265,7 +265,7 @@ func (f *fit) checkResources() {
 		used = kube.Resources{}
 		for _, other := range f.podsOn[f.node.Name] {
 			if isPlaced(other) {
-				used.Add(kube.Requests(f.Value(other.Ref).Get("spec")))
+				used.Add(kube.RequestsOf(other))
 			}
 		}
 		f.placements.requested[f.node.Name] = used

@@ -37,7 +37,7 @@ func SettingReferences(field *index.Value, visit func(index.Ref, *index.Value)) 
 
 // Settings returns the cluster's configuration objects.
 func Settings(g *Graph) (settings []index.Ref) {
-	for _, kind := range g.Index.Kinds() {
+	for _, kind := range g.Index.StateKinds() {
 		if r := kind.Ref("", "cluster"); kind.Group == configGroup && g.Object(r) != nil {
 			settings = append(settings, r)
 		}

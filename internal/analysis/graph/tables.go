@@ -30,10 +30,7 @@ func newTables(ix *index.Index) tables {
 		troubles: map[index.Ref][]*index.Entry{},
 		alerts:   map[index.Ref][]*index.Alert{},
 	}
-	for _, kind := range ix.Kinds() {
-		if kind.Name == "Event" {
-			continue
-		}
+	for _, kind := range ix.StateKinds() {
 		key := kind.Ref("", "")
 		t.kinds[key], t.kindOf[key] = ix.OfKind(kind), kind
 		for _, o := range t.kinds[key] {

@@ -31,7 +31,7 @@ func For[T any]() *Codec[T] {
 
 // Encode returns the bytes of v.
 func (c *Codec[T]) Encode(v *T, known ...*Known) ([]byte, error) {
-	e := &encoder{strings: map[string]int{}, pointers: map[target]int{}, known: known}
+	e := &encoder{strings: map[string]int{}, pointers: map[target]int{rootOf(v): 0}, known: known}
 	c.plan().encode(e, unsafe.Pointer(v))
 	return e.out, e.err
 }
@@ -49,7 +49,7 @@ func (c *Codec[T]) Decode(data []byte, known ...*Known) (*T, error) {
 func (c *Codec[T]) DecodeInto(v *T, data []byte, known ...*Known) error {
 	d := decoders.Get().(*decoder)
 	defer d.release()
-	d.in, d.known = data, known
+	d.in, d.known, d.pointers = data, known, append(d.pointers, rootOf(v))
 	c.plan().decode(d, unsafe.Pointer(v))
 	if d.failed || d.at != len(data) {
 		return ErrMalformed
@@ -103,6 +103,10 @@ var ErrMalformed = errors.New("malformed data")
 type target struct {
 	address unsafe.Pointer
 	pointer reflect.Type
+}
+
+func rootOf[T any](v *T) target {
+	return target{address: unsafe.Pointer(v), pointer: reflect.TypeFor[*T]()}
 }
 
 // Strings and pointers are numbered in the order in which they first appear, and are later given by their number.

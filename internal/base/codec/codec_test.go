@@ -93,3 +93,36 @@ func TestBrokenBytesNeverPanic(t *testing.T) {
 		}
 	}
 }
+
+func TestKnownValuesAreWrittenAsTheirPositions(t *testing.T) {
+	written, read := []*node{{name: "first"}, {name: "second"}}, []*node{{}, {}}
+	data, err := nodes.Encode(&node{other: written[1]}, codec.KnownAs(written))
+	Must(t, err)
+	Equal(t, "its content is written", strings.Contains(string(data), "second"), false)
+	got, err := nodes.Decode(data, codec.KnownAs(read))
+	Must(t, err)
+	Equal(t, "it is the reader's own", got.other == read[1], true)
+	_, err = nodes.Decode(data, codec.KnownAs(read[:1]))
+	Equal(t, "a shorter list is an error", errors.Is(err, codec.ErrMalformed), true)
+}
+
+func TestATaggedFieldIsLeftOut(t *testing.T) {
+	type cached struct {
+		kept    int
+		rebuilt func() `codec:"-"`
+	}
+	c := codec.For[cached]()
+	data, err := c.Encode(&cached{kept: 3, rebuilt: func() {}})
+	Must(t, err)
+	got, err := c.Decode(data)
+	Must(t, err)
+	Equal(t, "fields", got.kept == 3 && got.rebuilt == nil, true)
+}
+
+func TestASliceIsFilledInPlace(t *testing.T) {
+	c, room := codec.For[[]int](), make([]int, 3)
+	data, err := c.Encode(&[]int{7, 8})
+	Must(t, err)
+	Must(t, c.DecodeInto(new(room[1:1]), data))
+	Equal(t, "room", room, []int{0, 7, 8})
+}

@@ -1,30 +1,23 @@
 package cache
 
 import (
-	"cmp"
 	"encoding/json"
 	"hash/crc32"
 	"io"
-	"runtime"
-	"slices"
-
-	"github.com/klauspost/compress/s2"
-
-	"inquest/internal/base/parallel"
 )
 
-// The answers of an entry are a header in JSON, and parts that are compressed one by one.
+// The answers of an entry are a header in JSON, and their parts.
 type answersHeader struct {
 	Entry header       `json:"entry"`
 	Key   string       `json:"key"`
 	Parts []storedPart `json:"parts"`
-	// Sum covers Parts, so that none can be lost unseen.
+	// Sum covers Parts, so that no wrong size is believed.
 	Sum uint32 `json:"sum"`
 }
 
 type storedPart struct {
-	Offset, Size int64
-	Sum          uint32
+	Size int
+	Sum  uint32
 }
 
 func (h answersHeader) sum() uint32 {
@@ -39,12 +32,9 @@ func (c *Cache) KeepAnswers(path, key string, parts [][]byte) error {
 		return nil // it was forgotten or has changed meanwhile, and its next reader says so
 	}
 	defer e.Close()
-	packed := make([][]byte, len(parts))
-	parallel.Each(runtime.GOMAXPROCS(0), len(parts), func(_, i int) { packed[i] = s2.Encode(nil, parts[i]) })
-	h, offset := answersHeader{Entry: e.header, Key: key}, int64(0)
-	for _, part := range packed {
-		h.Parts = append(h.Parts, storedPart{Offset: offset, Size: int64(len(part)), Sum: crc32.ChecksumIEEE(part)})
-		offset += int64(len(part))
+	h := answersHeader{Entry: e.header, Key: key}
+	for _, part := range parts {
+		h.Parts = append(h.Parts, storedPart{Size: len(part), Sum: crc32.ChecksumIEEE(part)})
 	}
 	h.Sum = h.sum()
 	line, err := json.Marshal(h)
@@ -52,7 +42,7 @@ func (c *Cache) KeepAnswers(path, key string, parts [][]byte) error {
 		return err
 	}
 	return c.write(fileOf(path, answersSuffix), func(w io.Writer) error {
-		for _, part := range append([][]byte{line}, packed...) {
+		for _, part := range append([][]byte{line}, parts...) {
 			if _, err := w.Write(part); err != nil {
 				return err
 			}
@@ -70,26 +60,20 @@ func (e *entry) Answers(key string) [][]byte {
 	defer f.Close()
 	var h answersHeader
 	decoder := json.NewDecoder(f)
-	if decoder.Decode(&h) != nil || h.Sum != h.sum() {
+	if decoder.Decode(&h) != nil || h.Entry == e.header && h.Sum != h.sum() {
 		e.cache.passOver(e.named, errDamaged)
 		return nil
 	}
 	if h.Entry != e.header || h.Key != key {
 		return nil
 	}
-	parts, errs := make([][]byte, len(h.Parts)), make([]error, len(h.Parts))
-	buffers := make([][]byte, runtime.GOMAXPROCS(0))
-	parallel.Each(len(buffers), len(parts), func(worker, i int) {
-		stored := h.Parts[i]
-		packed := slices.Grow(buffers[worker][:0], int(stored.Size))[:stored.Size]
-		buffers[worker], errs[i] = packed, errDamaged
-		if _, err := f.ReadAt(packed, decoder.InputOffset()+stored.Offset); err == nil && crc32.ChecksumIEEE(packed) == stored.Sum {
-			parts[i], errs[i] = s2.Decode(nil, packed)
+	parts, rest := make([][]byte, len(h.Parts)), io.MultiReader(decoder.Buffered(), f)
+	for i, stored := range h.Parts {
+		parts[i] = make([]byte, stored.Size)
+		if _, err := io.ReadFull(rest, parts[i]); err != nil || crc32.ChecksumIEEE(parts[i]) != stored.Sum {
+			e.cache.passOver(e.named, errDamaged)
+			return nil
 		}
-	})
-	if cmp.Or(errs...) != nil {
-		e.cache.passOver(e.named, errDamaged)
-		return nil
 	}
 	return parts
 }

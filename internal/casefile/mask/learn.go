@@ -137,15 +137,23 @@ func (l *learner) partsOfNames(indexes []*index.Index) map[string]bool {
 		}
 	}
 	values, parts := newFinder(candidates, shortestValue, exactCase), map[string]bool{}
+	add := func(name string) {
+		if l.values[name] {
+			parts[name] = true
+		}
+		for value := range values.in(name) {
+			parts[value.word] = parts[value.word] || value.isWhole()
+		}
+	}
 	for _, ix := range indexes {
-		for _, k := range ix.Kinds() {
+		for _, k := range ix.StateKinds() {
 			for _, o := range ix.OfKind(k) {
-				if l.values[o.Name] {
-					parts[o.Name] = true
-				}
-				for value := range values.in(o.Name) {
-					parts[value.word] = parts[value.word] || value.isWhole()
-				}
+				add(o.Name)
+			}
+		}
+		for _, e := range ix.From(index.SourceEvent) {
+			if !e.Derived {
+				add(e.Object.Name) // it may be gone
 			}
 		}
 	}

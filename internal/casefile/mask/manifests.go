@@ -13,7 +13,7 @@ var nestsCredential = regexp.MustCompile(`kind"?: *"?Secret\b|(?i:password|secre
 // maskDocument masks a field that may hold YAML or JSON, such as the manifest of a Secret in a ConfigMap.
 func (m *Masker) maskDocument(text string) string {
 	masked := m.Mask(text)
-	if !strings.Contains(text, "Secret") && !strings.Contains(text, "value") || !nestsCredential.MatchString(text) {
+	if !strings.Contains(text, "Secret") && !strings.Contains(text, "value:") && !strings.Contains(text, `value":`) || !nestsCredential.MatchString(text) {
 		return masked
 	}
 	for documents := yaml.NewDecoder(strings.NewReader(text)); ; {

@@ -65,7 +65,7 @@ func gaps(p *index.Index) []gap {
 			weakens: "stale and missing configs cannot be found"},
 		{what: "pods", missing: len(p.Pods) == 0,
 			weakens: "crash loops and failed pulls cannot be found"},
-		{what: "events", missing: len(p.Objects("Event")) == 0,
+		{what: "events", missing: p.EventCount == 0,
 			weakens: "loops, flapping and earlier changes may be missed"},
 		{what: "Secrets", missing: len(p.Objects("Secret")) == 0,
 			weakens: "certificates cannot be checked"},

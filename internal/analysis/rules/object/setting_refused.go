@@ -34,7 +34,9 @@ func findRefusedSettings(p *diagnose.Pass, lastFault index.Time, reported map[in
 			if reported[change.Object] || asked[q] {
 				continue
 			}
-			asked[q] = true
+			if asked[q] = true; !p.Investigator.BearsOn(s, change.Object) {
+				continue
+			}
 			if culprit := p.Investigator.Investigate([]cause.Symptom{s}).Culprit; culprit != nil && culprit.Object == change.Object && culprit.IsPointedAt() {
 				reported[change.Object] = true
 				f := describeRefusedSetting(change.Object, s)
@@ -47,47 +49,45 @@ func findRefusedSettings(p *diagnose.Pass, lastFault index.Time, reported map[in
 
 // complaintsSince returns what the readers of a setting have kept saying since it changed.
 func complaintsSince(p *diagnose.Pass, change *index.Entry) (symptoms []cause.Symptom) {
-	const most = 10
 	if c := p.Cluster.Conditions.Get("RetrievedUpdates"); change.Object.Kind == "ClusterVersion" && c.Is(index.False) && c.Reason != "NoChannel" &&
 		(change.Time.Sub(c.Since) < time.Minute || c.Reason == "VersionNotFound") {
 		return []cause.Symptom{{Object: change.Object, Since: max(c.Since, change.Time), Errors: []index.Note{{Text: c.Message, Origin: c.Origin}}}}
 	}
 	readers := cause.Readers(p.Index, change.Object)
 	for _, pod := range p.Pods {
-		if !pod.Ready || !slices.Contains(readers, p.OperatorOf(pod.Ref)) || !complainsAfter(p, pod, change.Time) {
-			continue
-		}
-		for _, e := range graph.LoggedErrors(p.Graph, pod) {
-			if len(symptoms) < most && e.Count >= 3 && e.First >= change.Time && e.Last.Sub(e.First) >= time.Minute && !p.Lasted(e.Last, time.Hour) {
-				symptoms = append(symptoms, cause.Symptom{Object: pod.Ref, Since: e.First, Errors: []index.Note{e.Note}})
-			}
+		if pod.Ready && slices.Contains(readers, p.OperatorOf(pod.Ref)) {
+			symptoms = append(symptoms, errorsSince(p, pod, change.Time)...)
 		}
 	}
 	return symptoms
 }
 
-// complainsAfter reports whether a pod has an error that began after t and went on. It spares weighing each line of the others' logs.
-func complainsAfter(p *diagnose.Pass, pod *index.Pod, t index.Time) bool {
-	goesOn := func(count int, from, to index.Time) bool {
-		return count >= 3 && from >= t && to.Sub(from) >= time.Minute
+// errorsSince returns the first few errors of a pod that began after t and went on.
+func errorsSince(p *diagnose.Pass, pod *index.Pod, t index.Time) (symptoms []cause.Symptom) {
+	const most = 8
+	add := func(count int, from, to index.Time, said index.Note) {
+		if count >= 3 && from >= t && to.Sub(from) >= time.Minute && !p.Lasted(to, time.Hour) && len(symptoms) < most {
+			symptoms = append(symptoms, cause.Symptom{Object: pod.Ref, Since: from, Errors: []index.Note{said}})
+		}
 	}
 	logged := collect.Without(p.EntriesOf(pod.Ref), func(e *index.Entry) bool { return e.Source != index.SourceLog })
 	for _, alike := range collect.GroupBy(logged, (*index.Entry).PatternID) {
-		if tally := facts.TallyOf(alike); goesOn(tally.Count, tally.From, tally.To) && !p.Lasted(tally.To, time.Hour) {
-			return true
-		}
+		tally, last := facts.TallyOf(alike), alike[len(alike)-1]
+		add(tally.Count, tally.From, tally.To, index.Note{Text: last.Message, Origin: last.Origin})
 	}
-	for _, log := range p.LogsOf(pod.Ref) { // an error that is logged as info makes no entry
+	for _, log := range p.LogsOf(pod.Ref) {
 		if log.Last.Sub(t) < time.Minute {
 			continue
 		}
-		for _, alike := range collect.GroupBy(log.Tail(), func(l index.Line) string { return l.Pattern() }) {
-			if last := alike[len(alike)-1]; goesOn(len(alike), alike[0].Time, last.Time) && errtext.TellsOfFailure(last.Message()) {
-				return true
+		// An error that is logged as info makes no entry.
+		infos := slices.DeleteFunc(log.Tail(), func(l index.Line) bool { return l.Severity > index.Info })
+		for _, alike := range collect.GroupBy(infos, func(l index.Line) string { return l.Pattern() }) {
+			if last := alike[len(alike)-1]; len(alike) > 1 && errtext.TellsOfFailure(last.Message()) {
+				add(len(alike), alike[0].Time, last.Time, index.Note{Text: last.Message(), Origin: last.Origin()})
 			}
 		}
 	}
-	return false
+	return symptoms
 }
 
 // findHarmfulSettings is for the errors that a customised setting is known to bring about, however old it is.

@@ -1,0 +1,68 @@
+// Package collector paces Go's garbage collector for a program that builds one large index and then ends.
+package collector
+
+import (
+	"math"
+	"os"
+	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
+	"sync/atomic"
+)
+
+// firstHeap is how far the heap grows before its first collection, and headroom how far a small one grows between the others.
+const firstHeap, headroom = 64 << 20, 32 << 20
+
+var tuned atomic.Bool
+
+// Tune replaces Go's default, to collect whenever the heap has doubled, which collects needlessly often at first and wastes a
+// gigabyte later.
+func Tune() {
+	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
+		return
+	}
+	tuned.Store(true)
+	stop()
+	allow(firstHeap)
+	afterNextCollection(setHeadroom)
+}
+
+// Expect is for a burst of about so many bytes that will all stay. It stops collecting until done is called, and saves page
+// faults. It does nothing unless Tune has been called.
+func Expect(bytes int) (done func()) {
+	if !tuned.Load() {
+		return func() {}
+	}
+	stop()
+	askForHugePages(bytes)
+	return func() { allow(firstHeap) }
+}
+
+func stop() {
+	debug.SetGCPercent(-1)
+	debug.SetMemoryLimit(math.MaxInt64)
+}
+
+// allow puts off the next collection until the heap has grown by some bytes.
+func allow(bytes uint64) {
+	const runtimesOwn = 12 << 20
+	debug.SetMemoryLimit(int64(read("/memory/classes/heap/objects:bytes") + bytes + runtimesOwn))
+}
+
+// setHeadroom lets the heap grow by a fixed amount between collections while it is small, and by a third once it is large.
+func setHeadroom() {
+	const leastPercent = 33
+	debug.SetGCPercent(max(int(100*headroom/max(read("/gc/heap/live:bytes"), 8<<20)), leastPercent))
+	debug.SetMemoryLimit(math.MaxInt64)
+	afterNextCollection(setHeadroom)
+}
+
+func read(metric string) uint64 {
+	sample := []metrics.Sample{{Name: metric}}
+	metrics.Read(sample)
+	return sample[0].Value.Uint64()
+}
+
+func afterNextCollection(do func()) {
+	runtime.AddCleanup(new([64]byte), func(struct{}) { do() }, struct{}{})
+}
