@@ -103,8 +103,9 @@ func quota(q *inquiry, found []string) {
 		}
 		for _, limits := range q.OfKind("", "LimitRange", r.Namespace) {
 			item := kube.Find(q.Value(limits).Get("spec", "limits"), "type", "Container")
-			if defaults := item.Get(either(kind == "limits", "default", "defaultRequest")); defaults != nil {
-				q.suspect(q.fieldAt(limits, defaults, name), Violates, 0.75, "it gives no default for what %s asks for", r.Short())
+			if key := either(kind == "limits", "default", "defaultRequest"); item != nil {
+				field := either(item.Get(key) == nil, q.fieldAt(limits, item, key), q.fieldAt(limits, item.Get(key), name))
+				q.suspect(field, Violates, 0.75, "it gives no default for what %s asks for", r.Short())
 			}
 		}
 		return
@@ -131,7 +132,9 @@ func quota(q *inquiry, found []string) {
 			}
 		}
 		amountsOf(q, kind, resource, strength, r.Short()+" allows "+pair)
-		q.suspect(q.fieldAt(graph.WorkloadOf(q.Graph, q.holder), nil, "spec", "replicas"), Violates, 0.5, "%s allows %s", r.Short(), pair)
+		if replicas := q.fieldAt(graph.WorkloadOf(q.Graph, q.holder), nil, "spec", "replicas"); replicas.Steps != nil {
+			q.suspect(replicas, Violates, 0.5, "%s allows %s", r.Short(), pair)
+		}
 	}
 }
 
@@ -198,7 +201,9 @@ func webhook(q *inquiry, name string, c complaint) {
 		q.suspect(q.fieldOf(config, hook), Governs, 0.5, "it stands in the way of the request")
 		if service := hook.Get("clientConfig", "service"); service != nil {
 			to := index.RefTo("Service", service.Text("namespace"), service.Text("name"))
-			if q.isAbsent(to) {
+			if elsewhere := serviceElsewhere(q, to); elsewhere != "" && q.Object(to) == nil {
+				q.suspect(q.fieldOf(config, service.Get("namespace")), Violates, 1, "the Service of that name is in %s", elsewhere).Want = elsewhere
+			} else if q.isAbsent(to) {
 				dangling(q, q.fieldOf(config, service.Get("name")), to, 1)
 			} else if ports := q.Value(to).Get("spec", "ports"); ports != nil && kube.Find(ports, "port", cmp.Or(service.Text("port"), "443")) == nil {
 				q.suspect(q.fieldAt(config, service, "port"), Violates, 0.85, "%s has no such port", to.Short())
@@ -214,6 +219,11 @@ func access(q *inquiry) {
 		a, refused := kube.RefusedAccess(text)
 		if !refused {
 			continue
+		}
+		if q.Index.Kind(a.Resource) == nil {
+			for _, field := range q.settingsWith(a.Resource) {
+				q.suspect(field, Violates, 0.9*c.weight, "no such resource is known")
+			}
 		}
 		before := len(q.suspects)
 		bindings(q, a, c.weight)
@@ -297,8 +307,13 @@ func roleFaults(q *inquiry, binding, role index.Ref, a kube.Access, wanted strin
 	q.suspect(q.fieldAt(role, nil, "rules"), Violates, 0.7*weight, "none lets %s %s", a.Account.Short(), wanted)
 	for _, rule := range q.Value(role).Each("rules") {
 		if lists := kube.RuleMismatches(rule, a); len(lists) == 1 {
-			strength := either(lists[0] == "resources", 0.8, 1)
-			q.suspect(q.fieldAt(role, rule, lists[0]), Violates, strength*weight, "but for this, the rule would let %s %s", a.Account.Short(), wanted)
+			strength, field := either(lists[0] == "resources", 0.8, 1), q.fieldAt(role, rule, lists[0])
+			for _, item := range rule.Each(lists[0]) {
+				if isSlip(item.Text(), a.Resource) || isSlip(item.Text(), a.Verb) {
+					field = q.fieldOf(role, item)
+				}
+			}
+			q.suspect(field, Violates, strength*weight, "but for this, the rule would let %s %s", a.Account.Short(), wanted)
 		}
 	}
 }

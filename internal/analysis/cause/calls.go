@@ -131,8 +131,12 @@ func (in *Investigator) calleesOf(s *symptom) (callees []callee) {
 	}
 	for _, r := range s.settingsRead() {
 		for _, a := range in.addressesIn(r) {
-			if in.backendOf(a.service) != graph.WorkloadOf(in.Graph, s.holder) {
-				add(callee{service: a.service, port: a.port, call: unnamed, weight: max(weight, 0.8*s.says(" "+a.service.Name))})
+			if backend := in.backendOf(a.service); backend != graph.WorkloadOf(in.Graph, s.holder) {
+				named := s.says(" " + a.service.Name)
+				for _, container := range podSpecOf(backend, in.Value(backend)).Each("containers") { // which is often named after its program
+					named = max(named, either(len(container.Text("name")) > 4, s.says(" "+container.Text("name")+" "), 0))
+				}
+				add(callee{service: a.service, port: a.port, call: unnamed, weight: max(weight, 0.8*named)})
 			}
 		}
 	}
@@ -169,8 +173,9 @@ func calls(q *inquiry) {
 	for _, c := range q.callees {
 		ports := q.Value(c.service).Each("spec", "ports")
 		port := kube.Find(q.Value(c.service).Get("spec", "ports"), "port", c.port)
-		headless := q.Value(c.service).Text("spec", "clusterIP") == "None"
-		if c.port != "" && port == nil && !headless && len(ports) > 0 {
+		// A call to a headless Service goes to whatever port of its pods it asks for.
+		direct := q.Value(c.service).Text("spec", "clusterIP") == "None" && !lacksPort(q, q.podOf(c.backend), c.port)
+		if c.port != "" && port == nil && !direct && len(ports) > 0 {
 			wrongPort(q, c, ports)
 		}
 		if port == nil && len(ports) == 1 {
@@ -214,6 +219,16 @@ func calls(q *inquiry) {
 			)
 		}
 	}
+}
+
+// lacksPort reports whether a pod, which may be nil, declares ports, and neither declares nor logs this one.
+func lacksPort(q *inquiry, pod *index.Pod, port string) bool {
+	if pod == nil {
+		return false
+	}
+	declared := graph.ContainerPorts(q.Value(pod.Ref).Get("spec"))
+	return len(declared) > 0 && !slices.Contains(listenersOf(q, pod, ""), port) &&
+		!slices.ContainsFunc(declared, func(p *index.Value) bool { return p.Text("containerPort") == port })
 }
 
 // settingsWith returns the fields of the symptom's spec and ConfigMaps that hold a term.
@@ -299,14 +314,24 @@ func unknownName(q *inquiry, c complaint) {
 
 // serviceReferences proposes the references, by name and namespace, to an absent Service whose name another namespace has.
 func serviceReferences(q *inquiry, service index.Ref, weight float64) {
-	others := slices.DeleteFunc(q.everywhere("Service"), func(r index.Ref) bool { return r.Name != service.Name })
+	elsewhere := serviceElsewhere(q, service)
 	for _, r := range q.reads {
 		for _, path := range q.read(r).byKey["service"] {
-			if v := path.Value(); len(others) > 0 && v.Text("name") == service.Name && v.Text("namespace") == service.Namespace {
-				q.suspect(q.fieldOf(r, v.Get("namespace")), Violates, weight, "the Service of that name is in %s", others[0].Namespace).Want = others[0].Namespace
+			if v := path.Value(); elsewhere != "" && v.Text("name") == service.Name && v.Text("namespace") == service.Namespace {
+				q.suspect(q.fieldOf(r, v.Get("namespace")), Violates, weight, "the Service of that name is in %s", elsewhere).Want = elsewhere
 			}
 		}
 	}
+}
+
+// serviceElsewhere returns a namespace that has a Service of the same name, or "".
+func serviceElsewhere(q *inquiry, service index.Ref) string {
+	for _, other := range q.everywhere("Service") {
+		if other.Name == service.Name {
+			return other.Namespace
+		}
+	}
+	return ""
 }
 
 // DeadEnd returns a Service that a pod's settings name, and that was meant to serve it but cannot, or no Ref.

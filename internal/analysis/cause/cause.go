@@ -129,6 +129,7 @@ type Investigator struct {
 	*graph.Graph
 	objects   map[index.Ref]*object
 	wordbooks map[string]wordbook // by namespace
+	lexicons  map[string]lexicon
 	settings  func() []custom.Setting
 	podEvents func() map[string][]*index.Entry
 	edited    func() []index.Ref
@@ -140,7 +141,7 @@ type Investigator struct {
 
 // New returns an Investigator of a graph.
 func New(g *graph.Graph) *Investigator {
-	in := &Investigator{Graph: g, objects: map[index.Ref]*object{}, wordbooks: map[string]wordbook{}}
+	in := &Investigator{Graph: g, objects: map[index.Ref]*object{}, wordbooks: map[string]wordbook{}, lexicons: map[string]lexicon{}}
 	in.changes = sync.OnceValue(func() map[index.Ref][]*index.Entry { return changesByObject(g.Index) })
 	in.settings = sync.OnceValue(func() []custom.Setting { return custom.Settings(g) })
 	in.podEvents = sync.OnceValue(func() map[string][]*index.Entry { return noticesByNamespace(g.Index) })
@@ -187,7 +188,7 @@ var (
 		flawedMachineConfig,
 		deletion,
 	}
-	witnesses = []source{namedBySettings, unmanaged, changes, customisation, newMachineConfig}
+	witnesses = []source{namedBySettings, unmanaged, changes, customisation, newMachineConfig, misspelt}
 )
 
 // An inquiry is one symptom under investigation.
@@ -246,6 +247,7 @@ func (in *Investigator) Investigate(symptoms []Symptom, stated ...Accusation) Ve
 		verdict.Hints, verdict.Error = followed[0].hints(), followed[0].errorOf(verdict.Culprit)
 	}
 	if verdict.Culprit != nil {
+		in.narrow(&verdict.Culprit.Field)
 		in.locateLine(&verdict.Culprit.Field)
 		verdict.Culprit.Overwritten = in.isManaged(verdict.Culprit.Object) && !verdict.Culprit.Has(Customised, Changed, Stated)
 	}

@@ -37,7 +37,8 @@ func changes(q *inquiry) {
 
 // perhapsRemoved takes an edit for the removal of what an object is shown to lack, as managedFields do not tell of removals.
 func perhapsRemoved(q *inquiry, r index.Ref) {
-	for _, e := range slices.CompactFunc(slices.Clone(q.editsOf(r)), func(a, b edit) bool { return a.at == b.at }) {
+	restarted := func(e edit) bool { return strings.HasSuffix(e.Path, "/restartedAt") }
+	for _, e := range slices.CompactFunc(slices.DeleteFunc(slices.Clone(q.editsOf(r)), restarted), func(a, b edit) bool { return a.at == b.at }) {
 		for _, s := range q.suspects {
 			isKnown := strings.Contains(s.Path, "template.") && len(q.revisionsOf(r)) > 1
 			if e.by != "" && s.Object == r && s.Steps == nil && s.Path != "" && s.Has(Violates) && !isKnown {
@@ -47,22 +48,32 @@ func perhapsRemoved(q *inquiry, r index.Ref) {
 	}
 }
 
-// untouched speaks for what nobody has edited since before the failing workload took a new template, as the fault began.
+// untouched speaks for what is in the way, but was so before something else changed as the fault began.
 func untouched(q *inquiry) {
 	workload := graph.WorkloadOf(q.Graph, q.holder)
-	edits := q.editsOf(workload)
-	at := slices.IndexFunc(edits, func(e edit) bool {
-		return e.certainty == 1 && strings.Contains(e.Path, "template.spec.") && !inert.MatchString(e.Path) && recency(q.since, e.at) > 0.9
+	at := slices.IndexFunc(q.suspects, func(s *Suspect) bool {
+		isTemplate := s.Object == workload && strings.Contains(s.Path, "template.spec.") && !isInert(s.Field)
+		return s.Has(Changed) && s.ChangedAt != 0 && s.Signals[0].Strength >= 0.75*q.weight && recency(q.since, s.ChangedAt) > 0.8 &&
+			(isTemplate || q.violates(s.Field))
 	})
 	if at < 0 || graph.InPlatform(workload.Namespace) {
 		return
 	}
+	change := q.suspects[at]
+	isSince := func(e edit) bool {
+		return e.Path != "" && !isInert(e.Field) && (e.at == 0 || e.at >= change.ChangedAt.Add(-10*time.Minute))
+	}
 	for _, s := range q.suspects {
-		if r := s.Object; s.Has(Violates) && r != workload && r.Namespace == workload.Namespace && q.Value(r).Get("metadata", "managedFields") != nil &&
-			len(q.editsOf(r)) == 0 && q.Created(r).Sub(q.Created(workload)) < 5*time.Second {
-			q.suspect(s.Field, WorkedSince, 0.4, "it is as it was before %s changed", workload.Short())
+		if r := s.Object; s.Has(Violates) && r != change.Object && q.Value(r).Get("metadata", "managedFields") != nil &&
+			!slices.ContainsFunc(q.editsOf(r), isSince) && change.ChangedAt.Sub(q.Created(r)) > 5*time.Second {
+			q.suspect(s.Field, WorkedSince, 0.4, "it is as it was before %s changed", change.Object.Short())
 		}
 	}
+}
+
+// violates reports whether a field, or a part of it, is shown to be in the way.
+func (q *inquiry) violates(field Field) bool {
+	return slices.ContainsFunc(q.suspects, func(s *Suspect) bool { return s.Object == field.Object && holds(field.Path, s.Path) && s.Has(Violates) })
 }
 
 // witnessed returns the objects whose past is asked about.
@@ -91,15 +102,22 @@ func (q *inquiry) bearing(field Field) float64 {
 // inert are the fields whose change leaves a working application working, unless something is shown to depend on them.
 var inert = regexp.MustCompile(
 	`^metadata\.(?:labels|annotations)|emplate\.metadata\.annotations|revisionHistoryLimit|progressDeadlineSeconds|minReadySeconds|` +
-		`terminationGracePeriod|terminationMessage|(?:History|Revision)Limit|[lL]ogLevel$|sessionAffinity|Message$|\.customization\.(?:custom|brand|doc)|deletePolicy`,
+		`terminationGracePeriod|terminationMessage|(?:History|Revision)Limit|[lL]ogLevel$|sessionAffinity|Message$|\.customization\.(?:custom|brand|doc)|deletePolicy|desiredUpdate`,
 )
+
+// steering matches the annotations by which a Route or a Service is configured.
+var steering = regexp.MustCompile(`^metadata\.annotations\.(?:[\w.]*router\.openshift\.io|service\.[\w.]+|metallb[\w.]*|cloud\.google\.com|networking\.gke\.io)/`)
+
+func isInert(field Field) bool {
+	return inert.MatchString(field.Path) && !steering.MatchString(field.Path)
+}
 
 func testify(q *inquiry, e edit) *Suspect {
 	strength := e.certainty * recency(q.since, e.at) * q.bearing(e.Field)
 	if strength == 0 {
 		return nil
 	}
-	if inert.MatchString(e.Path) && !q.isInTheWay(e.Field) {
+	if isInert(e.Field) && !q.isInTheWay(e.Field) {
 		q.suspect(e.Field, Unrelated, 0.75, "nothing that fails reads it")
 	}
 	if inSpec := strings.Contains(

@@ -7,7 +7,7 @@ const (
 	program        = "command|args|env|envFrom|data|image|workingDir|volumeMounts|volumes"
 	logins         = "~password|~pass|~passwd|~pgpassword|~requirepass|~user|~pguser|~username|~token|~auth|~secret|~credentials|~key"
 	listeners      = "~port|~listen|~bind|~addr|~address|~host"
-	users          = "runAsUser|runAsGroup|fsGroup|runAsNonRoot"
+	users          = "runAsUser|runAsGroup|fsGroup|runAsNonRoot|securityContextConfig"
 	nothingListens = "nothing listens"
 	imageSettings  = "Image.config.openshift.io"
 )
@@ -19,7 +19,7 @@ var classes = []class{
 		fields: "own " + program + " .4; callee " + program + " .35"},
 	{
 		name:   "a bad argument",
-		signs:  `flag provided but|unknown (?:flag|option|shorthand|command)|(?:unrecognized|invalid|illegal) (?:option|argument)|flag needs|arguments are required|expected one argument|invalid choice|usage:|for flag`,
+		signs:  `flag provided but|unknown (?:flag|option|shorthand|command)|(?:unrecognized|invalid|illegal) (?:option|argument)|flag needs|requires an argument|arguments are required|expected one argument|invalid choice|usage:|for flag`,
 		fields: "own args|command .85",
 	},
 	{
@@ -192,7 +192,7 @@ var classes = []class{
 	{
 		name:   "an unknown CA",
 		signs:  `unknown authority|certificate verify failed|pkix path`,
-		fields: "own ~ca|~cacert .7; Proxy.config.openshift.io +spec.trustedCA .64",
+		fields: "own ~ca|~cacert .7; own trustedCA .9; Proxy.config.openshift.io +spec.trustedCA .64",
 	},
 	{
 		name:   "a certificate for another name",
@@ -370,7 +370,7 @@ var classes = []class{
 	{
 		name:   "the routers are not reached",
 		signs:  `canary|routehealth|routeendpointaccessible`,
-		fields: "IngressController routeSelector|namespaceSelector|endpointPublishingStrategy|nodePlacement|spec.replicas|httpHeaders|tuningOptions|routeAdmission .4",
+		fields: "IngressController routeSelector|namespaceSelector|endpointPublishingStrategy|nodePlacement|spec.replicas|httpHeaders|tuningOptions|routeAdmission .4; Route metadata.annotations|spec.tls .5",
 	},
 	{
 		name:   "the routers' load balancer",
@@ -402,10 +402,6 @@ var classes = []class{
 		signs:  `proxy`,
 		fields: "Proxy.config.openshift.io spec.httpProxy|spec.httpsProxy|spec.noProxy|readinessEndpoints|trustedCA .45",
 	},
-	{
-		name: "the CA of the registry's storage", signs: `(?:storage configuration|s3aws)(?s:.*)unknown authority`,
-		fields: "Config.imageregistry.operator.openshift.io +spec.storage.s3.trustedCA 1",
-	},
 	{name: "the registry's storage", signs: `\bs3\b|\bgcs\b|bucket|storage configuration|storage backend|swift|azure.*container`,
 		fields: "Config.imageregistry.operator.openshift.io spec.storage .75"},
 	{
@@ -425,6 +421,7 @@ var classes = []class{
 		signs:  `not found in the .* channel|versionnotfound|remotefailed|retrieve available updates|nochannel`,
 		fields: "ClusterVersion spec.channel|spec.upstream .85",
 	},
+	{name: "an acknowledgement", signs: `adminackrequired|require admin consideration`, fields: "ConfigMap/openshift-config/admin-acks +data 1"},
 	{name: "the feature set", signs: `feature.?(?:gate|set)|techpreview`, fields: "FeatureGate.config.openshift.io spec.featureSet|customNoUpgrade .8"},
 
 	// Monitoring.

@@ -113,22 +113,22 @@ func customisation(q *inquiry) {
 			continue
 		}
 		for _, e := range q.editsOf(r) {
-			if e.by != "" && !q.Index.InInstall(e.at) && !inert.MatchString(e.Path) {
+			if e.by != "" && !q.Index.InInstall(e.at) && !isInert(e.Field) {
 				s := q.suspect(e.Field, Customised, e.certainty*q.bearing(e.Field), "it is not as the cluster came: %s set it", e.by)
 				s.ChangedBy, s.ChangedAt = e.by, e.at
 				spokenOf(q, e.Field)
 			}
 		}
-		if _, ofUser := custom.Maker(q.Graph, r); ofUser && !q.Index.InInstall(q.Created(r)) {
+		if _, ofUser := custom.Maker(q.Graph, r); ofUser && r.Kind != "Node" && !q.Index.InInstall(q.Created(r)) {
 			q.suspect(q.whole(r), Customised, 0.8*q.bearing(q.whole(r)), "it was made after the install")
 		}
 	}
 }
 
-// spokenOf ties an edited field to the errors by the words of its whole path.
+// spokenOf ties an edited field to the errors by the words of its whole path and its value. Those of an address are no prose.
 func spokenOf(q *inquiry, field Field) {
 	var words []string
-	splitWords(field.Path+" "+field.Value, func(word string) {
+	splitWords(field.Path+" "+either(strings.Contains(field.Value, "/"), "", field.Value), func(word string) {
 		const stem = 6 // so that Migrate meets migration
 		isSaid := func(t term) bool {
 			return t.text == wordMark+word || len(word) > stem && strings.HasPrefix(t.text, wordMark+word[:stem])

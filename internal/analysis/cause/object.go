@@ -160,6 +160,17 @@ func shown(r index.Ref, v *index.Value) string {
 	return text
 }
 
+// narrow takes a ConfigMap, a Secret's data or a selector that has only one key to that key.
+func (in *Investigator) narrow(field *Field) {
+	keys := field.Steps.Value()
+	if field.Path == "" && field.Object.Kind == "ConfigMap" {
+		keys = in.Value(field.Object).Get("data")
+	}
+	if only := keys.Each(); len(only) == 1 && (keys.Key() == "data" || keys.Key() == "selector") {
+		*field = in.fieldOf(field.Object, only[0])
+	}
+}
+
 // locateLine moves the origin of a line of a file, which is a field's Value, from the file's key to that line.
 func (in *Investigator) locateLine(field *Field) {
 	o := in.Object(field.Object)

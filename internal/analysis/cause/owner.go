@@ -8,6 +8,7 @@ import (
 	"inquest/index"
 	"inquest/internal/analysis/custom"
 	"inquest/internal/analysis/graph"
+	"inquest/internal/kube"
 )
 
 // toTemplate moves a suspect in a pod, a ReplicaSet or a CronJob's Job to the workload that a person edits.
@@ -94,19 +95,51 @@ func (in *Investigator) isManaged(r index.Ref) bool {
 		in.Object(r) != nil && in.Object(r).Owner != nil && r.Kind != "Machine" && r.Group != olmGroup
 }
 
+// isGenerated reports whether r is a node's config that a controller makes anew from its owner.
+func isGenerated(r, owner index.Ref) bool {
+	return (r.Group == "machineconfiguration.openshift.io" || r.Kind == "Tuned") && owner.Kind != "ControllerConfig" && owner.Kind != "MachineConfigPool"
+}
+
+// sourceOf returns the part of an owner that a generated config comes from: the one that was edited last, or that is named as a config, or else all.
+func (in *Investigator) sourceOf(owner index.Ref) (Field, bool) {
+	field, latest := in.fieldAt(owner, nil, "spec"), index.Time(0)
+	for _, part := range in.Value(owner).Each("spec") {
+		if strings.HasSuffix(part.Key(), "Config") {
+			field = in.fieldOf(owner, part)
+		}
+	}
+	var edited []kube.Path
+	for _, e := range in.editsOf(owner) {
+		if e.Steps != nil && e.Steps[0].Name == "spec" && e.at >= latest {
+			edited, latest = append(either(e.at > latest, nil, edited), e.Steps), e.at
+		}
+	}
+	if common := commonStart(edited); len(common) > len(field.Steps) {
+		field = in.field(owner, common)
+	}
+	return field, in.Object(owner) != nil
+}
+
+// commonStart returns the path that some paths all begin with.
+func commonStart(paths []kube.Path) (common kube.Path) {
+	for i, path := range paths {
+		if i == 0 {
+			common = path
+		}
+		for !holds(common.String(), path.String()) {
+			common = common[:len(common)-1]
+		}
+	}
+	return common
+}
+
 // original returns the field that a suspect is a copy of.
 func (in *Investigator) original(s *Suspect, scope []index.Ref) (Field, bool) {
 	var uppers []index.Ref
 	o := in.Object(s.Object)
 	switch {
-	case o != nil && o.Owner != nil && s.Object.Kind == "MachineConfig" && o.Owner.Kind != "ControllerConfig" && o.Owner.Kind != "MachineConfigPool":
-		field := in.fieldAt(*o.Owner, nil, "spec")
-		for _, part := range in.Value(*o.Owner).Each("spec") {
-			if strings.HasSuffix(part.Key(), "Config") {
-				field = in.fieldOf(*o.Owner, part)
-			}
-		}
-		return field, in.Object(*o.Owner) != nil
+	case o != nil && o.Owner != nil && isGenerated(s.Object, *o.Owner):
+		return in.sourceOf(*o.Owner)
 	case strings.HasSuffix(s.Path, ".tolerations") && in.isManaged(s.Object):
 		for _, upper := range scope {
 			if found := in.read(upper).byKey["nodePlacement"]; len(found) > 0 && in.Index.OperatorOf(upper) == in.Index.OperatorOf(s.Object) {

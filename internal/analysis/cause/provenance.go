@@ -399,6 +399,8 @@ func fileUnderMount(q *inquiry, c complaint, file string, mount *index.Value, ab
 			}
 		}
 		q.suspect(field, Quoted, 0.75*c.weight, "the error is about %s, which is this key", file).Signals[0].Origin = c.Origin
+	case absent && q.Object(source) != nil && len(q.Value(source).Each("data"))+len(q.Value(source).Each("binaryData")) == 0:
+		q.suspect(q.fieldAt(source, nil, "data"), Violates, c.weight, "it is mounted at %s, and is empty", at)
 	case content == nil && absent && q.Object(source) != nil && below != "":
 		for _, other := range q.Value(source).Each("data") {
 			if isSlip(other.Key(), key) {

@@ -8,7 +8,6 @@ import (
 
 	"inquest/index"
 	"inquest/internal/analysis/graph"
-	"inquest/internal/kube"
 )
 
 // weights gives the worth of a signal at full strength. Of several of one kind, the strongest counts.
@@ -61,10 +60,6 @@ func Rank(suspects []*Suspect) (v Verdict) {
 		return v
 	}
 	best := widen(ranked)
-	if only := best.Steps.Value().Each(); best.Path == "data" && len(only) == 1 {
-		best.Steps = append(slices.Clip(best.Steps), kube.Step{Name: only[0].Key(), Value: only[0]})
-		best.Path, best.Origin = best.Steps.String(), best.Origin.At(only[0])
-	}
 	v.Culprit, v.Confidence = &best, graph.Possible
 	lead := best.Score
 	for _, rival := range ranked[1:] {

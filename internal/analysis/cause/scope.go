@@ -92,6 +92,9 @@ func (in *Investigator) setScope(s *symptom) {
 		for _, r := range c.named {
 			s.add(r, 0.9*c.weight)
 		}
+		if route, _ := graph.Behind(in.Graph, c.call.Host, s.object.Namespace); route.Kind == "Route" {
+			s.add(route, 0.9*c.weight)
+		}
 	}
 	for _, c := range s.callees {
 		s.add(c.service, 0.9*c.weight)

@@ -77,12 +77,13 @@ func serviceFaults(q *inquiry, service index.Ref, port *index.Value, weight floa
 	}
 }
 
-// lostBackend proposes the workload that a Service was for: one that events still tell of, or else a Deployment of its name.
+// lostBackend proposes the workload that a Service was for: one that events still tell of, or else one of its name.
 func lostBackend(q *inquiry, service index.Ref, weight float64) {
 	lost, told := graph.LostWorkload(q.Graph, service)
+	kind := either(q.Value(service).Text("spec", "clusterIP") == "None", "StatefulSet", "Deployment")
 	if told {
 		q.suspect(q.whole(lost), Changed, weight, "events show that it was there within the last hour")
-	} else if lost = index.RefTo("Deployment", service.Namespace, service.Name); q.Object(lost) != nil {
+	} else if lost = index.RefTo(kind, service.Namespace, service.Name); q.Object(lost) != nil {
 		return
 	}
 	q.suspect(q.whole(lost), Missing, 0.9*weight, "%s is for its pods, and it does not exist", service.Short())
@@ -207,7 +208,7 @@ func probedPorts(spec *index.Value) (ports []string) {
 var listenDirective = regexp.MustCompile(`(?m)^\s*[lL]isten\s+(?:\S+:)?(\d{2,5})\b`)
 
 var listens = match.MustCompile(
-	`(?i)(?:listen|serving|started|running|bound|starting)[^\n]{0,60}?(?:ports?(?:\(s\))?[:= ]+|[\w.\]]*:)(\d{2,5})\b(?:[^:.]|$|\.$)`,
+	`(?i)(?:listen|serving|started|running|bound|starting)[^\n]{0,60}?(?:ports?(?:\(s\))?[:= ]+|[\w.\]]*:)(\d{2,5}|0)\b(?:[^:.]|$|\.$)`,
 )
 
 // listenersOf returns the ports on which a container, or any of a pod's, listens by its log or by a web server's settings.
@@ -289,9 +290,9 @@ func probeFaults(q *inquiry, container, probe *index.Value, c complaint) {
 			}
 		}
 	case atoi(number) == 0:
-		q.suspect(q.fieldOf(q.holder, port), Violates, 0.9, "the container has no port of that name")
-		q.suspect(q.fieldAt(q.holder, container, "ports"), Violates, 0.6, "a probe asks for the port %s", number)
-	case len(declared)+len(listening) > 0 && !slices.Contains(slices.Concat(declared, listening), number):
+		q.suspect(q.fieldOf(q.holder, port), Violates, either(isTargeted(q, number), 0.5, 0.9), "the container has no port of that name")
+		q.suspect(q.fieldAt(q.holder, container, "ports"), Violates, either(isTargeted(q, number), 0.9, 0.6), "a probe asks for the port %s", number)
+	case len(declared)+len(listening) > 0 && !slices.Contains(slices.Concat(declared, listening), number) && !isTargeted(q, number):
 		q.suspect(q.fieldOf(q.holder, port), Violates, 0.9, "the container has only %s", prose.List(slices.Compact(slices.Concat(declared, listening)))).
 			Want = sole(slices.Compact(slices.Concat(declared, listening)))
 	case len(listening) > 0 && !slices.Contains(listening, number):
@@ -301,6 +302,9 @@ func probeFaults(q *inquiry, container, probe *index.Value, c complaint) {
 			q.suspect(field, Violates, 0.8, "its probe asks for port %s", number)
 			portElsewhere(q, field, listening[0], 1)
 		}
+		if len(q.settingsWith(listening[0])) == 0 && isTargeted(q, number) {
+			q.suspect(q.fieldAt(q.holder, container, "args"), Violates, 0.7, "nothing tells the program to listen on %s, as its probe and its Service expect", number)
+		}
 	case c.call.Fault == errtext.Timeout:
 		governs(0.8, "timeoutSeconds")
 	case !strings.HasPrefix(c.lower, "readiness"):
@@ -308,6 +312,15 @@ func probeFaults(q *inquiry, container, probe *index.Value, c complaint) {
 	default:
 		governs(0.3)
 	}
+}
+
+// isTargeted reports whether a Service leads to a port of the failing pod, by its name or number.
+func isTargeted(q *inquiry, port string) bool {
+	return slices.ContainsFunc(q.OfKind("", "Service", q.pod.Namespace), func(service index.Ref) bool {
+		spec := q.Value(service).Get("spec")
+		return len(spec.Each("selector")) > 0 && kube.Selects(spec.Get("selector"), graph.LabelsOf(q.Graph, q.pod.Ref)) &&
+			slices.ContainsFunc(spec.Each("ports"), func(p *index.Value) bool { return graph.TargetPort(p).Text() == port })
+	})
 }
 
 func routeFaults(q *inquiry, route index.Ref) {

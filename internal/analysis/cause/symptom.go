@@ -88,6 +88,9 @@ func (in *Investigator) follow(given []Symptom) (all []*symptom) {
 				}
 				if next := add(Symptom{Object: c.backend, Since: all[i].since}, all[i].weight*called*c.weight); next != nil && next != all[i] {
 					next.asCallee = append(next.asCallee, all[i].classes...)
+					if c.call.Fault == errtext.NoCall && c.weight >= 0.8 { // the error is its answer
+						next.terms = append(next.terms, all[i].terms...)
+					}
 					if all[i].repeats(next) {
 						next.weight = max(next.weight, all[i].weight*1.02)
 					}

@@ -6,6 +6,7 @@ import (
 
 	"inquest/index"
 	"inquest/internal/analysis/diagnose/collect"
+	"inquest/internal/analysis/graph"
 )
 
 // harmOf is how much of a cluster a finding takes with it, by itself.
@@ -33,6 +34,11 @@ func (f *Finding) sureness() float64 {
 	return f.Culprit.Score
 }
 
+// isWarningToActOn reports whether f takes nothing down, and says with some confidence what to change.
+func (f *Finding) isWarningToActOn() bool {
+	return f.Severity == Warning && f.Culprit != nil && f.Confidence != graph.Possible
+}
+
 // inChains orders linked findings for reading, the most harmful chain first, and sets their Effects and Depth.
 func inChains(findings []*Finding) []*Finding {
 	type weight struct {
@@ -52,6 +58,7 @@ func inChains(findings []*Finding) []*Finding {
 			cmp.Compare(weights[b].worst, weights[a].worst),
 			collect.Rank(a.Over)-collect.Rank(b.Over),
 			cmp.Compare(b.Severity, a.Severity),
+			collect.Rank(b.isWarningToActOn())-collect.Rank(a.isWarningToActOn()),
 			cmp.Compare(weights[b].harm/platformHarm, weights[a].harm/platformHarm),
 			cmp.Compare(b.sureness(), a.sureness()),
 			cmp.Compare(weights[b].harm, weights[a].harm),

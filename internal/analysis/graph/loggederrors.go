@@ -19,6 +19,8 @@ type LoggedError struct {
 	Count       int
 	// Lasting is set where it has come at least three times and, going by its rhythm, was still coming at the gather.
 	Lasting bool
+	// Rejected is set where it is only a request that got a status of 4xx, which may be the client's fault.
+	Rejected bool
 }
 
 type loggedError struct {
@@ -154,7 +156,7 @@ func errorsOfContainer(g *Graph, pod *index.Pod, c *index.Container) (errors []l
 	}
 
 	for _, e := range tally.all {
-		e.Container = c.Name
+		e.Container, e.Rejected = c.Name, e.weight == rejected
 		e.settle(g.Index, collected)
 		if e.weight > rejected || e.Lasting {
 			errors = append(errors, *e)

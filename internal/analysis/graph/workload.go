@@ -180,7 +180,8 @@ func jobHasFailed(g *Graph, job index.Ref) bool {
 // jobKeepsFailing reports whether a user's Job, which still has retries left, has failed on all of several.
 func jobKeepsFailing(g *Graph, job index.Ref) bool {
 	status := g.Value(job).Get("status")
-	return !InPlatform(job.Namespace) && status.Int("failed") >= 2 && status.Int("succeeded") == 0 && status.Int("ready") == 0
+	return !InPlatform(job.Namespace) && status.Int("failed") >= 2 && status.Int("succeeded") == 0 &&
+		!slices.ContainsFunc(PodsOf(g, job), func(pod *index.Pod) bool { return pod.Ready })
 }
 
 // jobIsHistory reports whether a Job is from the install or long past, or a later one of its CronJob has run to an end.

@@ -15,6 +15,7 @@ import (
 	"inquest/internal/analysis/graph"
 	"inquest/internal/analysis/shell"
 	"inquest/internal/base/prose"
+	"inquest/internal/kube"
 )
 
 // Failing is the rule object-failing.
@@ -107,9 +108,19 @@ func cannotSettle(p *diagnose.Pass, r index.Ref) bool {
 	if pod == nil {
 		return false
 	}
-	// A slow start looks alike, but logs no error all the while, and took the pods before it as long.
-	return v.Culprit != nil && (h.Problem == graph.PodNoImage || isLate(p, pod) ||
-		slices.ContainsFunc(graph.LoggedErrors(p.Graph, pod), func(e graph.LoggedError) bool { return e.Lasting }))
+	// A slow start looks alike, but logs no error all the while, has something to say, and took the pods before it as long.
+	fails := slices.ContainsFunc(graph.LoggedErrors(p.Graph, pod), func(e graph.LoggedError) bool { return e.Lasting })
+	if v.Culprit == nil {
+		return fails && p.Lasted(h.Since, 2*time.Minute)
+	}
+	return h.Problem == graph.PodNoImage || fails || isLate(p, pod) || h.Problem == graph.PodNotReady && isIdle(p, pod)
+}
+
+// isIdle reports whether the container that keeps a pod from being ready has logged nothing for long, and has no startup probe to allow for that.
+func isIdle(p *diagnose.Pass, pod *index.Pod) bool {
+	c := graph.FailingContainer(pod)
+	return c != nil && kube.Find(p.Graph.Value(pod.Ref).Get("spec", "containers"), "name", c.Name).Get("startupProbe") == nil &&
+		graph.LastWordsOf(p.Graph, pod, c.Name).Quiet >= 90*time.Second
 }
 
 // isLate reports whether a pod has taken three times as long as another of its workload took to become ready.

@@ -163,8 +163,8 @@ func findRefusedUpgrade(p *diagnose.Pass) {
 	f.CiteField(cluster.Object, field, "The requested update")
 	if operators := f.Names("ClusterOperator"); len(operators) > 0 {
 		f.Lookup = facts.OperatorRef(operators[0])
-	} else {
-		f.Suspect(cluster.Object.Ref, "desiredUpdate", 0.5, "that update is refused")
+	} else if !slices.Contains(names, "ClusterVersionUpgradeable") { // that check is of the cluster, whatever is asked for
+		f.Suspect(cluster.Object.Ref, "desiredUpdate", 0.6, "that update is refused")
 	}
 	f.Title = prose.WithCause("The update to "+wanted+" was refused", causes[0])
 	f.Facts = diagnose.Facts{"version": wanted, "reason": refusal.Reason, "preconditions": append([]string{}, names...)}

@@ -30,11 +30,12 @@ var CallBlocked = &diagnose.Rule{
 
 // LastingError is the rule lasting-error.
 var LastingError = &diagnose.Rule{
-	ID:       "lasting-error",
-	Summary:  "A user's pod looks healthy, but keeps logging an error",
-	LooksFor: "A ready pod outside the platform whose log has an error that still comes, and that has a culprit or began with a change.",
+	ID:      "lasting-error",
+	Summary: "A user's pod looks healthy, but keeps logging an error",
+	LooksFor: "A ready pod outside the platform whose log has an error that still comes, and that has a culprit or began with a change, " +
+		"or that answers all its latest requests with an error.",
 	Ignores: []string{
-		"Errors that nothing in the archive accounts for.",
+		"Errors that nothing in the archive accounts for, while some requests succeed.",
 		"Errors that have ended.",
 	},
 	Run: func(p *diagnose.Pass) { report(p, false) },
@@ -68,7 +69,8 @@ var unseenFaults = diagnose.Shared(func(p *diagnose.Pass) (faults []unseen) {
 		}
 		if u.said.Text != "" {
 			v := p.Investigator.Investigate([]cause.Symptom{{Object: u.pod.Ref, Since: u.said.First}})
-			if v.Convicts() || v.Culprit != nil && v.Culprit.BeganWith(u.said.First) {
+			last := graph.LastWordsOf(p.Graph, u.pod, u.said.Container)
+			if v.Convicts() || last.AllRequestsFail && !u.said.Rejected || v.Culprit != nil && (last.AllErrors && !u.said.Rejected || v.Culprit.BeganWith(u.said.First)) {
 				faults = append(faults, u)
 			}
 		} else if u.service = p.Investigator.DeadEnd(u.pod); u.service.Name != "" {
