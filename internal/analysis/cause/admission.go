@@ -103,9 +103,8 @@ func quota(q *inquiry, found []string) {
 		}
 		for _, limits := range q.OfKind("", "LimitRange", r.Namespace) {
 			item := kube.Find(q.Value(limits).Get("spec", "limits"), "type", "Container")
-			if key := either(kind == "limits", "default", "defaultRequest"); item != nil {
-				field := either(item.Get(key) == nil, q.fieldAt(limits, item, key), q.fieldAt(limits, item.Get(key), name))
-				q.suspect(field, Violates, 0.75, "it gives no default for what %s asks for", r.Short())
+			if defaults := item.Get(either(kind == "limits", "default", "defaultRequest")); defaults != nil {
+				q.suspect(q.fieldAt(limits, defaults, name), Violates, 0.75, "it gives no default for what %s asks for", r.Short())
 			}
 		}
 		return

@@ -188,7 +188,7 @@ var (
 		flawedMachineConfig,
 		deletion,
 	}
-	witnesses = []source{namedBySettings, unmanaged, changes, customisation, newMachineConfig, misspelt}
+	witnesses = []source{namedBySettings, unmanaged, emptyVariables, changes, customisation, newMachineConfig, misspelt}
 )
 
 // An inquiry is one symptom under investigation.
@@ -247,7 +247,7 @@ func (in *Investigator) Investigate(symptoms []Symptom, stated ...Accusation) Ve
 		verdict.Hints, verdict.Error = followed[0].hints(), followed[0].errorOf(verdict.Culprit)
 	}
 	if verdict.Culprit != nil {
-		in.narrow(&verdict.Culprit.Field)
+		in.narrow(verdict.Culprit)
 		in.locateLine(&verdict.Culprit.Field)
 		verdict.Culprit.Overwritten = in.isManaged(verdict.Culprit.Object) && !verdict.Culprit.Has(Customised, Changed, Stated)
 	}

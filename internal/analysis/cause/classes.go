@@ -168,7 +168,7 @@ var classes = []class{
 		signs:  `database .* does not exist|unknown database|relation .* does not exist|db index`,
 		fields: "own ~database|~db|~pgdatabase|~dbname|~table .7",
 	},
-	{name: "an unknown path", signs: `\b40[345]\b`, fields: "own ~url|~path|~location|~root .5; callee ~location|~root|~path|~prefix|~index .6"},
+	{name: "an unknown path", signs: `\b40[345]\b`, fields: "own ~url|~path|~location|~root .65; callee ~location|~root|~path|~prefix|~index .6"},
 	{
 		name:   "another protocol",
 		signs:  `http response to https|wrong version number|does not look like a tls|does not support ssl|unsupported protocol scheme|unknown url type|following schemes|(?:invalid|unknown|unsupported) (?:url )?scheme`,

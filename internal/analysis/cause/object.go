@@ -160,14 +160,19 @@ func shown(r index.Ref, v *index.Value) string {
 	return text
 }
 
-// narrow takes a ConfigMap, a Secret's data or a selector that has only one key to that key.
-func (in *Investigator) narrow(field *Field) {
-	keys := field.Steps.Value()
+// narrow takes a ConfigMap, a Secret's data or a selector that has only one key to that key, and a variable
+// whose name nothing speaks against to its value.
+func (in *Investigator) narrow(s *Suspect) {
+	field, keys := &s.Field, s.Steps.Value()
+	if value := variableOf(s.Steps).Get("value"); value != nil && keys == variableOf(s.Steps) && !s.Has(Quoted, Changed) {
+		*field = in.fieldOf(field.Object, value)
+	}
 	if field.Path == "" && field.Object.Kind == "ConfigMap" {
 		keys = in.Value(field.Object).Get("data")
 	}
-	if only := keys.Each(); len(only) == 1 && (keys.Key() == "data" || keys.Key() == "selector") {
-		*field = in.fieldOf(field.Object, only[0])
+	for len(keys.Each()) == 1 && slices.Contains([]string{"data", "selector", "matchLabels"}, keys.Key()) {
+		keys = keys.Each()[0]
+		*field = in.fieldOf(field.Object, keys)
 	}
 }
 
@@ -194,6 +199,16 @@ func containerOf(path kube.Path) string {
 		}
 	}
 	return ""
+}
+
+// variableOf returns the item of env that a path leads to or into, or nil.
+func variableOf(path kube.Path) *index.Value {
+	for i, step := range path {
+		if i > 0 && step.Item && path[i-1].Name == "env" {
+			return step.Value
+		}
+	}
+	return nil
 }
 
 // podSpecOf returns the pod's spec in a pod or in a workload's template, or nil.

@@ -108,6 +108,15 @@ func containers(q *inquiry) {
 	}
 }
 
+// emptyVariables speaks against the variables that bear on the error, and that are given no value.
+func emptyVariables(q *inquiry) {
+	for _, s := range q.suspects {
+		if v := variableOf(s.Steps); v != nil && v == s.Steps.Value() && len(v.Each()) == 1 && s.Has(Governs, Quoted) && s.Signals[0].Strength >= 0.45*q.weight {
+			q.suspect(s.Field, Violates, 0.5, "it has no value")
+		}
+	}
+}
+
 // token is for a program that misses its API token. The pod's spec decides whether it gets one or, failing that, its account.
 func token(q *inquiry) {
 	const key = "automountServiceAccountToken"

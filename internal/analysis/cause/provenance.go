@@ -369,7 +369,8 @@ func fileUnderMount(q *inquiry, c complaint, file string, mount *index.Value, ab
 	at := path.Clean(mount.Text("mountPath"))
 	below, isUnder := strings.CutPrefix(file+"/", at+"/")
 	if !isUnder {
-		if absent && (isSlip(at, path.Dir(file)) || isSlip(at, file)) {
+		steps := strings.Split(file, "/")
+		if absent && isSlip(at, strings.Join(steps[:min(strings.Count(at, "/")+1, len(steps))], "/")) {
 			q.suspect(q.fieldOf(q.holder, mount.Get("mountPath")), Quoted, c.weight, "the error asks for %s, and this is %s", file, at)
 		}
 		return

@@ -130,12 +130,8 @@ func (in *Investigator) addOperatorScope(s *symptom, operator string) {
 			s.add(r, 0.8)
 		}
 	}
-	if operator == "authentication" { // its server has a copy of the routers' certificate
-		routers := index.RefTo("IngressController", "openshift-ingress-operator", "default")
-		s.add(index.RefTo("Secret", "openshift-ingress", in.Value(routers).Text("spec", "defaultCertificate", "name")), 0.8)
-	}
-	// Whoever fails on a Route fails on what the routers are set to.
-	if slices.ContainsFunc(s.complaints, func(c complaint) bool { return graph.IsRouteHost(in.Graph, c.call.Host) }) || operator == "ingress" {
+	// Whoever fails on a Route fails on what the routers are set to, and logins go through Routes.
+	if slices.ContainsFunc(s.complaints, func(c complaint) bool { return graph.IsRouteHost(in.Graph, c.call.Host) }) || slices.Contains(kinds, "OAuth") || operator == "ingress" {
 		for _, controller := range in.everywhere("IngressController") {
 			s.add(controller, 0.9)
 			s.add(index.RefTo("Secret", "openshift-ingress", in.Value(controller).Text("spec", "defaultCertificate", "name")), 0.9)

@@ -160,14 +160,19 @@ func misspelt(q *inquiry) {
 	}
 	seen := map[*index.Value]bool{}
 	for _, s := range q.suspects {
-		if s.Steps == nil || s.Object.Namespace != q.holder.Namespace || seen[s.Steps.Value()] || !s.Has(Quoted, Violates) {
+		field := s.Field
+		if variable := variableOf(s.Steps); variable != nil && s.Has(Governs) && s.Signals[0].Strength >= 0.5*q.weight {
+			field = q.fieldOf(s.Object, variable.Get("name"))
+		} else if !s.Has(Quoted, Violates) {
 			continue
 		}
-		seen[s.Steps.Value()] = true
-		words := q.lexiconOf(q.holder.Namespace)
-		wordsAt(s.Steps, func(word string) {
-			if meant := words.meant(word); meant != "" {
-				q.suspect(s.Field, Differs, 0.9, "it has %s, where the rest of the namespace has %s", word, meant)
+		if field.Steps == nil || s.Object.Namespace != q.holder.Namespace || seen[field.Steps.Value()] {
+			continue
+		}
+		seen[field.Steps.Value()] = true
+		wordsAt(field.Steps, func(word string) {
+			if meant := q.lexiconOf(q.holder.Namespace).meant(word); meant != "" {
+				q.suspect(field, Differs, 0.9, "it has %s, where the rest of the namespace has %s", word, meant)
 			}
 		})
 	}

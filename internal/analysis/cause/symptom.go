@@ -87,7 +87,10 @@ func (in *Investigator) follow(given []Symptom) (all []*symptom) {
 					continue
 				}
 				if next := add(Symptom{Object: c.backend, Since: all[i].since}, all[i].weight*called*c.weight); next != nil && next != all[i] {
-					next.asCallee = append(next.asCallee, all[i].classes...)
+					// A pod that is not ready gets no calls, so their failure says nothing more of it.
+					if next.health.State < graph.Progressing || !c.call.Fault.Unreached() {
+						next.asCallee = append(next.asCallee, all[i].classes...)
+					}
 					if c.call.Fault == errtext.NoCall && c.weight >= 0.8 { // the error is its answer
 						next.terms = append(next.terms, all[i].terms...)
 					}

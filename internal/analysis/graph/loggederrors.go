@@ -19,8 +19,8 @@ type LoggedError struct {
 	Count       int
 	// Lasting is set where it has come at least three times and, going by its rhythm, was still coming at the gather.
 	Lasting bool
-	// Rejected is set where it is only a request that got a status of 4xx, which may be the client's fault.
-	Rejected bool
+	// Answer is set where it is a line of an access log, and Rejected where its status is 4xx, which may be the client's fault.
+	Answer, Rejected bool
 }
 
 type loggedError struct {
@@ -156,7 +156,7 @@ func errorsOfContainer(g *Graph, pod *index.Pod, c *index.Container) (errors []l
 	}
 
 	for _, e := range tally.all {
-		e.Container, e.Rejected = c.Name, e.weight == rejected
+		e.Container, e.Answer, e.Rejected = c.Name, access.In(e.Text), e.weight == rejected
 		e.settle(g.Index, collected)
 		if e.weight > rejected || e.Lasting {
 			errors = append(errors, *e)

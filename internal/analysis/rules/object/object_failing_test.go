@@ -55,6 +55,21 @@ func TestFailing(t *testing.T) {
 		}
 		s.Unless("first 30 minutes", ruletest.With(lasting, 90), ruletest.Updating)
 	}
+	// silentFor has a pod, unready for five minutes, say its last some seconds before the gather.
+	silentFor := func(probe string, seconds float64) ruletest.Change {
+		return func(c *demo.Cluster) {
+			sketch.Of(`
+				ConfigMap shop/site: {created: 6m ago, data: {site.conf: "port=80"}}
+				App shop/web:
+					since: 5m ago
+					spec: {volumes: [{name: site, configMap: {name: site}}]}
+					container: {` + probe + `: {tcpSocket: {port: 8080}}}
+					unready: "Readiness probe failed: dial tcp 10.128.0.9:8080: connect: connection refused"`)(c)
+			c.Log(c.Pod("shop", "web", ""), "I", c.Ago(seconds/60), "loading the catalogue")
+		}
+	}
+	s.Ignores("first 10 minutes", silentFor("readinessProbe", 200), silentFor("readinessProbe", 20))
+	s.Ignores("first 10 minutes", silentFor("readinessProbe", 200), silentFor("startupProbe", 200))
 	s.Limit("first 30 minutes", func(c *demo.Cluster, minutes float64) {
 		ruletest.Updating(c)
 		queueBrokenFor(c, minutes)

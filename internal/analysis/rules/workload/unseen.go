@@ -50,7 +50,7 @@ type unseen struct {
 }
 
 func (u unseen) isCall() bool {
-	return u.said.Text == "" || errtext.CallIn(u.said.Text).Fault != errtext.NoCall
+	return u.said.Text == "" || !u.said.Answer && errtext.CallIn(u.said.Text).Fault != errtext.NoCall
 }
 
 // unseenFaults looks at the newest ready pod of each of the users' workloads.

@@ -1,6 +1,7 @@
 package workload_test
 
 import (
+	"fmt"
 	"testing"
 
 	"inquest/internal/analysis/diagnose"
@@ -63,5 +64,17 @@ func TestLastingError(t *testing.T) {
 		Culprit: "Deployment shop/web spec.template.spec.containers[name=web].securityContext.readOnlyRootFilesystem",
 	})
 	s.Unless("nothing in the archive", fault, sketch.Of(`App shop/web: {container: {securityContext: null}}`))
+	// answers has a pod give two statuses in turn, and one to its probe.
+	answers := func(statuses ...int) ruletest.Change {
+		return func(c *demo.Cluster) {
+			sketch.Of(`App shop/web: {container: {readinessProbe: {httpGet: {path: /ready, port: 8080}}}}`)(c)
+			for i, when := range demo.Spread(c.Ago(5), c.Ago(0.1), 30) {
+				line := fmt.Sprintf("10.0.0.1 \"GET /cart HTTP/1.1\" %d 5\n10.0.0.2 \"GET /ready HTTP/1.1\" 200 2", statuses[i%2])
+				c.Write(c.Pod("shop", "web", ""), "current", when, line)
+			}
+		}
+	}
+	s.Ignores("nothing in the archive", answers(500, 502), answers(500, 200))
+	s.Counts("requests that are only rejected", answers(404, 401), 0)
 	s.Limit("have ended", logs, 1, 10)
 }
