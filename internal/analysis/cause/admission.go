@@ -46,6 +46,8 @@ func admission(q *inquiry) {
 		if found := refusingPolicy.FindStringSubmatch(c.Text); found != nil {
 			policy := index.Ref{Group: "admissionregistration.k8s.io", Kind: "ValidatingAdmissionPolicy", Name: found[1]}
 			q.suspect(q.whole(policy), Violates, 0.7, "it denies the request")
+			binding := index.Ref{Group: policy.Group, Kind: "ValidatingAdmissionPolicyBinding", Name: found[2]}
+			q.suspect(q.whole(binding), Violates, 0.65, "it applies the policy that denies the request")
 		}
 		if strings.Contains(c.Text, "violates PodSecurity") {
 			namespace := index.RefTo("Namespace", "", q.object.Namespace)
@@ -152,6 +154,9 @@ func limitRange(q *inquiry, found []string) {
 // invalidField follows a path in a refusal, such as containers[0].securityContext.runAsUser, into the template.
 func invalidField(q *inquiry, path string) {
 	v := q.spec
+	if v == nil {
+		return
+	}
 	for step := range strings.FieldsFuncSeq(path, func(r rune) bool { return r == '.' || r == '[' || r == ']' }) {
 		if n, err := strconv.Atoi(step); err == nil && n < len(v.Each()) {
 			v = v.Each()[n]
@@ -252,7 +257,8 @@ func bindings(q *inquiry, a kube.Access, weight float64) {
 	for _, binding := range all {
 		role := kube.RoleOf(q.Value(binding), binding.Namespace)
 		for _, subject := range q.Value(binding).Each("subjects") {
-			meant := subject.Text("kind") == "ServiceAccount" && (subject.Text("name") == a.Account.Name || isSlip(subject.Text("name"), a.Account.Name))
+			meant := subject.Text("kind") == "ServiceAccount" && (subject.Text("name") == a.Account.Name ||
+				isSlip(subject.Text("name"), a.Account.Name) && cmp.Or(subject.Text("namespace"), binding.Namespace) == a.Account.Namespace)
 			// An account that exists is another account, and the binding is its own.
 			other := index.RefTo("ServiceAccount", cmp.Or(subject.Text("namespace"), binding.Namespace), subject.Text("name"))
 			switch allows := kube.RoleAllows(q.Value(role), a); {

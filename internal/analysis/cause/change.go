@@ -105,11 +105,16 @@ var inert = regexp.MustCompile(
 		`terminationGracePeriod|terminationMessage|(?:History|Revision)Limit|[lL]ogLevel$|sessionAffinity|Message$|\.customization\.(?:custom|brand|doc)|deletePolicy|desiredUpdate`,
 )
 
-// steering matches the annotations by which a Route or a Service is configured.
-var steering = regexp.MustCompile(`^metadata\.annotations\.(?:[\w.]*router\.openshift\.io|service\.[\w.]+|metallb[\w.]*|cloud\.google\.com|networking\.gke\.io)/`)
+var (
+	// platformKey matches the labels and annotations that Kubernetes, OpenShift or a cloud defines. They are settings, but for the descriptive ones.
+	platformKey = regexp.MustCompile(`^metadata\.(?:annotations|labels)\.[\w.-]*(?:openshift\.io|kubernetes\.io|k8s\.io|ovn\.org|metallb[\w.]*|gke\.io|google\.com)/`)
+	descriptive = regexp.MustCompile(`\.(?:app|kubectl|deployment)\.(?:kubernetes|openshift)\.io/|description$|display-?[nN]ame$|requester$|change-cause$`)
+)
 
-func isInert(field Field) bool {
-	return inert.MatchString(field.Path) && !steering.MatchString(field.Path)
+func isInert(field Field) bool { return inert.MatchString(field.Path) && !isSteering(field) }
+
+func isSteering(field Field) bool {
+	return platformKey.MatchString(field.Path) && !descriptive.MatchString(field.Path)
 }
 
 func testify(q *inquiry, e edit) *Suspect {

@@ -209,7 +209,7 @@ var classes = []class{
 		fields: "own tls.crt|tls.certificate 1; own tls.key .9",
 	},
 	{name: "a key that cannot be loaded", signs: `in key input|parse private key|unable to load (?:ssl )?private key`, fields: "own tls.key 1"},
-	{name: "a client certificate is demanded", signs: `certificate required|tls: bad certificate`, fields: "own clientTLS|clientCA 1"},
+	{name: "a client certificate is demanded", signs: `certificate required|tls: (?:bad certificate|unknown certificate auth)`, fields: "own clientTLS|clientCA 1"},
 	{
 		name:   "no common TLS version",
 		signs:  `protocol version|tls: handshake failure|no cipher suite|cipher.?suites|tls ?1\.3|tls13|versiontls`,
@@ -359,6 +359,7 @@ var classes = []class{
 		Hint: Hint{"The NFS server does not export that path to the node, or has made it anew.", "Check the export and its list of clients."}},
 	{name: "a corrupt file system", signs: `unexpected inconsistency|structure needs cleaning|bad superblock`, fields: "PersistentVolume * .9",
 		Hint: Hint{"The volume's file system is corrupt.", "Take a snapshot, and repair it from a node."}},
+	{name: "no attachment", signs: `waiting for external-attacher`, fields: "CSIDriver attachRequired .8"},
 	{name: "a host path", signs: `hostpath type check failed`, fields: "own hostPath 1"},
 
 	// The platform's settings, where its errors have other words than its fields.
@@ -372,6 +373,9 @@ var classes = []class{
 		signs:  `canary|routehealth|routeendpointaccessible`,
 		fields: "IngressController routeSelector|namespaceSelector|endpointPublishingStrategy|nodePlacement|spec.replicas|httpHeaders|tuningOptions|routeAdmission .4; Route metadata.annotations|spec.tls .5",
 	},
+	{name: "a gateway has no server", signs: `https?://\S+ .*\b503\b`, fields: "own tls.termination|tls.destinationCACertificate .65"},
+	{name: "a gateway waits in vain", signs: `\b504\b|gateway time-?out`, fields: "own ~timeout .85"},
+	{name: "a connection is cut", signs: `https?://\S+ .*\beof\b|https?://\S+ .*reset by peer`, fields: "own hostNetwork.protocol|nodePort.protocol .75"},
 	{
 		name:   "the routers' load balancer",
 		signs:  `load.?balancer`,
@@ -452,7 +456,8 @@ var classes = []class{
 		},
 	},
 	{name: "a gate", signs: `readiness gate|schedulinggated`, fields: "own readinessGates|schedulingGates 1"},
-	{name: "a refused account", signs: `is forbidden: user`, Hint: Hint{"RBAC gives that account no such permission.", "Bind it to a role that has it."}},
+	{name: "a refused account", signs: `forbidden: user`, fields: "ClusterRole rules .5",
+		Hint: Hint{"RBAC gives that account no such permission.", "Bind it to a role that has it."}},
 	{name: "an API that is not served", signs: `no matches for kind|could not find the requested resource`,
 		Hint: Hint{"That API is not served: its CRD is missing, or its version was removed.", "See what is served: oc api-resources"}},
 	{name: "an immutable field", signs: `field is immutable|updates to statefulset spec for fields other than`,

@@ -109,7 +109,7 @@ func (q *inquiry) pulls(host string) bool {
 // customisation proposes what anyone but the platform has set in the platform's own settings, however long ago.
 func customisation(q *inquiry) {
 	for _, r := range q.witnessed() {
-		if r.Namespace != "" && !graph.InPlatform(r.Namespace) || r.Kind == "Namespace" || r.Kind == "PersistentVolume" || q.Index.Cluster.Object == nil {
+		if r.Namespace != "" && !graph.InPlatform(r.Namespace) || r.Kind == "PersistentVolume" || q.Index.Cluster.Object == nil {
 			continue
 		}
 		for _, e := range q.editsOf(r) {
@@ -119,7 +119,7 @@ func customisation(q *inquiry) {
 				spokenOf(q, e.Field)
 			}
 		}
-		if _, ofUser := custom.Maker(q.Graph, r); ofUser && r.Kind != "Node" && !q.Index.InInstall(q.Created(r)) {
+		if _, ofUser := custom.Maker(q.Graph, r); ofUser && r.Kind != "Node" && r.Kind != "Namespace" && !q.Index.InInstall(q.Created(r)) {
 			q.suspect(q.whole(r), Customised, 0.8*q.bearing(q.whole(r)), "it was made after the install")
 		}
 	}

@@ -179,8 +179,8 @@ func govern(q *inquiry, m classMatch, g governor, r index.Ref) {
 			}
 		case strings.HasPrefix(what, wordMark):
 			for _, at := range o.occurrences(wordMark + singular(what[1:])) {
-				if isProgramSetting(r, at.path) {
-					propose(q.fieldWith(r, at))
+				if field := q.fieldWith(r, at); isProgramSetting(r, at.path) || isSteering(field) {
+					propose(field)
 				}
 			}
 		default:

@@ -75,13 +75,17 @@ func Rank(suspects []*Suspect) (v Verdict) {
 		}
 	}
 	switch {
-	case best.Score >= certainScore && lead >= certainLead:
+	// What is known of a setting speaks in several signals, but is one reason.
+	case best.Score >= certainScore && lead >= certainLead && (!best.Has(Customised) || best.Has(Stated, Missing, Quoted, Differs)):
 		v.Confidence = graph.Certain
 	case best.Score >= likelyScore && lead >= likelyLead:
 		v.Confidence = graph.Likely
 	}
 	return v
 }
+
+// IsStrong reports whether s has the score of a likely culprit, whatever its rivals have.
+func (s *Suspect) IsStrong() bool { return s.Score >= likelyScore }
 
 func worth(s Signal) float64 { return weights[s.Kind] * s.Strength }
 

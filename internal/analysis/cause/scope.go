@@ -36,17 +36,22 @@ const (
 	afar = 0.25
 )
 
+// Answerer returns the operator that answers for an object, or "". That of the cluster version has no ClusterOperator.
+func Answerer(ix *index.Index, r index.Ref) string {
+	if r.Kind == "ClusterVersion" || r.Namespace == "openshift-cluster-version" {
+		return "cluster-version"
+	}
+	return ix.OperatorOf(r)
+}
+
 // Readers returns the operators that read a setting of the platform.
 func Readers(ix *index.Index, r index.Ref) (operators []string) {
-	if r.Kind == "ClusterVersion" {
-		return []string{"cluster-version"}
-	}
 	for operator, kinds := range settingsOf {
 		if r.Group == configGroup && slices.Contains(strings.Fields(kinds), r.Kind) {
 			operators = append(operators, operator)
 		}
 	}
-	if own := ix.OperatorOf(r); own != "" && (graph.IsOperatorResource(r) || r.Kind == "ConfigMap") {
+	if own := Answerer(ix, r); own != "" && (r.Kind == "ClusterVersion" || graph.IsOperatorResource(r) || r.Kind == "ConfigMap") {
 		operators = append(operators, own)
 	}
 	return operators
@@ -102,8 +107,12 @@ func (in *Investigator) setScope(s *symptom) {
 	if operator := in.Index.OperatorOf(s.object); operator != "" {
 		in.addOperatorScope(s, operator)
 	}
-	if s.object.Kind == "Node" || in.Index.OperatorOf(s.object) != "" || s.object.Kind == "ClusterVersion" {
-		for _, r := range in.edited() {
+	in.addRouterScope(s)
+	ofPlatform := s.object.Kind == "Node" || in.Index.OperatorOf(s.object) != "" || s.object.Kind == "ClusterVersion"
+	for _, r := range in.edited() {
+		if strings.ContainsAny(r.Name, ".-") && r.Namespace == "" && r.Kind != "Node" && s.names(r.Name) {
+			s.add(r, 0.9)
+		} else if ofPlatform || r.Namespace == "" && r.Kind != "Node" {
 			s.add(r, afar)
 		}
 	}
@@ -130,12 +139,24 @@ func (in *Investigator) addOperatorScope(s *symptom, operator string) {
 			s.add(r, 0.8)
 		}
 	}
-	// Whoever fails on a Route fails on what the routers are set to, and logins go through Routes.
-	if slices.ContainsFunc(s.complaints, func(c complaint) bool { return graph.IsRouteHost(in.Graph, c.call.Host) }) || slices.Contains(kinds, "OAuth") || operator == "ingress" {
-		for _, controller := range in.everywhere("IngressController") {
-			s.add(controller, 0.9)
-			s.add(index.RefTo("Secret", "openshift-ingress", in.Value(controller).Text("spec", "defaultCertificate", "name")), 0.9)
-		}
+}
+
+// addRouterScope adds what the routers are set to, for whoever fails on a Route. Logins go through Routes too.
+func (in *Investigator) addRouterScope(s *symptom) {
+	operator := in.Index.OperatorOf(s.object)
+	throughRouters := func(c complaint) bool {
+		target, _ := graph.Behind(in.Graph, c.call.Host, s.object.Namespace)
+		return target.Kind == "Route" || graph.IsRouteHost(in.Graph, c.call.Host)
+	}
+	if !slices.ContainsFunc(s.complaints, throughRouters) && operator != "ingress" && !strings.Contains(settingsOf[operator], "OAuth") {
+		return
+	}
+	s.add(graph.Setting("Ingress"), 0.8)
+	for _, controller := range in.everywhere("IngressController") {
+		spec := in.Value(controller).Get("spec")
+		s.add(controller, 0.9)
+		s.add(index.RefTo("Secret", "openshift-ingress", spec.Text("defaultCertificate", "name")), 0.9)
+		s.add(index.RefTo("ConfigMap", "openshift-config", spec.Text("clientTLS", "clientCA", "name")), 0.9)
 	}
 }
 

@@ -268,13 +268,13 @@ func (in *Investigator) addPodErrors(s *symptom) {
 // the errors that began with the fault, in its journal or in the logs of its operator's pods.
 func (in *Investigator) newErrors(r index.Ref, since index.Time) (fresh []*index.Entry) {
 	const most = 4
-	operator := in.Index.OperatorOf(r)
-	if named := in.namedInLogs(r); r.Kind != "Node" && r.Kind != "ClusterOperator" && (operator == "" || len(named) > 0 && r.Kind != "Pod") {
+	operator := Answerer(in.Index, r)
+	if named := in.namedInLogs(r); r.Kind != "Node" && r.Kind != "ClusterOperator" && r.Kind != "ClusterVersion" && (operator == "" || len(named) > 0 && r.Kind != "Pod") {
 		return named
 	}
 	writers := []index.Ref{r}
 	for _, pod := range in.Index.Pods {
-		if r.Kind != "Node" && in.Index.OperatorOf(pod.Ref) == operator {
+		if r.Kind != "Node" && Answerer(in.Index, pod.Ref) == operator {
 			writers = append(writers, pod.Ref)
 		}
 	}

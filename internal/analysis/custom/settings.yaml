@@ -206,6 +206,7 @@
   kind: Config.imageregistry.operator.openshift.io
   fields:
     spec.storage: {stock: "*", touches: "storage configuration|storage backend|bucket|s3aws|blob"}
+    spec.storage.emptyDir: {stock: "*", causes: 'image-registry\.openshift-image-registry.*(?:manifest|blob) unknown'}
     spec.replicas: {stock: "*", causes: "more than one replica of the image registry"}
     spec.rolloutStrategy: {stock: RollingUpdate}
     spec.readOnly: {causes: "(?:push|upload|writing).*(?:405|method not allowed|unsupported)"}
@@ -395,7 +396,7 @@
   made: later
   fields:
     volumeBindingMode: {stock: WaitForFirstConsumer, causes: "volume node affinity conflict|persistentvolume's node affinity"}
-    allowedTopologies: {causes: "no (?:available|matching) topolog|accessibility requirements|available persistent volumes to bind"}
+    allowedTopologies: {causes: "no (?:available|matching) topolog|accessibility requirements|available persistent volumes to bind|volume node affinity conflict"}
     mountOptions: {causes: "bad option|incorrect mount option|invalid mount option"}
 - area: Storage
   kind: ClusterCSIDriver.operator.openshift.io

@@ -6,7 +6,6 @@ import (
 
 	"inquest/index"
 	"inquest/internal/analysis/diagnose/collect"
-	"inquest/internal/analysis/graph"
 )
 
 // harmOf is how much of a cluster a finding takes with it, by itself.
@@ -34,9 +33,9 @@ func (f *Finding) sureness() float64 {
 	return f.Culprit.Score
 }
 
-// isWarningToActOn reports whether f takes nothing down, and says with some confidence what to change.
+// isWarningToActOn reports whether f takes nothing down, and has good reason to name a culprit.
 func (f *Finding) isWarningToActOn() bool {
-	return f.Severity == Warning && f.Culprit != nil && f.Confidence != graph.Possible
+	return f.Severity == Warning && f.Culprit != nil && f.Culprit.IsStrong()
 }
 
 // inChains orders linked findings for reading, the most harmful chain first, and sets their Effects and Depth.

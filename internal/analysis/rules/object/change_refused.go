@@ -58,6 +58,7 @@ func findRefusedChanges(p *diagnose.Pass) {
 			return e.Object.Kind == "Pod" && e.Severity > index.Info &&
 				errtext.Names(account.ReplaceAllString(e.Message, ""), change.Object.Name)
 		})
+		naming = append(naming, p.Graph.Warnings(change.Object)...)
 		cause := func(e *index.Entry) string { return message.Pattern(errtext.Deciding(e.Message)) }
 		for _, alike := range collect.GroupBy(naming, cause) {
 			t := facts.TallyOf(alike)

@@ -55,7 +55,7 @@ func complaintsSince(p *diagnose.Pass, change *index.Entry) (symptoms []cause.Sy
 	}
 	readers := cause.Readers(p.Index, change.Object)
 	for _, pod := range p.Pods {
-		if pod.Ready && slices.Contains(readers, p.OperatorOf(pod.Ref)) {
+		if pod.Ready && slices.Contains(readers, cause.Answerer(p.Index, pod.Ref)) {
 			symptoms = append(symptoms, errorsSince(p, pod, change.Time)...)
 		}
 	}

@@ -55,7 +55,7 @@ func findRenderFailures(p *diagnose.Pass) {
 			f.Text += c.Message + "\n"
 		}
 		for _, o := range p.Objects("MachineConfig") {
-			if errtext.Names(f.Text, o.Name) {
+			if errtext.Names(f.Text, o.Name) && !strings.HasPrefix(o.Name, "rendered-") { // nobody edits those
 				f.About(o.Ref)
 			}
 		}
