@@ -93,7 +93,10 @@ func (e *Entry) HMsg() string {
 }
 
 // Pattern returns the message with numbers, hashes, addresses, times and generated names blanked out.
-func (e *Entry) Pattern() string { return string(logline.AppendPattern(nil, e.Message)) }
+func (e *Entry) Pattern() string { return PatternOf(e.Message) }
+
+// PatternOf is Pattern for any text.
+func PatternOf(text string) string { return string(logline.AppendPattern(nil, text)) }
 
 // PatternID returns the value of the query field "pattern" that finds log entries or events like e, or "".
 func (e *Entry) PatternID() string {

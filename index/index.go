@@ -190,6 +190,14 @@ func (ix *Index) objectsOf(kind groupKind) []*Object {
 // OfKind returns the objects of k, by namespace and name.
 func (ix *Index) OfKind(k *Kind) []*Object { return ix.objectsOf(groupKind{k.Group, k.Name}) }
 
+// Called returns the objects of any kind, which is named as for Kind.
+func (ix *Index) Called(kind string) []*Object {
+	if k := ix.Kind(kind); k != nil {
+		return ix.OfKind(k)
+	}
+	return nil
+}
+
 // Object returns the object that r names, or nil.
 func (ix *Index) Object(r Ref) *Object {
 	objects := ix.objectsOf(groupKind{r.Group, r.Kind})

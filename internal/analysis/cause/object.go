@@ -225,10 +225,8 @@ func templateOf(workload *index.Value) *index.Value {
 
 // everywhere returns the objects of a kind, in every namespace.
 func (in *Investigator) everywhere(kind string) (refs []index.Ref) {
-	if k := in.Index.Kind(kind); k != nil {
-		for _, o := range in.Index.OfKind(k) {
-			refs = append(refs, o.Ref)
-		}
+	for _, o := range in.Index.Called(kind) {
+		refs = append(refs, o.Ref)
 	}
 	return refs
 }

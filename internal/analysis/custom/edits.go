@@ -17,7 +17,10 @@ func All(g *graph.Graph) []Setting {
 	for _, kind := range stockPolicies {
 		for _, o := range g.Index.Objects(kind) {
 			wasEdited := slices.ContainsFunc(g.Index.EntriesOf(o.Ref), func(e *index.Entry) bool { return e.Source == index.SourceChange && e.Actor != "" })
-			if _, ofUser := Maker(g, o.Ref); !wasEdited || ofUser {
+			if !wasEdited {
+				continue
+			}
+			if _, ofUser := Maker(g, o.Ref); ofUser {
 				continue
 			}
 			kube.Walk(g.Value(o.Ref), nil, func(path kube.Path) bool {

@@ -65,7 +65,7 @@ type errorTally struct {
 
 func (t *errorTally) find(text string) *loggedError {
 	text, _, _ = strings.Cut(text, "\n")
-	key := (&index.Entry{Message: text}).Pattern()
+	key := index.PatternOf(text)
 	if t.byKey[key] == nil {
 		t.byKey[key] = &loggedError{}
 		t.all = append(t.all, t.byKey[key])

@@ -18,7 +18,7 @@ func IsPast(c index.Cluster, kubernetes string) bool {
 }
 
 func (a *assessor) findRemovedAPIs() {
-	for _, count := range a.objects("apirequestcounts") {
+	for _, count := range a.Called("apirequestcounts") {
 		status := a.g.Value(count.Ref).Get("status")
 		in := status.Text("removedInRelease")
 		removal, ok := parseRelease(in)
@@ -52,7 +52,7 @@ func (a *assessor) isUpdatedToo(user string) bool {
 
 // findWebhooks finds those from outside the platform that refuse its requests while their own pods are being drained.
 func (a *assessor) findWebhooks() {
-	for _, o := range slices.Concat(a.objects("validatingwebhookconfigurations"), a.objects("mutatingwebhookconfigurations")) {
+	for _, o := range slices.Concat(a.Called("validatingwebhookconfigurations"), a.Called("mutatingwebhookconfigurations")) {
 		for _, hook := range a.g.Value(o.Ref).Each("webhooks") {
 			service := index.RefTo("Service", hook.Text("clientConfig", "service", "namespace"), hook.Text("clientConfig", "service", "name"))
 			isPlatforms := service.Name == "" && strings.HasSuffix(hook.Text("name"), ".openshift.io") ||

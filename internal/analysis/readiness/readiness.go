@@ -154,10 +154,3 @@ func IsBlocked(g *graph.Graph) bool {
 	a.findRefusals()
 	return slices.ContainsFunc(a.Obstacles, func(o Obstacle) bool { return o.Level == Blocked })
 }
-
-func (a *assessor) objects(kind string) []*index.Object {
-	if k := a.Kind(kind); k != nil {
-		return a.OfKind(k)
-	}
-	return nil
-}

@@ -97,7 +97,7 @@ func (a *assessor) findOperatorLimits() {
 		return
 	}
 	seen := map[string]bool{}
-	for _, csv := range a.objects("clusterserviceversions") {
+	for _, csv := range a.Called("clusterserviceversions") {
 		labels, _ := csv.Metadata("labels") // what cannot be read is among the index's problems
 		if labels.Get("olm.copiedFrom") != nil || seen[csv.Name] {
 			continue

@@ -35,7 +35,7 @@ func (a *assessor) addUnhealthy(r index.Ref, c *index.Condition) {
 func (a *assessor) drains() bool { return a.Cluster.Topology != "SingleReplica" || len(a.Nodes) > 1 }
 
 func (a *assessor) findBudgets() {
-	for _, o := range a.objects("poddisruptionbudgets") {
+	for _, o := range a.Called("poddisruptionbudgets") {
 		budget := a.g.Value(o.Ref)
 		pods := budget.Int("status", "expectedPods")
 		for field, none := range map[string]func(int) bool{"maxUnavailable": func(n int) bool { return n == 0 }, "minAvailable": func(n int) bool { return n >= pods }} {

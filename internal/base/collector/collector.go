@@ -7,13 +7,17 @@ import (
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
-	"sync/atomic"
+	"sync"
 )
 
 // firstHeap is how far the heap grows before its first collection, and headroom how far a small one grows between the others.
 const firstHeap, headroom = 64 << 20, 32 << 20
 
-var tuned atomic.Bool
+var (
+	mu     sync.Mutex
+	tuned  bool
+	bursts int // those under way
+)
 
 // Tune replaces Go's default, to collect whenever the heap has doubled, which collects needlessly often at first and wastes a
 // gigabyte later.
@@ -21,7 +25,9 @@ func Tune() {
 	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
 		return
 	}
-	tuned.Store(true)
+	mu.Lock()
+	defer mu.Unlock()
+	tuned = true
 	stop()
 	allow(firstHeap)
 	afterNextCollection(setHeadroom)
@@ -30,12 +36,22 @@ func Tune() {
 // Expect is for a burst of about so many bytes that will all stay. It stops collecting until done is called, and saves page
 // faults. It does nothing unless Tune has been called.
 func Expect(bytes int) (done func()) {
-	if !tuned.Load() {
+	mu.Lock()
+	defer mu.Unlock()
+	if !tuned {
 		return func() {}
 	}
-	stop()
-	askForHugePages(bytes)
-	return func() { allow(firstHeap) }
+	if bursts++; bursts == 1 {
+		stop()
+		askForHugePages(bytes)
+	}
+	return func() {
+		mu.Lock()
+		defer mu.Unlock()
+		if bursts--; bursts == 0 {
+			allow(firstHeap)
+		}
+	}
 }
 
 func stop() {
@@ -52,8 +68,12 @@ func allow(bytes uint64) {
 // setHeadroom lets the heap grow by a fixed amount between collections while it is small, and by a third once it is large.
 func setHeadroom() {
 	const leastPercent = 33
-	debug.SetGCPercent(max(int(100*headroom/max(read("/gc/heap/live:bytes"), 8<<20)), leastPercent))
-	debug.SetMemoryLimit(math.MaxInt64)
+	mu.Lock()
+	defer mu.Unlock()
+	if bursts == 0 {
+		debug.SetGCPercent(max(int(100*headroom/max(read("/gc/heap/live:bytes"), 8<<20)), leastPercent))
+		debug.SetMemoryLimit(math.MaxInt64)
+	}
 	afterNextCollection(setHeadroom)
 }
 

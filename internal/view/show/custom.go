@@ -65,7 +65,7 @@ func showCustom(p *pass) {
 
 func settingOf(s custom.Setting) setting {
 	row := setting{
-		about: about{object: s.Object, origin: s.Origin}, Area: s.Area, Name: ocName(s.Object), Field: s.Path.String(),
+		about: about{object: s.Object, origin: s.Origin}, Area: s.Area, Name: s.Object.String(), Field: s.Path.String(),
 		By: s.By, At: s.At, Unsupported: s.Unsupported,
 	}
 	if s.Installed {
@@ -94,12 +94,4 @@ func valueText(v *index.Value) string {
 		return true
 	})
 	return cmp.Or(prose.OneLine(strings.Join(leaves, " ")), "(empty)")
-}
-
-// ocName names an object as oc takes it.
-func ocName(r index.Ref) string {
-	if r.Namespace == "" {
-		return r.Short()
-	}
-	return r.Short() + " -n " + r.Namespace
 }

@@ -12,7 +12,7 @@ import (
 
 // wordObstacle says what stands in an update's way, and how to clear it.
 func wordObstacle(r *readiness.Assessment, o readiness.Obstacle) (reason, fix string) {
-	name, message := ocName(o.Object), prose.OneLine(o.Message)
+	name, message := o.Object.String(), prose.OneLine(o.Message)
 	reason, fix = wordCheck(r, o, name, message)
 	if o.Level == readiness.Noted {
 		reason = strings.TrimSuffix(reason, ".") + ". That stops minor updates, but not this one."

@@ -5,8 +5,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-
-	"inquest/index"
 )
 
 // HasAny reports whether text holds one of the lower-case fragments, in any case.
@@ -34,9 +32,6 @@ func Capture(re *regexp.Regexp, text string) string {
 	}
 	return ""
 }
-
-// Pattern returns text with its names and numbers blanked, so that like messages compare equal.
-func Pattern(text string) string { return (&index.Entry{Message: text}).Pattern() }
 
 var (
 	SubCondition = regexp.MustCompile(`^\w+(?:Degraded|Available|Failing|Progressing|Upgradeable): `)

@@ -22,15 +22,6 @@ func Settling(p *diagnose.Pass, since index.Time) bool {
 	return !p.Lasted(max(since, p.Update.Started), 10*time.Minute)
 }
 
-// Custom returns the objects of a kind that only some releases have, given as plural.group.
-func Custom(p *diagnose.Pass, resource string) []*index.Object {
-	kind := p.Kind(resource)
-	if kind == nil {
-		return nil
-	}
-	return p.OfKind(kind)
-}
-
 // Conditions returns the conditions of an object, which may be nil.
 func Conditions(p *diagnose.Pass, o *index.Object) index.Conditions {
 	return index.ConditionsOf(o, p.Decode(o))

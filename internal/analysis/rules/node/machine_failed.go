@@ -63,7 +63,7 @@ func providerError(p *diagnose.Pass, machine *index.Object) *index.Value {
 func findFailedMachines(p *diagnose.Pass) {
 	failed := collect.Without(p.Objects("Machine"), func(o *index.Object) bool { return !lacksNode(p, o) })
 	pattern := func(o *index.Object) string {
-		return message.Pattern(strings.ReplaceAll(providerError(p, o).Text(), o.Name, ""))
+		return index.PatternOf(strings.ReplaceAll(providerError(p, o).Text(), o.Name, ""))
 	}
 	for _, group := range collect.GroupBy(failed, pattern) {
 		f := &diagnose.Finding{Severity: diagnose.Warning}

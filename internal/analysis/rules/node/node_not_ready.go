@@ -143,7 +143,7 @@ func (d downNode) manner() string {
 	if d.lostInReboot() {
 		return ""
 	}
-	return "because " + message.Pattern(strings.ReplaceAll(d.why, d.name, ""))
+	return "because " + index.PatternOf(strings.ReplaceAll(d.why, d.name, ""))
 }
 
 func (d downNode) span() (from, to index.Time) { return d.since, d.since }

@@ -9,7 +9,6 @@ import (
 	"inquest/index"
 	"inquest/internal/analysis/diagnose"
 	"inquest/internal/analysis/diagnose/collect"
-	"inquest/internal/analysis/diagnose/message"
 	"inquest/internal/analysis/errtext"
 	"inquest/internal/analysis/graph"
 	"inquest/internal/analysis/rules/facts"
@@ -21,7 +20,7 @@ import (
 var ChangeRefused = &diagnose.Rule{
 	ID:      "change-refused",
 	Summary: "A controller has logged an error ever since a change, while no status shows it",
-	LooksFor: "An error that first appeared within 10 minutes after an object was made or edited, that names that " +
+	LooksFor: "An error or a warning event that first appeared within 10 minutes after an object was made or edited, that names that " +
 		"object, and that has gone on for 10 minutes and still does. Also an error that an operator has kept " +
 		"logging since a setting that it reads was edited, and whose culprit is that setting, and one that any pod " +
 		"keeps logging and that a customised setting is known to bring about.",
@@ -59,7 +58,7 @@ func findRefusedChanges(p *diagnose.Pass) {
 				errtext.Names(account.ReplaceAllString(e.Message, ""), change.Object.Name)
 		})
 		naming = append(naming, p.Graph.Warnings(change.Object)...)
-		cause := func(e *index.Entry) string { return message.Pattern(errtext.Deciding(e.Message)) }
+		cause := func(e *index.Entry) string { return index.PatternOf(errtext.Deciding(e.Message)) }
 		for _, alike := range collect.GroupBy(naming, cause) {
 			t := facts.TallyOf(alike)
 			began := t.From >= change.Time && t.From.Sub(change.Time) <= soon

@@ -10,7 +10,6 @@ import (
 	"inquest/internal/analysis/cause"
 	"inquest/internal/analysis/diagnose"
 	"inquest/internal/analysis/diagnose/collect"
-	"inquest/internal/analysis/diagnose/message"
 	"inquest/internal/analysis/errtext"
 	"inquest/internal/analysis/graph"
 	"inquest/internal/analysis/shell"
@@ -137,7 +136,7 @@ func groupKeyOf(g *graph.Graph, e explained) groupKey {
 	}
 	key := groupKey{
 		problem:  health.Phrase(),
-		cause:    message.Pattern(e.cause),
+		cause:    index.PatternOf(e.cause),
 		workload: index.Ref{Kind: e.ref.Kind, Namespace: e.ref.Namespace},
 	}
 	if e.ref.Kind == "Pod" || graph.IsWorkload(e.ref) && health.Problem != graph.CannotCreatePods || e.cause == "" {

@@ -8,7 +8,6 @@ import (
 
 	"inquest/index"
 	"inquest/internal/analysis/diagnose"
-	"inquest/internal/analysis/diagnose/message"
 	"inquest/internal/analysis/errtext"
 	"inquest/internal/analysis/graph"
 	"inquest/internal/analysis/rules/facts"
@@ -161,7 +160,7 @@ func (v errorReport) signatures() (all []signature) {
 		all = append(all, signature{kind: ofHost, text: call.Host})
 	}
 	if phrase := v.phrase(); strings.Count(phrase, " ") >= 2 {
-		all = append(all, signature{kind: ofPhrase, text: message.Pattern(phrase)})
+		all = append(all, signature{kind: ofPhrase, text: index.PatternOf(phrase)})
 	}
 	return all
 }

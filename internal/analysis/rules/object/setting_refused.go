@@ -30,7 +30,7 @@ func findRefusedSettings(p *diagnose.Pass, lastFault index.Time, reported map[in
 	asked := map[question]bool{} // an operand's pods log the same errors
 	for _, change := range slices.Backward(changes[max(len(changes)-mostChanges, 0):]) {
 		for _, s := range complaintsSince(p, change) {
-			q := question{change.Object, (&index.Entry{Message: s.Errors[0].Text}).Pattern()}
+			q := question{change.Object, index.PatternOf(s.Errors[0].Text)}
 			if reported[change.Object] || asked[q] {
 				continue
 			}

@@ -35,7 +35,7 @@ func findFailingLogins(p *diagnose.Pass) {
 	})
 	cause := func(e *index.Entry) string {
 		clauses := errtext.Clauses(e.Message)
-		return message.Pattern(clauses[len(clauses)-1])
+		return index.PatternOf(clauses[len(clauses)-1])
 	}
 	for _, alike := range collect.GroupBy(errors, cause) {
 		tally, last := facts.TallyOf(alike), alike[len(alike)-1]

@@ -9,7 +9,6 @@ import (
 	"inquest/index"
 	"inquest/internal/analysis/diagnose"
 	"inquest/internal/analysis/diagnose/collect"
-	"inquest/internal/analysis/diagnose/message"
 	"inquest/internal/analysis/errtext"
 	"inquest/internal/analysis/rules/facts"
 	"inquest/internal/analysis/rules/noise"
@@ -84,7 +83,7 @@ func flipKind(f flip) string {
 	if !f.MessageOnly {
 		return f.Condition
 	}
-	from, to := message.Pattern(f.From), message.Pattern(f.To)
+	from, to := index.PatternOf(f.From), index.PatternOf(f.To)
 	return f.Condition + "\n" + min(from, to) + "\n" + max(from, to)
 }
 

@@ -36,7 +36,7 @@ var namedBuild = regexp.MustCompile(`\((?:MachineOSBuild|mosb): ([^)\s]+)\)(?:: 
 // newestBuilds gives the last MachineOSBuild of each pool, by the pool's name.
 var newestBuilds = diagnose.Shared(func(p *diagnose.Pass) map[string]*index.Object {
 	newest := map[string]*index.Object{}
-	for _, build := range facts.Custom(p, "machineosbuilds.machineconfiguration.openshift.io") {
+	for _, build := range p.Called("machineosbuilds.machineconfiguration.openshift.io") {
 		pool := p.Decode(build).Text("metadata", "labels", facts.MCOPrefix+"target-machine-config-pool")
 		if pool == "" { // a build is named for its MachineOSConfig, and that for its pool
 			pool = build.Name[:max(strings.LastIndexByte(build.Name, '-'), 0)]

@@ -40,7 +40,7 @@ var otherHoldUps = []*diagnose.Rule{DrainBlocked, ConfigDrift, RenderedConfigMis
 func findFailedNodeUpdates(p *diagnose.Pass) {
 	findUnfinishedNodes(p)
 	pattern := func(f nodeFailure) string {
-		return message.Pattern(strings.ReplaceAll(errtext.Deciding(f.text), f.node, ""))
+		return index.PatternOf(strings.ReplaceAll(errtext.Deciding(f.text), f.node, ""))
 	}
 	for _, group := range collect.GroupBy(failuresOf(p, updateFailure), pattern) {
 		f := fromFailures(p, group)

@@ -140,7 +140,7 @@ func reportedByPools(p *diagnose.Pass) (failures []nodeFailure) {
 const configNodes = "machineconfignodes.machineconfiguration.openshift.io"
 
 func reportedByConfigNodes(p *diagnose.Pass) (failures []nodeFailure) {
-	for _, o := range facts.Custom(p, configNodes) {
+	for _, o := range p.Called(configNodes) {
 		c := facts.Conditions(p, o).Get("NodeDegraded")
 		if n := p.Node(o.Name); !c.Is(index.True) || n != nil && n.State == "Done" {
 			continue

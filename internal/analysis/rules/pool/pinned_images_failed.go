@@ -30,7 +30,7 @@ var PinnedImagesFailed = &diagnose.Rule{
 
 func findFailedPins(p *diagnose.Pass) {
 	poolOf := func(o *index.Object) string { return cmp.Or(p.Decode(o).Text("spec", "pool", "name"), o.Name) }
-	reporters := slices.Concat(facts.Custom(p, configNodes), p.Objects("MachineConfigPool"))
+	reporters := slices.Concat(p.Called(configNodes), p.Objects("MachineConfigPool"))
 	for _, ofPool := range collect.GroupBy(reporters, poolOf) {
 		f := &diagnose.Finding{Severity: diagnose.Warning}
 		for _, o := range ofPool {

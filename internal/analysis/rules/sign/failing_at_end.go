@@ -120,14 +120,17 @@ func findEvents(p *diagnose.Pass) {
 		return slices.ContainsFunc(alike, func(e *index.Entry) bool { return cited[e] })
 	})
 	// A failure with a known meaning goes before one that comes often.
-	meaning := func(alike []*index.Entry) int { return len(cause.HintsFor(alike[len(alike)-1].Message)) }
+	known, tallies := map[*index.Entry]bool{}, map[*index.Entry]facts.Tally{} // by the first of a group
+	for _, alike := range groups {
+		known[alike[0]], tallies[alike[0]] = len(cause.HintsFor(alike[len(alike)-1].Message)) > 0, facts.TallyOf(alike)
+	}
 	slices.SortStableFunc(groups, func(a, b []*index.Entry) int {
-		x, y := facts.TallyOf(a), facts.TallyOf(b)
-		return cmp.Or(min(meaning(b), 1)-min(meaning(a), 1), collect.Rank(p.Ongoing(y.To))-collect.Rank(p.Ongoing(x.To)), y.Count-x.Count)
+		x, y := tallies[a[0]], tallies[b[0]]
+		return cmp.Or(collect.Rank(known[b[0]])-collect.Rank(known[a[0]]), collect.Rank(p.Ongoing(y.To))-collect.Rank(p.Ongoing(x.To)), y.Count-x.Count)
 	})
 	faulty := slices.ContainsFunc(p.Findings(), func(f *diagnose.Finding) bool { return f.Severity > diagnose.Info })
 	for _, alike := range groups[:min(len(groups), most)] {
-		t, last := facts.TallyOf(alike), alike[len(alike)-1]
+		t, last := tallies[alike[0]], alike[len(alike)-1]
 		f := &diagnose.Finding{
 			Confidence: graph.Possible,
 			Time:       t.From,
@@ -137,7 +140,7 @@ func findEvents(p *diagnose.Pass) {
 			Key:        last.Reason,
 			Harmless:   true,
 		}
-		if !f.Over && !p.InInstall(t.To) && (meaning(alike) > 0 || !faulty && (t.Count >= 3 || !p.Dated)) {
+		if !f.Over && !p.InInstall(t.To) && (known[alike[0]] || !faulty && (t.Count >= 3 || !p.Dated)) {
 			f.Severity = diagnose.Warning
 		}
 		f.Role = &diagnose.Role{Layer: diagnose.Symptom}

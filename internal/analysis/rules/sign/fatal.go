@@ -37,7 +37,7 @@ func findFatalLines(p *diagnose.Pass) {
 			deaths = append(deaths, death)
 		}
 	}
-	for _, alike := range collect.GroupBy(deaths, func(s index.Statement) string { return (&index.Entry{Message: s.Text}).Pattern() }) {
+	for _, alike := range collect.GroupBy(deaths, func(s index.Statement) string { return index.PatternOf(s.Text) }) {
 		p.Report(describeDeaths(alike))
 	}
 }

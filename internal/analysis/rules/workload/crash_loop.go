@@ -5,9 +5,9 @@ import (
 	"regexp"
 	"strings"
 
+	"inquest/index"
 	"inquest/internal/analysis/diagnose"
 	"inquest/internal/analysis/diagnose/collect"
-	"inquest/internal/analysis/diagnose/message"
 	"inquest/internal/analysis/errtext"
 	"inquest/internal/analysis/graph"
 	"inquest/internal/analysis/rules/facts"
@@ -76,7 +76,7 @@ var failedDial = regexp.MustCompile(`dial tcp \S+ [a-z/: ]*[a-z]`)
 
 // sharedError is the part of an error that different programs have in common when one fault stops them all.
 func sharedError(text string) string {
-	return cmp.Or(failedDial.FindString(text), message.Pattern(errtext.Deciding(text)))
+	return cmp.Or(failedDial.FindString(text), index.PatternOf(errtext.Deciding(text)))
 }
 
 // joinCrashLoops makes one finding of workloads that end on one error.

@@ -60,7 +60,7 @@ func findUnschedulablePods(p *diagnose.Pass) {
 		if message.HasAny(pod.Unscheduled.Message, "persistentvolumeclaim") {
 			return workloadOf(p, pod).String()
 		}
-		return message.Pattern(pod.Unscheduled.Message)
+		return index.PatternOf(pod.Unscheduled.Message)
 	}
 	for _, pods := range collect.GroupBy(waiting, reason) {
 		p.Report(describeUnschedulable(p, pods))
