@@ -149,14 +149,12 @@ func governed(q *inquiry, where string) (refs []index.Ref) {
 	if k == nil {
 		return nil
 	}
-	if refs = slices.DeleteFunc(
-		slices.Clone(q.reads),
-		func(r index.Ref) bool { return r.Kind != k.Name || r.Group != k.Group },
-	); len(refs) == 0 &&
-		(!k.Namespaced || k.Group != "") {
-		refs = q.everywhere(kind)
+	const few = 10
+	refs = slices.DeleteFunc(slices.Clone(q.reads), func(r index.Ref) bool { return r.Kind != k.Name || r.Group != k.Group })
+	if len(refs) == 0 && (!k.Namespaced || k.Group != "") && len(q.Index.OfKind(k)) <= few {
+		return q.everywhere(kind)
 	}
-	return refs[:min(len(refs), 10)]
+	return refs[:min(len(refs), few)]
 }
 
 func govern(q *inquiry, m classMatch, g governor, r index.Ref) {

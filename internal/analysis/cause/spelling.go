@@ -6,7 +6,6 @@ import (
 
 	"inquest/index"
 	"inquest/internal/analysis/graph"
-	"inquest/internal/kube"
 )
 
 // A wordbook has the objects of a namespace whose settings hold each word.
@@ -81,99 +80,5 @@ func spelling(q *inquiry) {
 				}
 			})
 		}
-	}
-}
-
-// A lexicon counts the fields of a namespace's settings in which each lower-case word stands, in a value or in a name.
-type lexicon map[string]int
-
-// wordsAt calls found for the words of a field's own name, and of its value.
-func wordsAt(path kube.Path, found func(word string)) {
-	text := path.Value().Text()
-	if path[0].Name == "data" && len(path) == 2 {
-		text += " " + last(path).Name
-	}
-	words := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return r < 'a' || r > 'z' })
-	slices.Sort(words)
-	for _, word := range slices.Compact(words) {
-		if len(word) >= 3 && len(word) <= 20 {
-			found(word)
-		}
-	}
-}
-
-func (in *Investigator) lexiconOf(namespace string) lexicon {
-	const most = 200
-	words, known := in.lexicons[namespace]
-	if known {
-		return words
-	}
-	words = lexicon{}
-	for _, kind := range []string{"Deployment", "StatefulSet", "DaemonSet", "CronJob", "Job", "ConfigMap", "Service", "Role"} {
-		k := in.Index.Kind(kind)
-		refs := in.OfKind(k.Group, k.Name, namespace)
-		for _, r := range refs[:min(len(refs), most)] {
-			for _, path := range in.read(r).fields {
-				if !strings.HasSuffix(r.Name, "-ca.crt") {
-					wordsAt(path, func(word string) { words[word]++ })
-				}
-			}
-		}
-	}
-	in.lexicons[namespace] = words
-	return words
-}
-
-// meant returns the word of which a word that stands only once is a slip of the hand, or "".
-func (words lexicon) meant(word string) (meant string) {
-	if words[word] != 1 {
-		return ""
-	}
-	for other, count := range words {
-		if count >= 2 && len(other) >= 4 && other != word+"s" && word != other+"s" && isKeystroke(word, other) && (meant == "" || other < meant) {
-			meant = other
-		}
-	}
-	return meant
-}
-
-// isKeystroke reports whether two words differ by one letter more or less, or by two that have changed places. One letter for
-// another makes too many real words.
-func isKeystroke(a, b string) bool {
-	if len(a) > len(b) {
-		a, b = b, a
-	}
-	i := 0
-	for i < len(a) && a[i] == b[i] {
-		i++
-	}
-	if len(b) == len(a)+1 {
-		return a[i:] == b[i+1:]
-	}
-	return len(a) == len(b) && i+1 < len(a) && a[i] == b[i+1] && a[i+1] == b[i] && a[i+2:] == b[i+2:]
-}
-
-// misspelt speaks against the suspects that have a word which the rest of their namespace spells otherwise.
-func misspelt(q *inquiry) {
-	if q.holder.Name == "" || graph.InPlatform(q.holder.Namespace) {
-		return
-	}
-	seen := map[*index.Value]bool{}
-	for _, s := range q.suspects {
-		field := s.Field
-		if variable := variableOf(s.Steps); variable != nil && s.Has(Governs) && s.Signals[0].Strength >= 0.5*q.weight {
-			field = q.fieldOf(s.Object, variable.Get("name"))
-		} else if !s.Has(Quoted, Violates) {
-			continue
-		}
-		if field.Steps == nil || s.Object.Namespace != q.holder.Namespace || seen[field.Steps.Value()] {
-			continue
-		}
-		seen[field.Steps.Value()] = true
-		wordsAt(field.Steps, func(word string) {
-			if meant := q.lexiconOf(q.holder.Namespace).meant(word); meant != "" {
-				q.suspect(field, Differs, 0.9, "it has %s, where the rest of the namespace has %s", word, meant)
-			}
-		})
 	}
 }

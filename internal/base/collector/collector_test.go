@@ -19,6 +19,8 @@ func collectionsWhileAllocating(megabytes int) uint64 {
 func TestCollectingStopsOnlyForABurst(t *testing.T) {
 	t.Setenv("GOGC", "")
 	t.Setenv("GOMEMLIMIT", "")
+	t.Cleanup(func() { kept = nil })
+	runtime.GC()
 	Tune()
 	done := Expect(200 << 20)
 	if n := collectionsWhileAllocating(200); n != 0 {
