@@ -107,7 +107,9 @@ var inert = regexp.MustCompile(
 
 var (
 	// platformKey matches the labels and annotations that Kubernetes, OpenShift or a cloud defines. They are settings, but for the descriptive ones.
-	platformKey = regexp.MustCompile(`^metadata\.(?:annotations|labels)\.[\w.-]*(?:openshift\.io|kubernetes\.io|k8s\.io|ovn\.org|metallb[\w.]*|gke\.io|google\.com)/`)
+	platformKey = regexp.MustCompile(
+		`^metadata\.(?:annotations|labels)\.[\w.-]*(?:openshift\.io|kubernetes\.io|k8s\.io|ovn\.org|metallb[\w.]*|gke\.io|google\.com)/`,
+	)
 	descriptive = regexp.MustCompile(`\.(?:app|kubectl|deployment)\.(?:kubernetes|openshift)\.io/|description$|display-?[nN]ame$|requester$|change-cause$`)
 )
 

@@ -209,7 +209,11 @@ var classes = []class{
 		fields: "own tls.crt|tls.certificate 1; own tls.key .9",
 	},
 	{name: "a key that cannot be loaded", signs: `in key input|parse private key|unable to load (?:ssl )?private key`, fields: "own tls.key 1"},
-	{name: "a client certificate is demanded", signs: `certificate required|tls: (?:bad certificate|unknown certificate auth)`, fields: "own clientTLS|clientCA 1"},
+	{
+		name:   "a client certificate is demanded",
+		signs:  `certificate required|tls: (?:bad certificate|unknown certificate auth)`,
+		fields: "own clientTLS|clientCA 1",
+	},
 	{
 		name:   "no common TLS version",
 		signs:  `protocol version|tls: handshake failure|no cipher suite|cipher.?suites|tls ?1\.3|tls13|versiontls`,

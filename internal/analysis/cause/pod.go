@@ -111,7 +111,10 @@ func containers(q *inquiry) {
 // emptyVariables speaks against the variables that bear on the error, and that are given no value.
 func emptyVariables(q *inquiry) {
 	for _, s := range q.suspects {
-		if v := variableOf(s.Steps); v != nil && v == s.Steps.Value() && len(v.Each()) == 1 && s.Has(Governs, Quoted) && s.Signals[0].Strength >= 0.45*q.weight {
+		if v := variableOf(
+			s.Steps,
+		); v != nil && v == s.Steps.Value() && len(v.Each()) == 1 && s.Has(Governs, Quoted) &&
+			s.Signals[0].Strength >= 0.45*q.weight {
 			q.suspect(s.Field, Violates, 0.5, "it has no value")
 		}
 	}

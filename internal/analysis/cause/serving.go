@@ -303,7 +303,13 @@ func probeFaults(q *inquiry, container, probe *index.Value, c complaint) {
 			portElsewhere(q, field, listening[0], 1)
 		}
 		if len(q.settingsWith(listening[0])) == 0 && isTargeted(q, number) {
-			q.suspect(q.fieldAt(q.holder, container, "args"), Violates, 0.7, "nothing tells the program to listen on %s, as its probe and its Service expect", number)
+			q.suspect(
+				q.fieldAt(q.holder, container, "args"),
+				Violates,
+				0.7,
+				"nothing tells the program to listen on %s, as its probe and its Service expect",
+				number,
+			)
 		}
 	case c.call.Fault == errtext.Timeout:
 		governs(0.8, "timeoutSeconds")

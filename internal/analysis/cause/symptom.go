@@ -269,7 +269,10 @@ func (in *Investigator) addPodErrors(s *symptom) {
 func (in *Investigator) newErrors(r index.Ref, since index.Time) (fresh []*index.Entry) {
 	const most = 4
 	operator := Answerer(in.Index, r)
-	if named := in.namedInLogs(r); r.Kind != "Node" && r.Kind != "ClusterOperator" && r.Kind != "ClusterVersion" && (operator == "" || len(named) > 0 && r.Kind != "Pod") {
+	if named := in.namedInLogs(
+		r,
+	); r.Kind != "Node" && r.Kind != "ClusterOperator" && r.Kind != "ClusterVersion" &&
+		(operator == "" || len(named) > 0 && r.Kind != "Pod") {
 		return named
 	}
 	writers := []index.Ref{r}

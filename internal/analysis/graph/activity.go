@@ -32,7 +32,8 @@ func LastWordsOf(g *Graph, pod *index.Pod, container string) (last LastWords) {
 	}
 	requests := slices.DeleteFunc(slices.Clone(said), func(s index.Statement) bool { return !access.In(s.Text) })
 	allFail := func(statements []index.Statement) bool {
-		return len(statements) >= enough && !slices.ContainsFunc(statements[max(len(statements)-2*enough, 0):], func(s index.Statement) bool { return weigh(s) == noError })
+		return len(statements) >= enough &&
+			!slices.ContainsFunc(statements[max(len(statements)-2*enough, 0):], func(s index.Statement) bool { return weigh(s) == noError })
 	}
 	last.AllErrors, last.AllRequestsFail = allFail(said), allFail(requests)
 	if end := said[len(said)-1].Time; end != 0 {

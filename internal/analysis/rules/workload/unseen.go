@@ -70,7 +70,8 @@ var unseenFaults = diagnose.Shared(func(p *diagnose.Pass) (faults []unseen) {
 		if u.said.Text != "" {
 			v := p.Investigator.Investigate([]cause.Symptom{{Object: u.pod.Ref, Since: u.said.First}})
 			last := graph.LastWordsOf(p.Graph, u.pod, u.said.Container)
-			if v.Convicts() || last.AllRequestsFail && !u.said.Rejected || v.Culprit != nil && (last.AllErrors && !u.said.Rejected || v.Culprit.BeganWith(u.said.First)) {
+			if v.Convicts() || last.AllRequestsFail && !u.said.Rejected ||
+				v.Culprit != nil && (last.AllErrors && !u.said.Rejected || v.Culprit.BeganWith(u.said.First)) {
 				faults = append(faults, u)
 			}
 		} else if u.service = p.Investigator.DeadEnd(u.pod); u.service.Name != "" {
