@@ -85,8 +85,8 @@ func (in *Investigator) setScope(s *symptom) {
 		s.add(index.RefTo("ServiceAccount", s.holder.Namespace, cmp.Or(s.spec.Text("serviceAccountName"), "default")), 0.7)
 		s.add(index.RefTo("Namespace", "", s.holder.Namespace), 0.4)
 	}
-	for _, owner := range in.Index.OwnersOf(s.object) {
-		if owner.Kind != "ReplicaSet" && owner.Kind != "Job" && owner.Kind != "Node" {
+	for _, owner := range append(in.Index.OwnersOf(s.object), s.object) {
+		if owner != s.object && owner.Kind != "ReplicaSet" && owner.Kind != "Job" && owner.Kind != "Node" {
 			s.add(owner, 0.9)
 		}
 		for _, subscription := range in.subscriptionsOf(owner) {
