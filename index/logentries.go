@@ -47,7 +47,7 @@ func addLogEntries(a *assembly) (all milestones) {
 		}
 	})
 	dropRepeatedUnits(streams, entries)
-	a.timeline.entries = append(a.timeline.entries, slices.Concat(entries...)...)
+	a.timeline.entries = slices.Concat(append([][]*Entry{a.timeline.entries}, entries...)...)
 	for _, f := range found {
 		all.events = append(all.events, f.events...)
 		all.steps = append(all.steps, f.steps...)
@@ -114,7 +114,14 @@ type loggedBurst struct {
 
 // joinBursts makes one entry of the bursts that go on from block to block, and from file to file.
 func joinBursts(a *assembly, w worker, stream []*Log) (entries []*Entry) {
-	var bursts []loggedBurst
+	count := 0
+	for _, log := range stream {
+		for _, b := range log.store.Blocks {
+			count += len(b.Bursts)
+		}
+	}
+	bursts := make([]loggedBurst, 0, count)
+	entries = make([]*Entry, 0, count)
 	for _, log := range stream {
 		for _, b := range log.store.Blocks {
 			for i := range b.Bursts {

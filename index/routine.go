@@ -56,7 +56,7 @@ const sameChange = 5 * time.Second
 // markEntries sets which of the entries, which are in time order, are routine and which are new.
 // Those of logs are most of the work, and have no bearing on the others.
 func markEntries(entries []*Entry, workers int) {
-	var logged []*Entry
+	logged := make([]*Entry, 0, len(entries))
 	for _, e := range entries {
 		if e.Source == SourceLog {
 			logged = append(logged, e)
@@ -201,18 +201,14 @@ func markRoutineLogEntries(logged []*Entry, firsts []int32, workers int) {
 			}
 		}
 	})
-	type writing struct {
-		writer ID
-		family logFamily
-	}
-	lastShown := make(map[writing]Time, len(logged))
+	lastShown := make(map[ID]Time, len(logged)) // by log, severity and family
 	for i, e := range logged {
 		switch family := families[firsts[i]]; {
 		case e.Reason != "": // a panic or a fatal error
 		case family == harmless, e.Severity == Warning && !e.novel && e.Count <= manyRepeats:
 			e.routine = true
 		default:
-			key := writing{identify(SourceLog, Time(e.Severity), e.Object, e.Actor), family}
+			key := identify(SourceLog, Time(family), e.Object, e.Actor, e.Severity.String())
 			last, shown := lastShown[key]
 			if e.routine = shown && e.Time.Sub(last) <= logstore.BurstGap; !e.routine {
 				lastShown[key] = e.Time

@@ -74,7 +74,7 @@ func (faults *Faults) Breaking(r index.Ref) []*Finding { return faults.breaking[
 // said, which may be "", is what it says of that.
 func (faults *Faults) Behind(r index.Ref, since index.Time, said string) *Finding {
 	leads := faults.at(r, since, nil)
-	if len(leads) == 0 {
+	if len(leads) == 0 && len(faults.breaking) > 0 {
 		leads = slices.Concat(faults.under(r, since), faults.named(r, since, index.Note{Text: said}))
 	}
 	if len(leads) == 0 {

@@ -10,6 +10,7 @@ import (
 	"inquest/internal/analysis/diagnose/collect"
 	"inquest/internal/analysis/diagnose/message"
 	"inquest/internal/analysis/errtext"
+	"inquest/internal/analysis/graph"
 	"inquest/internal/analysis/rules/facts"
 	"inquest/internal/analysis/rules/node"
 	"inquest/internal/analysis/rules/pool"
@@ -91,8 +92,11 @@ func describeUnschedulable(p *diagnose.Pass, pods []*index.Pod) *diagnose.Findin
 	return f
 }
 
-// cannotFit reports whether waiting will not help a pod, as no update holds its node and no autoscaler would add one.
+// cannotFit reports whether waiting will not help a pod, as no update holds its node, no autoscaler would add one, and no pod
+// of its own is about to leave one.
 func cannotFit(p *diagnose.Pass, pod *index.Pod) bool {
 	awaitsNode := slices.ContainsFunc(p.EntriesOf(pod.Ref), func(e *index.Entry) bool { return e.Reason == "TriggeredScaleUp" })
-	return !p.Rolling() && !awaitsNode && p.Lasted(cmp.Or(pod.Unscheduled.Since, pod.Created), 30*time.Second) && p.Verdict(pod.Ref).Convicts()
+	awaitsPlace := message.HasAny(pod.Unscheduled.Message, "anti-affinity") &&
+		slices.ContainsFunc(graph.PodsOf(p.Graph, workloadOf(p, pod)), func(other *index.Pod) bool { return other.Deleting })
+	return !p.Rolling() && !awaitsNode && !awaitsPlace && p.Lasted(cmp.Or(pod.Unscheduled.Since, pod.Created), 30*time.Second) && p.Verdict(pod.Ref).Convicts()
 }
