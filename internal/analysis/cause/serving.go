@@ -208,7 +208,7 @@ func probedPorts(spec *index.Value) (ports []string) {
 var listenDirective = regexp.MustCompile(`(?m)^\s*[lL]isten\s+(?:\S+:)?(\d{2,5})\b`)
 
 var listens = match.MustCompile(
-	`(?i)(?:listen|serving|started|running|bound|starting)[^\n]{0,60}?(?:ports?(?:\(s\))?[:= ]+|[\w.\]]*:)(\d{2,5}|0)\b(?:[^:.]|$|\.$)`,
+	`(?i)(?:listen|serving|started|running|bound|starting)[^\n]{0,60}?(?:ports?(?:\(s\))?[:= ]+|[\w.\]]*:)(\d{2,5})\b(?:[^:.]|$|\.$)`,
 )
 
 // listenersOf returns the ports on which a container, or any of a pod's, listens by its log or by a web server's settings.

@@ -269,10 +269,8 @@ func (in *Investigator) addPodErrors(s *symptom) {
 func (in *Investigator) newErrors(r index.Ref, since index.Time) (fresh []*index.Entry) {
 	const most = 4
 	operator := Answerer(in.Index, r)
-	if named := in.namedInLogs(
-		r,
-	); r.Kind != "Node" && r.Kind != "ClusterOperator" && r.Kind != "ClusterVersion" &&
-		(operator == "" || len(named) > 0 && r.Kind != "Pod") {
+	hasWriters := r.Kind == "Node" || r.Kind == "ClusterOperator" || r.Kind == "ClusterVersion"
+	if named := in.namedInLogs(r); !hasWriters && (operator == "" || len(named) > 0 && r.Kind != "Pod") {
 		return named
 	}
 	writers := []index.Ref{r}

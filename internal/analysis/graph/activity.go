@@ -36,7 +36,9 @@ func LastWordsOf(g *Graph, pod *index.Pod, container string) (last LastWords) {
 			!slices.ContainsFunc(statements[max(len(statements)-2*enough, 0):], func(s index.Statement) bool { return weigh(s) == noError })
 	}
 	last.AllErrors, last.AllRequestsFail = allFail(said), allFail(requests)
-	if end := said[len(said)-1].Time; end != 0 {
+	if end, collected := said[len(said)-1].Time, g.Index.CollectedAt(logs[at]); end != 0 && collected != 0 {
+		last.Quiet = collected.Sub(end)
+	} else if end != 0 {
 		last.Quiet = g.Index.Quiet(end)
 	}
 	return last
