@@ -108,6 +108,12 @@ func (f *File) ReadAt(p []byte, offset int64) (int, error) {
 	if offset < 0 {
 		return 0, fmt.Errorf("%s: negative offset", f.Path)
 	}
+	if f.place != nil && offset+int64(len(p)) <= f.Size { // a block may be a thousand times what is asked for
+		if err := f.readInPlace(p, offset); err != nil {
+			return 0, fmt.Errorf("%s: %w", f.Path, err)
+		}
+		return len(p), nil
+	}
 	r := f.readerAt(offset)
 	n, err := io.ReadFull(r, p)
 	if len(r.rest) > 0 {
