@@ -45,9 +45,9 @@ func admission(q *inquiry) {
 		}
 		if found := refusingPolicy.FindStringSubmatch(c.Text); found != nil {
 			policy := index.Ref{Group: "admissionregistration.k8s.io", Kind: "ValidatingAdmissionPolicy", Name: found[1]}
-			q.suspect(q.whole(policy), Violates, 0.7, "it denies the request")
+			q.suspect(q.fieldAt(policy, nil, "spec", "validations"), Violates, 0.7, "it denies the request")
 			binding := index.Ref{Group: policy.Group, Kind: "ValidatingAdmissionPolicyBinding", Name: found[2]}
-			q.suspect(q.whole(binding), Violates, 0.65, "it applies the policy that denies the request")
+			q.suspect(q.fieldAt(binding, nil, "spec", "validationActions"), Violates, 0.65, "it applies the policy that denies the request")
 		}
 		if strings.Contains(c.Text, "violates PodSecurity") {
 			namespace := index.RefTo("Namespace", "", q.object.Namespace)
@@ -200,6 +200,8 @@ func webhook(q *inquiry, name string, c complaint) {
 	case c.call.Fault == errtext.Untrusted:
 		q.suspect(q.fieldAt(config, hook, "clientConfig", "caBundle"), Violates, 0.6, "the webhook's certificate does not match it")
 		q.suspect(q.fieldAt(config, hook, "clientConfig", "service"), Violates, 0.4, "the webhook cannot be called")
+	case strings.Contains(c.lower, "could not find the requested resource"):
+		q.suspect(q.fieldAt(config, hook, "clientConfig", "service", "path"), Violates, 0.85, "the webhook answers, but not on that path")
 	default:
 		q.suspect(q.fieldAt(config, hook, "clientConfig"), Violates, 0.3, "the webhook cannot be called")
 		q.suspect(q.fieldOf(config, hook), Governs, 0.5, "it stands in the way of the request")

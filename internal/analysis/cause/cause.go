@@ -82,6 +82,16 @@ func (s *Suspect) Has(kinds ...Kind) bool {
 	return slices.ContainsFunc(s.Signals, func(signal Signal) bool { return slices.Contains(kinds, signal.Kind) })
 }
 
+// strength returns that of the strongest signal of s among some kinds, or 0.
+func (s *Suspect) strength(kinds ...Kind) (strength float64) {
+	for _, signal := range s.Signals {
+		if slices.Contains(kinds, signal.Kind) {
+			strength = max(strength, signal.Strength)
+		}
+	}
+	return strength
+}
+
 // A Verdict is the outcome of an investigation.
 type Verdict struct {
 	// Culprit is nil where no suspect has enough against it.
@@ -96,9 +106,7 @@ type Verdict struct {
 
 // Convicts reports whether the culprit is shown to be in the way, and has not only been edited.
 func (v Verdict) Convicts() bool {
-	return v.Culprit != nil && slices.ContainsFunc(v.Culprit.Signals, func(s Signal) bool {
-		return (s.Kind == Violates || s.Kind == Missing) && s.Strength >= 0.6 || s.Kind == Governs && s.Strength >= 0.85
-	})
+	return v.Culprit != nil && (v.Culprit.strength(Violates, Missing) >= 0.6 || v.Culprit.strength(Governs) >= 0.85)
 }
 
 // BeganWith reports whether s was changed shortly before a time, and has more against it than that.
@@ -109,10 +117,7 @@ func (s *Suspect) BeganWith(t index.Time) bool {
 
 // IsPointedAt reports whether an error quotes s, or is of a kind that s governs.
 func (s *Suspect) IsPointedAt() bool {
-	return slices.ContainsFunc(s.Signals, func(signal Signal) bool {
-		return signal.Kind == Quoted && signal.Strength >= 0.25 && s.Has(Changed, Customised) ||
-			(signal.Kind == Governs || signal.Kind == Violates) && signal.Strength >= 0.75
-	})
+	return s.strength(Quoted) >= 0.25 && s.Has(Changed, Customised) || s.strength(Governs, Violates) >= 0.75
 }
 
 // Share notes that s is the culprit of other faults too.
@@ -171,6 +176,7 @@ var (
 		named,
 		images,
 		containers,
+		unsetVariables,
 		governingFields,
 		knownSettings,
 		settingsQuoted,
@@ -188,7 +194,7 @@ var (
 		flawedMachineConfig,
 		deletion,
 	}
-	witnesses = []source{namedBySettings, unmanaged, emptyVariables, changes, customisation, newMachineConfig, misspelt}
+	witnesses = []source{namedBySettings, unmanaged, emptySettings, changes, customisation, newMachineConfig, misspelt, audited}
 )
 
 // An inquiry is one symptom under investigation.

@@ -37,8 +37,8 @@ func changes(q *inquiry) {
 
 // perhapsRemoved takes an edit for the removal of what an object is shown to lack, as managedFields do not tell of removals.
 func perhapsRemoved(q *inquiry, r index.Ref) {
-	restarted := func(e edit) bool { return strings.HasSuffix(e.Path, "/restartedAt") }
-	for _, e := range slices.CompactFunc(slices.DeleteFunc(slices.Clone(q.editsOf(r)), restarted), func(a, b edit) bool { return a.at == b.at }) {
+	isIdle := func(e edit) bool { return isInert(e.Field) }
+	for _, e := range slices.CompactFunc(slices.DeleteFunc(slices.Clone(q.editsOf(r)), isIdle), func(a, b edit) bool { return a.at == b.at }) {
 		for _, s := range q.suspects {
 			isKnown := strings.Contains(s.Path, "template.") && len(q.revisionsOf(r)) > 1
 			if e.by != "" && s.Object == r && s.Steps == nil && s.Path != "" && s.Has(Violates) && !isKnown {
@@ -53,7 +53,7 @@ func untouched(q *inquiry) {
 	workload := graph.WorkloadOf(q.Graph, q.holder)
 	at := slices.IndexFunc(q.suspects, func(s *Suspect) bool {
 		isTemplate := s.Object == workload && strings.Contains(s.Path, "template.spec.") && !isInert(s.Field)
-		return s.Has(Changed) && s.ChangedAt != 0 && s.Signals[0].Strength >= 0.75*q.weight && recency(q.since, s.ChangedAt) > 0.8 &&
+		return s.ChangedAt != 0 && s.strength(Changed) >= 0.75*q.weight && recency(q.since, s.ChangedAt) > 0.8 &&
 			(isTemplate || q.violates(s.Field))
 	})
 	if at < 0 || graph.InPlatform(workload.Namespace) {
@@ -61,7 +61,7 @@ func untouched(q *inquiry) {
 	}
 	change := q.suspects[at]
 	isSince := func(e edit) bool {
-		return e.Path != "" && !isInert(e.Field) && (e.at == 0 || e.at >= change.ChangedAt.Add(-10*time.Minute))
+		return e.Path != "" && !isInert(e.Field) && (e.at == 0 || recency(q.since, e.at) > 0.7)
 	}
 	for _, s := range q.suspects {
 		if r := s.Object; s.Has(Violates) && r != change.Object && q.Value(r).Get("metadata", "managedFields") != nil &&
@@ -179,16 +179,14 @@ func testify(q *inquiry, e edit) *Suspect {
 // namesSuspect reports whether a field only brings in a Secret or ConfigMap whose content the error is about.
 func (q *inquiry) namesSuspect(field Field) bool {
 	return slices.ContainsFunc(q.suspects, func(s *Suspect) bool {
-		return s.Object.Name == field.Value && s.Steps != nil && s.Steps[0].Name == "data" && s.Has(Governs) && s.Signals[0].Strength > 0.75*q.weight &&
+		return s.Object.Name == field.Value && s.Steps != nil && s.Steps[0].Name == "data" && s.strength(Governs) > 0.75*q.weight &&
 			q.Created(s.Object) > q.since.Add(-time.Hour)
 	})
 }
 
 func (q *inquiry) isInTheWay(field Field) bool {
 	return slices.ContainsFunc(q.suspects, func(s *Suspect) bool {
-		signal := s.Signals[0]
-		return s.Object == field.Object && s.Path != "" && holds(s.Path, field.Path) && signal.Strength > 0.55*q.weight &&
-			(signal.Kind == Violates || signal.Kind == Stated || signal.Kind == Quoted || signal.Kind == Governs)
+		return s.Object == field.Object && s.Path != "" && holds(s.Path, field.Path) && s.strength(Violates, Stated, Quoted, Governs) > 0.55*q.weight
 	})
 }
 

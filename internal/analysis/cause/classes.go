@@ -171,7 +171,7 @@ var classes = []class{
 	{name: "an unknown path", signs: `\b40[345]\b`, fields: "own ~url|~path|~location|~root .65; callee ~location|~root|~path|~prefix|~index .6"},
 	{
 		name:   "another protocol",
-		signs:  `http response to https|wrong version number|does not look like a tls|does not support ssl|unsupported protocol scheme|unknown url type|following schemes|(?:invalid|unknown|unsupported) (?:url )?scheme`,
+		signs:  `http response to https|wrong version number|does not look like a tls|does not support ssl|unrecognized ssl message|unsupported protocol scheme|unknown url type|following schemes|(?:invalid|unknown|unsupported) (?:url )?scheme`,
 		fields: "own ~url|~ssl|~sslmode|~tls|~scheme .8",
 	},
 	{
@@ -459,8 +459,9 @@ var classes = []class{
 			"Take that out of the pod. Granting a wider SCC weakens the cluster's security.",
 		},
 	},
+	{name: "the namespace's limits", signs: `usage per (?:container|pod)|limit to request ratio|failed quota: .* must specify`, fields: "LimitRange limits .7"},
 	{name: "a gate", signs: `readiness gate|schedulinggated`, fields: "own readinessGates|schedulingGates 1"},
-	{name: "a refused account", signs: `forbidden: user`, fields: "ClusterRole rules .5",
+	{name: "a refused account", signs: `forbidden: user`, fields: "ClusterRole rules .5; Role rules .6; RoleBinding subjects .6",
 		Hint: Hint{"RBAC gives that account no such permission.", "Bind it to a role that has it."}},
 	{name: "an API that is not served", signs: `no matches for kind|could not find the requested resource`,
 		Hint: Hint{"That API is not served: its CRD is missing, or its version was removed.", "See what is served: oc api-resources"}},

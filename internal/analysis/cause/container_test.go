@@ -1,6 +1,9 @@
 package cause_test
 
-import "testing"
+import (
+	"fmt"
+	"testing"
+)
 
 func TestProbes(t *testing.T) {
 	probe := func(get, answer, field, want string) story {
@@ -113,5 +116,34 @@ ImageDigestMirrorSet near: {spec: {imageDigestMirrors: [{source: reg.example/sho
 		"mirror":      mirror,
 		"a name that holds a status": pull("reg.example/denied-401/web:1",
 			"reading manifest 1 in reg.example/denied-401/web: manifest unknown", named),
+	})
+}
+
+func TestSettingsOfAProgram(t *testing.T) {
+	const server = `App shop/web: {container: {args: [--requirepass, $(PASSWORD)], env: [%s]}}`
+	unset := func(env string) story {
+		return story{given: fmt.Sprintf(server, env), fault: `App shop/web: {crashing: "fatal: cannot start"}`, culprit: webContainer + "env[name=PASSWORD]"}
+	}
+	set := unset("{name: PASSWORD, valueFrom: {fieldRef: {fieldPath: metadata.uid}}}")
+	set.culprit = ""
+	tell(t, map[string]story{
+		"a variable that is not there": unset("{name: PASS, value: a}"),
+		"a variable without a value":   unset("{name: PASSWORD}"),
+		"a variable that is set":       set,
+		"the folder of a file": {
+			given:   `App shop/web: {container: {args: [--spool=/spool/mail, --cache=/var/cache]}}`,
+			fault:   `App shop/web: {crashing: "fatal: open /spool/mail/last: no such file or directory"}`,
+			culprit: webContainer + "args[0]",
+		},
+		"a file without its folder": {
+			given:   `App shop/web: {container: {env: [{name: A, value: /config/shop.toml}, {name: B, value: /config/log.toml}]}}`,
+			fault:   `App shop/web: {crashing: "fatal: open shop.toml: no such file or directory"}`,
+			culprit: webContainer + "env[name=A].value",
+		},
+		"a zero": {
+			given:   `App shop/web: {container: {env: [{name: CONNECT_TIMEOUT, value: 5s}, {name: READ_TIMEOUT, value: 0s}]}}`,
+			fault:   `App shop/web: {crashing: "fatal: timed out"}`,
+			culprit: webContainer + "env[name=READ_TIMEOUT].value",
+		},
 	})
 }

@@ -115,7 +115,7 @@ func governingFields(q *inquiry) {
 // itself proposes a failing object that has no pods, where nothing is shown to be in its way.
 func itself(q *inquiry) {
 	isShown := func(s *Suspect) bool {
-		return s.Has(Violates, Missing) && s.Signals[0].Strength >= 0.6*q.weight && !q.isManaged(s.Object) && s.Object != q.object ||
+		return s.strength(Violates, Missing) >= 0.6*q.weight && !q.isManaged(s.Object) && s.Object != q.object ||
 			s.Object == q.object && s.Path == "" && s.Has(Stated)
 	}
 	if kind := q.object.Kind; q.holder.Name == "" && kind != "ClusterOperator" && kind != "ClusterVersion" && q.Object(q.object) != nil &&

@@ -210,14 +210,3 @@ func (in *Investigator) scalings(o *object) (edits []edit) {
 	}
 	return edits
 }
-
-// userBehind returns whom the audit log shows to have written an object at a time, or "".
-func (in *Investigator) userBehind(r index.Ref, at index.Time) string {
-	for _, e := range in.Index.EntriesOf(r) {
-		isWrite := e.Source == index.SourceAudit && strings.HasPrefix(e.Status, "2") && !strings.HasPrefix(e.Actor, "system:")
-		if isWrite && at >= e.Time.Add(-2*time.Second) && at <= e.End.Add(2*time.Second) {
-			return e.Actor
-		}
-	}
-	return ""
-}

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"inquest/index"
 	"inquest/internal/analysis/graph"
 	"inquest/internal/kube"
 )
@@ -28,19 +27,14 @@ func wordsAt(path kube.Path, text string, found func(word string)) {
 }
 
 func (in *Investigator) lexiconOf(namespace string) lexicon {
-	const most = 200
 	words, known := in.lexicons[namespace]
 	if known {
 		return words
 	}
 	words = lexicon{}
-	for _, kind := range []string{"Deployment", "StatefulSet", "DaemonSet", "CronJob", "Job", "ConfigMap", "Service", "Role"} {
-		k := in.Index.Kind(kind)
-		refs := slices.DeleteFunc(in.OfKind(k.Group, k.Name, namespace), func(r index.Ref) bool { return strings.HasSuffix(r.Name, "-ca.crt") })
-		for _, r := range refs[:min(len(refs), most)] {
-			for _, path := range in.read(r).fields {
-				wordsAt(path, path.Value().Text(), func(word string) { words[word]++ })
-			}
+	for _, o := range in.settingsIn(namespace, "Service", "Role") {
+		for _, path := range o.fields {
+			wordsAt(path, path.Value().Text(), func(word string) { words[word]++ })
 		}
 	}
 	in.lexicons[namespace] = words
@@ -84,15 +78,16 @@ func misspelt(q *inquiry) {
 	seen := map[[3]string]bool{}
 	for _, s := range q.suspects {
 		field := s.Field
-		if variable := variableOf(s.Steps); variable != nil && s.Has(Governs) && s.Signals[0].Strength >= 0.5*q.weight {
+		if variable := variableOf(s.Steps); variable != nil && s.strength(Governs) >= 0.5*q.weight {
 			field = q.fieldOf(s.Object, variable.Get("name"))
 		} else if !s.Has(Quoted, Violates) {
 			continue
 		}
-		if field.Steps == nil || s.Object.Namespace != q.holder.Namespace || seen[[3]string{field.Object.Short(), field.Path, field.Value}] {
+		key := [3]string{field.Object.Short(), field.Path, field.Value}
+		if field.Steps == nil || s.Object.Namespace != q.holder.Namespace || seen[key] {
 			continue
 		}
-		seen[[3]string{field.Object.Short(), field.Path, field.Value}] = true
+		seen[key] = true
 		wordsAt(field.Steps, field.Value, func(word string) {
 			if meant := q.lexiconOf(q.holder.Namespace).meant(word); meant != "" {
 				q.suspect(field, Differs, 0.9, "it has %s, where the rest of the namespace has %s", word, meant)

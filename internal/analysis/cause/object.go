@@ -170,7 +170,7 @@ func (in *Investigator) narrow(s *Suspect) {
 	if field.Path == "" && field.Object.Kind == "ConfigMap" {
 		keys = in.Value(field.Object).Get("data")
 	}
-	for len(keys.Each()) == 1 && slices.Contains([]string{"data", "selector", "matchLabels"}, keys.Key()) {
+	for len(keys.Each()) == 1 && slices.Contains([]string{"data", "selector", "nodeSelector", "matchLabels"}, keys.Key()) {
 		keys = keys.Each()[0]
 		*field = in.fieldOf(field.Object, keys)
 	}

@@ -56,7 +56,7 @@ func (in *Investigator) followUp(suspects []*Suspect, scope []index.Ref) []*Susp
 	for _, s := range suspects {
 		edited[s.Object] = edited[s.Object] || s.Has(Stated, Missing) || s.Has(Customised) && s.Object.Group != olmGroup
 	}
-	known := slices.IndexFunc(suspects, func(s *Suspect) bool { return s.Has(Stated) && s.Signals[0].Strength >= 0.8 })
+	known := slices.IndexFunc(suspects, func(s *Suspect) bool { return s.strength(Stated) >= 0.8 })
 	for _, s := range suspects {
 		if known >= 0 && s.Object != suspects[known].Object && !s.Has(Stated) {
 			s.Signals[0].Strength *= 0.6 // a rule knows this fault

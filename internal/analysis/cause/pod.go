@@ -108,14 +108,44 @@ func containers(q *inquiry) {
 	}
 }
 
-// emptyVariables speaks against the variables that bear on the error, and that are given no value.
-func emptyVariables(q *inquiry) {
+var variableUse = regexp.MustCompile(`(?:^|[^$])\$\(([A-Z_][A-Z0-9_]*)\)`)
+
+// unsetVariables is for a $(NAME) that the container has no variable for, which the kubelet then leaves as it is.
+func unsetVariables(q *inquiry) {
+	for _, container := range kube.Containers(q.spec) {
+		if container.Get("envFrom") != nil {
+			continue
+		}
+		for _, word := range slices.Concat(container.Each("command"), container.Each("args")) {
+			for _, found := range variableUse.FindAllStringSubmatch(word.Text(), 8) {
+				variable, name := kube.Find(container.Get("env"), "name", found[1]), found[1]
+				field := q.fieldAt(q.holder, container, "env")
+				switch {
+				case strings.HasSuffix(name, "_SERVICE_HOST"), strings.HasSuffix(name, "_PORT"): // the kubelet has those for each Service
+				case variable == nil:
+					field.Path, field.Value, field.Steps = field.Path+"[name="+name+"]", "", nil
+					q.suspect(field, Violates, 0.9, "an argument has $(%s), and there is no such variable", name)
+					q.suspect(q.fieldOf(q.holder, word), Violates, 0.8, "the container has no variable %s", name)
+				case len(variable.Each()) == 1:
+					q.suspect(q.fieldOf(q.holder, variable), Violates, 0.9, "an argument has $(%s), and it has no value", name)
+				}
+			}
+		}
+	}
+}
+
+var zero = regexp.MustCompile(`(?:^|[\s=:])0(?:m?s)?;?$`)
+
+// emptySettings speaks against the program's settings that bear on the error, and that are zero or have no value.
+func emptySettings(q *inquiry) {
 	for _, s := range q.suspects {
-		if v := variableOf(
-			s.Steps,
-		); v != nil && v == s.Steps.Value() && len(v.Each()) == 1 && s.Has(Governs, Quoted) &&
-			s.Signals[0].Strength >= 0.45*q.weight {
+		if s.Steps == nil || s.strength(Governs, Quoted) < 0.45*q.weight {
+			continue
+		}
+		if v := variableOf(s.Steps); v == s.Steps.Value() && len(v.Each()) == 1 {
 			q.suspect(s.Field, Violates, 0.5, "it has no value")
+		} else if zero.MatchString(cmp.Or(v.Text("value"), s.Value)) && isProgramSetting(s.Object, s.Steps) && !graph.InPlatform(s.Object.Namespace) && s.Object.Namespace != "" {
+			q.suspect(s.Field, Violates, 0.35, "it is zero")
 		}
 	}
 }

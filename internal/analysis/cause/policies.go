@@ -70,6 +70,7 @@ func blocking(q *inquiry, d kube.Direction, pod, other *index.Pod, peer kube.Pee
 		q.suspect(q.fieldAt(policy, spec, d.Rules), Violates, either(broad, 0.7, 0.8)*weight, "no rule admits this call to the %s", what).Advice = "Add a rule that admits the call."
 		for _, rule := range spec.Each(d.Rules) {
 			switch {
+			case kube.AdmitsPeer(rule, d, pod.Namespace, peer) && isForLookups(rule) && port.Name != "dns":
 			case kube.AdmitsPeer(rule, d, pod.Namespace, peer):
 				ports := rule.Get("ports")
 				q.suspect(q.fieldOf(policy, ports), Violates, weight, "it leaves out the %s", what)
@@ -90,11 +91,21 @@ func blocking(q *inquiry, d kube.Direction, pod, other *index.Pod, peer kube.Pee
 	for _, policy := range aside {
 		q.suspect(q.fieldAt(policy, nil, "spec", "podSelector"), Violates, 0.95*weight, "it would admit the call, but does not select %s", pod.Short())
 	}
-	for _, end := range []*index.Pod{pod, other} {
-		if end != nil {
-			q.suspect(q.fieldAt(end.Ref, nil, "metadata", "labels"), Violates, 0.45*weight, "no policy admits a pod with these labels to the %s", what)
+	for _, policy := range q.OfKind("networking.k8s.io", "NetworkPolicy", pod.Namespace) {
+		for _, path := range q.read(policy).ending("podSelector.matchLabels") {
+			for _, key := range keysOf(path.Value()) {
+				for _, end := range slices.DeleteFunc([]*index.Pod{pod, other}, func(end *index.Pod) bool { return end == nil }) {
+					label := q.fieldAt(end.Ref, nil, "metadata", "labels", key)
+					q.suspect(label, Violates, 0.45*weight, "%s goes by this label, and no policy admits the %s", policy.Short(), what)
+				}
+			}
 		}
 	}
+}
+
+// isForLookups reports whether a rule has only the ports of DNS, and so was never meant for another call.
+func isForLookups(rule *index.Value) bool {
+	return !slices.ContainsFunc(kube.Texts(rule.Get("ports"), "port"), func(port string) bool { return port != "53" && port != "5353" })
 }
 
 // oddLabels proposes a pod's label that is a slip away from what a policy asks for, where other pods have that.

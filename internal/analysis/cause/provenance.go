@@ -108,7 +108,11 @@ func (o *object) indexField(path kube.Path) {
 		} else if isFile {
 			at.line = line
 		}
-		splitTerms(line, func(term string, _ bool) { add(term, at) })
+		splitTerms(line, func(term string, _ bool) {
+			if add(term, at); strings.HasPrefix(term, "/") && strings.Contains(term, ".") { // an error may give a file without its folder
+				add(term[strings.LastIndexByte(term, '/')+1:], at)
+			}
+		})
 		if isFile || strings.HasPrefix(line, "-") {
 			name := strings.TrimLeft(line, `-"`)
 			name = name[:strings.IndexAny(name+"=", " :=")]
@@ -154,7 +158,7 @@ func termsOf(s *symptom) (terms []term) {
 	best := map[string]int{}
 	add := func(text string, weight float64, c complaint) {
 		own := text == s.object.Namespace || text == s.container || text == s.object.Name || strings.HasPrefix(s.object.Name, text+"-")
-		if own || strings.Contains(text, "REDACTED") || text == wordMark+"redacted" || text == c.call.Port && c.call.Fault == errtext.Timeout ||
+		if own || text == "/" || strings.Contains(text, "REDACTED") || text == wordMark+"redacted" || text == c.call.Port && c.call.Fault == errtext.Timeout ||
 			slices.Contains(commonplace, strings.TrimPrefix(text, wordMark)) && !strings.Contains(c.Text, "'"+text+"'") || timeLike.MatchString(text) {
 			return
 		}
@@ -184,6 +188,9 @@ func termsOf(s *symptom) (terms []term) {
 		splitTerms(c.Text, func(text string, part bool) {
 			isFlag := part && strings.Contains(c.Text, " -"+text) || strings.Contains(c.Text, " --"+text)
 			add(text, damp*either(isFlag && len(text) > 2, 0.85, rarity(text)), c)
+			if folder := path.Dir(text); strings.HasPrefix(text, "/") && len(folder) > 4 && c.call.Fault == errtext.NoCall {
+				add(folder, 0.8*damp, c) // a program joins a setting and a name of its own
+			}
 		})
 		if unknown {
 			add(c.call.Host, 1, c)
@@ -332,12 +339,13 @@ func isSlip(a, b string) bool {
 	return a != b && (strings.EqualFold(unpunctuated.Replace(a), unpunctuated.Replace(b)) || min(len(a), len(b)) >= 3 && match.Closest(a, []string{b}) != "")
 }
 
+var absentFile = match.MustCompile(`no ?such ?file|not ?found|not exist|enoent|is a directory`)
+
 // filesNamed follows the paths in the errors to the mounts that they lie under, and to the keys and lines behind those.
 func filesNamed(q *inquiry) {
 	container := cmp.Or(kube.Find(q.spec.Get("containers"), "name", q.container), kube.Find(q.spec.Get("initContainers"), "name", q.container))
 	for _, c := range q.complaints {
-		absent := strings.Contains(c.lower, "no such file") || strings.Contains(c.lower, "not found") || strings.Contains(c.lower, "not exist") ||
-			strings.Contains(c.lower, "is a directory")
+		absent := absentFile.In(c.lower)
 		splitTerms(c.Text, func(file string, _ bool) {
 			if !strings.HasPrefix(file, "/") || len(file) < 3 || strings.Contains(file, ":") {
 				return

@@ -83,7 +83,9 @@ func scheduling(q *inquiry) {
 	}
 	for name, amount := range kube.Requests(q.spec) {
 		if q.says("insufficient "+name) > 0 {
-			requestsOf(q, name, 0.55, fmt.Sprintf("no node has %s of %s free", kube.QuantityText(name, amount), name))
+			// Of a node that would hold the pod once emptied, the scheduler says that it found no victims.
+			tooLarge := q.says("preemption is not helpful") > 0 && q.says("no preemption victims") == 0
+			requestsOf(q, name, either(tooLarge, 0.8, 0.55), fmt.Sprintf("no node has %s of %s free", kube.QuantityText(name, amount), name))
 		}
 	}
 	if q.says("too many pods") > 0 {

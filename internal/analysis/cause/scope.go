@@ -97,8 +97,8 @@ func (in *Investigator) setScope(s *symptom) {
 		for _, r := range c.named {
 			s.add(r, 0.9*c.weight)
 		}
-		if route, _ := graph.Behind(in.Graph, c.call.Host, s.object.Namespace); route.Kind == "Route" {
-			s.add(route, 0.9*c.weight)
+		if c.target.Kind == "Route" {
+			s.add(c.target, 0.9*c.weight)
 		}
 	}
 	for _, c := range s.callees {
@@ -144,10 +144,7 @@ func (in *Investigator) addOperatorScope(s *symptom, operator string) {
 // addRouterScope adds what the routers are set to, for whoever fails on a Route. Logins go through Routes too.
 func (in *Investigator) addRouterScope(s *symptom) {
 	operator := in.Index.OperatorOf(s.object)
-	throughRouters := func(c complaint) bool {
-		target, _ := graph.Behind(in.Graph, c.call.Host, s.object.Namespace)
-		return target.Kind == "Route" || graph.IsRouteHost(in.Graph, c.call.Host)
-	}
+	throughRouters := func(c complaint) bool { return c.target.Kind == "Route" || graph.IsRouteHost(in.Graph, c.call.Host) }
 	if !slices.ContainsFunc(s.complaints, throughRouters) && operator != "ingress" && !strings.Contains(settingsOf[operator], "OAuth") {
 		return
 	}

@@ -81,3 +81,28 @@ func TestAPolicyBeforeAPodWithoutAWorkload(t *testing.T) {
 		culprit: "NetworkPolicy shop/closed spec.policyTypes[0]",
 	}})
 }
+
+func TestCallsThatLeadNowhere(t *testing.T) {
+	const caller = `App shop/api: {crashing: "error: dial tcp db.shop.svc:5432: i/o timeout"}`
+	tell(t, map[string]story{
+		"a rule for lookups is not the one that was meant": {
+			given: `
+				App shop/db: {container: {ports: [{containerPort: 5432}]}}
+				Service shop/db: {spec: {selector: {app: db}, ports: [{port: 5432}]}}
+				NetworkPolicy shop/out:
+					spec:
+						podSelector: {matchLabels: {app: api}}
+						policyTypes: [Egress]
+						egress: [{ports: [{port: 53, protocol: UDP}]}, {to: [{podSelector: {matchLabels: {app: store}}}]}]`,
+			fault: caller, culprit: "NetworkPolicy shop/out spec.egress[1].to",
+		},
+		"a DaemonSet that fits no node": {
+			given: `
+				DaemonSet shop/db:
+					spec: {template: {metadata: {labels: {app: db}}, spec: {nodeSelector: {disk: sdd}}}}
+					status: {desiredNumberScheduled: 0, observedGeneration: 1}
+				Service shop/db: {spec: {selector: {app: db}, ports: [{port: 5432}]}}`,
+			fault: caller, culprit: "DaemonSet shop/db spec.template.spec.nodeSelector.disk",
+		},
+	})
+}

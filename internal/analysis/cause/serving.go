@@ -27,8 +27,8 @@ func serving(q *inquiry) {
 		routeFaults(q, q.object)
 	}
 	for _, c := range q.complaints {
-		if route, _ := graph.Behind(q.Graph, c.call.Host, q.object.Namespace); route.Kind == "Route" {
-			routeFaults(q, route)
+		if c.target.Kind == "Route" {
+			routeFaults(q, c.target)
 		}
 	}
 }
@@ -54,6 +54,10 @@ func serviceFaults(q *inquiry, service index.Ref, port *index.Value, weight floa
 	case labels != nil && kube.Selects(selector, labels):
 		if wanted == 0 && backend.Kind != "DaemonSet" {
 			q.suspect(q.fieldAt(backend, nil, "spec", "replicas"), Violates, weight, "it is scaled to zero, so %s has no pods", service.Short())
+		} else if wanted == 0 {
+			for _, path := range slices.Concat(q.read(backend).byKey["nodeSelector"], q.read(backend).byKey["nodeAffinity"]) {
+				q.suspect(q.field(backend, path), Violates, 0.9*weight, "it fits no node, so %s has no pods", service.Short())
+			}
 		}
 	default:
 		if pod := graph.MeantPod(q.Graph, service); pod != nil {
@@ -160,7 +164,7 @@ func portFaults(q *inquiry, service index.Ref, port *index.Value, pods []*index.
 		if s.Want = sole(known); target.Text() == port.Text("port") && isNeighbour(s.Want, number) {
 			q.suspect(q.fieldOf(service, port.Get("port")), Violates, 1.02*doubt*weight, "its targetPort follows it, and its pods have only %s", s.Want).Want = s.Want
 		}
-		if namesake := index.RefTo("Deployment", service.Namespace, service.Name); q.Object(namesake) != nil && graph.WorkloadOf(q.Graph, pod.Ref) != namesake {
+		if namesake := graph.Namesake(q.Graph, service); namesake.Name != "" && graph.WorkloadOf(q.Graph, pod.Ref) != namesake {
 			q.suspect(
 				q.fieldAt(service, nil, "spec", "selector"),
 				Violates,
@@ -269,6 +273,7 @@ func probeFaults(q *inquiry, container, probe *index.Value, c complaint) {
 		s.Signals[0].Origin = c.Origin
 		return s
 	}
+	targeted := isTargeted(q, number)
 	status := strings.TrimSpace(c.lower[strings.LastIndexByte(c.lower, ':')+1:])
 	switch {
 	case strings.Contains(c.lower, "statuscode: 5"):
@@ -290,9 +295,9 @@ func probeFaults(q *inquiry, container, probe *index.Value, c complaint) {
 			}
 		}
 	case atoi(number) == 0:
-		q.suspect(q.fieldOf(q.holder, port), Violates, either(isTargeted(q, number), 0.5, 0.9), "the container has no port of that name")
-		q.suspect(q.fieldAt(q.holder, container, "ports"), Violates, either(isTargeted(q, number), 0.9, 0.6), "a probe asks for the port %s", number)
-	case len(declared)+len(listening) > 0 && !slices.Contains(slices.Concat(declared, listening), number) && !isTargeted(q, number):
+		q.suspect(q.fieldOf(q.holder, port), Violates, either(targeted, 0.5, 0.9), "the container has no port of that name")
+		q.suspect(q.fieldAt(q.holder, container, "ports"), Violates, either(targeted, 0.9, 0.6), "a probe asks for the port %s", number)
+	case len(declared)+len(listening) > 0 && !slices.Contains(slices.Concat(declared, listening), number) && !targeted:
 		q.suspect(q.fieldOf(q.holder, port), Violates, 0.9, "the container has only %s", prose.List(slices.Compact(slices.Concat(declared, listening)))).
 			Want = sole(slices.Compact(slices.Concat(declared, listening)))
 	case len(listening) > 0 && !slices.Contains(listening, number):
@@ -302,7 +307,7 @@ func probeFaults(q *inquiry, container, probe *index.Value, c complaint) {
 			q.suspect(field, Violates, 0.8, "its probe asks for port %s", number)
 			portElsewhere(q, field, listening[0], 1)
 		}
-		if len(q.settingsWith(listening[0])) == 0 && isTargeted(q, number) {
+		if len(q.settingsWith(listening[0])) == 0 && targeted {
 			q.suspect(
 				q.fieldAt(q.holder, container, "args"),
 				Violates,

@@ -53,8 +53,8 @@ func namedBySettings(q *inquiry) {
 func content(q *inquiry, from Field, to index.Ref) {
 	strongest := 0.0
 	for _, s := range q.suspects {
-		if s.Object == from.Object && s.Path != "" && holds(s.Path, from.Path) && s.Has(Governs, Quoted) {
-			strongest = max(strongest, s.Signals[0].Strength/q.weight)
+		if s.Object == from.Object && s.Path != "" && holds(s.Path, from.Path) {
+			strongest = max(strongest, s.strength(Governs, Quoted)/q.weight)
 		}
 	}
 	data := q.Value(to).Get("data")

@@ -23,18 +23,26 @@ func (o *object) eachWord(found func(word string, at occurrence)) {
 	}
 }
 
-func (in *Investigator) wordbookOf(namespace string) wordbook {
+// settingsIn returns the workloads and ConfigMaps of a namespace, and its objects of some more kinds.
+func (in *Investigator) settingsIn(namespace string, more ...string) (objects []*object) {
 	const most = 200
+	for _, kind := range append([]string{"Deployment", "StatefulSet", "DaemonSet", "CronJob", "Job", "ConfigMap"}, more...) {
+		refs := slices.DeleteFunc(in.OfKind(in.Index.Kind(kind).Group, kind, namespace), func(r index.Ref) bool { return strings.HasSuffix(r.Name, "-ca.crt") })
+		for _, r := range refs[:min(len(refs), most)] {
+			objects = append(objects, in.read(r))
+		}
+	}
+	return objects
+}
+
+func (in *Investigator) wordbookOf(namespace string) wordbook {
 	book, known := in.wordbooks[namespace]
 	if known {
 		return book
 	}
 	book = wordbook{}
-	for _, kind := range []string{"Deployment", "StatefulSet", "DaemonSet", "CronJob", "Job", "ConfigMap"} {
-		refs := in.OfKind(index.RefTo(kind, "", "").Group, kind, namespace)
-		for _, r := range refs[:min(len(refs), most)] {
-			in.read(r).eachWord(func(word string, _ occurrence) { book[word] = append(book[word], graph.WorkloadOf(in.Graph, r)) })
-		}
+	for _, o := range in.settingsIn(namespace) {
+		o.eachWord(func(word string, _ occurrence) { book[word] = append(book[word], graph.WorkloadOf(in.Graph, o.ref)) })
 	}
 	in.wordbooks[namespace] = book
 	return book

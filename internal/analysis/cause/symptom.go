@@ -29,8 +29,9 @@ type complaint struct {
 	lower  string
 	weight float64
 	call   errtext.Call
-	// named are the objects that it names.
-	named []index.Ref
+	// named are the objects that it names, and target is the Service, Route or pod that its call went to.
+	named  []index.Ref
+	target index.Ref
 }
 
 var kubeletProbe = regexp.MustCompile(`(?:liveness|readiness|startup) probe `)
@@ -161,6 +162,7 @@ func (in *Investigator) examine(given Symptom, weight float64) *symptom {
 func (in *Investigator) readComplaints(s *symptom) {
 	for i, c := range s.complaints {
 		s.complaints[i].call, s.complaints[i].named = errtext.CallIn(c.Text), in.objectsNamed(c.Text)
+		s.complaints[i].target, _ = graph.Behind(in.Graph, s.complaints[i].call.Host, s.object.Namespace)
 	}
 }
 

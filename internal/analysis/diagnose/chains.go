@@ -26,9 +26,13 @@ func harmOf(f *Finding) (harm int) {
 // platformHarm is the harm of one operator or node. Of chains that differ by less, the one with the surer culprit goes first.
 const platformHarm = 10
 
+// sureness is the score of the culprit. An error in the log of a healthy pod is often the echo of what a status shows elsewhere.
 func (f *Finding) sureness() float64 {
-	if f.Culprit == nil {
+	switch {
+	case f.Culprit == nil:
 		return 0
+	case f.Unseen:
+		return f.Culprit.Score - 1
 	}
 	return f.Culprit.Score
 }

@@ -73,6 +73,8 @@ type Finding struct {
 	Lookup index.Ref
 	// Undated is set where Time is only when the fault was seen, and it may have begun at any time.
 	Undated bool
+	// Unseen is set where no status shows the fault.
+	Unseen bool
 	// Harmless is set where it does not become critical by what it brings on.
 	Harmless bool
 	// Key tells apart findings of one rule that have the same subjects.

@@ -20,8 +20,9 @@ type Graph struct {
 	clock clock
 	// tables are what is looked up by something other than an object's name.
 	tables
-	names    func() *nameTable
-	troubled func() map[State][]index.Ref
+	names        func() *nameTable
+	troubled     func() map[State][]index.Ref
+	absentWrites func() []*index.Entry
 
 	values     map[index.Ref]*index.Value
 	labels     map[index.Ref]*index.Value
@@ -62,6 +63,7 @@ func New(ix *index.Index) *Graph {
 	g.names = sync.OnceValue(func() *nameTable { return newNameTable(g) })
 	g.volumes = sync.OnceValue(func() *volumeTable { return newVolumeTable(g) })
 	g.troubled = sync.OnceValue(func() map[State][]index.Ref { return findTroubled(g) })
+	g.absentWrites = sync.OnceValue(func() []*index.Entry { return findAbsentWrites(g) })
 	return g
 }
 

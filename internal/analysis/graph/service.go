@@ -63,7 +63,7 @@ func selectorlessHealth(g *Graph, o *index.Object) Health {
 // HasEndpoints reports whether a Service leads to an address that still has its pod, or to one of no pod, or may do so.
 func HasEndpoints(g *Graph, service index.Ref) bool {
 	endpoints, found, _ := kube.EndpointsOf(g.Index, service) // an object that cannot be read is listed elsewhere
-	return !found || slices.ContainsFunc(endpoints, func(e kube.Endpoint) bool {
+	return !found && !g.Index.Collected(g.Index.Kind("Endpoints"), service.Namespace) || slices.ContainsFunc(endpoints, func(e kube.Endpoint) bool {
 		return e.Pod == "" || g.Health(index.RefTo("Pod", service.Namespace, e.Pod)).State != Missing
 	})
 }
@@ -109,7 +109,7 @@ func LostWorkload(g *Graph, service index.Ref) (index.Ref, bool) {
 
 // WorkloadsSelected returns the workloads whose template a selector takes in.
 func WorkloadsSelected(g *Graph, namespace string, selector *index.Value) (workloads []index.Ref) {
-	for _, kind := range []string{"Deployment", "StatefulSet", "DaemonSet", "DeploymentConfig"} {
+	for _, kind := range servingKinds {
 		for _, r := range g.inNamespace(index.RefTo(kind, namespace, "")) {
 			if kube.Selects(selector, g.Value(r).Get("spec", "template", "metadata", "labels")) {
 				workloads = append(workloads, r)
@@ -119,15 +119,29 @@ func WorkloadsSelected(g *Graph, namespace string, selector *index.Value) (workl
 	return workloads
 }
 
+// servingKinds are the workloads that Services are made for.
+var servingKinds = []string{"Deployment", "StatefulSet", "DaemonSet", "DeploymentConfig"}
+
+func bareName(service index.Ref) string {
+	return strings.TrimSuffix(strings.TrimSuffix(service.Name, "-svc"), "-service")
+}
+
+// Namesake returns the workload that has a Service's name, or no Ref.
+func Namesake(g *Graph, service index.Ref) index.Ref {
+	for _, kind := range servingKinds {
+		if r := index.RefTo(kind, service.Namespace, bareName(service)); g.Object(r) != nil || len(g.owned[r]) > 0 {
+			return r
+		}
+	}
+	return index.Ref{}
+}
+
 // MeantPod returns a ready pod that a Service without pods seems to be for, or nil: one of the workload of its name,
 // or one that has all of the selector's labels but one, and that no other Service selects.
 func MeantPod(g *Graph, service index.Ref) *index.Pod {
-	name := strings.TrimSuffix(strings.TrimSuffix(service.Name, "-svc"), "-service")
-	for _, kind := range []string{"Deployment", "StatefulSet", "DaemonSet", "DeploymentConfig"} {
-		for _, pod := range PodsOf(g, index.RefTo(kind, service.Namespace, name)) {
-			if pod.Ready {
-				return pod
-			}
+	for _, pod := range PodsOf(g, Namesake(g, service)) {
+		if pod.Ready {
+			return pod
 		}
 	}
 	selector := g.Value(service).Each("spec", "selector")
@@ -138,15 +152,16 @@ func MeantPod(g *Graph, service index.Ref) *index.Pod {
 				matching++
 			}
 		}
-		near := matching > 0 && matching == len(selector)-1 || strings.HasPrefix(r.Name, name+"-")
-		if pod := g.Index.Pod(r); near && pod != nil && pod.Ready && !isServed(g, r) {
+		near := matching > 0 && matching == len(selector)-1 || strings.HasPrefix(r.Name, bareName(service)+"-")
+		if pod := g.Index.Pod(r); near && pod != nil && pod.Ready && (pod.Owner == nil || pod.Owner.Kind != "Job") && !IsServed(g, r) {
 			return pod
 		}
 	}
 	return nil
 }
 
-func isServed(g *Graph, pod index.Ref) bool {
+// IsServed reports whether any Service selects a pod.
+func IsServed(g *Graph, pod index.Ref) bool {
 	return slices.ContainsFunc(g.OfKind("", "Service", pod.Namespace), func(service index.Ref) bool {
 		selector := g.Value(service).Get("spec", "selector")
 		return len(selector.Each()) > 0 && kube.Selects(selector, LabelsOf(g, pod))

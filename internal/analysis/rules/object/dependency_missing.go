@@ -1,6 +1,8 @@
 package object
 
 import (
+	"slices"
+
 	"inquest/index"
 	"inquest/internal/analysis/diagnose"
 	"inquest/internal/analysis/errtext"
@@ -14,7 +16,8 @@ var DependencyMissing = &diagnose.Rule{
 	ID:      "dependency-missing",
 	Summary: "Something that a failing object needs does not exist",
 	LooksFor: "A need of a failed object that is absent from a List which was collected for its namespace, or that the " +
-		"cluster itself says is not found: a Secret, ConfigMap, claim, storage class, service account, Service or catalog.",
+		"cluster itself says is not found: a Secret, ConfigMap, claim, storage class, service account, Service or catalog. " +
+		"Also a Service that the audit log shows a person to have deleted, while the workload of its name runs without one.",
 	Ignores: []string{
 		"What was not collected.",
 		"Optional references.",
@@ -28,7 +31,7 @@ var DependencyMissing = &diagnose.Rule{
 }
 
 func findMissingDependencies(p *diagnose.Pass) {
-	g := p.Graph
+	g, reported := p.Graph, map[index.Ref]bool{}
 	for _, r := range unclaimedRoots(p, p.Faults()) {
 		if r.health(g).State != graph.Missing || len(r.paths) == 0 {
 			continue
@@ -37,6 +40,7 @@ func findMissingDependencies(p *diagnose.Pass) {
 		user := graph.WorkloadOf(g, need.From)
 		f := &diagnose.Finding{Severity: severityOf(p, []*root{r}), Undated: true, Text: g.Health(need.From).Message}
 		f.About(r.ref)
+		reported[r.ref] = true
 		who := graph.Name(user)
 		if user.Namespace != r.ref.Namespace {
 			who = graph.FullName(user)
@@ -67,6 +71,30 @@ func findMissingDependencies(p *diagnose.Pass) {
 		f.Lookup = need.From
 		citeSteps(p, f, []*root{r})
 		f.Advise("Create it, or correct the reference to it: %s", shell.On(g.Index, "get", user)+" -o yaml")
+		p.Report(f)
+	}
+	findDeletedServices(p, reported)
+}
+
+// findDeletedServices is for a Service whose callers are outside the archive, so that only the audit log tells of its loss.
+func findDeletedServices(p *diagnose.Pass, reported map[index.Ref]bool) {
+	g := p.Graph
+	for _, e := range graph.LastWritesToAbsent(g) {
+		r := e.Object
+		if r.Kind != "Service" || e.Reason != "delete" || graph.InPlatform(r.Namespace) || g.Health(r).State != graph.Missing || reported[r] {
+			continue
+		}
+		workload := graph.Namesake(g, r)
+		if !slices.ContainsFunc(graph.PodsOf(g, workload), func(pod *index.Pod) bool { return pod.Ready && !graph.IsServed(g, pod.Ref) }) {
+			continue
+		}
+		f := &diagnose.Finding{Severity: diagnose.Warning, Confidence: graph.Possible, Time: e.End, Unseen: true}
+		f.About(r)
+		f.Title = prose.Capitalized(graph.FullName(r)) + " was deleted, and no other leads to " + graph.Name(workload)
+		f.Facts = diagnose.Facts{"kind": r.Kind, "name": r.Name, "neededBy": workload.Short()}
+		f.Explain("Its pods still run, and cannot be reached by that name.")
+		f.Cite(e, "The audit log records")
+		f.Advise("Create it again, or remove the workload too: %s", shell.On(g.Index, "get", workload))
 		p.Report(f)
 	}
 }

@@ -37,6 +37,16 @@ func TestDependencyMissing(t *testing.T) {
 		App shop/api: {container: {envFrom: [{secretRef: {name: web-tls}}]}, waiting: [CreateContainerConfigError]}`), 1)
 	s.Counts("it is there", sketch.Of(stuck, `Secret shop/web-tls: {type: Opaque}`), 0)
 
+	deleted := func(sketches ...string) ruletest.Change {
+		return func(c *demo.Cluster) {
+			sketch.Of(append(sketches, `App shop/web: {}`, `Service shop/other: {spec: {type: ExternalName}}`)...)(c)
+			service := demo.Map{"apiVersion": "v1", "kind": "Service", "metadata": demo.Map{"namespace": "shop", "name": "web"}}
+			c.Audit(c.Ago(5), "user1", "oc", "delete", service, 200)
+		}
+	}
+	s.Reports("a deleted Service", deleted(), ruletest.Want{Severity: diagnose.Warning, Culprit: "Service shop/web", Says: []string{"user1"}})
+	s.Counts("another Service has taken its place", deleted(`Service shop/front: {spec: {selector: {app: web}}}`), 0)
+
 	s.Ignores("not collected", fault, sketch.Of(stuck, `Secret staging/other: {type: Opaque}`))
 	s.Unless("Optional", fault, sketch.Of(`
 		App shop/web:

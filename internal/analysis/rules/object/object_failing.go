@@ -112,7 +112,9 @@ func cannotSettle(p *diagnose.Pass, r index.Ref) bool {
 	if v.Culprit == nil {
 		return fails && p.Lasted(h.Since, 2*time.Minute)
 	}
-	return h.Problem == graph.PodNoImage || fails || isLate(p, pod) || h.Problem == graph.PodNotReady && isIdle(p, pod)
+	c := graph.FailingContainer(pod)
+	diedOfIt := c != nil && c.Last.ExitCode != 0 && v.Culprit.IsPointedAt()
+	return h.Problem == graph.PodNoImage || fails || diedOfIt || isLate(p, pod) || h.Problem == graph.PodNotReady && isIdle(p, pod)
 }
 
 // isIdle reports whether the container that keeps a pod from being ready has logged nothing for long, and has no startup probe to allow for that.

@@ -3,6 +3,7 @@ package workload
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"inquest/index"
 	"inquest/internal/analysis/cause"
@@ -24,6 +25,7 @@ var CallBlocked = &diagnose.Rule{
 		"Failed calls that nothing in the archive accounts for.",
 		"Fewer than 3 failed calls.",
 		"Calls that have stopped failing, going by their rhythm.",
+		"Calls to a Service that has come back since the last of them.",
 	},
 	Run: func(p *diagnose.Pass) { report(p, true) },
 }
@@ -68,10 +70,7 @@ var unseenFaults = diagnose.Shared(func(p *diagnose.Pass) (faults []unseen) {
 			}
 		}
 		if u.said.Text != "" {
-			v := p.Investigator.Investigate([]cause.Symptom{{Object: u.pod.Ref, Since: u.said.First}})
-			last := graph.LastWordsOf(p.Graph, u.pod, u.said.Container)
-			if v.Convicts() || last.AllRequestsFail && !u.said.Rejected ||
-				v.Culprit != nil && (last.AllErrors && !u.said.Rejected || v.Culprit.BeganWith(u.said.First)) {
+			if isFault(p, u) {
 				faults = append(faults, u)
 			}
 		} else if u.service = p.Investigator.DeadEnd(u.pod); u.service.Name != "" {
@@ -81,12 +80,36 @@ var unseenFaults = diagnose.Shared(func(p *diagnose.Pass) (faults []unseen) {
 	return faults
 })
 
+// isFault tells a lasting error that stops the program's work from one that it lives with.
+func isFault(p *diagnose.Pass, u unseen) bool {
+	if hasComeBack(p, u) {
+		return false
+	}
+	if graph.FailsAllRequests(p.Graph, u.pod) {
+		return true
+	}
+	v := p.Investigator.Investigate([]cause.Symptom{{Object: u.pod.Ref, Since: u.said.First}})
+	return v.Convicts() ||
+		v.Culprit != nil && (v.Culprit.BeganWith(u.said.First) || !u.said.Rejected && graph.LastWordsOf(p.Graph, u.pod, u.said.Container).AllErrors)
+}
+
+// hasComeBack reports whether the Service that a pod could not reach got its first ready pod only as the errors ended.
+func hasComeBack(p *diagnose.Pass, u unseen) bool {
+	service, _ := graph.Behind(p.Graph, errtext.CallIn(u.said.Text).Host, u.pod.Namespace)
+	selector := p.Graph.Value(service).Get("spec", "selector")
+	if service.Kind != "Service" || selector == nil {
+		return false
+	}
+	ready := collect.Without(graph.PodsSelected(p.Graph, service.Namespace, selector), func(pod *index.Pod) bool { return !pod.Ready })
+	return len(ready) > 0 && !slices.ContainsFunc(ready, func(pod *index.Pod) bool { return u.said.Last.Sub(pod.ReadyChanged) > 2*time.Second })
+}
+
 func report(p *diagnose.Pass, calls bool) {
 	for _, u := range unseenFaults(p) {
 		if u.isCall() != calls {
 			continue
 		}
-		f := &diagnose.Finding{Severity: diagnose.Warning, Time: u.said.First, Text: u.said.Text}
+		f := &diagnose.Finding{Severity: diagnose.Warning, Time: u.said.First, Text: u.said.Text, Unseen: true}
 		f.About(u.pod.Ref)
 		f.Title = prose.Capitalized(graph.FullName(workloadOf(p, u.pod)))
 		if u.said.Text == "" {

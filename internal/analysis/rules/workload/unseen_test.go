@@ -34,6 +34,7 @@ func TestCallBlocked(t *testing.T) {
 		ruletest.All(blocked, open, sketch.Of(`Service shop/db: {spec: {ports: [{port: 5433, targetPort: 5432}]}}`)),
 		ruletest.Want{Severity: diagnose.Warning, Culprit: "Service shop/db spec.ports[0].port"})
 	s.Unless("nothing in the archive", blocked, open)
+	s.Unless("has come back", calls(40, 0.1), sketch.Of(`Pod shop/db-7c9d-x2x4z: {status: {conditions: [{type: Ready, status: "True", lastTransitionTime: 5s ago}]}}`))
 	s.Ignores("Fewer than 3", calls(3, 1), calls(2, 1))
 	s.Ignores("stopped failing", calls(8, 5), calls(8, 12))
 
@@ -75,6 +76,14 @@ func TestLastingError(t *testing.T) {
 		}
 	}
 	s.Ignores("nothing in the archive", answers(500, 502), answers(500, 200))
+	s.Counts("a stack trace before each answer", func(c *demo.Cluster) {
+		sketch.Of(`App shop/web: {}`)(c)
+		for _, when := range demo.Spread(c.Ago(5), c.Ago(0.1), 30) {
+			c.Write(c.Pod("shop", "web", ""), "current", when, "Traceback (most recent call last):\n  File \"a.py\", line 1, in get\n"+
+				"ValueError: the ledger is out of balance, and no entry can be booked until an accountant has looked at it\n"+
+				`10.0.0.1 "GET / HTTP/1.1" 500`)
+		}
+	}, 1)
 	s.Counts("requests that are only rejected", answers(404, 401), 0)
 	s.Limit("have ended", logs, 1, 10)
 }
