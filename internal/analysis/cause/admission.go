@@ -12,38 +12,39 @@ import (
 	"inquest/internal/analysis/errtext"
 	"inquest/internal/analysis/graph"
 	"inquest/internal/analysis/shell"
+	"inquest/internal/base/match"
 	"inquest/internal/kube"
 )
 
 var (
-	refusingQuota = regexp.MustCompile(`(?:exceeded|failed) quota: ([^,:\s]+)[,:] (?:requested: (\S+), used: (\S+), limited: ([^\s\]]+)|must specify (\S+))?`)
-	outOfRange    = regexp.MustCompile(
+	refusingQuota = match.MustCompile(`(?:exceeded|failed) quota: ([^,:\s]+)[,:] (?:requested: (\S+), used: (\S+), limited: ([^\s\]]+)|must specify (\S+))?`)
+	outOfRange    = match.MustCompile(
 		`(max|min)imum (\S+) usage per \w+ is \S+ but (limit|request)|(\S+) max limit to request ratio|must be less than or equal to (\S+) limit`,
 	)
-	refusedField = regexp.MustCompile(
+	refusedField = match.MustCompile(
 		`((?:spec|\.?\w*[cC]ontainers)[\w.\[\]]*): (?:Invalid value|Forbidden|Required value|Unsupported value|Not found|Duplicate value)`,
 	)
-	refusingHook   = regexp.MustCompile(`webhook \\*"([^"\\]+)`)
+	refusingHook   = match.MustCompile(`webhook \\*"([^"\\]+)`)
 	absentRole     = regexp.MustCompile(`(cluster)?role\.rbac\.authorization\.k8s\.io "([^"]+)" not`)
-	refusingPolicy = regexp.MustCompile(`ValidatingAdmissionPolicy '([^']+)' with binding '([^']+)'`)
+	refusingPolicy = match.MustCompile(`ValidatingAdmissionPolicy '([^']+)' with binding '([^']+)'`)
 )
 
 // admission proposes both what refuses a request and what it refuses.
 func admission(q *inquiry) {
 	for _, c := range q.complaints {
-		if found := refusingQuota.FindStringSubmatch(c.Text); found != nil {
+		if found := refusingQuota.Groups(c.Text); found != nil {
 			quota(q, found)
 			break // the others are older
 		}
 	}
 	for _, c := range q.complaints {
-		for _, found := range outOfRange.FindAllStringSubmatch(c.Text, 4) {
+		for _, found := range outOfRange.AllGroups(c.Text, 4) {
 			limitRange(q, found)
 		}
-		if found := refusingHook.FindStringSubmatch(c.Text); found != nil {
+		if found := refusingHook.Groups(c.Text); found != nil {
 			webhook(q, found[1], c)
 		}
-		if found := refusingPolicy.FindStringSubmatch(c.Text); found != nil {
+		if found := refusingPolicy.Groups(c.Text); found != nil {
 			policy := index.Ref{Group: "admissionregistration.k8s.io", Kind: "ValidatingAdmissionPolicy", Name: found[1]}
 			q.suspect(q.fieldAt(policy, nil, "spec", "validations"), Violates, 0.7, "it denies the request")
 			binding := index.Ref{Group: policy.Group, Kind: "ValidatingAdmissionPolicyBinding", Name: found[2]}
@@ -63,7 +64,7 @@ func admission(q *inquiry) {
 			said := q.says(`provider "`+required.Text()+`": forbidden`, "required scc")
 			q.suspect(q.fieldOf(q.holder, required), Violates, 0.85*said, "it allows only that SCC, which is absent or not for the pod's account")
 		}
-		for _, found := range refusedField.FindAllStringSubmatch(c.Text, 6) {
+		for _, found := range refusedField.AllGroups(c.Text, 6) {
 			invalidField(q, strings.TrimPrefix(strings.TrimPrefix(found[1], "spec"), "."))
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"inquest/index"
 	"inquest/internal/analysis/custom"
 	"inquest/internal/analysis/graph"
+	"inquest/internal/base/match"
 	"inquest/internal/base/prose"
 )
 
@@ -100,23 +101,23 @@ func (q *inquiry) bearing(field Field) float64 {
 }
 
 // inert are the fields whose change leaves a working application working, unless something is shown to depend on them.
-var inert = regexp.MustCompile(
+var inert = match.MustCompile(
 	`^metadata\.(?:labels|annotations)|emplate\.metadata\.annotations|revisionHistoryLimit|progressDeadlineSeconds|minReadySeconds|` +
 		`terminationGracePeriod|terminationMessage|(?:History|Revision)Limit|[lL]ogLevel$|sessionAffinity|Message$|\.customization\.(?:custom|brand|doc)|deletePolicy|desiredUpdate`,
 )
 
 var (
 	// platformKey matches the labels and annotations that Kubernetes, OpenShift or a cloud defines. They are settings, but for the descriptive ones.
-	platformKey = regexp.MustCompile(
+	platformKey = match.MustCompile(
 		`^metadata\.(?:annotations|labels)\.[\w.-]*(?:openshift\.io|kubernetes\.io|k8s\.io|ovn\.org|metallb[\w.]*|gke\.io|google\.com)/`,
 	)
 	descriptive = regexp.MustCompile(`\.(?:app|kubectl|deployment)\.(?:kubernetes|openshift)\.io/|description$|display-?[nN]ame$|requester$|change-cause$`)
 )
 
-func isInert(field Field) bool { return inert.MatchString(field.Path) && !isSteering(field) }
+func isInert(field Field) bool { return inert.In(field.Path) && !isSteering(field) }
 
 func isSteering(field Field) bool {
-	return platformKey.MatchString(field.Path) && !descriptive.MatchString(field.Path)
+	return platformKey.In(field.Path) && !descriptive.MatchString(field.Path)
 }
 
 func testify(q *inquiry, e edit) *Suspect {

@@ -8,14 +8,15 @@ import (
 
 	"inquest/index"
 	"inquest/internal/analysis/graph"
+	"inquest/internal/base/match"
 )
 
 var (
 	namedPair   = regexp.MustCompile(`[a-z][a-z0-9.-]*(?:[/:][a-z][a-z0-9.-]*[a-z0-9])+`)
-	namedKind   = regexp.MustCompile(`Kind=(\w+)\)? \\*"?([a-z0-9-]*)/([a-z0-9.:-]+[a-z0-9])`)
-	namedWithin = regexp.MustCompile(`\b([a-z]+)/([a-z0-9.-]+) (?:namespace[= ]|-n )([a-z0-9-]+)`)
-	namedField  = regexp.MustCompile(`\bspec(?:\.[a-zA-Z]\w*)+`)
-	namedKey    = regexp.MustCompile(`(?i)\b(annotation|label) \\*"?([a-z0-9.-]+/[\w.-]*\w)`)
+	namedKind   = match.MustCompile(`Kind=(\w+)\)? \\*"?([a-z0-9-]*)/([a-z0-9.:-]+[a-z0-9])`)
+	namedWithin = match.MustCompile(`\b([a-z]+)/([a-z0-9.-]+) (?:namespace[= ]|-n )([a-z0-9-]+)`)
+	namedField  = match.MustCompile(`\bspec(?:\.[a-zA-Z]\w*)+`)
+	namedKey    = match.MustCompile(`(?i)\b(annotation|label) \\*"?([a-z0-9.-]+/[\w.-]*\w)`)
 )
 
 // objectsNamed returns the objects that an error names as NAMESPACE/NAME or KIND/NAME, and that a person may edit.
@@ -23,12 +24,12 @@ func (in *Investigator) objectsNamed(text string) (refs []index.Ref) {
 	if !strings.ContainsAny(text, "/:") {
 		return nil
 	}
-	for _, found := range namedKind.FindAllStringSubmatch(text, 4) {
+	for _, found := range namedKind.AllGroups(text, 4) {
 		if kind := in.Index.Kind(found[1]); kind != nil {
 			refs = append(refs, kind.Ref(found[2], found[3]))
 		}
 	}
-	for _, found := range namedWithin.FindAllStringSubmatch(text, 4) {
+	for _, found := range namedWithin.AllGroups(text, 4) {
 		if kind := in.Index.Kind(found[1]); kind != nil {
 			refs = append(refs, kind.Ref(found[3], found[2]))
 		}
@@ -77,7 +78,7 @@ func named(q *inquiry) {
 			for _, field := range namedField.FindAllString(c.Text, 4) {
 				q.suspect(q.fieldAt(r, nil, strings.Split(field, ".")...), Violates, 0.7*c.weight, "the error names this field").Signals[0].Origin = c.Origin
 			}
-			for _, found := range namedKey.FindAllStringSubmatch(c.Text, 4) {
+			for _, found := range namedKey.AllGroups(c.Text, 4) {
 				q.suspect(q.fieldAt(r, nil, "metadata", strings.ToLower(found[1])+"s", found[2]), Violates, 0.7*c.weight, "the error asks for it").Signals[0].Origin = c.Origin
 			}
 		}

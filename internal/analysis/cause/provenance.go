@@ -138,14 +138,14 @@ type term struct {
 }
 
 var (
-	quotedText = regexp.MustCompile("[\"'`‘]([^\"'`’\\\\]{1,120})\\\\?[\"'`’]")
-	nestedText = regexp.MustCompile(`\\"([^"\\]{1,120})\\"`)
+	quotedText = match.MustCompile("[\"'`‘]([^\"'`’\\\\]{1,120})\\\\?[\"'`’]")
+	nestedText = match.MustCompile(`\\"([^"\\]{1,120})\\"`)
 	// request matches what a server adds to an error to say whom it was serving.
-	request = regexp.MustCompile(
+	request = match.MustCompile(
 		`, client: [\d.:a-f]+, server: [^,]*(?:, request: "[^"]*")?|, host: "[^"]*"|^[^=]*?\b(?:path|uri|route)="?/\S* (?:error|err)=`,
 	)
 	timeLike = regexp.MustCompile(`^\d{4}[-/]\d\d|^\d\d:\d\d`)
-	advice   = regexp.MustCompile(`\. (?:Please )?[uU]se .* instead.*`)
+	advice   = match.MustCompile(`\. (?:Please )?[uU]se .* instead.*`)
 	fileAt   = regexp.MustCompile(`(/[\w./-]+?)"?(?::|,? line |\.\w+:)(\d+)`)
 )
 
@@ -170,7 +170,7 @@ func termsOf(s *symptom) (terms []term) {
 	}
 	for _, c := range s.complaints {
 		// Whom a call went to is in its error whether or not that is the fault.
-		c.Text = request.ReplaceAllString(advice.ReplaceAllString(c.Text, ""), "")
+		c.Text = request.Remove(advice.Remove(c.Text))
 		unknown := c.call.Fault == errtext.NoName && !slices.ContainsFunc(s.callees, func(to callee) bool { return to.call.Host == c.call.Host })
 		damp := 1.0
 		switch {
@@ -182,7 +182,7 @@ func termsOf(s *symptom) (terms []term) {
 		case c.call.Fault != errtext.NoCall && !unknown && c.call.Host != "":
 			damp = 0.5
 		}
-		for _, found := range slices.Concat(quotedText.FindAllStringSubmatch(c.Text, 12), nestedText.FindAllStringSubmatch(c.Text, 12)) {
+		for _, found := range slices.Concat(quotedText.AllGroups(c.Text, 12), nestedText.AllGroups(c.Text, 12)) {
 			add(found[1], damp, c)
 		}
 		splitTerms(c.Text, func(text string, part bool) {

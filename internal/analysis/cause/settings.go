@@ -2,12 +2,12 @@ package cause
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
 	"inquest/index"
 	"inquest/internal/analysis/graph"
+	"inquest/internal/base/match"
 	"inquest/internal/base/prose"
 )
 
@@ -18,7 +18,7 @@ var neededKeys = map[string]string{
 	"servingCertificate": "tls.crt", "servingCertKeyPairSecret": "tls.crt", "defaultCertificate": "tls.crt", "oauthMetadata": "oauthMetadata",
 }
 
-var absentInError = regexp.MustCompile(`(?i)\b(secret|configmap)s? \\*"(?:([a-z0-9-]+)/)?([a-z0-9.-]+)\\*" not found`)
+var absentInError = match.MustCompile(`(?i)\b(secret|configmap)s? \\*"(?:([a-z0-9-]+)/)?([a-z0-9.-]+)\\*" not found`)
 
 // namedBySettings follows the names in the settings of the platform, and of any object without pods, to what they name.
 func namedBySettings(q *inquiry) {
@@ -35,7 +35,7 @@ func namedBySettings(q *inquiry) {
 			}
 		}
 		for _, c := range q.complaints {
-			for _, found := range absentInError.FindAllStringSubmatch(c.Text, 3) {
+			for _, found := range absentInError.AllGroups(c.Text, 3) {
 				kind, home := q.Index.Kind(found[1]), cmp.Or(r.Namespace, "openshift-config")
 				if r.Kind == "IngressController" {
 					home = "openshift-ingress"

@@ -2,7 +2,6 @@ package cause
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -10,6 +9,7 @@ import (
 	"inquest/index"
 	"inquest/internal/analysis/errtext"
 	"inquest/internal/analysis/graph"
+	"inquest/internal/base/match"
 )
 
 // A Symptom is an object that fails, as a finding tells of it.
@@ -34,10 +34,10 @@ type complaint struct {
 	target index.Ref
 }
 
-var kubeletProbe = regexp.MustCompile(`(?:liveness|readiness|startup) probe `)
+var kubeletProbe = match.MustCompile(`(?:liveness|readiness|startup) probe `)
 
 // isOfProbe reports whether it is the kubelet's, of a probe.
-func (c complaint) isOfProbe() bool { return kubeletProbe.MatchString(c.lower) }
+func (c complaint) isOfProbe() bool { return kubeletProbe.In(c.lower) }
 
 // A symptom is a Symptom with all that the sources go by.
 type symptom struct {
@@ -161,7 +161,7 @@ func (in *Investigator) examine(given Symptom, weight float64) *symptom {
 
 func (in *Investigator) readComplaints(s *symptom) {
 	for i, c := range s.complaints {
-		s.complaints[i].call, s.complaints[i].named = errtext.CallIn(c.Text), in.objectsNamed(c.Text)
+		s.complaints[i].call, s.complaints[i].named = graph.CallIn(in.Graph, c.Text), in.objectsNamed(c.Text)
 		s.complaints[i].target, _ = graph.Behind(in.Graph, s.complaints[i].call.Host, s.object.Namespace)
 	}
 }

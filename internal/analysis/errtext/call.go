@@ -6,6 +6,9 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
+
+	"inquest/internal/base/match"
 )
 
 // A Fault is the step at which a call over the network failed.
@@ -89,8 +92,30 @@ var faults = []struct {
 	},
 }
 
+// faultSigns spares most texts the search for each sign by itself.
+var faultSigns = sync.OnceValue(func() *match.Finder {
+	signs := []string{" refused"}
+	for _, f := range faults {
+		signs = slices.Concat(signs, f.signs, f.statuses)
+	}
+	return match.NewFinder(signs, 3, match.AnyCase)
+})
+
+// MayTellOfCall is false only where CallIn finds no Fault, and is far quicker.
+func MayTellOfCall(text string) bool {
+	for hit := range faultSigns().In(text) {
+		if hit.IsWhole() {
+			return true
+		}
+	}
+	return false
+}
+
 // faultIn reads lower-case text.
 func faultIn(text string) Fault {
+	if !MayTellOfCall(text) {
+		return NoCall
+	}
 	for _, f := range faults {
 		hasSign := slices.ContainsFunc(f.signs, func(sign string) bool { return strings.Contains(text, sign) })
 		if hasSign || slices.ContainsFunc(f.statuses, func(status string) bool { return hasStatus(text, status) }) {

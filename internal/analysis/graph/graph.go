@@ -11,7 +11,6 @@ import (
 
 	"inquest/index"
 	"inquest/internal/analysis/errtext"
-	"inquest/internal/kube"
 )
 
 // A Graph is the needs and health of the objects of one index. It is not safe for concurrent use.
@@ -58,7 +57,6 @@ func New(ix *index.Index) *Graph {
 		labelled:   map[string]podsByLabel{},
 		drivers:    map[string][]*index.Pod{},
 		claimUsers: map[string]map[string][]*index.Pod{},
-		placements: placements{requested: map[string]kube.Resources{}, ports: map[string][]heldPort{}},
 	}
 	g.names = sync.OnceValue(func() *nameTable { return newNameTable(g) })
 	g.volumes = sync.OnceValue(func() *volumeTable { return newVolumeTable(g) })
@@ -78,7 +76,10 @@ func (g *Graph) OfKind(group, kind, namespace string) []index.Ref {
 // Value returns the content of an object, or nil.
 func (g *Graph) Value(r index.Ref) *index.Value {
 	v, seen := g.values[r]
-	if o := g.Object(r); !seen && o != nil {
+	if seen || r.Name == "" {
+		return v
+	}
+	if o := g.Object(r); o != nil {
 		var err error
 		if v, err = o.Decode(); err != nil {
 			g.unreadable = append(g.unreadable, index.Problem{Origin: o.Origin, Damage: true, Message: err.Error()})

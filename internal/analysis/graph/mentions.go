@@ -202,13 +202,19 @@ func isAbove(n *needList, r index.Ref) bool {
 	return slices.Contains(n.Index.OwnersOf(n.from), r)
 }
 
+// CallIn is errtext.CallIn with a memory: many objects repeat one error, and reading it takes a dozen expressions.
+func CallIn(g *Graph, text string) errtext.Call {
+	call, seen := g.calls[text]
+	if !seen {
+		call = errtext.CallIn(text)
+		g.calls[text] = call
+	}
+	return call
+}
+
 // calledIn returns what a line says could not be reached, and what lies on the way there.
 func calledIn(n *needList, line string) (refs []index.Ref) {
-	call, seen := n.calls[line] // many objects repeat one error, and reading it takes a dozen expressions
-	if !seen {
-		call = errtext.CallIn(line)
-		n.calls[line] = call
-	}
+	call := CallIn(n.Graph, line)
 	// A Route that speaks the wrong protocol gets an answer from its pods, though a useless one.
 	if call.Web && call.Fault == errtext.NoCall && n.from.Kind != "Route" {
 		if r, known := Behind(n.Graph, call.Host, n.from.Namespace); known && r.Kind == "Route" &&

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"inquest/index"
 	"inquest/internal/kube"
@@ -47,12 +48,49 @@ type Placement struct {
 	Exclusions []Exclusion
 }
 
-// placements remembers what is on each node, and the latest decision: a workload's pods share their spec, and are asked about in turn.
+// placements remembers what is known of each node, and the latest decision: a workload's pods share their spec, and are asked about in turn.
 type placements struct {
-	of        index.Ref
-	latest    []Placement
-	requested map[string]kube.Resources // by node
-	ports     map[string][]heldPort     // by node
+	of     index.Ref
+	latest []Placement
+	hosts  []*host // as Index.Nodes
+}
+
+// A host is a node as the scheduler sees it.
+type host struct {
+	*index.Node
+	value, labels *index.Value
+	// The rest is worked out when a pod gets that far.
+	ports func() []heldPort
+	free  func() kube.Resources
+}
+
+func newHost(g *Graph, node *index.Node) *host {
+	h := &host{Node: node, value: g.Value(node.Ref), labels: LabelsOf(g, node.Ref)}
+	h.ports = sync.OnceValue(func() (held []heldPort) {
+		for _, other := range g.podsOn[node.Name] {
+			for _, port := range kube.HostPorts(g.Value(other.Ref).Get("spec")) {
+				if isPlaced(other) {
+					held = append(held, heldPort{port, other})
+				}
+			}
+		}
+		return held
+	})
+	h.free = sync.OnceValue(func() kube.Resources {
+		used, free := kube.Resources{}, kube.ResourcesOf(h.value.Get("status", "allocatable"))
+		for _, other := range g.podsOn[node.Name] {
+			if isPlaced(other) {
+				used.Add(kube.RequestsOf(other))
+			}
+		}
+		for name, amount := range used {
+			left := free[name].DeepCopy()
+			left.Sub(amount)
+			free[name] = left
+		}
+		return free
+	})
+	return h
 }
 
 // Place works out what keeps a pod off each node. It returns nil where the nodes are not in the archive.
@@ -64,17 +102,23 @@ func Place(g *Graph, pod *index.Pod) []Placement {
 	if g.placements.of == key {
 		return g.placements.latest
 	}
-	all, domains := make([]Placement, 0, len(g.Index.Nodes)), map[*index.Value]podsByDomain{}
-	for _, node := range g.Index.Nodes {
-		f := fit{Graph: g, pod: pod.Ref, spec: g.Value(pod.Ref).Get("spec"), node: node, labels: LabelsOf(g, node.Ref), domains: domains}
+	for _, node := range g.Index.Nodes[len(g.placements.hosts):] {
+		g.placements.hosts = append(g.placements.hosts, newHost(g, node))
+	}
+	spec := g.Value(pod.Ref).Get("spec")
+	all := make([]Placement, 0, len(g.Index.Nodes))
+	f := fit{Graph: g, pod: pod.Ref, spec: spec, requests: kube.Requests(spec), hostPorts: kube.HostPorts(spec), domains: map[*index.Value]podsByDomain{}}
+	f.resources = slices.Sorted(maps.Keys(f.requests))
+	for _, f.node = range g.placements.hosts {
+		f.exclusions = nil
 		f.checkSelectors()
 		f.checkTaints()
 		f.checkVolumes()
-		if len(f.exclusions) == 0 || !slices.ContainsFunc(f.exclusions, func(e Exclusion) bool { return e.Constraint < Taint }) {
+		if !slices.ContainsFunc(f.exclusions, func(e Exclusion) bool { return e.Constraint < Taint }) {
 			f.checkNeighbours()
 			f.checkResources()
 		}
-		all = append(all, Placement{Node: node, Exclusions: f.exclusions})
+		all = append(all, Placement{Node: f.node.Node, Exclusions: f.exclusions})
 	}
 	g.placements.of, g.placements.latest = key, all
 	return all
@@ -85,38 +129,36 @@ func Exclusions(g *Graph, workload index.Ref, node *index.Node) []Exclusion {
 	if node == nil {
 		return nil
 	}
-	f := fit{
-		Graph:  g,
-		pod:    workload,
-		spec:   g.Value(workload).Get("spec", "template", "spec"),
-		node:   node,
-		labels: LabelsOf(g, node.Ref),
-	}
+	f := fit{Graph: g, pod: workload, spec: g.Value(workload).Get("spec", "template", "spec"), node: newHost(g, node)}
 	f.checkSelectors()
 	f.checkTaints()
 	return slices.DeleteFunc(f.exclusions, func(e Exclusion) bool { return e.Constraint > Taint })
 }
 
-// fit tests one pod against one node.
+// fit tests one pod against one node after another.
 type fit struct {
 	*Graph
-	pod          index.Ref
-	node         *index.Node
-	spec, labels *index.Value
-	exclusions   []Exclusion
-	domains      map[*index.Value]podsByDomain // by affinity term
+	pod       index.Ref
+	spec      *index.Value
+	requests  kube.Resources
+	resources []string // the names of requests, in order
+	hostPorts []kube.HostPort
+	domains   map[*index.Value]podsByDomain // by affinity term
+
+	node       *host
+	exclusions []Exclusion
 }
 
 func (f *fit) exclude(e Exclusion) { f.exclusions = append(f.exclusions, e) }
 
 func (f *fit) checkSelectors() {
 	for _, pair := range f.spec.Each("nodeSelector") {
-		if has := f.labels.Get(pair.Key()); has == nil || has.Text() != pair.Text() {
+		if has := f.node.labels.Get(pair.Key()); has == nil || has.Text() != pair.Text() {
 			f.exclude(Exclusion{Constraint: NodeSelector, What: pair.Key() + "=" + pair.Text(), Source: f.pod, Field: pair})
 		}
 	}
 	required := f.spec.Get("affinity", "nodeAffinity", "requiredDuringSchedulingIgnoredDuringExecution")
-	if unmet := kube.UnmetRequirement(required, f.node.Name, f.labels); unmet != nil {
+	if unmet := kube.UnmetRequirement(required, f.node.Name, f.node.labels); unmet != nil {
 		f.exclude(Exclusion{Constraint: NodeAffinity, What: wordRequirement(unmet), Source: f.pod, Field: unmet})
 	}
 }
@@ -132,10 +174,10 @@ func wordRequirement(requirement *index.Value) string {
 func (f *fit) checkTaints() {
 	const cordon = "node.kubernetes.io/unschedulable"
 	if f.node.Cordoned {
-		f.exclude(Exclusion{Constraint: Cordon, Source: f.node.Ref, Field: f.Value(f.node.Ref).Get("spec", "unschedulable")})
+		f.exclude(Exclusion{Constraint: Cordon, Source: f.node.Ref, Field: f.node.value.Get("spec", "unschedulable")})
 	}
 	ailing := false
-	for _, taint := range f.Value(f.node.Ref).Each("spec", "taints") {
+	for _, taint := range f.node.value.Each("spec", "taints") {
 		if taint.Text("effect") == "PreferNoSchedule" || taint.Text("key") == cordon || kube.Tolerates(f.spec, taint) {
 			continue
 		}
@@ -153,9 +195,12 @@ func (f *fit) checkTaints() {
 
 func (f *fit) checkVolumes() {
 	for _, volume := range f.spec.Each("volumes") {
+		if volume.Get("persistentVolumeClaim") == nil {
+			continue
+		}
 		claim := index.RefTo("PersistentVolumeClaim", f.pod.Namespace, volume.Text("persistentVolumeClaim", "claimName"))
 		bound := index.RefTo("PersistentVolume", "", f.Value(claim).Text("spec", "volumeName"))
-		if unmet := kube.UnmetRequirement(f.Value(bound).Get("spec", "nodeAffinity", "required"), f.node.Name, f.labels); unmet != nil {
+		if unmet := kube.UnmetRequirement(f.Value(bound).Get("spec", "nodeAffinity", "required"), f.node.Name, f.node.labels); unmet != nil {
 			f.exclude(
 				Exclusion{Constraint: VolumeAffinity, What: wordRequirement(unmet), Detail: claim.Name, Source: bound, Field: unmet},
 			)
@@ -183,8 +228,8 @@ func (f *fit) checkNeighbours() {
 			f.exclude(Exclusion{Constraint: PodAffinity, What: term.Text("topologyKey"), Source: f.pod, Field: term})
 		}
 	}
-	for _, port := range kube.HostPorts(f.spec) {
-		for _, held := range f.heldPorts() {
+	for _, port := range f.hostPorts {
+		for _, held := range f.node.ports() {
 			if port.Conflicts(held.HostPort) {
 				f.exclude(Exclusion{Constraint: HostPort, What: port.Field.Text(), Detail: held.by.String(), Source: f.pod, Field: port.Field})
 				return
@@ -196,21 +241,6 @@ func (f *fit) checkNeighbours() {
 type heldPort struct {
 	kube.HostPort
 	by *index.Pod
-}
-
-func (f *fit) heldPorts() []heldPort {
-	held, known := f.placements.ports[f.node.Name]
-	if !known {
-		for _, other := range f.podsOn[f.node.Name] {
-			for _, port := range kube.HostPorts(f.Value(other.Ref).Get("spec")) {
-				if isPlaced(other) {
-					held = append(held, heldPort{port, other})
-				}
-			}
-		}
-		f.placements.ports[f.node.Name] = held
-	}
-	return held
 }
 
 func isPlaced(pod *index.Pod) bool {
@@ -255,28 +285,16 @@ func (f *fit) namespaceLabels() map[string]*index.Value {
 
 // checkResources counts only the pods in the archive, so a node may have less room than it seems to.
 func (f *fit) checkResources() {
-	allocatable := f.Value(f.node.Ref).Get("status", "allocatable")
-	requests := kube.Requests(f.spec)
-	if allocatable == nil || len(requests) == 0 {
+	allocatable := f.node.value.Get("status", "allocatable")
+	if allocatable == nil {
 		return
 	}
-	used := f.placements.requested[f.node.Name]
-	if used == nil {
-		used = kube.Resources{}
-		for _, other := range f.podsOn[f.node.Name] {
-			if isPlaced(other) {
-				used.Add(kube.RequestsOf(other))
-			}
-		}
-		f.placements.requested[f.node.Name] = used
-	}
-	for _, name := range slices.Sorted(maps.Keys(requests)) {
-		wanted, total := requests[name], kube.Quantity(allocatable.Get(name))
-		free := total.DeepCopy()
-		free.Sub(used[name])
+	for _, name := range f.resources {
+		wanted, free := f.requests[name], f.node.free()[name]
 		if wanted.Cmp(free) <= 0 {
 			continue
 		}
+		total := kube.Quantity(allocatable.Get(name))
 		detail := fmt.Sprintf("%s has %s free of %s allocatable", f.node.Name, kube.QuantityText(name, free),
 			kube.QuantityText(name, total))
 		f.exclude(

@@ -12,7 +12,10 @@ import (
 // LabelsOf returns the labels of an object.
 func LabelsOf(g *Graph, r index.Ref) *index.Value {
 	labels, seen := g.labels[r]
-	if o := g.Object(r); !seen && o != nil {
+	if seen {
+		return labels
+	}
+	if o := g.Object(r); o != nil {
 		var err error
 		if labels, err = o.Metadata("labels"); err != nil {
 			g.Value(r) // which lists the problem

@@ -1,11 +1,11 @@
 package graph
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"inquest/index"
+	"inquest/internal/base/match"
 )
 
 // placementNeeds adds the nodes that would take a pod, were they not down, under pressure or cordoned.
@@ -55,12 +55,12 @@ func leavingPodNeeds(n *needList, pod *index.Pod) {
 	}
 }
 
-var lackingDevice = regexp.MustCompile(`Insufficient ([a-z0-9-]+)[a-z0-9.-]*/`)
+var lackingDevice = match.MustCompile(`Insufficient ([a-z0-9-]+)[a-z0-9.-]*/`)
 
 // devicePluginNeeds adds the failing node agents of a resource such as example.com/gpu, which nodes have only through
 // one.
 func devicePluginNeeds(n *needList, message string) {
-	vendor := lackingDevice.FindStringSubmatch(message)
+	vendor := lackingDevice.Groups(message)
 	if vendor == nil {
 		return
 	}

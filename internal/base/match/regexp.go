@@ -100,6 +100,22 @@ func (re *Regexp) Groups(s string) []string {
 	return re.FindStringSubmatch(s)
 }
 
+// AllGroups is Groups for the first n matches.
+func (re *Regexp) AllGroups(s string, n int) [][]string {
+	if !re.MayBeIn(s) {
+		return nil
+	}
+	return re.FindAllStringSubmatch(s, n)
+}
+
+// Remove returns s without its matches.
+func (re *Regexp) Remove(s string) string {
+	if !re.MayBeIn(s) {
+		return s
+	}
+	return re.ReplaceAllString(s, "")
+}
+
 // neededLiterals returns literals of which each match holds at least one, or nil.
 func neededLiterals(re *syntax.Regexp) (literals []*syntax.Regexp) {
 	switch re.Op {

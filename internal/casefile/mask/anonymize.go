@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"inquest/index"
+	"inquest/internal/base/match"
 )
 
 // An Anonymizer gives stand-ins for what identifies a cluster, its machines and its people. One original
@@ -40,7 +41,7 @@ type Anonymizer struct {
 	windowsDomains map[string]bool
 	mentioned      map[string]bool // the texts that learnMentions has read of late
 
-	nameFinder, fragmentFinder *finder
+	nameFinder, fragmentFinder *match.Finder
 }
 
 // NewAnonymizer learns the names in the indexes. If key is set, it gets every stand-in that is given out.
@@ -97,9 +98,9 @@ func (a *Anonymizer) restore(text string, spell func(string) string) string {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	e := editor{text: text}
-	for m := range newFinder(slices.Collect(maps.Keys(a.originals)), shortestName, exactCase).in(text) {
-		if m.isWhole() && !isDigit(byteAt(text, m.to)) {
-			e.replace(m.from, m.to, spell(a.originals[m.word]))
+	for m := range match.NewFinder(slices.Collect(maps.Keys(a.originals)), shortestName, match.ExactCase).In(text) {
+		if m.IsWhole() && !isDigit(byteAt(text, m.To)) {
+			e.replace(m.From, m.To, spell(a.originals[m.Word]))
 		}
 	}
 	return e.String()
@@ -144,10 +145,10 @@ const (
 // replaceNames replaces the learnt names, also where they are a part of a longer one, as a node's is of its static pods'.
 func (a *Anonymizer) replaceNames(text string) string {
 	found := slices.DeleteFunc(a.words.in(text), func(r replacement) bool { return a.isWithinPlatformName(text, r.span) })
-	for m := range a.nameFinder.in(text) {
-		isWord := startsWord(text, m.from) && !isLetter(byteAt(text, m.to))
-		if m.isWhole() && !isDigit(byteAt(text, m.to)) && (isWord || len(m.word) >= distinctive) {
-			found = append(found, replacement{m.span, a.standIns[m.word]})
+	for m := range a.nameFinder.In(text) {
+		isWord := startsWord(text, m.From) && !isLetter(byteAt(text, m.To))
+		if m.IsWhole() && !isDigit(byteAt(text, m.To)) && (isWord || len(m.Word) >= distinctive) {
+			found = append(found, replacement{span{m.From, m.To}, a.standIns[m.Word]})
 		}
 	}
 	slices.SortStableFunc(found, func(a, b replacement) int { return cmp.Or(a.from-b.from, b.to-a.to) })
@@ -181,15 +182,15 @@ const cutName = "name" + marker
 // replaceFragments replaces what is left of long names where the kubelet or a program has cut them.
 func (a *Anonymizer) replaceFragments(text string) string {
 	e := editor{text: text}
-	for m := range a.fragmentFinder.in(text) {
-		fragment := strings.TrimRight(text[m.from:m.to], ".-_")
-		end := m.from + len(fragment)
+	for m := range a.fragmentFinder.In(text) {
+		fragment := strings.TrimRight(text[m.From:m.To], ".-_")
+		end := m.From + len(fragment)
 		endsWord := !isAlnum(byteAt(text, skip(text, end, oneOf(".-_"))))
 		isGenerated := len(fragment) >= shortestGenerated && hasLetterAndDigit(fragment) && !isAlnum(byteAt(text, end))
 		isWords := isOrdinaryWord(fragment) || !a.identifies(fragment) || len(fragment) < shortestFragment
-		lacksHost := strings.Contains(m.word, ".") && byteAt(text, m.from-1) != '.' // as a zone, which starts a domain
-		if startsWord(text, m.from) && (endsWord || isGenerated) && !isWords && !lacksHost {
-			e.replace(m.from, end, cutName)
+		lacksHost := strings.Contains(m.Word, ".") && byteAt(text, m.From-1) != '.' // as a zone, which starts a domain
+		if startsWord(text, m.From) && (endsWord || isGenerated) && !isWords && !lacksHost {
+			e.replace(m.From, end, cutName)
 		}
 	}
 	return e.String()

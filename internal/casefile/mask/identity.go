@@ -9,6 +9,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"inquest/index"
+	"inquest/internal/base/match"
 )
 
 // commonWords would be missed in messages, and say nothing of whose cluster it is.
@@ -44,8 +45,8 @@ func (a *Anonymizer) learn(indexes []*index.Index) {
 		a.learnTenants(ix)
 		a.learnFolders(ix)
 	}
-	a.nameFinder = newFinder(a.names, shortestName, anyCase)
-	a.fragmentFinder = newFinder(a.fragments, shortestFragment, anyCase)
+	a.nameFinder = match.NewFinder(a.names, shortestName, match.AnyCase)
+	a.fragmentFinder = match.NewFinder(a.fragments, shortestFragment, match.AnyCase)
 	for _, ix := range indexes {
 		seen := map[string]bool{}
 		for _, e := range ix.Entries {

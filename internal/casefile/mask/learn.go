@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"inquest/index"
+	"inquest/internal/base/match"
 	"inquest/internal/kube/ignition"
 )
 
@@ -21,11 +22,11 @@ const (
 
 // findValues finds the credentials that were learnt.
 func (m *Masker) findValues(text string) (found []span) {
-	for value := range m.values.in(text) {
-		isCutOff := strings.HasPrefix(text[value.to:], "…") || strings.HasPrefix(text[value.to:], "...")
-		isWord := startsWord(text, value.from) && !isAlnum(byteAt(text, value.to))
-		if (value.isWhole() || isCutOff) && (isWord || len(value.word) >= shortestWithinWord || isMixed(value.word)) {
-			found = append(found, value.span)
+	for value := range m.values.In(text) {
+		isCutOff := strings.HasPrefix(text[value.To:], "…") || strings.HasPrefix(text[value.To:], "...")
+		isWord := startsWord(text, value.From) && !isAlnum(byteAt(text, value.To))
+		if (value.IsWhole() || isCutOff) && (isWord || len(value.Word) >= shortestWithinWord || isMixed(value.Word)) {
+			found = append(found, span{value.From, value.To})
 		}
 	}
 	return found
@@ -136,13 +137,13 @@ func (l *learner) partsOfNames(indexes []*index.Index) map[string]bool {
 			candidates = append(candidates, value)
 		}
 	}
-	values, parts := newFinder(candidates, shortestValue, exactCase), map[string]bool{}
+	values, parts := match.NewFinder(candidates, shortestValue, match.ExactCase), map[string]bool{}
 	add := func(name string) {
 		if l.values[name] {
 			parts[name] = true
 		}
-		for value := range values.in(name) {
-			parts[value.word] = parts[value.word] || value.isWhole()
+		for value := range values.In(name) {
+			parts[value.Word] = parts[value.Word] || value.IsWhole()
 		}
 	}
 	for _, ix := range indexes {

@@ -19,6 +19,7 @@ import (
 	"sync"
 
 	"inquest/index"
+	"inquest/internal/base/match"
 )
 
 // Redacted stands where a credential was.
@@ -26,7 +27,7 @@ const Redacted = "[REDACTED]"
 
 // A Masker takes credentials out of text. A nil Masker leaves text as it is. It is safe for concurrent use.
 type Masker struct {
-	values      *finder         // the known credentials, in each form that they take
+	values      *match.Finder   // the known credentials, in each form that they take
 	secretNames map[string]bool // messages put these where a credential could stand
 
 	privateFiles func() privateFiles
@@ -42,7 +43,7 @@ func New(indexes ...*index.Index) *Masker {
 		}
 	}
 	m.privateFiles = sync.OnceValue(func() privateFiles { return listPrivateFiles(indexes) })
-	m.values = newFinder(m.learn(indexes), shortestValue, exactCase)
+	m.values = match.NewFinder(m.learn(indexes), shortestValue, match.ExactCase)
 	return m
 }
 
@@ -80,14 +81,14 @@ func (m *Masker) findInPlain(text string, depth int) []span {
 	found := m.findValues(text)
 	var signalled shapeSet
 	hidden := 0 // names within a value that is already found need no look
-	for sign := range signs.in(text) {
-		if !sign.isWhole() {
+	for sign := range signs.In(text) {
+		if !sign.IsWhole() {
 			continue
 		}
-		if shapes, ok := shapesBySign[sign.word]; ok {
+		if shapes, ok := shapesBySign[sign.Word]; ok {
 			signalled |= shapes
-		} else if sign.from >= hidden {
-			for _, value := range m.findAfterName(text, sign.from) {
+		} else if sign.From >= hidden {
+			for _, value := range m.findAfterName(text, sign.From) {
 				found, hidden = append(found, value), value.to
 			}
 		}
@@ -105,7 +106,7 @@ func (m *Masker) findInPlain(text string, depth int) []span {
 }
 
 // signs are what a text must hold for a name or a shape to be looked for, which most texts are spared.
-var signs = newFinder(slices.AppendSeq(slices.Clone(nameSigns), maps.Keys(shapesBySign)), 3, anyCase)
+var signs = match.NewFinder(slices.AppendSeq(slices.Clone(nameSigns), maps.Keys(shapesBySign)), 3, match.AnyCase)
 
 func redact(text string, found []span) string {
 	if len(found) == 0 {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"inquest/index"
+	"inquest/internal/base/match"
 )
 
 // A mention is a form by which a text gives away a name that no object need state. Its expression runs
@@ -92,31 +93,31 @@ var (
 		}
 		return bySign
 	}()
-	mentionSigns = newFinder(slices.Collect(maps.Keys(mentionsBySign)), 3, anyCase)
+	mentionSigns = match.NewFinder(slices.Collect(maps.Keys(mentionsBySign)), 3, match.AnyCase)
 )
 
 // learnMentions learns the names that text gives away by their form.
 func (a *Anonymizer) learnMentions(text string) {
 	const wordsAfter, mostRemembered = 3, 1 << 16
-	for sign := range mentionSigns.in(text) {
-		if !sign.isWhole() {
+	for sign := range mentionSigns.In(text) {
+		if !sign.IsWhole() {
 			continue
 		}
-		near := max(sign.from-longestWord, 0)
-		from, to := near+skipBack(text[near:], sign.from-near, noneOf(` ,"`)), sign.to
+		near := max(sign.From-longestWord, 0)
+		from, to := near+skipBack(text[near:], sign.From-near, noneOf(` ,"`)), sign.To
 		far := text[:min(to+2*longestWord, len(text))]
 		for range wordsAfter {
 			to = min(skip(far, to, noneOf(" ,"))+1, len(far))
 		}
 		around := text[max(from-1, 0):to]
-		if a.mentioned[around+sign.word] {
+		if a.mentioned[around+sign.Word] {
 			continue
 		}
 		if len(a.mentioned) == mostRemembered {
 			clear(a.mentioned)
 		}
-		a.mentioned[around+sign.word] = true
-		for _, i := range mentionsBySign[sign.word] {
+		a.mentioned[around+sign.Word] = true
+		for _, i := range mentionsBySign[sign.Word] {
 			for _, groups := range mentions[i].re.FindAllStringSubmatch(around, -1) {
 				mentions[i].learn(a, groups[1:])
 			}

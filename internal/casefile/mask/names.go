@@ -2,6 +2,8 @@ package mask
 
 import (
 	"strings"
+
+	"inquest/internal/base/match"
 )
 
 // A strength is how surely a name says that its value is a credential.
@@ -106,12 +108,12 @@ func wordsOf(name string) (words []string) {
 
 // mayNameCredential is a quick test that spares most names strengthOf.
 func mayNameCredential(name string) bool {
-	for sign := range nameFinder.in(name) {
-		if sign.isWhole() {
+	for sign := range nameFinder.In(name) {
+		if sign.IsWhole() {
 			return true
 		}
 	}
 	return false
 }
 
-var nameFinder = newFinder(nameSigns, 3, anyCase)
+var nameFinder = match.NewFinder(nameSigns, 3, match.AnyCase)

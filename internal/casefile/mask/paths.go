@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"inquest/index"
+	"inquest/internal/base/match"
 )
 
 // People name files and folders after customers and cases.
@@ -96,7 +97,7 @@ func ForPaths(key *Key, paths ...string) *Anonymizer {
 		}
 		a.addArchive(path)
 	}
-	a.nameFinder = newFinder(a.names, shortestName, anyCase)
+	a.nameFinder = match.NewFinder(a.names, shortestName, match.AnyCase)
 	return a
 }
 

@@ -33,13 +33,9 @@ type errorReport struct {
 // still report.
 func collectReports(p *diagnose.Pass) (reports []errorReport) {
 	g, excused := p.Graph, facts.Excused(p)
-	calls := map[string]errtext.Call{} // in an outage, thousands say the same
 	add := func(v errorReport) {
-		if _, known := calls[v.said.Text]; !known {
-			calls[v.said.Text] = errtext.CallIn(v.said.Text)
-		}
 		// Of the errors that fail nothing, only those about a call can be about something shared.
-		if v.call = calls[v.said.Text]; v.call.Fault == errtext.NoCall && !v.failing {
+		if v.call = graph.CallIn(g, v.said.Text); v.call.Fault == errtext.NoCall && !v.failing {
 			return
 		}
 		v.component = graph.WorkloadOf(g, v.object)
@@ -87,18 +83,9 @@ func collectReports(p *diagnose.Pass) (reports []errorReport) {
 		return nil // errors in the logs of a cluster that is well are no fault
 	}
 	for _, e := range slices.Concat(p.From(index.SourceLog), p.From(index.SourceEvent)) {
-		if e.Severity > index.Info && !p.InInstall(e.End) && p.Quiet(e.End) < time.Hour && !excused[e.Object] &&
-			e.Object.Kind != "Namespace" {
-			add(
-				errorReport{
-					object: e.Object,
-					said:   index.Note{Text: e.Message, Origin: e.Origin},
-					entry:  e,
-					from:   e.Time,
-					to:     e.End,
-					count:  e.Count,
-				},
-			)
+		if e.Severity > index.Info && !p.InInstall(e.End) && p.Quiet(e.End) < time.Hour && e.Object.Kind != "Namespace" &&
+			errtext.MayTellOfCall(e.Message) && !excused[e.Object] {
+			add(errorReport{object: e.Object, said: index.Note{Text: e.Message, Origin: e.Origin}, entry: e, from: e.Time, to: e.End, count: e.Count})
 		}
 	}
 	return reports

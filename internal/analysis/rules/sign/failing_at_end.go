@@ -165,6 +165,6 @@ func scopeOf(r index.Ref) string {
 
 // isCollected reports whether the archive would show the state of r, if r still existed.
 func isCollected(p *diagnose.Pass, r index.Ref) bool {
-	return p.Object(r) != nil || r.Kind == "Install" || len(p.Graph.OfKind(r.Group, r.Kind, r.Namespace)) > 0 && r.Kind != "Namespace" ||
-		p.Graph.Health(r).State == graph.Missing || slices.ContainsFunc(p.Archives, func(a *index.Archive) bool { return a.MustGather && len(p.Pods) > 0 })
+	return slices.ContainsFunc(p.Archives, func(a *index.Archive) bool { return a.MustGather && len(p.Pods) > 0 }) || p.Object(r) != nil ||
+		r.Kind == "Install" || len(p.Graph.OfKind(r.Group, r.Kind, r.Namespace)) > 0 && r.Kind != "Namespace" || p.Graph.Health(r).State == graph.Missing
 }

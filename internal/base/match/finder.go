@@ -1,4 +1,4 @@
-package mask
+package match
 
 import (
 	"iter"
@@ -6,27 +6,27 @@ import (
 	"strings"
 )
 
-// A finder looks for many words in one pass over a text. It slides a window of a few bytes along,
+// A Finder looks for many words in one pass over a text. It slides a window of a few bytes along,
 // and compares words only where the window's hash is that of some word's start.
-type finder struct {
+type Finder struct {
 	width   int
 	fold    byte // set in every byte that is compared
 	starts  [1 << 16]bool
 	byStart map[uint64][]string // the longest first
 }
 
-// The values of finder.fold.
+// How a Finder compares letters.
 const (
-	exactCase = 0
-	anyCase   = 0x20
+	ExactCase = 0
+	AnyCase   = 0x20
 )
 
-// newFinder leaves out words of fewer than width bytes, which is at most 8. It returns nil for no words.
-func newFinder(words []string, width int, fold byte) *finder {
+// NewFinder leaves out words of fewer than width bytes, which is at most 8. It returns nil for no words.
+func NewFinder(words []string, width int, fold byte) *Finder {
 	if len(words) == 0 {
 		return nil
 	}
-	f := &finder{width: width, fold: fold, byStart: map[uint64][]string{}}
+	f := &Finder{width: width, fold: fold, byStart: map[uint64][]string{}}
 	longestFirst := func(a, b string) int {
 		if len(a) != len(b) {
 			return len(b) - len(a)
@@ -49,17 +49,18 @@ func newFinder(words []string, width int, fold byte) *finder {
 
 func hash16(window uint64) uint16 { return uint16(window * 0x9e3779b97f4a7c15 >> 48) }
 
-// A match is a place where a text has the first bytes of a word, and maybe all of it.
-type match struct {
-	span
-	word string
+// A Hit is a place where a text has the first bytes of a word, and maybe all of it.
+type Hit struct {
+	From, To int
+	Word     string
 }
 
-func (m match) isWhole() bool { return m.to-m.from == len(m.word) }
+// IsWhole reports whether the text has all of the word.
+func (m Hit) IsWhole() bool { return m.To-m.From == len(m.Word) }
 
-// in yields the matches in text from left to right.
-func (f *finder) in(text string) iter.Seq[match] {
-	return func(yield func(match) bool) {
+// In yields the hits in text from left to right.
+func (f *Finder) In(text string) iter.Seq[Hit] {
+	return func(yield func(Hit) bool) {
 		if f == nil {
 			return
 		}
@@ -69,9 +70,9 @@ func (f *finder) in(text string) iter.Seq[match] {
 				return
 			}
 			for _, word := range f.byStart[window] {
-				m := match{span: span{from: end - f.width, to: end}, word: word}
-				for !m.isWhole() && m.to < len(text) && text[m.to]|f.fold == word[m.to-m.from]|f.fold {
-					m.to++
+				m := Hit{From: end - f.width, To: end, Word: word}
+				for !m.IsWhole() && m.To < len(text) && text[m.To]|f.fold == word[m.To-m.From]|f.fold {
+					m.To++
 				}
 				if !yield(m) {
 					return
@@ -82,7 +83,7 @@ func (f *finder) in(text string) iter.Seq[match] {
 }
 
 // slide moves the window on from end until it may hold a word's start. It returns -1 at the end of text.
-func (f *finder) slide(text string, end int, window uint64) (int, uint64) {
+func (f *Finder) slide(text string, end int, window uint64) (int, uint64) {
 	keep, fold, starts := uint64(1)<<(8*f.width)-1, f.fold, &f.starts
 	for i := end; i < len(text); i++ {
 		window = window<<8 | uint64(text[i]|fold)
