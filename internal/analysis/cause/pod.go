@@ -52,7 +52,8 @@ func images(q *inquiry) {
 				prose.List(keysOf(q.Value(bundle).Get("data"))),
 			)
 		}
-		if strings.HasPrefix(image, "image-registry.") && len(path) == 3 && path[1] != q.holder.Namespace &&
+		// Every account may pull the platform's own images.
+		if strings.HasPrefix(image, "image-registry.") && len(path) == 3 && path[1] != q.holder.Namespace && !graph.InPlatform(path[1]) &&
 			q.says("unauthorized", "authentication required", "denied") > 0 {
 			pullers := index.Ref{Group: kube.RBACGroup, Kind: "RoleBinding", Namespace: path[1], Name: "system:image-pullers"}
 			q.suspect(q.fieldAt(pullers, nil, "subjects"), Violates, 0.9, "the image is of that namespace, and the pod's service account of another")

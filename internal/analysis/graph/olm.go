@@ -1,7 +1,6 @@
 package graph
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -168,6 +167,11 @@ func catalogHealth(g *Graph, o *index.Object) Health {
 		}
 	}
 	h.Problem, h.Since, h.Earliest = CatalogUnreachable, 0, 0
-	h.Latent = cmp.Or(h.Latent, g.Value(o.Ref).Text("metadata", "annotations", "operatorframework.io/managed-by") != "")
+	h.Latent = h.Latent || IsDefaultCatalog(g, o.Ref)
 	return h
+}
+
+// IsDefaultCatalog reports whether a CatalogSource came with the cluster.
+func IsDefaultCatalog(g *Graph, catalog index.Ref) bool {
+	return g.Value(catalog).Text("metadata", "annotations", "operatorframework.io/managed-by") != ""
 }

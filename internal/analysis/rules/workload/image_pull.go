@@ -25,7 +25,7 @@ var ImagePull = &diagnose.Rule{
 		"A pull in its first 5 minutes, if it may yet succeed or an update is under way.",
 		"The first 30 seconds of one that cannot succeed.",
 		"A pull that succeeded on a retry.",
-		"Catalog pods, which fail on every disconnected cluster, are info.",
+		"Pods of the default catalogs, which fail on every disconnected cluster, are info.",
 	},
 	Run: findImagePulls,
 }
@@ -35,9 +35,12 @@ type failedPull struct {
 	pull
 }
 
-func (f failedPull) catalog() bool {
-	return f.Pod.Namespace == "openshift-marketplace" && !strings.HasPrefix(f.Pod.Name, "marketplace-operator") &&
-		(f.Pod.Owner == nil || f.Pod.Owner.Kind != "Job")
+// ofDefaultCatalog reports whether a pod serves a catalog that the cluster came with or, for all that the archive shows, may do so.
+func ofDefaultCatalog(p *diagnose.Pass, pod *index.Pod) bool {
+	if owner := pod.Owner; owner != nil && (owner.Kind == "Job" || owner.Kind == "CatalogSource" && p.Object(*owner) != nil && !graph.IsDefaultCatalog(p.Graph, *owner)) {
+		return false
+	}
+	return pod.Namespace == "openshift-marketplace" && !strings.HasPrefix(pod.Name, "marketplace-operator")
 }
 
 func findImagePulls(p *diagnose.Pass) {
@@ -71,7 +74,7 @@ func findImagePulls(p *diagnose.Pass) {
 		catalog                bool
 	}
 	keyOf := func(f failedPull) key {
-		k := key{registry: f.registry, cause: f.step, catalog: f.catalog() && !isNeeded(p, f.Pod)}
+		k := key{registry: f.registry, cause: f.step, catalog: ofDefaultCatalog(p, f.Pod) && !isNeeded(p, f.Pod)}
 		if f.ofTheImage {
 			k.image = f.image
 		}

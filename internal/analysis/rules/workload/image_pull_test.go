@@ -6,6 +6,7 @@ import (
 	"inquest/internal/analysis/rules/workload"
 	"inquest/internal/demo"
 	"inquest/internal/testing/ruletest"
+	"inquest/internal/testing/sketch"
 )
 
 func TestImagePull(t *testing.T) {
@@ -24,5 +25,9 @@ func TestImagePull(t *testing.T) {
 		demo.At(pod, "status")["phase"] = "Running"
 		demo.SetContainer(pod, 0, demo.Map{"running": demo.Map{"startedAt": c.Ago(2)}}, nil, c.Ago(2))
 	})
-	s.Ignores("Catalog pods", ruletest.Fault("image-pull"), ruletest.LookAlike("image-pull"))
+	s.Counts("a catalog that was not collected", ruletest.LookAlike("image-pull"), 0)
+	s.Unless("default catalogs", sketch.Of(`
+		CatalogSource openshift-marketplace/site: {spec: {image: registry.example/index}}
+		Pod openshift-marketplace/site-9q5ct: {owner: CatalogSource site, waiting: [ImagePullBackOff, Back-off pulling image]}`),
+		sketch.Of(`CatalogSource openshift-marketplace/site: {annotations: {operatorframework.io/managed-by: marketplace-operator}}`))
 }
