@@ -133,11 +133,9 @@ func buildTimeline(a *assembly) {
 	addObjectEntries(a)
 	addChangeEntries(a)
 	addScalingEntries(a, events)
-	ix.Entries = sortEntries(a.timeline.entries, ix.workers)
-	markEntries(ix.Entries, ix.workers)
-	for _, e := range ix.Entries {
-		ix.bySource[e.Source] = append(ix.bySource[e.Source], e)
-	}
+	entries := sortEntries(a.timeline.entries, ix.workers)
+	markEntries(entries, ix.workers)
+	ix.timeline = chronicleOf(entries)
 }
 
 // each spreads n pieces of work over the workers, until the work is cancelled.

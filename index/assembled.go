@@ -8,6 +8,7 @@ import (
 	"math"
 	"runtime"
 	"slices"
+	"sync"
 
 	"github.com/klauspost/compress/s2"
 
@@ -18,15 +19,16 @@ import (
 	"inquest/internal/base/parallel"
 )
 
-// An assembled Index is saved in parts that can be decoded at the same time: a head, all but the bulk, and the
-// bulk in runs of entries and of Event objects.
+// An assembled Index is saved in parts: a head, all but the bulk, and the bulk in runs of entries and of Event objects,
+// which are decoded when they are asked for.
 type assembledHead struct {
-	entries   int
+	sources   []Source // of the timeline's entries
 	gathers   []*gather
 	snapshots [][]byte // as blocks.Save writes them
 }
 
-const runLength = 8192
+// runLength weighs the strings that a run can share against what is decoded for one entry.
+const runLength = 512
 
 var (
 	headCodec    = codec.For[assembledHead]()
@@ -38,7 +40,8 @@ var (
 // Assembled returns the parts from which Reassemble makes ix again. ix must be unmasked, and of one whole archive.
 func (ix *Index) Assembled() ([][]byte, error) {
 	events, from := ix.Objects("Event"), ix.Archives[0]
-	head := assembledHead{entries: len(ix.Entries)}
+	runs, sources := ix.timeline.runs()
+	head := assembledHead{sources: sources}
 	for _, o := range events {
 		for _, g := range []*gather{o.gather, o.lastSeen} {
 			if !slices.Contains(head.gathers, g) {
@@ -53,12 +56,12 @@ func (ix *Index) Assembled() ([][]byte, error) {
 		}
 		head.snapshots = append(head.snapshots, saved.Bytes())
 	}
-	known := knownInParts(append([]*archive.Archive{from.Archive}, from.snapshots...), head.gathers, ix.Entries)
+	known := knownInParts(append([]*archive.Archive{from.Archive}, from.snapshots...), head.gathers, ix.timeline)
 	encoders := []func() ([]byte, error){
 		func() ([]byte, error) { return headCodec.Encode(&head) },
 		func() ([]byte, error) { return indexCodec.Encode(ix, known...) },
 	}
-	for run := range slices.Chunk(ix.Entries, runLength) {
+	for _, run := range runs {
 		encoders = append(encoders, func() ([]byte, error) { return entriesCodec.Encode(new(copiesOf(run))) })
 	}
 	for run := range slices.Chunk(events, runLength) {
@@ -80,40 +83,41 @@ func Reassemble(ctx context.Context, path string, saved blocks.Saved, parts [][]
 	if err := decodePart(headCodec, &head, parts[0]); err != nil {
 		return nil, errors.Join(err, saved.Close())
 	}
-	var (
-		ix, entries = new(Index), make([]Entry, head.entries)
-		archives    []*archive.Archive
-		known       []*codec.Known
-	)
-	decoders := []func([]byte) error{func(part []byte) (err error) {
-		if archives, err = restoreArchives(ctx, path, saved, head, opts); err != nil {
-			return err
-		}
-		known = knownInParts(archives, head.gathers, pointersTo(entries))
-		return decodePart(indexCodec, ix, part, known...)
-	}}
-	for run := range slices.Chunk(entries, runLength) {
-		decoders = append(decoders, func(part []byte) error { return decodePart(entriesCodec, new(run[:0]), part) })
+	workers := cmp.Or(opts.Read.Workers, runtime.GOMAXPROCS(0))
+	timeline, rest := savedChronicle(head.sources, parts[2:], workers)
+	if !opts.SparesTimeline {
+		go timeline.all()
 	}
-	workers, errs := cmp.Or(opts.Read.Workers, runtime.GOMAXPROCS(0)), make([]error, len(decoders))
-	parallel.Each(workers, len(decoders), func(_, i int) { errs[i] = decoders[i](parts[i+1]) })
-	if err := cmp.Or(errs...); err != nil {
+	archives, err := restoreArchives(ctx, path, saved, head, opts)
+	ix, known := new(Index), knownInParts(archives, head.gathers, timeline)
+	if err == nil {
+		err = decodePart(indexCodec, ix, parts[1], known...)
+	}
+	if err != nil {
 		for _, a := range archives {
 			a.Close()
 		}
 		return nil, err
 	}
-	ix.workers = workers
-	runs := slices.Clone(parts[1+len(decoders):])
+	ix.workers, ix.timeline = workers, timeline
 	ix.deferTables(func() (events []*Object) {
-		for _, part := range runs {
-			var run []Object
-			_ = decodePart(objectsCodec, &run, part, known...) // it has the checksum and the writer of the parts that were decoded
-			events = append(events, pointersTo(run)...)
+		for _, part := range rest {
+			events = append(events, pointersTo(laterPart(objectsCodec, part, known...)())...)
 		}
 		return events
 	})
 	return ix, nil
+}
+
+// KnownEntries lets values that are kept beside an Index point to the entries of its timeline.
+func (ix *Index) KnownEntries() *codec.Known { return ix.timeline.known() }
+
+// laterPart decodes a run at its first use.
+func laterPart[T any](c *codec.Codec[[]T], part []byte, known ...*codec.Known) func() []T {
+	return sync.OnceValue(func() (run []T) {
+		_ = decodePart(c, &run, part, known...) // it has the checksum and the writer of the head, which was decoded
+		return run
+	})
 }
 
 func decodePart[T any](c *codec.Codec[T], into *T, part []byte, known ...*codec.Known) error {
@@ -142,12 +146,12 @@ func restoreArchives(ctx context.Context, path string, saved blocks.Saved, head 
 }
 
 // knownInParts lists all that more than one part points to.
-func knownInParts(archives []*archive.Archive, gathers []*gather, entries []*Entry) []*codec.Known {
+func knownInParts(archives []*archive.Archive, gathers []*gather, timeline chronicle) []*codec.Known {
 	var files []*archive.File
 	for _, a := range archives {
 		files = append(files, a.Files...)
 	}
-	return []*codec.Known{codec.KnownAs(entries), codec.KnownAs(gathers), codec.KnownAs(files), codec.KnownAs(archives)}
+	return []*codec.Known{timeline.known(), codec.KnownAs(gathers), codec.KnownAs(files), codec.KnownAs(archives)}
 }
 
 func copiesOf[T any](pointers []*T) []T {

@@ -27,25 +27,25 @@ const chunk = 4096
 
 func filterEntries(ctx context.Context, ix *Index, q *Query) ([]*Entry, error) {
 	if len(q.terms) == 0 {
-		return ix.Entries, nil
+		return ix.Entries(), nil
 	}
 	var matches func(i int) bool
 	if table := ix.table.Load(); table != nil {
 		matches = table.matcher(ctx, ix, q)
 	} else {
 		test := ix.Matcher(q)
-		matches = func(i int) bool { return test(ix.Entries[i]) }
+		matches = func(i int) bool { return test(ix.Entries()[i]) }
 	}
-	parts := make([][]*Entry, (len(ix.Entries)+chunk-1)/chunk)
+	parts := make([][]*Entry, (len(ix.Entries())+chunk-1)/chunk)
 	parallel.Each(ix.workers, len(parts), func(_, i int) {
 		if ctx.Err() != nil {
 			return
 		}
 		var room [chunk]*Entry
 		found := room[:0]
-		for at := i * chunk; at < min((i+1)*chunk, len(ix.Entries)); at++ {
+		for at := i * chunk; at < min((i+1)*chunk, len(ix.Entries())); at++ {
 			if matches(at) {
-				found = append(found, ix.Entries[at])
+				found = append(found, ix.Entries()[at])
 			}
 		}
 		parts[i] = slices.Clone(found)

@@ -83,7 +83,7 @@ func (t *filterTable) matcher(ctx context.Context, ix *Index, q *Query) func(int
 			tests = slices.Insert(tests, 0, func(i int) bool { return negated != subjects[t.rows[i].subject] })
 		default: // these go last, as they must fetch the entry
 			test := term.bind(ix)
-			tests = append(tests, func(i int) bool { return negated != test(ix.Entries[i]) })
+			tests = append(tests, func(i int) bool { return negated != test(ix.Entries()[i]) })
 		}
 	}
 	return func(i int) bool {

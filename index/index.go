@@ -35,9 +35,8 @@ type Index struct {
 	Alerts       []*Alert
 	Etcd         Etcd
 
-	Entries []*Entry // in time order
-	Spans   []Span   // by object, condition and time
-	Logs    []*Log   // by path; audit logs are not among them
+	Spans []Span // by object, condition and time
+	Logs  []*Log // by path; audit logs are not among them
 	// Credentials are the values found in fields that are meant to hold one.
 	Credentials []string
 	// EventCount is the number of Event objects.
@@ -48,7 +47,6 @@ type Index struct {
 	kinds      []*Kind
 	byPlural   map[groupKind]*Kind
 	objects    map[groupKind][]*Object // each sorted by namespace and name
-	bySource   [len(sourceNames)][]*Entry
 	owners     ownership
 	managers   platformManagers
 	lists      map[listKey]bool // those that were collected whole
@@ -63,6 +61,7 @@ type Index struct {
 
 // deferred are the tables that are built when they are first used.
 type deferred struct {
+	timeline chronicle
 	// events, once assembling is over, stands in for the Event objects, of which there are many and which few read.
 	events       func() []*Object
 	byObject     func() map[Ref][]*Entry
@@ -122,8 +121,11 @@ func (ix *Index) File(o Origin) *archive.File {
 	return f
 }
 
+// Entries returns the timeline, in time order.
+func (ix *Index) Entries() []*Entry { return ix.timeline.all() }
+
 // From returns the entries of one source, in time order.
-func (ix *Index) From(s Source) []*Entry { return ix.bySource[s] }
+func (ix *Index) From(s Source) []*Entry { return ix.timeline.bySource[s]() }
 
 // EntriesOf returns the entries about one object, in time order.
 func (ix *Index) EntriesOf(r Ref) []*Entry { return ix.byObject()[r] }
@@ -346,7 +348,7 @@ func (ix *Index) Requests(ctx context.Context, prefilter func(text string) bool)
 // Prepare is for interactive use. It builds the tables that EntriesOf and Related
 // otherwise build on first use, and one that makes Filter faster.
 func (ix *Index) Prepare() {
-	ix.table.Store(newFilterTable(ix.Entries))
+	ix.table.Store(newFilterTable(ix.Entries()))
 	ix.byObject()
 	ix.byPattern()
 	ix.names()
@@ -356,7 +358,7 @@ func (ix *Index) deferTables(events func() []*Object) {
 	ix.events = sync.OnceValue(events)
 	ix.byObject = sync.OnceValue(func() map[Ref][]*Entry {
 		table := map[Ref][]*Entry{}
-		for _, e := range ix.Entries {
+		for _, e := range ix.Entries() {
 			table[e.Object] = append(table[e.Object], e)
 		}
 		return table
@@ -370,7 +372,7 @@ func (ix *Index) deferTables(events func() []*Object) {
 	})
 	ix.byPattern = sync.OnceValue(func() map[uint64][]*Entry {
 		table := map[uint64][]*Entry{}
-		for _, e := range ix.Entries {
+		for _, e := range ix.Entries() {
 			if e.pattern != 0 {
 				table[e.pattern] = append(table[e.pattern], e)
 			}

@@ -1,12 +1,12 @@
 package index
 
 import (
-	"cmp"
 	"encoding/json"
 	"hash/maphash"
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"inquest/archive"
 	"inquest/index/internal/yamlscan"
@@ -34,6 +34,7 @@ func (r Redactions) has(text string) bool {
 type maskedCopy struct {
 	masker  textMasker
 	from    *Index
+	mu      sync.Mutex // guards entries in onTimeline
 	entries map[*Entry]*Entry
 	objects map[*Object]*Object
 	logs    map[*Log]*Log
@@ -60,17 +61,22 @@ func maskedIndex(from *Index, m textMasker, known Redactions) *Index {
 	for file, log := range from.logByFile {
 		ix.logByFile[file] = c.log(log)
 	}
-	changed := c.entries
-	ix.deferTables(func() []*Object { return maskedEvents(from, m, changed) })
+	if known == nil {
+		ix.Entries() // which may add to the redactions
+		c.seen = nil
+	}
+	ix.deferTables(c.events)
 	return ix
 }
 
-// maskedEvents copies the Event objects. changed are the entries of the timeline that masking has replaced.
-func maskedEvents(from *Index, m textMasker, changed map[*Entry]*Entry) []*Object {
-	c := &maskedCopy{masker: m, entries: changed, redactions: Redactions{}, seen: []map[uint64]struct{}{{}}}
-	return converted(from.events(), func(event *Object) *Object {
+// events copies the Event objects, some of whose entries are not on the timeline.
+func (c *maskedCopy) events() []*Object {
+	own := &maskedCopy{masker: c.masker, entries: map[*Entry]*Entry{}, redactions: Redactions{}, seen: []map[uint64]struct{}{{}}}
+	return converted(c.from.events(), func(event *Object) *Object {
 		o := *event
-		o.masker, o.event = m, c.entry(o.event)
+		if o.masker, o.event = c.masker, c.onTimeline(o.event); o.event == event.event {
+			o.event = own.entry(o.event)
+		}
 		return &o
 	})
 }
@@ -91,8 +97,8 @@ func (c *maskedCopy) maskMessages() {
 	c.seen = make([]map[uint64]struct{}, c.from.workers)
 	changed := make([]Redactions, len(c.seen))
 	parallel.Each(len(c.seen), len(c.seen), func(_, share int) {
-		c.seen[share], changed[share] = make(map[uint64]struct{}, len(c.from.Entries)/len(c.seen)), Redactions{}
-		for _, e := range c.from.Entries {
+		c.seen[share], changed[share] = make(map[uint64]struct{}, len(c.from.Entries())/len(c.seen)), Redactions{}
+		for _, e := range c.from.Entries() {
 			for _, text := range [...]string{e.Reason, e.Message} {
 				if c.shareOf(text) == share {
 					c.maskOnce(text, changed[share])
@@ -131,22 +137,22 @@ func (c *maskedCopy) text(text string) string {
 
 func (c *maskedCopy) copyTimeline(ix *Index) {
 	if len(c.redactions) > 0 {
-		ix.Entries = converted(ix.Entries, func(e *Entry) *Entry {
-			if c.redactions.has(e.Reason) || c.redactions.has(e.Message) {
-				return c.entry(e)
-			}
-			return e
-		})
-	}
-	if len(c.entries) > 0 {
-		for source, entries := range ix.bySource {
-			ix.bySource[source] = converted(entries, func(e *Entry) *Entry { return cmp.Or(c.entries[e], e) })
-		}
+		ix.timeline = ix.timeline.converted(c.onTimeline)
 	}
 	ix.Spans = converted(ix.Spans, func(s Span) Span {
 		s.Reason = c.text(s.Reason)
 		return s
 	})
+}
+
+// onTimeline is entry for one whose texts have been seen. It is safe for concurrent use once the copy is made.
+func (c *maskedCopy) onTimeline(e *Entry) *Entry {
+	if e == nil || !c.redactions.has(e.Reason) && !c.redactions.has(e.Message) {
+		return e
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.entry(e)
 }
 
 func (c *maskedCopy) entry(e *Entry) *Entry {

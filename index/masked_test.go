@@ -66,7 +66,7 @@ func textOf(t *testing.T, ix *index.Index) string {
 	for _, k := range ix.Kinds() {
 		a.add(reflect.ValueOf([]any{k, ix.OfKind(k)}))
 	}
-	for _, e := range ix.Entries {
+	for _, e := range ix.Entries() {
 		a.add(reflect.ValueOf([]any{ix.From(e.Source)[0], ix.EntriesOf(e.Object)[0], ix.LogAt(e.Origin), ix.Pod(e.Object)}))
 	}
 	for line, err := range ix.Search(t.Context(), index.Search{Logs: ix.Logs}) {
@@ -86,8 +86,8 @@ func TestMaskedIndex(t *testing.T) {
 	NoPlanted(t, "the masked index", textOf(t, masked))
 	Equal(t, "the first index has them", HasPlanted(before), true)
 	Equal(t, "it is as long as it was", len(textOf(t, raw)), len(before))
-	for i, e := range masked.Entries {
-		Equal(t, "id", e.ID, raw.Entries[i].ID)
+	for i, e := range masked.Entries() {
+		Equal(t, "id", e.ID, raw.Entries()[i].ID)
 	}
 	for _, o := range masked.Operators {
 		for _, condition := range o.Conditions {

@@ -243,7 +243,7 @@ func namesOf(kind string) func(*Index) []string {
 func valuesOf(get func(*Entry) string) func(*Index) []string {
 	return func(ix *Index) []string {
 		counts := map[string]int{}
-		for _, e := range ix.Entries {
+		for _, e := range ix.Entries() {
 			counts[get(e)]++
 		}
 		delete(counts, "")

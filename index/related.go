@@ -52,7 +52,7 @@ func related(ix *Index, e *Entry, limit int) []Link {
 			return o.Object != e.Object || o.Actor != e.Actor
 		})
 	}
-	r.group(ix.Entries, "close in time", momentStrength, func(o *Entry) bool { return o.Time.Sub(e.Time).Abs() <= time.Minute })
+	r.group(ix.Entries(), "close in time", momentStrength, func(o *Entry) bool { return o.Time.Sub(e.Time).Abs() <= time.Minute })
 	links := slices.SortedFunc(maps.Values(r.best), func(a, b Link) int {
 		return cmp.Or(cmp.Compare(b.score, a.score), a.Entry.Compare(b.Entry))
 	})
@@ -144,7 +144,7 @@ func (r *relater) linkSameError() {
 		return
 	}
 	operator := r.ix.OperatorOf(from.Object)
-	r.group(r.ix.Entries, "has the same error", errorStrength, func(e *Entry) bool {
+	r.group(r.ix.Entries(), "has the same error", errorStrength, func(e *Entry) bool {
 		if e.Severity == Info || e.Time.Sub(from.Time).Abs() > nearby || from.pattern != 0 && e.pattern == from.pattern {
 			return false
 		}
@@ -167,8 +167,8 @@ func (r *relater) linkNamed() {
 	if w, ok := e.Write(); ok && !slices.Contains(named, w.Target) {
 		named = slices.Insert(named, 0, w.Target)
 	}
-	at := FirstAt(r.ix.Entries, e.Time)
-	window := r.ix.Entries[max(at-textWindow, 0):min(at+textWindow, len(r.ix.Entries))]
+	at := FirstAt(r.ix.Entries(), e.Time)
+	window := r.ix.Entries()[max(at-textWindow, 0):min(at+textWindow, len(r.ix.Entries()))]
 	var searched []string
 	for i, ref := range named {
 		strength := namedStrength * math.Pow(0.97, float64(i))
@@ -220,7 +220,7 @@ func (r *relater) linkOwners() {
 	}
 	switch name := r.ix.OperatorOf(object); {
 	case object.Kind == "ClusterOperator":
-		r.group(r.ix.Entries, "belongs to this operator", ownerStrength, func(e *Entry) bool {
+		r.group(r.ix.Entries(), "belongs to this operator", ownerStrength, func(e *Entry) bool {
 			return e.Severity > Info && e.Object != object && r.ix.OperatorOf(e.Object) == name
 		})
 	case name != "":
@@ -236,7 +236,7 @@ func (r *relater) linkPlacement() {
 		r.linkObject(RefTo("Node", "", e.Node), "the node that it ran on", placeStrength)
 	} else if node != nil {
 		r.linkObject(RefTo("MachineConfig", "", node.DesiredConfig), "the node's rendered config", placeStrength)
-		r.group(r.ix.Entries, "a pod on this node", placeStrength, func(o *Entry) bool {
+		r.group(r.ix.Entries(), "a pod on this node", placeStrength, func(o *Entry) bool {
 			return o.Node == e.Node && o.Object.Kind == "Pod"
 		})
 	}

@@ -32,7 +32,7 @@ func figuresOf(ix *index.Index) figures {
 			*n++
 		}
 	}
-	for _, e := range ix.Entries {
+	for _, e := range ix.Entries() {
 		if e.Source == index.SourceEvent && !e.Derived {
 			f.Events, f.Sum = f.Events+1, f.Sum+e.Count
 			count(&f.Warnings, e.Severity == index.Warning)
@@ -74,7 +74,7 @@ func TestSamples(t *testing.T) {
 
 // lines describes every entry and span.
 func lines(ix *index.Index, origins bool) (out []string) {
-	for _, e := range ix.Entries {
+	for _, e := range ix.Entries() {
 		line := fmt.Sprint(e.ID, int64(e.Time), int64(e.End), e.Source, e.Severity, e.Object, e.Node, e.Reason, e.Message, e.Count, e.Derived)
 		if origins {
 			line += e.Origin.String()
@@ -90,9 +90,9 @@ func lines(ix *index.Index, origins bool) (out []string) {
 func checkInvariants(t *testing.T, ix *index.Index) {
 	t.Helper()
 	ids := map[index.ID]bool{}
-	for i, e := range ix.Entries {
+	for i, e := range ix.Entries() {
 		if f := ix.File(e.Origin); f == nil || e.Origin.Line < 1 || e.Origin.Line > f.Lines || ids[e.ID] || e.End < e.Time ||
-			i > 0 && e.Time < ix.Entries[i-1].Time {
+			i > 0 && e.Time < ix.Entries()[i-1].Time {
 			t.Fatalf("out of order, doubled or without a place: %+v", e)
 		}
 		ids[e.ID] = true

@@ -13,8 +13,8 @@ import (
 
 func checkRoutineShare(t *testing.T, ix *index.Index) {
 	t.Helper()
-	if shown := len(Filter(t, ix, "-is:routine")); 3*shown > len(ix.Entries) {
-		t.Errorf("%d of %d entries are not routine", shown, len(ix.Entries))
+	if shown := len(Filter(t, ix, "-is:routine")); 3*shown > len(ix.Entries()) {
+		t.Errorf("%d of %d entries are not routine", shown, len(ix.Entries()))
 	}
 	Equal(t, "routine crashes and panics", len(Filter(t, ix, "is:routine sev:error source:pod,node,pool,version,cert,alert")), 0)
 }

@@ -13,7 +13,7 @@ var suggestedFields = []string{"ns", "kind", "name", "node", "operator", "pool",
 func suggest(ix *Index, q *Query) (terms []string) {
 	const most = 3
 	for _, t := range q.terms {
-		if t.Negated || !slices.Contains(suggestedFields, t.Field) || slices.ContainsFunc(ix.Entries, t.bind(ix)) {
+		if t.Negated || !slices.Contains(suggestedFields, t.Field) || slices.ContainsFunc(ix.Entries(), t.bind(ix)) {
 			continue
 		}
 		known := ix.QueryValues(t.Field)

@@ -22,7 +22,7 @@ func TestEventTimesAndCounts(t *testing.T) {
  {apiVersion: v1, kind: Event, metadata: {name: c.3, uid: c, resourceVersion: "8"}, message: older copy},
  {apiVersion: v1, kind: Event, metadata: {name: d.4, creationTimestamp: "2023-01-01T00:00:04Z"}, message: bare}]}`)})
 	var got []string
-	for _, e := range ix.Entries {
+	for _, e := range ix.Entries() {
 		got = append(got, fmt.Sprintf("%s %s-%s ×%d %s", e.Message, e.Time.UTC().Format("5.9"), e.End.UTC().Format("5"), e.Count, e.Object))
 	}
 	Equal(t, "entries", got, []string{"cause 1-1 ×1 ", "effect 1-9 ×3 ", "series 2.5-8 ×7 node/n", "bare 4-4 ×1 "})

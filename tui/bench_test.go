@@ -21,17 +21,17 @@ func BenchmarkInteraction(b *testing.B) {
 	ix := testkit.Open(b, index.Options{}, path)
 	d := drive(b, ix, 250, 70)
 	d.colour = true
-	if len(ix.Logs) == 0 || len(ix.Entries) == 0 {
+	if len(ix.Logs) == 0 || len(ix.Entries()) == 0 {
 		b.Skip("the archive has no logs or no entries")
 	}
 	largest := slices.MaxFunc(ix.Logs, func(x, y *index.Log) int { return x.Lines() - y.Lines() })
 	fmt.Printf(
 		"%d entries, %d logs, the largest of %d MB\n",
-		len(ix.Entries),
+		len(ix.Entries()),
 		len(ix.Logs),
 		ix.File(largest.Origin).Size/1e6,
 	)
-	spread := func(i int) *index.Entry { return ix.Entries[i*7919%len(ix.Entries)] }
+	spread := func(i int) *index.Entry { return ix.Entries()[i*7919%len(ix.Entries())] }
 	measure := func(name string, do func(i int)) {
 		b.Run(name, func(b *testing.B) {
 			for i := 0; b.Loop(); i++ {

@@ -37,15 +37,15 @@ func TestJobsOnAWS(t *testing.T) {
 		d := start(t).press("2").shows("routine hidden")
 		if listed := len(
 			d.timeline.entries(),
-		); listed*3 > len(d.Entries) ||
-			listed+d.timeline.shown.hidden != len(d.Entries) {
-			t.Errorf("%d of %d entries are listed, and %d hidden", listed, len(d.Entries), d.timeline.shown.hidden)
+		); listed*3 > len(d.Entries()) ||
+			listed+d.timeline.shown.hidden != len(d.Entries()) {
+			t.Errorf("%d of %d entries are listed, and %d hidden", listed, len(d.Entries()), d.timeline.shown.hidden)
 		}
 		testkit.Equal(
 			t,
 			"entries after R",
 			len(d.press("R").lacks("routine hidden").timeline.entries()),
-			len(d.Entries),
+			len(d.Entries()),
 		)
 		d.press("R", "/", "ns:openshift-dns", "enter").shows("routine hidden")
 		d.press("/", "reason:Pulled", "enter").lacks("routine hidden").chosen("Pulled")
@@ -102,7 +102,7 @@ func TestNoEvidenceIsHiddenAsRoutine(t *testing.T) {
 func TestAJumpOrAMarkShowsARoutineEntry(t *testing.T) {
 	d := driveScenario(t, "C", 100, 30).press("2")
 	var hidden []*index.Entry
-	for _, e := range d.Entries {
+	for _, e := range d.Entries() {
 		if !slices.Contains(d.timeline.entries(), e) {
 			hidden = append(hidden, e)
 		}

@@ -178,7 +178,7 @@ func (v *timelineView) drawFilter(m *model, s *screen, a area, row int) {
 	} else if v.query == "" {
 		text = "  " + s.paint(faint, "/ no filter")
 	}
-	count := prose.Number(len(v.entries())) + " of " + prose.Number(len(m.Entries))
+	count := prose.Number(len(v.entries())) + " of " + prose.Number(len(m.Entries()))
 	if v.shown != nil && v.shown.hidden > 0 {
 		count += s.styled(faint, ", "+prose.Number(v.shown.hidden)+" routine hidden")
 	}

@@ -137,7 +137,7 @@ func (b *batch) writeExport(ctx context.Context, path, out string) (damaged bool
 	}
 	defer c.Close()
 	return c.Damaged(), c.WriteFile(out, func(w io.Writer) error {
-		return report.Of(c).Export(w, c.Diagnose(ctx), c.Entries)
+		return report.Of(c).Export(w, c.Diagnose(ctx), c.Entries())
 	})
 }
 

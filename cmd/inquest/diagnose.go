@@ -84,6 +84,7 @@ func (a *app) runRules(ctx context.Context, c *casefile.Case) *diagnose.Diagnosi
 }
 
 func (a *app) diagnose(ctx context.Context, path string, opts *diagnoseFlags) error {
+	a.fewEntries = true
 	c, d, err := a.examine(ctx, path, opts.rules)
 	if err != nil {
 		return err

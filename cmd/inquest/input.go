@@ -69,7 +69,7 @@ func (f *inputFlags) options(stdin io.Reader) (index.Options, error) {
 // caseOptions turns the shared flags into the options of a case. Every command that reads an archive starts here.
 func (a *app) caseOptions() (casefile.Options, error) {
 	opts, err := a.input.options(a.stdin)
-	opts.Cache = a.cache.Find
+	opts.Cache, opts.SparesTimeline = a.cache.Find, a.fewEntries
 	p := &a.privacy
 	return casefile.Options{
 		Index: opts, AllLogs: a.allLogs,

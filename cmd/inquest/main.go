@@ -47,8 +47,10 @@ type app struct {
 	warnings   []string // not yet written; see warn
 	// allLogs is set by a command that reads log lines after the rules have run.
 	allLogs bool
-	status  int
-	cache   *cache.Cache
+	// fewEntries is set by one that shows only the entries which findings cite.
+	fewEntries bool
+	status     int
+	cache      *cache.Cache
 }
 
 func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {

@@ -52,7 +52,7 @@ func questions(t *testing.T, path string) [][]string {
 	}
 	return [][]string{
 		{"diagnose", path, "--all"}, {"export", path}, {"report", path, "--out", "-"},
-		{"timeline", path, "-q", "sev:error since:-1h"}, {"related", path, ix.Entries[len(ix.Entries)/2].ID.String()},
+		{"timeline", path, "-q", "sev:error since:-1h"}, {"related", path, ix.Entries()[len(ix.Entries())/2].ID.String()},
 		{"get", path, "co,nodes", "-o", "yaml"}, {"get", path, "pods", "-n", "openshift-etcd", "-o", "wide"},
 		{"logs", path, pod}, {"logs", path, "node/" + node, "--tail", "50"},
 		{"grep", path, "-i", "connection refused"}, {"grep", path, "-F", "panic", "-C", "2"}, {"audit", path},

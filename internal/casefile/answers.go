@@ -19,6 +19,7 @@ import (
 // keptAnswers are what the cache holds beside the assembled index. They hold for masked text, and the diagnosis only
 // for the built-in rules. The encoded ones are decoded when they are asked for.
 type keptAnswers struct {
+	credentials      []string
 	redactions       index.Redactions
 	diagnosis, graph []byte
 }
@@ -45,8 +46,8 @@ func (c *Case) KeepAnswers(ctx context.Context, in *cache.Cache) error {
 		return nil
 	}
 	var (
-		kept     = keptAnswers{redactions: c.Redactions()}
-		entries  = codec.KnownAs(c.Entries)
+		kept     = keptAnswers{credentials: c.Masker.Learned(), redactions: c.Redactions()}
+		entries  = c.KnownEntries()
 		parts    [][]byte
 		failures [3]error
 	)
@@ -110,7 +111,7 @@ func openKept(ctx context.Context, paths []string, opts Options) *Case {
 func (c *Case) findOut(ctx context.Context) *diagnose.Diagnosis {
 	if c.kept != nil && len(c.opts.Rules) == 0 {
 		var facts []diagnose.Facts
-		if d, err := diagnosisCodec.Decode(c.kept.diagnosis, codec.KnownAs(c.Entries)); err == nil && json.Unmarshal(d.facts, &facts) == nil {
+		if d, err := diagnosisCodec.Decode(c.kept.diagnosis, c.KnownEntries()); err == nil && json.Unmarshal(d.facts, &facts) == nil {
 			for i, f := range d.Findings {
 				f.Facts = facts[i]
 			}
@@ -122,7 +123,7 @@ func (c *Case) findOut(ctx context.Context) *diagnose.Diagnosis {
 
 func (c *Case) newGraph() *graph.Graph {
 	if c.kept != nil {
-		if memory, err := graphCodec.Decode(c.kept.graph, codec.KnownAs(c.Entries)); err == nil {
+		if memory, err := graphCodec.Decode(c.kept.graph, c.KnownEntries()); err == nil {
 			return graph.Recall(c.Index, memory)
 		}
 	}

@@ -35,10 +35,10 @@ type Highlight struct {
 
 // Around returns what happened within reach of a moment.
 func (c *Case) Around(ctx context.Context, at index.Time, reach time.Duration) Surroundings {
-	first, last := index.FirstAt(c.Entries, at.Add(-reach)), index.FirstAt(c.Entries, at.Add(reach)+1)
+	first, last := index.FirstAt(c.Entries(), at.Add(-reach)), index.FirstAt(c.Entries(), at.Add(reach)+1)
 	cited := Cited(c.Diagnose(ctx))
 	var changed, failing, logs clueSet
-	for _, e := range c.Entries[first:last] {
+	for _, e := range c.Entries()[first:last] {
 		if e.Routine() && cited[e] == nil {
 			continue
 		}
@@ -62,7 +62,7 @@ func (c *Case) Around(ctx context.Context, at index.Time, reach time.Duration) S
 			failing.add(e, weight*failureWeight(e))
 		}
 	}
-	logs.discountKnown(c.Entries[:first])
+	logs.discountKnown(c.Entries()[:first])
 	return Surroundings{
 		Changed: changed.ranked(), BeganToFail: failing.ranked(), NewInLogs: logs.ranked(),
 		AlreadyFailing: c.failingSince(at.Add(-reach), at),

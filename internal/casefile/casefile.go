@@ -107,7 +107,9 @@ func (c *Case) Beside(ctx context.Context, path string) (own, other *Case, err e
 // newCases takes kept answers, which may be nil, only for one index.
 func newCases(opts Options, kept *keptAnswers, indexes ...*index.Index) (cases []*Case) {
 	var masker *mask.Masker
-	if !opts.ShowSecrets {
+	if kept != nil {
+		masker = mask.Again(kept.credentials, indexes...)
+	} else if !opts.ShowSecrets {
 		masker = mask.New(indexes...)
 	}
 	var masked []*index.Index

@@ -29,7 +29,7 @@ func TestOnlyAWholeDiagnosisIsKept(t *testing.T) {
 
 func TestEntryByTheStartOfItsID(t *testing.T) {
 	c := openScenario(t, "C")
-	want := c.Entries[len(c.Entries)/2]
+	want := c.Entries()[len(c.Entries())/2]
 	got, err := c.Entry(strings.ToUpper(want.ID.String()[:10]))
 	Must(t, err)
 	Equal(t, "entry", got.ID, want.ID)

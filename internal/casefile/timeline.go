@@ -17,7 +17,7 @@ func (c *Case) Timeline(ctx context.Context, q *index.Query) ([]*index.Entry, er
 func (c *Case) Entry(prefix string) (*index.Entry, error) {
 	prefix = strings.ToLower(prefix)
 	var found *index.Entry
-	for _, e := range c.Entries {
+	for _, e := range c.Entries() {
 		if !strings.HasPrefix(e.ID.String(), prefix) {
 			continue
 		}

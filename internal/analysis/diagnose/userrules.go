@@ -234,7 +234,7 @@ func (r *userRule) run(p *Pass) {
 		}
 	}
 	matches := p.Matcher(r.query)
-	for _, e := range p.Entries {
+	for _, e := range p.Entries() {
 		if (!raw || e.Source != index.SourceLog) && matches(e) && take(e) {
 			f.Cite(e, "%s", strings.TrimSpace(e.Object.Short()+" "+e.Reason))
 		}

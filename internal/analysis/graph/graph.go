@@ -115,7 +115,7 @@ func (g *Graph) Owned(r index.Ref) []index.Ref { return g.owned[r] }
 func (g *Graph) PodsOn(node string) []*index.Pod { return g.podsOn[node] }
 
 // Warnings returns the Warning events about an object, in time order.
-func (g *Graph) Warnings(r index.Ref) []*index.Entry { return g.warnings[r] }
+func (g *Graph) Warnings(r index.Ref) []*index.Entry { return g.warnings()[r] }
 
 // Health says how an object is doing.
 func (g *Graph) Health(r index.Ref) Health {

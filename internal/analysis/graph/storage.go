@@ -26,13 +26,13 @@ func claimHealth(g *Graph, o *index.Object) Health {
 	// A class that binds late leaves its claims Pending until a pod has a node, and is then no fault of theirs.
 	placed := v.Text("metadata", "annotations", "volume.kubernetes.io/selected-node") != ""
 	if g.Value(ClassOf(g, o.Ref)).Text("volumeBindingMode") == "WaitForFirstConsumer" && !placed &&
-		len(g.warnings[o.Ref]) == 0 {
+		len(g.warnings()[o.Ref]) == 0 {
 		if !slices.ContainsFunc(UsersOf(g, o.Ref), waitsForVolume) {
 			return Health{State: Healthy}
 		}
 	}
 	// Without its class, a claim that nothing mounts and nobody warns of may well be waiting for a pod.
-	h.Latent = g.Health(ClassOf(g, o.Ref)).State == Unknown && ClassOf(g, o.Ref).Name != "" && len(g.warnings[o.Ref]) == 0
+	h.Latent = g.Health(ClassOf(g, o.Ref)).State == Unknown && ClassOf(g, o.Ref).Name != "" && len(g.warnings()[o.Ref]) == 0
 	return h
 }
 

@@ -3,6 +3,7 @@ package graph
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"inquest/index"
 )
@@ -13,7 +14,7 @@ type tables struct {
 	kindOf   map[index.Ref]*index.Kind
 	owned    map[index.Ref][]index.Ref
 	podsOn   map[string][]*index.Pod
-	warnings map[index.Ref][]*index.Entry
+	warnings func() map[index.Ref][]*index.Entry
 	troubles map[index.Ref][]*index.Entry // of source object
 	alerts   map[index.Ref][]*index.Alert // firing, at warning or worse
 }
@@ -26,7 +27,7 @@ func newTables(ix *index.Index) tables {
 		kindOf:   map[index.Ref]*index.Kind{},
 		owned:    map[index.Ref][]index.Ref{},
 		podsOn:   map[string][]*index.Pod{},
-		warnings: map[index.Ref][]*index.Entry{},
+		warnings: sync.OnceValue(func() map[index.Ref][]*index.Entry { return warningsIn(ix) }),
 		troubles: map[index.Ref][]*index.Entry{},
 		alerts:   map[index.Ref][]*index.Alert{},
 	}
@@ -49,11 +50,6 @@ func newTables(ix *index.Index) tables {
 			t.owned[deployment] = append(t.owned[deployment], *set)
 		}
 	}
-	for _, e := range ix.From(index.SourceEvent) {
-		if e.Severity > index.Info {
-			t.warnings[e.Object] = append(t.warnings[e.Object], e)
-		}
-	}
 	for _, e := range ix.From(index.SourceObject) {
 		t.troubles[e.Object] = append(t.troubles[e.Object], e)
 	}
@@ -64,6 +60,16 @@ func newTables(ix *index.Index) tables {
 	}
 	t.adoptAlerted(ix)
 	return t
+}
+
+func warningsIn(ix *index.Index) map[index.Ref][]*index.Entry {
+	warnings := map[index.Ref][]*index.Entry{}
+	for _, e := range ix.From(index.SourceEvent) {
+		if e.Severity > index.Info {
+			warnings[e.Object] = append(warnings[e.Object], e)
+		}
+	}
+	return warnings
 }
 
 // adoptAlerted gives the pods that only an alert tells of to the workloads that only an alert tells of, by name.
@@ -110,7 +116,7 @@ func (t tables) all(group, kind string) (refs []index.Ref) {
 
 // lastWarning returns the Warning event about r that was seen last, among those that keep accepts, or nil.
 func (t tables) lastWarning(r index.Ref, keep func(*index.Entry) bool) (last *index.Entry) {
-	for _, e := range t.warnings[r] {
+	for _, e := range t.warnings()[r] {
 		if keep(e) && (last == nil || e.End >= last.End) {
 			last = e
 		}

@@ -17,7 +17,7 @@ func findTroubled(g *Graph) map[State][]index.Ref {
 	}
 	suspect(slices.Collect(maps.Keys(g.troubles))...)
 	suspect(slices.Collect(maps.Keys(g.alerts))...)
-	for r, warnings := range g.warnings {
+	for r, warnings := range g.warnings() {
 		if slices.ContainsFunc(warnings, func(e *index.Entry) bool { return g.Index.Ongoing(e.End) }) {
 			suspect(r)
 		}

@@ -140,7 +140,7 @@ func refusedHealth(g *Graph, o *index.Object, wanted int) (Health, bool) {
 	existing = max(existing, g.Value(o.Ref).Int("status", "replicas"),
 		g.Value(o.Ref).Int("status", "currentNumberScheduled"))
 	h := fromEntry(refusal, CannotCreatePods)
-	for _, e := range g.warnings[o.Ref] {
+	for _, e := range g.warnings()[o.Ref] {
 		if e.Reason == refusal.Reason && e.Time > g.clock.installEnd {
 			h.Since, h.Earliest = min(h.Since, e.Time), min(h.Since, e.Time)
 		}

@@ -10,6 +10,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"math"
 	"reflect"
 	"sync"
 	"unsafe"
@@ -67,15 +68,22 @@ type Known struct {
 
 // KnownAs lists items. Encode and Decode must be given lists that agree.
 func KnownAs[T any](items []*T) *Known {
+	at := func(position int) *T {
+		if position >= len(items) {
+			return nil
+		}
+		return items[position]
+	}
+	return KnownBy(at, func() []*T { return items })
+}
+
+// KnownBy is KnownAs for items that are made on demand. Decode calls only at, which returns nil past the end.
+func KnownBy[T any](at func(position int) *T, all func() []*T) *Known {
 	return &Known{
 		pointer: reflect.TypeFor[*T](),
-		at: func(position uint64) unsafe.Pointer {
-			if position >= uint64(len(items)) {
-				return nil
-			}
-			return unsafe.Pointer(items[position])
-		},
+		at:      func(position uint64) unsafe.Pointer { return unsafe.Pointer(at(int(min(position, math.MaxInt32)))) },
 		positions: sync.OnceValue(func() map[unsafe.Pointer]int {
+			items := all()
 			positions := make(map[unsafe.Pointer]int, len(items))
 			for i, item := range items {
 				positions[unsafe.Pointer(item)] = i

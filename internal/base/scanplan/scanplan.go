@@ -18,6 +18,8 @@ type Plan struct {
 	// Cache, if set, returns what SaveTo got of the archive at path, or nil. It answers for the
 	// archive being unchanged and for the program being the same build. The Index is the same either way.
 	Cache func(path string) Kept
+	// SparesTimeline is for a command that reads few entries. Otherwise those of a kept index are decoded ahead.
+	SparesTimeline bool
 	// SaveTo, if set, gets all of the one archive, credentials included, with its scans. The Index is then empty.
 	SaveTo io.Writer
 }

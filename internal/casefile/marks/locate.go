@@ -35,7 +35,7 @@ func (n *Notebook) locate(list []Mark) {
 		return
 	}
 	// An entry keeps its id where another gather dates it differently.
-	for _, e := range n.c.Entries {
+	for _, e := range n.c.Entries() {
 		if entries[e.ID.String()] {
 			n.places[EntryKey(e)] = Place{Origin: e.Origin, Entry: e}
 		}
@@ -45,7 +45,7 @@ func (n *Notebook) locate(list []Mark) {
 func (n *Notebook) placeOf(m *Mark) Place {
 	switch r := &m.Record; m.Kind {
 	case Entry:
-		for _, e := range n.c.Entries[index.FirstAt(n.c.Entries, index.Time(r.Time)):] {
+		for _, e := range n.c.Entries()[index.FirstAt(n.c.Entries(), index.Time(r.Time)):] {
 			if e.Time != index.Time(r.Time) {
 				break
 			}

@@ -131,7 +131,7 @@ func TestWindowsLoseNothingOfEachOther(t *testing.T) {
 	for side, w := range []window{a, b} {
 		writers.Go(func() {
 			for i := range 10 {
-				if err := w.Put(w.OfEntry(w.c.Entries[2*i+side]), ""); err != nil {
+				if err := w.Put(w.OfEntry(w.c.Entries()[2*i+side]), ""); err != nil {
 					t.Error(err)
 				}
 			}
@@ -140,14 +140,14 @@ func TestWindowsLoseNothingOfEachOther(t *testing.T) {
 	writers.Wait()
 	Equal(t, "marks", len(open(t, files, folder).All()), 20)
 
-	seen := a.OfEntry(a.c.Entries[0])
+	seen := a.OfEntry(a.c.Entries()[0])
 	a.put(seen, "from a")
 	b.put(seen, "from b")
 	Equal(t, "two notes on one thing", b.Find(seen.Key()).Note, "from a; from b")
 	Must(t, a.Remove(a.Find(seen.Key()).Mark))
 	Equal(t, "a note that the remover never saw", a.Find(seen.Key()).Note, "from a; from b")
 	Must(t, a.Remove(a.Find(seen.Key()).Mark))
-	b.put(b.OfEntry(b.c.Entries[30]), "")
+	b.put(b.OfEntry(b.c.Entries()[30]), "")
 	Equal(t, "a removed mark comes back", b.Find(seen.Key()) != nil, false)
 }
 

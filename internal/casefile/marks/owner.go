@@ -94,7 +94,7 @@ func indexedFiles(ix *index.Index) map[string]bool {
 	for _, log := range ix.Logs {
 		add(log.Origin)
 	}
-	for _, e := range ix.Entries {
+	for _, e := range ix.Entries() {
 		add(e.Origin)
 	}
 	for _, kind := range ix.Kinds() {

@@ -49,7 +49,7 @@ func (a *Anonymizer) learn(indexes []*index.Index) {
 	a.fragmentFinder = match.NewFinder(a.fragments, shortestFragment, match.AnyCase)
 	for _, ix := range indexes {
 		seen := map[string]bool{}
-		for _, e := range ix.Entries {
+		for _, e := range ix.Entries() {
 			if !seen[e.Message] {
 				seen[e.Message] = true
 				a.Anonymize(e.Message)
@@ -67,7 +67,7 @@ func seedOf(ix *index.Index) []byte {
 		return []byte(ix.Cluster.ID)
 	}
 	var seed []byte
-	for _, e := range ix.Entries[:min(len(ix.Entries), 100)] {
+	for _, e := range ix.Entries()[:min(len(ix.Entries()), 100)] {
 		seed = append(seed, e.Node+e.Message...)
 	}
 	return seed
@@ -237,7 +237,7 @@ func (a *Anonymizer) learnHosts(ix *index.Index) {
 	}
 	// Nodes that are gone, or whose objects were not collected.
 	seen := map[string]bool{}
-	for _, e := range ix.Entries {
+	for _, e := range ix.Entries() {
 		if e.Object.Kind == "Pod" { // some senders of events give their pod as their host
 			seen[e.Object.Name] = true
 		}
@@ -248,7 +248,7 @@ func (a *Anonymizer) learnHosts(ix *index.Index) {
 			a.addHost(roleInName(node), node)
 		}
 	}
-	for _, e := range ix.Entries {
+	for _, e := range ix.Entries() {
 		add(e.Node)
 		if e.Object.Kind == "Node" {
 			add(e.Object.Name)
@@ -299,7 +299,7 @@ func (a *Anonymizer) learnUsers(ix *index.Index) {
 	for _, v := range values(ix, "CertificateSigningRequest") {
 		users[v.Text("spec", "username")] = true
 	}
-	for _, e := range ix.Entries {
+	for _, e := range ix.Entries() {
 		if e.Source == index.SourceAudit {
 			_, rest, _ := strings.Cut(e.Message, e.Actor+" as ")
 			impersonated, _, _ := strings.Cut(rest, " (")

@@ -27,7 +27,8 @@ const Redacted = "[REDACTED]"
 
 // A Masker takes credentials out of text. A nil Masker leaves text as it is. It is safe for concurrent use.
 type Masker struct {
-	values      *match.Finder   // the known credentials, in each form that they take
+	learned     []string        // the known credentials, in each form that they take
+	values      *match.Finder   // finds those
 	secretNames map[string]bool // messages put these where a credential could stand
 
 	privateFiles func() privateFiles
@@ -36,6 +37,13 @@ type Masker struct {
 
 // New learns the credentials that the indexes' objects hold. The indexes must not be masked ones.
 func New(indexes ...*index.Index) *Masker {
+	m := Again(nil, indexes...)
+	m.know(m.learn(indexes))
+	return m
+}
+
+// Again is New, with what that has Learned of the same indexes.
+func Again(learned []string, indexes ...*index.Index) *Masker {
 	m := &Masker{secretNames: map[string]bool{}}
 	for _, ix := range indexes {
 		for _, o := range ix.Objects("Secret") {
@@ -43,9 +51,16 @@ func New(indexes ...*index.Index) *Masker {
 		}
 	}
 	m.privateFiles = sync.OnceValue(func() privateFiles { return listPrivateFiles(indexes) })
-	m.values = match.NewFinder(m.learn(indexes), shortestValue, match.ExactCase)
+	m.know(learned)
 	return m
 }
+
+func (m *Masker) know(credentials []string) {
+	m.learned, m.values = credentials, match.NewFinder(credentials, shortestValue, match.ExactCase)
+}
+
+// Learned returns the credentials that m knows by their values.
+func (m *Masker) Learned() []string { return m.learned }
 
 // Mask returns text with Redacted in place of each credential. Masking it again changes nothing.
 func (m *Masker) Mask(text string) string {

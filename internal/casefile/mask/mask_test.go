@@ -210,7 +210,7 @@ func TestSamplesLoseOnlyCredentials(t *testing.T) {
 	for _, name := range Samples {
 		ix := Index(t, SampleFiles(t, name))
 		m := mask.New(ix)
-		for _, e := range ix.Entries {
+		for _, e := range ix.Entries() {
 			if masked := m.Mask(e.Message); masked != e.Message && !strings.Contains(e.Message, "CANARY0") {
 				t.Errorf("%s: %s", e.Origin, masked)
 			}
@@ -236,12 +236,12 @@ func FuzzMask(f *testing.F) {
 func BenchmarkMask(b *testing.B) {
 	ix := Index(b, SampleFiles(b, Samples[0]))
 	m, size := mask.New(ix), 0
-	for _, e := range ix.Entries {
+	for _, e := range ix.Entries() {
 		size += len(e.Message)
 	}
 	b.SetBytes(int64(size))
 	for b.Loop() {
-		for _, e := range ix.Entries {
+		for _, e := range ix.Entries() {
 			m.Mask(e.Message)
 		}
 	}

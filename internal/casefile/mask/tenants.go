@@ -121,7 +121,7 @@ func refsIn(ix *index.Index) (refs []index.Ref) {
 			}
 		}
 	}
-	for _, e := range ix.Entries {
+	for _, e := range ix.Entries() {
 		note(e.Object)
 	}
 	for _, log := range ix.Logs {

@@ -65,7 +65,7 @@ func (r *Report) htmlTimeline(d *diagnose.Diagnosis, marked []marks.Placed, path
 	for _, p := range marked {
 		picked[p.Entry] = true
 	}
-	chosen := slices.SortedFunc(slices.Values(r.Entries), func(a, b *index.Entry) int {
+	chosen := slices.SortedFunc(slices.Values(r.Entries()), func(a, b *index.Entry) int {
 		return cmp.Or(worth(b, picked[b])-worth(a, picked[a]), b.Compare(a))
 	})
 	rows, files := map[*index.Entry]htmlRow{}, map[string]int{}
@@ -91,7 +91,7 @@ func (r *Report) htmlTimeline(d *diagnose.Diagnosis, marked []marks.Placed, path
 		rows[e], room = row, room-markup-len(row.Object)-len(row.Text)
 	}
 	var left [index.Error + 1]int
-	for _, e := range r.Entries {
+	for _, e := range r.Entries() {
 		if row, ok := rows[e]; ok {
 			data.Rows = append(data.Rows, row)
 		} else {
@@ -99,12 +99,12 @@ func (r *Report) htmlTimeline(d *diagnose.Diagnosis, marked []marks.Placed, path
 		}
 	}
 	leftOut := fmt.Sprintf("All %s are here.", prose.Count(len(rows), "entry"))
-	if len(rows) < len(r.Entries) {
+	if len(rows) < len(r.Entries()) {
 		leftOut = fmt.Sprintf(
 			"%s of %s are here. Left out, to keep the page small: %s info, %s warning and %s error entries, "+
 				"the routine and the oldest first.",
 			prose.Number(len(rows)),
-			prose.Count(len(r.Entries), "entry"),
+			prose.Count(len(r.Entries()), "entry"),
 			prose.Number(left[index.Info]),
 			prose.Number(left[index.Warning]),
 			prose.Number(left[index.Error]),

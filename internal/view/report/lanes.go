@@ -270,7 +270,7 @@ func Opening(ix *index.Index) index.Time {
 		(!history[0].Done() || ix.Now-history[0].Completed < 12*hour) {
 		from = min(history[0].Started, ix.Now-hour/6)
 	}
-	for _, e := range ix.Entries[index.FirstAt(ix.Entries, ix.Now-4*hour):] {
+	for _, e := range ix.Entries()[index.FirstAt(ix.Entries(), ix.Now-4*hour):] {
 		if e.Source == index.SourceEvent || e.Source == index.SourceLog {
 			return min(from, e.Time)
 		}
