@@ -1,7 +1,6 @@
 package index
 
 import (
-	"slices"
 	"strings"
 	"time"
 
@@ -9,6 +8,7 @@ import (
 
 	"inquest/index/internal/logline"
 	"inquest/index/internal/logstore"
+	"inquest/internal/base/match"
 	"inquest/internal/base/parallel"
 )
 
@@ -37,7 +37,7 @@ func setOf(words string) map[string]bool {
 }
 
 // routineLines are parts of the warnings and errors that healthy components log as they start, stop and tidy up.
-var routineLines = []string{
+var routineLines = match.NewFinder([]string{
 	"Use of insecure cipher", "Using insecure, self-signed certificates", "cipher is not supported for use with etcd",
 	"Neither --kubeconfig nor --master was specified", "Setting GA feature gate", "unrecognized feature gate",
 	"is deprecated", "has been deprecated", "will be removed in a future release",
@@ -45,7 +45,7 @@ var routineLines = []string{
 	"RemoveStaleState: removing container", "Partial failure issuing cadvisor", "Failed to update stats for container",
 	"Failed to process watch event", "failed to collect filesystem stats", "Failed to clear quota on",
 	"ContainerStatus from runtime service failed", "too old resource version", "watch chan error: etcdserver: mvcc",
-}
+}, 8, match.ExactCase)
 
 // manyRepeats is the count past which OpenShift CI, too, finds an event worth a look.
 const manyRepeats = 20
@@ -64,8 +64,7 @@ func markEntries(entries []*Entry, workers int) {
 	}
 	var firsts []int32
 	steps := []func(){
-		func() { firsts = firstsOfPatterns(logged) },
-		func() { markNewLogEntries(logged) },
+		func() { firsts = firstsOfPatterns(logged); markNewLogEntries(logged, firsts) },
 		func() { markOtherEntries(entries, len(entries)-len(logged)) },
 	}
 	parallel.Each(workers, len(steps), func(_, i int) { steps[i]() })
@@ -87,10 +86,18 @@ func firstsOfPatterns(logged []*Entry) []int32 {
 	return firsts
 }
 
-func markNewLogEntries(logged []*Entry) {
-	seen := make(shownPatterns, len(logged))
-	for _, e := range logged {
-		e.novel = seen.add(e, e.Actor)
+// markNewLogEntries notes who has shown a pattern only where several entries may have it.
+func markNewLogEntries(logged []*Entry, firsts []int32) {
+	shared, grave := make([]bool, len(logged)), map[uint64]bool{}
+	for i, first := range firsts {
+		shared[first] = shared[first] || first != int32(i)
+		if logged[i].Reason != "" {
+			grave[logged[i].pattern] = true
+		}
+	}
+	seen := shownPatterns{}
+	for i, e := range logged {
+		e.novel = e.pattern != 0 && !shared[firsts[i]] && !grave[e.pattern] || seen.add(e, e.Actor)
 	}
 }
 
@@ -227,7 +234,7 @@ func familyOf(message string) logFamily {
 	const start, searched, longestCause = 24, 200, 100
 	message, _, _ = strings.Cut(message, "\n")
 	opening := message[:min(len(message), searched)]
-	if message == "" || slices.ContainsFunc(routineLines, func(words string) bool { return strings.Contains(opening, words) }) {
+	if message == "" || routineLines.AnyIn(opening) {
 		return harmless
 	}
 	var room [256]byte

@@ -111,12 +111,15 @@ func (in *Investigator) calleesOf(s *symptom) (callees []callee) {
 			unnamed = c.call
 		}
 	}
-	for _, edge := range in.Needs(s.object) { // of a Route, a webhook or an APIService
-		if edge.To.Kind == "Service" && s.holder.Name == "" && s.object.Group != configGroup && in.Object(edge.To) != nil {
-			add(callee{service: edge.To, weight: 1, call: unnamed})
+	if s.holder.Name == "" {
+		for _, edge := range in.Needs(s.object) { // of a Route, a webhook or an APIService
+			if edge.To.Kind == "Service" && s.object.Group != configGroup && in.Object(edge.To) != nil {
+				add(callee{service: edge.To, weight: 1, call: unnamed})
+			}
 		}
+		return callees
 	}
-	if s.holder.Name == "" || s.health.State >= graph.Progressing && s.health.Problem != graph.PodCrashing && s.health.Problem != graph.PodNotReady &&
+	if s.health.State >= graph.Progressing && s.health.Problem != graph.PodCrashing && s.health.Problem != graph.PodNotReady &&
 		s.health.Problem != graph.PodKilled && s.health.Problem != graph.HasFailed && s.pod != nil && !slices.ContainsFunc(s.pod.Containers, isRunning) {
 		return callees
 	}

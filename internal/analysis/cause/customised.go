@@ -60,8 +60,11 @@ func (q *inquiry) isWithinReach(r index.Ref) bool {
 func (q *inquiry) notices() (said []complaint) {
 	const most = 8
 	workload := graph.WorkloadOf(q.Graph, q.holder)
+	if workload.Name == "" {
+		return nil
+	}
 	for _, e := range slices.Backward(q.podEvents()[workload.Namespace]) {
-		if len(said) < most && workload.Name != "" && strings.HasPrefix(e.Object.Name, workload.Name) && q.since.Sub(e.End) < 30*time.Minute {
+		if len(said) < most && strings.HasPrefix(e.Object.Name, workload.Name) && q.since.Sub(e.End) < 30*time.Minute {
 			text := e.Reason + " " + e.Message
 			said = append(said, complaint{Note: index.Note{Text: text, Origin: e.Origin}, lower: strings.ToLower(text), weight: 1})
 		}

@@ -170,7 +170,7 @@ func termsOf(s *symptom) (terms []term) {
 	}
 	for _, c := range s.complaints {
 		// Whom a call went to is in its error whether or not that is the fault.
-		c.Text = request.Remove(advice.Remove(c.Text))
+		c.Text = request.Replace(advice.Replace(c.Text, ""), "")
 		unknown := c.call.Fault == errtext.NoName && !slices.ContainsFunc(s.callees, func(to callee) bool { return to.call.Host == c.call.Host })
 		damp := 1.0
 		switch {

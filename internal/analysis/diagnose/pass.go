@@ -13,6 +13,7 @@ import (
 	"inquest/internal/analysis/cause"
 	"inquest/internal/analysis/graph"
 	"inquest/internal/base/match"
+	"inquest/internal/base/parallel"
 	"inquest/internal/base/prose"
 )
 
@@ -232,7 +233,7 @@ func (p *Pass) CurrentWith(fragments ...string) []*index.Entry {
 	keep := func(e *index.Entry) bool {
 		return p.Ongoing(e.End) && slices.ContainsFunc(words, func(w match.Word) bool { return w.In(e.Message) })
 	}
-	return append(p.EntriesWhere(index.SourceEvent, keep), p.EntriesWhere(index.SourceLog, keep)...)
+	return append(parallel.Filter(p.From(index.SourceEvent), keep), parallel.Filter(p.From(index.SourceLog), keep)...)
 }
 
 // Lines yields the raw lines, from a time on, that hold one of the fragments in the logs that choose accepts.

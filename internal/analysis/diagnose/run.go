@@ -47,6 +47,7 @@ type Progress struct {
 // Run applies the rules, each after those that it requires or that supersede it, links their findings,
 // and then calls conclude, which sees them all. The rules must have passed Validate.
 func Run(ctx context.Context, ix *index.Index, rules []*Rule, conclude func(*Pass, *Diagnosis)) *Diagnosis {
+	go ix.EntriesOf(index.Ref{}) // another core has time to build that table
 	p := newPass(ctx, ix)
 	ordered, err := inOrder(rules)
 	if err != nil {

@@ -102,14 +102,7 @@ var faultSigns = sync.OnceValue(func() *match.Finder {
 })
 
 // MayTellOfCall is false only where CallIn finds no Fault, and is far quicker.
-func MayTellOfCall(text string) bool {
-	for hit := range faultSigns().In(text) {
-		if hit.IsWhole() {
-			return true
-		}
-	}
-	return false
-}
+func MayTellOfCall(text string) bool { return faultSigns().AnyIn(text) }
 
 // faultIn reads lower-case text.
 func faultIn(text string) Fault {

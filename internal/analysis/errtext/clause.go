@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"inquest/internal/base/match"
 )
 
 const (
@@ -71,7 +73,7 @@ func Clauses(message string) []string {
 		line = tellingLine(inner)
 	}
 	var parts []string
-	for _, part := range splitWrapped(dump.ReplaceAllString(line, "")) {
+	for _, part := range splitWrapped(dump.Replace(line, "")) {
 		part = strings.TrimSpace(rpcPrefix.ReplaceAllString(part, ""))
 		if part != "" && !boilerplate.MatchString(part) {
 			parts = append(parts, part)
@@ -87,7 +89,7 @@ func Clauses(message string) []string {
 }
 
 var (
-	conditionPrefix = regexp.MustCompile(`^(?:\w*(?:Degraded|Available|Failing|Progressing|Upgradeable): )+`)
+	conditionPrefix = match.MustCompile(`^(?:\w*(?:Degraded|Available|Failing|Progressing|Upgradeable): )+`)
 	// logHeader is what is left before the message in a format that the index does not know.
 	logHeader = regexp.MustCompile(`^(?:\d{4}[/-]\d\d[/-]\d\d[ T][\d:.,]+Z? )?(?:UTC |GMT )?(?:\[[\w#. :-]{1,24}\] *)*` +
 		`(?:(?:\d+/\d+ )?\(\d+\) : |\d+#\d+: (?:\*\d+ )?)?`)
@@ -98,13 +100,13 @@ var (
 		`(?i)^(?:rpc error|error|err|fatal|failed|internal error occurred|error creating|unhandled error|` +
 			`reconciler error|error from server(?: \(\w+\))?|(?:dial|read) (?:tcp|udp)|connect|connection error|transport|error while dialing|exit status \d+|timed out waiting for the condition)\.?$`,
 	)
-	advice = regexp.MustCompile(
+	advice = match.MustCompile(
 		`(?:[.;] (?:Please |Has your |Check (?:the|that|your) |See |For more |Refer to |Visit |Further instructions|You may |Trace ID|preemption: )|` +
 			` preemption: |, (?:request id|RequestID)\b).*`,
 	)
-	listStart    = regexp.MustCompile(`: *\n\s*- |( errors| messages): *\n\s*`)
+	listStart    = match.MustCompile(`: *\n\s*- |( errors| messages): *\n\s*`)
 	name         = regexp.MustCompile(`["/\d]|\w[.-]\w`)
-	allIsWell    = regexp.MustCompile(`(?i)all master nodes are ready|no unhealthy members|all is well|logs may contain more`)
+	allIsWell    = match.MustCompile(`(?i)all master nodes are ready|no unhealthy members|all is well|logs may contain more`)
 	fileMismatch = regexp.MustCompile(`(?:content|mode) mismatch for file:? \\*"?(/[^\s"\\:;,]+)(?:\\*")?`)
 )
 
@@ -146,10 +148,10 @@ func WithoutFileContent(text string) string {
 // only leads into a list comes with the first item.
 func tellingLine(message string) string {
 	best, bestScore := "", -1
-	message = listStart.ReplaceAllString(message, "$1: ")
+	message = listStart.Replace(message, "$1: ")
 	for line := range strings.Lines(WithoutFileContent(message)) {
-		line = conditionPrefix.ReplaceAllString(strings.TrimLeft(strings.TrimSpace(line), "* "), "")
-		line = advice.ReplaceAllString(logHeader.ReplaceAllString(line, ""), "")
+		line = conditionPrefix.Replace(strings.TrimLeft(strings.TrimSpace(line), "* "), "")
+		line = advice.Replace(logHeader.ReplaceAllString(line, ""), "")
 		if strings.Contains(line, ", client: ") {
 			line = nginxRequest.ReplaceAllString(line, "$1")
 		}
@@ -157,7 +159,7 @@ func tellingLine(message string) string {
 		switch {
 		case line == "":
 			continue
-		case allIsWell.MatchString(line), strings.Count(line, "{") > 3:
+		case allIsWell.In(line), strings.Count(line, "{") > 3:
 			score = 0
 		case strings.Contains(line, ": ") && TellsOfFailure(line):
 			score = 2
@@ -173,17 +175,17 @@ var (
 	// errorKey ends what stands before a quoted error: a colon, or the key of a structured log line or a JSON reply.
 	errorKey = regexp.MustCompile(`(?:: |desc = |\b(?:err|error|[Mm]essage)=|"(?:error_description|[Mm]essage|error)": ?)$`)
 	// stateReason is how operators report the conditions of what they manage: Ready=False (Reason: message).
-	stateReason = regexp.MustCompile(`\w+=(?:False|True|Unknown) \(\w+: `)
+	stateReason = match.MustCompile(`\w+=(?:False|True|Unknown) \(\w+: `)
 	// reasonAndText is how they quote one without its type: KubeletNotReady (message).
 	reasonAndText = regexp.MustCompile(`\b[A-Z][a-z]+[A-Z]\w+ \(`)
-	dump          = regexp.MustCompile(`: \[?&?\{.{80,}`)
+	dump          = match.MustCompile(`: \[?&?\{.{80,}`)
 	listedError   = regexp.MustCompile(`(?:^|: )\[`)
-	leadIn        = regexp.MustCompile(` failure=|, and Message: | with error | err = `)
+	leadIn        = match.MustCompile(` failure=|, and Message: | with error | err = `)
 )
 
 // innerError returns the error that a line holds in quotes, in brackets or in a list, or "".
 func innerError(line string) string {
-	if at := stateReason.FindStringIndex(line); at != nil {
+	if at := stateReason.Place(line); at != nil {
 		reasons := stateReason.FindAllStringIndex(line, -1)
 		for _, next := range reasons {
 			if inner := untilClosed(line[next[1]:]); TellsOfFailure(inner) {
@@ -219,7 +221,7 @@ func innerError(line string) string {
 			return strings.TrimPrefix(line[:at[0]]+": "+rest, ": ")
 		}
 	}
-	if at := leadIn.FindStringIndex(line); at != nil && strings.Count(line[at[1]:], " ") >= 2 &&
+	if at := leadIn.Place(line); at != nil && strings.Count(line[at[1]:], " ") >= 2 &&
 		!insideBrackets(line[:at[0]]) {
 		return line[at[1]:]
 	}

@@ -11,6 +11,7 @@ import (
 
 	"inquest/index"
 	"inquest/internal/analysis/errtext"
+	"inquest/internal/base/parallel"
 )
 
 // A Graph is the needs and health of the objects of one index. It is not safe for concurrent use.
@@ -25,6 +26,7 @@ type Graph struct {
 
 	values     map[index.Ref]*index.Value
 	labels     map[index.Ref]*index.Value
+	workloads  map[index.Ref]index.Ref
 	calls      map[string]errtext.Call
 	health     map[index.Ref]Health
 	needs      map[index.Ref][]Edge
@@ -48,6 +50,7 @@ func New(ix *index.Index) *Graph {
 		tables:     newTables(ix),
 		values:     map[index.Ref]*index.Value{},
 		labels:     map[index.Ref]*index.Value{},
+		workloads:  map[index.Ref]index.Ref{},
 		calls:      map[string]errtext.Call{},
 		health:     map[index.Ref]Health{},
 		needs:      map[index.Ref][]Edge{},
@@ -87,6 +90,25 @@ func (g *Graph) Value(r index.Ref) *index.Value {
 		g.values[r] = v
 	}
 	return v
+}
+
+// readAhead decodes on all cores the objects whose Value is about to be asked for.
+func (g *Graph) readAhead(refs []index.Ref) {
+	objects := make([]*index.Object, 0, len(refs))
+	for _, r := range refs {
+		if o := g.Object(r); o != nil && g.values[r] == nil {
+			objects = append(objects, o)
+		}
+	}
+	decode := func(o *index.Object) *index.Value {
+		v, _ := o.Decode() // Value lists the problem, if it is asked
+		return v
+	}
+	for i, v := range parallel.Map(objects, decode) {
+		if v != nil {
+			g.values[objects[i].Ref] = v
+		}
+	}
 }
 
 // Problems returns the objects that could not be read so far.

@@ -102,12 +102,18 @@ func Place(g *Graph, pod *index.Pod) []Placement {
 	if g.placements.of == key {
 		return g.placements.latest
 	}
+	g.placements.of, g.placements.latest = key, placeBy(g, pod, kube.Requests(g.Value(pod.Ref).Get("spec")))
+	return g.placements.latest
+}
+
+// placeBy is Place with given requests. Without any, it need not read the pods that are on the nodes.
+func placeBy(g *Graph, pod *index.Pod, requests kube.Resources) []Placement {
 	for _, node := range g.Index.Nodes[len(g.placements.hosts):] {
 		g.placements.hosts = append(g.placements.hosts, newHost(g, node))
 	}
 	spec := g.Value(pod.Ref).Get("spec")
 	all := make([]Placement, 0, len(g.Index.Nodes))
-	f := fit{Graph: g, pod: pod.Ref, spec: spec, requests: kube.Requests(spec), hostPorts: kube.HostPorts(spec), domains: map[*index.Value]podsByDomain{}}
+	f := fit{Graph: g, pod: pod.Ref, spec: spec, requests: requests, hostPorts: kube.HostPorts(spec), domains: map[*index.Value]podsByDomain{}}
 	f.resources = slices.Sorted(maps.Keys(f.requests))
 	for _, f.node = range g.placements.hosts {
 		f.exclusions = nil
@@ -120,7 +126,6 @@ func Place(g *Graph, pod *index.Pod) []Placement {
 		}
 		all = append(all, Placement{Node: f.node.Node, Exclusions: f.exclusions})
 	}
-	g.placements.of, g.placements.latest = key, all
 	return all
 }
 

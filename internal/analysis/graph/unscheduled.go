@@ -45,7 +45,7 @@ func leavingPodNeeds(n *needList, pod *index.Pod) {
 	if !strings.Contains(pod.Unscheduled.Message, "anti-affinity") {
 		return
 	}
-	for _, placement := range Place(n.Graph, pod) {
+	for _, placement := range placeBy(n.Graph, pod, nil) {
 		for _, e := range placement.Exclusions {
 			other := n.Index.Pod(index.RefTo("Pod", pod.Namespace, e.Detail))
 			if e.Constraint == PodAntiAffinity && len(placement.Exclusions) == 1 && other != nil && other.Deleting {

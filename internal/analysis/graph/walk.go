@@ -41,7 +41,9 @@ func findTroubled(g *Graph) map[State][]index.Ref {
 		}
 	}
 	troubled := map[State][]index.Ref{}
-	for _, r := range slices.SortedFunc(maps.Keys(suspects), index.Ref.Compare) {
+	sorted := slices.SortedFunc(maps.Keys(suspects), index.Ref.Compare)
+	g.readAhead(slices.DeleteFunc(slices.Clone(sorted), func(r index.Ref) bool { return r.Kind == "Pod" && g.Health(r).State < Progressing }))
+	for _, r := range sorted {
 		if h := g.Health(r); h.State >= Progressing && !h.Latent {
 			troubled[h.State] = append(troubled[h.State], r)
 		}

@@ -255,17 +255,22 @@ func budgetNeeds(n *needList) {
 
 // WorkloadOf names what a pod or workload is a part of: its topmost owner that runs pods. Anything else is its own.
 func WorkloadOf(g *Graph, r index.Ref) index.Ref {
-	top := r
 	if r.Kind != "Pod" && !IsWorkload(r) {
 		return r
 	}
+	top, known := g.workloads[r]
+	if known {
+		return top
+	}
+	top = r
 	for _, owner := range g.Index.OwnersOf(r) {
 		if IsWorkload(owner) {
 			top = owner
 		}
 	}
 	if top.Kind == "ReplicaSet" && g.Object(top) == nil && series(top.Name) != "" {
-		return index.RefTo("Deployment", top.Namespace, series(top.Name))
+		top = index.RefTo("Deployment", top.Namespace, series(top.Name))
 	}
+	g.workloads[r] = top
 	return top
 }

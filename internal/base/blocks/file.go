@@ -7,6 +7,7 @@ import (
 	"os"
 	"slices"
 	"sort"
+	"syscall"
 	"time"
 )
 
@@ -91,7 +92,7 @@ func (f *File) ReadBlock(i int, buf []byte) (Block, error) {
 }
 
 func (f *File) readInPlace(buf []byte, offset int64) error {
-	disk, err := os.Open(f.place.Path)
+	disk, err := os.OpenFile(f.place.Path, os.O_RDONLY|syscall.O_NONBLOCK, 0) // which spares Go four calls of fcntl
 	if err != nil {
 		return err
 	}

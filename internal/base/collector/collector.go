@@ -10,8 +10,8 @@ import (
 	"sync"
 )
 
-// firstHeap is how far the heap grows before its first collection, and headroom how far a small one grows between the others.
-const firstHeap, headroom = 64 << 20, 32 << 20
+// firstHeap is how far the heap grows before its first collection.
+const firstHeap = 64 << 20
 
 var (
 	mu     sync.Mutex
@@ -65,13 +65,18 @@ func allow(bytes uint64) {
 	debug.SetMemoryLimit(int64(read("/memory/classes/heap/objects:bytes") + bytes + runtimesOwn))
 }
 
-// setHeadroom lets the heap grow by a fixed amount between collections while it is small, and by a third once it is large.
+// headroom is how far a heap may grow between collections. A small one is cheap to mark, and a large one dear to double.
+func headroom(live uint64) uint64 {
+	const least, ample = 32 << 20, 256 << 20
+	return max(least, min(live-min(live, firstHeap), ample), live/3)
+}
+
 func setHeadroom() {
-	const leastPercent = 33
 	mu.Lock()
 	defer mu.Unlock()
 	if bursts == 0 {
-		debug.SetGCPercent(max(int(100*headroom/max(read("/gc/heap/live:bytes"), 8<<20)), leastPercent))
+		live := max(read("/gc/heap/live:bytes"), 8<<20)
+		debug.SetGCPercent(int(100 * headroom(live) / live))
 		debug.SetMemoryLimit(math.MaxInt64)
 	}
 	afterNextCollection(setHeadroom)

@@ -82,6 +82,16 @@ func (f *Finder) In(text string) iter.Seq[Hit] {
 	}
 }
 
+// AnyIn reports whether text has all of some word.
+func (f *Finder) AnyIn(text string) bool {
+	for hit := range f.In(text) {
+		if hit.IsWhole() {
+			return true
+		}
+	}
+	return false
+}
+
 // slide moves the window on from end until it may hold a word's start. It returns -1 at the end of text.
 func (f *Finder) slide(text string, end int, window uint64) (int, uint64) {
 	keep, fold, starts := uint64(1)<<(8*f.width)-1, f.fold, &f.starts

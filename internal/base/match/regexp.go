@@ -108,12 +108,20 @@ func (re *Regexp) AllGroups(s string, n int) [][]string {
 	return re.FindAllStringSubmatch(s, n)
 }
 
-// Remove returns s without its matches.
-func (re *Regexp) Remove(s string) string {
+// Place returns where the first match in s starts and ends, or nil.
+func (re *Regexp) Place(s string) []int {
+	if !re.MayBeIn(s) {
+		return nil
+	}
+	return re.FindStringIndex(s)
+}
+
+// Replace returns s with a template in place of each match.
+func (re *Regexp) Replace(s, template string) string {
 	if !re.MayBeIn(s) {
 		return s
 	}
-	return re.ReplaceAllString(s, "")
+	return re.ReplaceAllString(s, template)
 }
 
 // neededLiterals returns literals of which each match holds at least one, or nil.

@@ -11,6 +11,7 @@ import (
 	"inquest/internal/analysis/errtext"
 	"inquest/internal/analysis/graph"
 	"inquest/internal/analysis/rules/facts"
+	"inquest/internal/base/parallel"
 )
 
 // An errorReport is one object's report of an error.
@@ -82,11 +83,12 @@ func collectReports(p *diagnose.Pass) (reports []errorReport) {
 		) {
 		return nil // errors in the logs of a cluster that is well are no fault
 	}
-	for _, e := range slices.Concat(p.From(index.SourceLog), p.From(index.SourceEvent)) {
-		if e.Severity > index.Info && !p.InInstall(e.End) && p.Quiet(e.End) < time.Hour && e.Object.Kind != "Namespace" &&
-			errtext.MayTellOfCall(e.Message) && !excused[e.Object] {
-			add(errorReport{object: e.Object, said: index.Note{Text: e.Message, Origin: e.Origin}, entry: e, from: e.Time, to: e.End, count: e.Count})
-		}
+	mayCount := func(e *index.Entry) bool {
+		return e.Severity > index.Info && !p.InInstall(e.End) && p.Quiet(e.End) < time.Hour && e.Object.Kind != "Namespace" &&
+			errtext.MayTellOfCall(e.Message) && !excused[e.Object]
+	}
+	for _, e := range parallel.Filter(slices.Concat(p.From(index.SourceLog), p.From(index.SourceEvent)), mayCount) {
+		add(errorReport{object: e.Object, said: index.Note{Text: e.Message, Origin: e.Origin}, entry: e, from: e.Time, to: e.End, count: e.Count})
 	}
 	return reports
 }

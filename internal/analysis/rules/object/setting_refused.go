@@ -14,6 +14,7 @@ import (
 	"inquest/internal/analysis/graph"
 	"inquest/internal/analysis/rules/facts"
 	"inquest/internal/analysis/shell"
+	"inquest/internal/base/parallel"
 	"inquest/internal/base/prose"
 )
 
@@ -48,21 +49,19 @@ func findRefusedSettings(p *diagnose.Pass, lastFault index.Time, reported map[in
 }
 
 // complaintsSince returns what the readers of a setting have kept saying since it changed.
-func complaintsSince(p *diagnose.Pass, change *index.Entry) (symptoms []cause.Symptom) {
+func complaintsSince(p *diagnose.Pass, change *index.Entry) []cause.Symptom {
 	if c := p.Cluster.Conditions.Get("RetrievedUpdates"); change.Object.Kind == "ClusterVersion" && c.Is(index.False) && c.Reason != "NoChannel" &&
 		(change.Time.Sub(c.Since) < time.Minute || c.Reason == "VersionNotFound") {
 		return []cause.Symptom{{Object: change.Object, Since: max(c.Since, change.Time), Errors: []index.Note{{Text: c.Message, Origin: c.Origin}}}}
 	}
 	readers := cause.Readers(p.Index, change.Object)
-	for _, pod := range p.Pods {
-		if pod.Ready && slices.Contains(readers, cause.Answerer(p.Index, pod.Ref)) {
-			symptoms = append(symptoms, errorsSince(p, pod, change.Time)...)
-		}
-	}
-	return symptoms
+	pods := collect.Without(p.Pods, func(pod *index.Pod) bool {
+		return !pod.Ready || !slices.Contains(readers, cause.Answerer(p.Index, pod.Ref))
+	})
+	return slices.Concat(parallel.Map(pods, func(pod *index.Pod) []cause.Symptom { return errorsSince(p, pod, change.Time) })...)
 }
 
-// errorsSince returns the first few errors of a pod that began after t and went on.
+// errorsSince returns the first few errors of a pod that began after t and went on. It reads only the index, so calls may overlap.
 func errorsSince(p *diagnose.Pass, pod *index.Pod, t index.Time) (symptoms []cause.Symptom) {
 	const most = 8
 	add := func(count int, from, to index.Time, said index.Note) {
