@@ -4,6 +4,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"sync"
 
 	"inquest/internal/base/blocks"
 	"inquest/internal/base/realpath"
@@ -16,8 +17,21 @@ func (p *pass) readFolder(root string) error {
 	if err != nil {
 		return blocks.WithoutPath(err)
 	}
-	var found []stream
-	err = filepath.WalkDir(root, func(full string, entry fs.DirEntry, err error) error {
+	// Files are read while the walk goes on.
+	found := make(chan stream, 1<<14)
+	var reading sync.WaitGroup
+	for range p.Workers {
+		reading.Go(func() {
+			for s := range found {
+				if p.ctx.Err() == nil {
+					p.readFromDisk(s)
+				}
+			}
+		})
+	}
+	defer reading.Wait()
+	defer close(found)
+	return filepath.WalkDir(root, func(full string, entry fs.DirEntry, err error) error {
 		if full == root {
 			return blocks.WithoutPath(err)
 		}
@@ -44,12 +58,10 @@ func (p *pass) readFolder(root string) error {
 				s.size, s.modTime = info.Size(), info.ModTime()
 			}
 			p.Progress.Total.Add(s.size)
-			found = append(found, s)
+			found <- s
 		}
 		return nil
 	})
-	p.inParallel(len(found), func(i int) { p.readFromDisk(found[i]) })
-	return err
 }
 
 func (p *pass) readFromDisk(s stream) {

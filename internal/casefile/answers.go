@@ -53,7 +53,11 @@ func (c *Case) KeepAnswers(ctx context.Context, in *cache.Cache) error {
 	)
 	var work sync.WaitGroup
 	work.Go(func() { kept.diagnosis, failures[0] = encodeDiagnosis(rules.Run(ctx, c.Index), entries) })
-	work.Go(func() { kept.graph, failures[1] = graphCodec.Encode(graph.Survey(c.Index), entries) })
+	work.Go(func() {
+		if memory := graph.Survey(c.Index); memory != nil {
+			kept.graph, failures[1] = graphCodec.Encode(memory, entries)
+		}
+	})
 	parts, failures[2] = c.unmasked.Assembled()
 	work.Wait()
 	first, err := answersCodec.Encode(&kept)

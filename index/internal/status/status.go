@@ -16,7 +16,7 @@ const Paths = `metadata.deletionTimestamp metadata.finalizers
 	spec.suspend spec.paused spec.running spec.runStrategy spec.managementState
 	status.conditions status.phase status.state status.reason status.message status.lastTransitionTime
 	status.error status.errorMessage status.failureMessage status.lastError status.attachError status.detachError
-	status.connectionState status.ingress status.zones status.health`
+	status.connectionState status.ingress status.zones status.tags.conditions status.health`
 
 // A Trouble is one thing that an object's status says is not as it should be.
 type Trouble struct {
@@ -39,7 +39,7 @@ func Read(object *yamlscan.Node) []Trouble {
 		return nil
 	}
 	troubles := readConditions(status.Each("conditions"))
-	for _, part := range slices.Concat(status.Each("ingress"), status.Each("zones")) {
+	for _, part := range slices.Concat(status.Each("ingress"), status.Each("zones"), status.Each("tags")) {
 		troubles = append(troubles, readConditions(part.Each("conditions"))...)
 	}
 	troubles = append(troubles, readErrors(status)...)

@@ -2,6 +2,7 @@ package cause
 
 import (
 	"slices"
+	"sort"
 	"strings"
 	"time"
 
@@ -63,8 +64,11 @@ func (q *inquiry) notices() (said []complaint) {
 	if workload.Name == "" {
 		return nil
 	}
-	for _, e := range slices.Backward(q.podEvents()[workload.Namespace]) {
-		if len(said) < most && strings.HasPrefix(e.Object.Name, workload.Name) && q.since.Sub(e.End) < 30*time.Minute {
+	all := q.podEvents()[workload.Namespace]
+	first, _ := slices.BinarySearchFunc(all, workload.Name, func(e *index.Entry, name string) int { return strings.Compare(e.Object.Name, name) })
+	count := sort.Search(len(all)-first, func(i int) bool { return !strings.HasPrefix(all[first+i].Object.Name, workload.Name) })
+	for _, e := range slices.Backward(slices.SortedFunc(slices.Values(all[first:first+count]), (*index.Entry).Compare)) {
+		if len(said) < most && q.since.Sub(e.End) < 30*time.Minute {
 			text := e.Reason + " " + e.Message
 			said = append(said, complaint{Note: index.Note{Text: text, Origin: e.Origin}, lower: strings.ToLower(text), weight: 1})
 		}
@@ -76,12 +80,16 @@ func (q *inquiry) notices() (said []complaint) {
 var routineReasons = strings.Fields(`Scheduled FailedScheduling AddedInterface Pulling Pulled Created Started Killing Unhealthy ProbeError BackOff Failed
 	FailedMount SuccessfulAttachVolume FailedCreatePodSandBox NetworkNotReady`)
 
+// noticesByNamespace sorts each by the name of its pod.
 func noticesByNamespace(ix *index.Index) map[string][]*index.Entry {
 	notices := map[string][]*index.Entry{}
 	for _, e := range ix.From(index.SourceEvent) {
 		if e.Object.Kind == "Pod" && !slices.Contains(routineReasons, e.Reason) {
 			notices[e.Object.Namespace] = append(notices[e.Object.Namespace], e)
 		}
+	}
+	for _, ofNamespace := range notices {
+		slices.SortFunc(ofNamespace, func(a, b *index.Entry) int { return strings.Compare(a.Object.Name, b.Object.Name) })
 	}
 	return notices
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"testing"
 
+	"inquest/index"
 	"inquest/internal/analysis/graph"
 	"inquest/internal/testing/sketch"
 	. "inquest/internal/testing/testkit"
@@ -120,4 +121,10 @@ func TestARunningPodMayHaveFailed(t *testing.T) {
 	} {
 		Equal(t, name, g.Health(sketch.Ref("Pod shop/"+name)).State, state)
 	}
+}
+
+func TestAFailingImportIsAFaultOnlyOutsideThePlatform(t *testing.T) {
+	const failing = `: {status: {tags: [{tag: a, conditions: [{type: ImportSuccess, status: "False", reason: NotFound, lastTransitionTime: 1h ago}]}]}}`
+	g := graphOf(t, "ImageStream.image.openshift.io shop/base"+failing, "ImageStream.image.openshift.io openshift/ruby"+failing)
+	Equal(t, "failed", g.Failed(), []index.Ref{sketch.Ref("ImageStream.image.openshift.io shop/base")})
 }

@@ -90,8 +90,13 @@ func readingOf(r index.Ref) reading {
 	case "ConfigMap", "ServiceAccount", "Endpoints", "EndpointSlice.discovery.k8s.io", "Lease.coordination.k8s.io",
 		"CertificateSigningRequest.certificates.k8s.io", "MachineConfigNode." + machineConfigGroup:
 		return reading{alwaysHealthy, noNeeds}
-	case "PodNetworkConnectivityCheck.controlplane.operator.openshift.io", "ImageStream.image.openshift.io":
+	case "PodNetworkConnectivityCheck.controlplane.operator.openshift.io":
 		return reading{latentHealth, noNeeds}
+	case "ImageStream.image.openshift.io":
+		if InPlatform(r.Namespace) { // the samples fail on every disconnected cluster
+			return reading{latentHealth, noNeeds}
+		}
+		return reading{genericHealth, noNeeds}
 	}
 	if r.Group == configGroup {
 		return reading{settingHealth, settingNeeds}

@@ -10,8 +10,9 @@ type Memory struct {
 	needs    map[index.Ref][]Edge
 }
 
-// Survey returns the Memory of an index.
+// Survey returns the Memory of an index, or nil where inquest fails on it. The walk that meets that fault then reports it.
 func Survey(ix *index.Index) *Memory {
+	defer func() { _ = recover() }()
 	g := New(ix)
 	for _, r := range possibleDependants(g, index.Ref{}) {
 		for _, edge := range g.Needs(r) {

@@ -2,10 +2,10 @@ package testkit
 
 import (
 	"bytes"
-	"errors"
 	"testing"
 
 	"inquest/index"
+	"inquest/internal/base/blocks"
 	"inquest/internal/base/scanplan"
 )
 
@@ -19,13 +19,10 @@ func Scanned(t testing.TB, path string) scanplan.Plan {
 		if asked != path {
 			return nil
 		}
-		return savedScan{bytes.NewReader(scan.Bytes())}
+		return savedScan{blocks.InMemory(scan.Bytes())}
 	}}
 }
 
-type savedScan struct{ *bytes.Reader }
-
-func (savedScan) Close() error   { return nil }
-func (savedScan) Damaged() error { return errors.New("the scan is damaged") }
+type savedScan struct{ blocks.Saved }
 
 func (savedScan) Answers(string) [][]byte { return nil }
