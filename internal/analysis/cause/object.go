@@ -160,6 +160,9 @@ func shown(r index.Ref, v *index.Value) string {
 	return text
 }
 
+// onlyHolders are the fields that mean nothing beside what is in them.
+var onlyHolders = strings.Fields("data selector nodeSelector podSelector matchLabels from to")
+
 // narrow takes a ConfigMap, a Secret's data or a selector that has only one key to that key, and a variable
 // whose name nothing speaks against to its value.
 func (in *Investigator) narrow(s *Suspect) {
@@ -170,7 +173,7 @@ func (in *Investigator) narrow(s *Suspect) {
 	if field.Path == "" && field.Object.Kind == "ConfigMap" {
 		keys = in.Value(field.Object).Get("data")
 	}
-	for len(keys.Each()) == 1 && slices.Contains([]string{"data", "selector", "nodeSelector", "matchLabels"}, keys.Key()) {
+	for len(keys.Each()) == 1 && (slices.Contains(onlyHolders, keys.Key()) || keys.Get("podSelector") != nil) {
 		keys = keys.Each()[0]
 		*field = in.fieldOf(field.Object, keys)
 	}

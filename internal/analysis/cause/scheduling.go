@@ -88,6 +88,14 @@ func scheduling(q *inquiry) {
 			requestsOf(q, name, either(tooLarge, 0.8, 0.55), fmt.Sprintf("no node has %s of %s free", kube.QuantityText(name, amount), name))
 		}
 	}
+	// Without the nodes, the scheduler's word is all there is. Any other reason is of a node that the pod does ask for.
+	if len(placements) == 0 && q.says("node affinity/selector") > 0 && q.says("insufficient", "too many", "unschedulable", "pod a", "volume", "ports") == 0 {
+		for _, field := range []*index.Value{q.spec.Get("nodeSelector"), q.spec.Get("affinity", "nodeAffinity", "requiredDuringSchedulingIgnoredDuringExecution")} {
+			if field != nil {
+				q.suspect(q.fieldOf(q.holder, field), Violates, 0.65, "the scheduler finds nodes that do not match it")
+			}
+		}
+	}
 	if q.says("too many pods") > 0 {
 		consumers(q, q.Index.Nodes, "pods", 0.8)
 	}

@@ -1,6 +1,12 @@
 package cause_test
 
-import "testing"
+import (
+	"testing"
+
+	"inquest/internal/testing/ruletest"
+	"inquest/internal/testing/sketch"
+	. "inquest/internal/testing/testkit"
+)
 
 // nodes gives the workers their size and zones, and the masters their taint.
 const nodes = `
@@ -97,4 +103,17 @@ func TestScheduling(t *testing.T) {
 			lookAlike: `App shop/web: {unscheduled: "", since: 20s ago}`, culprit: webPod + "schedulerName",
 		},
 	})
+}
+
+func TestSchedulingWithoutTheNodes(t *testing.T) {
+	const mismatch = "2 node(s) didn't match Pod's node affinity/selector"
+	for reasons, culprit := range map[string]string{
+		mismatch:                          webPod + "nodeSelector.disk",
+		mismatch + ", 1 Insufficient cpu": webContainer + "resources.requests.cpu",
+	} {
+		cluster := sketch.Cluster(`App shop/web: {spec: {nodeSelector: {disk: ssd}}, container: {resources: {requests: {cpu: "2"}}}}`, unscheduled(reasons))
+		cluster.Drop("Node")
+		findings := ruletest.Diagnose(t, Index(t, cluster.Files())).Findings
+		ruletest.Blames(t, findings[0], culprit)
+	}
 }

@@ -94,7 +94,7 @@ func TestCallsThatLeadNowhere(t *testing.T) {
 						podSelector: {matchLabels: {app: api}}
 						policyTypes: [Egress]
 						egress: [{ports: [{port: 53, protocol: UDP}]}, {to: [{podSelector: {matchLabels: {app: store}}}]}]`,
-			fault: caller, culprit: "NetworkPolicy shop/out spec.egress[1].to",
+			fault: caller, culprit: "NetworkPolicy shop/out spec.egress[1].to[0].podSelector.matchLabels.app",
 		},
 		"a DaemonSet that fits no node": {
 			given: `

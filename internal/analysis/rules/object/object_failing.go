@@ -109,12 +109,13 @@ func cannotSettle(p *diagnose.Pass, r index.Ref) bool {
 	}
 	// A slow start looks alike, but logs no error all the while, has something to say, and took the pods before it as long.
 	fails := slices.ContainsFunc(graph.LoggedErrors(p.Graph, pod), func(e graph.LoggedError) bool { return e.Lasting })
+	idle := h.Problem == graph.PodNotReady && isIdle(p, pod)
 	if v.Culprit == nil {
-		return fails && p.Lasted(h.Since, 2*time.Minute)
+		return (fails || idle) && p.Lasted(h.Since, 2*time.Minute)
 	}
 	c := graph.FailingContainer(pod)
 	diedOfIt := c != nil && c.Last.ExitCode != 0 && v.Culprit.IsPointedAt()
-	return h.Problem == graph.PodNoImage || fails || diedOfIt || isLate(p, pod) || h.Problem == graph.PodNotReady && isIdle(p, pod)
+	return h.Problem == graph.PodNoImage || fails || idle || diedOfIt || isLate(p, pod)
 }
 
 // isIdle reports whether the container that keeps a pod from being ready has logged nothing for long, and has no startup probe to allow for that.

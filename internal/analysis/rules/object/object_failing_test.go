@@ -70,6 +70,7 @@ func TestFailing(t *testing.T) {
 	}
 	s.Ignores("first 10 minutes", silentFor("readinessProbe", 200), silentFor("readinessProbe", 20))
 	s.Ignores("first 10 minutes", silentFor("readinessProbe", 200), silentFor("startupProbe", 200))
+	s.Counts("silent, with nothing to blame", ruletest.All(silentFor("readinessProbe", 200), sketch.Of(`ConfigMap shop/site: {created: 9h ago}`)), 1)
 	s.Limit("first 30 minutes", func(c *demo.Cluster, minutes float64) {
 		ruletest.Updating(c)
 		queueBrokenFor(c, minutes)
