@@ -28,7 +28,7 @@ type assembledHead struct {
 }
 
 // runLength weighs the strings that a run can share against what is decoded for one entry.
-const runLength = 512
+const runLength = 4096
 
 var (
 	headCodec    = codec.For[assembledHead]()

@@ -47,7 +47,7 @@ type app struct {
 	warnings   []string // not yet written; see warn
 	// allLogs is set by a command that reads log lines after the rules have run.
 	allLogs bool
-	// fewEntries is set by one that shows only the entries which findings cite.
+	// fewEntries is set by one that seldom reads more entries than findings cite.
 	fewEntries bool
 	status     int
 	cache      *cache.Cache

@@ -23,6 +23,7 @@ KIND NAME works too. Without -n, the name is looked for in every namespace.`,
 	output := addOutput(cmd, "text", "json")
 	namespace := cmd.Flags().StringP("namespace", "n", "", "look in the namespace `NAME`")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		a.fewEntries = true
 		c, err := a.openCase(cmd.Context(), args[0], nil)
 		if err != nil {
 			return err
