@@ -26,26 +26,27 @@ func matcher(ix *Index, q *Query) func(*Entry) bool {
 const chunk = 4096
 
 func filterEntries(ctx context.Context, ix *Index, q *Query) ([]*Entry, error) {
+	entries := ix.Entries()
 	if len(q.terms) == 0 {
-		return ix.Entries(), nil
+		return entries, nil
 	}
 	var matches func(i int) bool
 	if table := ix.table.Load(); table != nil {
 		matches = table.matcher(ctx, ix, q)
 	} else {
 		test := ix.Matcher(q)
-		matches = func(i int) bool { return test(ix.Entries()[i]) }
+		matches = func(i int) bool { return test(entries[i]) }
 	}
-	parts := make([][]*Entry, (len(ix.Entries())+chunk-1)/chunk)
+	parts := make([][]*Entry, (len(entries)+chunk-1)/chunk)
 	parallel.Each(ix.workers, len(parts), func(_, i int) {
 		if ctx.Err() != nil {
 			return
 		}
 		var room [chunk]*Entry
 		found := room[:0]
-		for at := i * chunk; at < min((i+1)*chunk, len(ix.Entries())); at++ {
+		for at := i * chunk; at < min((i+1)*chunk, len(entries)); at++ {
 			if matches(at) {
-				found = append(found, ix.Entries()[at])
+				found = append(found, entries[at])
 			}
 		}
 		parts[i] = slices.Clone(found)

@@ -82,8 +82,8 @@ func (t *filterTable) matcher(ctx context.Context, ix *Index, q *Query) func(int
 			subjects := testAll(ctx, ix.workers, t.subjects, term.bind(ix))
 			tests = slices.Insert(tests, 0, func(i int) bool { return negated != subjects[t.rows[i].subject] })
 		default: // these go last, as they must fetch the entry
-			test := term.bind(ix)
-			tests = append(tests, func(i int) bool { return negated != test(ix.Entries()[i]) })
+			test, entries := term.bind(ix), ix.Entries()
+			tests = append(tests, func(i int) bool { return negated != test(entries[i]) })
 		}
 	}
 	return func(i int) bool {

@@ -174,6 +174,7 @@ func (in *Investigator) narrow(s *Suspect) {
 		keys = in.Value(field.Object).Get("data")
 	}
 	for len(keys.Each()) == 1 && (slices.Contains(onlyHolders, keys.Key()) || keys.Get("podSelector") != nil) {
+		s.Added = s.Added && !keys.IsList() // to take a label out of a policy's peer does not take the peer out
 		keys = keys.Each()[0]
 		*field = in.fieldOf(field.Object, keys)
 	}

@@ -46,7 +46,7 @@ func (c *Codec[T]) Decode(data []byte, known ...*Known) (*T, error) {
 	return v, nil
 }
 
-// DecodeInto is Decode into a zero value. An empty slice with zeros in its capacity is filled in place.
+// DecodeInto is Decode into a zero value.
 func (c *Codec[T]) DecodeInto(v *T, data []byte, known ...*Known) error {
 	d := decoders.Get().(*decoder)
 	defer d.release()
@@ -59,7 +59,7 @@ func (c *Codec[T]) DecodeInto(v *T, data []byte, known ...*Known) error {
 }
 
 // Known lists values of one type that the reader has by other means. A pointer to one is written as its position,
-// so the parts of a large whole can be decoded at the same time.
+// so the parts of a large whole can be decoded apart.
 type Known struct {
 	pointer   reflect.Type
 	at        func(position uint64) unsafe.Pointer // nil past the end

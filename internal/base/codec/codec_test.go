@@ -118,11 +118,3 @@ func TestATaggedFieldIsLeftOut(t *testing.T) {
 	Must(t, err)
 	Equal(t, "fields", got.kept == 3 && got.rebuilt == nil, true)
 }
-
-func TestASliceIsFilledInPlace(t *testing.T) {
-	c, room := codec.For[[]int](), make([]int, 3)
-	data, err := c.Encode(&[]int{7, 8})
-	Must(t, err)
-	Must(t, c.DecodeInto(new(room[1:1]), data))
-	Equal(t, "room", room, []int{0, 7, 8})
-}

@@ -37,10 +37,9 @@ type failedPull struct {
 
 // ofDefaultCatalog reports whether a pod serves a catalog that the cluster came with or, for all that the archive shows, may do so.
 func ofDefaultCatalog(p *diagnose.Pass, pod *index.Pod) bool {
-	if owner := pod.Owner; owner != nil && (owner.Kind == "Job" || owner.Kind == "CatalogSource" && p.Object(*owner) != nil && !graph.IsDefaultCatalog(p.Graph, *owner)) {
-		return false
-	}
-	return pod.Namespace == "openshift-marketplace" && !strings.HasPrefix(pod.Name, "marketplace-operator")
+	owner := *cmp.Or(pod.Owner, &index.Ref{})
+	isAdded := owner.Kind == "CatalogSource" && p.Object(owner) != nil && !graph.IsDefaultCatalog(p.Graph, owner)
+	return !isAdded && owner.Kind != "Job" && pod.Namespace == "openshift-marketplace" && !strings.HasPrefix(pod.Name, "marketplace-operator")
 }
 
 func findImagePulls(p *diagnose.Pass) {

@@ -34,7 +34,8 @@ func TestCallBlocked(t *testing.T) {
 		ruletest.All(blocked, open, sketch.Of(`Service shop/db: {spec: {ports: [{port: 5433, targetPort: 5432}]}}`)),
 		ruletest.Want{Severity: diagnose.Warning, Culprit: "Service shop/db spec.ports[0].port"})
 	s.Unless("nothing in the archive", blocked, open)
-	s.Unless("has come back", calls(40, 0.1), sketch.Of(`Pod shop/db-7c9d-x2x4z: {status: {conditions: [{type: Ready, status: "True", lastTransitionTime: 5s ago}]}}`))
+	s.Unless("has come back", calls(40, 0.1), sketch.Of(`
+		Pod shop/db-7c9d-x2x4z: {status: {conditions: [{type: Ready, status: "True", lastTransitionTime: 5s ago}]}}`))
 	s.Ignores("Fewer than 3", calls(3, 1), calls(2, 1))
 	s.Ignores("stopped failing", calls(8, 5), calls(8, 12))
 
