@@ -25,8 +25,8 @@ const (
 type Options struct {
 	// MaxSize is the most unpacked bytes to accept.
 	MaxSize int64
-	// Memory is the most file content to hold in memory. The rest goes to an
-	// unlinked temporary file.
+	// Memory is the most file content to hold in memory. Where there is more, all
+	// of it goes to an unlinked temporary file.
 	Memory int64
 	// Workers is the number of goroutines that work on the files.
 	Workers int

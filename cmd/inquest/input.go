@@ -35,7 +35,7 @@ func (a *app) addLimits(cmd *cobra.Command) {
 	flags.StringVar(&a.input.now, "now", "", "count ages from `TIME` instead of the end of the gather")
 	flags.StringVar(&a.input.root, "root", "", "read the cluster in the folder `PATH`, where the archive holds several")
 	flags.Var(&a.input.maxSize, "max-size", "refuse input that unpacks to more than this (default 200GiB)")
-	flags.Var(&a.input.memory, "memory", "hold this much file content in memory, and the rest in a temporary file (default 512MiB)")
+	flags.Var(&a.input.memory, "memory", "hold up to this much file content in memory, or else use a temporary file (default 512MiB)")
 	flags.IntVar(&a.input.workers, "workers", 0, "parse with `N` workers (default: one for each core)")
 }
 

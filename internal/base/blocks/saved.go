@@ -131,7 +131,7 @@ type chunkWriter struct {
 }
 
 func (c *chunkWriter) write(packed []byte) (location, error) {
-	at := location{slab: inSaved, size: int32(len(packed)), sum: checksum(packed)}
+	at := location{size: int32(len(packed)), sum: checksum(packed)}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	at.offset = c.offset
@@ -210,7 +210,7 @@ func readTable(s *store) (*savedTable, error) {
 	if err != nil || t.Size <= 0 || t.Offset < 0 || t.Offset+int64(t.Size) != end {
 		return nil, errCorrupt
 	}
-	data, err := s.unpack(location{offset: t.Offset, slab: inSaved, size: t.Size, sum: t.Sum}, nil)
+	data, err := s.unpack(location{offset: t.Offset, size: t.Size, sum: t.Sum}, nil)
 	if err != nil {
 		return nil, err
 	}

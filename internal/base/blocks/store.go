@@ -13,16 +13,15 @@ import (
 
 const slabSize = 16 << 20
 
-// A store holds S2-compressed blocks: in slabs up to its budget, then in a
-// temporary file that has no name. That of a restored archive has them all in saved.
+// A store holds S2-compressed blocks in one place: in slabs while they fit its budget, and from then on in a
+// temporary file that has no name. That of a restored archive has them in saved.
 type store struct {
-	mu      sync.RWMutex
-	budget  int64 // bytes that may still go to slabs
-	slabs   [][]byte
-	used    int // of the last slab
-	spill   *os.File
-	spilled int64
-	closed  bool
+	mu     sync.RWMutex
+	budget int64
+	end    int64 // of the last block
+	slabs  [][]byte
+	spill  *os.File
+	closed bool
 
 	saved    Saved
 	original *original
@@ -30,16 +29,10 @@ type store struct {
 
 // location is where a block lies in a store. Its zero value is nowhere.
 type location struct {
-	offset int64
-	slab   int32 // or inSpill, or inSaved
+	offset int64 // in the file, or in the slabs laid end to end
 	size   int32
-	sum    uint32 // only inSaved
+	sum    uint32 // only in saved
 }
-
-const (
-	inSpill = -1
-	inSaved = -2
-)
 
 func checksum(packed []byte) uint32 { return crc32.ChecksumIEEE(packed) }
 
@@ -48,13 +41,11 @@ var errClosed = errors.New("the archive is closed")
 // put stores data, using scratch as working space.
 func (s *store) put(data []byte, scratch *[]byte) (location, error) {
 	packed := compress(data, scratch)
-	at, room, err := s.reserve(len(packed))
-	if err != nil {
+	at, spill, err := s.place(packed)
+	if spill == nil {
 		return at, err
 	}
-	if at.slab != inSpill {
-		copy(room, packed)
-	} else if _, err := s.spill.WriteAt(packed, at.offset); err != nil {
+	if _, err := spill.WriteAt(packed, at.offset); err != nil {
 		return at, spillError(err)
 	}
 	return at, nil
@@ -65,32 +56,57 @@ func compress(data []byte, scratch *[]byte) []byte {
 	return s2.Encode((*scratch)[:cap(*scratch)], data)
 }
 
-func (s *store) reserve(n int) (at location, room []byte, err error) {
+// place gives a block its location, and either copies it there or returns the file to write it to.
+func (s *store) place(packed []byte) (at location, spill *os.File, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if int64(n) > s.budget {
-		if s.spill == nil {
-			if s.spill, err = createUnlinked(os.TempDir()); err != nil {
-				return at, nil, spillError(err)
+	at = location{offset: s.end, size: int32(len(packed))}
+	size := int64(len(packed))
+	if s.spill == nil && s.end+size > s.budget {
+		if err := s.moveToSpill(); err != nil {
+			return at, nil, spillError(err)
+		}
+	}
+	if s.spill == nil {
+		if room := int64(len(s.slabs)) * slabSize; s.end+size > room {
+			slab, err := allocateSlab()
+			if err != nil {
+				return at, nil, fmt.Errorf("out of memory (lower --memory): %w", err)
 			}
+			s.slabs, at.offset = append(s.slabs, slab), room
 		}
-		at = location{offset: s.spilled, slab: inSpill, size: int32(n)}
-		s.spilled += int64(n)
-		return at, nil, nil
+		copy(s.inSlab(at), packed)
 	}
-	if len(s.slabs) == 0 || s.used+n > slabSize {
-		slab, err := allocateSlab()
-		if err != nil {
-			return at, nil, fmt.Errorf("out of memory (lower --memory): %w", err)
+	s.end = at.offset + size
+	return at, s.spill, nil
+}
+
+func (s *store) inSlab(at location) []byte {
+	return s.slabs[at.offset/slabSize][at.offset%slabSize:][:at.size]
+}
+
+// moveToSpill gives up the slabs: an archive that outgrows the budget has a large index, which needs the memory more.
+func (s *store) moveToSpill() error {
+	spill, err := createUnlinked(os.TempDir())
+	if err != nil {
+		return err
+	}
+	for i, slab := range s.slabs {
+		if _, err := spill.Write(slab[:min(slabSize, s.end-int64(i)*slabSize)]); err != nil {
+			_ = spill.Close() // its content is being thrown away
+			return err
 		}
-		s.slabs, s.used = append(s.slabs, slab), 0
 	}
-	last := len(s.slabs) - 1
-	at = location{offset: int64(s.used), slab: int32(last), size: int32(n)}
-	room = s.slabs[last][s.used : s.used+n]
-	s.used += n
-	s.budget -= int64(n)
-	return at, room, nil
+	s.freeSlabs()
+	s.spill = spill
+	return nil
+}
+
+func (s *store) freeSlabs() {
+	for _, slab := range s.slabs {
+		freeSlab(slab)
+	}
+	s.slabs = nil
 }
 
 func spillError(err error) error {
@@ -116,13 +132,13 @@ func (s *store) withPacked(at location, use func(packed []byte) error) error {
 		return errClosed
 	case at.size == 0:
 		return ErrNotKept
-	case at.slab >= 0:
-		return use(s.slabs[at.slab][at.offset : at.offset+int64(at.size)])
+	case s.slabs != nil:
+		return use(s.inSlab(at))
 	}
 	scratch := newBuffer()
 	defer releaseBuffer(scratch)
 	packed := slices.Grow((*scratch)[:0], int(at.size))[:at.size]
-	if at.slab == inSaved {
+	if s.saved != nil {
 		if n, _ := s.saved.ReadAt(packed, at.offset); n < len(packed) || checksum(packed) != at.sum {
 			return errCorrupt
 		}
@@ -135,9 +151,7 @@ func (s *store) withPacked(at location, use func(packed []byte) error) error {
 func (s *store) close() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for _, slab := range s.slabs {
-		freeSlab(slab)
-	}
+	s.freeSlabs()
 	if s.spill != nil {
 		_ = s.spill.Close() // its content is being thrown away
 	}
@@ -147,5 +161,5 @@ func (s *store) close() {
 	if s.original != nil {
 		s.original.close()
 	}
-	s.slabs, s.spill, s.closed = nil, nil, true
+	s.spill, s.closed = nil, true
 }
