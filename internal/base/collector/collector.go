@@ -67,8 +67,8 @@ func allow(bytes uint64) {
 
 // headroom is how far a heap may grow between collections. A small one is cheap to mark, and a large one dear to double.
 func headroom(live uint64) uint64 {
-	const least, ample = 32 << 20, 256 << 20
-	return max(least, min(live-min(live, firstHeap), ample), live/3)
+	const least, ample = 32 << 20, 192 << 20
+	return max(least, min(live-min(live, firstHeap), ample), live/4)
 }
 
 func setHeadroom() {
