@@ -144,11 +144,17 @@ func WithoutFileContent(text string) string {
 	return text
 }
 
+var mountCommand = match.MustCompile(`(?s)\s+Mounting command: .*?\sOutput: (?:Running scope as unit\S* \S+\s+)?`)
+
+// WithoutMountCommand joins the kubelet's report of a failed mount to what mount said. The command between them repeats the
+// volume's settings, right or wrong.
+func WithoutMountCommand(text string) string { return mountCommand.Replace(text, ": ") }
+
 // tellingLine picks the first line that gives a reason, or else the first that reports anything in words. A line that
 // only leads into a list comes with the first item.
 func tellingLine(message string) string {
 	best, bestScore := "", -1
-	message = listStart.Replace(message, "$1: ")
+	message = listStart.Replace(WithoutMountCommand(message), "$1: ")
 	for line := range strings.Lines(WithoutFileContent(message)) {
 		line = conditionPrefix.Replace(strings.TrimLeft(strings.TrimSpace(line), "* "), "")
 		line = advice.Replace(logHeader.ReplaceAllString(line, ""), "")
@@ -180,6 +186,7 @@ var (
 	reasonAndText = regexp.MustCompile(`\b[A-Z][a-z]+[A-Z]\w+ \(`)
 	dump          = match.MustCompile(`: \[?&?\{.{80,}`)
 	listedError   = regexp.MustCompile(`(?:^|: )\[`)
+	unusableSCC   = match.MustCompile(`Forbidden: not usable by user or serviceaccount$`)
 	leadIn        = match.MustCompile(` failure=|, and Message: | with error | err = `)
 )
 
@@ -204,6 +211,10 @@ func innerError(line string) string {
 	}
 	if at := listedError.FindStringIndex(line); at != nil && strings.HasSuffix(line, "]") {
 		items := splitOutside(untilClosed(line[at[1]:]), ", ")
+		// Admission lists every SCC, and only those that the account may use say what is wrong with the pod.
+		if usable := slices.DeleteFunc(slices.Clone(items), unusableSCC.In); len(usable) > 0 && len(usable) < len(items) {
+			items = usable[:1]
+		}
 		// What was cancelled was so for another error of the list.
 		if i := slices.IndexFunc(items, func(item string) bool { return strings.HasSuffix(item, "context canceled") }); i >= 0 && i < len(items)-1 {
 			items = items[i+1:]

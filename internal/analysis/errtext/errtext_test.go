@@ -40,6 +40,17 @@ var messages = []struct {
 		keeps: []string{"alpinee", "manifest unknown"}, drops: []string{"rpc error", "code ="},
 	},
 	{
+		text: `pods "a-" is forbidden: unable to validate against any security context constraint: [provider "anyuid": Forbidden: not usable by ` +
+			`user or serviceaccount, provider restricted-v2: .containers[0].runAsUser: Invalid value: 0: must be in the ranges: [1000, 1999], ` +
+			`provider "privileged": Forbidden: not usable by user or serviceaccount]`,
+		keeps: []string{"runAsUser: Invalid value: 0", "[1000, 1999]"}, drops: []string{"not usable"},
+	},
+	{
+		text: "MountVolume.SetUp failed for volume \"pv1\" : mount failed: exit status 32\nMounting command: mount\n" +
+			"Mounting arguments: -t nfs nas.example:/a /var/lib/kubelet/pods/1\nOutput: mount.nfs: Connection timed out\n",
+		keeps: []string{"pv1", "mount.nfs: Connection timed out"}, drops: []string{"kubelet"},
+	},
+	{
 		text:  `Error creating: pods "a-1" is forbidden: exceeded quota: cap, requested: pods=1, used: pods=5, limited: pods=5`,
 		keeps: []string{"quota: cap", "limited: pods=5"}, drops: []string{"Error creating"},
 	},
