@@ -64,6 +64,9 @@ func admission(q *inquiry) {
 			said := q.says(`provider "`+required.Text()+`": forbidden`, "required scc")
 			q.suspect(q.fieldOf(q.holder, required), Violates, 0.85*said, "it allows only that SCC, which is absent or not for the pod's account")
 		}
+		if strings.Contains(c.lower, "security context constraint") {
+			otherAccount(q)
+		}
 		for _, found := range refusedField.AllGroups(c.Text, 6) {
 			invalidField(q, strings.TrimPrefix(strings.TrimPrefix(found[1], "spec"), "."))
 		}
@@ -79,6 +82,27 @@ func admission(q *inquiry) {
 						"the container has its resources from this default",
 					)
 				}
+			}
+		}
+	}
+}
+
+// otherAccount is for a pod that runs under the default account, while an SCC was granted to one that nothing uses.
+func otherAccount(q *inquiry) {
+	if q.spec == nil || cmp.Or(q.spec.Text("serviceAccountName"), "default") != "default" {
+		return
+	}
+	for _, binding := range slices.Concat(q.OfKind(kube.RBACGroup, "RoleBinding", q.holder.Namespace), q.OfKind(kube.RBACGroup, "ClusterRoleBinding", "")) {
+		scc, grants := strings.CutPrefix(q.Value(binding).Text("roleRef", "name"), "system:openshift:scc:")
+		for _, subject := range q.Value(binding).Each("subjects") {
+			name := subject.Text("name")
+			isUsed := func(r index.Ref) bool {
+				return !kube.HasEnded(q.Index.Pod(r).Phase) && q.Value(r).Text("spec", "serviceAccountName") == name &&
+					graph.WorkloadOf(q.Graph, r) != graph.WorkloadOf(q.Graph, q.holder)
+			}
+			if grants && subject.Text("kind") == "ServiceAccount" && cmp.Or(subject.Text("namespace"), binding.Namespace) == q.holder.Namespace &&
+				name != "default" && !slices.ContainsFunc(q.OfKind("", "Pod", q.holder.Namespace), isUsed) {
+				q.suspect(q.fieldAt(q.holder, q.spec, "serviceAccountName"), Violates, 0.9, "the account %s may use the SCC %s, and this is the default account", name, scc).Want = name
 			}
 		}
 	}

@@ -138,6 +138,7 @@ type Investigator struct {
 	settings  func() []custom.Setting
 	podEvents func() map[string][]*index.Entry
 	edited    func() []index.Ref
+	stopped   func() []index.Ref
 	changes   func() map[index.Ref][]*index.Entry
 	byName    func() map[[2]string][]index.Ref
 	routes    func() map[string][]index.Ref // by host
@@ -151,6 +152,7 @@ func New(g *graph.Graph) *Investigator {
 	in.settings = sync.OnceValue(func() []custom.Setting { return custom.Settings(g) })
 	in.podEvents = sync.OnceValue(func() map[string][]*index.Entry { return noticesByNamespace(g.Index) })
 	in.edited = sync.OnceValue(func() []index.Ref { return customisedObjects(in) })
+	in.stopped = sync.OnceValue(func() []index.Ref { return stoppedOperators(in) })
 	in.byName = sync.OnceValue(func() map[[2]string][]index.Ref { return objectsByName(g.Index) })
 	in.routes = sync.OnceValue(func() map[string][]index.Ref {
 		byHost := map[string][]index.Ref{}
@@ -183,6 +185,7 @@ var (
 		peers,
 		references,
 		calls,
+		ownProxy,
 		stoppedPartners,
 		probes,
 		serving,
@@ -191,6 +194,7 @@ var (
 		access,
 		storage,
 		operators,
+		stoppedOperator,
 		flawedMachineConfig,
 		deletion,
 	}
@@ -217,6 +221,11 @@ func (q *inquiry) suspect(field Field, kind Kind, strength float64, note string,
 func (in *Investigator) Investigate(symptoms []Symptom, stated ...Accusation) Verdict {
 	var all []*Suspect
 	var scope []index.Ref
+	for _, a := range stated { // where a rule only knows where to look, and something is amiss there, that is looked into
+		if a.Fields == "" && a.Strength < 1 && len(symptoms) > 0 && in.Health(a.Object).State >= graph.Progressing {
+			symptoms = append(slices.Clip(symptoms), Symptom{Object: a.Object, Since: symptoms[0].Since})
+		}
+	}
 	followed := in.follow(symptoms)
 	for i, s := range followed {
 		q := &inquiry{Investigator: in, symptom: s}

@@ -1,6 +1,7 @@
 package cause
 
 import (
+	"cmp"
 	"path"
 	"regexp"
 	"slices"
@@ -15,6 +16,7 @@ var (
 	namedPair   = regexp.MustCompile(`[a-z][a-z0-9.-]*(?:[/:][a-z][a-z0-9.-]*[a-z0-9])+`)
 	namedKind   = match.MustCompile(`Kind=(\w+)\)? \\*"?([a-z0-9-]*)/([a-z0-9.:-]+[a-z0-9])`)
 	namedWithin = match.MustCompile(`\b([a-z]+)/([a-z0-9.-]+) (?:namespace[= ]|-n )([a-z0-9-]+)`)
+	namedInFull = match.MustCompile(`\b([a-zA-Z]+)/([a-z0-9-]+)/([a-z0-9.-]*[a-z0-9])(?:/(\d+)\b)?`)
 	namedField  = match.MustCompile(`\bspec(?:\.[a-zA-Z]\w*)+`)
 	namedKey    = match.MustCompile(`(?i)\b(annotation|label) \\*"?([a-z0-9.-]+/[\w.-]*\w)`)
 )
@@ -48,7 +50,15 @@ func (in *Investigator) objectsNamed(text string) (refs []index.Ref) {
 			}
 		}
 	}
-	return slices.DeleteFunc(refs, func(r index.Ref) bool { return in.Object(r) == nil })
+	return slices.DeleteFunc(refs, func(r index.Ref) bool { return in.Object(r) == nil || NamesAnother(in.Index, text, r) })
+}
+
+// NamesAnother reports whether an error gives the name of r as KIND/NAMESPACE/NAME, and the kind is not that of r.
+func NamesAnother(ix *index.Index, text string, r index.Ref) bool {
+	return slices.ContainsFunc(namedInFull.AllGroups(text, 4), func(found []string) bool {
+		kind := ix.Kind(found[1])
+		return kind != nil && kind.Name != r.Kind && kind.Name != "Namespace" && found[2] == r.Namespace && found[3] == r.Name
+	})
 }
 
 // named proposes the objects that the errors name, and the fields, labels and annotations that they ask for.
@@ -60,6 +70,7 @@ func named(q *inquiry) {
 				q.suspect(q.whole(r), Quoted, 0.85*c.weight, "the error names it").Signals[0].Origin = c.Origin
 			}
 		}
+		scrapePools(q, c)
 		if q.holder.Name == "" {
 			namedAndAbsent(q, c)
 		}
@@ -80,6 +91,18 @@ func named(q *inquiry) {
 			}
 			for _, found := range namedKey.AllGroups(c.Text, 4) {
 				q.suspect(q.fieldAt(r, nil, "metadata", strings.ToLower(found[1])+"s", found[2]), Violates, 0.7*c.weight, "the error asks for it").Signals[0].Origin = c.Origin
+			}
+		}
+	}
+}
+
+// scrapePools proposes the endpoint of a monitor that Prometheus names by its position, as in serviceMonitor/shop/web/0.
+func scrapePools(q *inquiry, c complaint) {
+	for _, found := range namedInFull.AllGroups(c.Text, 4) {
+		for _, r := range c.named {
+			endpoints := cmp.Or(q.Value(r).Get("spec", "endpoints"), q.Value(r).Get("spec", "podMetricsEndpoints")).Each()
+			if found[4] != "" && r.Namespace == found[2] && r.Name == found[3] && atoi(found[4]) < len(endpoints) {
+				q.suspect(q.fieldOf(r, endpoints[atoi(found[4])]), Quoted, c.weight, "the error names this endpoint").Signals[0].Origin = c.Origin
 			}
 		}
 	}

@@ -53,7 +53,8 @@ const lastApplied = "kubectl.kubernetes.io/last-applied-configuration"
 var written = []string{
 	lastApplied, "observedConfig", "deployment.kubernetes.io/revision", "deprecated.daemonset.template.generation", "pod-template-hash",
 	"controller-revision-hash", "creationTimestamp", "nodeName", "clusterIPs", "kubernetes.io/change-cause", "k8s.ovn.org/pod-networks",
-	"k8s.v1.cni.cncf.io/network-status",
+	"k8s.v1.cni.cncf.io/network-status", "volume.kubernetes.io/storage-provisioner", "volume.beta.kubernetes.io/storage-provisioner",
+	"volume.kubernetes.io/selected-node", "pv.kubernetes.io/provisioned-by",
 }
 
 func isSettable(path kube.Path) bool {

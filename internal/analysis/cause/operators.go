@@ -35,8 +35,6 @@ func operators(q *inquiry) {
 	for _, edge := range q.Needs(q.object) {
 		spec := q.Value(edge.To).Get("spec")
 		switch {
-		case edge.To.Kind == "Deployment" && strings.Contains(edge.To.Name, "operator") && spec.Text("replicas") == "0":
-			q.suspect(q.fieldOf(edge.To, spec.Get("replicas")), Violates, 1, "the operator itself does not run")
 		case !graph.IsOperatorResource(edge.To) || q.Index.OperatorOf(edge.To) != q.object.Name:
 		case spec.Text("managementState") == "Unmanaged":
 			q.suspect(q.fieldOf(edge.To, spec.Get("managementState")), Violates, 0.7, "the operator neither repairs nor updates what it runs").Want = "Managed"
@@ -49,6 +47,24 @@ func operators(q *inquiry) {
 		r := index.Ref{Group: override.Text("group"), Kind: override.Text("kind"), Namespace: override.Text("namespace"), Name: override.Text("name")}
 		if override.Bool("unmanaged") && q.Index.OperatorOf(r) == q.object.Name {
 			q.suspect(q.fieldOf(version, override), Violates, 0.7, "it leaves %s unmanaged", r.Short())
+		}
+	}
+}
+
+// StoppedOperators returns the Deployments of the platform's operators that are scaled to zero.
+func (in *Investigator) StoppedOperators() []index.Ref { return in.stopped() }
+
+func stoppedOperators(in *Investigator) []index.Ref {
+	return slices.DeleteFunc(in.everywhere("Deployment"), func(r index.Ref) bool {
+		return !strings.HasSuffix(r.Name, "-operator") || Answerer(in.Index, r) == "" || in.Value(r).Text("spec", "replicas") != "0"
+	})
+}
+
+// stoppedOperator proposes the operator that answers for what fails, where it does not run.
+func stoppedOperator(q *inquiry) {
+	for _, r := range q.stopped() {
+		if q.holder.Name == "" && Answerer(q.Index, r) == Answerer(q.Index, q.object) {
+			q.suspect(q.fieldAt(r, nil, "spec", "replicas"), Violates, 1, "the operator itself does not run").Want = "1"
 		}
 	}
 }

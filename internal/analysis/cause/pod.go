@@ -42,6 +42,9 @@ func images(q *inquiry) {
 			}
 		}
 		path := strings.Split(image, "/")
+		if len(path) == 1 || !strings.ContainsAny(path[0], ".:") {
+			searched(q)
+		}
 		bundle := index.RefTo("ConfigMap", "openshift-config", q.Value(graph.Setting("Image")).Text("spec", "additionalTrustedCA", "name"))
 		if key := strings.Replace(path[0], ":", "..", 1); q.Object(bundle) != nil && q.Value(bundle).Get("data", key) == nil {
 			q.suspect(
@@ -58,6 +61,15 @@ func images(q *inquiry) {
 			pullers := index.Ref{Group: kube.RBACGroup, Kind: "RoleBinding", Namespace: path[1], Name: "system:image-pullers"}
 			q.suspect(q.fieldAt(pullers, nil, "subjects"), Violates, 0.9, "the image is of that namespace, and the pod's service account of another")
 		}
+	}
+}
+
+// searched is for an image without a registry. A list of registries to search replaces the nodes' own, which has Docker Hub.
+func searched(q *inquiry) {
+	list := q.fieldAt(graph.Setting("Image"), nil, "spec", "registrySources", "containerRuntimeSearchRegistries")
+	if registries := kube.Texts(list.Steps.Value()); len(registries) > 0 && !slices.Contains(registries, "docker.io") {
+		q.suspect(list, Violates, 0.75*q.says("unknown", "not found", "denied", "unauthorized"), "the image names no registry, and only %s is searched", prose.List(registries)).
+			Advice = "Name the image with its registry, or add that registry to the list."
 	}
 }
 

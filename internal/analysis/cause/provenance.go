@@ -170,7 +170,7 @@ func termsOf(s *symptom) (terms []term) {
 	}
 	for _, c := range s.complaints {
 		// Whom a call went to is in its error whether or not that is the fault.
-		c.Text = request.Replace(advice.Replace(c.Text, ""), "")
+		c.Text = request.Replace(advice.Replace(errtext.WithoutMountCommand(c.Text), ""), "")
 		unknown := c.call.Fault == errtext.NoName && !slices.ContainsFunc(s.callees, func(to callee) bool { return to.call.Host == c.call.Host })
 		damp := 1.0
 		switch {
@@ -240,7 +240,7 @@ func provenance(q *inquiry) {
 				strength := t.weight * nearness / math.Sqrt(float64(len(found)))
 				switch {
 				case at.whole && slices.ContainsFunc(q.Needs(r), func(e graph.Edge) bool { return e.To.Name == t.text && q.Object(e.To) != nil }),
-					at.whole && last(at.path).Name == "volumeName":
+					at.whole && (last(at.path).Name == "volumeName" || len(at.path) > 1 && at.path[1].Name == "claimRef"):
 					strength *= 0.3 // it names what is there
 				case at.path[0].Name == "metadata" && !at.name, slices.ContainsFunc(at.path, isLabelsStep), last(at.path).Name == "type":
 					strength *= 0.4

@@ -186,30 +186,3 @@ func absentKey(q *inquiry, in index.Ref, key *index.Value, strength float64) {
 	q.suspect(q.fieldAt(in, nil, "data", keys[meant]), Violates, 0.8*strength, "%s asks for it as %s", graph.WorkloadOf(q.Graph, q.holder).Short(), key.Text())
 	q.suspect(from, Violates, strength, "%s has no such key, but has %s", in.Short(), keys[meant]).Want = keys[meant]
 }
-
-const finalizerAdvice = "Bring that controller back. Remove the finalizer by hand only if what it would clean up is gone."
-
-// deletion proposes the finalizers that hold an object.
-func deletion(q *inquiry) {
-	meta := q.Value(q.object).Get("metadata")
-	if meta.Text("deletionTimestamp") == "" {
-		return
-	}
-	if hooks := q.Value(q.object).Get("spec", "lifecycleHooks"); len(hooks.Each("preDrain"))+len(hooks.Each("preTerminate")) > 0 {
-		q.suspect(q.fieldOf(q.object, hooks), Violates, 1, "the Machine stays until their owners remove them").Advice = "Remove a hook only if its owner no longer runs."
-	} else if held := meta.Get("finalizers"); len(held.Each()) > 0 {
-		q.suspect(q.fieldOf(q.object, held), Violates, 1, "it stays until a controller removes %s", prose.List(kube.Texts(held))).Advice = finalizerAdvice
-	}
-	for _, kind := range q.Index.StateKinds() {
-		for _, r := range q.OfKind(kind.Group, kind.Name, q.object.Name) {
-			if held := q.Value(r).Get("metadata", "finalizers"); q.object.Kind == "Namespace" && kind.Name != "Pod" && len(held.Each()) > 0 {
-				q.suspect(q.fieldOf(r, held), Violates, 0.9, "the namespace stays until a controller removes %s", prose.List(kube.Texts(held))).Advice = finalizerAdvice
-			}
-		}
-	}
-	for _, pod := range graph.UsersOf(q.Graph, q.object) {
-		if q.object.Kind == "PersistentVolumeClaim" {
-			q.suspect(q.whole(q.object), Missing, 1, "it was deleted while %s still uses it", pod.Short())
-		}
-	}
-}

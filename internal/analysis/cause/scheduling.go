@@ -85,6 +85,7 @@ func scheduling(q *inquiry) {
 		if q.says("insufficient "+name) > 0 {
 			// Of a node that would hold the pod once emptied, the scheduler says that it found no victims.
 			tooLarge := q.says("preemption is not helpful") > 0 && q.says("no preemption victims") == 0
+			withheld(q, name)
 			requestsOf(q, name, either(tooLarge, 0.8, 0.55), fmt.Sprintf("no node has %s of %s free", kube.QuantityText(name, amount), name))
 		}
 	}
@@ -98,6 +99,34 @@ func scheduling(q *inquiry) {
 	}
 	if q.says("too many pods") > 0 {
 		consumers(q, q.Index.Nodes, "pods", 0.8)
+	}
+}
+
+// withheld proposes the settings by which a node offers pods less than half of its memory or CPU.
+func withheld(q *inquiry, resource string) {
+	for _, p := range graph.Place(q.Graph, q.pod) {
+		status := q.Value(p.Node.Ref).Get("status")
+		has, offers := kube.Quantity(status.Get("capacity", resource)), kube.Quantity(status.Get("allocatable", resource))
+		isOutOfReach := slices.ContainsFunc(p.Exclusions, func(e graph.Exclusion) bool { return e.Constraint != graph.Resources })
+		if isOutOfReach || offers.IsZero() || 2*offers.MilliValue() > has.MilliValue() {
+			continue
+		}
+		words := []string{"systemreserved." + resource, "kubereserved." + resource, "evictionhard." + resource}
+		if resource == "cpu" {
+			words = append(words, "reservedsystemcpus", "cpu.reserved")
+		} else if slices.ContainsFunc(status.Each("capacity"), func(v *index.Value) bool { return strings.HasPrefix(v.Key(), "hugepages-") && v.Text() != "0" }) {
+			words = []string{"hugepages=", "hugepages.pages"}
+		}
+		for _, setting := range q.settings() {
+			for _, path := range q.read(setting.Object).fields {
+				text := strings.ToLower(path.String() + " " + path.Value().Text())
+				if isLeaf(path) && path[0].Name == "spec" && slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) }) {
+					q.suspect(q.field(setting.Object, path), Violates, 0.8, "%s offers pods only %s of its %s of %s", p.Node.Short(),
+						kube.QuantityText(resource, offers), kube.QuantityText(resource, has), resource)
+				}
+			}
+		}
+		return
 	}
 }
 

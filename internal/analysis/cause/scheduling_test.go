@@ -105,6 +105,23 @@ func TestScheduling(t *testing.T) {
 	})
 }
 
+func TestANodeThatWithholdsMostOfItsMemory(t *testing.T) {
+	offering := func(allocatable, culprit string) story {
+		return story{
+			given: nodes + `
+	KubeletConfig careful: {spec: {kubeletConfig: {systemReserved: {cpu: 500m, memory: 14Gi}}}}
+	App shop/web: {spec: {nodeSelector: {disk: ssd}}, container: {resources: {requests: {memory: 12Gi}}}}`,
+			fault: "Node worker-1: {status: {capacity: {memory: 16Gi}, allocatable: {memory: " + allocatable + "}}}\n" +
+				unscheduled("1 Insufficient memory, 2 node(s) didn't match Pod's node affinity/selector"),
+			culprit: culprit,
+		}
+	}
+	tell(t, map[string]story{
+		"an eighth is left": offering("2Gi", "KubeletConfig careful spec.kubeletConfig.systemReserved.memory"),
+		"most is left":      offering("11Gi", webContainer+"resources.requests.memory"),
+	})
+}
+
 func TestSchedulingWithoutTheNodes(t *testing.T) {
 	const mismatch = "2 node(s) didn't match Pod's node affinity/selector"
 	for reasons, culprit := range map[string]string{

@@ -83,3 +83,22 @@ func TestAVolumeThatDoesNotMount(t *testing.T) {
 		},
 	})
 }
+
+func TestAShareThatDoesNotMount(t *testing.T) {
+	answered := func(output, field string) story {
+		return story{
+			given: `
+				PersistentVolume data: {spec: {mountOptions: [hard, nfsvers=3], nfs: {server: nas.example, path: /exports/a}, claimRef: {namespace: shop, name: data}}}
+				PersistentVolumeClaim shop/data: {spec: {volumeName: data, accessModes: [ReadWriteMany]}, status: {phase: Bound}}
+				App shop/web: {spec: {volumes: [{name: v, persistentVolumeClaim: {claimName: data}}]}}`,
+			fault: `App shop/web: {waiting: [ContainerCreating], warning: [FailedMount, "MountVolume.SetUp failed for volume \"data\" : mount failed: ` +
+				`exit status 32\nMounting command: mount\nMounting arguments: -t nfs -o hard,nfsvers=3 nas.example:/exports/a /mnt\nOutput: mount.nfs: ` + output + `\n"]}`,
+			culprit: "PersistentVolume data spec." + field, says: words(output),
+		}
+	}
+	tell(t, map[string]story{
+		"its version": answered("Protocol not supported", "mountOptions"),
+		"its server":  answered("Connection timed out", "nfs.server"),
+		"its path":    answered("mounting nas.example:/exports/a failed, reason given by server: No such file or directory", "nfs.path"),
+	})
+}

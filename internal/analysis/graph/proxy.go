@@ -15,14 +15,18 @@ func Misrouted(g *Graph, from index.Ref, call errtext.Call) bool {
 	if proxy.Text("httpsProxy")+proxy.Text("httpProxy") == "" {
 		proxy = g.Value(Setting("Proxy")).Get("spec")
 	}
+	return proxy.Text("httpsProxy")+proxy.Text("httpProxy") != "" && WouldBeProxied(g, from, call, proxy.Text("noProxy")) && usesProxy(g, from)
+}
+
+// WouldBeProxied reports whether a failed call was to one of the cluster's own hosts, which a list of exceptions leaves to a proxy.
+func WouldBeProxied(g *Graph, from index.Ref, call errtext.Call, noProxy string) bool {
 	// An error that names the address that it dialled, or failed to look up, did not go by way of the proxy.
 	direct := call.Address != "" || call.Fault == errtext.NoName || call.Fault == errtext.NoResolver
-	if proxy.Text("httpsProxy")+proxy.Text("httpProxy") == "" || !call.Web || direct || call.Fault == errtext.NoProxy ||
-		kube.Covers(proxy.Text("noProxy"), call.Host) {
+	if !call.Web || direct || call.Fault == errtext.NoProxy || kube.Covers(noProxy, call.Host) {
 		return false
 	}
 	_, inside := Behind(g, call.Host, from.Namespace)
-	return (inside || IsRouteHost(g, call.Host)) && usesProxy(g, from)
+	return inside || IsRouteHost(g, call.Host) || kube.Covers(strings.Join(kube.Texts(g.Value(Setting("Network")).Get("spec", "serviceNetwork")), ","), call.Host)
 }
 
 // usesProxy goes by a pod's environment. The platform's operators are given the cluster's proxy.

@@ -60,6 +60,7 @@ func All() []*diagnose.Rule {
 		operator.Degraded,
 		operator.Flapping,
 		operator.RevisionStuck,
+		operator.Stopped,
 		pool.ConfigDrift,
 		pool.Conflict,
 		pool.DrainBlocked,

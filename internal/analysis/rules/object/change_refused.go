@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"inquest/index"
+	"inquest/internal/analysis/cause"
 	"inquest/internal/analysis/diagnose"
 	"inquest/internal/analysis/diagnose/collect"
 	"inquest/internal/analysis/errtext"
@@ -55,15 +56,15 @@ func findRefusedChanges(p *diagnose.Pass) {
 	for _, change := range slices.Backward(changes[max(len(changes)-mostChanges, 0):]) {
 		naming := p.EntriesWhere(index.SourceLog, func(e *index.Entry) bool {
 			return e.Object.Kind == "Pod" && e.Severity > index.Info &&
-				errtext.Names(account.ReplaceAllString(e.Message, ""), change.Object.Name)
+				errtext.Names(account.ReplaceAllString(e.Message, ""), change.Object.Name) && !cause.NamesAnother(p.Index, e.Message, change.Object)
 		})
 		naming = append(naming, p.Graph.Warnings(change.Object)...)
-		cause := func(e *index.Entry) string { return index.PatternOf(errtext.Deciding(e.Message)) }
-		for _, alike := range collect.GroupBy(naming, cause) {
+		patternOf := func(e *index.Entry) string { return index.PatternOf(errtext.Deciding(e.Message)) }
+		for _, alike := range collect.GroupBy(naming, patternOf) {
 			t := facts.TallyOf(alike)
 			began := t.From >= change.Time && t.From.Sub(change.Time) <= soon
-			if began && t.Length() >= soon && t.Count >= 3 && p.Ongoing(t.To) && !told[cause(alike[0])] {
-				told[cause(alike[0])], reported[change.Object] = true, true
+			if began && t.Length() >= soon && t.Count >= 3 && p.Ongoing(t.To) && !told[patternOf(alike[0])] {
+				told[patternOf(alike[0])], reported[change.Object] = true, true
 				p.Report(describeRefusedChange(change, alike[len(alike)-1], t))
 				break
 			}
