@@ -38,6 +38,7 @@ var classes = []class{
 		signs:  `executable file not found|exec: |exec /|can't open file|command not found|: not found$|no module named|cannot find module|main class`,
 		fields: "own command .9; own args|workingDir|image .6; own volumeMounts .55",
 	},
+	{name: "there is no command", signs: `no command specified`, fields: "own +container.command 1"},
 	{
 		name:   "a file is absent",
 		signs:  `no such file|filenotfound|enoent|is a directory|not a directory|nosuchfile`,
@@ -151,6 +152,7 @@ var classes = []class{
 		signs:  `connection refused|econnrefused|connection reset|could not connect|connectexception`,
 		fields: "own " + listeners + "|~url .5; callee " + listeners + " .7",
 	},
+	{name: "a port of the node itself", signs: `(?:localhost|127\.0\.0\.1|\[::1\]):(?:6443|2379|10250)\b.*refused`, fields: "own +pod.hostNetwork 1"},
 	{name: "no answer", signs: `timed out|timeout|deadline exceeded`, fields: "own ~timeout .55"},
 	{
 		name: "a refused login",
@@ -208,6 +210,7 @@ var classes = []class{
 		signs:  `private key does not match|unable to load (?:ssl )?certificate|pem data in certificate|bad end line|ee key too small`,
 		fields: "own tls.crt|tls.certificate 1; own tls.key .9",
 	},
+	{name: "a Secret of another type", signs: `\bopaque\b.* type|type.*\bopaque\b`, fields: "Secret type 1"},
 	{name: "a key that cannot be loaded", signs: `in key input|parse private key|unable to load (?:ssl )?private key`, fields: "own tls.key 1"},
 	{
 		name:   "a client certificate is demanded",

@@ -21,7 +21,9 @@ func knownSettings(q *inquiry) {
 	said := slices.Concat(q.complaints, q.notices())
 	for _, setting := range q.settings() {
 		for _, c := range said {
-			bearing := max(setting.BearingOn(c.lower), byName(setting, c))
+			// Where a pod is refused, what it was for says nothing of why.
+			refusal := max(strings.Index(c.lower, `pods "`), 0)
+			bearing := max(setting.BearingOn(c.lower[either(strings.Contains(c.lower[refusal:], `" is forbidden: `), refusal, 0):]), byName(setting, c))
 			if bearing == custom.None || !q.isWithinReach(setting.Object) {
 				continue
 			}
@@ -49,6 +51,9 @@ func byName(setting custom.Setting, c complaint) custom.Bearing {
 func (q *inquiry) isWithinReach(r index.Ref) bool {
 	switch r.Kind {
 	case "StorageClass":
+		if q.Value(r).Text("provisioner") == "kubernetes.io/no-provisioner" { // it has no say in volumes that are made by hand
+			return false
+		}
 		return q.nearness[r] > afar || q.object.Kind == "PersistentVolumeClaim" && graph.ClassOf(q.Graph, q.object) == r
 	case "Namespace", "ConsolePlugin":
 		return q.names(r.Name)

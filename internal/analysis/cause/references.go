@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"inquest/index"
+	"inquest/internal/analysis/errtext"
 	"inquest/internal/analysis/graph"
 	"inquest/internal/base/prose"
 	"inquest/internal/kube"
@@ -63,7 +64,11 @@ func referencesOf(namespace string, spec *index.Value) (refs []reference) {
 
 // isAbsent reports whether an object is known not to exist.
 func (q *inquiry) isAbsent(r index.Ref) bool {
-	return q.Object(r) == nil && (q.Health(r).State == graph.Missing || q.names(r.Name) && q.says("not found", "does not exist") > 0)
+	saysSo := func(c complaint) bool {
+		end := max(strings.LastIndex(c.lower, "not found"), strings.LastIndex(c.lower, "does not exist"), 0)
+		return errtext.Names(c.lower[:end], strings.ToLower(r.Name))
+	}
+	return q.Object(r) == nil && (q.Health(r).State == graph.Missing || slices.ContainsFunc(q.complaints, saysSo))
 }
 
 // references proposes both ends of each reference that leads nowhere.

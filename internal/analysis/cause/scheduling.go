@@ -246,8 +246,20 @@ func amountsOf(q *inquiry, field, name string, strength float64, note string) {
 		largest = max(largest, amount)
 	}
 	for _, container := range kube.Containers(q.spec) {
-		if v, amount := amountOf(container); v != nil {
-			q.suspect(q.fieldOf(q.holder, v), Violates, strength*cmp.Or(amount, 1)/cmp.Or(largest, 1), "%s", note)
+		v, amount := amountOf(container)
+		if v == nil {
+			continue
+		}
+		share := strength * cmp.Or(amount, 1) / cmp.Or(largest, 1)
+		// A limit that stands alone in the template is the request too.
+		template := templateOf(q.Value(graph.WorkloadOf(q.Graph, q.holder))).Get("spec", "containers")
+		if written := kube.Find(template, "name", container.Text("name")).Get("resources"); field == "requests" &&
+			written.Get("requests", name) == nil && written.Get("limits", name) != nil {
+			q.suspect(q.fieldAt(q.holder, container, "resources", "requests", name), Violates, 0.9*share, "%s, and without it the limit is requested", note)
+			v = container.Get("resources", "limits", name)
+		}
+		if v != nil {
+			q.suspect(q.fieldOf(q.holder, v), Violates, share, "%s", note)
 		}
 	}
 }

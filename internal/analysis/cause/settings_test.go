@@ -37,6 +37,11 @@ func TestSlipsAndStrayValues(t *testing.T) {
 				App shop/web: {container: {env: [{name: LOGIN, value: reportr}, {name: PASSWORD, value: x}]}}`,
 			fault: `App shop/web: {crashing: 'FATAL: password authentication failed for user "reportr"'}`, culprit: webContainer + "env[name=LOGIN].value",
 		},
+		"a file that is named like an account which was not collected": {
+			given:   `App shop/web: {spec: {serviceAccountName: default}, container: {env: [{name: UPSTREAM, value: bacckend}]}}`,
+			fault:   `App shop/web: {crashing: '[emerg] host not found in upstream "bacckend" in /etc/nginx/conf.d/default.conf:9'}`,
+			culprit: webContainer + "env[name=UPSTREAM].value", omits: words("sa/default"),
+		},
 		"a word where a number belongs": {
 			given:   `App shop/web: {container: {env: [{name: FORMAT, value: json}, {name: POOL_SIZE, value: json}]}}`,
 			fault:   `App shop/web: {crashing: '{"level":"error","msg":"bad settings","error":"strconv.Atoi: parsing \"json\": invalid syntax"}'}`,

@@ -10,6 +10,7 @@ import (
 	"inquest/internal/analysis/errtext"
 	"inquest/internal/analysis/graph"
 	"inquest/internal/base/match"
+	"inquest/internal/kube"
 )
 
 // A Symptom is an object that fails, as a finding tells of it.
@@ -131,6 +132,9 @@ func (in *Investigator) examine(given Symptom, weight float64) *symptom {
 		s.holder = s.object
 	}
 	s.spec = podSpecOf(s.holder, in.Value(s.holder))
+	if s.pod == nil && s.object.Kind == "Job" {
+		in.addLostPull(s)
+	}
 	if len(given.Errors) > 0 && given.Errors[0].Origin.File != "" {
 		s.complain(given.Errors[0], 1)
 	}
@@ -262,6 +266,31 @@ func (in *Investigator) addPodErrors(s *symptom) {
 		case ofProbe && killed && strings.HasPrefix(e.Message, "Readiness"), ofProbe && e.Count < 3 && weight < 1:
 		case ofProbe || h.Problem == graph.PodNotStarting || h.Problem == graph.PodNoImage:
 			s.complain(index.Note{Text: e.Message, Origin: e.Origin}, max(weight, 0.7))
+		}
+	}
+}
+
+// addLostPull is for a Job whose deadline has taken its pod, of which events still show that it waited for its image to the end.
+func (in *Investigator) addLostPull(s *symptom) {
+	var events []*index.Entry
+	for _, e := range in.Index.EntriesOf(s.object) {
+		if name, made := strings.CutPrefix(e.Message, "Created pod: "); made {
+			events = in.Index.EntriesOf(index.RefTo("Pod", s.object.Namespace, name))
+		}
+	}
+	for _, container := range kube.Containers(s.spec) {
+		last := func(start string) (found *index.Entry) {
+			for _, e := range events {
+				if strings.HasPrefix(e.Message, start+` image "`+container.Text("image")+`"`) {
+					found = e
+				}
+			}
+			return found
+		}
+		if failed := last("Failed to pull"); failed != nil && last("Successfully pulled") == nil {
+			s.health.Problem, s.container = graph.PodNoImage, container.Text("name")
+			s.complain(index.Note{Text: failed.Message, Origin: failed.Origin}, 1)
+			return
 		}
 	}
 }

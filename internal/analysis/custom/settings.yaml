@@ -439,6 +439,10 @@
 - {area: Operators, kind: CatalogSource.operators.coreos.com, made: any, stock: "(?:redhat|certified|community)-(?:operators|marketplace)"}
 - {area: Operators, kind: Subscription.operators.coreos.com, made: any}
 - area: Operators
+  kind: OperatorGroup.operators.coreos.com
+  fields:
+    metadata.annotations.operatorframework.io/bundle-unpack-timeout: {causes: "unpacking failed.*deadline"}
+- area: Operators
   kind: OLMConfig.operators.coreos.com
   fields:
     spec.features: {touches: "copied.?csv|packageserver"}

@@ -115,12 +115,14 @@ var (
 		`err error errors cannot can't couldn't unable invalid denied forbidden refused timeout exceeded
 		expired unauthorized x509 missing fatal panic unknown unsupported must`,
 	)
+	// noneCounted matches a count of failures that is zero.
+	noneCounted    = match.MustCompile(`\b(?:errors|expired|failed|failures)(?:: |=)0(?:[,;\s]|\.?$)`)
 	failurePhrases = []string{"could not", "not found", "no such", "timed out", "does not exist"}
 )
 
 // TellsOfFailure reports whether text is worded as an error.
 func TellsOfFailure(text string) bool {
-	text = strings.ToLower(text)
+	text = noneCounted.Replace(strings.ToLower(text), "")
 	parts := func(r rune) bool { return r > 127 || !isAlphanumeric(byte(r)) && r != '\'' && r != '_' }
 	for word := range strings.FieldsFuncSeq(text, parts) {
 		word = strings.Trim(word, "'")
@@ -270,7 +272,7 @@ var startsAsValue = regexp.MustCompile(`^(?:[({]|(?:"[^" ]*"|\d+(?:[KMGT]i)?\.?|
 // does not split.
 func splitWrapped(line string) (parts []string) {
 	for _, part := range splitOutside(line, ": ") {
-		if last := len(parts) - 1; last >= 0 && startsAsValue.MatchString(part) {
+		if last := len(parts) - 1; last >= 0 && (startsAsValue.MatchString(part) || strings.HasSuffix(parts[last], " for")) {
 			parts[last] += ": " + part
 		} else {
 			parts = append(parts, part)

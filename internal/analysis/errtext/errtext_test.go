@@ -51,6 +51,11 @@ var messages = []struct {
 		keeps: []string{"pv1", "mount.nfs: Connection timed out"}, drops: []string{"kubelet"},
 	},
 	{
+		text: `pods "a-1" is forbidden: failed quota: cap: must specify limits.cpu for: cleanup,copy-operator-manifests-to-temporary-directory,` +
+			`copy-release-manifests-to-temporary-directory; limits.memory for: cleanup,copy-operator-manifests-to-temporary-directory`,
+		keeps: []string{"must specify limits.cpu"},
+	},
+	{
 		text:  `Error creating: pods "a-1" is forbidden: exceeded quota: cap, requested: pods=1, used: pods=5, limited: pods=5`,
 		keeps: []string{"quota: cap", "limited: pods=5"}, drops: []string{"Error creating"},
 	},
@@ -216,5 +221,16 @@ func TestNamesMatchWhole(t *testing.T) {
 		"worker-12": false, "worker-1-b": false, "coworker-1": false, "": false,
 	} {
 		Equal(t, text, errtext.Names(text, "worker-1"), want)
+	}
+}
+
+func TestACountOfZeroTellsOfNoFailure(t *testing.T) {
+	for text, want := range map[string]bool{
+		"Done loading RDB, keys loaded: 0, keys expired: 0.": false,
+		"synced ok=12 failed=0 errors=0":                     false,
+		"synced ok=12 failed=3 errors=0":                     true,
+		"scheduling failed: 0/3 nodes are available":         true,
+	} {
+		Equal(t, text, errtext.TellsOfFailure(text), want)
 	}
 }

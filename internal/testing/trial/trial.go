@@ -14,8 +14,8 @@
 //   - alerts.yaml: a list of firing alerts, each with labels (alertname among them), annotations and activeAt.
 //
 // The culprits and the harmless edits are model-labelled. A culprit is where a person sets the thing, with the field that the fix
-// changes or adds; a second one is listed only where changing it would do as the fix. It has no field where the whole object is to
-// blame. Where the cause lies outside the gather, as a firewall does, it is the object that stands for the thing.
+// changes or adds, as a regular expression; a second one is listed only where changing it would do as the fix. It has no field where the
+// whole object is to blame. Where the cause lies outside the gather, as a firewall does, it is the object that stands for the thing.
 package trial
 
 import (

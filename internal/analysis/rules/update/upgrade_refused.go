@@ -163,7 +163,8 @@ func findRefusedUpgrade(p *diagnose.Pass) {
 	f.CiteField(cluster.Object, field, "The requested update")
 	if operators := f.Names("ClusterOperator"); len(operators) > 0 {
 		f.Lookup = facts.OperatorRef(operators[0])
-	} else if !slices.Contains(names, "ClusterVersionUpgradeable") { // that check is of the cluster, whatever is asked for
+	} else if !slices.Contains(names, "ClusterVersionUpgradeable") && !strings.Contains(refusal.Message, " is forbidden: ") {
+		// That check, and the refusal of the pod that fetches a release, would be the same for any update.
 		f.Suspect(cluster.Object.Ref, "desiredUpdate", 0.6, "that update is refused")
 	}
 	f.Title = prose.WithCause("The update to "+wanted+" was refused", causes[0])

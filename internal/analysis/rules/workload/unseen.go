@@ -7,6 +7,7 @@ import (
 
 	"inquest/index"
 	"inquest/internal/analysis/cause"
+	"inquest/internal/analysis/custom"
 	"inquest/internal/analysis/diagnose"
 	"inquest/internal/analysis/diagnose/collect"
 	"inquest/internal/analysis/errtext"
@@ -18,9 +19,9 @@ import (
 // CallBlocked is the rule call-blocked.
 var CallBlocked = &diagnose.Rule{
 	ID:      "call-blocked",
-	Summary: "A user's pod looks healthy, but its calls cannot succeed",
+	Summary: "A pod looks healthy, but its calls cannot succeed",
 	LooksFor: "A ready pod outside the platform whose log ends in failed calls that have a culprit, or whose settings name a " +
-		"Service that has no pods or lacks the port.",
+		"Service that has no pods or lacks the port. Also a pod of the platform whose calls an administrator's network policy drops.",
 	Ignores: []string{
 		"Failed calls that nothing in the archive accounts for.",
 		"Fewer than 3 failed calls.",
@@ -55,10 +56,18 @@ func (u unseen) isCall() bool {
 	return u.said.Text == "" || !u.said.Answer && errtext.CallIn(u.said.Text).Fault != errtext.NoCall
 }
 
-// unseenFaults looks at the newest ready pod of each of the users' workloads.
+// unseenFaults looks at the newest ready pod of each of the users' workloads, and of the platform's where
+// an administrator has put a network policy among them.
 var unseenFaults = diagnose.Shared(func(p *diagnose.Pass) (faults []unseen) {
+	fenced := slices.ContainsFunc(p.Called("NetworkPolicy"), func(o *index.Object) bool {
+		if !graph.InPlatform(o.Namespace) {
+			return false
+		}
+		_, ofUser := custom.Maker(p.Graph, o.Ref)
+		return ofUser
+	})
 	ready := collect.Without(livePods(p), func(pod *index.Pod) bool {
-		return !pod.Ready || graph.InPlatform(pod.Namespace) || p.Graph.Health(pod.Ref).State != graph.Healthy
+		return !pod.Ready || graph.InPlatform(pod.Namespace) && (!fenced || !keepsTimingOut(p, pod)) || p.Graph.Health(pod.Ref).State != graph.Healthy
 	})
 	for _, pods := range collect.GroupBy(ready, func(pod *index.Pod) index.Ref { return workloadOf(p, pod) }) {
 		slices.SortStableFunc(pods, func(a, b *index.Pod) int { return cmp.Compare(b.Created, a.Created) })
@@ -73,22 +82,32 @@ var unseenFaults = diagnose.Shared(func(p *diagnose.Pass) (faults []unseen) {
 			if isFault(p, u) {
 				faults = append(faults, u)
 			}
-		} else if u.service = p.Investigator.DeadEnd(u.pod); u.service.Name != "" {
+		} else if u.service = p.Investigator.DeadEnd(u.pod); u.service.Name != "" && !graph.InPlatform(u.pod.Namespace) {
 			faults = append(faults, u)
 		}
 	}
 	return faults
 })
 
+func keepsTimingOut(p *diagnose.Pass, pod *index.Pod) bool {
+	return slices.ContainsFunc(p.EntriesOf(pod.Ref), func(e *index.Entry) bool {
+		return e.Source == index.SourceLog && p.Ongoing(e.End) && errtext.CallIn(e.Message).Fault == errtext.Timeout
+	})
+}
+
 // isFault tells a lasting error that stops the program's work from one that it lives with.
 func isFault(p *diagnose.Pass, u unseen) bool {
 	if hasComeBack(p, u) {
 		return false
 	}
-	if graph.FailsAllRequests(p.Graph, u.pod) {
+	ofPlatform := graph.InPlatform(u.pod.Namespace)
+	if !ofPlatform && graph.FailsAllRequests(p.Graph, u.pod) {
 		return true
 	}
 	v := p.Investigator.Investigate([]cause.Symptom{{Object: u.pod.Ref, Since: u.said.First}})
+	if ofPlatform { // its pods live with many errors
+		return v.Convicts() && v.Culprit.Object.Kind == "NetworkPolicy"
+	}
 	return v.Convicts() ||
 		v.Culprit != nil && (v.Culprit.BeganWith(u.said.First) || !u.said.Rejected && graph.LastWordsOf(p.Graph, u.pod, u.said.Container).AllErrors)
 }

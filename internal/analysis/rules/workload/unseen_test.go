@@ -33,6 +33,20 @@ func TestCallBlocked(t *testing.T) {
 	s.Reports("by a port that the Service lacks",
 		ruletest.All(blocked, open, sketch.Of(`Service shop/db: {spec: {ports: [{port: 5433, targetPort: 5432}]}}`)),
 		ruletest.Want{Severity: diagnose.Warning, Culprit: "Service shop/db spec.ports[0].port"})
+	ofPlatform := func(policy string) ruletest.Change {
+		return func(c *demo.Cluster) {
+			sketch.Of(`
+				App openshift-console/console: {}
+				App openshift-plugins/plugin: {container: {ports: [{containerPort: 9443}]}}
+				Service openshift-plugins/plugin: {spec: {selector: {app: plugin}, ports: [{port: 9443}]}}
+				NetworkPolicy openshift-plugins/closed: {created: 30m ago, spec: {podSelector: {}, policyTypes: [Ingress]` + policy + `}}`)(c)
+			for _, when := range demo.Spread(c.Ago(21), c.Ago(1), 8) {
+				c.Log(c.Pod("openshift-console", "console", ""), "E", when, "GET failed: dial tcp plugin.openshift-plugins.svc:9443: i/o timeout")
+			}
+		}
+	}
+	s.Reports("of the platform, by a policy", ofPlatform(""), ruletest.Want{Severity: diagnose.Warning, First: "networkpolicy/closed"})
+	s.Ignores("nothing in the archive", ofPlatform(""), ofPlatform(", ingress: [{}]"))
 	s.Unless("nothing in the archive", blocked, open)
 	s.Unless("has come back", calls(40, 0.1), sketch.Of(`
 		Pod shop/db-7c9d-x2x4z: {status: {conditions: [{type: Ready, status: "True", lastTransitionTime: 5s ago}]}}`))
