@@ -110,9 +110,11 @@ func otherAccount(q *inquiry) {
 
 func quota(q *inquiry, found []string) {
 	r := index.RefTo("ResourceQuota", q.object.Namespace, found[1])
-	for _, other := range q.everywhere("ResourceQuota") { // an operator passes on the refusal of a pod in its own namespace
-		if q.object.Namespace == "" && other.Name == r.Name && Answerer(q.Index, other) == Answerer(q.Index, q.object) {
-			r = other
+	if r.Namespace == "" { // an operator passes on the refusal of a pod in its own namespace
+		for _, other := range q.everywhere("ResourceQuota") {
+			if other.Name == r.Name && Answerer(q.Index, other) == Answerer(q.Index, q.object) {
+				r = other
+			}
 		}
 	}
 	if shared := (index.Ref{Group: "quota.openshift.io", Kind: "ClusterResourceQuota", Name: found[1]}); q.Object(r) == nil && q.Object(shared) != nil {

@@ -21,9 +21,7 @@ func knownSettings(q *inquiry) {
 	said := slices.Concat(q.complaints, q.notices())
 	for _, setting := range q.settings() {
 		for _, c := range said {
-			// Where a pod is refused, what it was for says nothing of why.
-			refusal := max(strings.Index(c.lower, `pods "`), 0)
-			bearing := max(setting.BearingOn(c.lower[either(strings.Contains(c.lower[refusal:], `" is forbidden: `), refusal, 0):]), byName(setting, c))
+			bearing := max(setting.BearingOn(fromRefusal(c.lower)), byName(setting, c))
 			if bearing == custom.None || !q.isWithinReach(setting.Object) {
 				continue
 			}
@@ -36,6 +34,14 @@ func knownSettings(q *inquiry) {
 			s.ChangedBy, s.ChangedAt = setting.By, setting.At
 		}
 	}
+}
+
+// fromRefusal cuts off what a refused pod was needed for, which says nothing of why it was refused.
+func fromRefusal(text string) string {
+	if at := strings.Index(text, `pods "`); at >= 0 && strings.Contains(text[at:], `" is forbidden: `) {
+		return text[at:]
+	}
+	return text
 }
 
 // byName ties a setting to an error that has its name, where that is no single word.

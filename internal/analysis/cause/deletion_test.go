@@ -1,6 +1,11 @@
 package cause_test
 
-import "testing"
+import (
+	"strings"
+	"testing"
+
+	. "inquest/internal/testing/testkit"
+)
 
 func TestAFinalizerIsBlamedOnlyWhereItsControllerIsSilent(t *testing.T) {
 	const barn = `Barn.example.com shop/a: {metadata: {finalizers: [example.com/sweep]}, spec: {deletionProtection: true}}`
@@ -12,4 +17,21 @@ func TestAFinalizerIsBlamedOnlyWhereItsControllerIsSilent(t *testing.T) {
 			culprit: "Barn shop/a spec.deletionProtection", omits: words("Remove the finalizer"),
 		},
 	})
+}
+
+func TestAPodDoesNotGetTheErrorOfASiblingThatFailsOtherwise(t *testing.T) {
+	const full = "Insufficient memory"
+	roots := rootsIn(t, unscheduled("3 "+full),
+		`Pod shop/web-7c9d-a: {owner: ReplicaSet web-7c9d, metadata: {deletionTimestamp: 1h ago}}`,
+		`Pod shop/web-7c9d-b: {owner: ReplicaSet web-7c9d, waiting: [ContainerCreating], warning: [FailedMount, 'mount failed: stale handle']}`)
+	var titles []string
+	for _, f := range roots {
+		titles = append(titles, f.Title)
+		if strings.Contains(f.Title, "cannot be deleted") && strings.Contains(f.Title, ":") {
+			t.Errorf("the pod that is not deleted has an error: %s", f.Title)
+		}
+	}
+	for _, want := range []string{"cannot be deleted", "cannot start: mount failed: stale handle", full} {
+		Equal(t, "a title says "+want, strings.Contains(strings.Join(titles, "\n"), want), true)
+	}
 }

@@ -11,6 +11,9 @@ import (
 
 // ownProxy is for a call within the cluster that a container sends to the proxy which its own variables name.
 func ownProxy(q *inquiry) {
+	if q.health.Problem == graph.PodNoImage || q.health.Problem == graph.PodNotStarting {
+		return // the errors are the node's
+	}
 	container := kube.Find(q.spec.Get("containers"), "name", q.container)
 	variable := func(names ...string) *index.Value {
 		for _, v := range container.Each("env") {
@@ -30,7 +33,7 @@ func ownProxy(q *inquiry) {
 		field = Field{Object: q.holder, Path: env.Path + "[name=NO_PROXY]", Origin: env.Origin}
 	}
 	for _, c := range q.complaints {
-		if graph.WouldBeProxied(q.Graph, q.holder, c.call, exceptions.Text("value")) {
+		if !c.isOfProbe() && graph.WouldBeProxied(q.Graph, q.holder, c.call, exceptions.Text("value")) {
 			s := q.suspect(field, Violates, c.weight, "it does not cover %s, so that call within the cluster goes to the proxy", c.call.Host)
 			s.Signals[0].Origin, s.Advice = c.Origin, "Add the service network, .svc and .cluster.local to NO_PROXY."
 		}

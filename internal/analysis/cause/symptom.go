@@ -151,7 +151,7 @@ func (in *Investigator) examine(given Symptom, weight float64) *symptom {
 			s.complain(index.Note{Text: said.Text(), Origin: in.OriginOf(s.object, said)}, 0.8)
 		}
 	}
-	if s.pod == nil || s.pod.Ready && graph.InPlatform(s.pod.Namespace) {
+	if s.pod == nil || s.pod.Ready && !s.pod.Deleting && graph.InPlatform(s.pod.Namespace) {
 		for _, e := range in.newErrors(s.object, s.since) {
 			s.complain(index.Note{Text: e.Message, Origin: e.Origin}, 0.7)
 		}

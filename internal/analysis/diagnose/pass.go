@@ -36,7 +36,7 @@ type Pass struct {
 	shared      map[any]any
 	decoded     map[*index.Object]*index.Value
 	annotations map[*index.Object]*index.Value
-	verdicts    map[index.Ref]cause.Verdict
+	verdicts    map[failure]cause.Verdict
 	problems    []index.Problem
 }
 
@@ -51,7 +51,7 @@ func newPass(ctx context.Context, ix *index.Index) *Pass {
 		findings:    map[*Rule][]*Finding{},
 		claims:      map[any][]*Rule{},
 		shared:      map[any]any{},
-		verdicts:    map[index.Ref]cause.Verdict{},
+		verdicts:    map[failure]cause.Verdict{},
 	}
 	p.Investigator = cause.New(p.Graph)
 	if history := ix.Cluster.History; len(history) > 0 && !history[0].Done() {
@@ -141,13 +141,19 @@ func (p *Pass) Claimed(item any) bool {
 	return slices.ContainsFunc(p.claims[item], func(by *Rule) bool { return slices.Contains(by.Supersedes, p.rule) })
 }
 
+// A failure is what the pods of a workload have in common where one verdict holds for them all.
+type failure struct {
+	workload index.Ref
+	problem  graph.Problem
+}
+
 // Verdict investigates one failing object by itself, for a rule that reports objects with one culprit together.
 func (p *Pass) Verdict(r index.Ref) cause.Verdict {
-	workload := graph.WorkloadOf(p.Graph, r)
-	v, known := p.verdicts[workload]
+	alike := failure{graph.WorkloadOf(p.Graph, r), p.Graph.Health(r).Problem}
+	v, known := p.verdicts[alike]
 	if !known {
 		v = p.Investigator.Investigate([]cause.Symptom{{Object: r, Since: p.Graph.Health(r).Since}})
-		p.verdicts[workload] = v
+		p.verdicts[alike] = v
 	}
 	return v
 }
