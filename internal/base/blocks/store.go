@@ -41,11 +41,15 @@ var errClosed = errors.New("the archive is closed")
 // put stores data, using scratch as working space.
 func (s *store) put(data []byte, scratch *[]byte) (location, error) {
 	packed := compress(data, scratch)
-	at, spill, err := s.place(packed)
-	if spill == nil {
+	at, err := s.reserve(int64(len(packed)))
+	if err != nil {
 		return at, err
 	}
-	if _, err := spill.WriteAt(packed, at.offset); err != nil {
+	s.mu.RLock() // the slabs may have been moved since, and then its place is in the file
+	defer s.mu.RUnlock()
+	if s.slabs != nil {
+		copy(s.inSlab(at), packed)
+	} else if _, err := s.spill.WriteAt(packed, at.offset); err != nil {
 		return at, spillError(err)
 	}
 	return at, nil
@@ -56,29 +60,24 @@ func compress(data []byte, scratch *[]byte) []byte {
 	return s2.Encode((*scratch)[:cap(*scratch)], data)
 }
 
-// place gives a block its location, and either copies it there or returns the file to write it to.
-func (s *store) place(packed []byte) (at location, spill *os.File, err error) {
+func (s *store) reserve(size int64) (at location, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	at = location{offset: s.end, size: int32(len(packed))}
-	size := int64(len(packed))
 	if s.spill == nil && s.end+size > s.budget {
 		if err := s.moveToSpill(); err != nil {
-			return at, nil, spillError(err)
+			return at, spillError(err)
 		}
 	}
-	if s.spill == nil {
-		if room := int64(len(s.slabs)) * slabSize; s.end+size > room {
-			slab, err := allocateSlab()
-			if err != nil {
-				return at, nil, fmt.Errorf("out of memory (lower --memory): %w", err)
-			}
-			s.slabs, at.offset = append(s.slabs, slab), room
+	if room := int64(len(s.slabs)) * slabSize; s.spill == nil && s.end+size > room {
+		slab, err := allocateSlab()
+		if err != nil {
+			return at, fmt.Errorf("out of memory (lower --memory): %w", err)
 		}
-		copy(s.inSlab(at), packed)
+		s.slabs, s.end = append(s.slabs, slab), room
 	}
-	s.end = at.offset + size
-	return at, s.spill, nil
+	at = location{offset: s.end, size: int32(size)}
+	s.end += size
+	return at, nil
 }
 
 func (s *store) inSlab(at location) []byte {
