@@ -369,10 +369,15 @@ var classes = []class{
 		fields: "PersistentVolume nfs.server|volumeAttributes.server 1; own nfs.server 1"},
 	{name: "the options of a mount", signs: `mount\S*:? .*(?:protocol not supported|protocol is not supported|mount option|statd)`,
 		fields: "PersistentVolume +spec.mountOptions 1; StorageClass mountOptions .9"},
-	{name: "a kind of access that the storage lacks",
+	{
+		name:   "a kind of access that the storage lacks",
 		signs:  `multi.?(?:node.)?writer|(?:unsupported|invalid) access.?mode|(?:access.?mode|volume ?capabilit).* not supported`,
 		fields: "PersistentVolumeClaim accessModes 1; PersistentVolumeClaim storageClassName|volumeMode .7",
-		Hint:   Hint{"That storage does not offer the access that the claim asks for.", "Make the claim anew, with ReadWriteOnce or with a class of file storage."}},
+		Hint: Hint{
+			"That storage does not offer the access that the claim asks for.",
+			"Make the claim anew, with ReadWriteOnce or with a class of file storage.",
+		},
+	},
 	{name: "a corrupt file system", signs: `unexpected inconsistency|structure needs cleaning|bad superblock`, fields: "PersistentVolume * .9",
 		Hint: Hint{"The volume's file system is corrupt.", "Take a snapshot, and repair it from a node."}},
 	{name: "no attachment", signs: `waiting for external-attacher`, fields: "CSIDriver attachRequired .8"},

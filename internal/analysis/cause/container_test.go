@@ -112,16 +112,19 @@ ImageDigestMirrorSet near: {spec: {imageDigestMirrors: [{source: reg.example/sho
 	}
 	const unknown = "reading manifest 7 in reg.example/redis: name unknown"
 	tell(t, map[string]story{
-		"a list to search that lacks Docker Hub": searching("reg.example", pull("redis:7", unknown, "Image cluster spec.registrySources.containerRuntimeSearchRegistries")),
-		"a list that has it":                     searching("reg.example, docker.io", pull("redis:7", unknown, named)),
-		"a list that is not asked":               searching("reg.example", pull("reg.example/redis:7", unknown, named)),
-		"name":                                   pull("Shop/Web::1", "invalid reference format", named),
-		"tag":                                    tag,
-		"credentials":                            pull(image, "reading manifest 1: unauthorized: authentication required", pullSecret),
-		"lookup":                                 pull(image, ping+"dial tcp: lookup reg.example on 192.0.2.2:53: no such host", named),
-		"trust":                                  pull(image, ping+"x509: certificate signed by unknown authority", "Image cluster spec.additionalTrustedCA"),
-		"signature":                              pull(image, "Source image rejected: A signature was required, but no signature exists", named),
-		"mirror":                                 mirror,
+		"a list to search that lacks Docker Hub": searching(
+			"reg.example",
+			pull("redis:7", unknown, "Image cluster spec.registrySources.containerRuntimeSearchRegistries"),
+		),
+		"a list that has it":       searching("reg.example, docker.io", pull("redis:7", unknown, named)),
+		"a list that is not asked": searching("reg.example", pull("reg.example/redis:7", unknown, named)),
+		"name":                     pull("Shop/Web::1", "invalid reference format", named),
+		"tag":                      tag,
+		"credentials":              pull(image, "reading manifest 1: unauthorized: authentication required", pullSecret),
+		"lookup":                   pull(image, ping+"dial tcp: lookup reg.example on 192.0.2.2:53: no such host", named),
+		"trust":                    pull(image, ping+"x509: certificate signed by unknown authority", "Image cluster spec.additionalTrustedCA"),
+		"signature":                pull(image, "Source image rejected: A signature was required, but no signature exists", named),
+		"mirror":                   mirror,
 		"a name that holds a status": pull("reg.example/denied-401/web:1",
 			"reading manifest 1 in reg.example/denied-401/web: manifest unknown", named),
 	})

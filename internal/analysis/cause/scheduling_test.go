@@ -123,9 +123,14 @@ func TestANodeThatWithholdsMostOfItsMemory(t *testing.T) {
 }
 
 func TestALimitThatStandsForTheRequest(t *testing.T) {
-	roots := rootsIn(t, nodes, `App shop/web: {container: {resources: {requests: {memory: 48Gi}, limits: {memory: 48Gi}}}}`, unscheduled("3 Insufficient memory"),
+	roots := rootsIn(
+		t,
+		nodes,
+		`App shop/web: {container: {resources: {requests: {memory: 48Gi}, limits: {memory: 48Gi}}}}`,
+		unscheduled("3 Insufficient memory"),
 		`Deployment shop/web: {spec: {template: null}}`,
-		`Deployment shop/web: {spec: {template: {spec: {containers: [{name: web, resources: {limits: {memory: 48Gi}}}]}}}}`)
+		`Deployment shop/web: {spec: {template: {spec: {containers: [{name: web, resources: {limits: {memory: 48Gi}}}]}}}}`,
+	)
 	Equal(t, "chains", len(roots), 1)
 	ruletest.Blames(t, roots[0], webContainer+"resources.limits.memory")
 }

@@ -26,7 +26,8 @@ func WouldBeProxied(g *Graph, from index.Ref, call errtext.Call, noProxy string)
 		return false
 	}
 	_, inside := Behind(g, call.Host, from.Namespace)
-	return inside || IsRouteHost(g, call.Host) || kube.Covers(strings.Join(kube.Texts(g.Value(Setting("Network")).Get("spec", "serviceNetwork")), ","), call.Host)
+	services := strings.Join(kube.Texts(g.Value(Setting("Network")).Get("spec", "serviceNetwork")), ",")
+	return inside || IsRouteHost(g, call.Host) || kube.Covers(services, call.Host)
 }
 
 // usesProxy goes by a pod's environment. The platform's operators are given the cluster's proxy.
