@@ -64,13 +64,11 @@ func admission(q *inquiry) {
 			said := q.says(`provider "`+required.Text()+`": forbidden`, "required scc")
 			q.suspect(q.fieldOf(q.holder, required), Violates, 0.85*said, "it allows only that SCC, which is absent or not for the pod's account")
 		}
-		if strings.Contains(c.lower, "security context constraint") {
-			otherAccount(q)
-		}
 		for _, found := range refusedField.AllGroups(c.Text, 6) {
 			invalidField(q, strings.TrimPrefix(strings.TrimPrefix(found[1], "spec"), "."))
 		}
 	}
+	otherAccount(q)
 	if note := q.Value(q.holder).Text("metadata", "annotations", "kubernetes.io/limit-ranger"); note != "" && q.says("oomkilled", "insufficient", "quota") > 0 {
 		for _, limits := range q.OfKind("", "LimitRange", q.holder.Namespace) {
 			for _, path := range q.read(limits).byKey["default"] {
@@ -89,7 +87,7 @@ func admission(q *inquiry) {
 
 // otherAccount is for a pod that runs under the default account, while an SCC was granted to one that nothing uses.
 func otherAccount(q *inquiry) {
-	if q.spec == nil || cmp.Or(q.spec.Text("serviceAccountName"), "default") != "default" {
+	if q.spec == nil || q.account().Name != "default" || q.says("security context constraint") == 0 {
 		return
 	}
 	for _, binding := range slices.Concat(q.OfKind(kube.RBACGroup, "RoleBinding", q.holder.Namespace), q.OfKind(kube.RBACGroup, "ClusterRoleBinding", "")) {

@@ -19,9 +19,13 @@ func (in *Investigator) Settings() []custom.Setting { return in.settings() }
 // knownSettings proposes the customised settings that are known to bring about such errors, whatever fails.
 func knownSettings(q *inquiry) {
 	said := slices.Concat(q.complaints, q.notices())
+	reasons := make([]string, len(said))
+	for i, c := range said {
+		reasons[i] = fromRefusal(c.lower)
+	}
 	for _, setting := range q.settings() {
-		for _, c := range said {
-			bearing := max(setting.BearingOn(fromRefusal(c.lower)), byName(setting, c))
+		for i, c := range said {
+			bearing := max(setting.BearingOn(reasons[i]), byName(setting, c))
 			if bearing == custom.None || !q.isWithinReach(setting.Object) {
 				continue
 			}

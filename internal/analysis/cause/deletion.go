@@ -31,16 +31,22 @@ func deletion(q *inquiry) {
 		q.suspect(field, Violates, 1, "%s has not stopped when asked, and is killed only after %s", q.object.Short(), prose.Duration(grace)).
 			Advice = "Have the program stop on SIGTERM, or give it less time."
 	}
-	for _, kind := range q.Index.StateKinds() {
-		for _, r := range q.OfKind(kind.Group, kind.Name, q.object.Name) {
-			if held := q.Value(r).Get("metadata", "finalizers"); q.object.Kind == "Namespace" && kind.Name != "Pod" && len(held.Each()) > 0 {
-				q.suspect(q.fieldOf(r, held), Violates, 0.9, "the namespace stays until a controller removes %s", prose.List(kube.Texts(held))).Advice = finalizerAdvice
-			}
+	switch q.object.Kind {
+	case "Namespace":
+		finalizersWithin(q, q.object.Name)
+	case "PersistentVolumeClaim":
+		for _, pod := range graph.UsersOf(q.Graph, q.object) {
+			q.suspect(q.whole(q.object), Missing, 1, "it was deleted while %s still uses it", pod.Short())
 		}
 	}
-	for _, pod := range graph.UsersOf(q.Graph, q.object) {
-		if q.object.Kind == "PersistentVolumeClaim" {
-			q.suspect(q.whole(q.object), Missing, 1, "it was deleted while %s still uses it", pod.Short())
+}
+
+func finalizersWithin(q *inquiry, namespace string) {
+	for _, kind := range q.Index.StateKinds() {
+		for _, r := range q.OfKind(kind.Group, kind.Name, namespace) {
+			if held := q.Value(r).Get("metadata", "finalizers"); kind.Name != "Pod" && len(held.Each()) > 0 {
+				q.suspect(q.fieldOf(r, held), Violates, 0.9, "the namespace stays until a controller removes %s", prose.List(kube.Texts(held))).Advice = finalizerAdvice
+			}
 		}
 	}
 }

@@ -31,7 +31,7 @@ func newMachineConfig(q *inquiry) {
 		return
 	}
 	if slices.ContainsFunc(q.suspects, func(s *Suspect) bool {
-		return s.Object == q.object && s.Has(Governs) && s.Signals[0].Strength >= 0.85*q.weight
+		return s.Object == q.object && s.strength(Governs) >= 0.85*q.weight
 	}) {
 		return // the error is of a kind that lies with the node, whatever config it takes
 	}

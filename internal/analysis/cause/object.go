@@ -147,6 +147,11 @@ func (in *Investigator) fieldAt(r index.Ref, parent *index.Value, keys ...string
 	return Field{Object: r, Path: strings.TrimPrefix(field.Path+"."+strings.Join(keys, "."), "."), Origin: field.Origin}
 }
 
+// absentItem returns the field of an item that a list lacks, by the name that it would have.
+func absentItem(list Field, name string) Field {
+	return Field{Object: list.Object, Path: list.Path + "[name=" + name + "]", Origin: list.Origin}
+}
+
 // shown gives a value on one line. It is "" for a Secret's, for a file, and for much.
 func shown(r index.Ref, v *index.Value) string {
 	const longest = 200

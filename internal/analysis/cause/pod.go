@@ -132,11 +132,10 @@ func unsetVariables(q *inquiry) {
 		for _, word := range slices.Concat(container.Each("command"), container.Each("args")) {
 			for _, found := range variableUse.FindAllStringSubmatch(word.Text(), 8) {
 				variable, name := kube.Find(container.Get("env"), "name", found[1]), found[1]
-				field := q.fieldAt(q.holder, container, "env")
 				switch {
 				case strings.HasSuffix(name, "_SERVICE_HOST"), strings.HasSuffix(name, "_PORT"): // the kubelet has those for each Service
 				case variable == nil:
-					field.Path, field.Value, field.Steps = field.Path+"[name="+name+"]", "", nil
+					field := absentItem(q.fieldAt(q.holder, container, "env"), name)
 					q.suspect(field, Violates, 0.9, "an argument has $(%s), and there is no such variable", name)
 					q.suspect(q.fieldOf(q.holder, word), Violates, 0.8, "the container has no variable %s", name)
 				case len(variable.Each()) == 1:
@@ -169,7 +168,7 @@ func token(q *inquiry) {
 	said := q.says("serviceaccount/token", "serviceaccount/namespace", "serviceaccount/ca.crt")
 	field := q.fieldAt(q.holder, q.spec, key)
 	if field.Steps == nil {
-		field = q.fieldAt(index.RefTo("ServiceAccount", q.holder.Namespace, cmp.Or(q.spec.Text("serviceAccountName"), "default")), nil, key)
+		field = q.fieldAt(q.account(), nil, key)
 	}
 	hasToken := slices.ContainsFunc(q.spec.Each("volumes"), func(v *index.Value) bool { return strings.HasPrefix(v.Text("name"), "kube-api-access-") })
 	if field.Value == "false" || q.Object(field.Object) == nil && !hasToken {

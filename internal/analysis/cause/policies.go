@@ -91,10 +91,11 @@ func blocking(q *inquiry, d kube.Direction, pod, other *index.Pod, peer kube.Pee
 	for _, policy := range aside {
 		q.suspect(q.fieldAt(policy, nil, "spec", "podSelector"), Violates, 0.95*weight, "it would admit the call, but does not select %s", pod.Short())
 	}
+	ends := slices.DeleteFunc([]*index.Pod{pod, other}, func(end *index.Pod) bool { return end == nil })
 	for _, policy := range q.OfKind("networking.k8s.io", "NetworkPolicy", pod.Namespace) {
 		for _, path := range q.read(policy).ending("podSelector.matchLabels") {
 			for _, key := range keysOf(path.Value()) {
-				for _, end := range slices.DeleteFunc([]*index.Pod{pod, other}, func(end *index.Pod) bool { return end == nil }) {
+				for _, end := range ends {
 					label := q.fieldAt(end.Ref, nil, "metadata", "labels", key)
 					q.suspect(label, Violates, 0.45*weight, "%s goes by this label, and no policy admits the %s", policy.Short(), what)
 				}

@@ -365,8 +365,7 @@ func unmounted(q *inquiry, c complaint, file string, container *index.Value) {
 	for _, volume := range q.spec.Each("volumes") {
 		source := index.RefTo("ConfigMap", q.holder.Namespace, volume.Text("configMap", "name"))
 		if q.Value(source).Get("data", path.Base(file)) != nil && kube.Find(container.Get("volumeMounts"), "name", volume.Text("name")) == nil {
-			mount := q.fieldAt(q.holder, container, "volumeMounts")
-			mount.Path, mount.Value, mount.Steps = mount.Path+"[name="+volume.Text("name")+"]", "", nil
+			mount := absentItem(q.fieldAt(q.holder, container, "volumeMounts"), volume.Text("name"))
 			q.suspect(mount, Violates, c.weight, "the container does not mount that volume, which has %s", path.Base(file))
 			q.suspect(mount, Quoted, 0.6*c.weight, "the error asks for %s", file)
 		}

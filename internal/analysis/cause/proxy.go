@@ -29,8 +29,7 @@ func ownProxy(q *inquiry) {
 	}
 	field := q.fieldOf(q.holder, exceptions.Get("value"))
 	if exceptions == nil {
-		env := q.fieldAt(q.holder, container, "env")
-		field = Field{Object: q.holder, Path: env.Path + "[name=NO_PROXY]", Origin: env.Origin}
+		field = absentItem(q.fieldAt(q.holder, container, "env"), "NO_PROXY")
 	}
 	for _, c := range q.complaints {
 		if !c.isOfProbe() && graph.WouldBeProxied(q.Graph, q.holder, c.call, exceptions.Text("value")) {

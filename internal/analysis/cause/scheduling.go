@@ -245,6 +245,7 @@ func amountsOf(q *inquiry, field, name string, strength float64, note string) {
 		_, amount := amountOf(container)
 		largest = max(largest, amount)
 	}
+	template := templateOf(q.Value(graph.WorkloadOf(q.Graph, q.holder))).Get("spec", "containers")
 	for _, container := range kube.Containers(q.spec) {
 		v, amount := amountOf(container)
 		if v == nil {
@@ -252,7 +253,6 @@ func amountsOf(q *inquiry, field, name string, strength float64, note string) {
 		}
 		share := strength * cmp.Or(amount, 1) / cmp.Or(largest, 1)
 		// A limit that stands alone in the template is the request too.
-		template := templateOf(q.Value(graph.WorkloadOf(q.Graph, q.holder))).Get("spec", "containers")
 		if written := kube.Find(template, "name", container.Text("name")).Get("resources"); field == "requests" &&
 			written.Get("requests", name) == nil && written.Get("limits", name) != nil {
 			q.suspect(q.fieldAt(q.holder, container, "resources", "requests", name), Violates, 0.9*share, "%s, and without it the limit is requested", note)

@@ -1,7 +1,6 @@
 package cause
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -82,7 +81,7 @@ func (in *Investigator) setScope(s *symptom) {
 			s.add(index.RefTo("StorageClass", "", in.Value(ref.to).Text("spec", "storageClassName")), 0.7)
 			s.add(index.RefTo("PersistentVolume", "", in.Value(ref.to).Text("spec", "volumeName")), 0.7)
 		}
-		s.add(index.RefTo("ServiceAccount", s.holder.Namespace, cmp.Or(s.spec.Text("serviceAccountName"), "default")), 0.7)
+		s.add(s.account(), 0.7)
 		s.add(index.RefTo("Namespace", "", s.holder.Namespace), 0.4)
 	}
 	for _, owner := range append(in.Index.OwnersOf(s.object), s.object) {

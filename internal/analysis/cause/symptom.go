@@ -170,6 +170,11 @@ func (in *Investigator) readComplaints(s *symptom) {
 	}
 }
 
+// account returns the service account that its pods run as.
+func (s *symptom) account() index.Ref {
+	return index.RefTo("ServiceAccount", s.holder.Namespace, cmp.Or(s.spec.Text("serviceAccountName"), "default"))
+}
+
 // repeats reports whether s only passes on an error of what it calls.
 func (s *symptom) repeats(callee *symptom) bool {
 	return slices.ContainsFunc(callee.complaints, func(c complaint) bool {

@@ -107,13 +107,6 @@ func wordsOf(name string) (words []string) {
 }
 
 // mayNameCredential is a quick test that spares most names strengthOf.
-func mayNameCredential(name string) bool {
-	for sign := range nameFinder.In(name) {
-		if sign.IsWhole() {
-			return true
-		}
-	}
-	return false
-}
+func mayNameCredential(name string) bool { return nameFinder.AnyIn(name) }
 
 var nameFinder = match.NewFinder(nameSigns, 3, match.AnyCase)

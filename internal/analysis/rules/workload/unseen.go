@@ -91,7 +91,7 @@ var unseenFaults = diagnose.Shared(func(p *diagnose.Pass) (faults []unseen) {
 
 func keepsTimingOut(p *diagnose.Pass, pod *index.Pod) bool {
 	return slices.ContainsFunc(p.EntriesOf(pod.Ref), func(e *index.Entry) bool {
-		return e.Source == index.SourceLog && p.Ongoing(e.End) && errtext.CallIn(e.Message).Fault == errtext.Timeout
+		return e.Source == index.SourceLog && p.Ongoing(e.End) && graph.CallIn(p.Graph, e.Message).Fault == errtext.Timeout
 	})
 }
 
@@ -114,7 +114,7 @@ func isFault(p *diagnose.Pass, u unseen) bool {
 
 // hasComeBack reports whether the Service that a pod could not reach got its first ready pod only as the errors ended.
 func hasComeBack(p *diagnose.Pass, u unseen) bool {
-	service, _ := graph.Behind(p.Graph, errtext.CallIn(u.said.Text).Host, u.pod.Namespace)
+	service, _ := graph.Behind(p.Graph, graph.CallIn(p.Graph, u.said.Text).Host, u.pod.Namespace)
 	selector := p.Graph.Value(service).Get("spec", "selector")
 	if service.Kind != "Service" || selector == nil {
 		return false
