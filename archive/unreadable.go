@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"io"
 	"path"
-	"regexp"
 	"strings"
 
 	"inquest/internal/base/blocks"
+	"inquest/internal/base/match"
 
 	"github.com/mikelolasagasti/xz"
 )
@@ -64,10 +64,10 @@ func impostor(name string, head []byte) string {
 
 // The names that zip -s, split and 7-Zip give to parts. Only the first part has a header, so the name is all there is.
 var (
-	splitZipName = regexp.MustCompile(`(?i)\.z\d\d$`)
-	splitName    = regexp.MustCompile(`(?i)^(.+\.(?:tar(?:\.(?:gz|xz|zst|bz2))?|tgz|txz|zip))` +
+	splitZipName = match.MustCompile(`(?i)\.z\d\d$`)
+	splitName    = match.MustCompile(`(?i)^(.+\.(?:tar(?:\.(?:gz|xz|zst|bz2))?|tgz|txz|zip))` +
 		`[._-]?(?:part[._-]?(?:\d+|[a-z]{2,3})|\d{2,4}|a?[a-f][a-z])$`)
-	splitDefaultName = regexp.MustCompile(`^x(?:[a-c][a-z]|\d\d)$`)
+	splitDefaultName = match.MustCompile(`^x(?:[a-c][a-z]|\d\d)$`)
 )
 
 // splitAdvice says what to do with a file that is named as a part of a split archive, and is "" for any other.

@@ -2,13 +2,13 @@ package index
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"inquest/index/internal/layout"
 	"inquest/index/internal/scan"
+	"inquest/internal/base/match"
 )
 
 // Etcd is what etcdctl reported during the gather, and how the cluster sets etcd up.
@@ -148,7 +148,7 @@ func configuredEtcdQuota(a *assembly) int {
 }
 
 // etcdMemberCount finds "3 members are available" and "2 of 5 members are available".
-var etcdMemberCount = regexp.MustCompile(`(\d+) members are available`)
+var etcdMemberCount = match.MustCompile(`(\d+) members are available`)
 
 func etcdMembersByOperator(a *assembly) int {
 	var conditions Conditions

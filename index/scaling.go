@@ -3,12 +3,12 @@ package index
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"time"
 
 	"inquest/index/internal/scan"
+	"inquest/internal/base/match"
 )
 
 // A resize is one change in the size of a Deployment's ReplicaSet.
@@ -21,8 +21,8 @@ type resize struct {
 }
 
 var (
-	setResized = regexp.MustCompile(`Scaled (up|down) replica set (\S+)(?: from (\d+))? to (\d+)(?: from (\d+))?`)
-	podDeleted = regexp.MustCompile(`(?i)delete Pod \S+-(\d+) in StatefulSet`)
+	setResized = match.MustCompile(`Scaled (up|down) replica set (\S+)(?: from (\d+))? to (\d+)(?: from (\d+))?`)
+	podDeleted = match.MustCompile(`(?i)delete Pod \S+-(\d+) in StatefulSet`)
 )
 
 // sameAct is how far apart the records of one act may be dated.

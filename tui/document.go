@@ -2,7 +2,6 @@ package tui
 
 import (
 	"context"
-	"regexp"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
@@ -75,7 +74,7 @@ func (l *lineStyle) actions() []action {
 	}
 }
 
-var yamlKey = regexp.MustCompile(`^(\s*(?:- )*)("?[\w./:-]+"?:)(\s.*|)$`)
+var yamlKey = match.MustCompile(`^(\s*(?:- )*)("?[\w./:-]+"?:)(\s.*|)$`)
 
 // paint gives the rows of one line. A line that is not chosen takes at most three rows.
 func (l *lineStyle) paint(s *screen, text string, st style, width int, chosen, yaml bool) []string {

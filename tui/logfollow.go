@@ -1,18 +1,18 @@
 package tui
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"inquest/index"
+	"inquest/internal/base/match"
 )
 
 var (
 	// identifier matches a uid, an address, or a long id in hex.
-	identifier = regexp.MustCompile(`\b(?:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|\d{1,3}(?:\.\d{1,3}){3}|[0-9a-f]{16,})\b`)
+	identifier = match.MustCompile(`\b(?:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|\d{1,3}(?:\.\d{1,3}){3}|[0-9a-f]{16,})\b`)
 	// compoundName matches what may be the name of an object.
-	compoundName = regexp.MustCompile(`\b[a-z][a-z0-9]*(?:[-.][a-z0-9]+)+\b`)
+	compoundName = match.MustCompile(`\b[a-z][a-z0-9]*(?:[-.][a-z0-9]+)+\b`)
 )
 
 // valuesIn returns what is worth following from a line: its pods, then its ids and addresses, then other names.

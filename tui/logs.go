@@ -4,13 +4,13 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
 
 	"inquest/index"
+	"inquest/internal/base/match"
 	"inquest/internal/base/prose"
 	"inquest/internal/casefile"
 	"inquest/internal/casefile/marks"
@@ -233,7 +233,7 @@ func (v *logsView) drawLines(m *model, s *screen, a area) {
 
 // ownHeader matches a time, and a level after it, that a line's message may still start with:
 // that of Go's log package, of a bracketed header, or of a program whose output another passes on.
-var ownHeader = regexp.MustCompile(`^\[?\d{4}[-/]\d\d[-/]\d\d[T ]\d\d:\d\d:\d\d[.,\d]*(?:Z|[+-]\d\d:?\d\d)?` +
+var ownHeader = match.MustCompile(`^\[?\d{4}[-/]\d\d[-/]\d\d[T ]\d\d:\d\d:\d\d[.,\d]*(?:Z|[+-]\d\d:?\d\d)?` +
 	`(?:\s+\[?(?i:debug|info|warn|warning|error)\b[\]:]?)?(?:\s*[\w:]*\])?:?\s+`)
 
 func (v *logsView) render(m *model, s *screen, page *logPage, i, width int, chosen bool) []string {

@@ -116,7 +116,7 @@ func (v *logsView) askFilter(m *model, keep bool) {
 			m.say("%v", err)
 			return
 		}
-		v.addFilter(keep, "/"+text+"/", func(l *index.Line) bool { return re.In(l.Payload) })
+		v.addFilter(keep, "/"+text+"/", func(l *index.Line) bool { return re.MatchString(l.Payload) })
 	}
 	m.ask(p)
 }

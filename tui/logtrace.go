@@ -1,12 +1,13 @@
 package tui
 
 import (
-	"regexp"
 	"strings"
+
+	"inquest/internal/base/match"
 )
 
 // frame matches a line within a stack trace of Java, Node, Python or Go.
-var frame = regexp.MustCompile(`^(?:\s+at \S.*[(:]|\s+\.\.\. \d+ (?:more|common frames omitted)|Caused by: |  File "|` +
+var frame = match.MustCompile(`^(?:\s+at \S.*[(:]|\s+\.\.\. \d+ (?:more|common frames omitted)|Caused by: |  File "|` +
 	`goroutine \d+ .*\[|created by \S+|\t\S+\.(?:go|s):\d+|(?:panic|[\w./%-]+\.[\w.*()\[\]-]+)\([^ ]*(?:, [^ ]+)*\)$)`)
 
 // takesIntoTrace folds a line into the row where the later of the two is a frame, and reports whether it did.

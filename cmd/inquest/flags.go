@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"inquest/index"
+	"inquest/internal/base/match"
 )
 
 // A choice is a flag with a fixed set of values. A value that ends in "=" takes any text after it.
@@ -57,7 +57,7 @@ func addOutput(cmd *cobra.Command, formats ...string) *choice {
 // A size is a flag such as 512MiB or 2G. Zero stands for the default.
 type size int64
 
-var sizeSyntax = regexp.MustCompile(`^(\d+(?:\.\d+)?) ?(?:([kmgt])(i?b?)|b?)$`)
+var sizeSyntax = match.MustCompile(`^(\d+(?:\.\d+)?) ?(?:([kmgt])(i?b?)|b?)$`)
 
 func (s *size) String() string { return strings.TrimPrefix(strconv.FormatInt(int64(*s), 10), "0") }
 func (s *size) Type() string   { return "SIZE" }

@@ -1,17 +1,17 @@
 package casefile
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"inquest/internal/analysis/diagnose"
 	"inquest/internal/analysis/shell"
+	"inquest/internal/base/match"
 	"inquest/internal/casefile/mask"
 )
 
 // ownCommand matches the start of a suggested command that reads the archive.
-var ownCommand = regexp.MustCompile(`\binquest [a-z]+ ARCHIVE\b`)
+var ownCommand = match.MustCompile(`\binquest [a-z]+ ARCHIVE\b`)
 
 // completeCommands makes the commands of the findings fit to be run as printed, and drops those that cannot be.
 func (c *Case) completeCommands(d *diagnose.Diagnosis) {

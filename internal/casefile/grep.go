@@ -123,7 +123,9 @@ func (g *grepper) logs(ctx context.Context) error {
 	inQuery := search.Match
 	anchored := strings.Contains(g.Pattern, "^") // which people mean for the start of what the program wrote
 	search.Prefilter = g.re.MayBeIn
-	search.Match = func(l *index.Line) bool { return (g.re.In(l.Raw) || anchored && g.re.In(l.Payload)) && inQuery(l) }
+	search.Match = func(l *index.Line) bool {
+		return (g.re.MatchString(l.Raw) || anchored && g.re.MatchString(l.Payload)) && inQuery(l)
+	}
 	emitted := map[*index.Log]int{}
 	for line, err := range g.c.Raw.Search(ctx, search) {
 		if err == nil && g.Context > 0 {

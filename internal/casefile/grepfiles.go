@@ -7,12 +7,12 @@ import (
 	"fmt"
 	"io"
 	"path"
-	"regexp"
 	"strings"
 
 	"inquest/archive"
 	"inquest/index"
 	"inquest/internal/base/blocks"
+	"inquest/internal/base/match"
 	"inquest/internal/kube"
 )
 
@@ -79,7 +79,7 @@ func (g *grepper) object(o *index.Object, inQuery func(*index.Entry) bool) (err 
 }
 
 // startsAsObjects finds the files whose objects are all copies of those in other files.
-var startsAsObjects = regexp.MustCompile(`\A(---\s+)?(apiVersion:|\{\s*"apiVersion")`)
+var startsAsObjects = match.MustCompile(`\A(---\s+)?(apiVersion:|\{\s*"apiVersion")`)
 
 func (g *grepper) file(f *archive.File, origin index.Origin, inQuery func(*index.Entry) bool) error {
 	const headSize = 4096
@@ -110,7 +110,7 @@ func (g *grepper) passage(p passage, inQuery func(*index.Entry) bool) {
 	lines := strings.Split(strings.TrimSuffix(strings.ReplaceAll(p.text, "\r\n", "\n"), "\n"), "\n")
 	matches := func(i int) bool {
 		p.entry.Message = lines[i]
-		return g.re.In(lines[i]) && inQuery(&p.entry)
+		return g.re.MatchString(lines[i]) && inQuery(&p.entry)
 	}
 	next := 0 // the first line that has not been emitted
 	for i := range lines {

@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"regexp"
 	"slices"
 
 	"inquest/archive"
 	"inquest/index"
+	"inquest/internal/base/match"
 	"inquest/internal/base/realpath"
 )
 
@@ -41,7 +41,7 @@ func CheckOutputs(ctx context.Context, outputs, inputs []string) error {
 }
 
 // ownOutput matches the start of what inquest writes, which quotes archives and may be named after one.
-var ownOutput = regexp.MustCompile(`^(# Case (notes|timeline)|<!doctype html>|\{\s*"schema": ?"inquest|` +
+var ownOutput = match.MustCompile(`^(# Case (notes|timeline)|<!doctype html>|\{\s*"schema": ?"inquest|` +
 	`(\{"items": )?\[\s*(\]|\{\s*"(version|note|archive|level)":))`)
 
 // isArchive reports whether the file is packed, or starts with objects or a log.

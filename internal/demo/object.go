@@ -3,11 +3,12 @@ package demo
 import (
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"inquest/internal/base/match"
 )
 
 // A Map is an object, or a part of one.
@@ -54,7 +55,7 @@ func SetCondition(object Map, kind, status string, since time.Time, reason, mess
 	At(object, "status")["conditions"] = append(others, c)
 }
 
-var plainScalar = regexp.MustCompile(`^[A-Za-z/][\w./@=,()' -]*[\w.)]$|^\d+[-.]\d+[-.][\w.-]+$|^\d\d-[a-z][\w-]+$`)
+var plainScalar = match.MustCompile(`^[A-Za-z/][\w./@=,()' -]*[\w.)]$|^\d+[-.]\d+[-.][\w.-]+$|^\d\d-[a-z][\w-]+$`)
 
 // appendYAML writes m as oc does: keys sorted, lists not indented, text of several lines as a block.
 func appendYAML(out []byte, m Map, first, indent string) []byte {

@@ -4,8 +4,9 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
-	"regexp"
 	"time"
+
+	"inquest/internal/base/match"
 
 	"gopkg.in/yaml.v3"
 )
@@ -15,7 +16,7 @@ type Base struct {
 	objects map[key]Map
 }
 
-var baseFiles = regexp.MustCompile(
+var baseFiles = match.MustCompile(
 	`/(clusteroperators|clusterversions|infrastructures|nodes|machineconfigpools|machineconfigs|etcds|kubeapiservers|` +
 		`kubecontrollermanagers|kubeschedulers|ingresscontrollers|pods/[^/]+)(/[^/]+)?\.yaml$`,
 )

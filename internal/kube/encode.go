@@ -3,12 +3,12 @@ package kube
 import (
 	"encoding/json"
 	"io"
-	"regexp"
 	"strings"
 
 	"gopkg.in/yaml.v3"
 
 	"inquest/index"
+	"inquest/internal/base/match"
 	"inquest/internal/base/prose"
 )
 
@@ -38,7 +38,7 @@ func dropManagers(object any) {
 }
 
 // managers finds managedFields in YAML as the API's clients write it.
-var managers = regexp.MustCompile(`(?m)^(metadata:\n(?: .*\n|\n)*?)  managedFields:.*\n(?:  [- ].*\n|[ \t]*(?:#.*)?\n)*`)
+var managers = match.MustCompile(`(?m)^(metadata:\n(?: .*\n|\n)*?)  managedFields:.*\n(?:  [- ].*\n|[ \t]*(?:#.*)?\n)*`)
 
 // yamlWithoutManagers keeps the rest of the text as it stands, where it can.
 func yamlWithoutManagers(it Item) (string, error) {

@@ -1,11 +1,11 @@
 package kube
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"inquest/index"
+	"inquest/internal/base/match"
 )
 
 // RBACGroup is the API group of roles and bindings.
@@ -18,7 +18,7 @@ type Access struct {
 	Verb, Group, Resource, Name, Namespace string
 }
 
-var forbidden = regexp.MustCompile(`(?:\\*"([^"\\]+)\\*" is forbidden: )?User \\*"system:serviceaccount:([^:"\\]+):([^"\\]+)\\*" ` +
+var forbidden = match.MustCompile(`(?:\\*"([^"\\]+)\\*" is forbidden: )?User \\*"system:serviceaccount:([^:"\\]+):([^"\\]+)\\*" ` +
 	`cannot (\w+) resource \\*"([^"\\]+)(?:\\*" in API group \\*"([^"\\]*)\\*"(?: in the namespace \\*"([^"\\]+))?)?`)
 
 // RefusedAccess reads the API server's refusal of a service account out of a message.

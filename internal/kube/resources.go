@@ -3,12 +3,12 @@ package kube
 import (
 	"fmt"
 	"maps"
-	"regexp"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/api/resource"
 
 	"inquest/index"
+	"inquest/internal/base/match"
 )
 
 // Resources holds quantities by name, such as cpu and memory.
@@ -135,7 +135,7 @@ func LoadOf(ix *index.Index, node string) (Load, error) {
 }
 
 // hugeExponent finds what would take the parser minutes to multiply out.
-var hugeExponent = regexp.MustCompile(`[eE][+-]?\d{3}`)
+var hugeExponent = match.MustCompile(`[eE][+-]?\d{3}`)
 
 // ParseQuantity reads a quantity such as 500m or 64Mi.
 func ParseQuantity(text string) (resource.Quantity, bool) {

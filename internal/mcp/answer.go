@@ -4,10 +4,10 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 	"unicode/utf8"
 
+	"inquest/internal/base/match"
 	"inquest/internal/base/prose"
 	"inquest/internal/casefile"
 	"inquest/internal/view/report"
@@ -67,7 +67,7 @@ func (a *answer) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-var dataTag = regexp.MustCompile(`(?i)<(\s*/?\s*archive-data)`)
+var dataTag = match.MustCompile(`(?i)<(\s*/?\s*archive-data)`)
 
 // harmless makes text fit to stand between the marks. The index has masked it already.
 func (a *answer) harmless(text string) string {

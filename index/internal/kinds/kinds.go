@@ -3,10 +3,11 @@ package kinds
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
+
+	"inquest/internal/base/match"
 )
 
 // A Kind is a type of object.
@@ -118,7 +119,7 @@ func PluralOf(kind string) string {
 // FullName gives k as plural.group, which is never ambiguous.
 func (k *Kind) FullName() string { return strings.TrimSuffix(k.Plural+"."+k.Group, ".") }
 
-var apiVersion = regexp.MustCompile(`^v\d+(?:(?:alpha|beta)\d+)?(?:\.|$)`)
+var apiVersion = match.MustCompile(`^v\d+(?:(?:alpha|beta)\d+)?(?:\.|$)`)
 
 // AnswersTo reports whether name is the name, plural or short name of k, with or without ".group" or ".version.group".
 func (k *Kind) AnswersTo(name string) bool {

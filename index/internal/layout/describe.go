@@ -2,7 +2,6 @@ package layout
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,8 +16,8 @@ import (
 
 var (
 	describeStart = match.MustCompile(`(?m)^[ \t]*Name:[ \t]+\S+[ \t]*\r?\n[ \t]*(?:Namespace|Roles|Labels|Selector|Priority):`)
-	describedKey  = regexp.MustCompile(`^([^\s:](?:[^:]*[^\s:])?):(?:\s+|$)`)
-	columnGap     = regexp.MustCompile(`\s{2,}|\t`)
+	describedKey  = match.MustCompile(`^([^\s:](?:[^:]*[^\s:])?):(?:\s+|$)`)
+	columnGap     = match.MustCompile(`\s{2,}|\t`)
 )
 
 // A section is one line, and those that are indented below it.
@@ -132,7 +131,7 @@ func later(a, b time.Time) time.Time {
 	return a
 }
 
-var describedTime = regexp.MustCompile(`\w{3}, \d\d \w{3} \d{4} \d\d:\d\d:\d\d [+-]\d{4}|\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ`)
+var describedTime = match.MustCompile(`\w{3}, \d\d \w{3} \d{4} \d\d:\d\d:\d\d [+-]\d{4}|\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ`)
 
 // timeIn returns the first time in a text, or the zero time.
 func timeIn(text string) time.Time {
@@ -177,8 +176,8 @@ func earliestNow(s *section) (now time.Time) {
 }
 
 var (
-	ageText = regexp.MustCompile(`^(\S+)(?: \(x(\d+) over (\S+)\))?`)
-	ageUnit = regexp.MustCompile(`(\d+)([ydhms])`)
+	ageText = match.MustCompile(`^(\S+)(?: \(x(\d+) over (\S+)\))?`)
+	ageUnit = match.MustCompile(`(\d+)([ydhms])`)
 )
 
 // agesOf reads "3m (x200 over 50m)".

@@ -2,11 +2,11 @@ package layout
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
 	"inquest/index/internal/yamlscan"
+	"inquest/internal/base/match"
 )
 
 // describedKind tells the kind of a described object by a key that only it has, and returns how to translate it.
@@ -119,11 +119,11 @@ func describedConditions(status *yamlscan.Draft, s *section) bool {
 }
 
 var (
-	describedToleration = regexp.MustCompile(`^([^=:\s]*)(?:=([^:\s]*))?(?::(\w+))?(?: ?op=(\w+))?`)
-	describedKeyRef     = regexp.MustCompile(`^<set to the key '(.+)' (?:in|of) (secret|config map) '(.+)'>\s+Optional: (\w+)`)
-	describedMount      = regexp.MustCompile(`^(.+) from (\S+) \((r[ow])(?:,path="(.*)")?\)`)
-	describedProbe      = regexp.MustCompile(`^(http-get|tcp-socket) (?:(https?)://)?[^:\s]*:([\w-]+)(\S*) delay=(\d+)s timeout=(\d+)s`)
-	describedPort       = regexp.MustCompile(`(\d+)/(\w+)(?: \((\S+)\))?`)
+	describedToleration = match.MustCompile(`^([^=:\s]*)(?:=([^:\s]*))?(?::(\w+))?(?: ?op=(\w+))?`)
+	describedKeyRef     = match.MustCompile(`^<set to the key '(.+)' (?:in|of) (secret|config map) '(.+)'>\s+Optional: (\w+)`)
+	describedMount      = match.MustCompile(`^(.+) from (\S+) \((r[ow])(?:,path="(.*)")?\)`)
+	describedProbe      = match.MustCompile(`^(http-get|tcp-socket) (?:(https?)://)?[^:\s]*:([\w-]+)(\S*) delay=(\d+)s timeout=(\d+)s`)
+	describedPort       = match.MustCompile(`(\d+)/(\w+)(?: \((\S+)\))?`)
 )
 
 func describedPodSpec(spec *yamlscan.Draft, s *section) {
@@ -237,7 +237,7 @@ func describedNode(o *yamlscan.Draft, s *section) {
 	}
 }
 
-var describedCount = regexp.MustCompile(`(\d+) (\w+)`)
+var describedCount = match.MustCompile(`(\d+) (\w+)`)
 
 // workloadCounts gives the field of each word by which a workload's pods are counted.
 var workloadCounts = map[string]string{

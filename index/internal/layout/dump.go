@@ -6,18 +6,20 @@ import (
 	"errors"
 	"io"
 	"path"
-	"regexp"
 	"strconv"
 	"strings"
+
+	"inquest/index/internal/intern"
+	"inquest/internal/base/match"
 )
 
 // kubectl cluster-info dump writes Lists in JSON or YAML, and each container's log between two banners: all to its standard
 // output, or with --output-directory to <ns>/<kind>.json and <ns>/<pod>/logs.txt.
 
 var (
-	dumpBanner = regexp.MustCompile(`^==== START logs for container (\S+) of pod ([^/\s]+)/(\S+) ====`)
-	dumpStart  = regexp.MustCompile(`(?m)^\s*"kind": "(?:Node|Pod|Event)List"|^apiVersion: v1\r?\nitems:`)
-	anyBanner  = regexp.MustCompile(`==== (?:START|END) logs for container \S+ of pod \S+ ====\s*$`)
+	dumpBanner = match.MustCompile(`^==== START logs for container (\S+) of pod ([^/\s]+)/(\S+) ====`)
+	dumpStart  = match.MustCompile(`(?m)^\s*"kind": "(?:Node|Pod|Event)List"|^apiVersion: v1\r?\nitems:`)
+	anyBanner  = match.MustCompile(`==== (?:START|END) logs for container \S+ of pod \S+ ====\s*$`)
 )
 
 // dumpedLogs is the folder in which the logs of a dump in one file seem to lie.
@@ -78,7 +80,7 @@ func (s *stretch) readLine() {
 		return
 	}
 	// A banner follows at once on a log that ends without a newline.
-	if at := anyBanner.FindIndex(s.rest); at != nil && (at[0] == 0 || bytes.HasPrefix(s.rest[at[0]:], []byte("==== END"))) {
+	if at := anyBanner.FindStringIndex(intern.View(s.rest)); at != nil && (at[0] == 0 || bytes.HasPrefix(s.rest[at[0]:], []byte("==== END"))) {
 		s.banner, s.rest = string(s.rest[at[0]:]), s.rest[:at[0]]
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"path"
 	"strings"
 
+	"inquest/index/internal/intern"
 	"inquest/index/internal/kinds"
 	"inquest/index/internal/yamlscan"
 )
@@ -36,9 +37,9 @@ func describeForm(f *File, head string) {
 	case internalList.MatchString(head[:min(len(head), 512)]):
 		f.Content, f.Form = Objects, InternalList
 	case startsAsDocument(head):
-	case describeStart.In(head[:min(len(head), 4096)]):
+	case describeStart.MatchString(head[:min(len(head), 4096)]):
 		f.Content, f.Form = Objects, Described
-	case installerSign.In(head):
+	case installerSign.MatchString(head):
 		f.Content, f.Form = Log, InstallerLog
 	}
 }
@@ -67,9 +68,9 @@ func newObject(line int, apiVersion, kind, namespace, name string) *yamlscan.Dra
 func Unfold(name string, head []byte) func(r io.Reader, emit func(name string, r io.Reader)) {
 	switch start := strings.TrimLeft(string(head[:min(len(head), 8)]), " \r\n"); {
 	case !strings.HasPrefix(start, "{") && !strings.HasPrefix(start, "api"):
-	case prettyJournal.Match(head):
+	case prettyJournal.MatchString(intern.View(head)):
 		return unfoldJournal(plainName(path.Base(name)))
-	case Locate(name).Area == Loose && dumpStart.Match(head):
+	case Locate(name).Area == Loose && dumpStart.MatchString(start):
 		return unfoldDump
 	}
 	return nil

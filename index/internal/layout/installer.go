@@ -1,7 +1,6 @@
 package layout
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,14 +19,14 @@ var (
 		`(?m)(?:msg="?|^(?:DEBUG|INFO|ERROR|FATAL) +)(?:OpenShift Installer |Waiting up to \d+m0s|Cluster operator \S+ \w+ is \w+ with |` +
 			`Bootstrap failed to complete|failed to initialize the cluster)`,
 	)
-	installerLine     = regexp.MustCompile(`^(?:(?:time="[^"]*" )?level=(\w+) msg=(.*)|(DEBUG|INFO|WARNING|ERROR|FATAL) +(.*))$`)
-	operatorCondition = regexp.MustCompile(`(?s)^Cluster operator (\S+) (\w+) is (True|False|Unknown) with (\S*): ?(.*)`)
+	installerLine     = match.MustCompile(`^(?:(?:time="[^"]*" )?level=(\w+) msg=(.*)|(DEBUG|INFO|WARNING|ERROR|FATAL) +(.*))$`)
+	operatorCondition = match.MustCompile(`(?s)^Cluster operator (\S+) (\w+) is (True|False|Unknown) with (\S*): ?(.*)`)
 	// slip matches what a person does wrong at the prompt, and the failures of the commands that only look or clean up.
-	slip = regexp.MustCompile(
+	slip = match.MustCompile(
 		`(?i)unknown (?:command|flag|shorthand)|interrupt|invalid argument|failed to (?:fetch|load) (?:asset )?"?(?:Install Config|Metadata)|` +
 			`accepts \d+ arg|loading kubeconfig|gather|to destroy|Failed while preparing|no such file or directory$`,
 	)
-	givesUp = regexp.MustCompile(
+	givesUp = match.MustCompile(
 		`^Bootstrap failed to complete|^failed to (?:initialize the cluster|wait for bootstrapping|fetch Cluster)|^Cluster initialization failed|` +
 			`^Cluster operators? .*(?:not stable|Error checking cluster operator)|^Error checking cluster operator`,
 	)

@@ -1,16 +1,16 @@
 package layout
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"inquest/index/internal/yamlscan"
+	"inquest/internal/base/match"
 )
 
 // Up to Kubernetes 1.11, kubectl cluster-info dump wrote its own structs: keys in capitals, and the metadata among them.
 
-var internalList = regexp.MustCompile(`^\s*\{\s*(?:"(?:selfLink|resourceVersion)": "[^"]*",\s*)*"Items": `)
+var internalList = match.MustCompile(`^\s*\{\s*(?:"(?:selfLink|resourceVersion)": "[^"]*",\s*)*"Items": `)
 
 // freeKeys are the fields whose keys are a user's own.
 var freeKeys = []string{"labels", "annotations", "Selector", "matchLabels", "NodeSelector", "Data"}
@@ -60,7 +60,7 @@ func copyStruct(to *yamlscan.Draft, from *yamlscan.Node, free bool) {
 	}
 }
 
-var leadingCapitals = regexp.MustCompile(`^(?:[A-Z]+s?$|[A-Z]+(?: |$)|[A-Z]+[A-Z][a-z]|[A-Z])`)
+var leadingCapitals = match.MustCompile(`^(?:[A-Z]+s?$|[A-Z]+(?: |$)|[A-Z]+[A-Z][a-z]|[A-Z])`)
 
 // camelCase gives the JSON name of a field from its name in Go or in words: "DNSPolicy", "Last Transition Time".
 func camelCase(name string) string {

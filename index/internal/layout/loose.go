@@ -2,11 +2,11 @@ package layout
 
 import (
 	"path"
-	"regexp"
 	"strings"
 
 	"inquest/index/internal/logline"
 	"inquest/index/internal/yamlscan"
+	"inquest/internal/base/match"
 )
 
 // knownNames are the files that are told by name wherever they lie, as nothing in them says what they are.
@@ -113,8 +113,8 @@ func sniff(area Area, name, head string) Content {
 }
 
 var (
-	objectInText = regexp.MustCompile(`apiVersion"?: *"?[\w./-]+"?,?\r?\n`)
-	clockTime    = regexp.MustCompile(`\d\d:\d\d:\d\d(?:[^:]|$)`)
+	objectInText = match.MustCompile(`apiVersion"?: *"?[\w./-]+"?,?\r?\n`)
+	clockTime    = match.MustCompile(`\d\d:\d\d:\d\d(?:[^:]|$)`)
 )
 
 // hasClockTimes reports whether most of the first lines have a time of day near their start.

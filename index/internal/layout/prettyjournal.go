@@ -5,11 +5,12 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"regexp"
+
+	"inquest/internal/base/match"
 )
 
 // prettyJournal matches the start of journalctl -o json-pretty, whose fields are in capitals and in no fixed order.
-var prettyJournal = regexp.MustCompile(`^\s*\{\r?\n\s+"_{0,2}[A-Z][A-Z_]+" : `)
+var prettyJournal = match.MustCompile(`^\s*\{\r?\n\s+"_{0,2}[A-Z][A-Z_]+" : `)
 
 // unfoldJournal gives each record on one line, as -o json does, so that its lines are records.
 func unfoldJournal(name string) func(io.Reader, func(string, io.Reader)) {

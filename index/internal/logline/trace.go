@@ -1,10 +1,11 @@
 package logline
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"time"
+
+	"inquest/internal/base/match"
 )
 
 // A Trace is a stack trace of Java, Python, Node or Go, with all the exceptions of its chain.
@@ -168,7 +169,7 @@ func (t *Trace) Follows(line *Line, at int64) bool {
 func (t *Trace) Announce(message string) { t.chain = slices.Insert(t.chain, 0, message) }
 
 // named matches what a message may name: something in quotes, a URL, a host with its port, or a path.
-var named = regexp.MustCompile(`'[^' ]+'|"[^" ]+"|\w+://[^\s"']+|\b[a-z\d][\w.-]*:\d{2,5}\b|(?:^|[ \[(])/[\w.-]+/[\w./-]+`)
+var named = match.MustCompile(`'[^' ]+'|"[^" ]+"|\w+://[^\s"']+|\b[a-z\d][\w.-]*:\d{2,5}\b|(?:^|[ \[(])/[\w.-]+/[\w./-]+`)
 
 // Message returns the deepest cause, after the nearest outer message that names something which the cause does not.
 func (t *Trace) Message() string {

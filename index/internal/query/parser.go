@@ -178,7 +178,7 @@ func (p *parser) regexp(t *Term) *Error {
 	}
 	p.at++
 	t.Prefilter = re.MayBeIn
-	t.InLabel, t.InMessage = re.In, re.In
+	t.InLabel, t.InMessage = re.MatchString, re.MatchString
 	return nil
 }
 

@@ -2,12 +2,12 @@ package scan
 
 import (
 	"bufio"
-	"regexp"
 	"slices"
 	"strings"
 
 	"inquest/index/internal/logline"
 	"inquest/index/internal/yamlscan"
+	"inquest/internal/base/match"
 )
 
 // eachLine visits the lines of a small text file.
@@ -35,7 +35,7 @@ var gatherFailures = []string{
 	"gather logs unavailable",
 }
 
-var complaint = regexp.MustCompile(`(?i)\berror\b|unable to|failed|forbidden|refused|timed out`)
+var complaint = match.MustCompile(`(?i)\berror\b|unable to|failed|forbidden|refused|timed out`)
 
 func readGatherLog(r *fileReader) error {
 	const most = 100

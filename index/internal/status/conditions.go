@@ -2,11 +2,11 @@ package status
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
 	"inquest/index/internal/yamlscan"
+	"inquest/internal/base/match"
 )
 
 // The sense of a condition is read from the end of its type.
@@ -24,12 +24,12 @@ var (
 		Initialized Deployed Connected Created Creation Complete Completed Drained Succeeding`),
 	)
 
-	negated      = regexp.MustCompile(`^No[A-Z]`)
-	failedReason = regexp.MustCompile(`Fail|Error|Exceeded|Invalid|NotFound|Missing|Denied|Forbidden`)
-	failedText   = regexp.MustCompile(
+	negated      = match.MustCompile(`^No[A-Z]`)
+	failedReason = match.MustCompile(`Fail|Error|Exceeded|Invalid|NotFound|Missing|Denied|Forbidden`)
+	failedText   = match.MustCompile(
 		`(?i)\b(fail(ed|ing|ure|s)?|error|cannot|could not|unable|not found|invalid|timed out|denied|forbidden)\b`,
 	)
-	onPurpose = regexp.MustCompile(
+	onPurpose = match.MustCompile(
 		`(?i)disabled|unmanaged|removed|paused|suspended|stopped|hibernat|asexpected|cancel|not(required|applicable|configured|enabled|needed|wanted)`,
 	)
 )

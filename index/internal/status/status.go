@@ -4,11 +4,11 @@ package status
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
 	"inquest/index/internal/yamlscan"
+	"inquest/internal/base/match"
 )
 
 // Paths are the fields that Read looks at.
@@ -64,8 +64,8 @@ func switchedOff(spec *yamlscan.Node) bool {
 }
 
 var (
-	failedPhase  = regexp.MustCompile(`(?i)fail|error|^(lost|degraded|invalid|unavailable|unhealthy|broken|rejected)$`)
-	waitingPhase = regexp.MustCompile(`(?i)^(new|pending|installing|provisioning|progressing|creating|not ?ready|connecting)$`)
+	failedPhase  = match.MustCompile(`(?i)fail|error|^(lost|degraded|invalid|unavailable|unhealthy|broken|rejected)$`)
+	waitingPhase = match.MustCompile(`(?i)^(new|pending|installing|provisioning|progressing|creating|not ?ready|connecting)$`)
 )
 
 func readPhase(status *yamlscan.Node) (troubles []Trouble) {

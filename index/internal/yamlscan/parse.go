@@ -3,9 +3,10 @@ package yamlscan
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
+
+	"inquest/internal/base/match"
 
 	"github.com/tidwall/gjson"
 	"gopkg.in/yaml.v3"
@@ -76,7 +77,7 @@ func Salvage(text string) string {
 	return ""
 }
 
-var errorLine = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
+var errorLine = match.MustCompile(`^yaml: (?:line (\d+): )?`)
 
 // maxGeneralValues bounds yaml.v3, which takes hundreds of bytes for each value that it reads.
 const maxGeneralValues = 1_000_000

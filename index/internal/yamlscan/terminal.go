@@ -2,14 +2,15 @@ package yamlscan
 
 import (
 	"bytes"
-	"regexp"
 	"strings"
 	"unsafe"
+
+	"inquest/internal/base/match"
 )
 
 // terminalLine matches what is captured or pasted along with oc's output: a prompt
 // with its command, a terminal logger's banner, and what oc printed to stderr.
-var terminalLine = regexp.MustCompile(`^(?:` + strings.Join([]string{
+var terminalLine = match.MustCompile(`^(?:` + strings.Join([]string{
 	`(?:\([\w.-]+\) )?\[?[\w.-]+@[\w.-]+(?:[ :][^\n$#%]*)?[$#%](?: |\r?\n|$)`,
 	`(?:(?:ba)?sh-[\d.]+[$#]|[$❯➜]|PS [^\n>]*>|[A-Z]:\\[^\n>]*>)(?: |\r?\n|$)`,
 	`[%>] +(?:oc|kubectl) `, `# +(?:oc|kubectl) get `,

@@ -3,7 +3,6 @@ package cause
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -25,26 +24,26 @@ var (
 		`((?:spec|\.?\w*[cC]ontainers)[\w.\[\]]*): (?:Invalid value|Forbidden|Required value|Unsupported value|Not found|Duplicate value)`,
 	)
 	refusingHook   = match.MustCompile(`webhook \\*"([^"\\]+)`)
-	absentRole     = regexp.MustCompile(`(cluster)?role\.rbac\.authorization\.k8s\.io "([^"]+)" not`)
+	absentRole     = match.MustCompile(`(cluster)?role\.rbac\.authorization\.k8s\.io "([^"]+)" not`)
 	refusingPolicy = match.MustCompile(`ValidatingAdmissionPolicy '([^']+)' with binding '([^']+)'`)
 )
 
 // admission proposes both what refuses a request and what it refuses.
 func admission(q *inquiry) {
 	for _, c := range q.complaints {
-		if found := refusingQuota.Groups(c.Text); found != nil {
+		if found := refusingQuota.FindStringSubmatch(c.Text); found != nil {
 			quota(q, found)
 			break // the others are older
 		}
 	}
 	for _, c := range q.complaints {
-		for _, found := range outOfRange.AllGroups(c.Text, 4) {
+		for _, found := range outOfRange.FindAllStringSubmatch(c.Text, 4) {
 			limitRange(q, found)
 		}
-		if found := refusingHook.Groups(c.Text); found != nil {
+		if found := refusingHook.FindStringSubmatch(c.Text); found != nil {
 			webhook(q, found[1], c)
 		}
-		if found := refusingPolicy.Groups(c.Text); found != nil {
+		if found := refusingPolicy.FindStringSubmatch(c.Text); found != nil {
 			policy := index.Ref{Group: "admissionregistration.k8s.io", Kind: "ValidatingAdmissionPolicy", Name: found[1]}
 			q.suspect(q.fieldAt(policy, nil, "spec", "validations"), Violates, 0.7, "it denies the request")
 			binding := index.Ref{Group: policy.Group, Kind: "ValidatingAdmissionPolicyBinding", Name: found[2]}
@@ -64,7 +63,7 @@ func admission(q *inquiry) {
 			said := q.says(`provider "`+required.Text()+`": forbidden`, "required scc")
 			q.suspect(q.fieldOf(q.holder, required), Violates, 0.85*said, "it allows only that SCC, which is absent or not for the pod's account")
 		}
-		for _, found := range refusedField.AllGroups(c.Text, 6) {
+		for _, found := range refusedField.FindAllStringSubmatch(c.Text, 6) {
 			invalidField(q, strings.TrimPrefix(strings.TrimPrefix(found[1], "spec"), "."))
 		}
 	}

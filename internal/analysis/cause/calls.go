@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"math"
 	"net"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -26,7 +25,7 @@ type address struct {
 }
 
 var (
-	hostInSetting = regexp.MustCompile(`(//|@)?\b([a-z][a-z0-9-]*(?:\.[a-z0-9-]+)*)(?::(\d{2,5}))?`)
+	hostInSetting = match.MustCompile(`(//|@)?\b([a-z][a-z0-9-]*(?:\.[a-z0-9-]+)*)(?::(\d{2,5}))?`)
 	aboutHosts    = match.MustCompile(`(?i)host|server|addr|url|uri|endpoint|upstream|backend|_pass|-h |connect`)
 )
 
@@ -48,7 +47,7 @@ func (in *Investigator) addressesIn(r index.Ref) []address {
 			if line = strings.TrimSpace(line); strings.HasPrefix(line, "#") {
 				continue
 			}
-			isAboutHosts := aboutHosts.In(line + path.Short())
+			isAboutHosts := aboutHosts.MatchString(line + path.Short())
 			if !isAboutHosts && !strings.ContainsAny(line, "/@:") {
 				continue
 			}

@@ -3,7 +3,6 @@ package cause
 import (
 	"cmp"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -111,13 +110,13 @@ var (
 	platformKey = match.MustCompile(
 		`^metadata\.(?:annotations|labels)\.[\w.-]*(?:openshift\.io|kubernetes\.io|k8s\.io|ovn\.org|metallb[\w.]*|gke\.io|google\.com)/`,
 	)
-	descriptive = regexp.MustCompile(`\.(?:app|kubectl|deployment)\.(?:kubernetes|openshift)\.io/|description$|display-?[nN]ame$|requester$|change-cause$`)
+	descriptive = match.MustCompile(`\.(?:app|kubectl|deployment)\.(?:kubernetes|openshift)\.io/|description$|display-?[nN]ame$|requester$|change-cause$`)
 )
 
-func isInert(field Field) bool { return inert.In(field.Path) && !isSteering(field) }
+func isInert(field Field) bool { return inert.MatchString(field.Path) && !isSteering(field) }
 
 func isSteering(field Field) bool {
-	return platformKey.In(field.Path) && !descriptive.MatchString(field.Path)
+	return platformKey.MatchString(field.Path) && !descriptive.MatchString(field.Path)
 }
 
 func testify(q *inquiry, e edit) *Suspect {
@@ -246,7 +245,7 @@ func before(since, at index.Time) string {
 	}
 }
 
-var observedKey = regexp.MustCompile(`(?m)^[-+][\s\x{a0}]*"?([a-zA-Z][\w-]{4,})"?:`)
+var observedKey = match.MustCompile(`(?m)^[-+][\s\x{a0}]*"?([a-zA-Z][\w-]{4,})"?:`)
 
 // observedConfig reads the event in which an operator says which of its settings changed, and so sees what was cleared.
 func observedConfig(q *inquiry) {

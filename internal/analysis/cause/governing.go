@@ -1,7 +1,6 @@
 package cause
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -46,7 +45,7 @@ var parsedClasses = sync.OnceValue(func() (parsed []parsedClass) {
 	for i := range classes {
 		p := parsedClass{class: &classes[i]}
 		if p.signs != "" {
-			p.pattern, _ = match.Compile(p.signs, false) // a test reads the whole table
+			p.pattern = match.MustCompile(p.signs)
 		}
 		for item := range strings.SplitSeq(p.fields, ";") {
 			if words := strings.Fields(item); len(words) == 3 {
@@ -73,7 +72,7 @@ func classify(s *symptom) (matches []classMatch) {
 			continue
 		}
 		for _, c := range s.complaints {
-			if class.pattern != nil && class.pattern.In(c.lower) {
+			if class.pattern != nil && class.pattern.MatchString(c.lower) {
 				matches = append(matches, classMatch{class, c.weight, c.Origin})
 				break
 			}
@@ -191,7 +190,7 @@ func govern(q *inquiry, m classMatch, g governor, r index.Ref) {
 	}
 }
 
-var listItem = regexp.MustCompile(`\[[^\]]*\]`)
+var listItem = match.MustCompile(`\[[^\]]*\]`)
 
 // governRemoved proposes a field that was taken out, by the classes that would govern it or what it was in.
 func governRemoved(q *inquiry, field Field) {

@@ -3,7 +3,6 @@ package cause
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,7 +12,7 @@ import (
 )
 
 var (
-	namedPair   = regexp.MustCompile(`[a-z][a-z0-9.-]*(?:[/:][a-z][a-z0-9.-]*[a-z0-9])+`)
+	namedPair   = match.MustCompile(`[a-z][a-z0-9.-]*(?:[/:][a-z][a-z0-9.-]*[a-z0-9])+`)
 	namedKind   = match.MustCompile(`Kind=(\w+)\)? \\*"?([a-z0-9-]*)/([a-z0-9.:-]+[a-z0-9])`)
 	namedWithin = match.MustCompile(`\b([a-z]+)/([a-z0-9.-]+) (?:namespace[= ]|-n )([a-z0-9-]+)`)
 	namedInFull = match.MustCompile(`\b([a-zA-Z]+)/([a-z0-9-]+)/([a-z0-9.-]*[a-z0-9])(?:/(\d+)\b)?`)
@@ -26,12 +25,12 @@ func (in *Investigator) objectsNamed(text string) (refs []index.Ref) {
 	if !strings.ContainsAny(text, "/:") {
 		return nil
 	}
-	for _, found := range namedKind.AllGroups(text, 4) {
+	for _, found := range namedKind.FindAllStringSubmatch(text, 4) {
 		if kind := in.Index.Kind(found[1]); kind != nil {
 			refs = append(refs, kind.Ref(found[2], found[3]))
 		}
 	}
-	for _, found := range namedWithin.AllGroups(text, 4) {
+	for _, found := range namedWithin.FindAllStringSubmatch(text, 4) {
 		if kind := in.Index.Kind(found[1]); kind != nil {
 			refs = append(refs, kind.Ref(found[3], found[2]))
 		}
@@ -55,7 +54,7 @@ func (in *Investigator) objectsNamed(text string) (refs []index.Ref) {
 
 // NamesAnother reports whether an error gives the name of r as KIND/NAMESPACE/NAME, and the kind is not that of r.
 func NamesAnother(ix *index.Index, text string, r index.Ref) bool {
-	return slices.ContainsFunc(namedInFull.AllGroups(text, 4), func(found []string) bool {
+	return slices.ContainsFunc(namedInFull.FindAllStringSubmatch(text, 4), func(found []string) bool {
 		kind := ix.Kind(found[1])
 		return kind != nil && kind.Name != r.Kind && kind.Name != "Namespace" && found[2] == r.Namespace && found[3] == r.Name
 	})
@@ -89,7 +88,7 @@ func named(q *inquiry) {
 			for _, field := range namedField.FindAllString(c.Text, 4) {
 				q.suspect(q.fieldAt(r, nil, strings.Split(field, ".")...), Violates, 0.7*c.weight, "the error names this field").Signals[0].Origin = c.Origin
 			}
-			for _, found := range namedKey.AllGroups(c.Text, 4) {
+			for _, found := range namedKey.FindAllStringSubmatch(c.Text, 4) {
 				q.suspect(q.fieldAt(r, nil, "metadata", strings.ToLower(found[1])+"s", found[2]), Violates, 0.7*c.weight, "the error asks for it").Signals[0].Origin = c.Origin
 			}
 		}
@@ -98,7 +97,7 @@ func named(q *inquiry) {
 
 // scrapePools proposes the endpoint of a monitor that Prometheus names by its position, as in serviceMonitor/shop/web/0.
 func scrapePools(q *inquiry, c complaint) {
-	for _, found := range namedInFull.AllGroups(c.Text, 4) {
+	for _, found := range namedInFull.FindAllStringSubmatch(c.Text, 4) {
 		for _, r := range c.named {
 			endpoints := cmp.Or(q.Value(r).Get("spec", "endpoints"), q.Value(r).Get("spec", "podMetricsEndpoints")).Each()
 			if found[4] != "" && r.Namespace == found[2] && r.Name == found[3] && atoi(found[4]) < len(endpoints) {

@@ -2,12 +2,12 @@ package cause
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
 	"inquest/index"
 	"inquest/internal/analysis/graph"
+	"inquest/internal/base/match"
 	"inquest/internal/base/prose"
 	"inquest/internal/kube"
 )
@@ -107,7 +107,7 @@ func operatorGroups(q *inquiry) {
 	}
 }
 
-var failingCatalog = regexp.MustCompile(`from source ([a-z0-9.-]+)/([a-z0-9-]+)`)
+var failingCatalog = match.MustCompile(`from source ([a-z0-9.-]+)/([a-z0-9-]+)`)
 
 // resolution goes through the whole namespace, as OLM resolves and approves it as one.
 func resolution(q *inquiry) {

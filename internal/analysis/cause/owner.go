@@ -1,13 +1,13 @@
 package cause
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"inquest/index"
 	"inquest/internal/analysis/custom"
 	"inquest/internal/analysis/graph"
+	"inquest/internal/base/match"
 	"inquest/internal/kube"
 )
 
@@ -78,7 +78,7 @@ func (in *Investigator) followUp(suspects []*Suspect, scope []index.Ref) []*Susp
 	return suspects
 }
 
-var ofStatefulSet = regexp.MustCompile(`-\d+$`)
+var ofStatefulSet = match.MustCompile(`-\d+$`)
 
 // isManaged reports whether an operator would overwrite an edit of r.
 func (in *Investigator) isManaged(r index.Ref) bool {

@@ -2,13 +2,13 @@ package cause
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
 	"inquest/index"
 	"inquest/internal/analysis/errtext"
 	"inquest/internal/analysis/graph"
+	"inquest/internal/base/match"
 	"inquest/internal/base/prose"
 	"inquest/internal/kube"
 )
@@ -121,7 +121,7 @@ func containers(q *inquiry) {
 	}
 }
 
-var variableUse = regexp.MustCompile(`(?:^|[^$])\$\(([A-Z_][A-Z0-9_]*)\)`)
+var variableUse = match.MustCompile(`(?:^|[^$])\$\(([A-Z_][A-Z0-9_]*)\)`)
 
 // unsetVariables is for a $(NAME) that the container has no variable for, which the kubelet then leaves as it is.
 func unsetVariables(q *inquiry) {
@@ -146,7 +146,7 @@ func unsetVariables(q *inquiry) {
 	}
 }
 
-var zero = regexp.MustCompile(`(?:^|[\s=:])0(?:m?s)?;?$`)
+var zero = match.MustCompile(`(?:^|[\s=:])0(?:m?s)?;?$`)
 
 // emptySettings speaks against the program's settings that bear on the error, and that are zero or have no value.
 func emptySettings(q *inquiry) {
@@ -176,4 +176,4 @@ func token(q *inquiry) {
 	}
 }
 
-var listenSetting = regexp.MustCompile(`(?i)listen|bind|^host |\[host\]|--host`)
+var listenSetting = match.MustCompile(`(?i)listen|bind|^host |\[host\]|--host`)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"math"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -144,9 +143,9 @@ var (
 	request = match.MustCompile(
 		`, client: [\d.:a-f]+, server: [^,]*(?:, request: "[^"]*")?|, host: "[^"]*"|^[^=]*?\b(?:path|uri|route)="?/\S* (?:error|err)=`,
 	)
-	timeLike = regexp.MustCompile(`^\d{4}[-/]\d\d|^\d\d:\d\d`)
+	timeLike = match.MustCompile(`^\d{4}[-/]\d\d|^\d\d:\d\d`)
 	advice   = match.MustCompile(`\. (?:Please )?[uU]se .* instead.*`)
-	fileAt   = regexp.MustCompile(`(/[\w./-]+?)"?(?::|,? line |\.\w+:)(\d+)`)
+	fileAt   = match.MustCompile(`(/[\w./-]+?)"?(?::|,? line |\.\w+:)(\d+)`)
 )
 
 // commonplace are the words of errors and fields that say nothing of which field is meant.
@@ -170,7 +169,7 @@ func termsOf(s *symptom) (terms []term) {
 	}
 	for _, c := range s.complaints {
 		// Whom a call went to is in its error whether or not that is the fault.
-		c.Text = request.Replace(advice.Replace(errtext.WithoutMountCommand(c.Text), ""), "")
+		c.Text = request.ReplaceAllString(advice.ReplaceAllString(errtext.WithoutMountCommand(c.Text), ""), "")
 		unknown := c.call.Fault == errtext.NoName && !slices.ContainsFunc(s.callees, func(to callee) bool { return to.call.Host == c.call.Host })
 		damp := 1.0
 		switch {
@@ -182,7 +181,7 @@ func termsOf(s *symptom) (terms []term) {
 		case c.call.Fault != errtext.NoCall && !unknown && c.call.Host != "":
 			damp = 0.5
 		}
-		for _, found := range slices.Concat(quotedText.AllGroups(c.Text, 12), nestedText.AllGroups(c.Text, 12)) {
+		for _, found := range slices.Concat(quotedText.FindAllStringSubmatch(c.Text, 12), nestedText.FindAllStringSubmatch(c.Text, 12)) {
 			add(found[1], damp, c)
 		}
 		splitTerms(c.Text, func(text string, part bool) {
@@ -264,12 +263,12 @@ func provenance(q *inquiry) {
 
 var (
 	numberError = match.MustCompile(`atoi|parse(?:int|float|uint)|numberformat|literal for int|to float|(?:invalid|not an?|expected an?) (?:number|integer)`)
-	numberName  = regexp.MustCompile(`(?i)port|size|count|max|min|limit|timeout|interval|seconds|workers|threads|retries|[_.-][mkg][bs]\b`)
+	numberName  = match.MustCompile(`(?i)port|size|count|max|min|limit|timeout|interval|seconds|workers|threads|retries|[_.-][mkg][bs]\b`)
 )
 
 // notANumber tells, among the settings that hold what an error could not read as a number, those that are named like one.
 func notANumber(q *inquiry, o *object) {
-	if !slices.ContainsFunc(q.complaints, func(c complaint) bool { return numberError.In(c.lower) }) {
+	if !slices.ContainsFunc(q.complaints, func(c complaint) bool { return numberError.MatchString(c.lower) }) {
 		return
 	}
 	for _, t := range q.terms {
@@ -345,7 +344,7 @@ var absentFile = match.MustCompile(`no ?such ?file|not ?found|not exist|enoent|i
 func filesNamed(q *inquiry) {
 	container := cmp.Or(kube.Find(q.spec.Get("containers"), "name", q.container), kube.Find(q.spec.Get("initContainers"), "name", q.container))
 	for _, c := range q.complaints {
-		absent := absentFile.In(c.lower)
+		absent := absentFile.MatchString(c.lower)
 		splitTerms(c.Text, func(file string, _ bool) {
 			if !strings.HasPrefix(file, "/") || len(file) < 3 || strings.Contains(file, ":") {
 				return

@@ -3,7 +3,6 @@ package cause
 import (
 	"cmp"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -209,7 +208,7 @@ func probedPorts(spec *index.Value) (ports []string) {
 	return ports
 }
 
-var listenDirective = regexp.MustCompile(`(?m)^\s*[lL]isten\s+(?:\S+:)?(\d{2,5})\b`)
+var listenDirective = match.MustCompile(`(?m)^\s*[lL]isten\s+(?:\S+:)?(\d{2,5})\b`)
 
 var listens = match.MustCompile(
 	`(?i)(?:listen|serving|started|running|bound|starting)[^\n]{0,60}?(?:ports?(?:\(s\))?[:= ]+|[\w.\]]*:)(\d{2,5})\b(?:[^:.]|$|\.$)`,
@@ -234,7 +233,7 @@ func listenersOf(q *inquiry, pod *index.Pod, container string) (ports []string) 
 			continue
 		}
 		for _, line := range log.Tail() {
-			if found := listens.Groups(line.Message()); found != nil && !slices.Contains(ports, found[1]) && !errtext.TellsOfFailure(line.Payload) {
+			if found := listens.FindStringSubmatch(line.Message()); found != nil && !slices.Contains(ports, found[1]) && !errtext.TellsOfFailure(line.Payload) {
 				ports = append(ports, found[1])
 			}
 		}

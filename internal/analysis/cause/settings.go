@@ -35,7 +35,7 @@ func namedBySettings(q *inquiry) {
 			}
 		}
 		for _, c := range q.complaints {
-			for _, found := range absentInError.AllGroups(c.Text, 3) {
+			for _, found := range absentInError.FindAllStringSubmatch(c.Text, 3) {
 				kind, home := q.Index.Kind(found[1]), cmp.Or(r.Namespace, "openshift-config")
 				if r.Kind == "IngressController" {
 					home = "openshift-ingress"

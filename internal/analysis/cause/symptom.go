@@ -38,7 +38,7 @@ type complaint struct {
 var kubeletProbe = match.MustCompile(`(?:liveness|readiness|startup) probe `)
 
 // isOfProbe reports whether it is the kubelet's, of a probe.
-func (c complaint) isOfProbe() bool { return kubeletProbe.In(c.lower) }
+func (c complaint) isOfProbe() bool { return kubeletProbe.MatchString(c.lower) }
 
 // A symptom is a Symptom with all that the sources go by.
 type symptom struct {

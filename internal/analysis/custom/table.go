@@ -3,7 +3,6 @@ package custom
 import (
 	"bytes"
 	_ "embed"
-	"regexp"
 	"sync"
 
 	"gopkg.in/yaml.v3"
@@ -48,9 +47,9 @@ const anyValue = "*"
 func isWhole(expression, text string) bool {
 	compiled, known := wholes.Load(expression)
 	if !known {
-		compiled, _ = wholes.LoadOrStore(expression, regexp.MustCompile("^(?:"+expression+")$"))
+		compiled, _ = wholes.LoadOrStore(expression, match.MustCompile("^(?:"+expression+")$"))
 	}
-	return expression != "" && compiled.(*regexp.Regexp).MatchString(text)
+	return expression != "" && compiled.(*match.Regexp).MatchString(text)
 }
 
 var wholes sync.Map // the table's expressions, compiled
@@ -71,14 +70,11 @@ func (s Setting) BearingOn(lower string) Bearing {
 	if k == nil {
 		return None
 	}
-	k.once.Do(func() { // a test compiles the whole table
-		k.causes, _ = match.Compile(k.Causes, false)
-		k.touches, _ = match.Compile(k.Touches, false)
-	})
+	k.once.Do(func() { k.causes, k.touches = match.MustCompile(k.Causes), match.MustCompile(k.Touches) })
 	switch {
-	case k.Causes != "" && k.causes.In(lower):
+	case k.Causes != "" && k.causes.MatchString(lower):
 		return Causes
-	case k.Touches != "" && k.touches.In(lower):
+	case k.Touches != "" && k.touches.MatchString(lower):
 		return Touches
 	}
 	return None

@@ -3,13 +3,13 @@ package diagnose
 import (
 	"cmp"
 	"encoding/json"
-	"regexp"
 	"strings"
 
 	"inquest/index"
 	"inquest/internal/analysis/cause"
 	"inquest/internal/analysis/graph"
 	"inquest/internal/analysis/shell"
+	"inquest/internal/base/match"
 )
 
 // A patch is one operation of a JSON patch.
@@ -20,7 +20,7 @@ type patch struct {
 }
 
 // immutable matches the kinds and paths of the fields that can only be changed by making the object anew.
-var immutable = regexp.MustCompile(
+var immutable = match.MustCompile(
 	`^(?:Pod |Job spec\.template|PersistentVolumeClaim spec\.[^r]|StorageClass [^m]|\w*RoleBinding roleRef|StatefulSet spec\.(?:volumeClaim|serviceName))`,
 )
 

@@ -7,7 +7,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -70,7 +69,7 @@ func errorAt(n *yaml.Node, format string, args ...any) error {
 	return &lineError{line: n.Line, cause: fmt.Sprintf(format, args...)}
 }
 
-var yamlError = regexp.MustCompile(`^yaml: (?:line (\d+): )?(.*)`)
+var yamlError = match.MustCompile(`^yaml: (?:line (\d+): )?(.*)`)
 
 func loadRulesFile(path string, rules []*Rule) ([]*Rule, error) {
 	file, err := os.Open(path)

@@ -3,7 +3,6 @@ package errtext
 import (
 	"cmp"
 	"net"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -140,38 +139,38 @@ func hasStatus(text, status string) bool {
 }
 
 var (
-	portRefused   = regexp.MustCompile(`connection to \S+:\d+ refused`)
-	lookupTimeout = regexp.MustCompile(`lookup \S+(?: on \S+)?: i/o timeout`)
+	portRefused   = match.MustCompile(`connection to \S+:\d+ refused`)
+	lookupTimeout = match.MustCompile(`lookup \S+(?: on \S+)?: i/o timeout`)
 
-	url = regexp.MustCompile(
+	url = match.MustCompile(
 		`\b(https?|ldaps?|wss?|[a-z]+)://(?:[^/@\s"]+@)?(\[[0-9a-f:]+\]|[a-z0-9][a-z0-9.-]*)(?::(\d+))?`,
 	)
 	// upstream is where nginx was passing a request on to. Its line may hold other URLs, such as the referrer.
-	upstream = regexp.MustCompile(`upstream: "\w+://` + host + `:(\d+)`)
-	dialled  = regexp.MustCompile(
+	upstream = match.MustCompile(`upstream: "\w+://` + host + `:(\d+)`)
+	dialled  = match.MustCompile(
 		`(?:dial (?:tcp|udp)[46]? |->|\be(?:connrefused|connreset|timedout|hostunreach|netunreach) |connect(?:ing|ion)? to (?:redis at |server )?|refused: )` +
 			host + `:(\d+)`,
 	)
-	lookup = regexp.MustCompile(
+	lookup = match.MustCompile(
 		`(?:lookup(?: for host)?|resolve(?: host(?: address)?)?:?|enotfound|eai_again|unknownhostexception:|bad address|translate host name|` +
 			`host not found in(?: upstream)?) ["'‘]?` + host + `(?::(\d+))?`,
 	)
 	// otherServers are how clients that do not dial through Go name their server. The first that matches counts.
-	otherServers = []*regexp.Regexp{
+	otherServers = []*match.Regexp{
 		// Java: db/10.0.0.1:5432, and Apache's db:80 [db/10.0.0.1].
-		regexp.MustCompile(`to (?P<host>[a-z0-9.-]+):(?P<port>\d+) \[[a-z0-9.-]*/(?P<address>[\d.]+)`),
-		regexp.MustCompile(`(?:^| )(?P<host>[a-z0-9.-]*)/(?:(?P<address>\d+(?:\.\d+){3})|<unresolved>):(?P<port>\d+)`),
+		match.MustCompile(`to (?P<host>[a-z0-9.-]+):(?P<port>\d+) \[[a-z0-9.-]*/(?P<address>[\d.]+)`),
+		match.MustCompile(`(?:^| )(?P<host>[a-z0-9.-]*)/(?:(?P<address>\d+(?:\.\d+){3})|<unresolved>):(?P<port>\d+)`),
 		// libpq, urllib3 and curl.
-		regexp.MustCompile(`(?:host=|server (?:at|on) |connect to )['"]?(?P<host>[a-z0-9][a-z0-9.-]*)['"]?` +
+		match.MustCompile(`(?:host=|server (?:at|on) |connect to )['"]?(?P<host>[a-z0-9][a-z0-9.-]*)['"]?` +
 			`(?: \((?P<address>[0-9a-f.:]+)\))?,? port[= ](?P<port>\d+)`),
 		// wget, and that of busybox.
-		regexp.MustCompile(`connecting to (?P<host>[a-z0-9.-]+) \(\S+\)\|(?P<address>[0-9a-f.:]+)\|:(?P<port>\d+)`),
-		regexp.MustCompile(`remote host \((?P<address>[0-9a-f.:]+)\)`),
+		match.MustCompile(`connecting to (?P<host>[a-z0-9.-]+) \(\S+\)\|(?P<address>[0-9a-f.:]+)\|:(?P<port>\d+)`),
+		match.MustCompile(`remote host \((?P<address>[0-9a-f.:]+)\)`),
 		// Python's asyncio, and the clients of MySQL.
-		regexp.MustCompile(`call failed \('(?P<address>[0-9a-f.:]+)', (?P<port>\d+)`),
-		regexp.MustCompile(`server on '(?P<host>[a-z0-9.-]+)(?::(?P<port>\d+))?'`),
+		match.MustCompile(`call failed \('(?P<address>[0-9a-f.:]+)', (?P<port>\d+)`),
+		match.MustCompile(`server on '(?P<host>[a-z0-9.-]+)(?::(?P<port>\d+))?'`),
 		// nginx's resolver.
-		regexp.MustCompile(`(?P<host>[a-z0-9.-]+) could not be resolved`),
+		match.MustCompile(`(?P<host>[a-z0-9.-]+) could not be resolved`),
 	}
 )
 

@@ -3,7 +3,6 @@
 package errtext
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -73,7 +72,7 @@ func Clauses(message string) []string {
 		line = tellingLine(inner)
 	}
 	var parts []string
-	for _, part := range splitWrapped(dump.Replace(line, "")) {
+	for _, part := range splitWrapped(dump.ReplaceAllString(line, "")) {
 		part = strings.TrimSpace(rpcPrefix.ReplaceAllString(part, ""))
 		if part != "" && !boilerplate.MatchString(part) {
 			parts = append(parts, part)
@@ -91,12 +90,12 @@ func Clauses(message string) []string {
 var (
 	conditionPrefix = match.MustCompile(`^(?:\w*(?:Degraded|Available|Failing|Progressing|Upgradeable): )+`)
 	// logHeader is what is left before the message in a format that the index does not know.
-	logHeader = regexp.MustCompile(`^(?:\d{4}[/-]\d\d[/-]\d\d[ T][\d:.,]+Z? )?(?:UTC |GMT )?(?:\[[\w#. :-]{1,24}\] *)*` +
+	logHeader = match.MustCompile(`^(?:\d{4}[/-]\d\d[/-]\d\d[ T][\d:.,]+Z? )?(?:UTC |GMT )?(?:\[[\w#. :-]{1,24}\] *)*` +
 		`(?:(?:\d+/\d+ )?\(\d+\) : |\d+#\d+: (?:\*\d+ )?)?`)
 	// nginxRequest is the request that nginx adds to an error. Only its upstream bears on the error.
-	nginxRequest = regexp.MustCompile(`, client: (?:.*(, upstream: "[^"]*"))?.*`)
-	rpcPrefix    = regexp.MustCompile(`^(?:code = \w+ desc = |\(combined from similar events\))`)
-	boilerplate  = regexp.MustCompile(
+	nginxRequest = match.MustCompile(`, client: (?:.*(, upstream: "[^"]*"))?.*`)
+	rpcPrefix    = match.MustCompile(`^(?:code = \w+ desc = |\(combined from similar events\))`)
+	boilerplate  = match.MustCompile(
 		`(?i)^(?:rpc error|error|err|fatal|failed|internal error occurred|error creating|unhandled error|` +
 			`reconciler error|error from server(?: \(\w+\))?|(?:dial|read) (?:tcp|udp)|connect|connection error|transport|error while dialing|exit status \d+|timed out waiting for the condition)\.?$`,
 	)
@@ -105,9 +104,9 @@ var (
 			` preemption: |, (?:request id|RequestID)\b).*`,
 	)
 	listStart    = match.MustCompile(`: *\n\s*- |( errors| messages): *\n\s*`)
-	name         = regexp.MustCompile(`["/\d]|\w[.-]\w`)
+	name         = match.MustCompile(`["/\d]|\w[.-]\w`)
 	allIsWell    = match.MustCompile(`(?i)all master nodes are ready|no unhealthy members|all is well|logs may contain more`)
-	fileMismatch = regexp.MustCompile(`(?:content|mode) mismatch for file:? \\*"?(/[^\s"\\:;,]+)(?:\\*")?`)
+	fileMismatch = match.MustCompile(`(?:content|mode) mismatch for file:? \\*"?(/[^\s"\\:;,]+)(?:\\*")?`)
 )
 
 var (
@@ -122,7 +121,7 @@ var (
 
 // TellsOfFailure reports whether text is worded as an error.
 func TellsOfFailure(text string) bool {
-	text = noneCounted.Replace(strings.ToLower(text), "")
+	text = noneCounted.ReplaceAllString(strings.ToLower(text), "")
 	parts := func(r rune) bool { return r > 127 || !isAlphanumeric(byte(r)) && r != '\'' && r != '_' }
 	for word := range strings.FieldsFuncSeq(text, parts) {
 		word = strings.Trim(word, "'")
@@ -150,16 +149,16 @@ var mountCommand = match.MustCompile(`(?s)\s+Mounting command: .*?\sOutput: (?:R
 
 // WithoutMountCommand joins the kubelet's report of a failed mount to what mount said. The command between them repeats the
 // volume's settings, right or wrong.
-func WithoutMountCommand(text string) string { return mountCommand.Replace(text, ": ") }
+func WithoutMountCommand(text string) string { return mountCommand.ReplaceAllString(text, ": ") }
 
 // tellingLine picks the first line that gives a reason, or else the first that reports anything in words. A line that
 // only leads into a list comes with the first item.
 func tellingLine(message string) string {
 	best, bestScore := "", -1
-	message = listStart.Replace(WithoutMountCommand(message), "$1: ")
+	message = listStart.ReplaceAllString(WithoutMountCommand(message), "$1: ")
 	for line := range strings.Lines(WithoutFileContent(message)) {
-		line = conditionPrefix.Replace(strings.TrimLeft(strings.TrimSpace(line), "* "), "")
-		line = advice.Replace(logHeader.ReplaceAllString(line, ""), "")
+		line = conditionPrefix.ReplaceAllString(strings.TrimLeft(strings.TrimSpace(line), "* "), "")
+		line = advice.ReplaceAllString(logHeader.ReplaceAllString(line, ""), "")
 		if strings.Contains(line, ", client: ") {
 			line = nginxRequest.ReplaceAllString(line, "$1")
 		}
@@ -167,7 +166,7 @@ func tellingLine(message string) string {
 		switch {
 		case line == "":
 			continue
-		case allIsWell.In(line), strings.Count(line, "{") > 3:
+		case allIsWell.MatchString(line), strings.Count(line, "{") > 3:
 			score = 0
 		case strings.Contains(line, ": ") && TellsOfFailure(line):
 			score = 2
@@ -181,20 +180,20 @@ func tellingLine(message string) string {
 
 var (
 	// errorKey ends what stands before a quoted error: a colon, or the key of a structured log line or a JSON reply.
-	errorKey = regexp.MustCompile(`(?:: |desc = |\b(?:err|error|[Mm]essage)=|"(?:error_description|[Mm]essage|error)": ?)$`)
+	errorKey = match.MustCompile(`(?:: |desc = |\b(?:err|error|[Mm]essage)=|"(?:error_description|[Mm]essage|error)": ?)$`)
 	// stateReason is how operators report the conditions of what they manage: Ready=False (Reason: message).
 	stateReason = match.MustCompile(`\w+=(?:False|True|Unknown) \(\w+: `)
 	// reasonAndText is how they quote one without its type: KubeletNotReady (message).
-	reasonAndText = regexp.MustCompile(`\b[A-Z][a-z]+[A-Z]\w+ \(`)
+	reasonAndText = match.MustCompile(`\b[A-Z][a-z]+[A-Z]\w+ \(`)
 	dump          = match.MustCompile(`: \[?&?\{.{80,}`)
-	listedError   = regexp.MustCompile(`(?:^|: )\[`)
+	listedError   = match.MustCompile(`(?:^|: )\[`)
 	unusableSCC   = match.MustCompile(`Forbidden: not usable by user or serviceaccount$`)
 	leadIn        = match.MustCompile(` failure=|, and Message: | with error | err = `)
 )
 
 // innerError returns the error that a line holds in quotes, in brackets or in a list, or "".
 func innerError(line string) string {
-	if at := stateReason.Place(line); at != nil {
+	if at := stateReason.FindStringIndex(line); at != nil {
 		reasons := stateReason.FindAllStringIndex(line, -1)
 		for _, next := range reasons {
 			if inner := untilClosed(line[next[1]:]); TellsOfFailure(inner) {
@@ -214,7 +213,7 @@ func innerError(line string) string {
 	if at := listedError.FindStringIndex(line); at != nil && strings.HasSuffix(line, "]") {
 		items := splitOutside(untilClosed(line[at[1]:]), ", ")
 		// Admission lists every SCC, and only those that the account may use say what is wrong with the pod.
-		if usable := slices.DeleteFunc(slices.Clone(items), unusableSCC.In); len(usable) > 0 && len(usable) < len(items) {
+		if usable := slices.DeleteFunc(slices.Clone(items), unusableSCC.MatchString); len(usable) > 0 && len(usable) < len(items) {
 			items = usable[:1]
 		}
 		// What was cancelled was so for another error of the list.
@@ -234,7 +233,7 @@ func innerError(line string) string {
 			return strings.TrimPrefix(line[:at[0]]+": "+rest, ": ")
 		}
 	}
-	if at := leadIn.Place(line); at != nil && strings.Count(line[at[1]:], " ") >= 2 &&
+	if at := leadIn.FindStringIndex(line); at != nil && strings.Count(line[at[1]:], " ") >= 2 &&
 		!insideBrackets(line[:at[0]]) {
 		return line[at[1]:]
 	}
@@ -266,7 +265,7 @@ func quotedError(line string) string {
 	}
 }
 
-var startsAsValue = regexp.MustCompile(`^(?:[({]|(?:"[^" ]*"|\d+(?:[KMGT]i)?\.?|true|false)(?:[ ,)]|$)|[\w./-]+=\S)`)
+var startsAsValue = match.MustCompile(`^(?:[({]|(?:"[^" ]*"|\d+(?:[KMGT]i)?\.?|true|false)(?:[ ,)]|$)|[\w./-]+=\S)`)
 
 // splitWrapped splits a line into its wrapped errors. A colon that only leads to a value, as in "requested: pods=1",
 // does not split.
@@ -281,7 +280,7 @@ func splitWrapped(line string) (parts []string) {
 	return parts
 }
 
-var givingUp = regexp.MustCompile(`^(?:[\w-]+: )?(?:[Ee]rror:|ERROR:|FATAL|[Ff]atal|panic:)|^F\d{4} |level=fatal|"command failed"`)
+var givingUp = match.MustCompile(`^(?:[\w-]+: )?(?:[Ee]rror:|ERROR:|FATAL|[Ff]atal|panic:)|^F\d{4} |level=fatal|"command failed"`)
 
 // GivesUp reports whether a line is worded as those with which programs exit.
 func GivesUp(line string) bool { return givingUp.MatchString(line) }

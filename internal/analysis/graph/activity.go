@@ -32,7 +32,7 @@ func LastWordsOf(g *Graph, pod *index.Pod, container string) (last LastWords) {
 	if len(said) == 0 {
 		return last
 	}
-	requests := slices.DeleteFunc(slices.Clone(said), func(s index.Statement) bool { return !access.In(s.Text) })
+	requests := slices.DeleteFunc(slices.Clone(said), func(s index.Statement) bool { return !access.MatchString(s.Text) })
 	allFail := func(statements []index.Statement, least weight) bool {
 		return !slices.ContainsFunc(statements[max(len(statements)-latest, 0):], func(s index.Statement) bool { return weigh(s) < least })
 	}

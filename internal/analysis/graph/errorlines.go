@@ -1,7 +1,6 @@
 package graph
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -31,7 +30,7 @@ type errorLine struct {
 
 var (
 	// stackFrame matches the lines of a trace whose start is out of sight.
-	stackFrame = regexp.MustCompile(`^(?:\s+\S|goroutine \d+|created by |[\w./*()-]+\(.*\)$|Traceback )`)
+	stackFrame = match.MustCompile(`^(?:\s+\S|goroutine \d+|created by |[\w./*()-]+\(.*\)$|Traceback )`)
 	waited     = match.MustCompile(`timed out waiting for|failed to wait for`)
 	waiting    = match.MustCompile(`(?i)^(?:still )?waiting (?:for|on) \S|\bis (?:unavailable|not (?:yet )?(?:ready|up))\b.*\b(?:sleep|wait|retry)`)
 	// parting matches what programs say as they go, after the error that made them.
@@ -47,9 +46,9 @@ var (
 	// tuning matches the advice on the host's settings that servers give at every start.
 	tuning = match.MustCompile(`(?i)overcommit|transparent huge ?pages|somaxconn|no config file specified|can not modify /etc/nginx`)
 	access = match.MustCompile(`"[A-Z]{3,7} \S+ HTTP/[\d.]+" (\d)\d\d\b`)
-	usage  = regexp.MustCompile(`(?i)^usage(?::| of )`)
+	usage  = match.MustCompile(`(?i)^usage(?::| of )`)
 	// detail matches the lines with which PostgreSQL goes on after an error.
-	detail = regexp.MustCompile(`\b(?:DETAIL|HINT|CONTEXT|STATEMENT):  .*`)
+	detail = match.MustCompile(`\b(?:DETAIL|HINT|CONTEXT|STATEMENT):  .*`)
 )
 
 // errorLines picks the errors among a log's statements, in their order.
@@ -82,31 +81,31 @@ func errorLines(said []index.Statement) (lines []errorLine) {
 	return lines
 }
 
-func isFatal(text string) bool { return fatalStart.In(text) || fatalWords.In(text) }
+func isFatal(text string) bool { return fatalStart.MatchString(text) || fatalWords.MatchString(text) }
 
 func weigh(s index.Statement) weight {
 	text := s.Payload
 	if s.Trace {
 		text = s.Text
-	} else if found := access.Groups(text); found != nil && s.Severity == index.Info {
+	} else if found := access.FindStringSubmatch(text); found != nil && s.Severity == index.Info {
 		return map[string]weight{"4": rejected, "5": warned}[found[1]]
 	}
 	switch {
 	case s.Trace && s.Severity == index.Error:
 		return failed
-	case stackFrame.MatchString(text) && (!strings.Contains(text, ": ") || strings.HasSuffix(text, ",")), tuning.In(text):
+	case stackFrame.MatchString(text) && (!strings.Contains(text, ": ") || strings.HasSuffix(text, ",")), tuning.MatchString(text):
 		return noError
 	case s.Trace, s.Severity == index.Error, isFatal(text), errtext.TellsOfFailure(text), errtext.CallIn(text).Fault != errtext.NoCall && isBare(s),
 		errtext.CallIn(text).Fault.Unreached():
-	case waiting.In(s.Text):
+	case waiting.MatchString(s.Text):
 		return echo
 	default:
 		return noError
 	}
 	switch {
-	case parting.In(text) && len(errtext.Clauses(s.Text)) < 3 && errtext.CallIn(text).Host == "":
+	case parting.MatchString(text) && len(errtext.Clauses(s.Text)) < 3 && errtext.CallIn(text).Host == "":
 		return parted
-	case waited.In(text), s.Severity == index.Warning && !isFatal(text):
+	case waited.MatchString(text), s.Severity == index.Warning && !isFatal(text):
 		return warned // a wait that ran out says less than the error that it was waiting on
 	}
 	return failed

@@ -2,12 +2,12 @@ package graph
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
 	"inquest/index"
 	"inquest/internal/analysis/errtext"
+	"inquest/internal/base/match"
 )
 
 // genericHealth reads any kind: from the troubles in its status, else from its current warnings, else from its
@@ -129,7 +129,7 @@ func isSuperseded(g *Graph, o *index.Object) bool {
 }
 
 // runSuffix ends the name of one run among several: a number, a date, or the letters of a generated name.
-var runSuffix = regexp.MustCompile(`-(?:\w*\d\w*|[b-df-hj-np-tv-z]{5})$`)
+var runSuffix = match.MustCompile(`-(?:\w*\d\w*|[b-df-hj-np-tv-z]{5})$`)
 
 // series is a name without the number or random letters that tell one run from the next.
 func series(name string) string { return name[:max(strings.LastIndexByte(name, '-'), 0)] }

@@ -156,7 +156,7 @@ func errorsOfContainer(g *Graph, pod *index.Pod, c *index.Container) (errors []l
 	}
 
 	for _, e := range tally.all {
-		e.Container, e.Answer, e.Rejected = c.Name, access.In(e.Text), e.weight == rejected
+		e.Container, e.Answer, e.Rejected = c.Name, access.MatchString(e.Text), e.weight == rejected
 		e.settle(g.Index, collected)
 		if e.weight > rejected || e.Lasting {
 			errors = append(errors, *e)

@@ -2,12 +2,12 @@ package graph
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
 	"inquest/index"
 	"inquest/internal/analysis/errtext"
+	"inquest/internal/base/match"
 	"inquest/internal/kube"
 )
 
@@ -99,13 +99,13 @@ func IsRouteHost(g *Graph, host string) bool {
 }
 
 var (
-	namedWebhook = regexp.MustCompile(`webhook \\*"([^"\\]+)`)
-	namedAPI     = regexp.MustCompile(
+	namedWebhook = match.MustCompile(`webhook \\*"([^"\\]+)`)
+	namedAPI     = match.MustCompile(
 		`([a-z0-9.-]+\.[a-z]+)/(v\d\w*): (?:the server is currently unable|stale GroupVersion|received empty|an error on the server)`,
 	)
-	unserved        = regexp.MustCompile(`unable to handle the request \(\w+ [\w-]+\.([a-z0-9.-]+)`)
-	closedNamespace = regexp.MustCompile(`namespace \\*"?([a-z0-9-]+)\\*"? (?:because it )?is (?:being terminated|terminating)`)
-	notFound        = regexp.MustCompile(
+	unserved        = match.MustCompile(`unable to handle the request \(\w+ [\w-]+\.([a-z0-9.-]+)`)
+	closedNamespace = match.MustCompile(`namespace \\*"?([a-z0-9-]+)\\*"? (?:because it )?is (?:being terminated|terminating)`)
+	notFound        = match.MustCompile(
 		`(?i)not found|does not exist|is not present|no such|could not (?:find|be found)|missing`,
 	)
 )

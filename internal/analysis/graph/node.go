@@ -1,12 +1,12 @@
 package graph
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"inquest/index"
+	"inquest/internal/base/match"
 )
 
 // A node gets longer than other objects, as it may be rebooting or joining.
@@ -44,7 +44,7 @@ func lacksNetwork(node *index.Node) bool {
 }
 
 // kubeletCertificate matches the Secrets whose expiry parts the kubelets from the API servers.
-var kubeletCertificate = regexp.MustCompile(`kubelet|internal-loadbalancer|csr-signer`)
+var kubeletCertificate = match.MustCompile(`kubelet|internal-loadbalancer|csr-signer`)
 
 func nodeNeeds(n *needList) {
 	node := n.Index.Node(n.from.Name)

@@ -2,13 +2,13 @@ package graph
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"inquest/index"
 	"inquest/internal/analysis/errtext"
+	"inquest/internal/base/match"
 )
 
 // failingConditions returns those by which an operator says that it is unavailable or degraded.
@@ -204,7 +204,7 @@ func uncollectedPodNeeds(n *needList, operator string) {
 	}
 }
 
-var reportedDown = regexp.MustCompile(`node "([^"]+)" not ready`)
+var reportedDown = match.MustCompile(`node "([^"]+)" not ready`)
 
 // mastersReportedDown returns those that the operators of the static pods say are not ready.
 func mastersReportedDown(g *Graph) (names []string) {

@@ -2,12 +2,12 @@ package graph
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"inquest/index"
+	"inquest/internal/base/match"
 )
 
 var pullReasons = []string{
@@ -208,10 +208,10 @@ func isWrongProbe(e *index.Entry) bool {
 	return e.Reason == "Unhealthy" && e.Count >= 3 && !InPlatform(e.Object.Namespace) && wrongProbe.MatchString(e.Message)
 }
 
-var wrongProbe = regexp.MustCompile(`statuscode: 40[0-5]|strconv\.Atoi|HTTP response to HTTPS|executable file not found`)
+var wrongProbe = match.MustCompile(`statuscode: 40[0-5]|strconv\.Atoi|HTTP response to HTTPS|executable file not found`)
 
 // final matches the errors of a pod that asks for an image, object or key that does not exist.
-var final = regexp.MustCompile(`not found|manifest unknown|InvalidImageName|ErrImageNeverPull|CreateContainerConfigError|non-existent \w+ key`)
+var final = match.MustCompile(`not found|manifest unknown|InvalidImageName|ErrImageNeverPull|CreateContainerConfigError|non-existent \w+ key`)
 
 // FailingContainer returns the container that keeps a pod from being ready, or nil.
 func FailingContainer(pod *index.Pod) *index.Container {

@@ -60,7 +60,7 @@ var lackingDevice = match.MustCompile(`Insufficient ([a-z0-9-]+)[a-z0-9.-]*/`)
 // devicePluginNeeds adds the failing node agents of a resource such as example.com/gpu, which nodes have only through
 // one.
 func devicePluginNeeds(n *needList, message string) {
-	vendor := lackingDevice.Groups(message)
+	vendor := lackingDevice.FindStringSubmatch(message)
 	if vendor == nil {
 		return
 	}

@@ -3,12 +3,12 @@ package graph
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"inquest/index"
+	"inquest/internal/base/match"
 )
 
 // Replicas returns how many pods a workload wants, and how many of them are ready.
@@ -159,7 +159,7 @@ func awaitRefusal(g *Graph, o *index.Object, h Health) Health {
 	return g.clock.awaitFor(h, 0)
 }
 
-var passingRefusal = regexp.MustCompile(`service ?account|status unknown for quota|being terminated|unable to find annotation`)
+var passingRefusal = match.MustCompile(`service ?account|status unknown for quota|being terminated|unable to find annotation`)
 
 func workloadNeeds(n *needList) {
 	refused := n.Health(n.from).Problem == CannotCreatePods

@@ -4,12 +4,12 @@ package readiness
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 
 	"inquest/index"
 	"inquest/internal/analysis/graph"
+	"inquest/internal/base/match"
 )
 
 // A Level says what an Obstacle does to an update.
@@ -79,7 +79,7 @@ type release struct {
 	build int
 }
 
-var versionForm = regexp.MustCompile(`^v?(\d{1,4})\.(\d{1,4})(?:\.(\d{1,4})(?:-(ec|fc|rc)\.(\d{1,4})|[-+].*)?)?$`)
+var versionForm = match.MustCompile(`^v?(\d{1,4})\.(\d{1,4})(?:\.(\d{1,4})(?:-(ec|fc|rc)\.(\d{1,4})|[-+].*)?)?$`)
 
 func parseRelease(version string) (r release, ok bool) {
 	m := versionForm.FindStringSubmatch(version)

@@ -1,6 +1,7 @@
 package match
 
 import (
+	"reflect"
 	"regexp"
 	"strings"
 	"testing"
@@ -37,8 +38,20 @@ func FuzzRegexp(f *testing.F) {
 			return
 		}
 		want := reference.MatchString(text)
-		if got := re.In(text); got != want {
+		if got := re.MatchString(text); got != want {
 			t.Errorf("%q in %q, ignoring case %v: got %v, but regexp says %v", expr, text, ignoreCase, got, want)
+		}
+		got := []any{
+			re.FindString(text), re.FindStringIndex(text), re.FindStringSubmatch(text), re.FindStringSubmatchIndex(text),
+			re.FindAllString(text, 2), re.FindAllStringIndex(text, -1), re.FindAllStringSubmatch(text, 2), re.FindAllStringSubmatchIndex(text, -1),
+			re.ReplaceAllString(text, "<$1>"), re.ReplaceAllStringFunc(text, strings.ToUpper),
+		}
+		if r := reference; !reflect.DeepEqual(got, []any{
+			r.FindString(text), r.FindStringIndex(text), r.FindStringSubmatch(text), r.FindStringSubmatchIndex(text),
+			r.FindAllString(text, 2), r.FindAllStringIndex(text, -1), r.FindAllStringSubmatch(text, 2), r.FindAllStringSubmatchIndex(text, -1),
+			r.ReplaceAllString(text, "<$1>"), r.ReplaceAllStringFunc(text, strings.ToUpper),
+		}) {
+			t.Errorf("%q in %q, ignoring case %v: regexp finds other than %#v", expr, text, ignoreCase, got)
 		}
 		if want && !re.MayBeIn("before\n"+text+"\nafter") {
 			t.Errorf("%q: a block that holds %q is passed over", expr, text)
@@ -115,4 +128,13 @@ func TestClosestForgivesOnlySlips(t *testing.T) {
 			t.Errorf("%q: got %q, want %q", word, got, want)
 		}
 	}
+}
+
+func TestABadExpressionOfOurOwnFailsTestsUnused(t *testing.T) {
+	defer func() {
+		if recover() == nil {
+			t.Error("it was accepted")
+		}
+	}()
+	MustCompile("a(")
 }

@@ -3,16 +3,34 @@ package match
 import (
 	"regexp"
 	"regexp/syntax"
-	"slices"
-	"strings"
-	"unicode/utf8"
+	"sync"
+	"testing"
 )
 
-// A Regexp runs only on text that holds the literals that every match needs.
+// A Regexp is a regexp.Regexp that runs only on text which holds the literals that every match needs.
 type Regexp struct {
+	expr     string
+	compiled func() *program
+}
+
+type program struct {
 	*regexp.Regexp
-	needs   [][]func(string) bool // of each group, one must be there
-	literal bool                  // the needs say it all
+	needs    prefilter
+	literal  bool // the needs say it all
+	anchored bool // it fails sooner than a search for them
+}
+
+func compile(expr string) (*program, error) {
+	re, err := regexp.Compile(expr)
+	if err != nil {
+		return nil, err
+	}
+	tree, err := syntax.Parse(expr, syntax.Perl)
+	if err != nil {
+		return nil, err
+	}
+	anchored := tree.Op == syntax.OpConcat && tree.Sub[0].Op == syntax.OpBeginText
+	return &program{Regexp: re, needs: newPrefilter(tree), literal: tree.Op == syntax.OpLiteral, anchored: anchored}, nil
 }
 
 // Compile parses expr in Go's syntax.
@@ -23,137 +41,133 @@ func Compile(expr string, ignoreCase bool) (*Regexp, error) {
 	if ignoreCase {
 		expr = "(?i)" + expr
 	}
-	compiled, err := regexp.Compile(expr)
+	p, err := compile(expr)
 	if err != nil {
 		return nil, err
 	}
-	tree, err := syntax.Parse(expr, syntax.Perl)
-	if err != nil {
-		return nil, err
-	}
-	re := &Regexp{Regexp: compiled, literal: tree.Op == syntax.OpLiteral}
-	parts := []*syntax.Regexp{tree}
-	if tree.Op == syntax.OpConcat {
-		parts = tree.Sub
-	}
-	for _, part := range parts {
-		var group []func(string) bool
-		for _, need := range neededLiterals(part) {
-			group = append(group, literalTest(need))
-		}
-		if group != nil {
-			re.needs = append(re.needs, group)
-		}
-	}
-	return re, nil
+	return &Regexp{expr: expr, compiled: func() *program { return p }}, nil
 }
 
-// MustCompile is Compile for an expression of the program's own.
+// MustCompile is for an expression of the program's own. A run uses few of the hundreds, so each is compiled
+// at its first use; under test that is at once, so that no bad one goes unseen.
 func MustCompile(expr string) *Regexp {
-	re, err := Compile(expr, false)
-	if err != nil {
-		panic(err)
+	re := &Regexp{expr: expr, compiled: sync.OnceValue(func() *program {
+		p, err := compile(expr)
+		if err != nil {
+			panic(err)
+		}
+		return p
+	})}
+	if testing.Testing() {
+		re.compiled()
 	}
 	return re
 }
 
-// literalTest returns the quickest test for a literal that agrees with regexp.
-func literalTest(literal *syntax.Regexp) func(string) bool {
-	text := string(literal.Rune)
-	folds := literal.Flags&syntax.FoldCase != 0
-	if !folds && !strings.ContainsRune(text, utf8.RuneError) { // to regexp, any invalid byte is a RuneError
-		return func(s string) bool { return strings.Contains(s, text) }
-	}
-	exact := regexp.MustCompile(literal.String())
-	if len(text) > len(literal.Rune) { // outside ASCII, folding is not lowering
-		return exact.MatchString
-	}
-	word := NewWord(text)
-	hasK, hasS := strings.ContainsAny(text, "kK"), strings.ContainsAny(text, "sS")
-	return func(s string) bool {
-		const kelvin, longS = "\u212a", "\u017f" // the only other letters that fold to ASCII ones
-		if word.In(s) {
-			return true
-		}
-		return (hasK && strings.Contains(s, kelvin) || hasS && strings.Contains(s, longS)) && exact.MatchString(s)
-	}
-}
+func (re *Regexp) String() string { return re.expr }
 
 // MayBeIn is false only where no part of s can match.
-func (re *Regexp) MayBeIn(s string) bool {
-	for _, group := range re.needs {
-		if !slices.ContainsFunc(group, func(in func(string) bool) bool { return in(s) }) {
-			return false
-		}
-	}
-	return true
+func (re *Regexp) MayBeIn(s string) bool { return re.compiled().needs.passes(s) }
+
+// MatchString reports whether s holds a match.
+func (re *Regexp) MatchString(s string) bool {
+	p := re.on(s)
+	return p != nil && (p.literal || p.MatchString(s))
 }
 
-// In reports whether s holds a match.
-func (re *Regexp) In(s string) bool { return re.MayBeIn(s) && (re.literal || re.MatchString(s)) }
-
-// Groups returns the first match in s and its groups, or nil.
-func (re *Regexp) Groups(s string) []string {
-	if !re.MayBeIn(s) {
-		return nil
+// on returns what to run on s, or nil where that would find nothing.
+func (re *Regexp) on(s string) *program {
+	if p := re.compiled(); p.anchored || p.needs.passes(s) {
+		return p
 	}
-	return re.FindStringSubmatch(s)
+	return nil
 }
 
-// AllGroups is Groups for the first n matches.
-func (re *Regexp) AllGroups(s string, n int) [][]string {
-	if !re.MayBeIn(s) {
-		return nil
+// FindString is that of regexp.
+func (re *Regexp) FindString(s string) string {
+	if p := re.on(s); p != nil {
+		return p.FindString(s)
 	}
-	return re.FindAllStringSubmatch(s, n)
+	return ""
 }
 
-// Place returns where the first match in s starts and ends, or nil.
-func (re *Regexp) Place(s string) []int {
-	if !re.MayBeIn(s) {
-		return nil
+// FindStringIndex is that of regexp.
+func (re *Regexp) FindStringIndex(s string) []int {
+	if p := re.on(s); p != nil {
+		return p.FindStringIndex(s)
 	}
-	return re.FindStringIndex(s)
+	return nil
 }
 
-// Replace returns s with a template in place of each match.
-func (re *Regexp) Replace(s, template string) string {
-	if !re.MayBeIn(s) {
-		return s
+// FindStringSubmatch is that of regexp.
+func (re *Regexp) FindStringSubmatch(s string) []string {
+	if p := re.on(s); p != nil {
+		return p.FindStringSubmatch(s)
 	}
-	return re.ReplaceAllString(s, template)
+	return nil
 }
 
-// neededLiterals returns literals of which each match holds at least one, or nil.
-func neededLiterals(re *syntax.Regexp) (literals []*syntax.Regexp) {
-	switch re.Op {
-	case syntax.OpLiteral:
-		return []*syntax.Regexp{re}
-	case syntax.OpCapture, syntax.OpPlus:
-		return neededLiterals(re.Sub[0])
-	case syntax.OpConcat:
-		for _, sub := range re.Sub {
-			if found := neededLiterals(sub); shortest(found) > shortest(literals) {
-				literals = found
-			}
-		}
-	case syntax.OpAlternate:
-		for _, sub := range re.Sub {
-			found := neededLiterals(sub)
-			if found == nil {
-				return nil
-			}
-			literals = append(literals, found...)
-		}
+// FindStringSubmatchIndex is that of regexp.
+func (re *Regexp) FindStringSubmatchIndex(s string) []int {
+	if p := re.on(s); p != nil {
+		return p.FindStringSubmatchIndex(s)
 	}
-	return literals
+	return nil
 }
 
-func shortest(literals []*syntax.Regexp) (length int) {
-	for i, l := range literals {
-		if i == 0 || len(l.Rune) < length {
-			length = len(l.Rune)
-		}
+// FindAllString is that of regexp.
+func (re *Regexp) FindAllString(s string, n int) []string {
+	if p := re.on(s); p != nil {
+		return p.FindAllString(s, n)
 	}
-	return length
+	return nil
 }
+
+// FindAllStringIndex is that of regexp.
+func (re *Regexp) FindAllStringIndex(s string, n int) [][]int {
+	if p := re.on(s); p != nil {
+		return p.FindAllStringIndex(s, n)
+	}
+	return nil
+}
+
+// FindAllStringSubmatch is that of regexp.
+func (re *Regexp) FindAllStringSubmatch(s string, n int) [][]string {
+	if p := re.on(s); p != nil {
+		return p.FindAllStringSubmatch(s, n)
+	}
+	return nil
+}
+
+// FindAllStringSubmatchIndex is that of regexp.
+func (re *Regexp) FindAllStringSubmatchIndex(s string, n int) [][]int {
+	if p := re.on(s); p != nil {
+		return p.FindAllStringSubmatchIndex(s, n)
+	}
+	return nil
+}
+
+// ReplaceAllString is that of regexp.
+func (re *Regexp) ReplaceAllString(s, template string) string {
+	if p := re.on(s); p != nil {
+		return p.ReplaceAllString(s, template)
+	}
+	return s
+}
+
+// SubexpIndex is that of regexp.
+func (re *Regexp) SubexpIndex(name string) int { return re.compiled().SubexpIndex(name) }
+
+// Split is that of regexp.
+func (re *Regexp) Split(s string, n int) []string { return re.compiled().Split(s, n) }
+
+// ReplaceAllStringFunc is that of regexp.
+func (re *Regexp) ReplaceAllStringFunc(s string, replace func(string) string) string {
+	if p := re.on(s); p != nil {
+		return p.ReplaceAllStringFunc(s, replace)
+	}
+	return s
+}
+
+// Match is that of regexp.
+func (re *Regexp) Match(b []byte) bool { return re.compiled().Match(b) }

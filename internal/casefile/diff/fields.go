@@ -5,13 +5,13 @@ import (
 	"crypto/x509"
 	"encoding/pem"
 	"fmt"
-	"regexp"
 	"strings"
 	"time"
 
 	"github.com/aymanbagabas/go-udiff"
 
 	"inquest/index"
+	"inquest/internal/base/match"
 	"inquest/internal/casefile"
 	"inquest/internal/casefile/mask"
 	"inquest/internal/kube"
@@ -79,7 +79,7 @@ func compareObjects(before *casefile.Case, a index.Ref, after *casefile.Case, b 
 const filePrefix = "file "
 
 // noise matches the paths that change without anyone changing anything.
-var noise = regexp.MustCompile(
+var noise = match.MustCompile(
 	`^(?:apiVersion|kind|` +
 		`metadata\.(?:name|resourceVersion|uid|generation|creationTimestamp|managedFields|selfLink|ownerReferences)|` +
 		`metadata\.annotations\.(?:kubectl\.kubernetes\.io/last-applied-configuration|` +
@@ -107,7 +107,7 @@ func flatten(o index.Ref, v *index.Value) kube.Fields {
 	return out
 }
 
-var certificate = regexp.MustCompile(`(?s)-----BEGIN CERTIFICATE-----.*?-----END CERTIFICATE-----`)
+var certificate = match.MustCompile(`(?s)-----BEGIN CERTIFICATE-----.*?-----END CERTIFICATE-----`)
 
 // abridgeCertificates puts each certificate on one line, as its base64 tells a reader nothing.
 func abridgeCertificates(text string) string {

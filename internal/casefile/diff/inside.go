@@ -2,11 +2,11 @@ package diff
 
 import (
 	"fmt"
-	"regexp"
 	"strconv"
 
 	"gopkg.in/yaml.v3"
 
+	"inquest/internal/base/match"
 	"inquest/internal/kube"
 )
 
@@ -37,7 +37,7 @@ func inside(path string, was, is content) (fields []Field) {
 	return fields
 }
 
-var laterDocument = regexp.MustCompile(`\n---`)
+var laterDocument = match.MustCompile(`\n---`)
 
 // addLeaves names the items of a list by their names where they have them, so that one more does not shift the rest.
 func addLeaves(fields kube.Fields, path string, v any) {

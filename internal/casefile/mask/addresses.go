@@ -4,10 +4,11 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"net/netip"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"inquest/internal/base/match"
 )
 
 // Stand-ins lie in ranges that no cluster uses, so that they are never taken for real addresses.
@@ -78,7 +79,7 @@ func (a *Anonymizer) replaceAddresses(text string) string {
 	return a.replaceIPv4(a.replaceWithColons(text))
 }
 
-var dashedMAC = regexp.MustCompile(`\b(?i)[\da-f]{2}(?:-[\da-f]{2}){5}\b`)
+var dashedMAC = match.MustCompile(`\b(?i)[\da-f]{2}(?:-[\da-f]{2}){5}\b`)
 
 func mayHoldDashedMAC(text string) bool {
 	for i := 0; i+12 < len(text); i++ {
@@ -134,7 +135,7 @@ func fourNumbers(text string, from int) (numbers []string, separator byte, end i
 	return slices.Clone(found[:]), separator, end
 }
 
-var dashedAddressBefore = regexp.MustCompile(`(?:\b|_)(?:ip|ec2|host)[-_]$|://$`)
+var dashedAddressBefore = match.MustCompile(`(?:\b|_)(?:ip|ec2|host)[-_]$|://$`)
 
 // standsAlone tells an address from a part of a version, a date or a generated name.
 func standsAlone(text string, start, end int, separator byte) bool {
@@ -146,7 +147,7 @@ func standsAlone(text string, start, end int, separator byte) bool {
 	return !isLonger && byteAt(text, start-1) != 'v'
 }
 
-var macAddress = regexp.MustCompile(`^(?i)[\da-f]{2}(?::[\da-f]{2}){5}$`)
+var macAddress = match.MustCompile(`^(?i)[\da-f]{2}(?::[\da-f]{2}){5}$`)
 
 func isHexOrColon(c byte) bool { return isDigit(c) || c == ':' || 'a' <= c|0x20 && c|0x20 <= 'f' }
 

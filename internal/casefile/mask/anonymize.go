@@ -6,7 +6,6 @@ import (
 	"html"
 	"maps"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -197,7 +196,7 @@ func (a *Anonymizer) replaceFragments(text string) string {
 }
 
 // escapeBefore matches an escape that ends in a letter or digit: \n, \u003c, %2F or a terminal's colour.
-var escapeBefore = regexp.MustCompile(`(?:\\[nrt]|\\u[\da-f]{4}|\\x[\da-f]{2}|%[\dA-Fa-f]{2}|\x1b\[[\d;]*m)$`)
+var escapeBefore = match.MustCompile(`(?:\\[nrt]|\\u[\da-f]{4}|\\x[\da-f]{2}|%[\dA-Fa-f]{2}|\x1b\[[\d;]*m)$`)
 
 func startsWord(text string, at int) bool {
 	if !isAlnum(byteAt(text, at-1)) {

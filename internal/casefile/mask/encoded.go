@@ -2,18 +2,18 @@ package mask
 
 import (
 	"encoding/base64"
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode/utf8"
 
+	"inquest/internal/base/match"
 	"inquest/internal/kube/ignition"
 )
 
 // mostEncodings bounds how deep encodings within encodings are followed.
 const mostEncodings = 3
 
-var dataURL = regexp.MustCompile(`data:[\w/;=+.-]*,[^\s"'\\]+`)
+var dataURL = match.MustCompile(`data:[\w/;=+.-]*,[^\s"'\\]+`)
 
 // findEncoded finds credentials in the plain form of each encoded word.
 func (m *Masker) findEncoded(text string, depth int) (found []span) {

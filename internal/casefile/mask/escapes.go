@@ -2,13 +2,14 @@ package mask
 
 import (
 	"html"
-	"regexp"
 	"strconv"
 	"strings"
+
+	"inquest/internal/base/match"
 )
 
 // escapes matches a terminal's colour code, as it is or spelt out, a character reference of HTML, and JSON's \u of an ASCII character.
-var escapes = regexp.MustCompile(`(?:\x1b|\\+(?:x1[bB]|u001[bB]|033|e)|#033)\[[\d;:]*[mK]|` +
+var escapes = match.MustCompile(`(?:\x1b|\\+(?:x1[bB]|u001[bB]|033|e)|#033)\[[\d;:]*[mK]|` +
 	`&(?:amp;)*(?:[a-z]{2,6}|#\d{2,3}|#[xX][\da-fA-F]{2});|\\+u00[2-7][\da-fA-F]`)
 
 // mayHoldEscape spares most texts the expression.

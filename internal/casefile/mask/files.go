@@ -7,12 +7,12 @@ import (
 	"fmt"
 	"net/url"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"inquest/index"
+	"inquest/internal/base/match"
 	"inquest/internal/kube/ignition"
 )
 
@@ -93,7 +93,7 @@ func listPrivateFiles(indexes []*index.Index) privateFiles {
 }
 
 // fieldsAfterSource reads the rest of an item of storage.files, in JSON, YAML or Go's dump of a map. All three sort their keys.
-var fieldsAfterSource = regexp.MustCompile(`^(?:\\n|verification|[^\w/])*(?:mode\W+(\d\w*))?` +
+var fieldsAfterSource = match.MustCompile(`^(?:\\n|verification|[^\w/])*(?:mode\W+(\d\w*))?` +
 	`(?:(?:\\n|\W)+overwrite\W+\w+)?(?:(?:\\n|\W)*path[^\w/]+(/[\w./-]+))?`)
 
 // isPrivateSource reports whether the text that follows a quoted data: URL shows it to be a private file's.
@@ -103,7 +103,7 @@ func isPrivateSource(after string) bool {
 }
 
 // fileDiff is how the machine-config-daemon reports a file that was changed on a node.
-var fileDiff = regexp.MustCompile(`(?s)content mismatch for file \\*"?(/[^\s"\\:]+)\\*"?(?: \(-want \+got\):\s*|: *\n|: +)(.+)`)
+var fileDiff = match.MustCompile(`(?s)content mismatch for file \\*"?(/[^\s"\\:]+)\\*"?(?: \(-want \+got\):\s*|: *\n|: +)(.+)`)
 
 // findFileDiff finds the content of a private file in that report.
 func (m *Masker) findFileDiff(text string) []span {

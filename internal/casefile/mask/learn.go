@@ -3,7 +3,6 @@ package mask
 import (
 	"encoding/base64"
 	"net/url"
-	"regexp"
 	"strconv"
 	"strings"
 
@@ -53,9 +52,9 @@ func (m *Masker) learn(indexes []*index.Index) (forms []string) {
 }
 
 var (
-	shortNumber = regexp.MustCompile(`^[\d.:/-]{0,19}$`) // a port, an address, a version or a date
-	bareLogin   = regexp.MustCompile(`^[^\s:/@]+:(\S+)@[\w.-]+(?::\d+)?/?$`)
-	plainURL    = regexp.MustCompile(`^(?:[a-z]+://)?(?:[a-z\d-]+\.)+[a-z\d]+(?::\d+)?(?:/[a-z./-]*\d?)*$`)
+	shortNumber = match.MustCompile(`^[\d.:/-]{0,19}$`) // a port, an address, a version or a date
+	bareLogin   = match.MustCompile(`^[^\s:/@]+:(\S+)@[\w.-]+(?::\d+)?/?$`)
+	plainURL    = match.MustCompile(`^(?:[a-z]+://)?(?:[a-z\d-]+\.)+[a-z\d]+(?::\d+)?(?:/[a-z./-]*\d?)*$`)
 )
 
 // isCommon reports whether value turns up in text for other reasons than being someone's password.
@@ -109,9 +108,9 @@ func isPrintable(text string) bool {
 }
 
 var (
-	publicPEM = regexp.MustCompile(`(?s)-----BEGIN (?:CERTIFICATE|PUBLIC KEY)[A-Z ]*-----.*?-----END|` +
+	publicPEM = match.MustCompile(`(?s)-----BEGIN (?:CERTIFICATE|PUBLIC KEY)[A-Z ]*-----.*?-----END|` +
 		`ssh-\w+ AAAA\S+|LS0tLS1CRUdJTiBDRVJU\S+`) // the last is a certificate in base64
-	base64Word = regexp.MustCompile(`[\w+/-]{16,}=*`)
+	base64Word = match.MustCompile(`[\w+/-]{16,}=*`)
 )
 
 // addRandomWords takes from a document what looks generated, such as the lines of a key, but not its certificates.

@@ -1,18 +1,19 @@
 package mask
 
 import (
-	"regexp"
 	"strings"
+
+	"inquest/internal/base/match"
 )
 
 // Some files list passwords by position, with no name before them.
 var (
 	// pgpassLine is host:port:database:user:password.
-	pgpassLine = regexp.MustCompile(`(?:^|[\s"']|\\n)(?:[\w./-]+|\*):(?:\d{4,5}|\*):(?:[A-Za-z_][\w-]*|\*):(?:[A-Za-z_][\w.@-]*|\*):((?:\\:|[^\s"'\\])+)`)
+	pgpassLine = match.MustCompile(`(?:^|[\s"']|\\n)(?:[\w./-]+|\*):(?:\d{4,5}|\*):(?:[A-Za-z_][\w-]*|\*):(?:[A-Za-z_][\w.@-]*|\*):((?:\\:|[^\s"'\\])+)`)
 	// chpasswdList is the lines of user:password that follow chpasswd, in cloud-init or in a script.
-	chpasswdList = regexp.MustCompile(`chpasswd(?:[^\n\\]*(?:\n|\\+n)){1,3}?((?:[ \t-]*["']?[\w.-]+:[^\s\\]+(?:\r?\n|\\+n|$|\\+"))+)`)
-	ipv6Groups   = regexp.MustCompile(`^\W?(?:[\da-f]{1,4}:){4}`)
-	listedLogin  = regexp.MustCompile(`:([^\s"'\\]+)`)
+	chpasswdList = match.MustCompile(`chpasswd(?:[^\n\\]*(?:\n|\\+n)){1,3}?((?:[ \t-]*["']?[\w.-]+:[^\s\\]+(?:\r?\n|\\+n|$|\\+"))+)`)
+	ipv6Groups   = match.MustCompile(`^\W?(?:[\da-f]{1,4}:){4}`)
+	listedLogin  = match.MustCompile(`:([^\s"'\\]+)`)
 )
 
 func findPgpassLines(text string) (found []span) {

@@ -1,14 +1,15 @@
 package mask
 
 import (
-	"regexp"
 	"strings"
+
+	"inquest/internal/base/match"
 
 	"gopkg.in/yaml.v3"
 )
 
 // nestsCredential matches a document whose structure, and no single line, may show a value to be a credential.
-var nestsCredential = regexp.MustCompile(`kind"?: *"?Secret\b|(?i:password|secret|token|key)"?:\s*\{?\s*"?value"?:`)
+var nestsCredential = match.MustCompile(`kind"?: *"?Secret\b|(?i:password|secret|token|key)"?:\s*\{?\s*"?value"?:`)
 
 // maskDocument masks a field that may hold YAML or JSON, such as the manifest of a Secret in a ConfigMap.
 func (m *Masker) maskDocument(text string) string {

@@ -1,12 +1,13 @@
 package mask
 
 import (
-	"regexp"
 	"strings"
+
+	"inquest/internal/base/match"
 )
 
 // markup matches what makes an HTML page work: the start of its style or script, the name of a tag, and attributes that hold no text.
-var markup = regexp.MustCompile(`<(style|script)>|</?[a-z][a-z\d]*|&[a-z]+;| (?:title|data-filter)="| [a-zA-Z-]+="[^"<>]*"`)
+var markup = match.MustCompile(`<(style|script)>|</?[a-z][a-z\d]*|&[a-z]+;| (?:title|data-filter)="| [a-zA-Z-]+="[^"<>]*"`)
 
 // A page anonymises the text of an HTML page line by line, and leaves its markup as it is, whatever a workload is called.
 type page struct {

@@ -2,7 +2,6 @@ package mask
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -14,12 +13,12 @@ import (
 // only around its signs, and learn gets the groups of each match.
 type mention struct {
 	signs []string
-	re    *regexp.Regexp
+	re    *match.Regexp
 	learn func(a *Anonymizer, groups []string)
 }
 
 func newMention(expression string, learn func(*Anonymizer, []string), signs ...string) mention {
-	return mention{signs: signs, re: regexp.MustCompile(expression), learn: learn}
+	return mention{signs: signs, re: match.MustCompile(expression), learn: learn}
 }
 
 // wordsOfKind learns each group as a word of one kind.

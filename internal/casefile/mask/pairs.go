@@ -1,8 +1,9 @@
 package mask
 
 import (
-	"regexp"
 	"strings"
+
+	"inquest/internal/base/match"
 )
 
 func isNameByte(c byte) bool { return isAlnum(c) || c == '_' || c == '-' || c == '.' }
@@ -70,20 +71,20 @@ const invalidValue = ": Invalid value: "
 
 var (
 	// nameField and valueField surround the name of an environment variable or a header, in YAML, JSON and Go's dumps.
-	nameField     = regexp.MustCompile(`(?i)(?:name|key)\\*["']?[:=] ?u?\\*["']?$`)
-	valueField    = regexp.MustCompile(`^\\*["']?(?:,|\s|\\n)+u?\\*["']?(?i:value)\\*["']?[:=] ?`)
-	valueThenName = regexp.MustCompile(`(?i)\{\\*"value\\*": ?\\*"([^"\\]+)\\*", ?\\*"name\\*": ?\\*"$`)
+	nameField     = match.MustCompile(`(?i)(?:name|key)\\*["']?[:=] ?u?\\*["']?$`)
+	valueField    = match.MustCompile(`^\\*["']?(?:,|\s|\\n)+u?\\*["']?(?i:value)\\*["']?[:=] ?`)
+	valueThenName = match.MustCompile(`(?i)\{\\*"value\\*": ?\\*"([^"\\]+)\\*", ?\\*"name\\*": ?\\*"$`)
 	// assignment is what stands between a name and its value, as in "a": "b", a => b, a:string("b") and a:[b].
-	assignment = regexp.MustCompile(`^(?:\\*["'])?\]?[ \t]*(?:=>|:=|[:=])[ \t]*` +
+	assignment = match.MustCompile(`^(?:\\*["'])?\]?[ \t]*(?:=>|:=|[:=])[ \t]*` +
 		`(?:\(?\*?string\)?\(|\[\](?:string|byte|uint8)[{(]|\[)?`)
 	// nextArgument is what parts the words of a command: in a shell, a JSON array or a YAML list.
-	nextArgument = regexp.MustCompile(`^(?:["']?\s*\n\s*- +|\\*["'],?\s*| *\\\n\s*|  ?)`)
-	blockScalar  = regexp.MustCompile(`^[|>][+\d-]{0,2}[ \t]*\r?\n`)
-	bytesAhead   = regexp.MustCompile(`^` + byteList)
+	nextArgument = match.MustCompile(`^(?:["']?\s*\n\s*- +|\\*["'],?\s*| *\\\n\s*|  ?)`)
+	blockScalar  = match.MustCompile(`^[|>][+\d-]{0,2}[ \t]*\r?\n`)
+	bytesAhead   = match.MustCompile(`^` + byteList)
 	// absentKey comes before the name of a key that a Secret lacks.
-	absentKey = regexp.MustCompile(`(?i)(?:non-?existent|missing|no such|unknown|find|duplicate|required) (?:the )?secret $`)
+	absentKey = match.MustCompile(`(?i)(?:non-?existent|missing|no such|unknown|find|duplicate|required) (?:the )?secret $`)
 	// nextPair ends a value that is not quoted: ";Database=", "&state=", ",ValueFrom:".
-	nextPair = regexp.MustCompile(`[;&,][A-Za-z][A-Za-z_.-]+[=:]`)
+	nextPair = match.MustCompile(`[;&,][A-Za-z][A-Za-z_.-]+[=:]`)
 )
 
 func (p pair) afterValueField() (from int, ok bool) {
@@ -257,7 +258,7 @@ func (m *Masker) findElement(p pair) []span {
 }
 
 // beforeWord is what comes between a name and its value in a sentence, a tuple or a file of settings.
-var beforeWord = regexp.MustCompile(`^(?: is | was |', u?|[ \t]+)`)
+var beforeWord = match.MustCompile(`^(?: is | was |', u?|[ \t]+)`)
 
 // findInSentence finds the value in `with password "x"`, "the token is x1y2z3" and ('password', 'x1').
 func (m *Masker) findInSentence(p pair) []span {
@@ -279,8 +280,8 @@ func (m *Masker) findInSentence(p pair) []span {
 }
 
 var (
-	hexToken   = regexp.MustCompile(`^(?i)[\da-f][\da-f-]{19,}$`)
-	netrcLogin = regexp.MustCompile(`\blogin \S+ $`)
+	hexToken   = match.MustCompile(`^(?i)[\da-f][\da-f-]{19,}$`)
+	netrcLogin = match.MustCompile(`\blogin \S+ $`)
 )
 
 // isDirective reports whether the name and the value are all of a line of settings, as in "requirepass x".

@@ -2,7 +2,6 @@ package mask
 
 import (
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"inquest/index"
@@ -48,8 +47,8 @@ var (
 		machine_config_ondisk machine_config_termination_logs monitoring network_logs nodes pod_network_connectivity_check static-pods
 		bootstrap control-plane rendered-assets unit-status config events conditional insights-operator oc_cmds pods web_hooks`)
 	// collectorName matches what oc names after one of the platform's images, and its own files.
-	collectorName = regexp.MustCompile(`^(?:quay-io-openshift|registry-redhat-io-|registry-ci-openshift-org-|event-filter|aggregated-discovery)`)
-	extension     = regexp.MustCompile(`(?:\.(?:tar|gz|tgz|xz|zst|bz2|zip|log|txt|ya?ml|json|html|md))*!?$`)
+	collectorName = match.MustCompile(`^(?:quay-io-openshift|registry-redhat-io-|registry-ci-openshift-org-|event-filter|aggregated-discovery)`)
+	extension     = match.MustCompile(`(?:\.(?:tar|gz|tgz|xz|zst|bz2|zip|log|txt|ya?ml|json|html|md))*!?$`)
 )
 
 // chosenPart returns the start of a path within an archive, up to the first folder that a collector made.
@@ -74,7 +73,7 @@ func (a *Anonymizer) addPath(path string) {
 	}
 }
 
-var caseNumber = regexp.MustCompile(`(?:^|\D)0\d{7}(?:\D|$)|(?i:case)\W?\d+`)
+var caseNumber = match.MustCompile(`(?:^|\D)0\d{7}(?:\D|$)|(?i:case)\W?\d+`)
 
 // LearnGather covers the name of another gather of the cluster, and the path of a file in it.
 func (a *Anonymizer) LearnGather(name, file string) {
@@ -102,9 +101,9 @@ func ForPaths(key *Key, paths ...string) *Anonymizer {
 }
 
 var (
-	pathInRemark = regexp.MustCompile(`[^\s"']*(?:/|\.(?:tar|tgz|zip|gz|xz|ya?ml|json|html|md|log)\b)[^\s"':,;]*`)
+	pathInRemark = match.MustCompile(`[^\s"']*(?:/|\.(?:tar|tgz|zip|gz|xz|ya?ml|json|html|md|log)\b)[^\s"':,;]*`)
 	// clusterInRemark is how the error about several clusters names one, and its folder.
-	clusterInRemark = regexp.MustCompile(`(?:holds|and|is of) (\S+)(?: \(` + uuid + `\))?(?: under "([^"]*)"|,|$)`)
+	clusterInRemark = match.MustCompile(`(?:holds|and|is of) (\S+)(?: \(` + uuid + `\))?(?: under "([^"]*)"|,|$)`)
 )
 
 // AnonymizeRemark is Anonymize for a warning or an error, which may name files and clusters that are not in the case.

@@ -1,15 +1,16 @@
 package mask
 
 import (
-	"regexp"
 	"strings"
+
+	"inquest/internal/base/match"
 )
 
 var (
-	keyHeader = regexp.MustCompile(`-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----`)
-	keyFooter = regexp.MustCompile(`-----END [A-Z0-9 ]*-----`)
+	keyHeader = match.MustCompile(`-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----`)
+	keyFooter = match.MustCompile(`-----END [A-Z0-9 ]*-----`)
 	// keyPiece is a run of base64, with the line break or the headers of an encrypted key that come before it.
-	keyPiece = regexp.MustCompile(`((?:\s|\\+[nrt]|(?:Proc-Type|DEK-Info): [\w,-]+)*)([A-Za-z\d+/]+=*)`)
+	keyPiece = match.MustCompile(`((?:\s|\\+[nrt]|(?:Proc-Type|DEK-Info): [\w,-]+)*)([A-Za-z\d+/]+=*)`)
 )
 
 // findPrivateKeys finds keys in PEM, whole or cut off. A header that no key follows is only a mention.

@@ -3,13 +3,15 @@ package mask
 import (
 	"regexp"
 	"strings"
+
+	"inquest/internal/base/match"
 )
 
 // A shape is a form that gives a credential away. The groups of its expression are the credential.
 // The expression runs only on text that holds one of its signs, in either case.
 type shape struct {
 	signs []string
-	re    *regexp.Regexp
+	re    *match.Regexp
 	// only, if set, has the last word on what a group matched.
 	only func(credential string) bool
 	// find stands in for re where one expression cannot say it.
@@ -17,7 +19,7 @@ type shape struct {
 }
 
 func newShape(expression string, signs ...string) shape {
-	return shape{signs: signs, re: regexp.MustCompile(expression)}
+	return shape{signs: signs, re: match.MustCompile(expression)}
 }
 
 func (s shape) onlyIf(only func(string) bool) shape {
@@ -135,7 +137,7 @@ func prefixed(least int, prefixes ...string) shape {
 }
 
 // setting is an argument such as role=reader.
-var setting = regexp.MustCompile(`^[a-z_]+=[^=]`)
+var setting = match.MustCompile(`^[a-z_]+=[^=]`)
 
 func isNoPlaceholder(s string) bool { return !placeholder.MatchString(s) }
 
@@ -146,7 +148,7 @@ func isNoWord(s string) bool {
 	return !isName && !opensError(s) && !filePath.MatchString(s) && isNoPlaceholder(s)
 }
 
-var camelCase = regexp.MustCompile(`^[a-z]*(?:[A-Z][a-z]{2,})+(?:Id|ID)?$`)
+var camelCase = match.MustCompile(`^[a-z]*(?:[A-Z][a-z]{2,})+(?:Id|ID)?$`)
 
 func isCamelCase(s string) bool { return camelCase.MatchString(s) }
 
@@ -192,10 +194,10 @@ func (set shapeSet) find(text string) (found []span) {
 }
 
 var (
-	secretKind  = regexp.MustCompile(`(?i)kind\\*"?[:=] ?\\*"?Secret\b`)
-	dataMap     = regexp.MustCompile(`\b(?:data|stringData)\\*"?:(?:\{[^}]*|map\[[^\]]*)`)
-	dumpedBytes = regexp.MustCompile(`[\[{](` + byteList + `)`)
-	dataValue   = regexp.MustCompile(`":\\*"([^"]*[^"\\])|[\[ ][\w.-]+:([^ ]+)`)
+	secretKind  = match.MustCompile(`(?i)kind\\*"?[:=] ?\\*"?Secret\b`)
+	dataMap     = match.MustCompile(`\b(?:data|stringData)\\*"?:(?:\{[^}]*|map\[[^\]]*)`)
+	dumpedBytes = match.MustCompile(`[\[{](` + byteList + `)`)
+	dataValue   = match.MustCompile(`":\\*"([^"]*[^"\\])|[\[ ][\w.-]+:([^ ]+)`)
 )
 
 // findSecretData finds the values of a Secret that a message quotes, as oc does when a patch fails.

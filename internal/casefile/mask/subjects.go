@@ -1,23 +1,24 @@
 package mask
 
 import (
-	"regexp"
 	"strings"
+
+	"inquest/internal/base/match"
 )
 
 // attribute is one part of a certificate's subject or of a name in a directory. Its value runs to the next
 // part, or else for as long as its words have capitals: the sentence may go on after it.
-var attribute = func() *regexp.Regexp {
+var attribute = func() *match.Regexp {
 	const (
 		key  = `(?:CN|OU|DC|O|L|ST|STREET|UID|cn|ou|dc|o)`
 		word = `(?:[^\s,/"'\\;()\[\]<>=&|` + "`" + `]|&amp;|\\+,)+`
 		more = ` (?:&amp; |& |\\u0026 )?`
 	)
-	return regexp.MustCompile(`(?:^|\\n|[^\w.-])(?:(?:` + key + `|uid) ?= ?(` + word + `(?:` + more + word + `){0,6})(?:, ?|/)(?:` + key + `) ?=|` +
+	return match.MustCompile(`(?:^|\\n|[^\w.-])(?:(?:` + key + `|uid) ?= ?(` + word + `(?:` + more + word + `){0,6})(?:, ?|/)(?:` + key + `) ?=|` +
 		key + ` ?= ?(` + word + `(?:` + more + `(?:of |de )?[A-Z\d](?:` + word + `)?)*))`)
 }()
 
-var quotedIssuer = regexp.MustCompile(`(?:authority certificate |(?:[iI]ssuer|[cC]ommonName)(?:=|: ?))` + quote + `([^"\\&=:]+)` + quote)
+var quotedIssuer = match.MustCompile(`(?:authority certificate |(?:[iI]ssuer|[cC]ommonName)(?:=|: ?))` + quote + `([^"\\&=:]+)` + quote)
 
 // learnIssuers learns the names of authorities that an error quotes without an attribute.
 func (a *Anonymizer) learnIssuers(text string) {
@@ -54,7 +55,7 @@ func (a *Anonymizer) replaceSubjects(text string) string {
 }
 
 // ownerKey comes before the name of an organisation, which is worth a stand-in everywhere. A unit called "people" is not.
-var ownerKey = regexp.MustCompile(`(?i)\b(?:o|dc) ?= ?$`)
+var ownerKey = match.MustCompile(`(?i)\b(?:o|dc) ?= ?$`)
 
 var attributeKeys = setOf(`CN OU DC O L ST STREET UID cn ou dc o`)
 
@@ -69,7 +70,7 @@ func mayHoldAttribute(text string) bool {
 }
 
 // platformSubject matches the authorities that OpenShift makes for itself, many with the time of their making.
-var platformSubject = regexp.MustCompile(`^[a-z\d_.-]+@\d{9,}$|^[a-z-]+-signer$|^(?:root-ca|aggregator|olm-selfsigned-\w+)$|\.svc(?:\.cluster\.local)?$`)
+var platformSubject = match.MustCompile(`^[a-z\d_.-]+@\d{9,}$|^[a-z-]+-signer$|^(?:root-ca|aggregator|olm-selfsigned-\w+)$|\.svc(?:\.cluster\.local)?$`)
 
 // isUsersSubject leaves a host's name to its own stand-in, by which it can be matched with the addresses in an error.
 func (a *Anonymizer) isUsersSubject(value string) bool {

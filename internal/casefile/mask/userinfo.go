@@ -2,18 +2,19 @@ package mask
 
 import (
 	"net/netip"
-	"regexp"
 	"strings"
+
+	"inquest/internal/base/match"
 )
 
 var (
 	// serverAfter is what makes "a:b@" a login where no scheme precedes it.
-	serverAfter = regexp.MustCompile(`^(?:[\w.-]+:\d{2,5}\b|(?:tcp|unix)\()`)
-	hostAfter   = regexp.MustCompile(`^[A-Za-z\d][A-Za-z\d.-]*`)
+	serverAfter = match.MustCompile(`^(?:[\w.-]+:\d{2,5}\b|(?:tcp|unix)\()`)
+	hostAfter   = match.MustCompile(`^[A-Za-z\d][A-Za-z\d.-]*`)
 	// serverBefore is what announces the address of a server.
-	serverBefore = regexp.MustCompile(`(?i)(?:proxy\\*["']?(?:[:=] ?| )|(?:lookup|address|dial tcp|parse|-x) )\\*["']?$`)
-	portAndPath  = regexp.MustCompile(`^\d{1,5}[/?]`)
-	bareToken    = regexp.MustCompile(`^[\w-]{12,}$`)
+	serverBefore = match.MustCompile(`(?i)(?:proxy\\*["']?(?:[:=] ?| )|(?:lookup|address|dial tcp|parse|-x) )\\*["']?$`)
+	portAndPath  = match.MustCompile(`^\d{1,5}[/?]`)
+	bareToken    = match.MustCompile(`^[\w-]{12,}$`)
 )
 
 // findUserInfo finds the password before the @ of a URL or a database address. It may hold any punctuation.
@@ -82,11 +83,11 @@ func isLogin(before, password, after string) bool {
 
 var (
 	// badPort is what a parser takes for a port, where a #, / or ? in the password ends the host early.
-	badPort = regexp.MustCompile(`invalid port \\*":(.+?)\\*" after host|cast to integer value as '([^']+)'|nonnumeric port: '([^'@]+)`)
+	badPort = match.MustCompile(`invalid port \\*":(.+?)\\*" after host|cast to integer value as '([^']+)'|nonnumeric port: '([^'@]+)`)
 	// mistypedPort is evidence, and no password.
-	mistypedPort = regexp.MustCompile(`^(?:\d{1,5}(?:.?|[\s:,;].*)|(?i:port|https?))$`)
+	mistypedPort = match.MustCompile(`^(?:\d{1,5}(?:.?|[\s:,;].*)|(?i:port|https?))$`)
 	// refusedLogin is a password in a URL that Go quotes whole, so that it may hold spaces and quotes.
-	refusedLogin = regexp.MustCompile(`parse \\*"\w+://[^\s:/"]*:(.+?)@[\w.:-]+[^\s"@]*": (?:net/url|invalid)(?: URL escape \\*"([^"\\]+))?`)
+	refusedLogin = match.MustCompile(`parse \\*"\w+://[^\s:/"]*:(.+?)@[\w.:-]+[^\s"@]*": (?:net/url|invalid)(?: URL escape \\*"([^"\\]+))?`)
 )
 
 // findRefusedLogins finds the password of a URL that could not be parsed, and the piece of it that the error repeats.

@@ -1,11 +1,12 @@
 package mask
 
 import (
-	"regexp"
 	"strings"
+
+	"inquest/internal/base/match"
 )
 
-var quotedUser = regexp.MustCompile(`\b[Uu]ser(?:name)?(?: |=|: ?)(?:\\*"|&#34;)([\w.-]{3,64})(?:\\*"|&#34;)`)
+var quotedUser = match.MustCompile(`\b[Uu]ser(?:name)?(?: |=|: ?)(?:\\*"|&#34;)([\w.-]{3,64})(?:\\*"|&#34;)`)
 
 // replaceQuotedUsers replaces the name in `User "bob" cannot list`.
 func (a *Anonymizer) replaceQuotedUsers(text string) string {
@@ -21,7 +22,7 @@ func (a *Anonymizer) replaceQuotedUsers(text string) string {
 	return e.String()
 }
 
-var calledUser = regexp.MustCompile(`(?i:user(?:name)?|login|identity)\W{1,8}$`)
+var calledUser = match.MustCompile(`(?i:user(?:name)?|login|identity)\W{1,8}$`)
 
 // learnDomainUsers learns the users of Windows domains. Where the backslash could open an escape, as
 // in EOF\nretrying, it takes a domain that is already known, or a text that quotes the whole as a user.

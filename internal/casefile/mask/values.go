@@ -1,23 +1,24 @@
 package mask
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"inquest/internal/base/match"
 )
 
 var (
 	// placeholder matches what stands in for a credential, or says where it will come from.
-	placeholder = regexp.MustCompile(`^(?:` +
+	placeholder = match.MustCompile(`^(?:` +
 		`\$\(|\$\{|\$[A-Z_][A-Z\d_]*$|\$[a-z_]+$|\x60|` + // in a shell
 		`\{[{.]|<[\w .-]+>|[*x]{3,}$|%!?[svq]\b|` + // in a template
 		`\d+ bytes long$|0xc[\da-f]{9}$|&[\w.]+(?:\{|$)|\(\*[\w.]+\)|(?i:\W*(?:redacted|omitted|masked|hidden)\b))`)
-	filePath = regexp.MustCompile(`^(?:file://)?(?:~|\.{0,2})(?:/[\w.$@{}-]+){2,}/?$|` +
+	filePath = match.MustCompile(`^(?:file://)?(?:~|\.{0,2})(?:/[\w.$@{}-]+){2,}/?$|` +
 		`^[\w./-]+\.(?:pem|key|crt|json|ya?ml|txt|conf)$`)
-	objectName   = regexp.MustCompile(`^[a-z0-9]+(?:(?:[-./]|--)[a-z0-9]+)+$|^[a-z]+$`)
-	bgpCommunity = regexp.MustCompile(`^(?:large:)?\d+(?::\d+)+$|^no-(?:export|advertise)$`)
+	objectName   = match.MustCompile(`^[a-z0-9]+(?:(?:[-./]|--)[a-z0-9]+)+$|^[a-z]+$`)
+	bgpCommunity = match.MustCompile(`^(?:large:)?\d+(?::\d+)+$|^no-(?:export|advertise)$`)
 	// Operators annotate workloads with a hash of four bytes for each Secret that they depend on.
-	countOrHash = regexp.MustCompile(`^(?:\d{1,7}|[\w-]{6}==)$`)
+	countOrHash = match.MustCompile(`^(?:\d{1,7}|[\w-]{6}==)$`)
 
 	emptyValues = setOf(`true false nil null none yes no on off enabled disabled unset n/a map string 0 1`)
 

@@ -1,11 +1,11 @@
 package mask
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"inquest/index"
+	"inquest/internal/base/match"
 )
 
 // plainWords are those of messages and of the output's own structure. A namespace, a workload or a folder that
@@ -21,7 +21,7 @@ var plainWords = setOf(`active after agent alert alerts all and application audi
 	builder-dockercfg builder-token default-dockercfg default-token deployer-dockercfg deployer-token`)
 
 // platformNamespace matches the namespaces of OpenShift, and of the operators that are installed under a name of their own.
-var platformNamespace = regexp.MustCompile(`^(?:default|openshift|hive|hypershift|stackrox|multicluster-engine|assisted-installer|cert-manager|` +
+var platformNamespace = match.MustCompile(`^(?:default|openshift|hive|hypershift|stackrox|multicluster-engine|assisted-installer|cert-manager|` +
 	`(?:istio|metallb|rhacs|nmstate)(?:-system|-operator)?|open-cluster-management(?:-.*)?|(?:openshift|kube|knative|redhat-ods)-.*)$`)
 
 func isUsersNamespace(namespace string) bool {
@@ -80,7 +80,7 @@ func (a *Anonymizer) isPlatformSetting(name string) bool {
 }
 
 // generatedSuffix is what controllers append to a name: a hash or random letters, both without vowels, or a count.
-var generatedSuffix = regexp.MustCompile(`(?:-\d+-(?:build|deploy)|(?:-(?:[b-df-hj-np-tv-xz2-9]{8,10}|\d+))?(?:-[b-df-hj-np-tv-xz2-9]{5})?)$`)
+var generatedSuffix = match.MustCompile(`(?:-\d+-(?:build|deploy)|(?:-(?:[b-df-hj-np-tv-xz2-9]{8,10}|\d+))?(?:-[b-df-hj-np-tv-xz2-9]{5})?)$`)
 
 // stemOf returns the part of a name that somebody chose.
 func stemOf(name string) string { return name[:generatedSuffix.FindStringIndex(name)[0]] }

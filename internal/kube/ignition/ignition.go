@@ -10,13 +10,13 @@ import (
 	"io"
 	"net/url"
 	"path"
-	"regexp"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/klauspost/compress/gzip"
 
 	"inquest/index"
+	"inquest/internal/base/match"
 )
 
 // A File is a file, unit or drop-in.
@@ -145,7 +145,7 @@ type Flaw struct {
 	Why   string
 }
 
-var knownVersion = regexp.MustCompile(`^(?:2\.[0-2]|3\.[0-5])\.0$`)
+var knownVersion = match.MustCompile(`^(?:2\.[0-2]|3\.[0-5])\.0$`)
 
 // Flaws returns those of a MachineConfig.
 func Flaws(machineConfig *index.Value) (flaws []Flaw) {

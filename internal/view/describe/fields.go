@@ -3,11 +3,11 @@ package describe
 import (
 	"encoding/base64"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"inquest/index"
+	"inquest/internal/base/match"
 	"inquest/internal/kube"
 )
 
@@ -86,8 +86,8 @@ func (f *fields) members(v *index.Value, except ...string) {
 }
 
 var (
-	camelCase = regexp.MustCompile(`^[a-z][a-zA-Z0-9]*$`)
-	wordStart = regexp.MustCompile(`([a-z0-9])([A-Z])|([A-Z])([A-Z][a-z]{2})`)
+	camelCase = match.MustCompile(`^[a-z][a-zA-Z0-9]*$`)
+	wordStart = match.MustCompile(`([a-z0-9])([A-Z])|([A-Z])([A-Z][a-z]{2})`)
 	acronyms  = []string{"api", "ca", "cidr", "cpu", "dns", "http", "https", "id", "ip", "mtu", "os", "tls", "uid", "url"}
 )
 
@@ -113,7 +113,7 @@ func anyKind(s *subject, f *fields) {
 	}
 }
 
-var redacted = regexp.MustCompile(`^(\d+ bytes) long$`)
+var redacted = match.MustCompile(`^(\d+ bytes) long$`)
 
 // secret gives only the size of each value.
 func secret(s *subject, f *fields) {
@@ -121,8 +121,8 @@ func secret(s *subject, f *fields) {
 	f.group("Data", func(f *fields) {
 		for _, v := range s.Each("data") {
 			value, err := base64.StdEncoding.DecodeString(v.Text())
-			if found := redacted.FindSubmatch(value); found != nil {
-				f.add(v.Key(), string(found[1]))
+			if found := redacted.FindStringSubmatch(string(value)); found != nil {
+				f.add(v.Key(), found[1])
 			} else if err != nil {
 				f.add(v.Key(), "<hidden>")
 			} else {

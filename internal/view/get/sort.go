@@ -3,11 +3,11 @@ package get
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"inquest/internal/base/match"
 	"inquest/internal/kube"
 )
 
@@ -48,8 +48,8 @@ func compareValues(a, b string) int {
 }
 
 var (
-	runs     = regexp.MustCompile(`\d+|\D+`)
-	ageShape = regexp.MustCompile(`^(\d+)([smhdy])(?:(\d+)([smhd]))?$`)
+	runs     = match.MustCompile(`\d+|\D+`)
+	ageShape = match.MustCompile(`^(\d+)([smhdy])(?:(\d+)([smhd]))?$`)
 	seconds  = map[string]int{"s": 1, "m": 60, "h": 3600, "d": 86400, "y": 365 * 86400}
 )
 

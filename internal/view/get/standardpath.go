@@ -4,9 +4,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
+
+	"inquest/internal/base/match"
 
 	"github.com/theory/jsonpath"
 )
@@ -22,7 +23,7 @@ type part struct {
 	body   standardTemplate
 }
 
-var braces = regexp.MustCompile(`\{((?:"(?:[^"\\]|\\.)*"|[^}"])*)\}`)
+var braces = match.MustCompile(`\{((?:"(?:[^"\\]|\\.)*"|[^}"])*)\}`)
 
 func parseStandard(text string) (standardTemplate, error) {
 	t, _, ended, err := parseParts(text)
@@ -66,7 +67,7 @@ func parseParts(text string) (t standardTemplate, rest string, ended bool, err e
 	return t, "", false, nil
 }
 
-var pathToken = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|'[^']*'|\d+\.\d+|\.\.?(?:\\.|[\w/-])+`)
+var pathToken = match.MustCompile(`"(?:[^"\\]|\\.)*"|'[^']*'|\d+\.\d+|\.\.?(?:\\.|[\w/-])+`)
 
 // parsePath rewrites oc's dialect, whose names may hold "-", "/" and "\.", as RFC 9535.
 func parsePath(expr string) (*jsonpath.Path, error) {

@@ -3,9 +3,9 @@ package get
 import (
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"strings"
 
+	"inquest/internal/base/match"
 	"inquest/internal/kube"
 
 	"k8s.io/client-go/util/jsonpath"
@@ -92,8 +92,8 @@ func (t *Template) run(use func(*jsonpath.JSONPath) error) (err error) {
 }
 
 var (
-	dottedKey = regexp.MustCompile(`\['([^'\\]*\.[^'\\]*)'[\],]`)
-	bareRange = regexp.MustCompile(`\{\s*range [^{}]*\.(\w+)\s*\}`)
+	dottedKey = match.MustCompile(`\['([^'\\]*\.[^'\\]*)'[\],]`)
+	bareRange = match.MustCompile(`\{\s*range [^{}]*\.(\w+)\s*\}`)
 )
 
 // meansStandard finds the two forms that kubectl accepts and finds nothing for: ['a.b/c'] where that is a key and

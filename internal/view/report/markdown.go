@@ -2,11 +2,11 @@ package report
 
 import (
 	"io"
-	"regexp"
 	"strings"
 
 	"inquest/index"
 	"inquest/internal/analysis/diagnose"
+	"inquest/internal/base/match"
 	"inquest/internal/base/prose"
 	"inquest/internal/casefile/marks"
 )
@@ -171,9 +171,9 @@ func (m markdown) footer() {
 
 var (
 	// markup matches a word that Markdown could take for emphasis, a link, a tag, an entity or a mention.
-	markup = regexp.MustCompile("[\\\\`*_\\[\\]<>|~&#@$]|://|(?i:www\\.)")
+	markup = match.MustCompile("[\\\\`*_\\[\\]<>|~&#@$]|://|(?i:www\\.)")
 	// blockStart matches a first word that would start a list or a rule.
-	blockStart = regexp.MustCompile(`^([-+=]+|\d+[.)])$`)
+	blockStart = match.MustCompile(`^([-+=]+|\d+[.)])$`)
 )
 
 // words masks a sentence, and puts those of its words in code spans that could become markup.

@@ -6,12 +6,12 @@ import (
 	"crypto/x509/pkix"
 	"encoding/base64"
 	"encoding/pem"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"inquest/index"
+	"inquest/internal/base/match"
 	"inquest/internal/base/prose"
 	"inquest/internal/kube"
 )
@@ -207,7 +207,7 @@ func (r certificateReader) read(it kube.Item) (held []heldCertificate) {
 }
 
 var (
-	revisionSuffix      = regexp.MustCompile(`-\d+$`)
+	revisionSuffix      = match.MustCompile(`-\d+$`)
 	staticPodNamespaces = []string{
 		etcdNamespace, "openshift-kube-apiserver", "openshift-kube-controller-manager", "openshift-kube-scheduler",
 	}
@@ -238,7 +238,7 @@ func isNamedForNode(p *pass, name string) bool {
 }
 
 // signerSuffix is the time that rotators put after a signer's name.
-var signerSuffix = regexp.MustCompile(`@\d+$`)
+var signerSuffix = match.MustCompile(`@\d+$`)
 
 func holdingInBundle(c *x509.Certificate, bundle []*x509.Certificate, now index.Time) holding {
 	const trustStoreSize = 50

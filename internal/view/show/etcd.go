@@ -5,13 +5,13 @@ import (
 	"fmt"
 	"maps"
 	"net/url"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"inquest/index"
+	"inquest/internal/base/match"
 	"inquest/internal/base/prose"
 	"inquest/internal/base/timebin"
 )
@@ -245,11 +245,11 @@ func sayEtcdHealth(p *pass, members []etcdMember) {
 
 // The messages have a JSON form and, up to etcd 3.3, a plain one.
 var (
-	electedLine = regexp.MustCompile(
+	electedLine = match.MustCompile(
 		`(?:(?:elected leader|changed leader from \w+ to) (\w+)|(\w+) became leader) at term (\d+)`)
-	slowApplyLine = regexp.MustCompile(
+	slowApplyLine = match.MustCompile(
 		`apply request took too long".*?"took":"([^"]+)"|took too long \(([^)]+)\) to execute`)
-	slowSyncLine = regexp.MustCompile(`slow fdatasync".*?"took":"([^"]+)"|sync duration of ([^,]+), expected`)
+	slowSyncLine = match.MustCompile(`slow fdatasync".*?"took":"([^"]+)"|sync duration of ([^,]+), expected`)
 )
 
 const lateHeartbeat = "failed to send out heartbeat on time"
@@ -298,7 +298,7 @@ func readEtcdLogs(p *pass, logs []*index.Log, members []etcdMember) (elections [
 	return slices.SortedFunc(maps.Values(byTerm), func(a, b etcdElection) int { return b.Term - a.Term }), slow
 }
 
-func tookIn(message *regexp.Regexp, text string) *time.Duration {
+func tookIn(message *match.Regexp, text string) *time.Duration {
 	found := message.FindStringSubmatch(text)
 	if found == nil {
 		return nil

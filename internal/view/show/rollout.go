@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"inquest/index"
+	"inquest/internal/base/match"
 	"inquest/internal/base/prose"
 )
 
@@ -285,7 +285,7 @@ func (r rolloutReader) whyPending(pool *index.Pool) string {
 	}
 }
 
-var evictionError = regexp.MustCompile(
+var evictionError = match.MustCompile(
 	`error when evicting pods?[/ ]\\?"([^"\\]+)\\?"(?: -n \\?"([^"\\]+)\\?")?(?: \([^)]*\))?: (.*)`)
 
 // refusedEviction gives the last refusal to evict a pod of the node since its drain began, or "".

@@ -5,12 +5,12 @@ import (
 	"fmt"
 	"math"
 	"reflect"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
 
 	"inquest/index"
+	"inquest/internal/base/match"
 	"inquest/internal/base/prose"
 )
 
@@ -104,7 +104,7 @@ func (s size) String() string {
 	return fmt.Sprintf("%.1fTiB", n)
 }
 
-var capital = regexp.MustCompile(`[A-Z]`)
+var capital = match.MustCompile(`[A-Z]`)
 
 // addTable adds rows to the summary.
 func addTable[R interface{ row() Row }](p *pass, name, title string, rows []R) *Table {

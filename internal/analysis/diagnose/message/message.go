@@ -2,9 +2,10 @@
 package message
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"inquest/internal/base/match"
 )
 
 // HasAny reports whether text holds one of the lower-case fragments, in any case.
@@ -24,7 +25,7 @@ func LineWith(text string, fragments ...string) string {
 }
 
 // Capture returns the first group of re that matches something in text, or "".
-func Capture(re *regexp.Regexp, text string) string {
+func Capture(re *match.Regexp, text string) string {
 	for i, group := range re.FindStringSubmatch(text) {
 		if i > 0 && group != "" {
 			return group
@@ -34,6 +35,6 @@ func Capture(re *regexp.Regexp, text string) string {
 }
 
 var (
-	SubCondition = regexp.MustCompile(`^\w+(?:Degraded|Available|Failing|Progressing|Upgradeable): `)
-	FileMismatch = regexp.MustCompile(`(?:content|mode) mismatch for file:? \\*"?(/[^\s"\\:;,]+)(?:\\*")?`)
+	SubCondition = match.MustCompile(`^\w+(?:Degraded|Available|Failing|Progressing|Upgradeable): `)
+	FileMismatch = match.MustCompile(`(?:content|mode) mismatch for file:? \\*"?(/[^\s"\\:;,]+)(?:\\*")?`)
 )

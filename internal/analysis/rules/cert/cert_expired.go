@@ -2,7 +2,6 @@ package cert
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -15,6 +14,7 @@ import (
 	"inquest/internal/analysis/graph"
 	"inquest/internal/analysis/rules/facts"
 	"inquest/internal/analysis/shell"
+	"inquest/internal/base/match"
 	"inquest/internal/base/prose"
 )
 
@@ -44,7 +44,7 @@ func servesRoutes(p *diagnose.Pass, c *index.Certificate) bool {
 		})
 }
 
-var statedExpiry = regexp.MustCompile(` is after (\S+)`)
+var statedExpiry = match.MustCompile(` is after (\S+)`)
 
 func isExpiry(text string) bool {
 	return message.HasAny(text, "certificate has expired") && !message.HasAny(text, " is before ")

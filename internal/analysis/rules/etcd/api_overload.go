@@ -3,7 +3,6 @@ package etcd
 import (
 	"cmp"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -14,6 +13,7 @@ import (
 	"inquest/internal/analysis/rules/facts"
 	"inquest/internal/analysis/rules/node"
 	"inquest/internal/analysis/shell"
+	"inquest/internal/base/match"
 	"inquest/internal/base/prose"
 )
 
@@ -149,7 +149,7 @@ func countedClients(p *diagnose.Pass) map[string]*client {
 	return clients
 }
 
-var slowList = regexp.MustCompile(`Trace\[\d+\]: "List".*?(?:url:(\S+?),.*)?user-agent:([^,]+)`)
+var slowList = match.MustCompile(`Trace\[\d+\]: "List".*?(?:url:(\S+?),.*)?user-agent:([^,]+)`)
 
 // loggedClients counts the last hour's writes and failures in the audit logs and, as a rate, the slow lists that end
 // the API servers' logs.

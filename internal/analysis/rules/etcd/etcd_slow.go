@@ -3,7 +3,6 @@ package etcd
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -14,6 +13,7 @@ import (
 	"inquest/internal/analysis/diagnose/message"
 	"inquest/internal/analysis/graph"
 	"inquest/internal/analysis/rules/facts"
+	"inquest/internal/base/match"
 	"inquest/internal/base/prose"
 )
 
@@ -33,7 +33,7 @@ var Slow = &diagnose.Rule{
 	Run:   findSlowEtcd,
 }
 
-var delay = regexp.MustCompile(
+var delay = match.MustCompile(
 	`"(?:took|exceeded-duration)":\s*"([^"]+)"|sync duration of (\S+),|timeout for ([\d.a-zµ]+)|took too long \(([^)]+)\)`,
 )
 

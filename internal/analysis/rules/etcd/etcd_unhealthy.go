@@ -3,7 +3,6 @@ package etcd
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -16,6 +15,7 @@ import (
 	"inquest/internal/analysis/rules/facts"
 	"inquest/internal/analysis/rules/node"
 	"inquest/internal/analysis/shell"
+	"inquest/internal/base/match"
 	"inquest/internal/base/prose"
 )
 
@@ -39,7 +39,7 @@ var Unhealthy = &diagnose.Rule{
 	Run:      findUnhealthyEtcd,
 }
 
-var unhealthyMember = regexp.MustCompile(`(\S+) (?:is unhealthy|has not started)`)
+var unhealthyMember = match.MustCompile(`(\S+) (?:is unhealthy|has not started)`)
 
 func findUnhealthyEtcd(p *diagnose.Pass) {
 	findFullEtcd(p)

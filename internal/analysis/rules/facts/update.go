@@ -2,13 +2,13 @@ package facts
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
 	"inquest/index"
 	"inquest/internal/analysis/diagnose"
 	"inquest/internal/analysis/diagnose/collect"
+	"inquest/internal/base/match"
 )
 
 // PoolsBehindUpdate returns the pools that began to roll out during the last update, and have not finished.
@@ -30,7 +30,7 @@ func runLevel(operator string) int {
 	}[operator], 50)
 }
 
-var namedOperators = regexp.MustCompile(
+var namedOperators = match.MustCompile(
 	`(?i)(?:cluster operators?|waiting on|minutes on|these operators:) ([a-z0-9-]+(?:, [a-z0-9-]+)*)`,
 )
 

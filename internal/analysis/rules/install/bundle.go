@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -14,10 +13,11 @@ import (
 	"inquest/internal/analysis/diagnose"
 	"inquest/internal/analysis/diagnose/collect"
 	"inquest/internal/analysis/diagnose/message"
+	"inquest/internal/base/match"
 )
 
 // bundleFiles returns the files, by their origin, whose path matches.
-func bundleFiles(p *diagnose.Pass, pattern *regexp.Regexp) (origins []index.Origin) {
+func bundleFiles(p *diagnose.Pass, pattern *match.Regexp) (origins []index.Origin) {
 	for i, a := range p.Archives {
 		for _, file := range a.Files {
 			if file.Size > 0 && pattern.MatchString(file.Path) {
@@ -39,7 +39,7 @@ func readText(p *diagnose.Pass, origin index.Origin) string {
 }
 
 // matchesIn returns the first group of each line of a file that matches, with its origin.
-func matchesIn(p *diagnose.Pass, origin index.Origin, pattern *regexp.Regexp) (notes []index.Note) {
+func matchesIn(p *diagnose.Pass, origin index.Origin, pattern *match.Regexp) (notes []index.Note) {
 	for line := range strings.Lines(readText(p, origin)) {
 		if text := message.Capture(pattern, line); text != "" {
 			notes = append(notes, index.Note{Text: text, Origin: origin})
@@ -50,13 +50,13 @@ func matchesIn(p *diagnose.Pass, origin index.Origin, pattern *regexp.Regexp) (n
 }
 
 var (
-	recordFile      = regexp.MustCompile(`(?:^|/)bootstrap/services/[^/]+\.json$`)
-	failedUnitsFile = regexp.MustCompile(`(?:^|/)failed-units\.txt$`)
-	gatherLogFile   = regexp.MustCompile(`^(?:[^/]+/)?gather\.log$`)
-	masterFile      = regexp.MustCompile(`(?:^|/)control-plane/[^/]+/`)
+	recordFile      = match.MustCompile(`(?:^|/)bootstrap/services/[^/]+\.json$`)
+	failedUnitsFile = match.MustCompile(`(?:^|/)failed-units\.txt$`)
+	gatherLogFile   = match.MustCompile(`^(?:[^/]+/)?gather\.log$`)
+	masterFile      = match.MustCompile(`(?:^|/)control-plane/[^/]+/`)
 
-	failedUnit  = regexp.MustCompile(`([\w@.-]+)\.service +loaded +failed`)
-	triedMaster = regexp.MustCompile(`^Collecting info from (\S+)`)
+	failedUnit  = match.MustCompile(`([\w@.-]+)\.service +loaded +failed`)
+	triedMaster = match.MustCompile(`^Collecting info from (\S+)`)
 )
 
 // silentMasters returns the masters that the installer tried to collect from, and got nothing of.
@@ -84,7 +84,7 @@ type recordedFailure struct {
 	lastError      index.Note
 }
 
-var errorField = regexp.MustCompile(`("errorMessage")`)
+var errorField = match.MustCompile(`("errorMessage")`)
 
 func recordedFailures(p *diagnose.Pass) (failures []recordedFailure) {
 	for _, origin := range bundleFiles(p, recordFile) {

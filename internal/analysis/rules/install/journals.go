@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,6 +13,7 @@ import (
 	"inquest/internal/analysis/diagnose/collect"
 	"inquest/internal/analysis/diagnose/message"
 	"inquest/internal/analysis/errtext"
+	"inquest/internal/base/match"
 )
 
 // A unit is what the journal of one host says of one systemd service.
@@ -86,10 +86,10 @@ func (h *host) String() string {
 }
 
 var (
-	bundleHost     = regexp.MustCompile(`(?:^|/)(?:(bootstrap)|control-plane/([^/]+))/|^(?:[^/]+/)?unit-status/`)
-	restartCounter = regexp.MustCompile(`restart counter is at (\d+)`)
-	programName    = regexp.MustCompile(`^.{15,60}? ([\w.@-]+)\[\d+\]: `)
-	unitEvent      = regexp.MustCompile(
+	bundleHost     = match.MustCompile(`(?:^|/)(?:(bootstrap)|control-plane/([^/]+))/|^(?:[^/]+/)?unit-status/`)
+	restartCounter = match.MustCompile(`restart counter is at (\d+)`)
+	programName    = match.MustCompile(`^.{15,60}? ([\w.@-]+)\[\d+\]: `)
+	unitEvent      = match.MustCompile(
 		`^([\w@-]+)\.service: ([Mm]ain process exited.*status=[1-9]|Failed with result|Succeeded|Deactivated successfully)`,
 	)
 )
@@ -235,8 +235,8 @@ func (u *unit) forgetFailures() {
 }
 
 var (
-	startsAsError = regexp.MustCompile(`^(?:[Ee]rror|ERROR)\b`)
-	errorWords    = regexp.MustCompile(
+	startsAsError = match.MustCompile(`^(?:[Ee]rror|ERROR)\b`)
+	errorWords    = match.MustCompile(
 		`(?i)\b(?:error|fail(?:ed|ure)?|unable|cannot|could not|denied|no such|timed out|not found)\b`,
 	)
 )
@@ -261,8 +261,8 @@ const (
 )
 
 var (
-	rendering = regexp.MustCompile(`^Rendering (.+?)(?: core)? [Mm]anifests`)
-	podStatus = regexp.MustCompile(`Pod Status:\s*(\S+)\s+(\w+)`)
+	rendering = match.MustCompile(`^Rendering (.+?)(?: core)? [Mm]anifests`)
+	podStatus = match.MustCompile(`Pod Status:\s*(\S+)\s+(\w+)`)
 )
 
 // stageOf returns the stage that a line of bootkube shows, or "".
@@ -298,7 +298,7 @@ func (u *unit) takeBootkube(line index.Line) {
 	}
 }
 
-var failedContainer = regexp.MustCompile(`failed to \\*"StartContainer\\*" for \\*"([\w-]+)\\*" with \w+`)
+var failedContainer = match.MustCompile(`failed to \\*"StartContainer\\*" for \\*"([\w-]+)\\*" with \w+`)
 
 func (u *unit) takeKubelet(line index.Line) {
 	u.runsBootstrapPods = u.runsBootstrapPods || hasBootstrapSign(line.Payload)

@@ -1,7 +1,6 @@
 package network
 
 import (
-	"regexp"
 	"strings"
 
 	"inquest/index"
@@ -10,6 +9,7 @@ import (
 	"inquest/internal/analysis/errtext"
 	"inquest/internal/analysis/rules/facts"
 	"inquest/internal/analysis/shell"
+	"inquest/internal/base/match"
 	"inquest/internal/base/prose"
 )
 
@@ -28,7 +28,7 @@ var ConversionFailing = &diagnose.Rule{
 	Run:    findFailingConversions,
 }
 
-var failedConversion = regexp.MustCompile(`conversion webhook for ([\w.-]+)/\w+, Kind=(\w+) failed`)
+var failedConversion = match.MustCompile(`conversion webhook for ([\w.-]+)/\w+, Kind=(\w+) failed`)
 
 func findFailingConversions(p *diagnose.Pass) {
 	kindIn := func(e *index.Entry) (kind index.Ref) {

@@ -1,7 +1,6 @@
 package network
 
 import (
-	"regexp"
 	"slices"
 	"time"
 
@@ -12,6 +11,7 @@ import (
 	"inquest/internal/analysis/errtext"
 	"inquest/internal/analysis/graph"
 	"inquest/internal/analysis/rules/facts"
+	"inquest/internal/base/match"
 	"inquest/internal/base/prose"
 )
 
@@ -30,7 +30,7 @@ var PodNetwork = &diagnose.Rule{
 	Run:  findBrokenPodNetwork,
 }
 
-var dialedAddress = regexp.MustCompile(`dial tcp \[?([0-9a-f.:]+?)\]?:\d+: (?:i/o timeout|connect: no route to host)`)
+var dialedAddress = match.MustCompile(`dial tcp \[?([0-9a-f.:]+?)\]?:\d+: (?:i/o timeout|connect: no route to host)`)
 
 func findBrokenPodNetwork(p *diagnose.Pass) {
 	f := &diagnose.Finding{Severity: diagnose.Warning}
@@ -96,7 +96,7 @@ func findBrokenPodNetwork(p *diagnose.Pass) {
 	p.Report(f)
 }
 
-var joinedNetwork = regexp.MustCompile(`adding container to network \\*"([^"\\]+)`)
+var joinedNetwork = match.MustCompile(`adding container to network \\*"([^"\\]+)`)
 
 // ofAddedNetwork reports whether an error is about a further network that a pod asks for, and not the cluster's own.
 func ofAddedNetwork(text string) bool {

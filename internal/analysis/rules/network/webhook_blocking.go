@@ -3,7 +3,6 @@ package network
 import (
 	"cmp"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -16,6 +15,7 @@ import (
 	"inquest/internal/analysis/graph"
 	"inquest/internal/analysis/rules/facts"
 	"inquest/internal/analysis/shell"
+	"inquest/internal/base/match"
 	"inquest/internal/base/prose"
 )
 
@@ -36,8 +36,8 @@ var WebhookBlocking = &diagnose.Rule{
 }
 
 var (
-	failedWebhook = regexp.MustCompile(`(?i)failed calling (?:admission )?webhook \\*"([^"\\]+)|failing closed (\S+):`)
-	deniedWebhook = regexp.MustCompile(`admission webhook \\*"([^"\\]+)\\*" denied`)
+	failedWebhook = match.MustCompile(`(?i)failed calling (?:admission )?webhook \\*"([^"\\]+)|failing closed (\S+):`)
+	deniedWebhook = match.MustCompile(`admission webhook \\*"([^"\\]+)\\*" denied`)
 )
 
 func webhookIn(text string) string {

@@ -1,18 +1,17 @@
 package node
 
 import (
-	"regexp"
-
 	"k8s.io/apimachinery/pkg/api/resource"
 
 	"inquest/index"
 	"inquest/internal/analysis/diagnose"
 	"inquest/internal/analysis/diagnose/message"
 	"inquest/internal/analysis/graph"
+	"inquest/internal/base/match"
 	"inquest/internal/kube"
 )
 
-var evictedUsage = regexp.MustCompile(`Container (\S+) was using (\d+\w*)`)
+var evictedUsage = match.MustCompile(`Container (\S+) was using (\d+\w*)`)
 
 // A consumer is a container that uses up a node's memory or disk.
 type consumer struct {

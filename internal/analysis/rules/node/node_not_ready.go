@@ -2,7 +2,6 @@ package node
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -15,6 +14,7 @@ import (
 	"inquest/internal/analysis/graph"
 	"inquest/internal/analysis/rules/facts"
 	"inquest/internal/analysis/shell"
+	"inquest/internal/base/match"
 	"inquest/internal/base/prose"
 )
 
@@ -36,7 +36,7 @@ var NotReady = &diagnose.Rule{
 	Run:    findDownNodes,
 }
 
-var reportedNotReady = regexp.MustCompile(
+var reportedNotReady = match.MustCompile(
 	`node(?:\(s\))? "([^"]+)" not ready(?: since (\S+ \S+ \S+) \S+)?(?: because (.*))?`,
 )
 

@@ -2,7 +2,6 @@ package node
 
 import (
 	"cmp"
-	"regexp"
 	"time"
 
 	"inquest/index"
@@ -11,6 +10,7 @@ import (
 	"inquest/internal/analysis/diagnose/message"
 	"inquest/internal/analysis/rules/facts"
 	"inquest/internal/analysis/shell"
+	"inquest/internal/base/match"
 	"inquest/internal/base/prose"
 )
 
@@ -31,7 +31,7 @@ var Pressure = &diagnose.Rule{
 	Run:    findNodePressure,
 }
 
-var lowResource = regexp.MustCompile(`low on resource: ([a-z-]+)|condition: \[(\w+)\]`)
+var lowResource = match.MustCompile(`low on resource: ([a-z-]+)|condition: \[(\w+)\]`)
 
 // A shortage is one resource that a node can run out of.
 type shortage struct {

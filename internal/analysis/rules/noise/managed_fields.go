@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -14,6 +13,7 @@ import (
 	"inquest/internal/analysis/diagnose/message"
 	"inquest/internal/analysis/graph"
 	"inquest/internal/analysis/rules/facts"
+	"inquest/internal/base/match"
 	"inquest/internal/base/prose"
 )
 
@@ -32,9 +32,9 @@ var ManagedFields = &diagnose.Rule{
 }
 
 var (
-	convertedKind = regexp.MustCompile(`Kind=([A-Za-z]\w*)`)
-	faultyField   = regexp.MustCompile(`typed: (?:errors:(?:\\n|\s)+)?(\.(?:[^\s:\[]|\[[^\]]*\])+): ([^\n]*)`)
-	listSelector  = regexp.MustCompile(`\[[^\]]*\]`)
+	convertedKind = match.MustCompile(`Kind=([A-Za-z]\w*)`)
+	faultyField   = match.MustCompile(`typed: (?:errors:(?:\\n|\s)+)?(\.(?:[^\s:\[]|\[[^\]]*\])+): ([^\n]*)`)
+	listSelector  = match.MustCompile(`\[[^\]]*\]`)
 )
 
 func findManagedFieldErrors(p *diagnose.Pass) {

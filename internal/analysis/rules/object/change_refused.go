@@ -2,7 +2,6 @@ package object
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"time"
 
@@ -14,6 +13,7 @@ import (
 	"inquest/internal/analysis/graph"
 	"inquest/internal/analysis/rules/facts"
 	"inquest/internal/analysis/shell"
+	"inquest/internal/base/match"
 	"inquest/internal/base/prose"
 )
 
@@ -38,7 +38,7 @@ var ChangeRefused = &diagnose.Rule{
 }
 
 // account matches the name of a service account, which many other objects share.
-var account = regexp.MustCompile(`system:serviceaccount:[\w:-]+`)
+var account = match.MustCompile(`system:serviceaccount:[\w:-]+`)
 
 func findRefusedChanges(p *diagnose.Pass) {
 	const mostChanges, soon = 50, 10 * time.Minute

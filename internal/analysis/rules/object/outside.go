@@ -2,7 +2,6 @@ package object
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 
 	"inquest/index"
@@ -12,6 +11,7 @@ import (
 	"inquest/internal/analysis/graph"
 	"inquest/internal/analysis/rules/facts"
 	"inquest/internal/analysis/shell"
+	"inquest/internal/base/match"
 	"inquest/internal/base/prose"
 )
 
@@ -67,7 +67,7 @@ func describeWayOut(p *diagnose.Pass, c *errorGroup, all []errorReport) *diagnos
 	return f
 }
 
-var namedSecret = regexp.MustCompile(`(?i)secret[=: "]+([a-z0-9-]+)/([a-z0-9.-]+)`)
+var namedSecret = match.MustCompile(`(?i)secret[=: "]+([a-z0-9-]+)/([a-z0-9.-]+)`)
 
 func describeOutside(p *diagnose.Pass, c *errorGroup) *diagnose.Finding {
 	f := fromGroup(p, c)

@@ -2,7 +2,6 @@ package operator
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -14,6 +13,7 @@ import (
 	"inquest/internal/analysis/rules/facts"
 	"inquest/internal/analysis/rules/workload"
 	"inquest/internal/analysis/shell"
+	"inquest/internal/base/match"
 )
 
 // FalseAlarm is the rule false-alarm.
@@ -34,8 +34,8 @@ var FalseAlarm = &diagnose.Rule{
 }
 
 var (
-	zeroFailing = regexp.MustCompile(`(?i)(?:^|\D)0 nodes? (?:are|is) failing`)
-	namedNode   = regexp.MustCompile(
+	zeroFailing = match.MustCompile(`(?i)(?:^|\D)0 nodes? (?:are|is) failing`)
+	namedNode   = match.MustCompile(
 		`(?i)\b(?:on|for) node:? "?([a-z0-9][a-z0-9.]*[-.][a-z0-9.-]*[a-z0-9])|\bnodes? "([a-z0-9.-]+)" not found`,
 	)
 )

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,6 +16,7 @@ import (
 	"inquest/internal/analysis/graph"
 	"inquest/internal/analysis/rules/facts"
 	"inquest/internal/analysis/shell"
+	"inquest/internal/base/match"
 	"inquest/internal/base/prose"
 )
 
@@ -37,7 +37,7 @@ var RevisionStuck = &diagnose.Rule{
 	Run:      findStuckRevisions,
 }
 
-var nodesFailing = regexp.MustCompile(`(?i)\b[1-9]\d* nodes? (?:are|is) failing on revision (\d+)`)
+var nodesFailing = match.MustCompile(`(?i)\b[1-9]\d* nodes? (?:are|is) failing on revision (\d+)`)
 
 func findStuckRevisions(p *diagnose.Pass) {
 	for _, name := range slices.Sorted(maps.Keys(facts.StaticPodKinds)) {

@@ -2,7 +2,6 @@ package pool
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -15,6 +14,7 @@ import (
 	"inquest/internal/analysis/graph"
 	"inquest/internal/analysis/rules/facts"
 	"inquest/internal/analysis/shell"
+	"inquest/internal/base/match"
 	"inquest/internal/base/prose"
 )
 
@@ -41,14 +41,14 @@ var DrainBlocked = &diagnose.Rule{
 }
 
 var (
-	refusedPod = regexp.MustCompile(
+	refusedPod = match.MustCompile(
 		`error when (?:evicting|waiting for) pods?[/ ]\\*"([^"\\]+)\\*"(?: (?:-n|in namespace) \\*"([^"\\]+))?`,
 	)
 	// evictionAnswer leaves out timeouts, which are the drain's own.
-	evictionAnswer = regexp.MustCompile(
+	evictionAnswer = match.MustCompile(
 		`(?i)cannot evict pod as [^.]*|admission webhook \S+ denied[^\]]*|failed calling webhook[^\]]*|this pod has more than one[^.]*`,
 	)
-	drainedNode = regexp.MustCompile(`\] node (\S+): `)
+	drainedNode = match.MustCompile(`\] node (\S+): `)
 )
 
 // mostDescribed is how many pods get a sentence and a next step. All are subjects.

@@ -2,7 +2,6 @@ package pool
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,6 +12,7 @@ import (
 	"inquest/internal/analysis/errtext"
 	"inquest/internal/analysis/rules/facts"
 	"inquest/internal/analysis/shell"
+	"inquest/internal/base/match"
 	"inquest/internal/base/prose"
 )
 
@@ -31,7 +31,7 @@ var ImageBuildFailed = &diagnose.Rule{
 	Run:    findFailedBuilds,
 }
 
-var namedBuild = regexp.MustCompile(`\((?:MachineOSBuild|mosb): ([^)\s]+)\)(?:: )?`)
+var namedBuild = match.MustCompile(`\((?:MachineOSBuild|mosb): ([^)\s]+)\)(?:: )?`)
 
 // newestBuilds gives the last MachineOSBuild of each pool, by the pool's name.
 var newestBuilds = diagnose.Shared(func(p *diagnose.Pass) map[string]*index.Object {

@@ -2,7 +2,6 @@ package pool
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,6 +15,7 @@ import (
 	"inquest/internal/analysis/graph"
 	"inquest/internal/analysis/rules/facts"
 	"inquest/internal/analysis/shell"
+	"inquest/internal/base/match"
 )
 
 // A nodeFailure is an error that the machine config daemon reports for its node.
@@ -36,8 +36,8 @@ const (
 )
 
 var (
-	nodeReporting = regexp.MustCompile(`Node (\S+) is reporting: ("(?:[^"\\]|\\.)*")`)
-	missingConfig = regexp.MustCompile(
+	nodeReporting = match.MustCompile(`Node (\S+) is reporting: ("(?:[^"\\]|\\.)*")`)
+	missingConfig = match.MustCompile(
 		`(rendered-[a-z0-9-]+)\\*"? not found|bootstrap generated MC (\S+)|missing MachineConfig (rendered-[a-z0-9-]+)`,
 	)
 )

@@ -2,7 +2,6 @@ package update
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -14,6 +13,7 @@ import (
 	"inquest/internal/analysis/errtext"
 	"inquest/internal/analysis/rules/facts"
 	"inquest/internal/analysis/shell"
+	"inquest/internal/base/match"
 	"inquest/internal/base/prose"
 )
 
@@ -40,9 +40,9 @@ func refusedByPrecondition(c *index.Condition) bool {
 }
 
 var (
-	minorVersion       = regexp.MustCompile(`^\d+\.\d+`)
-	editedSCCs         = regexp.MustCompile(`SecurityContextConstraints[^\[]*\[([^\]]+)\]`)
-	failedPrecondition = regexp.MustCompile(`Precondition "(\w+)" failed because of "([^"]*)": `)
+	minorVersion       = match.MustCompile(`^\d+\.\d+`)
+	editedSCCs         = match.MustCompile(`SecurityContextConstraints[^\[]*\[([^\]]+)\]`)
+	failedPrecondition = match.MustCompile(`Precondition "(\w+)" failed because of "([^"]*)": `)
 )
 
 // A check is one reason for a refusal.

@@ -2,7 +2,6 @@ package workload
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
 
 	"inquest/index"
@@ -12,6 +11,7 @@ import (
 	"inquest/internal/analysis/graph"
 	"inquest/internal/analysis/rules/facts"
 	"inquest/internal/analysis/shell"
+	"inquest/internal/base/match"
 	"inquest/internal/base/prose"
 )
 
@@ -72,7 +72,7 @@ func describeCrashLoop(p *diagnose.Pass, group []FailingContainer) *diagnose.Fin
 	return f
 }
 
-var failedDial = regexp.MustCompile(`dial tcp \S+ [a-z/: ]*[a-z]`)
+var failedDial = match.MustCompile(`dial tcp \S+ [a-z/: ]*[a-z]`)
 
 // sharedError is the part of an error that different programs have in common when one fault stops them all.
 func sharedError(text string) string {

@@ -2,7 +2,6 @@ package workload
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -13,6 +12,7 @@ import (
 	"inquest/internal/analysis/diagnose/message"
 	"inquest/internal/analysis/graph"
 	"inquest/internal/analysis/rules/facts"
+	"inquest/internal/base/match"
 	"inquest/internal/base/prose"
 )
 
@@ -93,8 +93,8 @@ func crashOf(p *diagnose.Pass, c FailingContainer) graph.Evidence {
 }
 
 var (
-	panicStart = regexp.MustCompile(`(?m)^(?:panic|fatal error): `)
-	stackFrame = regexp.MustCompile(`(?m)^([^\s(]+(?:\(\*?[\w\[\].]+\))?[^\s(]*)\(.*\)\n\s+\S+\.go:\d+`)
+	panicStart = match.MustCompile(`(?m)^(?:panic|fatal error): `)
+	stackFrame = match.MustCompile(`(?m)^([^\s(]+(?:\(\*?[\w\[\].]+\))?[^\s(]*)\(.*\)\n\s+\S+\.go:\d+`)
 )
 
 // ownFrame returns the first function of a stack outside the runtime, the standard library and the crash handlers.

@@ -1,11 +1,11 @@
 package workload
 
 import (
-	"regexp"
 	"strings"
 
 	"inquest/index"
 	"inquest/internal/analysis/graph"
+	"inquest/internal/base/match"
 	"inquest/internal/kube"
 )
 
@@ -24,49 +24,49 @@ type pull struct {
 
 // pullSteps tells the steps of a pull apart, from the node's own to the registry's.
 var pullSteps = []struct {
-	signs      *regexp.Regexp
+	signs      *match.Regexp
 	step, next string
 }{
-	{regexp.MustCompile(`no space left`), "the node's disk is full",
+	{match.MustCompile(`no space left`), "the node's disk is full",
 		"See what fills it: oc debug node/NODE -- chroot /host df -h /var"},
-	{regexp.MustCompile(`(?:open|mkdir|write|rename|stat|symlink|readlink) /\S+ |layer not known|read-only file system`),
+	{match.MustCompile(`(?:open|mkdir|write|rename|stat|symlink|readlink) /\S+ |layer not known|read-only file system`),
 		"the node's own container storage fails", "Look at the node's storage: oc debug node/NODE -- chroot /host ls " +
 			"-lZ /var/lib/containers"},
-	{regexp.MustCompile(`invalid reference|invalidimagename|couldn't parse image`), "the image's name is not valid",
+	{match.MustCompile(`invalid reference|invalidimagename|couldn't parse image`), "the image's name is not valid",
 		"Correct the name."},
-	{regexp.MustCompile(`short-name|short name`), "its short name is not resolved",
+	{match.MustCompile(`short-name|short name`), "its short name is not resolved",
 		"Name the image in full, with its registry."},
-	{regexp.MustCompile(`rejected by policy|is blocked`), "the cluster's image policy blocks this registry",
+	{match.MustCompile(`rejected by policy|is blocked`), "the cluster's image policy blocks this registry",
 		"Allow the registry in spec.registrySources of images.config.openshift.io/cluster."},
-	{regexp.MustCompile(`signature(?:[^=]|$)`), "its signature is not accepted",
+	{match.MustCompile(`signature(?:[^=]|$)`), "its signature is not accepted",
 		"Check the image's signature against the cluster's policy: oc get clusterimagepolicy"},
-	{regexp.MustCompile(`proxyconnect`), "the proxy cannot be reached", "Check the proxy: oc get proxy cluster -o yaml"},
-	{regexp.MustCompile(`no such host|server misbehaving|lookup \S+ on `), "its name does not resolve",
+	{match.MustCompile(`proxyconnect`), "the proxy cannot be reached", "Check the proxy: oc get proxy cluster -o yaml"},
+	{match.MustCompile(`no such host|server misbehaving|lookup \S+ on `), "its name does not resolve",
 		"Check the registry's name, and DNS from the node."},
-	{regexp.MustCompile(`http response to https`), "it speaks plain HTTP",
+	{match.MustCompile(`http response to https`), "it speaks plain HTTP",
 		"Serve it over TLS, or list it under insecureRegistries."},
-	{regexp.MustCompile(`x509`), "its certificate is not trusted", "Add the registry's CA to the additionalTrustedCA of " +
+	{match.MustCompile(`x509`), "its certificate is not trusted", "Add the registry's CA to the additionalTrustedCA of " +
 		"images.config.openshift.io/cluster."},
-	{regexp.MustCompile(`timeout|connection refused|no route to host|unreachable|deadline exceeded`),
+	{match.MustCompile(`timeout|connection refused|no route to host|unreachable|deadline exceeded`),
 		"it cannot be reached",
 		"Check the proxy and firewall between the node and the registry."},
-	{regexp.MustCompile(`qps exceeded`), "the kubelet limits its own rate of pulls", ""},
-	{regexp.MustCompile(`toomanyrequests|too many requests`), "it limits the rate of pulls",
+	{match.MustCompile(`qps exceeded`), "the kubelet limits its own rate of pulls", ""},
+	{match.MustCompile(`toomanyrequests|too many requests`), "it limits the rate of pulls",
 		"Wait, pull with credentials, or use a mirror."},
-	{regexp.MustCompile(`unauthorized|authentication required|denied|invalid username|\b40[13]\b`), "the credentials are refused",
+	{match.MustCompile(`unauthorized|authentication required|denied|invalid username|\b40[13]\b`), "the credentials are refused",
 		"Check that the pull secret has a valid entry for this registry."},
-	{regexp.MustCompile(`no image found in|no matching manifest`), "the image is not built for the node's architecture",
+	{match.MustCompile(`no image found in|no matching manifest`), "the image is not built for the node's architecture",
 		"Build it for that architecture."},
-	{regexp.MustCompile(`manifest unknown|not found|name unknown|was deleted`), "the image is not there",
+	{match.MustCompile(`manifest unknown|not found|name unknown|was deleted`), "the image is not there",
 		"Check the image's name and tag, and that the registry holds it."},
-	{regexp.MustCompile(`pull policy of never`), "its pull policy is Never, and the node lacks it",
+	{match.MustCompile(`pull policy of never`), "its pull policy is Never, and the node lacks it",
 		"Change imagePullPolicy."},
 }
 
 var (
-	pulledImage  = regexp.MustCompile(`image \\?"([^"\\]+)`)
-	imageVersion = regexp.MustCompile(`[:@][^/]*$`)
-	mirrorError  = regexp.MustCompile(`Mirrors also failed: \[(\S+): ([^\n]*?)\](?:\n|\\n|\))`)
+	pulledImage  = match.MustCompile(`image \\?"([^"\\]+)`)
+	imageVersion = match.MustCompile(`[:@][^/]*$`)
+	mirrorError  = match.MustCompile(`Mirrors also failed: \[(\S+): ([^\n]*?)\](?:\n|\\n|\))`)
 )
 
 func pullOf(g *graph.Graph, pod *index.Pod, c *index.Container) (p pull) {
