@@ -9,6 +9,7 @@ import (
 
 	"inquest/index/internal/layout"
 	"inquest/index/internal/scan"
+	"inquest/internal/base/parallel"
 )
 
 // A gather is one look at the cluster, such as a run of must-gather or of oc adm inspect. An archive may hold several.
@@ -90,8 +91,9 @@ func timestampedFolders(input scannedArchive) gatherFolders {
 func findGathers(input scannedArchive) []*gather {
 	stamped := timestampedFolders(input)
 	roots := gatherFolders{}
-	for _, f := range input.Files {
-		if f.Place.Layout == "" || stamped.around(input.pathOf(f)) != nil {
+	gathers := parallel.Map(input.Files, func(f *scan.File) *gather { return stamped.around(input.pathOf(f)) })
+	for i, f := range input.Files {
+		if f.Place.Layout == "" || gathers[i] != nil {
 			continue
 		}
 		if roots[f.Place.Root] == nil {
@@ -101,9 +103,8 @@ func findGathers(input scannedArchive) []*gather {
 			roots[f.Place.Root].until = 0
 		}
 	}
-	gathers := make([]*gather, len(input.Files))
 	for i, f := range input.Files {
-		g := stamped.around(input.pathOf(f))
+		g := gathers[i]
 		if g == nil {
 			if g = roots.around(input.pathOf(f)); g == nil {
 				g = newGather(0, undated)
@@ -136,7 +137,10 @@ func noteCompleteness(input scannedArchive, stamped gatherFolders) {
 		}
 	}
 	for _, f := range input.Files {
-		if g := stamped.around(input.pathOf(f)); g != nil && len(f.GatherErrors) > 0 {
+		if len(f.GatherErrors) == 0 {
+			continue
+		}
+		if g := stamped.around(input.pathOf(f)); g != nil {
 			g.failed = true
 		}
 	}

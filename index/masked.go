@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"inquest/archive"
 	"inquest/index/internal/yamlscan"
@@ -40,8 +41,8 @@ type maskedCopy struct {
 	logs    map[*Log]*Log
 
 	redactions Redactions
-	// seen has the hashes of the texts that were masked so far; see shareOf. It is nil where the redactions are known beforehand.
-	seen []map[uint64]struct{}
+	// seen has the texts that were masked so far. It is nil where the redactions are known beforehand.
+	seen seenTexts
 }
 
 func maskedIndex(from *Index, m textMasker, known Redactions) *Index {
@@ -71,8 +72,9 @@ func maskedIndex(from *Index, m textMasker, known Redactions) *Index {
 
 // events copies the Event objects, some of whose entries are not on the timeline.
 func (c *maskedCopy) events() []*Object {
-	own := &maskedCopy{masker: c.masker, entries: map[*Entry]*Entry{}, redactions: Redactions{}, seen: []map[uint64]struct{}{{}}}
-	return converted(c.from.events(), func(event *Object) *Object {
+	events := c.from.events()
+	own := &maskedCopy{masker: c.masker, entries: map[*Entry]*Entry{}, redactions: Redactions{}, seen: newSeenTexts(len(events))}
+	return converted(events, func(event *Object) *Object {
 		o := *event
 		if o.masker, o.event = c.masker, c.onTimeline(o.event); o.event == event.event {
 			o.event = own.entry(o.event)
@@ -89,21 +91,18 @@ func converted[T any](items []T, convert func(T) T) []T {
 	return out
 }
 
-// shareOf spreads texts over the workers without reading them, so that each worker has a table of its own.
-func (c *maskedCopy) shareOf(text string) int { return len(text) % len(c.seen) }
-
-// maskMessages masks the text of all entries, in parallel and each distinct one once.
+// maskMessages masks the text of all entries, in parallel.
 func (c *maskedCopy) maskMessages() {
-	c.seen = make([]map[uint64]struct{}, c.from.workers)
-	changed := make([]Redactions, len(c.seen))
-	parallel.Each(len(c.seen), len(c.seen), func(_, share int) {
-		c.seen[share], changed[share] = make(map[uint64]struct{}, len(c.from.Entries())/len(c.seen)), Redactions{}
-		for _, e := range c.from.Entries() {
-			for _, text := range [...]string{e.Reason, e.Message} {
-				if c.shareOf(text) == share {
-					c.maskOnce(text, changed[share])
-				}
-			}
+	entries := c.from.Entries()
+	c.seen = newSeenTexts(len(entries))
+	changed := make([]Redactions, c.from.workers)
+	for worker := range changed {
+		changed[worker] = Redactions{}
+	}
+	parallel.Each(len(changed), (len(entries)+chunk-1)/chunk, func(worker, run int) {
+		for _, e := range entries[run*chunk : min((run+1)*chunk, len(entries))] {
+			c.maskOnce(e.Reason, changed[worker])
+			c.maskOnce(e.Message, changed[worker])
 		}
 	})
 	for _, share := range changed {
@@ -111,13 +110,23 @@ func (c *maskedCopy) maskMessages() {
 	}
 }
 
+// seenTexts holds the hashes of texts. It forgets one that another displaces, which is then only masked again.
+type seenTexts []atomic.Uint64
+
+func newSeenTexts(about int) seenTexts { return make(seenTexts, 2*about+1024) }
+
 // textSeed is drawn anew for each run, so no text can be made to pass for another.
 var textSeed = maphash.MakeSeed()
 
+// add reports whether text is new. It is safe for concurrent use.
+func (seen seenTexts) add(text string) bool {
+	hash := maphash.String(textSeed, text)
+	slot := &seen[hash%uint64(len(seen))]
+	return slot.Load() != hash && slot.Swap(hash) != hash
+}
+
 func (c *maskedCopy) maskOnce(text string, changed Redactions) {
-	seen := c.seen[c.shareOf(text)]
-	before := len(seen)
-	if seen[maphash.String(textSeed, text)] = struct{}{}; len(seen) == before {
+	if text == "" || !c.seen.add(text) {
 		return
 	}
 	if masked := c.masker.Mask(text); masked != text {
@@ -173,7 +182,11 @@ func (c *maskedCopy) entry(e *Entry) *Entry {
 }
 
 func (c *maskedCopy) copyObjects(ix *Index) {
-	c.objects = map[*Object]*Object{}
+	count := 0
+	for _, objects := range c.from.objects {
+		count += len(objects)
+	}
+	c.objects = make(map[*Object]*Object, count)
 	ix.objects = make(map[groupKind][]*Object, len(c.from.objects))
 	for kind, objects := range c.from.objects {
 		ix.objects[kind] = converted(objects, c.object)

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"inquest/archive"
+	"inquest/index/internal/intern"
 	"inquest/index/internal/scan"
 	"inquest/index/internal/yamlscan"
 )
@@ -114,7 +115,7 @@ func readText(file *archive.File, at scan.Text) (string, error) {
 	if n, err := file.ReadAt(buf, at.Offset); n < len(buf) {
 		return "", err
 	}
-	return string(buf), nil
+	return intern.View(buf), nil
 }
 
 func parseText(file *archive.File, at scan.Text, want yamlscan.Fields) (*Value, error) {

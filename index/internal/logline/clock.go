@@ -50,8 +50,8 @@ func namedZone(name string) (offset int64, certain bool) {
 
 var (
 	// journalMoment is how journalctl writes a time in its header, and on each line of -o short-full.
-	journalMoment = match.MustCompile(`[A-Z][a-z]{2} (\d{4}-\d\d-\d\d \d\d:\d\d:\d\d) ([\w+-]+)`)
-	datedMoment   = match.MustCompile(`\d{4}[-/]\d\d[-/]\d\d[T ]\d\d:\d\d:\d\d[.\d]*(?:Z| ?[+-]\d\d:?\d\d)?`)
+	journalMoment = match.MustCompile(`[A-Z][a-z]{2} (20\d\d-\d\d-\d\d \d\d:\d\d:\d\d) ([\w+-]+)`)
+	datedMoment   = match.MustCompile(`20\d\d[-/]\d\d[-/]\d\d[T ]\d\d:\d\d:\d\d[.\d]*(?:Z| ?[+-]\d\d:?\d\d)?`)
 )
 
 // FindClock looks in the first lines of a log for its year and zone: in what journalctl wrote,

@@ -53,6 +53,7 @@ type Scanner struct {
 	rest            string
 	next            int
 	dates, yearless dayCache
+	minute          minuteCache
 	stretch         stretch
 }
 
@@ -112,7 +113,7 @@ func (s *Scanner) envelope() (partial bool) {
 		s.Container, raw = CutPrefix(raw)
 	}
 	s.Payload = raw
-	t, n := s.dates.dated(raw)
+	t, n := s.minute.stamped(raw, &s.dates)
 	if n > 0 {
 		// A space for the T, or no zone, marks a time that the program itself wrote.
 		if raw[10] != 'T' || n < len(raw) && raw[n] != ' ' {

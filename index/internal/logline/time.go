@@ -74,11 +74,6 @@ func clock(s string) (nanos int64, length int) {
 		return 0, 0
 	}
 	nanos, length = int64(h*3600+m*60+sec)*1e9, 8
-	if len(s) > 18 && s[8] == '.' && s[18] == 'Z' { // every line of a pod log
-		if first, ok := eightDigits(s[9:17]); ok && s[17]-'0' <= 9 {
-			return nanos + int64(first)*10 + int64(s[17]-'0'), 18
-		}
-	}
 	if len(s) > 9 && (s[8] == '.' || s[8] == ',') && s[9]-'0' <= 9 {
 		fraction := int64(0)
 		for length = 9; length < len(s) && s[length]-'0' <= 9; length++ {
@@ -92,6 +87,35 @@ func clock(s string) (nanos int64, length int) {
 		nanos += fraction
 	}
 	return nanos, length
+}
+
+// A minuteCache remembers the minute of the last time that the kubelet put before a line.
+type minuteCache struct {
+	text  [len("2006-01-02T15:04:")]byte
+	start int64
+}
+
+const kubeletTime = len("2006-01-02T15:04:05.000000000Z")
+
+// stamped is dated, with a short cut for nearly every line of a pod's log.
+func (c *minuteCache) stamped(s string, days *dayCache) (t int64, length int) {
+	if len(s) < kubeletTime || s[19] != '.' || s[29] != 'Z' {
+		return days.dated(s)
+	}
+	first, ok := eightDigits(s[20:28])
+	seconds, last := twoDigits(s[17], s[18]), s[28]-'0'
+	if !ok || seconds < 0 || last > 9 {
+		return days.dated(s)
+	}
+	within := int64(seconds)*1e9 + int64(first)*10 + int64(last)
+	if s[:len(c.text)] == string(c.text[:]) && c.start != 0 {
+		return c.start + within, kubeletTime
+	}
+	if t, length = days.dated(s); length == kubeletTime {
+		copy(c.text[:], s)
+		c.start = t - within
+	}
+	return t, length
 }
 
 // dated reads an RFC 3339 time, or one with slashes, a space or no zone.

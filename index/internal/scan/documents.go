@@ -102,7 +102,10 @@ func (r *documentReader) readPiece(p yamlscan.Piece) {
 // addKindless adds a single object that states no kind, as its place gives it.
 func (r *documentReader) addKindless(p yamlscan.Piece) {
 	apiVersion, kind := r.placedKind()
-	if kind = cmp.Or(kind, shapeOf(p)); kind == "" {
+	if kind == "" {
+		kind = shapeOf(p)
+	}
+	if kind == "" {
 		if !p.Suspect {
 			r.note(p.Line, "not read: an object that states no kind, and whose path does not say it")
 		}

@@ -152,7 +152,7 @@ func (p *pass) visitLog(f *File, head []byte) blocks.Visitor {
 			}
 			f.Log.Blocks[block.Index] = b
 			f.Latest = max(f.Latest, b.Dated.Last)
-			if !keep {
+			if !keep && block.NearEnd {
 				tail.Add(block)
 			}
 			return !b.Dropped && (keep || b.NeedsText()) || f.Place.Form != layout.API

@@ -15,6 +15,9 @@ func LooksLikeJSON(text string) bool {
 }
 
 func tooDeep(text string) bool {
+	if strings.Count(text, "{")+strings.Count(text, "[") <= MaxDepth {
+		return false
+	}
 	var n nesting
 	for i := range len(text) {
 		n.step(text[i])

@@ -4,12 +4,16 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"slices"
 	"sync"
 	"time"
 )
 
 // blockSize trades compression against how much must be decoded to reach one line.
 const blockSize = 64 << 10
+
+// endBlocks is how many blocks are NearEnd. The very last may hold a single line.
+const endBlocks = 2
 
 var buffers = sync.Pool{New: func() any { return new(make([]byte, blockSize)) }}
 
@@ -43,7 +47,14 @@ func (p *Pass) Read(path string, modTime time.Time, place *Place, r io.Reader) {
 func (p *Pass) cutIntoBlocks(f *File, r io.Reader, v *visit, holes *holeFinder) error {
 	line, continued, visited := 1, false, false
 	buf := newBuffer()
-	defer func() { releaseBuffer(buf) }()
+	held := make([]job, 0, endBlocks+1) // until it is known whether they are near the end
+	defer func() {
+		releaseBuffer(buf)
+		for _, j := range held {
+			j.block.NearEnd = true
+			p.send(j)
+		}
+	}()
 	for carried := (*buf)[:0]; ; {
 		data, end, err := readLines(r, carried)
 		if end > 0 && !visited && p.config.Visit != nil {
@@ -62,7 +73,7 @@ func (p *Pass) cutIntoBlocks(f *File, r io.Reader, v *visit, holes *holeFinder) 
 			if !p.config.Count(end) {
 				return p.ctx.Err()
 			}
-			j := job{block: Block{len(f.extents), line, continued, data[:end]}, buf: buf, visit: v}
+			j := job{block: Block{Index: len(f.extents), Line: line, Continued: continued, Data: data[:end]}, buf: buf, visit: v}
 			holes.see(f.Path, j.block)
 			e := &extent{offset: f.Size, line: line, size: end, continued: continued}
 			if f.place == nil {
@@ -79,7 +90,10 @@ func (p *Pass) cutIntoBlocks(f *File, r io.Reader, v *visit, holes *holeFinder) 
 			buf = newBuffer()
 			carried = append((*buf)[:0], data[end:]...)
 			v.unfinished.Add(1)
-			p.send(j)
+			if held = append(held, j); len(held) > endBlocks {
+				p.send(held[0])
+				held = slices.Delete(held, 0, 1)
+			}
 		}
 		if errors.Is(err, io.EOF) {
 			return nil

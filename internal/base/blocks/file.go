@@ -31,6 +31,7 @@ type Block struct {
 	Index     int
 	Line      int  // number of its first line, from 1
 	Continued bool // it starts in the middle of a line
+	NearEnd   bool // in a pass, it is one of the last two of its file
 	Data      []byte
 }
 

@@ -14,7 +14,10 @@ type holeFinder struct {
 	isText bool
 }
 
-var shortestHole = make([]byte, 64)
+var (
+	shortestHole = make([]byte, 64)
+	neverInText  = []byte{1, 2, 3, 4, 5, 6}
+)
 
 func (h *holeFinder) see(name string, b Block) {
 	if b.Index == 0 {
@@ -32,7 +35,8 @@ func (h *holeFinder) see(name string, b Block) {
 func startsAsText(name string, data []byte) bool {
 	const sample = 4 << 10
 	text, _, hasZero := bytes.Cut(data[:min(len(data), sample)], []byte{0})
-	if hasZero && !bytes.HasPrefix(data[len(text):], shortestHole) || slices.ContainsFunc(text, func(c byte) bool { return c < '\a' }) {
+	holds := func(c byte) bool { return bytes.IndexByte(text, c) >= 0 }
+	if hasZero && !bytes.HasPrefix(data[len(text):], shortestHole) || slices.ContainsFunc(neverInText, holds) {
 		return false
 	}
 	return !hasZero || bytes.Contains(text, []byte{'\n'}) || slices.Contains([]string{".log", ".yaml", ".yml", ".json"}, path.Ext(name))

@@ -54,7 +54,7 @@ func (m *Masker) findPercentEncoded(text string, depth int) (found []span) {
 
 // unescape undoes URL encoding, and gives the position in word of each byte of plain, and of its end.
 func unescape(word string) (plain string, offsets []int) {
-	out := make([]byte, 0, len(word))
+	out, offsets := make([]byte, 0, len(word)), make([]int, 0, len(word)+1)
 	for i := 0; i < len(word); i++ {
 		offsets = append(offsets, i)
 		c := word[i]
