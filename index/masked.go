@@ -2,12 +2,10 @@ package index
 
 import (
 	"encoding/json"
-	"hash/maphash"
 	"maps"
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 
 	"inquest/archive"
 	"inquest/index/internal/yamlscan"
@@ -16,7 +14,7 @@ import (
 
 // A textMasker takes credentials out of the text of an archive. Its methods are called concurrently.
 type textMasker interface {
-	// Mask masks a message or a log line.
+	// Mask masks a message or a log line. It is given the same texts many times.
 	Mask(text string) string
 	// MaskValue masks a scalar of an object. path leads from the object's root to it, and must not be kept.
 	MaskValue(object Ref, path []*Value) string
@@ -41,12 +39,12 @@ type maskedCopy struct {
 	logs    map[*Log]*Log
 
 	redactions Redactions
-	// seen has the texts that were masked so far. It is nil where the redactions are known beforehand.
-	seen seenTexts
+	// complete is set once the redactions have every text that changes.
+	complete bool
 }
 
 func maskedIndex(from *Index, m textMasker, known Redactions) *Index {
-	c := &maskedCopy{masker: m, from: from, entries: map[*Entry]*Entry{}, logs: map[*Log]*Log{}, redactions: known}
+	c := &maskedCopy{masker: m, from: from, entries: map[*Entry]*Entry{}, logs: map[*Log]*Log{}, redactions: known, complete: known != nil}
 	if known == nil {
 		c.redactions = Redactions{}
 		c.maskMessages()
@@ -64,7 +62,7 @@ func maskedIndex(from *Index, m textMasker, known Redactions) *Index {
 	}
 	if known == nil {
 		ix.Entries() // which may add to the redactions
-		c.seen = nil
+		c.complete = true
 	}
 	ix.deferTables(c.events)
 	return ix
@@ -72,9 +70,8 @@ func maskedIndex(from *Index, m textMasker, known Redactions) *Index {
 
 // events copies the Event objects, some of whose entries are not on the timeline.
 func (c *maskedCopy) events() []*Object {
-	events := c.from.events()
-	own := &maskedCopy{masker: c.masker, entries: map[*Entry]*Entry{}, redactions: Redactions{}, seen: newSeenTexts(len(events))}
-	return converted(events, func(event *Object) *Object {
+	own := &maskedCopy{masker: c.masker, entries: map[*Entry]*Entry{}, redactions: Redactions{}}
+	return converted(c.from.events(), func(event *Object) *Object {
 		o := *event
 		if o.masker, o.event = c.masker, c.onTimeline(o.event); o.event == event.event {
 			o.event = own.entry(o.event)
@@ -94,15 +91,14 @@ func converted[T any](items []T, convert func(T) T) []T {
 // maskMessages masks the text of all entries, in parallel.
 func (c *maskedCopy) maskMessages() {
 	entries := c.from.Entries()
-	c.seen = newSeenTexts(len(entries))
 	changed := make([]Redactions, c.from.workers)
 	for worker := range changed {
 		changed[worker] = Redactions{}
 	}
 	parallel.Each(len(changed), (len(entries)+chunk-1)/chunk, func(worker, run int) {
 		for _, e := range entries[run*chunk : min((run+1)*chunk, len(entries))] {
-			c.maskOnce(e.Reason, changed[worker])
-			c.maskOnce(e.Message, changed[worker])
+			c.note(e.Reason, changed[worker])
+			c.note(e.Message, changed[worker])
 		}
 	})
 	for _, share := range changed {
@@ -110,23 +106,9 @@ func (c *maskedCopy) maskMessages() {
 	}
 }
 
-// seenTexts holds the hashes of texts. It forgets one that another displaces, which is then only masked again.
-type seenTexts []atomic.Uint64
-
-func newSeenTexts(about int) seenTexts { return make(seenTexts, 2*about+1024) }
-
-// textSeed is drawn anew for each run, so no text can be made to pass for another.
-var textSeed = maphash.MakeSeed()
-
-// add reports whether text is new. It is safe for concurrent use.
-func (seen seenTexts) add(text string) bool {
-	hash := maphash.String(textSeed, text)
-	slot := &seen[hash%uint64(len(seen))]
-	return slot.Load() != hash && slot.Swap(hash) != hash
-}
-
-func (c *maskedCopy) maskOnce(text string, changed Redactions) {
-	if text == "" || !c.seen.add(text) {
+// note adds text to changed if it holds a credential.
+func (c *maskedCopy) note(text string, changed Redactions) {
+	if changed.has(text) {
 		return
 	}
 	if masked := c.masker.Mask(text); masked != text {
@@ -135,8 +117,8 @@ func (c *maskedCopy) maskOnce(text string, changed Redactions) {
 }
 
 func (c *maskedCopy) text(text string) string {
-	if c.seen != nil {
-		c.maskOnce(text, c.redactions)
+	if !c.complete {
+		c.note(text, c.redactions)
 	}
 	if masked, changes := c.redactions[text]; changes {
 		return masked

@@ -123,14 +123,16 @@ var apiVersion = match.MustCompile(`^v\d+(?:(?:alpha|beta)\d+)?(?:\.|$)`)
 
 // AnswersTo reports whether name is the name, plural or short name of k, with or without ".group" or ".version.group".
 func (k *Kind) AnswersTo(name string) bool {
-	name, group, qualified := strings.Cut(strings.ToLower(name), ".")
+	name, group, qualified := strings.Cut(name, ".")
+	isName := func(own string) bool { return strings.EqualFold(name, own) }
+	if !isName(k.Name) && !isName(k.Plural) && !slices.ContainsFunc(k.ShortNames, isName) {
+		return false
+	}
+	group = strings.ToLower(group)
 	if version := apiVersion.FindString(group); version != "" {
 		group = cmp.Or(group[len(version):], "core")
 	}
-	if qualified && !strings.HasPrefix(cmp.Or(k.Group, "core")+".", group+".") {
-		return false
-	}
-	return strings.EqualFold(name, k.Name) || name == k.Plural || slices.Contains(k.ShortNames, name)
+	return !qualified || strings.HasPrefix(cmp.Or(k.Group, "core")+".", group+".")
 }
 
 // Find returns the well-known kind that answers to name, or nil.

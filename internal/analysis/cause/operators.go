@@ -55,9 +55,11 @@ func operators(q *inquiry) {
 func (in *Investigator) StoppedOperators() []index.Ref { return in.stopped() }
 
 func stoppedOperators(in *Investigator) []index.Ref {
-	return slices.DeleteFunc(in.everywhere("Deployment"), func(r index.Ref) bool {
-		return !strings.HasSuffix(r.Name, "-operator") || Answerer(in.Index, r) == "" || in.Value(r).Text("spec", "replicas") != "0"
+	operators := slices.DeleteFunc(in.everywhere("Deployment"), func(r index.Ref) bool {
+		return !strings.HasSuffix(r.Name, "-operator") || Answerer(in.Index, r) == ""
 	})
+	in.ReadAhead(operators)
+	return slices.DeleteFunc(operators, func(r index.Ref) bool { return in.Value(r).Text("spec", "replicas") != "0" })
 }
 
 // stoppedOperator proposes the operator that answers for what fails, where it does not run.

@@ -47,12 +47,17 @@ func Unsupported(g *graph.Graph) []Setting {
 }
 
 func settingsIn(g *graph.Graph, rows []row) (settings []Setting) {
+	var operators []index.Ref
 	for _, kind := range g.Index.StateKinds() {
 		for _, o := range g.Index.OfKind(kind) {
 			if graph.IsOperatorResource(o.Ref) {
-				settings = append(settings, fieldsOf(g, "Support", o, operatorFields, false)...)
+				operators = append(operators, o.Ref)
 			}
 		}
+	}
+	g.ReadAhead(operators)
+	for _, r := range operators {
+		settings = append(settings, fieldsOf(g, "Support", g.Object(r), operatorFields, false)...)
 	}
 	for _, row := range rows {
 		for _, o := range row.objects(g.Index) {

@@ -92,8 +92,8 @@ func (g *Graph) Value(r index.Ref) *index.Value {
 	return v
 }
 
-// readAhead decodes on all cores the objects whose Value is about to be asked for.
-func (g *Graph) readAhead(refs []index.Ref) {
+// ReadAhead decodes on all cores the objects whose Value is about to be asked for.
+func (g *Graph) ReadAhead(refs []index.Ref) {
 	objects := make([]*index.Object, 0, len(refs))
 	for _, r := range refs {
 		if o := g.Object(r); o != nil && g.values[r] == nil {

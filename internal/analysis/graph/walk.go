@@ -42,7 +42,7 @@ func findTroubled(g *Graph) map[State][]index.Ref {
 	}
 	troubled := map[State][]index.Ref{}
 	sorted := slices.SortedFunc(maps.Keys(suspects), index.Ref.Compare)
-	g.readAhead(slices.DeleteFunc(slices.Clone(sorted), func(r index.Ref) bool { return r.Kind == "Pod" && g.Health(r).State < Progressing }))
+	g.ReadAhead(slices.DeleteFunc(slices.Clone(sorted), func(r index.Ref) bool { return r.Kind == "Pod" && g.Health(r).State < Progressing }))
 	for _, r := range sorted {
 		if h := g.Health(r); h.State >= Progressing && !h.Latent {
 			troubled[h.State] = append(troubled[h.State], r)

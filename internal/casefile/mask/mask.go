@@ -27,8 +27,9 @@ const Redacted = "[REDACTED]"
 
 // A Masker takes credentials out of text. A nil Masker leaves text as it is. It is safe for concurrent use.
 type Masker struct {
-	learned     []string        // the known credentials, in each form that they take
-	values      *match.Finder   // finds those
+	learned     []string      // the known credentials, in each form that they take
+	values      *match.Finder // finds those
+	clean       *cleanTexts
 	secretNames map[string]bool // messages put these where a credential could stand
 
 	privateFiles func() privateFiles
@@ -57,6 +58,7 @@ func Again(learned []string, indexes ...*index.Index) *Masker {
 
 func (m *Masker) know(credentials []string) {
 	m.learned, m.values = credentials, match.NewFinder(credentials, shortestValue, match.ExactCase)
+	m.clean = newCleanTexts() // a text may hold one of them
 }
 
 // Learned returns the credentials that m knows by their values.
@@ -64,10 +66,10 @@ func (m *Masker) Learned() []string { return m.learned }
 
 // Mask returns text with Redacted in place of each credential. Masking it again changes nothing.
 func (m *Masker) Mask(text string) string {
-	if m == nil {
+	if m == nil || len(text) < shortestValue {
 		return text
 	}
-	return redact(text, m.find(text, 0))
+	return m.clean.mask(text, func(text string) string { return redact(text, m.find(text, 0)) })
 }
 
 // A span is the place of a credential in a text. Spans may overlap.
