@@ -84,10 +84,7 @@ func Reassemble(ctx context.Context, path string, saved blocks.Saved, parts [][]
 		return nil, errors.Join(err, saved.Close())
 	}
 	workers := cmp.Or(opts.Read.Workers, runtime.GOMAXPROCS(0))
-	timeline, rest := savedChronicle(head.sources, parts[2:], workers)
-	if !opts.SparesTimeline {
-		go timeline.all()
-	}
+	timeline, rest := savedChronicle(head.sources, parts[2:], workers, !opts.SparesTimeline)
 	archives, err := restoreArchives(ctx, path, saved, head, opts)
 	ix, known := new(Index), knownInParts(archives, head.gathers, timeline)
 	if err == nil {

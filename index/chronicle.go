@@ -73,8 +73,9 @@ func (c chronicle) runs() (runs [][]*Entry, sources []Source) {
 	return runs, sources
 }
 
-// savedChronicle takes its runs from the start of parts, and returns the rest.
-func savedChronicle(sources []Source, parts [][]byte, workers int) (c chronicle, rest [][]byte) {
+// savedChronicle takes its runs from the start of parts, and returns the rest. With ahead, the cores that the caller
+// leaves idle start on them at once.
+func savedChronicle(sources []Source, parts [][]byte, workers int, ahead bool) (c chronicle, rest [][]byte) {
 	var counts [sourceCount]int
 	for _, source := range sources {
 		counts[source]++
@@ -90,9 +91,15 @@ func savedChronicle(sources []Source, parts [][]byte, workers int) (c chronicle,
 			return entries
 		})
 	}
+	all := slices.Concat(runs[:]...)
+	if ahead {
+		go parallel.Each(workers-1, len(all), func(_, i int) { all[len(all)-1-i]() }) // from the end, to meet those who ask
+	}
 	c.all = sync.OnceValue(func() []*Entry {
 		var left [sourceCount][]*Entry
-		parallel.Each(workers, sourceCount, func(_, source int) { left[source] = c.bySource[source]() })
+		for source := range left {
+			left[source] = c.bySource[source]()
+		}
 		entries := make([]*Entry, len(sources))
 		for i, source := range sources {
 			entries[i], left[source] = left[source][0], left[source][1:]

@@ -49,7 +49,7 @@ func Expect(bytes int) (done func()) {
 		mu.Lock()
 		defer mu.Unlock()
 		if bursts--; bursts == 0 {
-			allow(firstHeap)
+			allow(max(firstHeap, headroom(heapSize())))
 		}
 	}
 }
@@ -62,7 +62,7 @@ func stop() {
 // allow puts off the next collection until the heap has grown by some bytes.
 func allow(bytes uint64) {
 	const runtimesOwn = 12 << 20
-	debug.SetMemoryLimit(int64(read("/memory/classes/heap/objects:bytes") + bytes + runtimesOwn))
+	debug.SetMemoryLimit(int64(heapSize() + bytes + runtimesOwn))
 }
 
 // headroom is how far a heap may grow between collections. A small one is cheap to mark, and a large one dear to double.
@@ -81,6 +81,8 @@ func setHeadroom() {
 	}
 	afterNextCollection(setHeadroom)
 }
+
+func heapSize() uint64 { return read("/memory/classes/heap/objects:bytes") }
 
 func read(metric string) uint64 {
 	sample := []metrics.Sample{{Name: metric}}

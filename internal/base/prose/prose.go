@@ -125,33 +125,31 @@ func Wrap(line string, width int) (rows []string) {
 // Printable spells out control characters, direction overrides and invalid
 // bytes, which could otherwise command a terminal. It keeps tabs and line feeds.
 func Printable(s string) string {
-	clean := 0
-	for clean < len(s) && (s[clean] >= ' ' && s[clean] < 0x7f || s[clean] == '\n' || s[clean] == '\t') {
-		clean++
-	}
-	if clean == len(s) {
-		return s
-	}
-	out := append(make([]byte, 0, len(s)+16), s[:clean]...)
-	for i := clean; i < len(s); {
+	var out []byte
+	copied := 0
+	for i := 0; i < len(s); {
+		if c := s[i]; c >= ' ' && c < 0x7f || c == '\n' || c == '\t' {
+			i++
+			continue
+		}
 		r, size := utf8.DecodeRuneInString(s[i:])
 		switch {
-		case r == '\n' || r == '\t':
-			out = append(out, s[i])
-		case r == '\r' && strings.HasPrefix(s[i:], "\r\n"):
-		case size == 1 && (r < ' ' || r >= 0x7f):
-			out = fmt.Appendf(out, `\x%02x`, s[i])
+		case strings.HasPrefix(s[i:], "\r\n"):
+			out, copied = append(out, s[copied:i]...), i+size
+		case size == 1:
+			out, copied = fmt.Appendf(out, `%s\x%02x`, s[copied:i], s[i]), i+size
 		case unicode.IsControl(r) || unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp):
-			out = fmt.Appendf(out, `\u%04x`, r)
-		default:
-			out = append(out, s[i:i+size]...)
+			out, copied = fmt.Appendf(out, `%s\u%04x`, s[copied:i], r), i+size
 		}
 		i += size
 	}
-	return string(out)
+	if copied == 0 {
+		return s
+	}
+	return string(out) + s[copied:]
 }
 
 // OneLine is Printable for text that must stay on its line.
-func OneLine(s string) string { return lineBreaks.Replace(Printable(s)) }
-
-var lineBreaks = strings.NewReplacer("\n", " ⏎ ", "\t", " ")
+func OneLine(s string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(Printable(s), "\n", " ⏎ "), "\t", " ")
+}

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"bytes"
 	"cmp"
 	"io"
 	"strings"
@@ -22,6 +23,8 @@ type Page struct {
 	Lines int
 	// Err is the first error of Out.
 	Err error
+
+	line []byte
 }
 
 // Styles are SGR parameters, from the terminal's own palette so that they suit dark and light.
@@ -55,7 +58,12 @@ func (p *Page) Paint(style, text string) string {
 func (p *Page) Line(parts ...string) {
 	p.Lines++
 	if p.Err == nil {
-		_, p.Err = io.WriteString(p.Out, strings.TrimRight(strings.Join(parts, ""), " ")+"\n")
+		p.line = p.line[:0]
+		for _, part := range parts {
+			p.line = append(p.line, part...)
+		}
+		p.line = append(bytes.TrimRight(p.line, " "), '\n')
+		_, p.Err = p.Out.Write(p.line)
 	}
 }
 
@@ -75,7 +83,15 @@ func (p *Page) paragraph(first, rest, style, text string) {
 
 // Pad fills text with spaces to width columns.
 func Pad(text string, width int) string {
-	return text + strings.Repeat(" ", max(width-ansi.StringWidth(text), 0))
+	return text + strings.Repeat(" ", max(width-columns(text), 0))
+}
+
+// columns is ansi.StringWidth, which is slow to find that a name has one for each byte.
+func columns(text string) int {
+	if strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' }) {
+		return ansi.StringWidth(text)
+	}
+	return len(text)
 }
 
 // Table writes rows in aligned columns under a header.
@@ -85,7 +101,7 @@ func (p *Page) Table(header []string, rows [][]string) {
 	widths := map[int]int{}
 	for _, row := range rows {
 		for i, cell := range row {
-			widths[i] = max(widths[i], ansi.StringWidth(p.plain(cell)))
+			widths[i] = max(widths[i], columns(p.plain(cell)))
 		}
 	}
 	for n, row := range rows {

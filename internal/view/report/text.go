@@ -41,7 +41,7 @@ func (r *Report) entryLine(p *Page, e *index.Entry, width int, paths Paths) {
 
 // Shorten cuts the middle out of a name, as names differ at their ends.
 func Shorten(name string, width int) string {
-	length := ansi.StringWidth(name)
+	length := columns(name)
 	if length <= width {
 		return name
 	}
