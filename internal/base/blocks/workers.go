@@ -33,11 +33,12 @@ type visit struct {
 	unfinished atomic.Int64
 }
 
+// queueLength is for a pass that has workers beside its reader.
 const queueLength = 192
 
 // Start starts the workers.
 func (p *Pass) Start() {
-	p.jobs, p.scratch = make(chan job, queueLength), make([][]byte, p.config.Workers)
+	p.jobs, p.scratch = make(chan job, queueLength*min(p.config.Workers-1, 1)), make([][]byte, p.config.Workers)
 	for worker := 1; worker < p.config.Workers; worker++ {
 		p.running.Go(func() { p.work(worker) })
 	}
