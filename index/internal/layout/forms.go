@@ -70,7 +70,7 @@ func Unfold(name string, head []byte) func(r io.Reader, emit func(name string, r
 	case !strings.HasPrefix(start, "{") && !strings.HasPrefix(start, "api"):
 	case prettyJournal.MatchString(intern.View(head)):
 		return unfoldJournal(plainName(path.Base(name)))
-	case Locate(name).Area == Loose && dumpStart.MatchString(start):
+	case Locate(name).Area == Loose && dumpStart.MatchString(intern.View(head)):
 		return unfoldDump
 	}
 	return nil
