@@ -17,7 +17,7 @@ import (
 // An Anonymizer gives stand-ins for what identifies a cluster, its machines and its people. One original
 // always gets the same stand-in. A nil Anonymizer leaves text as it is. It is safe for concurrent use.
 //
-// identity.go, tenants.go and paths.go learn the names that an archive states, less those that vocabulary.go keeps.
+// identity.go, tenants.go, requests.go and paths.go learn the names that an archive states, less those that vocabulary.go keeps.
 // domains.go, addresses.go, users.go, subjects.go and mentions.go find the rest by their form.
 type Anonymizer struct {
 	archive       string

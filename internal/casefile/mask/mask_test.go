@@ -265,3 +265,20 @@ func TestPiecesInAnyOrder(t *testing.T) {
 		anonymizer.Anonymize(text)
 	}
 }
+
+// A masker remembers clean texts in a table that they share, so this fills it.
+func TestWhatWasMaskedBeforeChangesNothing(t *testing.T) {
+	m := mask.New()
+	for range 2 {
+		for i := range 1 << 18 {
+			text := "line " + strconv.Itoa(i)
+			want := text
+			if i%64 == 0 {
+				text, want = text+" password=hunter2x", text+" password="+mask.Redacted
+			}
+			if got := m.Mask(text); got != want {
+				t.Fatalf("got %q, want %q", got, want)
+			}
+		}
+	}
+}

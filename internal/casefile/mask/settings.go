@@ -52,6 +52,10 @@ func (a *Anonymizer) learnSetting(v *index.Value, key string) {
 		if a.addBareHost(host); path != "" {
 			a.addImage(text)
 		}
+	case key == "url", key == "issuer":
+		if address, err := url.Parse(strings.ReplaceAll(text, Redacted, "x")); err == nil {
+			a.addServer(address.Hostname())
+		}
 	case key == "noProxy":
 		for host := range strings.SplitSeq(text, ",") {
 			a.addBareHost(strings.TrimSpace(host))
@@ -68,5 +72,22 @@ func (a *Anonymizer) learnSetting(v *index.Value, key string) {
 func (a *Anonymizer) addBareHost(address string) {
 	if host, _, _ := strings.Cut(address, ":"); !strings.Contains(host, ".") && a.identifies(host) {
 		a.addWord("host", host)
+	}
+}
+
+// addServer covers the host of an identity provider. A directory's names repeat its domain in parts, and errors give it without one.
+func (a *Anonymizer) addServer(name string) {
+	labels := strings.Split(strings.ToLower(name), ".")
+	if len(labels) == 1 {
+		a.addBareHost(name)
+		return
+	}
+	hosts := len(labels) - registeredLabels(labels)
+	domain := strings.Join(labels[hosts:], ".")
+	if publicDomains[domain] || !isOrdinaryTLD(labels[len(labels)-1]) {
+		return
+	}
+	if a.addDomain(domain); hosts > 0 && !isOrdinaryWord(labels[0]) {
+		a.addBareHost(labels[0])
 	}
 }

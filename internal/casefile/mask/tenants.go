@@ -1,7 +1,6 @@
 package mask
 
 import (
-	"context"
 	"slices"
 	"strings"
 
@@ -140,17 +139,6 @@ func (a *Anonymizer) learnContents(ix *index.Index) {
 			if v, err := o.Decode(); err == nil { // one that cannot be decoded is shown nowhere either
 				a.learnFields(v, isUsers)
 			}
-		}
-	}
-}
-
-// learnRequested covers the objects that only an audit log names.
-func (a *Anonymizer) learnRequested(ix *index.Index) {
-	seen := map[index.Ref]bool{}
-	for request, err := range ix.Requests(context.Background(), nil) {
-		if err == nil && !seen[request.Object] {
-			seen[request.Object] = true
-			a.addObject(request.Object)
 		}
 	}
 }

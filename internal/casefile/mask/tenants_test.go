@@ -122,3 +122,35 @@ func TestNamesOfAnotherGather(t *testing.T) {
 		t.Errorf("got %s", got)
 	}
 }
+
+func TestTheHostsOfIdentityProviders(t *testing.T) {
+	const providers = `{apiVersion: config.openshift.io/v1, kind: OAuth, metadata: {name: cluster}, spec: {identityProviders: [
+		{ldap: {url: "ldaps://dc01.globex.com:636/dc=globex,dc=com?uid"}}, {ldap: {url: "ldap://dirsrv7/o=hooli"}},
+		{ldap: {url: "ldap://directory.globex.com"}}, {ldap: {url: "ldap://10.1.2.3"}}, {openID: {issuer: "https://accounts.google.com"}}]}}`
+	a := mask.NewAnonymizer(nil, nil, Index(t, demo.Files{"oauth.yaml": []byte("---\n" + providers)}))
+	const marked = "valid for «dc01», not «dirsrv7»; no such file or directory at accounts.google.com"
+	if got := a.Anonymize(strings.NewReplacer("«", "", "»", "").Replace(marked)); !withStandIns(marked).MatchString(got) {
+		t.Errorf("got %s", got)
+	}
+	before := a.Anonymize("dc01.globex.com")
+	a.Anonymize("dc=globex,dc=com")
+	Equal(t, "before and after a name in its directory", []string{before, a.Anonymize("dc01.globex.com")},
+		[]string{"host-anon1.domain-anon1.example", "host-anon1.domain-anon1.example"})
+}
+
+func TestTheProgramsOfUsersInAnAuditLog(t *testing.T) {
+	var log strings.Builder
+	for _, request := range [][2]string{
+		{"system:serviceaccount:shop:default", "globex-billing/v1.2 (linux/amd64)"}, {"system:admin", "hooli_backup 3"},
+		{"ann", "kubectl.exe/v1.29"}, {"ann", "Go-http-client/2.0"}, {"system:node:a", "multus-daemon/v4"},
+		{"system:admin", "ovnkube/v1"}, {"system:serviceaccount:openshift-ovn-kubernetes:node", "ovnkube/v1"},
+	} {
+		fmt.Fprintf(&log, `{"kind":"Event","apiVersion":"audit.k8s.io/v1","auditID":"1","stage":"ResponseComplete","verb":"list","user":{"username":%q},`+
+			`"userAgent":%q,"responseStatus":{"code":200},"requestReceivedTimestamp":"2024-05-01T09:00:00.000000Z"}`+"\n", request[0], request[1])
+	}
+	a := mask.NewAnonymizer(nil, nil, Index(t, demo.Files{"audit.log": []byte(log.String())}))
+	const marked = "«globex-billing»/v1.2 (linux/amd64), «hooli_backup» 3, kubectl.exe/v1.29, Go-http-client/2.0, multus-daemon/v4, ovnkube/v1"
+	if got := a.Anonymize(strings.NewReplacer("«", "", "»", "").Replace(marked)); !withStandIns(marked).MatchString(got) {
+		t.Errorf("got %s", got)
+	}
+}
