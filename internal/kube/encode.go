@@ -54,11 +54,17 @@ func yamlWithoutManagers(it Item) (string, error) {
 	return encodeYAML(object)
 }
 
+// keepsBlankLines matches the header of a block whose value includes the blank lines after it.
+var keepsBlankLines = match.MustCompile(`[|>]\d?\+`)
+
 // YAML returns the object as it stands in the archive, or converted where it is JSON there.
 func YAML(o *index.Object) (string, error) {
 	text, err := o.Source()
 	if err != nil || text != "" && text[0] != '{' {
-		return strings.TrimRight(strings.ReplaceAll(text, "\r\n", "\n"), "\n") + "\n", err
+		if text = strings.ReplaceAll(text, "\r\n", "\n"); keepsBlankLines.MatchString(text) {
+			return strings.TrimSuffix(text, "\n") + "\n", err
+		}
+		return strings.TrimRight(text, "\n") + "\n", err
 	}
 	v, err := o.Decode()
 	if err != nil {

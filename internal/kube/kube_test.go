@@ -2,8 +2,10 @@ package kube_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
+	"inquest/index"
 	"inquest/internal/demo"
 	"inquest/internal/kube"
 	. "inquest/internal/testing/testkit"
@@ -74,5 +76,17 @@ func TestSelector(t *testing.T) {
 	} {
 		p := pod(t, ", labels: {app: web}", "selector: "+text)
 		Equal(t, text, kube.Selector(p.Get("selector")).Matches(p.Labels()), want)
+	}
+}
+
+func TestYAMLKeepsTheBlankLinesThatEndAValue(t *testing.T) {
+	for _, single := range []bool{true, false} {
+		var out strings.Builder
+		Must(t, kube.WriteYAML(&out, []kube.Item{pod(t, "", "spec:\n  script: |+\n    run\n\n")}, single, false))
+		v := index.ParseValue(out.String())
+		if !single {
+			v = v.Each("items")[0]
+		}
+		Equal(t, out.String(), v.Text("spec", "script"), "run\n\n\n")
 	}
 }
