@@ -117,6 +117,8 @@ func TestCutOrCorruptAnswersChangeNothing(t *testing.T) {
 		sameAnswers(t, answers(t, u.asked[:1]), map[string]result{"export " + u.path: u.want["export "+u.path]}, "the cache is damaged")
 	}
 	Equal(t, "the damage is told of", strings.Contains(inquest(t, nil, "export").stderr, "the cache is damaged"), true)
+	holds(t, output(t, "use"), "damaged", "!ready")
 	output(t, "use", u.path)
+	holds(t, output(t, "use"), "ready", "!damaged")
 	sameAnswers(t, answers(t, u.asked), u.want, "")
 }

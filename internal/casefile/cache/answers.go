@@ -53,27 +53,45 @@ func (c *Cache) KeepAnswers(path, key string, parts [][]byte) error {
 
 // Answers returns the parts that were kept under key, or nil.
 func (e *entry) Answers(key string) [][]byte {
+	parts, err := e.readAnswers(func(kept string) bool { return kept == key })
+	if err != nil {
+		e.cache.passOver(e.named, err)
+	}
+	return parts
+}
+
+// checkAnswers says why the answers for the archive at path cannot be used, if it has any.
+func (c *Cache) checkAnswers(path string) error {
+	e, err := c.openEntry(path)
+	if err != nil {
+		return err
+	}
+	defer e.Close()
+	_, err = e.readAnswers(func(string) bool { return true })
+	return err
+}
+
+// readAnswers returns no parts where there are none of this entry, or their key is not wanted.
+func (e *entry) readAnswers(wanted func(key string) bool) ([][]byte, error) {
 	f, err := e.cache.open(fileOf(e.named, answersSuffix))
 	if err != nil {
-		return nil
+		return nil, nil
 	}
 	defer f.Close()
 	var h answersHeader
 	decoder := json.NewDecoder(f)
 	if decoder.Decode(&h) != nil || h.Entry == e.header && h.Sum != h.sum() {
-		e.cache.passOver(e.named, errDamaged)
-		return nil
+		return nil, errDamaged
 	}
-	if h.Entry != e.header || h.Key != key {
-		return nil
+	if h.Entry != e.header || !wanted(h.Key) {
+		return nil, nil
 	}
 	parts, rest := make([][]byte, len(h.Parts)), io.MultiReader(decoder.Buffered(), f)
 	for i, stored := range h.Parts {
 		parts[i] = make([]byte, stored.Size)
 		if _, err := io.ReadFull(rest, parts[i]); err != nil || crc32.ChecksumIEEE(parts[i]) != stored.Sum {
-			e.cache.passOver(e.named, errDamaged)
-			return nil
+			return nil, errDamaged
 		}
 	}
-	return parts
+	return parts, nil
 }

@@ -186,7 +186,7 @@ func (c *Cache) List() ([]Kept, error) {
 		}
 		kept, h := c.describe(stem)
 		if h != nil {
-			kept.Stale = c.check(h.Path)
+			kept.Stale = cmp.Or(c.check(h.Path), c.checkAnswers(h.Path))
 		}
 		list = append(list, kept)
 	}
