@@ -26,6 +26,7 @@ import (
 	"maps"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -64,6 +65,13 @@ func Load(file string) (*Fault, error) {
 	}
 	if f.Report == "" || f.Sample == "" || f.Now.IsZero() || f.Cause == "" {
 		return nil, fmt.Errorf("%s: report, sample, now and cause are all required", file)
+	}
+	for _, culprit := range f.Culprits {
+		for _, pattern := range []string{culprit.Name, culprit.Field} {
+			if _, err := regexp.Compile(pattern); err != nil {
+				return nil, fmt.Errorf("%s: a culprit's name and field are expressions: %w", file, err)
+			}
+		}
 	}
 	return f, nil
 }

@@ -92,3 +92,10 @@ func TestThinSparesTheNamespacesThatACaseChanges(t *testing.T) {
 	testkit.Equal(t, "changed", string(files["g/namespaces/a/core/events.yaml"]), events)
 	testkit.Equal(t, "left alone", string(files["g/namespaces/b/core/events.yaml"]), "apiVersion: v1\nitems:\n"+warning)
 }
+
+func TestACulpritThatIsNoExpressionIsRefused(t *testing.T) {
+	const text = "report: r\nsample: s\nnow: 2024-01-01T00:00:00Z\ncause: c\nculprits: [{kind: Pod, name: p, field: 'spec.containers[0'}]\n"
+	if _, err := trial.Load(testkit.File(t, "f.txtar", []byte(text))); err == nil || !strings.Contains(err.Error(), "expressions") {
+		t.Errorf("got %v", err)
+	}
+}
