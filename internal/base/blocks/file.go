@@ -92,6 +92,24 @@ func (f *File) ReadBlock(i int, buf []byte) (Block, error) {
 	return Block{Index: i, Line: e.line, Continued: e.continued, Data: buf}, nil
 }
 
+// A longBlock is the text of a block that outgrows a buffer, as those of a list on one line do.
+type longBlock struct {
+	*extent
+	data []byte
+}
+
+// peekBlock is ReadBlock for data that stays unchanged. It keeps the last long block, whose objects are mostly asked for in turn.
+func (f *File) peekBlock(i int, buf []byte) ([]byte, error) {
+	if last := f.store.lastLong.Load(); last != nil && last.extent == f.extents[i] {
+		return last.data, nil
+	}
+	b, err := f.ReadBlock(i, buf)
+	if len(b.Data) > cap(buf) {
+		f.store.lastLong.Store(&longBlock{extent: f.extents[i], data: b.Data})
+	}
+	return b.Data, err
+}
+
 func (f *File) readInPlace(buf []byte, offset int64) error {
 	disk, err := os.OpenFile(f.place.Path, os.O_RDONLY|syscall.O_NONBLOCK, 0) // which spares Go four calls of fcntl
 	if err != nil {
@@ -155,11 +173,11 @@ func (r *fileReader) Read(p []byte) (int, error) {
 			return 0, io.EOF
 		}
 		r.buf = newBuffer()
-		b, err := r.file.ReadBlock(r.next, *r.buf)
+		data, err := r.file.peekBlock(r.next, *r.buf)
 		if err != nil {
 			return 0, err
 		}
-		r.rest, r.skip = b.Data[r.skip:], 0
+		r.rest, r.skip = data[r.skip:], 0
 		r.next++
 	}
 	n := copy(p, r.rest)

@@ -7,6 +7,7 @@ import (
 	"os"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/klauspost/compress/s2"
 )
@@ -25,6 +26,8 @@ type store struct {
 
 	saved    Saved
 	original *original
+
+	lastLong atomic.Pointer[longBlock]
 }
 
 // location is where a block lies in a store. Its zero value is nowhere.
@@ -161,4 +164,5 @@ func (s *store) close() {
 		s.original.close()
 	}
 	s.spill, s.closed = nil, true
+	s.lastLong.Store(nil)
 }

@@ -34,7 +34,7 @@ type visit struct {
 }
 
 // queueLength is for a pass that has workers beside its reader.
-const queueLength = 192
+const queueLength = 96
 
 // Start starts the workers.
 func (p *Pass) Start() {
