@@ -79,16 +79,17 @@ func (ix *Index) Assembled() ([][]byte, error) {
 // Reassemble gives what Open gives for path. saved is what Options.SaveTo got of it, and parts are from an Index that
 // was opened with the same Root and MaxSize. saved is closed with the Index, or at an error.
 func Reassemble(ctx context.Context, path string, saved blocks.Saved, parts [][]byte, opts Options) (*Index, error) {
-	var head assembledHead
-	if err := decodePart(headCodec, &head, parts[0]); err != nil {
+	head, err := decodePart(headCodec, parts[0])
+	if err != nil {
 		return nil, errors.Join(err, saved.Close())
 	}
 	workers := cmp.Or(opts.Read.Workers, runtime.GOMAXPROCS(0))
 	timeline, rest := savedChronicle(head.sources, parts[2:], workers, !opts.SparesTimeline)
 	archives, err := restoreArchives(ctx, path, saved, head, opts)
-	ix, known := new(Index), knownInParts(archives, head.gathers, timeline)
+	known := knownInParts(archives, head.gathers, timeline)
+	var ix *Index
 	if err == nil {
-		err = decodePart(indexCodec, ix, parts[1], known...)
+		ix, err = decodePart(indexCodec, parts[1], known...)
 	}
 	if err != nil {
 		for _, a := range archives {
@@ -111,22 +112,22 @@ func (ix *Index) KnownEntries() *codec.Known { return ix.timeline.known() }
 
 // laterPart decodes a run at its first use.
 func laterPart[T any](c *codec.Codec[[]T], part []byte, known ...*codec.Known) func() []T {
-	return sync.OnceValue(func() (run []T) {
-		_ = decodePart(c, &run, part, known...) // it has the checksum and the writer of the head, which was decoded
-		return run
+	return sync.OnceValue(func() []T {
+		run, _ := decodePart(c, part, known...) // it has the checksum and the writer of the head, which was decoded
+		return *run
 	})
 }
 
-func decodePart[T any](c *codec.Codec[T], into *T, part []byte, known ...*codec.Known) error {
+func decodePart[T any](c *codec.Codec[T], part []byte, known ...*codec.Known) (*T, error) {
 	plain, err := s2.Decode(nil, part)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	return c.DecodeInto(into, plain, known...)
+	return c.Decode(plain, known...)
 }
 
 // restoreArchives returns the files of the archive, and then those of each snapshot. After an error, it returns those that are open.
-func restoreArchives(ctx context.Context, path string, saved blocks.Saved, head assembledHead, opts Options) ([]*archive.Archive, error) {
+func restoreArchives(ctx context.Context, path string, saved blocks.Saved, head *assembledHead, opts Options) ([]*archive.Archive, error) {
 	whole, err := scan.RestoreFiles(ctx, saved, path, scan.Options{Read: opts.Read, Root: RootWithin(path, opts.Root)})
 	if err != nil {
 		return nil, err

@@ -93,3 +93,23 @@ func FuzzLine(f *testing.F) {
 		}
 	})
 }
+
+// The scanner carries the minute from line to line, so each line is one byte off a good one before it.
+func TestATimeDoesNotDependOnTheLineBefore(t *testing.T) {
+	for at := range len(pod) {
+		for _, c := range []byte("0579:. TZx") {
+			changed := pod[:at] + string(c) + pod[at+1:] + "text"
+			var s Scanner
+			s.Reset(pod+"text\n"+changed+"\n"+changed+"\n"+pod+"text", 1, false)
+			for s.Next() {
+				want, length := new(dayCache).dated(s.Raw)
+				if length < len(s.Raw) && s.Raw[length] != ' ' && s.Raw[10] == 'T' {
+					continue // no envelope, so that the payload decides
+				}
+				if s.Time != want {
+					t.Errorf("line %d, %q: got %d, want %d", s.Number, s.Raw, s.Time, want)
+				}
+			}
+		}
+	}
+}

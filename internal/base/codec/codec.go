@@ -40,22 +40,14 @@ func (c *Codec[T]) Encode(v *T, known ...*Known) ([]byte, error) {
 // Decode returns the value whose bytes are data. Its strings share memory with data, which must not change afterwards.
 func (c *Codec[T]) Decode(data []byte, known ...*Known) (*T, error) {
 	v := new(T)
-	if err := c.DecodeInto(v, data, known...); err != nil {
-		return nil, err
-	}
-	return v, nil
-}
-
-// DecodeInto is Decode into a zero value.
-func (c *Codec[T]) DecodeInto(v *T, data []byte, known ...*Known) error {
 	d := decoders.Get().(*decoder)
 	defer d.release()
 	d.in, d.known, d.pointers = data, known, append(d.pointers, rootOf(v))
 	c.plan().decode(d, unsafe.Pointer(v))
 	if d.failed || d.at != len(data) {
-		return ErrMalformed
+		return nil, ErrMalformed
 	}
-	return nil
+	return v, nil
 }
 
 // Known lists values of one type that the reader has by other means. A pointer to one is written as its position,
