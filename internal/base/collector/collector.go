@@ -20,7 +20,7 @@ var (
 )
 
 // Tune replaces Go's default, to collect whenever the heap has doubled, which collects needlessly often at first and wastes a
-// gigabyte later.
+// gigabyte later. It also spares the first heap its page faults.
 func Tune() {
 	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
 		return
@@ -29,6 +29,7 @@ func Tune() {
 	defer mu.Unlock()
 	tuned = true
 	stop()
+	askForHugePages(firstHeap)
 	allow(firstHeap)
 	afterNextCollection(setHeadroom)
 }
