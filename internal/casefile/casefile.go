@@ -13,6 +13,7 @@ import (
 	"inquest/internal/analysis/diagnose"
 	"inquest/internal/analysis/graph"
 	"inquest/internal/analysis/rules"
+	"inquest/internal/base/collector"
 	"inquest/internal/casefile/mask"
 )
 
@@ -73,6 +74,7 @@ func Open(ctx context.Context, paths []string, opts Options) (*Case, error) {
 	if c := openKept(ctx, paths, opts); c != nil {
 		return c, nil
 	}
+	collector.ExpectPass()
 	ix, err := index.Open(ctx, paths, opts.Index)
 	if err != nil {
 		return nil, err

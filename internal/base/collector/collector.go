@@ -20,7 +20,7 @@ var (
 )
 
 // Tune replaces Go's default, to collect whenever the heap has doubled, which collects needlessly often at first and wastes a
-// gigabyte later. It also spares the first heap its page faults.
+// gigabyte later.
 func Tune() {
 	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
 		return
@@ -29,9 +29,18 @@ func Tune() {
 	defer mu.Unlock()
 	tuned = true
 	stop()
-	askForHugePages(firstHeap)
 	allow(firstHeap)
 	afterNextCollection(setHeadroom)
+}
+
+// ExpectPass saves the page faults of the first heap, which a pass over an archive fills. It costs the first collection, and is
+// no part of Tune, as Go would then clear all that a later Expect asks for. It needs Tune, and a heap that is still small.
+func ExpectPass() {
+	mu.Lock()
+	defer mu.Unlock()
+	if tuned && read("/gc/heap/allocs:bytes") < firstHeap/4 {
+		askForHugePages(firstHeap)
+	}
 }
 
 // Expect is for a burst of about so many bytes that will all stay. It stops collecting until done is called, and saves page
