@@ -5,29 +5,22 @@ import (
 	"testing"
 )
 
-var kept [][]byte
-
-func collectionsWhileAllocating(megabytes int) uint64 {
-	before := read("/gc/cycles/total:gc-cycles")
-	for range megabytes {
-		kept = append(kept, make([]byte, 1<<20))
-		runtime.Gosched() // for the cleanup that sets the headroom
-	}
-	return read("/gc/cycles/total:gc-cycles") - before
-}
+// room is how far the heap may grow before a collection. A count of collections would race with the one under way.
+func room() uint64 { return read("/gc/heap/goal:bytes") - heapSize() }
 
 func TestCollectingStopsOnlyForABurst(t *testing.T) {
 	t.Setenv("GOGC", "")
 	t.Setenv("GOMEMLIMIT", "")
-	t.Cleanup(func() { kept = nil })
+	const size = 200 << 20
 	runtime.GC()
 	Tune()
-	done := Expect(200 << 20)
-	if n := collectionsWhileAllocating(200); n != 0 {
-		t.Errorf("%d collections during the burst", n)
+	first, second := Expect(size), Expect(size)
+	burst := make([]byte, size)
+	if first(); room() < 1<<40 {
+		t.Errorf("a collection is due in %d bytes, while a burst is under way", room())
 	}
-	done()
-	if n := collectionsWhileAllocating(200); n == 0 {
-		t.Error("no collection after the burst")
+	if second(); room() < firstHeap || room() > size {
+		t.Errorf("after the bursts, a collection is due in %d bytes", room())
 	}
+	runtime.KeepAlive(burst)
 }
