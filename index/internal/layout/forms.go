@@ -5,7 +5,6 @@ import (
 	"path"
 	"strings"
 
-	"inquest/index/internal/intern"
 	"inquest/index/internal/kinds"
 	"inquest/index/internal/yamlscan"
 )
@@ -68,9 +67,9 @@ func newObject(line int, apiVersion, kind, namespace, name string) *yamlscan.Dra
 func Unfold(name string, head []byte) func(r io.Reader, emit func(name string, r io.Reader)) {
 	switch start := strings.TrimLeft(string(head[:min(len(head), 8)]), " \r\n"); {
 	case !strings.HasPrefix(start, "{") && !strings.HasPrefix(start, "api"):
-	case prettyJournal.MatchString(intern.View(head)):
+	case prettyJournal.Match(head):
 		return unfoldJournal(plainName(path.Base(name)))
-	case Locate(name).Area == Loose && dumpStart.MatchString(intern.View(head)):
+	case Locate(name).Area == Loose && dumpStart.Match(head):
 		return unfoldDump
 	}
 	return nil

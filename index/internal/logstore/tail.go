@@ -23,8 +23,7 @@ type Tail struct {
 	Text string
 }
 
-// A TailSaver finds the Tail of a log whose blocks come in any order. It keeps
-// the ends of the last two, as the very last may hold a single line.
+// A TailSaver finds the Tail of a log from its last two blocks, in either order. The very last may hold a single line.
 type TailSaver struct {
 	before, last blockEnd
 }
@@ -42,8 +41,6 @@ func (s *TailSaver) Add(block blocks.Block) {
 	if s.last.line == 0 || block.Index > s.last.index {
 		s.before, s.last = s.last, s.before
 		into = &s.last
-	} else if s.before.line != 0 && block.Index < s.before.index {
-		return
 	}
 	start := startOfTail(block.Data)
 	*into = blockEnd{

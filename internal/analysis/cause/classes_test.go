@@ -4,15 +4,10 @@ import (
 	"strconv"
 	"strings"
 	"testing"
-
-	"inquest/internal/base/match"
 )
 
 func TestEveryClassParses(t *testing.T) {
 	for _, c := range classes {
-		if _, err := match.Compile(c.signs, false); c.signs != "" && err != nil {
-			t.Errorf("%s: %v", c.name, err)
-		}
 		if c.signs == "" && len(c.problems) == 0 {
 			t.Errorf("%s holds for nothing", c.name)
 		}

@@ -38,7 +38,7 @@ func FuzzRegexp(f *testing.F) {
 			return
 		}
 		want := reference.MatchString(text)
-		if got := re.MatchString(text); got != want {
+		if got := re.MatchString(text); got != want || re.Match([]byte(text)) != want {
 			t.Errorf("%q in %q, ignoring case %v: got %v, but regexp says %v", expr, text, ignoreCase, got, want)
 		}
 		got := []any{

@@ -169,5 +169,8 @@ func (re *Regexp) ReplaceAllStringFunc(s string, replace func(string) string) st
 	return s
 }
 
-// Match is that of regexp.
-func (re *Regexp) Match(b []byte) bool { return re.compiled().Match(b) }
+// Match is MatchString for bytes.
+func (re *Regexp) Match(b []byte) bool {
+	p := re.compiled()
+	return (p.anchored || p.needs.passes(string(b))) && p.Match(b)
+}

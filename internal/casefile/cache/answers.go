@@ -60,14 +60,9 @@ func (e *entry) Answers(key string) [][]byte {
 	return parts
 }
 
-// checkAnswers says why the answers for the archive at path cannot be used, if it has any.
-func (c *Cache) checkAnswers(path string) error {
-	e, err := c.openEntry(path)
-	if err != nil {
-		return err
-	}
-	defer e.Close()
-	_, err = e.readAnswers(func(string) bool { return true })
+// checkAnswers reads all of the entry's answers, if it has any.
+func (e *entry) checkAnswers() error {
+	_, err := e.readAnswers(func(string) bool { return true })
 	return err
 }
 

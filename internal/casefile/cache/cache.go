@@ -186,7 +186,7 @@ func (c *Cache) List() ([]Kept, error) {
 		}
 		kept, h := c.describe(stem)
 		if h != nil {
-			kept.Stale = cmp.Or(c.check(h.Path), c.checkAnswers(h.Path))
+			kept.Stale = c.check(h.Path, (*entry).checkSum, (*entry).checkAnswers)
 		}
 		list = append(list, kept)
 	}

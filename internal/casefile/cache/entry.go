@@ -75,7 +75,7 @@ func (c *Cache) Keep(ctx context.Context, path string, opts index.Options) error
 		return &archive.InputError{Path: path, Err: err}
 	}
 	c.removeDrafts()
-	if c.check(path) == nil {
+	if c.check(path, (*entry).checkSum) == nil {
 		return nil
 	}
 	err = c.write(fileOf(path, entrySuffix), func(file io.Writer) error {
@@ -158,13 +158,23 @@ func (e *entry) Damaged() error {
 	return e.header.stillHolds()
 }
 
-// check reads all of an entry, and says why it cannot be used.
-func (c *Cache) check(path string) error {
+// check says why the entry of the archive at path cannot be opened, or which of checks it fails first.
+func (c *Cache) check(path string, checks ...func(*entry) error) error {
 	e, err := c.openEntry(path)
 	if err != nil {
 		return err
 	}
 	defer e.Close()
+	for _, check := range checks {
+		if err := check(e); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// checkSum reads all of the entry.
+func (e *entry) checkSum() error {
 	whole, sum := io.NewSectionReader(e.file, 0, e.size), crc32.NewIEEE()
 	var want uint32
 	if _, err := io.CopyN(sum, whole, e.size-crc32.Size); err != nil {

@@ -31,12 +31,13 @@ var (
 
 func isHostByte(c byte) bool { return isAlnum(c) || c == '-' || c == '.' }
 
-// registeredLabels returns how many labels at the end make up the domain that someone owns.
-func registeredLabels(labels []string) int {
-	if n := len(labels); n > 2 && len(labels[n-1]) == 2 && secondLevels[labels[n-2]] {
-		return 3
+// cutRegistered parts two or more labels into the domain that someone owns, and the hosts before it.
+func cutRegistered(labels []string) (hosts []string, domain string) {
+	at := len(labels) - 2
+	if at > 0 && len(labels[at+1]) == 2 && secondLevels[labels[at]] {
+		at--
 	}
-	return 2
+	return labels[:at], strings.Join(labels[at:], ".")
 }
 
 // replaceDomains replaces the host names that no object stated, such as a proxy's or a directory server's.
@@ -78,8 +79,7 @@ func (a *Anonymizer) hostStandIn(name string, isServer bool) string {
 		return name
 	}
 	labels := strings.Split(strings.ToLower(name), ".")
-	hosts := labels[:len(labels)-registeredLabels(labels)]
-	domain := strings.Join(labels[len(hosts):], ".")
+	hosts, domain := cutRegistered(labels)
 	switch {
 	case strings.Contains(name, ".elb.") && domain == "amazonaws.com", strings.HasSuffix(name, ".cloudapp.azure.com"):
 		hosts = hosts[:1]

@@ -132,8 +132,7 @@ func (a *Anonymizer) addDomain(domain string) {
 		return
 	}
 	a.addName("domain", domain)
-	labels := strings.Split(domain, ".")
-	if parent := strings.Join(labels[len(labels)-registeredLabels(labels):], "."); !publicDomains[parent] {
+	if _, parent := cutRegistered(strings.Split(domain, ".")); !publicDomains[parent] {
 		a.addName("domain", parent)
 	}
 }

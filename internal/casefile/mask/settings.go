@@ -53,7 +53,7 @@ func (a *Anonymizer) learnSetting(v *index.Value, key string) {
 			a.addImage(text)
 		}
 	case key == "url", key == "issuer":
-		if address, err := url.Parse(strings.ReplaceAll(text, Redacted, "x")); err == nil {
+		if address, err := parseMasked(text); err == nil {
 			a.addServer(address.Hostname())
 		}
 	case key == "noProxy":
@@ -61,11 +61,16 @@ func (a *Anonymizer) learnSetting(v *index.Value, key string) {
 			a.addBareHost(strings.TrimSpace(host))
 		}
 	case strings.HasSuffix(key, "Proxy"):
-		if address, err := url.Parse(strings.ReplaceAll(text, Redacted, "x")); err == nil {
+		if address, err := parseMasked(text); err == nil {
 			a.addWord("user", address.User.Username())
 			a.addBareHost(address.Host)
 		}
 	}
+}
+
+// parseMasked reads a URL whose password may be Redacted, which no URL can hold.
+func parseMasked(address string) (*url.URL, error) {
+	return url.Parse(strings.ReplaceAll(address, Redacted, "x"))
 }
 
 // addBareHost covers a host without a domain, which cannot be told by its form.
@@ -82,12 +87,11 @@ func (a *Anonymizer) addServer(name string) {
 		a.addBareHost(name)
 		return
 	}
-	hosts := len(labels) - registeredLabels(labels)
-	domain := strings.Join(labels[hosts:], ".")
+	hosts, domain := cutRegistered(labels)
 	if publicDomains[domain] || !isOrdinaryTLD(labels[len(labels)-1]) {
 		return
 	}
-	if a.addDomain(domain); hosts > 0 && !isOrdinaryWord(labels[0]) {
+	if a.addDomain(domain); len(hosts) > 0 && !isOrdinaryWord(labels[0]) {
 		a.addBareHost(labels[0])
 	}
 }
