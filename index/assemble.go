@@ -42,7 +42,7 @@ type worker struct {
 
 // assemble builds the Index. It takes over the scanned values, and changes them.
 func assemble(ctx context.Context, inputs []scannedArchive, opts Options) (_ *Index, err error) {
-	ix := &Index{workers: opts.Read.Workers, lists: map[listKey]bool{}}
+	ix := &Index{workers: opts.Read.Workers}
 	a := &assembly{ix: ix, ctx: ctx, opts: opts, timeline: newTimeline(ix), history: stateHistory{}}
 	for range ix.workers {
 		table := new(intern.Table)
@@ -76,6 +76,9 @@ func assemble(ctx context.Context, inputs []scannedArchive, opts Options) (_ *In
 
 	readState(a)
 	readEtcd(a, inputs)
+	for _, input := range inputs {
+		input.Files = nil // the timeline needs their memory
+	}
 	settleNow(a)
 	settleLogs(a)
 	buildTimeline(a)

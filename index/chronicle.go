@@ -20,7 +20,14 @@ type chronicle struct {
 
 // chronicleOf takes entries in time order.
 func chronicleOf(entries []*Entry) chronicle {
+	var counts [sourceCount]int
+	for _, e := range entries {
+		counts[e.Source]++
+	}
 	var bySource [sourceCount][]*Entry
+	for source, count := range counts {
+		bySource[source] = slices.Grow(bySource[source], count)
+	}
 	for _, e := range entries {
 		bySource[e.Source] = append(bySource[e.Source], e)
 	}

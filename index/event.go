@@ -2,6 +2,7 @@ package index
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"inquest/index/internal/logline"
 	"inquest/index/internal/logstore"
 	"inquest/index/internal/scan"
+	"inquest/internal/base/parallel"
 )
 
 // newEvent makes the entry for the Event object o.
@@ -70,24 +72,22 @@ const (
 	eventLag = 6 * time.Minute
 )
 
-// addEvents adds the Event objects, and the logged events that no object accounts for.
-func addEvents(a *assembly, logged []*Entry) []event {
-	var events []event
-	for _, o := range a.ix.Objects("Event") {
+// addEvents adds the Event objects, and the logged events that no object accounts for. It returns those that tell of state.
+func addEvents(a *assembly, logged []*Entry) (ofState []event) {
+	objects := a.ix.Objects("Event")
+	events := make([]event, 0, len(objects)+len(logged))
+	for _, o := range objects {
 		if e := o.Event(); e != nil {
 			events = append(events, event{Entry: e})
 		}
 	}
 	keys := make([]ID, len(events))
-	a.each(len(events), func(_ worker, i int) { keys[i] = eventKey(events[i].Entry) })
-	stored := make(map[ID][]int32, len(events))
-	for i, key := range keys {
-		stored[key] = append(stored[key], int32(i))
-	}
+	parallel.Many(a.ix.workers, len(events), func(_, i int) { keys[i] = eventKey(events[i].Entry) })
+	stored := newChains(keys)
 	recovered := map[ID]int{} // the latest derived event of each key
 	for _, line := range logged {
 		key := line.ID
-		if i := accountsFor(events, stored[key], line.Time); i >= 0 {
+		if i := accountsFor(events, stored.of(key), line.Time); i >= 0 {
 			events[i].logged = append(events[i].logged, line.Time)
 		} else if i, ok := recovered[key]; ok && line.Time.Sub(events[i].End) <= logstore.BurstGap {
 			if e := &events[i]; line.Time != e.End {
@@ -103,17 +103,42 @@ func addEvents(a *assembly, logged []*Entry) []event {
 		}
 	}
 	events = append(events, lostEvents(a.snapshots.events, events)...)
-	for _, e := range events {
-		if e.Time == 0 {
+	parallel.Many(a.ix.workers, len(events), func(_, i int) {
+		if e := events[i]; e.Time == 0 {
 			e.Time, e.End = a.ix.Now, a.ix.Now
 		}
-		placeOnNode(a.ix, e.Entry)
+		placeOnNode(a.ix, events[i].Entry)
+	})
+	a.timeline.entries = slices.Grow(a.timeline.entries, len(events))
+	for _, e := range events {
 		a.timeline.entries = append(a.timeline.entries, e.Entry)
+		if tellsOfState[e.Reason] {
+			ofState = append(ofState, e)
+		}
 	}
-	// Only a few reasons tell of state; the rest need not be looked at again.
-	events = slices.DeleteFunc(events, func(e event) bool { return !tellsOfState[e.Reason] })
-	slices.SortFunc(events, func(a, b event) int { return a.Compare(b.Entry) })
-	return events
+	slices.SortFunc(ofState, func(a, b event) int { return a.Compare(b.Entry) })
+	return ofState
+}
+
+// chains list the positions of each key, without a slice for each of a million.
+type chains struct {
+	first map[ID]int32 // plus 1, as are the next
+	next  []int32
+}
+
+func newChains(keys []ID) chains {
+	c := chains{first: make(map[ID]int32, len(keys)), next: make([]int32, len(keys))}
+	for i, key := range slices.Backward(keys) {
+		c.next[i], c.first[key] = c.first[key], int32(i+1)
+	}
+	return c
+}
+
+func (c chains) of(key ID) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for at := c.first[key]; at != 0 && yield(int(at-1)); at = c.next[at-1] {
+		}
+	}
 }
 
 var tellsOfState = map[string]bool{
@@ -126,13 +151,13 @@ var tellsOfState = map[string]bool{
 }
 
 // accountsFor returns the position of the candidate that covers an occurrence at t, or -1.
-func accountsFor(events []event, candidates []int32, t Time) int {
+func accountsFor(events []event, candidates iter.Seq[int], t Time) int {
 	best := -1
-	for _, i := range candidates {
+	for i := range candidates {
 		if e := events[i]; t >= e.Time.Add(-eventLead) && t <= e.End.Add(eventLead) {
-			return int(i)
+			return i
 		} else if t > e.End && t <= e.End.Add(eventLag) && (e.Count > len(e.logged) || e.Count > 1) {
-			best = int(i)
+			best = i
 		}
 	}
 	return best

@@ -19,6 +19,8 @@ type gather struct {
 	from, until Time
 	// lists are those that it collected whole.
 	lists map[listKey]bool
+	// outgrown are the namespaces in which a later gather has found something new.
+	outgrown map[string]bool
 	// folders tells, for each kind that it has as a file for each object, whether all of those could be read.
 	folders map[listKey]bool
 	// mustGather is set where it has must-gather's version file, and failed where a part of it is known to be lost.

@@ -49,7 +49,7 @@ type Index struct {
 	objects    map[groupKind][]*Object // each sorted by namespace and name
 	owners     ownership
 	managers   platformManagers
-	lists      map[listKey]bool // those that were collected whole
+	listing    []*gather // those that collected a List whole
 	hosts      logstore.Hosts
 	audits     []*Log
 	logByFile  map[*archive.File]*Log
@@ -172,7 +172,7 @@ func (ix *Index) Collected(kind *Kind, namespace string) bool {
 	}
 	inCluster := listKey{group: kind.Group, plural: kind.Plural}
 	inNamespace := listKey{group: kind.Group, plural: kind.Plural, namespace: namespace}
-	return ix.lists[inCluster] || ix.lists[inNamespace]
+	return slices.ContainsFunc(ix.listing, func(g *gather) bool { return g.proves(inCluster) || g.proves(inNamespace) })
 }
 
 // Objects returns the objects of a well-known kind, by namespace and name.

@@ -82,21 +82,29 @@ func dropDeleted(a *assembly) {
 	}
 }
 
-// keepProofs keeps the Lists that still prove an absence: a later gather has found nothing new in their namespace.
+// proves reports whether g has a List that still proves an absence: no later gather has found anything new in its namespace.
+func (g *gather) proves(key listKey) bool { return g.lists[key] && !g.outgrown[key.namespace] }
+
 func keepProofs(a *assembly) {
-	newest := map[string]*Object{} // by namespace
-	for _, objects := range a.ix.objects {
-		for _, o := range objects {
-			if known := newest[o.Namespace]; o.Event() == nil && o.gather.end() != 0 && (known == nil || o.Created > known.Created) {
-				newest[o.Namespace] = o
-			}
-		}
-	}
 	for _, g := range a.gathers {
-		for key := range g.lists {
-			if o := newest[key.namespace]; o == nil || !o.gather.follows(g) || o.Created <= g.until {
-				a.ix.lists[key] = true
+		if len(g.lists) > 0 {
+			g.outgrown = namespacesGrownSince(a, g)
+			a.ix.listing = append(a.ix.listing, g)
+		}
+	}
+}
+
+func namespacesGrownSince(a *assembly, g *gather) map[string]bool {
+	if !slices.ContainsFunc(a.gathers, func(other *gather) bool { return other.follows(g) }) {
+		return nil
+	}
+	grown := map[string]bool{}
+	for kind, objects := range a.ix.objects {
+		for _, o := range objects {
+			if kind != eventKind && o.Created > g.until && o.gather.end() != 0 && o.gather.follows(g) {
+				grown[o.Namespace] = true
 			}
 		}
 	}
+	return grown
 }

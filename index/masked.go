@@ -95,11 +95,9 @@ func (c *maskedCopy) maskMessages() {
 	for worker := range changed {
 		changed[worker] = Redactions{}
 	}
-	parallel.Each(len(changed), (len(entries)+chunk-1)/chunk, func(worker, run int) {
-		for _, e := range entries[run*chunk : min((run+1)*chunk, len(entries))] {
-			c.note(e.Reason, changed[worker])
-			c.note(e.Message, changed[worker])
-		}
+	parallel.Many(len(changed), len(entries), func(worker, i int) {
+		c.note(entries[i].Reason, changed[worker])
+		c.note(entries[i].Message, changed[worker])
 	})
 	for _, share := range changed {
 		maps.Copy(c.redactions, share)

@@ -44,15 +44,18 @@ func ParseQuery(text string) (*Query, error) {
 		return nil, &QueryError{Query: text, Column: err.Column, Message: err.Message}
 	}
 	q := &Query{Hints: parsed.Hints}
-	var searches []term // they go last, as fields are cheaper to test than text
+	var numbers, names, searches []term // from the cheapest to test to the dearest
 	for _, t := range parsed.Terms {
-		if t.Field == "" {
+		switch t.Field {
+		case "":
 			searches = append(searches, textTerm(t))
-		} else {
-			q.terms = append(q.terms, fieldTerm(t))
+		case "sev", "count", "since", "until", "around", "source":
+			numbers = append(numbers, fieldTerm(t))
+		default:
+			names = append(names, fieldTerm(t))
 		}
 	}
-	q.terms = append(q.terms, searches...)
+	q.terms = slices.Concat(numbers, names, searches)
 	return q, nil
 }
 

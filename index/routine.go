@@ -201,11 +201,9 @@ func markSecondTelling(e *Entry, lastChange map[series]*Entry) {
 // markRoutineLogEntries finds the log entries that tell nothing that their log has not told.
 func markRoutineLogEntries(logged []*Entry, firsts []int32, workers int) {
 	families := make([]logFamily, len(logged))
-	parallel.Each(workers, (len(logged)+chunk-1)/chunk, func(_, run int) {
-		for i := run * chunk; i < min((run+1)*chunk, len(logged)); i++ {
-			if firsts[i] == int32(i) {
-				families[i] = familyOf(logged[i].Message)
-			}
+	parallel.Many(workers, len(logged), func(_, i int) {
+		if firsts[i] == int32(i) {
+			families[i] = familyOf(logged[i].Message)
 		}
 	})
 	lastShown := make(map[ID]Time, len(logged)) // by log, severity and family

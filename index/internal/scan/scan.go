@@ -72,6 +72,7 @@ type pass struct {
 type worker struct {
 	strings *intern.Table
 	logs    *logstore.Scanner
+	objects []Object // room for those of one file, which then keeps no more than it needs
 }
 
 func (p *pass) result(a *archive.Archive) *Result {
@@ -119,8 +120,10 @@ func (p *pass) visit(source *archive.File, head []byte) blocks.Visitor {
 	}
 	if visitor.Done == nil || place.Form != layout.API { // a log that has objects too keeps its text, and needs no saved tail
 		visitor.Done = func(worker int) {
-			r := &fileReader{source: source, out: f, strings: p.workers[worker].strings}
-			r.read()
+			w := &p.workers[worker]
+			f.Objects = w.objects[:0]
+			(&fileReader{source: source, out: f, strings: w.strings}).read()
+			w.objects, f.Objects = f.Objects, append([]Object(nil), f.Objects...)
 		}
 	}
 	return visitor

@@ -23,6 +23,7 @@ type Graph struct {
 	names        func() *nameTable
 	troubled     func() map[State][]index.Ref
 	absentWrites func() []*index.Entry
+	remediations func() []*index.Entry
 
 	values     map[index.Ref]*index.Value
 	labels     map[index.Ref]*index.Value
@@ -65,6 +66,7 @@ func New(ix *index.Index) *Graph {
 	g.volumes = sync.OnceValue(func() *volumeTable { return newVolumeTable(g) })
 	g.troubled = sync.OnceValue(func() map[State][]index.Ref { return findTroubled(g) })
 	g.absentWrites = sync.OnceValue(func() []*index.Entry { return findAbsentWrites(g) })
+	g.remediations = sync.OnceValue(func() []*index.Entry { return remediationsIn(ix) })
 	return g
 }
 

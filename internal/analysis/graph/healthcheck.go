@@ -9,11 +9,11 @@ import (
 	"inquest/internal/kube"
 )
 
-// Remediations returns the events of the last hours in which a MachineHealthCheck says that it deleted a Machine.
-func Remediations(g *Graph, check index.Ref) (events []*index.Entry) {
-	all := g.Index.From(index.SourceEvent)
-	for _, e := range all[index.FirstAt(all, g.Index.Horizon.Add(-3*time.Hour)):] {
-		if e.Reason == "MachineDeleted" && strings.Contains(e.Message, "/"+check.Name+"/") {
+// remediationsIn returns the events of the last hours in which a MachineHealthCheck says that it deleted a Machine.
+func remediationsIn(ix *index.Index) (events []*index.Entry) {
+	all := ix.From(index.SourceEvent)
+	for _, e := range all[index.FirstAt(all, ix.Horizon.Add(-3*time.Hour)):] {
+		if e.Reason == "MachineDeleted" {
 			events = append(events, e)
 		}
 	}
@@ -21,7 +21,8 @@ func Remediations(g *Graph, check index.Ref) (events []*index.Entry) {
 }
 
 func healthCheckHealth(g *Graph, o *index.Object) Health {
-	events := Remediations(g, o.Ref)
+	ofAnother := func(e *index.Entry) bool { return !strings.Contains(e.Message, "/"+o.Name+"/") }
+	events := slices.DeleteFunc(slices.Clone(g.remediations()), ofAnother)
 	isLate := func(e *index.Entry) bool { return !g.clock.lasted(e.End, time.Hour) }
 	if len(events) < 3 || !slices.ContainsFunc(events, isLate) {
 		return latentHealth(g, o)

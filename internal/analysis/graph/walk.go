@@ -33,9 +33,9 @@ func findTroubled(g *Graph) map[State][]index.Ref {
 			running[owner] = running[owner] || pod.Ready
 		}
 	}
-	for key := range g.kinds {
-		for _, r := range g.all(key.Group, key.Kind) {
-			if isReadAlways(r) || r.Group == "apps" && r.Kind != "ReplicaSet" && !running[r] {
+	for _, objects := range g.kinds {
+		for _, o := range objects {
+			if r := o.Ref; isReadAlways(r) || r.Group == "apps" && r.Kind != "ReplicaSet" && !running[r] {
 				suspect(r)
 			}
 		}

@@ -209,9 +209,9 @@ func mapPlan(t reflect.Type, key, elem *plan) plan {
 				return
 			}
 			m := reflect.MakeMapWithSize(t, n)
+			k, v := reflect.New(t.Key()), reflect.New(t.Elem())
 			for range n {
-				k := decodeNew(d, key, t.Key())
-				m.SetMapIndex(k, decodeNew(d, elem, t.Elem()))
+				m.SetMapIndex(decodeOver(d, key, k), decodeOver(d, elem, v))
 			}
 			reflect.NewAt(t, at).Elem().Set(m)
 		},
@@ -224,8 +224,8 @@ func addressOfCopy(v reflect.Value) unsafe.Pointer {
 	return copied.UnsafePointer()
 }
 
-func decodeNew(d *decoder, p *plan, t reflect.Type) reflect.Value {
-	v := reflect.New(t)
-	p.decode(d, v.UnsafePointer())
-	return v.Elem()
+func decodeOver(d *decoder, p *plan, pointer reflect.Value) reflect.Value {
+	pointer.Elem().SetZero()
+	p.decode(d, pointer.UnsafePointer())
+	return pointer.Elem()
 }

@@ -12,7 +12,7 @@ import (
 // returned. Calls with the same worker number never overlap. A panic in any of them is the caller's to recover from.
 func Each(workers, n int, do func(worker, i int)) {
 	var next atomic.Int64
-	run := func(worker int) {
+	work := func(worker int) {
 		for i := next.Add(1) - 1; i < int64(n); i = next.Add(1) - 1 {
 			do(worker, int(i))
 		}
@@ -26,7 +26,7 @@ func Each(workers, n int, do func(worker, i int)) {
 					failure.Store(&cause)
 				}
 			}()
-			run(worker)
+			work(worker)
 		})
 	}
 	defer func() {
@@ -35,15 +35,26 @@ func Each(workers, n int, do func(worker, i int)) {
 			panic(*cause)
 		}
 	}()
-	run(0)
+	work(0)
+}
+
+// run is how many small pieces of work a worker takes at a time.
+const run = 4096
+
+// Many is Each for pieces so small that handing them out one by one would cost more than they do.
+func Many(workers, n int, do func(worker, i int)) {
+	Each(workers, (n+run-1)/run, func(worker, part int) {
+		for i := part * run; i < min((part+1)*run, n); i++ {
+			do(worker, i)
+		}
+	})
 }
 
 // Filter returns the items that keep accepts, in their order. It uses all cores.
 func Filter[T any](items []T, keep func(T) bool) []T {
-	const chunk = 4096
-	parts := make([][]T, (len(items)+chunk-1)/chunk)
+	parts := make([][]T, (len(items)+run-1)/run)
 	Each(runtime.GOMAXPROCS(0), len(parts), func(_, i int) {
-		for _, item := range items[i*chunk : min((i+1)*chunk, len(items))] {
+		for _, item := range items[i*run : min((i+1)*run, len(items))] {
 			if keep(item) {
 				parts[i] = append(parts[i], item)
 			}
