@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"math/bits"
 	"reflect"
 	"sync"
 	"unsafe"
@@ -118,7 +119,19 @@ type encoder struct {
 	err      error
 }
 
-func (e *encoder) number(n uint64) { e.out = binary.AppendUvarint(e.out, n) }
+// A number below longNumber is one byte. Any other is longNumber plus its size less 1, and then its bytes from the lowest.
+// A varint would take a step for each byte of a time or a hash.
+const longNumber = 256 - 8
+
+func (e *encoder) number(n uint64) {
+	if n < longNumber {
+		e.out = append(e.out, byte(n))
+		return
+	}
+	size := (bits.Len64(n) + 7) / 8
+	e.out = binary.LittleEndian.AppendUint64(append(e.out, byte(longNumber+size-1)), n)
+	e.out = e.out[:len(e.out)-8+size]
+}
 
 // text writes twice the length of a new string and its bytes, or twice the number of an old one plus 1.
 func (e *encoder) text(s string) {
@@ -161,17 +174,22 @@ func (d *decoder) release() {
 func (d *decoder) fail() { d.failed, d.at = true, len(d.in) }
 
 func (d *decoder) number() uint64 {
-	if d.at < len(d.in) && d.in[d.at] < 0x80 {
-		d.at++
-		return uint64(d.in[d.at-1])
-	}
-	n, size := binary.Uvarint(d.in[d.at:])
-	if size <= 0 {
+	if d.at >= len(d.in) {
 		d.fail()
 		return 0
 	}
+	first, rest := d.in[d.at], d.in[d.at+1:]
+	if d.at++; first < longNumber {
+		return uint64(first)
+	}
+	size := int(first-longNumber) + 1
+	if len(rest) < 8 {
+		var padded [8]byte
+		copy(padded[:], d.bytes(uint64(size)))
+		return binary.LittleEndian.Uint64(padded[:])
+	}
 	d.at += size
-	return n
+	return binary.LittleEndian.Uint64(rest) & (math.MaxUint64 >> (64 - 8*size))
 }
 
 // length reads the length of a slice or map. As an element takes a byte at least, a wrong one cannot exhaust memory.

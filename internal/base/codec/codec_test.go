@@ -3,6 +3,7 @@ package codec_test
 import (
 	"errors"
 	"fmt"
+	"math"
 	"reflect"
 	"strings"
 	"testing"
@@ -56,6 +57,25 @@ func family() *node {
 	root := &node{name: "root", none: nil, empty: []int{}, other: &node{name: "shared"}}
 	root.self, root.children = root, []node{{name: "root", other: root.other}}
 	return root
+}
+
+func TestNumbersOfEverySizeComeBackWhereverTheyStand(t *testing.T) {
+	lists := codec.For[[]uint64]()
+	numbers := []uint64{247, 248, math.MaxUint64}
+	for bit := range 64 {
+		numbers = append(numbers, 1<<bit-1, 1<<bit)
+	}
+	for _, n := range numbers {
+		want := []uint64{n, math.MaxUint64, n}
+		data, err := lists.Encode(&want)
+		Must(t, err)
+		got, err := lists.Decode(data)
+		Must(t, err)
+		Equal(t, "numbers", fmt.Sprint(*got), fmt.Sprint(want))
+		if _, err := lists.Decode(data[:len(data)-1]); err == nil {
+			t.Errorf("%d is read without its last byte", n)
+		}
+	}
 }
 
 func TestHiddenFieldsAndSharedPointersComeBack(t *testing.T) {

@@ -43,8 +43,8 @@ func ExpectPass() {
 	}
 }
 
-// Expect is for a burst of about so many bytes that will all stay. It stops collecting until done is called, and saves page
-// faults. It does nothing unless Tune has been called.
+// Expect is for a burst of about so many bytes that will all stay. It stops collecting until done is called and the bytes
+// have come, and saves page faults. It does nothing unless Tune has been called.
 func Expect(bytes int) (done func()) {
 	mu.Lock()
 	defer mu.Unlock()
@@ -55,11 +55,14 @@ func Expect(bytes int) (done func()) {
 		stop()
 		askForHugePages(bytes)
 	}
+	full := heapSize() + uint64(bytes)
 	return func() {
 		mu.Lock()
 		defer mu.Unlock()
 		if bursts--; bursts == 0 {
-			allow(max(firstHeap, headroom(heapSize())))
+			size := heapSize()
+			full = max(full, size)
+			allow(full - size + max(firstHeap, headroom(full)))
 		}
 	}
 }

@@ -1,9 +1,13 @@
 package cache
 
 import (
+	"cmp"
 	"encoding/json"
 	"hash/crc32"
 	"io"
+	"runtime"
+
+	"inquest/internal/base/parallel"
 )
 
 // The answers of an entry are a header in JSON, and their parts.
@@ -81,12 +85,19 @@ func (e *entry) readAnswers(wanted func(key string) bool) ([][]byte, error) {
 	if h.Entry != e.header || !wanted(h.Key) {
 		return nil, nil
 	}
-	parts, rest := make([][]byte, len(h.Parts)), io.MultiReader(decoder.Buffered(), f)
+	offsets := []int64{decoder.InputOffset()}
 	for i, stored := range h.Parts {
-		parts[i] = make([]byte, stored.Size)
-		if _, err := io.ReadFull(rest, parts[i]); err != nil || crc32.ChecksumIEEE(parts[i]) != stored.Sum {
-			return nil, errDamaged
+		offsets = append(offsets, offsets[i]+int64(stored.Size))
+	}
+	parts, errs := make([][]byte, len(h.Parts)), make([]error, len(h.Parts))
+	parallel.Each(runtime.GOMAXPROCS(0), len(parts), func(_, i int) {
+		parts[i] = make([]byte, h.Parts[i].Size)
+		if n, _ := f.ReadAt(parts[i], offsets[i]); n < len(parts[i]) || crc32.ChecksumIEEE(parts[i]) != h.Parts[i].Sum {
+			errs[i] = errDamaged
 		}
+	})
+	if err := cmp.Or(errs...); err != nil {
+		return nil, err
 	}
 	return parts, nil
 }
