@@ -167,12 +167,7 @@ func (ix *Index) Kind(name string) *Kind {
 // for a namespace or for the cluster, so that an object which the index lacks did not exist.
 // Objects that were collected one by one prove nothing of the others.
 func (ix *Index) Collected(kind *Kind, namespace string) bool {
-	if kind == nil {
-		return false
-	}
-	inCluster := listKey{group: kind.Group, plural: kind.Plural}
-	inNamespace := listKey{group: kind.Group, plural: kind.Plural, namespace: namespace}
-	return slices.ContainsFunc(ix.listing, func(g *gather) bool { return g.proves(inCluster) || g.proves(inNamespace) })
+	return kind != nil && slices.ContainsFunc(ix.listing, func(g *gather) bool { return g.provesAbsence(kind, namespace) })
 }
 
 // Objects returns the objects of a well-known kind, by namespace and name.

@@ -68,6 +68,27 @@ func TestOnlyAWholeListIsCollected(t *testing.T) {
 	Equal(t, "nodes, and another kind", [2]bool{ix.Collected(ix.Kind("nodes"), ""), ix.Collected(ix.Kind("cm"), "whole")}, [2]bool{true, false})
 }
 
+func TestAListProvesNothingWhereALaterGatherFoundSomethingNew(t *testing.T) {
+	const empty = "apiVersion: v1\nitems: []\nkind: List\n"
+	pod := func(namespace, created string) string {
+		return fmt.Sprintf("apiVersion: v1\nkind: Pod\nmetadata:\n  name: p\n  namespace: %s\n  creationTimestamp: %s\n", namespace, created)
+	}
+	ix := Index(t, textFiles(map[string]string{
+		"early/timestamp":                                     "2023-01-02 00:00:00 +0000 UTC\n",
+		"early/namespaces/grown/core/secrets.yaml":            empty,
+		"early/namespaces/still/core/secrets.yaml":            empty,
+		"early/namespaces/unseen/core/secrets.yaml":           empty,
+		"early/cluster-scoped-resources/core/configmaps.yaml": empty,
+		"late/timestamp":                                      "2023-01-03 00:00:00 +0000 UTC\n",
+		"late/namespaces/grown/pods/p/p.yaml":                 pod("grown", "2023-01-02T12:00:00Z"),
+		"late/namespaces/still/pods/p/p.yaml":                 pod("still", "2023-01-01T12:00:00Z"),
+	}))
+	for namespace, want := range map[string]bool{"grown": false, "still": true, "unseen": true} {
+		Equal(t, "the List of "+namespace, ix.Collected(ix.Kind("secrets"), namespace), want)
+		Equal(t, "the cluster's List, for "+namespace, ix.Collected(ix.Kind("configmaps"), namespace), want)
+	}
+}
+
 func TestTailIsTheSameWhateverIsKept(t *testing.T) {
 	const line = "2023-01-01T00:00:00Z line %06d of a log, 64 bytes long in all\n"
 	for _, count := range []int{1, 39, 1023, 1024, 1025, 1030, 5000} { // a block holds about 1,024

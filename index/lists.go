@@ -82,8 +82,13 @@ func dropDeleted(a *assembly) {
 	}
 }
 
-// proves reports whether g has a List that still proves an absence: no later gather has found anything new in its namespace.
-func (g *gather) proves(key listKey) bool { return g.lists[key] && !g.outgrown[key.namespace] }
+// provesAbsence reports whether g has the List of a kind, and no later gather has found anything new where that List lies or in namespace.
+func (g *gather) provesAbsence(kind *Kind, namespace string) bool {
+	holds := func(scope string) bool {
+		return g.lists[listKey{group: kind.Group, plural: kind.Plural, namespace: scope}] && !g.outgrown[scope]
+	}
+	return holds(namespace) || holds("") && !g.outgrown[namespace]
+}
 
 func keepProofs(a *assembly) {
 	for _, g := range a.gathers {

@@ -120,8 +120,11 @@ func ParseEventStep(reason, message string) (s Step, ok bool) {
 			s.Step, s.Pool = PoolUpdated, c.word()
 		}
 	}
+	if s.Step == "" {
+		return Step{}, false
+	}
 	s.Config = renderedConfig(string(c))
-	return s, s.Step != ""
+	return s, true
 }
 
 // StepOfCondition returns the step that a condition of a MachineConfigNode dates, or "". Unknown means under way.
