@@ -136,7 +136,8 @@ func newChains(keys []ID) chains {
 
 func (c chains) of(key ID) iter.Seq[int] {
 	return func(yield func(int) bool) {
-		for at := c.first[key]; at != 0 && yield(int(at-1)); at = c.next[at-1] {
+		for at := c.first[key]; at != 0 && yield(int(at-1)); {
+			at = c.next[at-1]
 		}
 	}
 }

@@ -17,6 +17,8 @@ var (
 	mu     sync.Mutex
 	tuned  bool
 	bursts int // those under way
+	// allowedAfter is how many collections came before the last allow, which the late news of one of them must not undo.
+	allowedAfter uint64
 )
 
 // Tune replaces Go's default, to collect whenever the heap has doubled, which collects needlessly often at first and wastes a
@@ -75,6 +77,7 @@ func stop() {
 // allow puts off the next collection until the heap has grown by some bytes.
 func allow(bytes uint64) {
 	const runtimesOwn = 12 << 20
+	allowedAfter = collections()
 	debug.SetMemoryLimit(int64(heapSize() + bytes + runtimesOwn))
 }
 
@@ -87,13 +90,15 @@ func headroom(live uint64) uint64 {
 func setHeadroom() {
 	mu.Lock()
 	defer mu.Unlock()
-	if bursts == 0 {
+	if bursts == 0 && collections() > allowedAfter {
 		live := max(read("/gc/heap/live:bytes"), 8<<20)
 		debug.SetGCPercent(int(100 * headroom(live) / live))
 		debug.SetMemoryLimit(math.MaxInt64)
 	}
 	afterNextCollection(setHeadroom)
 }
+
+func collections() uint64 { return read("/gc/cycles/total:gc-cycles") }
 
 func heapSize() uint64 { return read("/memory/classes/heap/objects:bytes") }
 

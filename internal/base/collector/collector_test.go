@@ -22,7 +22,8 @@ func TestCollectingStopsOnlyForABurst(t *testing.T) {
 	if second(); room() < firstHeap || room() > size {
 		t.Errorf("after the bursts, a collection is due in %d bytes", room())
 	}
-	if Expect(4 * size)(); room() < 4*size || room() > 6*size {
+	Expect(4 * size)()
+	if setHeadroom(); room() < 4*size || room() > 6*size { // as the news of an earlier collection may come late
 		t.Errorf("a collection is due in %d bytes, while %d are still to come", room(), 4*size)
 	}
 	runtime.KeepAlive(burst)
