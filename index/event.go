@@ -104,10 +104,11 @@ func addEvents(a *assembly, logged []*Entry) (ofState []event) {
 	}
 	events = append(events, lostEvents(a.snapshots.events, events)...)
 	parallel.Many(a.ix.workers, len(events), func(_, i int) {
-		if e := events[i]; e.Time == 0 {
+		e := events[i].Entry
+		if e.Time == 0 {
 			e.Time, e.End = a.ix.Now, a.ix.Now
 		}
-		placeOnNode(a.ix, events[i].Entry)
+		placeOnNode(a.ix, e)
 	})
 	a.timeline.entries = slices.Grow(a.timeline.entries, len(events))
 	for _, e := range events {

@@ -34,17 +34,20 @@ func collectLists(ix *Index, inputs []scannedArchive) {
 	}
 }
 
+func (g *gather) hasList(kind *Kind, namespace string) bool {
+	return g.lists[listKey{group: kind.Group, plural: kind.Plural, namespace: namespace}]
+}
+
 // hasAll reports whether g would have collected every object of a kind in a namespace.
 func (g *gather) hasAll(kind *Kind, namespace string) bool {
-	key := listKey{group: kind.Group, plural: kind.Plural, namespace: namespace}
-	if g.lists[key] || g.lists[listKey{group: kind.Group, plural: kind.Plural}] {
+	if g.hasList(kind, namespace) || g.hasList(kind, "") {
 		return true
 	}
 	// must-gather writes some Lists as a file for each object. Its plug-ins have a version file too, but no ClusterVersion.
 	if !g.mustGather || g.failed || !g.hasClusterVersion() || !layout.IsListedAsFolder(kind.Plural) {
 		return false
 	}
-	whole, exists := g.folders[key]
+	whole, exists := g.folders[listKey{group: kind.Group, plural: kind.Plural, namespace: namespace}]
 	if with := layout.ListedWith(kind.Plural); !exists && with != "" {
 		return g.folders[listKey{group: kind.Group, plural: with}]
 	}
@@ -84,10 +87,7 @@ func dropDeleted(a *assembly) {
 
 // provesAbsence reports whether g has the List of a kind, and no later gather has found anything new where that List lies or in namespace.
 func (g *gather) provesAbsence(kind *Kind, namespace string) bool {
-	holds := func(scope string) bool {
-		return g.lists[listKey{group: kind.Group, plural: kind.Plural, namespace: scope}] && !g.outgrown[scope]
-	}
-	return holds(namespace) || holds("") && !g.outgrown[namespace]
+	return !g.outgrown[namespace] && (g.hasList(kind, namespace) || g.hasList(kind, "") && !g.outgrown[""])
 }
 
 func keepProofs(a *assembly) {

@@ -81,8 +81,7 @@ func ParseLoggedStep(text string) (s Step, ok bool) {
 	case c.skip("Update completed for config "):
 		s.Step = NodeDone
 	}
-	s.Config = renderedConfig(string(c))
-	return s, s.Step != ""
+	return withConfig(s, c)
 }
 
 // ParseEventStep reads an event of the machine config controller or daemon.
@@ -120,11 +119,7 @@ func ParseEventStep(reason, message string) (s Step, ok bool) {
 			s.Step, s.Pool = PoolUpdated, c.word()
 		}
 	}
-	if s.Step == "" {
-		return Step{}, false
-	}
-	s.Config = renderedConfig(string(c))
-	return s, true
+	return withConfig(s, c)
 }
 
 // StepOfCondition returns the step that a condition of a MachineConfigNode dates, or "". Unknown means under way.
@@ -157,6 +152,15 @@ func DrainWait(reason string) time.Duration {
 		return time.Duration(hours) * time.Hour
 	}
 	return 0
+}
+
+// withConfig ends the reading of a message. Most tell of no step, and their rest is not searched.
+func withConfig(s Step, rest cursor) (Step, bool) {
+	if s.Step == "" {
+		return Step{}, false
+	}
+	s.Config = renderedConfig(string(rest))
+	return s, true
 }
 
 func renderedConfig(text string) string {
